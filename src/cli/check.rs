@@ -1,0 +1,71 @@
+//! `shaderlive check`
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
+
+use super::Reported;
+use crate::diagnostic::{self, Diagnostic, Format, Place};
+use crate::params::Shelf;
+use crate::params::preset::Preset;
+use crate::source::{disk, folder};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Effects, or folders of them
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (mut problems, mut files) = (Vec::new(), 0);
+    for given in &args.paths {
+        let paths = if given.is_dir() { folder::effects_in(given, usize::MAX) } else { vec![given.clone()] };
+        if paths.is_empty() {
+            problems.push(Place::whole(given).error("this folder holds no effect"));
+        }
+        files += paths.len();
+        problems.extend(paths.iter().flat_map(|path| check(path)));
+    }
+    // Effects that share an include would each report its problems.
+    let mut seen = std::collections::HashSet::new();
+    problems.retain(|problem| seen.insert(problem.to_string()));
+
+    let mut out = BufferedStandardStream::stdout(if std::io::stdout().is_terminal() {
+        ColorChoice::Auto
+    } else {
+        ColorChoice::Never
+    });
+    diagnostic::print(&mut out, &problems, args.format)?;
+    std::io::Write::flush(&mut out)?;
+    let errors = problems.iter().filter(|problem| problem.is_error()).count();
+    if args.format == Format::Human {
+        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        diagnostic::say(format_args!(
+            "checked {}: {}, {}",
+            count(files, "file"),
+            count(errors, "error"),
+            count(problems.len() - errors, "warning")
+        ));
+    }
+    if errors > 0 { Err(Reported::Errors.into()) } else { Ok(()) }
+}
+
+fn check(path: &Path) -> Vec<Diagnostic> {
+    if disk::has_ending(path, "json") {
+        return Preset::read(path).err().into_iter().collect();
+    }
+    let mut report = super::analyse(path);
+    for preset in Shelf::of(path).list() {
+        match (Preset::read(&preset), &report.effect) {
+            (Ok(preset), Some(effect)) => report.problems.extend(preset.misfits(effect)),
+            (Ok(_), None) => {}
+            (Err(problem), _) => report.problems.push(problem),
+        }
+    }
+    report.problems
+}

@@ -1,0 +1,20 @@
+//! Where shaderlive keeps things for the user.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+
+fn base() -> Result<impl BaseStrategy> {
+    etcetera::choose_base_strategy().context("cannot find your home folder")
+}
+
+/// Holds the user's copy of the examples.
+pub fn data() -> Result<PathBuf> {
+    Ok(base()?.data_dir().join("shaderlive"))
+}
+
+/// Holds unsaved tweaks.
+pub fn state() -> Result<PathBuf> {
+    base()?.state_dir().map_or_else(|| Ok(data()?.join("state")), |state| Ok(state.join("shaderlive")))
+}

@@ -1,0 +1,141 @@
+//! The commands, one file each.
+
+mod check;
+mod folders;
+mod new;
+mod options;
+mod reflect;
+mod render;
+mod watch;
+mod window;
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::{self, Diagnostic};
+use crate::effect::{self, Effect, Report};
+use crate::source::Source;
+
+const EXAMPLES: &str = "\
+Examples:
+  shaderlive                        open the examples
+  shaderlive new glow               write glow.wgsl, to start from
+  shaderlive glow.wgsl              show it, and again at each save
+  shaderlive render glow.wgsl -o glow.png --size 1920x1080 --set speed=2";
+
+/// Live-code WGSL effects: save a shader, see it at once, tune it, keep the look.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw an effect into a file, without a window
+    Render(render::Args),
+    /// Report what is wrong with effects and their presets; needs no GPU
+    Check(check::Args),
+    /// Print an effect's parameters, resources and passes as JSON; needs no GPU
+    Reflect(reflect::Args),
+    /// Write a new effect to start from
+    New(new::Args),
+}
+
+/// A failure whose problems have been printed already.
+#[derive(Clone, Copy, Debug)]
+enum Reported {
+    Errors = 1,
+    WrongCall = 2,
+}
+
+impl std::fmt::Display for Reported {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+impl std::error::Error for Reported {}
+
+impl Reported {
+    fn after(self, problems: &[Diagnostic]) -> anyhow::Error {
+        diagnostic::say_all(problems);
+        self.into()
+    }
+}
+
+/// Runs the command line, and ends the process.
+pub fn run() -> ! {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // Outside a desktop session, Mesa's device-select layer prints an "error" that is none.
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        Some(Command::Render(args)) => off_main_thread(|| render::run(args)),
+        Some(Command::Check(args)) => off_main_thread(move || check::run(&args)),
+        Some(Command::Reflect(args)) => off_main_thread(move || reflect::run(&args)),
+        Some(Command::New(args)) => new::run(&args),
+        None => window::run(cli.window),
+    };
+    exit(outcome.map_or_else(|error| report(&error), |()| 0))
+}
+
+/// The main thread's stack is too small for naga.
+fn off_main_thread(command: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+    effect::spawn("command", command)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Prints `error`, and returns the exit status for it.
+fn report(error: &anyhow::Error) -> i32 {
+    if let Some(&reported) = error.downcast_ref::<Reported>() {
+        return reported as i32;
+    }
+    // As in `shaderlive reflect a.wgsl | head`, which is no fault.
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        return 1;
+    }
+    match error.downcast_ref::<Diagnostic>() {
+        Some(problem) => diagnostic::say_all(std::slice::from_ref(problem)),
+        None => diagnostic::say(format_args!("error: {error:#}")),
+    }
+    1
+}
+
+/// A build may still be inside the driver. Waiting for it would take seconds, and Mesa's exit
+/// handlers would tear the compiler down under it, so on Linux they are skipped.
+fn exit(status: i32) -> ! {
+    let _ = std::io::stdout().flush();
+    // SAFETY: `_exit` takes no pointers, and every file of ours is written by now.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::_exit(status)
+    }
+    #[cfg(not(target_os = "linux"))]
+    std::process::exit(status)
+}
+
+fn analyse(path: &Path) -> Report {
+    Effect::analyse(&Arc::new(Source::load(path)), effect::portable_capabilities())
+}
+
+/// Prints the report's problems, and fails if they leave no effect.
+fn effect_of(report: Report) -> Result<Arc<Effect>> {
+    diagnostic::say_all(&report.problems);
+    Ok(report.effect.ok_or(Reported::Errors)?)
+}
+
+/// Prints the problems that are new since `known`, and remembers them all.
+fn tell_changes<'a>(known: &mut Vec<Diagnostic>, problems: impl Iterator<Item = &'a Diagnostic>) {
+    let problems: Vec<Diagnostic> = problems.cloned().collect();
+    diagnostic::say_all(&problems.iter().filter(|problem| !known.contains(problem)).cloned().collect::<Vec<_>>());
+    *known = problems;
+}

@@ -1,0 +1,41 @@
+//! `shaderlive render --watch`: the live loop with a file in place of the window.
+
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+
+use anyhow::Result;
+
+use crate::diagnostic;
+use crate::export::Still;
+use crate::gpu::Gpu;
+use crate::live::Session;
+use crate::params::{Moment, Tuning};
+
+pub fn run(file: &Path, tuning: Tuning, output: &Path, size: [u32; 2], moment: Moment) -> Result<()> {
+    let gpu = Gpu::headless()?;
+    let (wake, woken) = mpsc::channel();
+    let mut session = Session::open(&gpu, file, tuning, None, move || _ = wake.send(()))?;
+    let mut still = Still::new(gpu);
+    let (mut known, mut drawn) = (Vec::new(), None);
+    diagnostic::say(format_args!("watching {}; press Ctrl+C to stop", file.display()));
+    for () in woken {
+        session.update();
+        super::tell_changes(&mut known, session.problems());
+        let (Some(program), values) = (session.program(), session.tuning().values()) else { continue };
+        if drawn.as_ref().is_some_and(|(last, last_values)| Arc::ptr_eq(last, program) && last_values == values) {
+            continue;
+        }
+        let written = still.draw(program, values, size, moment).and_then(|image| Ok(image.save_png(output)?));
+        match (written, drawn.replace((program.clone(), values.clone()))) {
+            // It would fail the same way at every save.
+            (Err(error), None) => return Err(error),
+            (Err(error), Some(_)) => _ = super::report(&error),
+            (Ok(()), _) => {
+                if let Some(reload) = session.frame_finished() {
+                    diagnostic::say(format_args!("wrote {} in {reload}", output.display()));
+                }
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,287 @@
+//! The running window: one frame after another, and the user's commands between them.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::{Fullscreen, Window};
+
+use super::canvas::Canvas;
+use super::catalog::Catalog;
+use super::pacer::Pacer;
+use super::{Args, editor};
+use crate::cli::options::Start;
+use crate::cli::{folders, tell_changes};
+use crate::diagnostic::{self, Diagnostic};
+use crate::export::Reader;
+use crate::gpu::Gpu;
+use crate::live::{Activity, Player, Session};
+use crate::params::state::StateFile;
+use crate::source::disk;
+use crate::ui::{self, Command, Interface, View};
+
+/// How soon to try again when the display takes no frame.
+const RETRY: Duration = Duration::from_millis(50);
+
+pub struct App {
+    window: Arc<Window>,
+    gpu: Gpu,
+    canvas: Canvas,
+    input: egui_winit::State,
+    interface: Interface,
+    catalog: Catalog,
+    session: Session,
+    player: Player,
+    problems: Vec<Diagnostic>,
+    pacer: Pacer,
+    is_software: bool,
+    /// When a frame is wanted, if the clock does not want one anyway.
+    repaint_at: Option<Instant>,
+    /// Set while the window cannot be seen.
+    resting_until: Option<Instant>,
+    waker: EventLoopProxy<()>,
+    /// What work on other threads has to tell the user.
+    notices: (mpsc::Sender<Result<String>>, mpsc::Receiver<Result<String>>),
+    screenshots: Vec<JoinHandle<()>>,
+}
+
+impl App {
+    pub fn new(event_loop: &ActiveEventLoop, args: &Args, catalog: Catalog, waker: EventLoopProxy<()>) -> Result<Self> {
+        let size =
+            args.size.map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::<u32>::from(size).into());
+        let fullscreen = args.fullscreen.then_some(Fullscreen::Borderless(None));
+        let attributes = Window::default_attributes()
+            .with_title(title(&catalog.current))
+            .with_inner_size(size)
+            .with_fullscreen(fullscreen);
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let (gpu, surface) = Canvas::connect(&window)?;
+        // First, so that the effect compiles while the rest is set up.
+        let session = open_session(&gpu, &catalog.current, &args.start, &waker)?;
+
+        let egui = egui::Context::default();
+        ui::install(&egui);
+        egui.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
+        let (scale, largest) =
+            (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096) as usize);
+        let input = egui_winit::State::new(egui, egui::ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        let mut interface = Interface::default();
+        interface.panel_hidden = args.no_panel;
+        // A software driver may not wait for the display at all.
+        let is_software = gpu.is_software();
+        let millihertz = window
+            .current_monitor()
+            .and_then(|monitor| monitor.refresh_rate_millihertz())
+            .filter(|&rate| rate >= 20_000);
+        let pacer = Pacer::new(args.max_fps.or(is_software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
+        Ok(Self {
+            canvas: Canvas::new(gpu.clone(), surface)?,
+            player: Player::new(gpu.clone()),
+            window,
+            gpu,
+            input,
+            interface,
+            catalog,
+            session,
+            problems: Vec::new(),
+            pacer,
+            is_software,
+            repaint_at: Some(Instant::now()),
+            resting_until: None,
+            waker,
+            notices: mpsc::channel(),
+            screenshots: Vec::new(),
+        })
+    }
+
+    /// Finishes what is being written. The rest is left to the end of the process, which waits for no build.
+    pub fn close(mut self) {
+        self.session.close_state();
+        self.screenshots.drain(..).for_each(|thread| _ = thread.join());
+        std::mem::forget(self);
+    }
+
+    pub fn woken(&mut self) {
+        while let Ok(notice) = self.notices.1.try_recv() {
+            notice.iter().for_each(diagnostic::say);
+            self.tell(notice.map(Some));
+        }
+        if self.session.update() {
+            tell_changes(&mut self.problems, self.session.problems());
+            self.repaint_at = Some(Instant::now());
+        }
+        // A save does not wait for the next beat.
+        if self.session.has_undrawn_reload() {
+            self.window.request_redraw();
+        }
+    }
+
+    pub fn window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => self.frame(event_loop),
+            WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + Duration::from_secs(3600)),
+            other => {
+                self.resting_until = None;
+                if self.input.on_window_event(&self.window, other).repaint {
+                    self.repaint_at = Some(Instant::now());
+                }
+            }
+        }
+    }
+
+    fn is_running(&self) -> bool {
+        !self.player.clock.is_paused() && self.session.program().is_some()
+    }
+
+    /// Asks for a frame if one is due, and says how long the loop may sleep.
+    pub fn schedule(&self) -> ControlFlow {
+        let now = Instant::now();
+        let Some(wanted) = self.is_running().then_some(now).or(self.repaint_at) else { return ControlFlow::Wait };
+        let leave_room = self.is_software && self.session.status().activity == Activity::Compiling;
+        let due = wanted.max(self.pacer.earliest(leave_room)).max(self.resting_until.unwrap_or(now));
+        if due > now {
+            return ControlFlow::WaitUntil(due);
+        }
+        self.window.request_redraw();
+        ControlFlow::Wait
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop) {
+        let size: [u32; 2] = self.window.inner_size().into();
+        let is_visible = !size.contains(&0);
+        let Some(frame) = is_visible.then(|| self.canvas.acquire(size)).flatten() else {
+            self.resting_until = Some(Instant::now() + if is_visible { RETRY } else { 20 * RETRY });
+            self.repaint_at = self.resting_until;
+            return;
+        };
+        // After the wait for the display, so that the frame shows the newest save.
+        let started = Instant::now();
+        self.session.update();
+        tell_changes(&mut self.problems, self.session.problems());
+
+        let (mut painted, output) = self.run_interface();
+        let delay = painted.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        self.repaint_at =
+            if output.commands.is_empty() { delay.and_then(|delay| started.checked_add(delay)) } else { Some(started) };
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut painted.platform_output));
+        for command in output.commands {
+            let outcome = self.obey(command, event_loop);
+            self.tell(outcome);
+        }
+
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let room = [frame.texture.width(), frame.texture.height()];
+        let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
+        self.player.draw(&mut encoder, &self.session, size, output.mouse);
+        self.window.pre_present_notify();
+        self.canvas.present(frame, encoder, self.player.picture(), self.input.egui_ctx(), painted);
+        if self.is_software {
+            // It would otherwise queue frames faster than it draws them.
+            let _ = self.gpu.wait();
+        }
+        self.pacer.frame_drawn(started, self.is_running());
+        if let Some(reload) = self.session.frame_finished() {
+            diagnostic::say(format_args!("loaded {} in {reload}", self.catalog.current.display()));
+            self.repaint_at = Some(started);
+        }
+    }
+
+    fn run_interface(&mut self) -> (egui::FullOutput, ui::Output) {
+        let view = View {
+            path: &self.catalog.current,
+            folder: &self.catalog.folder,
+            effects: &self.catalog.effects,
+            tuning: self.session.tuning(),
+            clock: &self.player.clock,
+            problems: &self.problems,
+            status: self.session.status(),
+            frame_time: self.pacer.frame_time(),
+            fullscreen: self.window.fullscreen().is_some(),
+        };
+        let (input, mut output) = (self.input.take_egui_input(&self.window), ui::Output::default());
+        // egui may run a second pass to settle its layout; the first one's commands still count.
+        let painted = self.input.egui_ctx().run_ui(input, |ui| {
+            let earlier = std::mem::replace(&mut output, self.interface.show(ui, &view));
+            output.commands.splice(0..0, earlier.commands);
+        });
+        (painted, output)
+    }
+
+    fn obey(&mut self, command: Command, event_loop: &ActiveEventLoop) -> Result<Option<String>> {
+        match command {
+            Command::Edit(edit) => return Ok(self.session.edit(edit)?),
+            Command::Transport(transport) => self.player.transport(transport),
+            Command::Open(path) => self.open(&path)?,
+            Command::OpenNeighbour(step) => self.catalog.neighbour(step).map_or(Ok(()), |path| self.open(&path))?,
+            Command::ListEffects => self.catalog.list(),
+            Command::OpenInEditor(place) => editor::open(&place)?,
+            Command::Screenshot => self.screenshot()?,
+            Command::ToggleFullscreen => {
+                self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
+            }
+            Command::Quit => event_loop.exit(),
+        }
+        Ok(None)
+    }
+
+    fn tell(&mut self, outcome: Result<Option<String>>) {
+        match outcome {
+            Ok(None) => return,
+            Ok(Some(notice)) => self.interface.toasts.tell(notice),
+            Err(error) => {
+                crate::cli::report(&error);
+                let problem = error.downcast_ref::<Diagnostic>();
+                self.interface.toasts.fail(problem.map_or_else(|| format!("{error:#}"), Diagnostic::summary));
+            }
+        }
+        self.repaint_at = Some(Instant::now());
+    }
+
+    fn open(&mut self, path: &Path) -> Result<()> {
+        let catalog = self.catalog.moved_to(path)?;
+        if catalog.current != self.catalog.current {
+            let session = open_session(&self.gpu, &catalog.current, &Start::default(), &self.waker)?;
+            let mut old = std::mem::replace(&mut self.session, session);
+            old.close_state();
+            // Dropping it waits for its builds.
+            std::thread::spawn(move || drop(old));
+            self.player = Player::new(self.gpu.clone());
+            self.interface.leave_effect();
+            self.window.set_title(&title(&catalog.current));
+        }
+        self.catalog = catalog;
+        Ok(())
+    }
+
+    fn screenshot(&mut self) -> Result<()> {
+        let image = Reader::new(self.gpu.clone()).read(self.player.picture().context("there is no picture yet")?)?;
+        let moment = jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S%.3f").to_string().replace('.', "-");
+        let name = PathBuf::from(format!("{}-{moment}.png", disk::stem(&self.catalog.current)));
+        let path = self.catalog.current.with_file_name("screenshots").join(name);
+        let (notices, waker) = (self.notices.0.clone(), self.waker.clone());
+        self.screenshots.retain(|thread| !thread.is_finished());
+        self.screenshots.push(std::thread::spawn(move || {
+            let _ =
+                notices.send(image.save_png(&path).map(|()| format!("Saved {}", path.display())).map_err(Into::into));
+            let _ = waker.send_event(());
+        }));
+        Ok(())
+    }
+}
+
+fn title(path: &Path) -> String {
+    format!("{} – shaderlive", diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy()))
+}
+
+fn open_session(gpu: &Gpu, path: &Path, start: &Start, waker: &EventLoopProxy<()>) -> Result<Session> {
+    let opened = folders::state().and_then(|folder| Ok(StateFile::open(&folder, path)?));
+    let (state, look) = opened.inspect_err(|error| _ = crate::cli::report(error)).ok().unzip();
+    let waker = waker.clone();
+    Session::open(gpu, path, start.resuming(path, look.unwrap_or_default())?, state, move || _ = waker.send_event(()))
+}

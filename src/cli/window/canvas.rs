@@ -1,0 +1,98 @@
+//! The window's surface: the picture, then egui over it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use wgpu::CurrentSurfaceTexture;
+use winit::window::Window;
+
+use crate::gpu::{self, Gpu};
+use crate::render::{Picture, Resolver};
+
+pub struct Canvas {
+    gpu: Gpu,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    resolver: Resolver,
+    painter: egui_wgpu::Renderer,
+}
+
+impl Canvas {
+    pub fn connect(window: &Arc<Window>) -> Result<(Gpu, wgpu::Surface<'static>)> {
+        let instance = Gpu::instance();
+        let surface = instance
+            .create_surface(window.clone())
+            .context("cannot draw into a window; on Linux, install a Vulkan driver such as mesa-vulkan-drivers")?;
+        Ok((Gpu::new(&instance, Some(&surface))?, surface))
+    }
+
+    pub fn new(gpu: Gpu, surface: wgpu::Surface<'static>) -> Result<Self> {
+        let mut configuration =
+            surface.get_default_config(&gpu.adapter, 1, 1).context("the graphics adapter cannot show this window")?;
+        configuration.format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)?;
+        configuration.present_mode = wgpu::PresentMode::Fifo;
+        // Each frame that waits in a queue is time between a save and its pixels.
+        configuration.desired_maximum_frame_latency = 1;
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
+        Ok(Self {
+            resolver: Resolver::new(gpu.clone(), configuration.format),
+            gpu,
+            surface,
+            configuration,
+            is_configured: false,
+            painter,
+        })
+    }
+
+    /// Waits for the display to have room for a frame. `None` if it takes none now.
+    pub fn acquire(&mut self, [width, height]: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
+        let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = (width.min(limit), height.min(limit));
+        if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size;
+            self.surface.configure(&self.gpu.device, &self.configuration);
+        }
+        let current = self.surface.get_current_texture();
+        self.is_configured = matches!(
+            current,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match current {
+            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
+            _ => None,
+        }
+    }
+
+    pub fn present(
+        &mut self,
+        frame: wgpu::SurfaceTexture,
+        mut encoder: wgpu::CommandEncoder,
+        picture: Option<&Picture>,
+        egui: &egui::Context,
+        mut ui: egui::FullOutput,
+    ) {
+        let Gpu { device, queue, .. } = &self.gpu;
+        for (id, deltas) in ui.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+        }
+        let shapes = egui.tessellate(ui.shapes, ui.pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [frame.texture.width(), frame.texture.height()],
+            pixels_per_point: ui.pixels_per_point,
+        };
+        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let mut pass =
+            gpu::begin_pass(&mut encoder, "window", &frame.texture.create_view(&Default::default())).forget_lifetime();
+        if let Some(picture) = picture {
+            self.resolver.draw(&mut pass, picture);
+        }
+        self.painter.render(&mut pass, &shapes, &screen);
+        drop(pass);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        queue.present(frame);
+        ui.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+    }
+}

@@ -1,0 +1,79 @@
+//! Opens a place in the user's editor. No shell is involved, so a file's name is never run.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::diagnostic::Place;
+use crate::source::{disk, embedded};
+
+/// Tried in turn when the user has named no editor.
+const USUAL: [&str; 5] = ["code", "zed", "subl", "kate", "gedit"];
+const IN_TERMINAL: [&str; 9] = ["vi", "vim", "nvim", "nano", "hx", "helix", "micro", "kak", "joe"];
+
+pub fn open(place: &Place) -> Result<()> {
+    ensure!(!embedded::is_library(&place.file.path), "{} is part of shaderlive, not a file", place.file.path.display());
+    let path = std::path::absolute(&place.file.path)?;
+    let launch = |editor: &str| {
+        let terminal = std::env::var("TERMINAL").unwrap_or_else(|_| "x-terminal-emulator".into());
+        let words = command_line(editor, &terminal, &path, place.line(), place.column())?;
+        let (program, arguments) = words.split_first().context("the editor's command is empty")?;
+        let started = Command::new(program).args(arguments).stdin(Stdio::null()).spawn();
+        let mut child =
+            started.with_context(|| format!("cannot start `{}`; set SHADERLIVE_EDITOR", program.display()))?;
+        std::thread::spawn(move || child.wait());
+        Ok(())
+    };
+    match ["SHADERLIVE_EDITOR", "VISUAL", "EDITOR"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    {
+        Some(editor) => launch(&editor),
+        None if USUAL.into_iter().any(|editor| launch(editor).is_ok()) => Ok(()),
+        None => open::that_detached(&path).context("found no editor; set SHADERLIVE_EDITOR"),
+    }
+}
+
+fn command_line(editor: &str, terminal: &str, path: &Path, line: usize, column: usize) -> Result<Vec<OsString>> {
+    let split = |command: &str| {
+        if Path::new(command).is_file() { Some(vec![command.to_owned()]) } else { shlex::split(command) }
+    };
+    let mut words = split(editor).with_context(|| format!("the editor's command `{editor}` has an unclosed quote"))?;
+    if !editor.contains("{file}") {
+        let name = words.first().map(|program| disk::stem(Path::new(program))).unwrap_or_default();
+        let position = match &*name {
+            "code" | "code-insiders" | "codium" | "cursor" => "--goto {file}:{line}:{column}",
+            "zed" | "zeditor" | "subl" | "sublime_text" | "hx" | "helix" | "micro" => "{file}:{line}:{column}",
+            "idea" | "clion" | "rider" | "rustrover" | "kate" => "--line {line} --column {column} {file}",
+            "emacs" | "emacsclient" | "gedit" | "kak" => "+{line}:{column} {file}",
+            "nano" => "+{line},{column} {file}",
+            "notepad" => "{file}",
+            _ => "+{line} {file}",
+        };
+        words.extend(position.split(' ').map(str::to_owned));
+        if IN_TERMINAL.contains(&&*name) {
+            words.splice(0..0, split(terminal).into_iter().flatten().chain(["-e".to_owned()]));
+        }
+    }
+    let fill = |word: String| {
+        let word = word.replace("{line}", &line.to_string()).replace("{column}", &column.to_string());
+        word.split("{file}").map(OsString::from).collect::<Vec<_>>().join(path.as_os_str())
+    };
+    Ok(words.into_iter().map(fill).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_editor_gets_the_place_its_way_and_the_name_stays_one_argument() {
+        let file = "/a b/$(x);{line}.wgsl";
+        let line = |editor| command_line(editor, "foot", Path::new(file), 7, 3).unwrap();
+        assert_eq!(line("code --wait"), ["code", "--wait", "--goto", &format!("{file}:7:3")]);
+        assert_eq!(line("nvim"), ["foot", "-e", "nvim", "+7", file]);
+        assert_eq!(line("'my edit' {file}@{line}"), ["my edit", &format!("{file}@7")]);
+    }
+}

@@ -1,0 +1,96 @@
+//! `shaderlive [PATH]`: the winit loop.
+
+mod app;
+mod canvas;
+mod catalog;
+mod editor;
+mod pacer;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use super::options::{self, Start};
+use crate::diagnostic;
+use crate::live::fixed_moment;
+use crate::source::disk;
+use app::App;
+use catalog::Catalog;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An effect, or a folder of them [default: your copy of the examples]
+    path: Option<PathBuf>,
+    /// The window's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = options::size)]
+    size: Option<[u32; 2]>,
+    /// Start with the picture alone; H brings the panel back
+    #[arg(long)]
+    no_panel: bool,
+    /// Start in full screen
+    #[arg(long)]
+    fullscreen: bool,
+    /// Draw no more frames a second than this [default: the display's rate]
+    #[arg(long, value_name = "N", value_parser = options::rate)]
+    max_fps: Option<f64>,
+    #[command(flatten)]
+    start: Start,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let catalog = match &args.path {
+        Some(path) => Catalog::at(path)?,
+        None => {
+            let folder = super::folders::data()?.join("shaders");
+            let starter = super::new::install_examples(&folder)?;
+            diagnostic::say(format_args!("edit {} and save to see it change", starter.display()));
+            Catalog::at(&starter)?
+        }
+    };
+    let Ok(event_loop) = EventLoop::new() else {
+        let output = PathBuf::from(format!("{}.preview.png", disk::stem(&catalog.current)));
+        diagnostic::say(format_args!("there is no display, so each save is drawn into {}", output.display()));
+        let (size, moment) =
+            (args.size.unwrap_or(super::render::DEFAULT_SIZE), fixed_moment(0.0, 60.0, Default::default()));
+        return super::watch::run(&catalog.current, args.start.fixed(&catalog.current)?, &output, size, moment);
+    };
+    let mut handler = Handler { waiting: Some((args, catalog, event_loop.create_proxy())), app: Ok(None) };
+    event_loop.run_app(&mut handler)?;
+    handler.app.map(|app| app.into_iter().for_each(App::close))
+}
+
+/// winit only hands out a window once its loop runs.
+struct Handler {
+    waiting: Option<(Args, Catalog, EventLoopProxy<()>)>,
+    app: Result<Option<App>>,
+}
+
+impl ApplicationHandler for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some((args, catalog, waker)) = self.waiting.take() {
+            self.app = App::new(event_loop, &args, catalog, waker).map(Some).inspect_err(|_| event_loop.exit());
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if let Ok(Some(app)) = &mut self.app {
+            app.woken();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Ok(Some(app)) = &mut self.app {
+            app.window_event(event_loop, &event);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Ok(Some(app)) = &mut self.app {
+            event_loop.set_control_flow(app.schedule());
+        }
+    }
+}

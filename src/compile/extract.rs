@@ -1,0 +1,225 @@
+//! Copies one entry point, and only what it uses, into a module of its own.
+//!
+//! The copy has no names or spans, and numbers everything by first use, so two texts that mean the same
+//! give equal copies. It can also lift the numbers out into a uniform buffer: then two texts that differ
+//! only in their numbers give equal copies too.
+
+use std::collections::HashMap;
+
+use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner};
+
+use super::body::Body;
+
+/// The group and binding of the buffer of lifted numbers. An effect's own resources go in group 0.
+pub const NUMBERS_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 0 };
+/// Fills the 16 KiB that every back end allows a uniform. Further numbers stay in the code.
+pub const MAX_NUMBERS: usize = 4096;
+
+/// What the stages of one pipeline have in common.
+#[derive(Debug, Default)]
+pub struct Shared {
+    /// The name of the variable at each binding of group 0.
+    pub resources: Vec<String>,
+    /// The bits of each lifted number; `None` leaves them in the code.
+    pub numbers: Option<Vec<u32>>,
+}
+
+/// A construct that the capabilities we validate with should have ruled out.
+#[derive(Debug)]
+pub struct Unsupported;
+
+pub fn entry_point(from: &Module, index: usize, shared: &mut Shared) -> Result<Module, Unsupported> {
+    let mut copier = Copier {
+        from,
+        to: Module::default(),
+        shared,
+        types: HashMap::new(),
+        globals: HashMap::new(),
+        functions: HashMap::new(),
+        constants: HashMap::new(),
+        global_expressions: HashMap::new(),
+        global_slots: HashMap::new(),
+        numbers: None,
+        late_initialisers: Vec::new(),
+    };
+    for (kind, &ty) in &from.special_types.predeclared_types {
+        // Some back ends spell out the members of these, so they keep their names.
+        let mut copy = from.types[ty].clone();
+        if let TypeInner::Struct { members, .. } = &mut copy.inner {
+            members.iter_mut().for_each(|member| member.ty = copier.ty(member.ty));
+        }
+        let copy = copier.to.types.insert(copy, Span::UNDEFINED);
+        copier.types.insert(ty, copy);
+        copier.to.special_types.predeclared_types.insert(kind.clone(), copy);
+    }
+    let entry = &from.entry_points[index];
+    let mut body = Body::new(&mut copier, &entry.function)?;
+    body.initialise_globals()?;
+    let function = body.finish();
+    copier.to.entry_points.push(naga::EntryPoint {
+        name: "main".into(),
+        stage: entry.stage,
+        early_depth_test: entry.early_depth_test,
+        workgroup_size: entry.workgroup_size,
+        workgroup_size_overrides: None,
+        function,
+        mesh_info: None,
+        task_payload: None,
+        incoming_ray_payload: None,
+    });
+    Ok(copier.to)
+}
+
+type Copies<T> = HashMap<Handle<T>, Handle<T>>;
+
+/// Copies what lives at module scope, each thing once.
+pub(super) struct Copier<'a> {
+    pub from: &'a Module,
+    pub to: Module,
+    pub shared: &'a mut Shared,
+    types: Copies<Type>,
+    globals: Copies<GlobalVariable>,
+    functions: Copies<Function>,
+    constants: Copies<naga::Constant>,
+    global_expressions: Copies<Expression>,
+    /// Where each number of a constant went.
+    pub global_slots: HashMap<Handle<Expression>, u32>,
+    numbers: Option<Handle<GlobalVariable>>,
+    /// Private variables whose initialisers are lifted, which the entry point must store instead.
+    pub late_initialisers: Vec<(Handle<GlobalVariable>, Handle<Expression>)>,
+}
+
+impl Copier<'_> {
+    pub fn ty(&mut self, handle: Handle<Type>) -> Handle<Type> {
+        if let Some(&copy) = self.types.get(&handle) {
+            return copy;
+        }
+        let mut inner = self.from.types[handle].inner.clone();
+        match &mut inner {
+            TypeInner::Pointer { base, .. } | TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
+                *base = self.ty(*base)
+            }
+            TypeInner::Struct { members, .. } => {
+                members.iter_mut().for_each(|member| (member.name, member.ty) = (None, self.ty(member.ty)))
+            }
+            _ => {}
+        }
+        let copy = self.add_type(inner);
+        self.types.insert(handle, copy);
+        copy
+    }
+
+    fn add_type(&mut self, inner: TypeInner) -> Handle<Type> {
+        self.to.types.insert(Type { name: None, inner }, Span::UNDEFINED)
+    }
+
+    /// Whether a constant of this type is a value to tune, rather than a table that is cheaper left in the code.
+    pub fn is_small(&self, ty: Handle<Type>) -> bool {
+        self.from.types[ty].inner.size(self.from.to_ctx()) <= 256
+    }
+
+    pub fn global(&mut self, handle: Handle<GlobalVariable>) -> Result<Handle<GlobalVariable>, Unsupported> {
+        if let Some(&copy) = self.globals.get(&handle) {
+            return Ok(copy);
+        }
+        let mut variable = self.from.global_variables[handle].clone();
+        let name = variable.name.take().unwrap_or_default();
+        let late = variable.init.take_if(|_| self.shared.numbers.is_some() && self.is_small(variable.ty));
+        variable.ty = self.ty(variable.ty);
+        variable.init = variable.init.map(|init| self.global_expression(init)).transpose()?;
+        if let Some(binding) = &mut variable.binding {
+            let resources = &mut self.shared.resources;
+            let index = resources.iter().position(|known| *known == name).unwrap_or_else(|| {
+                resources.push(name);
+                resources.len() - 1
+            });
+            *binding = naga::ResourceBinding { group: 0, binding: index as u32 };
+        }
+        let copy = self.to.global_variables.append(variable, Span::UNDEFINED);
+        self.late_initialisers.extend(late.map(|init| (copy, init)));
+        self.globals.insert(handle, copy);
+        Ok(copy)
+    }
+
+    pub fn function(&mut self, handle: Handle<Function>) -> Result<Handle<Function>, Unsupported> {
+        if let Some(&copy) = self.functions.get(&handle) {
+            return Ok(copy);
+        }
+        let from = self.from;
+        let function = Body::new(self, &from.functions[handle])?.finish();
+        let copy = self.to.functions.append(function, Span::UNDEFINED);
+        self.functions.insert(handle, copy);
+        Ok(copy)
+    }
+
+    pub fn constant(&mut self, handle: Handle<naga::Constant>) -> Result<Handle<naga::Constant>, Unsupported> {
+        if let Some(&copy) = self.constants.get(&handle) {
+            return Ok(copy);
+        }
+        let naga::Constant { ty, init, .. } = self.from.constants[handle];
+        let constant = naga::Constant { name: None, ty: self.ty(ty), init: self.global_expression(init)? };
+        let copy = self.to.constants.append(constant, Span::UNDEFINED);
+        self.constants.insert(handle, copy);
+        Ok(copy)
+    }
+
+    fn global_expression(&mut self, handle: Handle<Expression>) -> Result<Handle<Expression>, Unsupported> {
+        if let Some(&copy) = self.global_expressions.get(&handle) {
+            return Ok(copy);
+        }
+        let mut expression = self.from.global_expressions[handle].clone();
+        if let Expression::Constant(constant) = expression {
+            return self.global_expression(self.from.constants[constant].init);
+        }
+        self.retype(&mut expression);
+        for operand in super::operands::of_expression(&mut expression).ok_or(Unsupported)? {
+            *operand = self.global_expression(*operand)?;
+        }
+        let copy = self.to.global_expressions.append(expression, Span::UNDEFINED);
+        self.global_expressions.insert(handle, copy);
+        Ok(copy)
+    }
+
+    /// Points the type that `expression` names, if any, at its copy.
+    pub fn retype(&mut self, expression: &mut Expression) {
+        if let Expression::ZeroValue(ty)
+        | Expression::Compose { ty, .. }
+        | Expression::AtomicResult { ty, .. }
+        | Expression::WorkGroupUniformLoadResult { ty } = expression
+        {
+            *ty = self.ty(*ty);
+        }
+    }
+
+    /// The uniform that holds the lifted numbers, four to an element.
+    pub fn numbers(&mut self) -> Handle<GlobalVariable> {
+        if let Some(numbers) = self.numbers {
+            return numbers;
+        }
+        let base = self.add_type(TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::U32 });
+        let size = naga::ArraySize::Constant(const { std::num::NonZeroU32::new(MAX_NUMBERS as u32 / 4).unwrap() });
+        let variable = GlobalVariable {
+            name: None,
+            space: naga::AddressSpace::Uniform,
+            binding: Some(NUMBERS_BINDING),
+            ty: self.add_type(TypeInner::Array { base, size, stride: 16 }),
+            init: None,
+            memory_decorations: Default::default(),
+        };
+        *self.numbers.insert(self.to.global_variables.append(variable, Span::UNDEFINED))
+    }
+}
+
+/// Adds `expression` to `function`, evaluated at the end of `block`.
+pub(super) fn emit(function: &mut Function, block: &mut Block, expression: Expression) -> Handle<Expression> {
+    let by_statement = matches!(
+        expression,
+        Expression::CallResult(_) | Expression::AtomicResult { .. } | Expression::WorkGroupUniformLoadResult { .. }
+    );
+    let needs_emit = !by_statement && !expression.needs_pre_emit();
+    let handle = function.expressions.append(expression, Span::UNDEFINED);
+    if needs_emit {
+        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
+    }
+    handle
+}

@@ -1,0 +1,68 @@
+//! Which expressions an IR node reads. naga keeps its own versions of this private.
+
+use naga::{AtomicFunction, Expression, Handle, ImageQuery, SampleLevel, Statement};
+
+type Operands<'a> = Vec<&'a mut Handle<Expression>>;
+
+/// `None` for the kinds that we never validate as allowed, such as ray queries.
+/// A texture sample's `offset` is left out, since it alone must stay constant.
+pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
+    use Expression as E;
+    Some(match expression {
+        E::Literal(_)
+        | E::Constant(_)
+        | E::ZeroValue(_)
+        | E::FunctionArgument(_)
+        | E::GlobalVariable(_)
+        | E::LocalVariable(_)
+        | E::CallResult(_)
+        | E::AtomicResult { .. }
+        | E::WorkGroupUniformLoadResult { .. } => Vec::new(),
+        E::Compose { components, .. } => components.iter_mut().collect(),
+        E::AccessIndex { base: only, .. }
+        | E::Splat { value: only, .. }
+        | E::Swizzle { vector: only, .. }
+        | E::Load { pointer: only }
+        | E::Unary { expr: only, .. }
+        | E::Derivative { expr: only, .. }
+        | E::Relational { argument: only, .. }
+        | E::As { expr: only, .. }
+        | E::ArrayLength(only) => vec![only],
+        E::Access { base: left, index: right } | E::Binary { left, right, .. } => vec![left, right],
+        E::Select { condition, accept, reject } => vec![condition, accept, reject],
+        E::Math { arg, arg1, arg2, arg3, .. } => [arg].into_iter().chain(arg1).chain(arg2).chain(arg3).collect(),
+        E::ImageSample { image, sampler, coordinate, array_index, level, depth_ref, .. } => {
+            let level = match level {
+                SampleLevel::Auto | SampleLevel::Zero => Vec::new(),
+                SampleLevel::Exact(level) | SampleLevel::Bias(level) => vec![level],
+                SampleLevel::Gradient { x, y } => vec![x, y],
+            };
+            [image, sampler, coordinate].into_iter().chain(array_index).chain(level).chain(depth_ref).collect()
+        }
+        E::ImageLoad { image, coordinate, array_index, sample, level } => {
+            [image, coordinate].into_iter().chain(array_index).chain(sample).chain(level).collect()
+        }
+        E::ImageQuery { image, query: ImageQuery::Size { level: Some(level) } } => vec![image, level],
+        E::ImageQuery { image, .. } => vec![image],
+        _ => return None,
+    })
+}
+
+/// For a statement that holds no blocks: what it reads, then the result that it produces.
+pub fn of_statement(statement: &mut Statement) -> Option<Operands<'_>> {
+    use Statement as S;
+    Some(match statement {
+        S::Break | S::Continue | S::Kill | S::ControlBarrier(_) | S::MemoryBarrier(_) => Vec::new(),
+        S::Return { value } => value.iter_mut().collect(),
+        S::Store { pointer, value } | S::WorkGroupUniformLoad { pointer, result: value } => vec![pointer, value],
+        S::ImageStore { image, coordinate, array_index, value } => {
+            [image, coordinate, value].into_iter().chain(array_index).collect()
+        }
+        S::Atomic { pointer, fun, value, result } => {
+            let compare = if let AtomicFunction::Exchange { compare } = fun { compare.as_mut() } else { None };
+            [pointer, value].into_iter().chain(compare).chain(result).collect()
+        }
+        S::Call { arguments, result, .. } => arguments.iter_mut().chain(result).collect(),
+        _ => return None,
+    })
+}

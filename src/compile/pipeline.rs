@@ -1,0 +1,161 @@
+//! From a recipe to a pipeline, and what it takes to draw with one.
+
+use std::borrow::Cow;
+
+use wgpu::util::DeviceExt;
+
+use super::extract::MAX_NUMBERS;
+use super::plan::{Code, Recipe};
+use crate::effect::{Attribute, Geometry};
+use crate::gpu::{self, Gpu, SCREEN_FORMAT};
+
+const QUAD_CORNERS: [[f32; 2]; 6] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+
+pub struct Pipeline {
+    pipeline: wgpu::RenderPipeline,
+    /// The effect's resources, then the lifted numbers.
+    layouts: Vec<wgpu::BindGroupLayout>,
+    uniform_sizes: Vec<usize>,
+    geometry: Geometry,
+    quad: Option<wgpu::Buffer>,
+}
+
+/// A pipeline's buffers, ready to fill and draw with.
+pub struct Bindings {
+    pub uniforms: Vec<wgpu::Buffer>,
+    groups: Vec<wgpu::BindGroup>,
+}
+
+impl Pipeline {
+    /// Blocks while the driver compiles.
+    pub fn build(gpu: &Gpu, recipe: &Recipe) -> Result<Self, String> {
+        let limit = gpu.device.limits().max_uniform_buffers_per_shader_stage as usize;
+        if recipe.uniforms.len() > limit {
+            return Err(format!(
+                "it uses {} uniforms, but this device allows {limit}; gather them in a struct",
+                recipe.uniforms.len()
+            ));
+        }
+        gpu.catch(|| Self::create(&gpu.device, recipe))
+    }
+
+    fn create(device: &wgpu::Device, recipe: &Recipe) -> Self {
+        let label = Some(recipe.label.as_str());
+        let module = |code: &Code| {
+            let source = match code {
+                Code::Wgsl(text) => wgpu::ShaderSource::Wgsl(text.into()),
+                Code::Ir(module) => wgpu::ShaderSource::Naga(Cow::Owned((**module).clone())),
+            };
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+        };
+        let layout_of = |sizes: &[usize]| {
+            let entries: Vec<_> = (0..).zip(sizes).map(|(binding, &size)| uniform_entry(binding, size)).collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries })
+        };
+        let mut layouts = vec![layout_of(&recipe.uniforms)];
+        layouts.extend(recipe.lifted.then(|| layout_of(&[MAX_NUMBERS * 4])));
+        let bind_group_layouts: Vec<_> = layouts.iter().map(Some).collect();
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &bind_group_layouts,
+            immediate_size: 0,
+        });
+
+        let geometry = recipe.geometry.clone();
+        let attributes = quad_attributes(&geometry);
+        let buffer = wgpu::VertexBufferLayout {
+            array_stride: 64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &attributes,
+        };
+        let quad = (!attributes.is_empty()).then(|| quad_buffer(device));
+        let topology =
+            if geometry.strip { wgpu::PrimitiveTopology::TriangleStrip } else { wgpu::PrimitiveTopology::TriangleList };
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &module(&recipe.vertex),
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[Some(buffer)][..usize::from(quad.is_some())],
+            },
+            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module: &module(&recipe.fragment),
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(SCREEN_FORMAT.into())],
+            }),
+            multiview_mask: None,
+            cache: None,
+        });
+        Self { pipeline, layouts, uniform_sizes: recipe.uniforms.clone(), geometry, quad }
+    }
+
+    pub fn bind(&self, gpu: &Gpu, label: &str, numbers: &[u32]) -> Bindings {
+        let uniform = |size| gpu.buffer(label, size, wgpu::BufferUsages::UNIFORM);
+        let uniforms: Vec<_> = self.uniform_sizes.iter().copied().map(uniform).collect();
+        let mut groups = vec![gpu.bind(label, &self.layouts[0], uniforms.iter().map(wgpu::Buffer::as_entire_binding))];
+        if let Some(layout) = self.layouts.get(1) {
+            let buffer = uniform(MAX_NUMBERS * 4);
+            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(numbers));
+            groups.push(gpu.bind(label, layout, [buffer.as_entire_binding()]));
+        }
+        Bindings { uniforms, groups }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, bindings: &Bindings) {
+        pass.set_pipeline(&self.pipeline);
+        (0..).zip(&bindings.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        if let Some(quad) = &self.quad {
+            pass.set_vertex_buffer(0, quad.slice(..));
+        }
+        pass.draw(0..self.geometry.vertices, 0..1);
+    }
+
+    /// Draws no pixels, which is enough to make a software driver compile.
+    pub fn warm_up(&self, gpu: &Gpu) -> Result<(), String> {
+        gpu.catch(|| {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            let mut pass = gpu::begin_pass(&mut encoder, "warm-up", &gpu.target("warm-up", [1, 1], SCREEN_FORMAT));
+            pass.set_scissor_rect(0, 0, 0, 0);
+            self.draw(&mut pass, &self.bind(gpu, "warm-up", &[]));
+            drop(pass);
+            gpu.queue.submit([encoder.finish()]);
+        })?;
+        gpu.wait()
+    }
+}
+
+fn uniform_entry(binding: u32, size: usize) -> wgpu::BindGroupLayoutEntry {
+    let min_binding_size = wgpu::BufferSize::new(size as u64);
+    let ty =
+        wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size };
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }
+}
+
+/// Four floats for each [`Attribute`], in its order.
+fn quad_buffer(device: &wgpu::Device) -> wgpu::Buffer {
+    let vertices = QUAD_CORNERS
+        .map(|[x, y]| [[x, y, 0.0, 1.0], [(x + 1.0) / 2.0, (1.0 - y) / 2.0, 0.0, 1.0], [0.0, 0.0, 1.0, 0.0], [1.0; 4]]);
+    let contents = bytemuck::cast_slice(&vertices);
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("quad"),
+        contents,
+        usage: wgpu::BufferUsages::VERTEX,
+    })
+}
+
+fn quad_attributes(geometry: &Geometry) -> Vec<wgpu::VertexAttribute> {
+    use wgpu::VertexFormat::{Float32, Float32x2, Float32x3, Float32x4};
+    let offset = |attribute: Attribute| attribute as u64 * 16;
+    let attribute = |input: &crate::effect::VertexInput| wgpu::VertexAttribute {
+        format: [Float32, Float32x2, Float32x3, Float32x4][input.components - 1],
+        offset: offset(input.attribute),
+        shader_location: input.location,
+    };
+    geometry.inputs.iter().map(attribute).collect()
+}

@@ -1,0 +1,114 @@
+//! Threads that build pipelines, so that the frame thread never waits for the driver.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread::JoinHandle;
+
+use super::pipeline::Pipeline;
+use super::plan::{Key, Recipe};
+use crate::effect;
+use crate::gpu::Gpu;
+
+/// A finished build.
+pub struct Built {
+    pub(super) key: Key,
+    pub(super) result: Result<Arc<Pipeline>, String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Urgency {
+    /// The user is waiting for it.
+    Now,
+    /// It only makes things faster, so it yields the processor.
+    Spare,
+}
+
+struct Worker {
+    urgency: Urgency,
+    job: Option<Key>,
+    jobs: Sender<Arc<Recipe>>,
+    thread: JoinHandle<()>,
+}
+
+/// A driver's compile cannot be cancelled, so nothing is ever queued: work is offered to an idle
+/// worker or not at all, and is offered again if it is still wanted when one has finished.
+pub struct Workers {
+    gpu: Gpu,
+    done: Arc<dyn Fn(Built) + Send + Sync>,
+    workers: Vec<Worker>,
+}
+
+impl Workers {
+    pub fn new(gpu: Gpu, done: impl Fn(Built) + Send + Sync + 'static) -> Self {
+        Self { gpu, done: Arc::new(done), workers: Vec::new() }
+    }
+
+    pub fn offer(&mut self, recipe: &Arc<Recipe>, urgency: Urgency) {
+        if self.workers.iter().any(|worker| worker.job == Some(recipe.key)) {
+            return;
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Enough urgent ones that a stale build or two cannot hold up the newest.
+        let most = if urgency == Urgency::Now { cores.clamp(3, 8) } else { (cores / 4).clamp(1, 4) };
+        let peers = || self.workers.iter().filter(|worker| worker.urgency == urgency);
+        if peers().count() < most && peers().all(|worker| worker.job.is_some()) {
+            self.workers.extend(self.spawn(urgency));
+        }
+        let idle = self.workers.iter_mut().find(|worker| worker.urgency == urgency && worker.job.is_none());
+        if let Some(worker) = idle
+            && worker.jobs.send(recipe.clone()).is_ok()
+        {
+            worker.job = Some(recipe.key);
+        }
+    }
+
+    pub fn finished(&mut self, key: Key) {
+        self.workers.iter_mut().for_each(|worker| _ = worker.job.take_if(|job| *job == key));
+    }
+
+    fn spawn(&self, urgency: Urgency) -> Option<Worker> {
+        let (gpu, done) = (self.gpu.clone(), self.done.clone());
+        let (jobs, recipes) = mpsc::channel::<Arc<Recipe>>();
+        let work = move || {
+            if urgency == Urgency::Spare {
+                yield_to_other_threads();
+            }
+            // Made here so that the driver's threads for it inherit this one's priority.
+            let scratch = gpu.is_software().then(|| gpu.sibling().ok()).flatten();
+            for recipe in recipes {
+                let result = effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe)).flatten().map(Arc::new);
+                done(Built { key: recipe.key, result });
+            }
+        };
+        Some(Worker { urgency, job: None, jobs, thread: effect::spawn("build", work).ok()? })
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        for Worker { jobs, thread, .. } in self.workers.drain(..) {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}
+
+/// A software driver compiles at the first draw, which would stall the frames' queue. A draw on a
+/// scratch device takes that stall instead, and leaves the machine code in the driver's disk cache.
+fn build(gpu: &Gpu, scratch: Option<&Gpu>, recipe: &Recipe) -> Result<Pipeline, String> {
+    let Some(scratch) = scratch else { return Pipeline::build(gpu, recipe) };
+    let twin = Pipeline::build(scratch, recipe)?;
+    std::thread::scope(|scope| {
+        let warming = scope.spawn(|| twin.warm_up(scratch));
+        let pipeline = Pipeline::build(gpu, recipe);
+        warming.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(pipeline)
+    })
+}
+
+fn yield_to_other_threads() {
+    // SAFETY: `nice` takes no pointers. On Linux it applies to the calling thread alone.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(5);
+    }
+}

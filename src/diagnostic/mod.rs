@@ -1,0 +1,198 @@
+//! Problems as values. The terminal, JSON and the overlay are all views of a [`Diagnostic`].
+
+mod print;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use print::{Format, print, printable, say, say_all};
+
+/// A file as the user wrote it, decoded.
+#[derive(Debug)]
+pub struct File {
+    /// As the user would type it; `<name>` for a file of the embedded library.
+    pub path: PathBuf,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl File {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
+        let start = self.text.floor_char_boundary(range.start);
+        let end = self.text.ceil_char_boundary(range.end.max(start));
+        Place { file: self.clone(), range: start..end }
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
+    }
+
+    /// The number, from 1, of the line that holds the byte at `offset`.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line, without its line end. Lines count from 1.
+    pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts().get(line.checked_sub(1)?)?;
+        Some(start..start + self.text[start..].lines().next().map_or(0, str::len))
+    }
+}
+
+/// A range of bytes in a user's file.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: Arc<File>,
+    pub range: Range<usize>,
+}
+
+impl Place {
+    /// A file as a whole, for problems that have no text to show.
+    pub fn whole(path: &Path) -> Self {
+        File::new(path, "").place(0..0)
+    }
+
+    pub fn line(&self) -> usize {
+        self.file.line_at(self.range.start)
+    }
+
+    /// Counts characters, from 1.
+    pub fn column(&self) -> usize {
+        let line_start = self.file.line_starts()[self.line() - 1];
+        self.file.text[line_start..self.range.start].chars().count() + 1
+    }
+
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range.clone()]
+    }
+
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        self.report(Severity::Error, message.into())
+    }
+
+    pub fn warning(self, message: impl Into<String>) -> Diagnostic {
+        self.report(Severity::Warning, message.into())
+    }
+
+    fn report(self, severity: Severity, message: String) -> Diagnostic {
+        let labels = vec![Label { place: self, message: String::new() }];
+        Diagnostic { severity, message, labels, notes: Vec::new() }
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.file.path == other.file.path && self.range == other.range && self.text() == other.text()
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let path = self.file.path.to_string_lossy();
+        write!(f, "{}:{}:{}", printable(&path), self.line(), self.column())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub place: Place,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    /// Never empty: the first is where the problem is, the others explain it.
+    labels: Vec<Label>,
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn place(&self) -> &Place {
+        &self.labels[0].place
+    }
+
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// The message, with its place if it has one worth naming, and its notes.
+    pub fn summary(&self) -> String {
+        let place = (!self.place().file.text.is_empty()).then(|| format!("at {}", self.place()));
+        [self.message.clone()].into_iter().chain(place).chain(self.notes.clone()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    /// Sets the words beside the carets.
+    pub fn labelled(mut self, message: impl Into<String>) -> Self {
+        self.labels[0].message = message.into();
+        self
+    }
+
+    pub fn see(mut self, place: Place, message: impl Into<String>) -> Self {
+        self.labels.push(Label { place, message: message.into() });
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Adds "did you mean" when one of `known` is close to `word`.
+    pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(word, known) {
+            Some(near) => self.note(format!("did you mean `{near}`?")),
+            None => self,
+        }
+    }
+}
+
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}: {}", self.place(), self.severity.word(), printable(&self.message))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The one of `known` that `word` is most likely a slip for.
+pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let allowed = if word.len() < 7 { 1 } else { 2 };
+    known
+        .into_iter()
+        .filter(|name| name.len().abs_diff(word.len()) <= allowed)
+        .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, name)| name)
+}

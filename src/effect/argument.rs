@@ -1,0 +1,160 @@
+//! What stands between an annotation's brackets.
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::source::token::{is_word, leading_word};
+
+const MAX_NESTING: usize = 8;
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    Number(f64),
+    /// `#rgb`, `#rrggbb` or `#rrggbbaa`: three or four components from 0 to 1.
+    Color(Vec<f64>),
+    /// In quotes.
+    Text(String),
+    /// Anything else: a keyword, a label, or the name of a `const` or a parameter.
+    Word(String),
+    /// `(1, 2)`, or with a word before it, `plane(8)`.
+    List(String, Vec<Argument>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    /// The `key` of `key = value`.
+    pub key: Option<Place>,
+    pub term: Term,
+    pub place: Place,
+}
+
+impl Argument {
+    /// The argument as a label, without quotes.
+    pub fn spelling(&self) -> &str {
+        match &self.term {
+            Term::Text(text) => text,
+            _ => self.place.text(),
+        }
+    }
+}
+
+/// Reads the list whose `(` starts `text`. Returns it with the offset just past its `)`.
+pub fn parse_bracketed(text: &Place) -> Result<(Vec<Argument>, usize), Diagnostic> {
+    let mut reader = Reader { text, at: text.range.start };
+    Ok((reader.bracketed(0)?, reader.at))
+}
+
+/// Reads a list that has no brackets around it, as `--set` takes.
+pub fn parse_bare(text: &Place) -> Result<Vec<Argument>, Diagnostic> {
+    let mut reader = Reader { text, at: text.range.start };
+    let arguments = reader.list(0)?;
+    if reader.rest().is_empty() { Ok(arguments) } else { Err(reader.unexpected("expected a comma")) }
+}
+
+pub fn parse_color(text: &str) -> Option<Vec<f64>> {
+    let digits: Vec<u32> = text.strip_prefix('#')?.chars().map(|c| c.to_digit(16)).collect::<Option<_>>()?;
+    match digits.len() {
+        3 | 4 => Some(digits.iter().map(|&digit| f64::from(digit) / 15.0).collect()),
+        6 | 8 => Some(digits.chunks(2).map(|pair| f64::from(pair[0] * 16 + pair[1]) / 255.0).collect()),
+        _ => None,
+    }
+}
+
+/// A number as WGSL spells it.
+fn parse_number(text: &str) -> Option<f64> {
+    if let Some(digits) = text.strip_prefix("0x") {
+        return u32::from_str_radix(digits.trim_end_matches(['u', 'i']), 16).ok().map(f64::from);
+    }
+    text.strip_suffix(['f', 'h', 'i', 'u']).unwrap_or(text).parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+struct Reader<'a> {
+    text: &'a Place,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text.file.text[self.at..self.text.range.end]
+    }
+
+    fn skip_spaces(&mut self) {
+        self.at = self.text.range.end - self.rest().trim_start().len();
+    }
+
+    fn take(&mut self, symbol: char) -> bool {
+        self.skip_spaces();
+        let found = self.rest().starts_with(symbol);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn unexpected(&self, message: &str) -> Diagnostic {
+        let length = self.rest().find([',', ')', ' ']).unwrap_or(self.rest().len());
+        self.text.file.place(self.at..self.at + length).error(message)
+    }
+
+    fn bracketed(&mut self, depth: usize) -> Result<Vec<Argument>, Diagnostic> {
+        let open = self.text.file.place(self.at..self.at + 1);
+        if depth > MAX_NESTING {
+            return Err(open.error("these brackets are nested too deeply"));
+        }
+        self.at += 1;
+        let arguments = self.list(depth)?;
+        match (self.take(')'), self.rest()) {
+            (true, _) => Ok(arguments),
+            (false, "") => Err(open.error("this bracket is not closed on its line")),
+            (false, _) => {
+                Err(self.unexpected("expected a comma or `)`").note("an argument is one number, name or text"))
+            }
+        }
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Vec<Argument>, Diagnostic> {
+        let mut arguments = Vec::new();
+        loop {
+            self.skip_spaces();
+            if self.rest().is_empty() || self.rest().starts_with(')') {
+                return Ok(arguments);
+            }
+            arguments.push(self.argument(depth)?);
+            if !self.take(',') {
+                return Ok(arguments);
+            }
+        }
+    }
+
+    fn argument(&mut self, depth: usize) -> Result<Argument, Diagnostic> {
+        let word = leading_word(self.rest());
+        let mut key = None;
+        if !word.is_empty() && self.rest()[word.len()..].trim_start().starts_with('=') {
+            key = Some(self.text.file.place(self.at..self.at + word.len()));
+            self.at += word.len();
+            self.take('=');
+            self.skip_spaces();
+        }
+        let start = self.at;
+        let term = self.term(depth)?;
+        Ok(Argument { key, term, place: self.text.file.place(start..self.at) })
+    }
+
+    fn term(&mut self, depth: usize) -> Result<Term, Diagnostic> {
+        let rest = self.rest();
+        if let Some(quote) = rest.chars().next().filter(|c| ['"', '\''].contains(c)) {
+            let (text, _) = rest[1..].split_once(quote).ok_or_else(|| self.unexpected("this quote is not closed"))?;
+            self.at += text.len() + 2;
+            return Ok(Term::Text(text.to_owned()));
+        }
+        let word = &rest[..rest.find(|c| !is_word(c) && !"#.+-[]<>".contains(c)).unwrap_or(rest.len())];
+        let term = if rest[word.len()..].starts_with('(') {
+            self.at += word.len();
+            return Ok(Term::List(word.to_owned(), self.bracketed(depth + 1)?));
+        } else if word.is_empty() {
+            return Err(self.unexpected("expected a value"));
+        } else if word.starts_with('#') {
+            Term::Color(parse_color(word).ok_or_else(|| self.unexpected("a colour is `#rrggbb` or `#rrggbbaa`"))?)
+        } else {
+            parse_number(word).map_or_else(|| Term::Word(word.to_owned()), Term::Number)
+        };
+        self.at += word.len();
+        Ok(term)
+    }
+}

@@ -1,0 +1,196 @@
+//! naga's errors in the user's terms: their code and WGSL's types, in place of IR handles.
+
+use std::error::Error;
+
+use naga::common::wgsl::TypeContext;
+use naga::front::Typifier;
+use naga::proc::ResolveContext;
+use naga::valid::{CallError, ComposeError, EntryPointError, ExpressionError, FunctionError, ValidationError};
+use naga::{Expression, Function, Handle, Module, Span, WithSpan};
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::source::Source;
+
+fn place_of(source: &Source, span: Span) -> Option<Place> {
+    span.to_range().map(|range| source.place(range))
+}
+
+pub fn syntax(source: &Source, error: &naga::front::wgsl::ParseError) -> Diagnostic {
+    let mut labels = error.labels().filter_map(|(span, text)| Some((place_of(source, span)?, plain(text))));
+    let (place, label) = labels.next().unwrap_or_else(|| (source.root.place(0..0), String::new()));
+    let message = plain(error.message()).replace("found \"\"", "found the end of the file");
+    let mut problem = place.error(message).labelled(label);
+    problem = labels.fold(problem, |problem, (place, text)| problem.see(place, text));
+    problem = error.notes().fold(problem, |problem, note| problem.note(plain(note)));
+    if error.message().starts_with("no definition in scope") {
+        let name = problem.place().text().to_owned();
+        let words = source.text.split(|c| !crate::source::token::is_word(c));
+        let known = words.filter(|word| *word != name && word.len() > 2);
+        problem = problem.suggest(&name, known.chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied()));
+    }
+    problem
+}
+
+pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
+    // The spans run from the outermost to the innermost.
+    let innermost = error.spans().filter_map(|(span, _)| place_of(source, *span)).last();
+    let place = innermost.unwrap_or_else(|| source.root.place(0..0));
+    let entry_point = |name: &str| module.entry_points.iter().find(|entry| entry.name == name);
+    let in_function = match error.as_inner() {
+        ValidationError::Function { handle, source, .. } => Some((&module.functions[*handle], source)),
+        ValidationError::EntryPoint { name, source: EntryPointError::Function(source), .. } => {
+            entry_point(name).map(|entry| (&entry.function, source))
+        }
+        _ => None,
+    };
+    let known = in_function.and_then(|(function, error)| Body { source, module, function }.explain(error, &place));
+    known.unwrap_or_else(|| {
+        let outermost: &dyn Error = error.as_inner();
+        let causes = std::iter::successors(Some(outermost), |&cause| cause.source());
+        let mut causes: Vec<String> = causes.map(|cause| plain(&cause.to_string())).collect();
+        let place = match error.as_inner() {
+            ValidationError::EntryPoint { name, .. } if place.range.is_empty() => {
+                function_name(source, name).unwrap_or(place)
+            }
+            _ => place,
+        };
+        let problem = place.error(causes.pop().unwrap_or_default());
+        causes.into_iter().rev().filter(|cause| cause != "expression is invalid").fold(problem, Diagnostic::note)
+    })
+}
+
+/// naga keeps no span for an entry point.
+fn function_name(source: &Source, name: &str) -> Option<Place> {
+    let outline = super::outline::Outline::scan(source, &mut Vec::new());
+    Some(outline.declarations[outline.find("", name)?].name.clone())
+}
+
+/// A function that failed validation.
+struct Body<'a> {
+    source: &'a Source,
+    module: &'a Module,
+    function: &'a Function,
+}
+
+impl Body<'_> {
+    /// The mistakes that people make every day.
+    fn explain(&self, error: &FunctionError, near: &Place) -> Option<Diagnostic> {
+        let named = |ty| self.module.to_ctx().type_to_string(ty);
+        let name = self.function.name.as_deref()?;
+        let (culprit, message) = match *error {
+            FunctionError::Expression { handle, ref source } => return self.explain_expression(handle, source, near),
+            FunctionError::InvalidReturnType { expression: Some(value), expected_ty } => {
+                let wanted = expected_ty.map_or("nothing".into(), |ty| format!("`{}`", named(ty)));
+                (value, format!("`{name}` must return {wanted}, not `{}`", self.type_of(value)?))
+            }
+            FunctionError::InvalidReturnType { expression: None, expected_ty } => {
+                let place = function_name(self.source, name).unwrap_or_else(|| near.clone());
+                return Some(place.error(format!("`{name}` can end without returning its `{}`", named(expected_ty?))));
+            }
+            FunctionError::InvalidIfType(value) => {
+                (value, format!("a condition must be a `bool`, not `{}`", self.type_of(value)?))
+            }
+            FunctionError::InvalidStoreTypes { pointer, value } => {
+                let pointer = self.type_of(pointer)?;
+                let target = pointer.split_once(", ")?.1.strip_suffix('>')?;
+                (value, format!("cannot assign `{}` to a variable of type `{target}`", self.type_of(value)?))
+            }
+            FunctionError::InvalidCall { function, ref error } => {
+                let callee = self.module.functions[function].name.as_deref()?;
+                match *error {
+                    CallError::ArgumentType { index, required, seen_expression: value } => {
+                        let (wanted, found) = (named(required), self.type_of(value)?);
+                        (value, format!("argument {} of `{callee}` must be `{wanted}`, not `{found}`", index + 1))
+                    }
+                    CallError::ArgumentCount { required, seen } => {
+                        return Some(
+                            near.clone().error(format!("`{callee}` takes {required} arguments, but gets {seen}")),
+                        );
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        Some(self.place(culprit).unwrap_or_else(|| near.clone()).error(message))
+    }
+
+    fn explain_expression(
+        &self,
+        handle: Handle<Expression>,
+        error: &ExpressionError,
+        near: &Place,
+    ) -> Option<Diagnostic> {
+        let place = self.place(handle).unwrap_or_else(|| near.clone());
+        match (error, &self.function.expressions[handle]) {
+            (_, &Expression::Binary { op, left, right }) => {
+                let (left, right) = (self.type_of(left)?, self.type_of(right)?);
+                let problem = place.error(format!("`{}` cannot combine `{left}` and `{right}`", symbol(op)));
+                let mistyped =
+                    matches!(error, ExpressionError::InvalidBinaryOperandTypes { .. } | ExpressionError::Type(_));
+                mistyped.then(|| problem.note("WGSL converts nothing by itself: use `f32(…)`, `vec3f(…)` or a swizzle"))
+            }
+            (ExpressionError::Compose(error), Expression::Compose { ty, components }) => {
+                let wanted = self.module.to_ctx().type_to_string(*ty);
+                Some(place.error(match *error {
+                    ComposeError::ComponentCount { given, expected } => {
+                        format!("`{wanted}` needs {expected} components, but gets {given}")
+                    }
+                    ComposeError::ComponentType { index } => {
+                        let found = self.type_of(*components.get(index as usize)?)?;
+                        format!("argument {} of `{wanted}` cannot be `{found}`", index + 1)
+                    }
+                    ComposeError::Type(_) => return None,
+                }))
+            }
+            _ => None,
+        }
+    }
+
+    fn place(&self, expression: Handle<Expression>) -> Option<Place> {
+        place_of(self.source, self.function.expressions.get_span(expression))
+    }
+
+    fn type_of(&self, expression: Handle<Expression>) -> Option<String> {
+        let context =
+            ResolveContext::with_locals(self.module, &self.function.local_variables, &self.function.arguments);
+        let mut typifier = Typifier::new();
+        typifier.grow(expression, &self.function.expressions, &context).ok()?;
+        Some(self.module.to_ctx().type_resolution_to_string(&typifier[expression]))
+    }
+}
+
+fn symbol(operator: naga::BinaryOperator) -> &'static str {
+    naga::back::binary_operation_str(operator)
+}
+
+/// Rewrites what naga prints of its own data, and starts the sentence in lower case.
+pub fn plain(text: &str) -> String {
+    let mut text = text.replace("naga::ir::", "").replace("naga::", "");
+    for (kind, width, scalar) in
+        [("Float", 4, "f32"), ("Float", 2, "f16"), ("Sint", 4, "i32"), ("Uint", 4, "u32"), ("Bool", 1, "bool")]
+    {
+        text = text.replace(&format!("Scalar {{ kind: {kind}, width: {width} }}"), scalar);
+        text = text.replace(&format!("Scalar({scalar})"), scalar);
+        for (size, count) in [("Bi", 2), ("Tri", 3), ("Quad", 4)] {
+            text =
+                text.replace(&format!("Vector {{ size: {size}, scalar: {scalar} }}"), &format!("vec{count}<{scalar}>"));
+        }
+    }
+    let is_handle = |word: &str| {
+        let inner = word.trim_end_matches([',', ':']).strip_prefix('[').and_then(|word| word.strip_suffix(']'));
+        inner.is_some_and(|digits| digits.parse::<u32>().is_ok())
+    };
+    let mut text = text.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ");
+    if text.chars().nth(1).is_some_and(|second| !second.is_uppercase())
+        && let Some(first) = text.get_mut(..1)
+    {
+        first.make_ascii_lowercase();
+    }
+    text
+}
+
+/// The root cause of an error of naga's or wgpu's: the outer ones only name their own calls.
+pub fn innermost(error: &dyn Error) -> String {
+    error.source().map_or_else(|| plain(&error.to_string()), innermost)
+}

@@ -1,0 +1,252 @@
+//! A value that the user tunes. Its components are held as the user sees them: degrees, sRGB, a choice's index.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::argument::{self, Argument, Term};
+use super::shape::{Scalar, Shape};
+use crate::diagnostic::{Diagnostic, Place};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Widget {
+    /// Sliders if there is a range, otherwise drag fields.
+    Number,
+    Color {
+        hdr: bool,
+    },
+    Toggle,
+    Choice(Arc<[String]>),
+    Angle,
+    Pad,
+    Direction,
+}
+
+/// A number in an annotation, which may follow a parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Fixed(f64),
+    Parameter(String),
+}
+
+impl std::fmt::Display for Operand {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Fixed(number) => number.fmt(f),
+            Self::Parameter(name) => name.fmt(f),
+        }
+    }
+}
+
+/// Where the shader reads a parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Home {
+    Uniform {
+        variable: String,
+        offset: usize,
+    },
+    /// `key` is naga's name for it. Without a value from us, one that has an initialiser takes that.
+    Override {
+        key: String,
+        follows_initialiser: bool,
+    },
+}
+
+/// Where a parameter's `@default` is, or would go. Parameters that share one are listed in it in order.
+#[derive(Clone, Debug, PartialEq)]
+pub enum DefaultSite {
+    Annotation(Place),
+    /// An override's own value.
+    Initialiser(Place),
+    After(Place),
+}
+
+impl DefaultSite {
+    pub fn place(&self) -> &Place {
+        let (Self::Annotation(place) | Self::Initialiser(place) | Self::After(place)) = self;
+        place
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// The full path, such as `waves[2].height`.
+    pub name: String,
+    /// The last part of the name.
+    pub label: String,
+    /// The sections, structs and arrays around it, outermost first.
+    pub groups: Vec<Arc<str>>,
+    pub tooltip: Arc<str>,
+    pub shape: Shape,
+    pub widget: Widget,
+    pub range: Option<[Operand; 2]>,
+    pub step: Option<Operand>,
+    pub logarithmic: bool,
+    pub hidden: bool,
+    pub default: Vec<f64>,
+    /// Whether the source gives the default, rather than the type.
+    pub default_is_written: bool,
+    pub default_site: DefaultSite,
+    pub home: Home,
+}
+
+impl Parameter {
+    /// The value as presets and `reflect` spell it.
+    pub fn to_json(&self, components: &[f64]) -> Value {
+        let number = |&number: &f64| match number {
+            whole if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
+            other => json!(other),
+        };
+        match (&self.widget, components) {
+            (Widget::Toggle, [on]) => json!(*on != 0.0),
+            (Widget::Choice(labels), [index]) => json!(labels.get(*index as usize)),
+            (_, [single]) => number(single),
+            _ => components.iter().map(number).collect(),
+        }
+    }
+
+    /// The components that `value` stands for, or why it does not fit.
+    pub fn read_json(&self, value: &Value) -> Result<Vec<f64>, String> {
+        let numbers = match (value, &self.widget) {
+            (Value::Bool(on), Widget::Toggle) => Some(vec![f64::from(*on)]),
+            (Value::String(label), Widget::Choice(_)) => self.choice(label).map(|index| vec![index]),
+            (Value::String(hex), Widget::Color { .. }) => argument::parse_color(hex),
+            (Value::Number(number), _) => number.as_f64().map(|number| vec![number]),
+            (Value::Array(columns), _) if self.shape.columns > 1 && columns.iter().all(Value::is_array) => {
+                columns.iter().filter_map(Value::as_array).flatten().map(Value::as_f64).collect()
+            }
+            (Value::Array(items), _) if self.shape.components() > 1 => items.iter().map(Value::as_f64).collect(),
+            _ => None,
+        };
+        numbers.and_then(|numbers| self.fit(numbers)).ok_or_else(|| {
+            let quoted = value.as_str().filter(|text| text.replace(',', ".").trim().parse::<f64>().is_ok());
+            let hint = if quoted.is_some() { "; write numbers without quotes, and with a decimal point" } else { "" };
+            format!("`{}` must be {}{hint}", self.name, self.expectation())
+        })
+    }
+
+    /// The components that the arguments of `@default` or `--set` stand for. One number fills a vector.
+    pub fn read_arguments(
+        &self,
+        arguments: &[Argument],
+        look_up: &dyn Fn(&Argument) -> Result<Vec<f64>, Diagnostic>,
+    ) -> Result<Option<Vec<f64>>, Diagnostic> {
+        let mut numbers = self.flatten(arguments, look_up)?;
+        if let ([single], 1) = (&numbers[..], self.shape.columns) {
+            let is_color = matches!(self.widget, Widget::Color { .. });
+            numbers = vec![*single; if is_color { 3 } else { self.shape.rows }];
+        }
+        Ok(self.fit(numbers))
+    }
+
+    pub(super) fn flatten(
+        &self,
+        arguments: &[Argument],
+        look_up: &dyn Fn(&Argument) -> Result<Vec<f64>, Diagnostic>,
+    ) -> Result<Vec<f64>, Diagnostic> {
+        let mut numbers = Vec::new();
+        for argument in arguments {
+            match (self.choice(argument.spelling()), &argument.term) {
+                (Some(index), _) => numbers.push(index),
+                (_, Term::Number(number)) => numbers.push(*number),
+                (_, Term::Color(color)) => numbers.extend(color),
+                (_, Term::List(_, inner)) => numbers.extend(self.flatten(inner, look_up)?),
+                (_, Term::Word(word)) if word.eq_ignore_ascii_case("true") => numbers.push(1.0),
+                (_, Term::Word(word)) if word.eq_ignore_ascii_case("false") => numbers.push(0.0),
+                _ if matches!(self.widget, Widget::Choice(_)) => {
+                    numbers.extend(look_up(argument).map_err(|_| self.misfit(&argument.place))?)
+                }
+                _ => numbers.extend(look_up(argument)?),
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// The error for a value at `place` that this parameter cannot take.
+    pub fn misfit(&self, place: &Place) -> Diagnostic {
+        place.clone().error(format!("`{}` must be {}", self.name, self.expectation()))
+    }
+
+    /// The value as `@default` spells it.
+    pub fn to_arguments(&self, components: &[f64]) -> String {
+        let byte = |&component: &f64| {
+            let byte = (component * 255.0).round() as u8;
+            (self.shape.nearest(f64::from(byte) / 255.0) == component).then(|| format!("{byte:02x}"))
+        };
+        let hex = components.iter().map(byte).collect::<Option<String>>();
+        match (self.to_json(components), hex) {
+            (_, Some(hex)) if matches!(self.widget, Widget::Color { .. }) => format!("#{hex}"),
+            (Value::String(label), _) if label.chars().all(crate::source::token::is_word) => label,
+            (Value::String(label), _) if label.contains('"') => format!("'{label}'"),
+            (Value::String(label), _) => format!("\"{label}\""),
+            (Value::Array(numbers), _) => numbers.iter().map(Value::to_string).collect::<Vec<_>>().join(", "),
+            (single, _) => single.to_string(),
+        }
+    }
+
+    /// The numbers that the shader gets.
+    pub fn to_shader(&self, components: &[f64], linear: bool) -> Vec<f64> {
+        let mut numbers = components.to_vec();
+        match self.widget {
+            Widget::Angle => numbers[0] = numbers[0].to_radians(),
+            Widget::Direction => {
+                numbers = glam::DVec3::from_slice(components).normalize_or(glam::DVec3::Y).to_array().into()
+            }
+            Widget::Color { .. } if linear => {
+                let intensity = intensity(components);
+                numbers[..3].iter_mut().for_each(|channel| *channel = decode_srgb(*channel / intensity) * intensity);
+            }
+            _ => {}
+        }
+        numbers
+    }
+
+    fn choice(&self, label: &str) -> Option<f64> {
+        let Widget::Choice(labels) = &self.widget else { return None };
+        let exact = labels.iter().position(|known| known == label);
+        exact.or_else(|| labels.iter().position(|known| known.eq_ignore_ascii_case(label))).map(|index| index as f64)
+    }
+
+    pub(super) fn fit(&self, mut numbers: Vec<f64>) -> Option<Vec<f64>> {
+        if matches!(self.widget, Widget::Color { .. }) && numbers.len() == 3 {
+            numbers.resize(self.shape.rows, 1.0);
+        }
+        let ([least, greatest], whole) = match &self.widget {
+            Widget::Toggle => ([0.0, 1.0], true),
+            Widget::Choice(labels) => ([0.0, labels.len() as f64 - 1.0], true),
+            _ => (self.shape.limits(), !self.shape.is_float()),
+        };
+        // The shortest spelling of the greatest f32 is a little above it.
+        let fits = |&number: &f64| match self.shape.scalar {
+            Scalar::F32 if !whole => (number as f32).is_finite(),
+            _ => (least..=greatest).contains(&number) && (!whole || number.fract() == 0.0),
+        };
+        let fitting = numbers.len() == self.shape.components() && numbers.iter().all(fits);
+        fitting.then(|| numbers.into_iter().map(|number| self.shape.nearest(number)).collect())
+    }
+
+    fn expectation(&self) -> String {
+        let (kind, limits) = match self.shape.scalar {
+            Scalar::U32 => ("whole number", " from 0 to 4294967295"),
+            Scalar::I32 => ("whole number", " that fits an `i32`"),
+            _ => ("number", ""),
+        };
+        match (&self.widget, self.shape.components()) {
+            (Widget::Toggle, _) => "true or false".into(),
+            (Widget::Choice(labels), _) => format!("one of: {}", labels.join(", ")),
+            (Widget::Color { .. }, 3) => "a colour: 3 numbers or #rrggbb".into(),
+            (Widget::Color { .. }, _) => "a colour: 3 or 4 numbers, #rrggbb or #rrggbbaa".into(),
+            (_, 1) => format!("one {kind}{limits}"),
+            (_, count) => format!("{count} {kind}s{limits}"),
+        }
+    }
+}
+
+/// How many times brighter than the picker's colour an HDR colour is.
+pub fn intensity(color: &[f64]) -> f64 {
+    color[..3].iter().copied().fold(1.0, f64::max)
+}
+
+fn decode_srgb(channel: f64) -> f64 {
+    if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) }
+}

@@ -1,0 +1,211 @@
+//! The vertex stage of a full-screen pass: one that we write, or the file's own.
+
+use std::fmt::Write;
+
+use naga::common::wgsl::{ToWgsl, TypeContext};
+use naga::{Binding, Expression, Function, Handle, Literal, Module, Statement, TypeInner};
+
+use super::shape::{Scalar, Shape};
+use crate::diagnostic::{Diagnostic, Place};
+
+/// What a value passed to or between stages holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum Attribute {
+    Position,
+    Uv,
+    Normal,
+    Color,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct VertexInput {
+    pub location: u32,
+    pub components: usize,
+    pub attribute: Attribute,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Geometry {
+    pub vertices: u32,
+    pub strip: bool,
+    /// What the stage reads from the buffer that holds a quad.
+    pub inputs: Vec<VertexInput>,
+}
+
+#[derive(Clone, Debug)]
+pub enum VertexStage {
+    /// WGSL with one entry point.
+    Generated(String),
+    /// The index of an entry point of the effect.
+    Own(usize),
+}
+
+/// An input or output of an entry point that has a `@location`.
+pub struct Varying<'a> {
+    pub name: &'a str,
+    pub ty: Handle<naga::Type>,
+    pub location: u32,
+    binding: &'a Binding,
+}
+
+fn varyings<'a>(
+    module: &'a Module,
+    name: &'a Option<String>,
+    ty: Handle<naga::Type>,
+    binding: &'a Option<Binding>,
+) -> Vec<Varying<'a>> {
+    match (binding, &module.types[ty].inner) {
+        (Some(binding @ Binding::Location { location, .. }), _) => {
+            vec![Varying { name: name.as_deref().unwrap_or_default(), ty, location: *location, binding }]
+        }
+        (None, TypeInner::Struct { members, .. }) => {
+            members.iter().flat_map(|member| varyings(module, &member.name, member.ty, &member.binding)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn inputs<'a>(module: &'a Module, stage: &'a Function) -> Vec<Varying<'a>> {
+    stage
+        .arguments
+        .iter()
+        .flat_map(|argument| varyings(module, &argument.name, argument.ty, &argument.binding))
+        .collect()
+}
+
+pub fn outputs<'a>(module: &'a Module, stage: &'a Function) -> Vec<Varying<'a>> {
+    stage.result.iter().flat_map(|result| varyings(module, &None, result.ty, &result.binding)).collect()
+}
+
+fn attribute_named(name: &str) -> Option<Attribute> {
+    let name = name.to_lowercase();
+    let words = [("uv", Attribute::Uv), ("tex", Attribute::Uv), ("col", Attribute::Color), ("norm", Attribute::Normal)];
+    // `vertex` holds `tex`.
+    let name = name.replace("vertex", "pos");
+    words
+        .into_iter()
+        .chain([("pos", Attribute::Position)])
+        .find(|(word, _)| name.contains(word))
+        .map(|(_, attribute)| attribute)
+}
+
+/// Whether the pass follows wgsl-playground, where `coord` and `mouse` run from -1 to 1 with y up.
+pub fn is_centered(module: &Module, fragment: &Function) -> bool {
+    matches!(&inputs(module, fragment)[..], [only] if only.name == "coord")
+}
+
+/// A triangle that covers the target, with outputs that mirror the inputs of `fragment`.
+pub fn generate(module: &Module, fragment: &Function) -> (VertexStage, Geometry) {
+    let (mut members, mut values) = (String::new(), String::new());
+    let inputs = inputs(module, fragment);
+    let is_pair = |input: &Varying| {
+        Shape::of(&module.types[input.ty].inner).is_some_and(|shape| shape.is_float() && shape.rows == 2)
+    };
+    let pairs = inputs.iter().filter(|input| is_pair(input)).count();
+    for input in &inputs {
+        let Binding::Location { location, interpolation, sampling, .. } = *input.binding else { continue };
+        let ty = module.to_ctx().type_to_string(input.ty);
+        let mode = interpolation.map(ToWgsl::to_wgsl).into_iter().chain(sampling.map(ToWgsl::to_wgsl));
+        let _ = write!(
+            members,
+            "@location({location}) @interpolate({}) at{location}: {ty},",
+            mode.collect::<Vec<_>>().join(",")
+        );
+        let value = match attribute_named(input.name) {
+            _ if input.name == "coord" => "clip",
+            _ if is_pair(input) && pairs == 1 => "vec4f(uv, 0, 1)",
+            Some(Attribute::Position) => "clip",
+            Some(Attribute::Normal) => "vec4f(0, 0, 1, 0)",
+            Some(Attribute::Color) => "vec4f(1)",
+            _ if is_pair(input) => "vec4f(uv, 0, 1)",
+            _ => "vec4f(0)",
+        };
+        let components = Shape::of(&module.types[input.ty].inner).map_or(1, Shape::components);
+        let _ = write!(values, ", {ty}({value}.{})", &"xyzw"[..components]);
+    }
+    let enable = if members.contains("f16") { "enable f16;" } else { "" };
+    let text = format!(
+        "{enable} struct Outputs {{ @builtin(position) clip: vec4f, {members} }}
+        @vertex fn cover(@builtin(vertex_index) index: u32) -> Outputs {{
+            let uv = vec2f(vec2u(index << 1, index) & vec2u(2));
+            let clip = vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
+            return Outputs(clip {values});
+        }}"
+    );
+    (VertexStage::Generated(text), Geometry { vertices: 3, strip: false, inputs: Vec::new() })
+}
+
+/// What the file's own vertex stage expects to be drawn with.
+pub fn geometry_for(module: &Module, vertex: &Function, name: &Place) -> Result<Geometry, Diagnostic> {
+    let mut wanted = Vec::new();
+    for input in inputs(module, vertex) {
+        let shape = Shape::of(&module.types[input.ty].inner).filter(|shape| shape.scalar == Scalar::F32);
+        let by_order = [Attribute::Position, Attribute::Uv].get(wanted.len()).copied();
+        let (Some(shape), Some(attribute)) = (shape, attribute_named(input.name).or(by_order)) else {
+            let problem = name.clone().error(format!("nothing can fill the vertex input `{}`", input.name));
+            return Err(problem.note("a full-screen quad has `position`, `uv`, `normal` and `color`, all of `f32`s"));
+        };
+        wanted.push(VertexInput { location: input.location, components: shape.rows, attribute });
+    }
+    // A strip of four also suits the usual formulas for one big triangle: its second triangle is off screen.
+    let vertices = if wanted.is_empty() { vertices_named(module, vertex).unwrap_or(4) } else { 6 };
+    Ok(Geometry { vertices, strip: vertices % 3 != 0, inputs: wanted })
+}
+
+/// How many vertices the stage's tables, `switch`es and comparisons provide for.
+fn vertices_named(module: &Module, vertex: &Function) -> Option<u32> {
+    let array_length = |ty: Handle<naga::Type>| match module.types[ty].inner {
+        TypeInner::Array { size: naga::ArraySize::Constant(length), .. } => Some(length.get()),
+        _ => None,
+    };
+    let table = vertex.expressions.iter().filter_map(|(_, expression)| match *expression {
+        Expression::Access { base, .. } => array_length(match vertex.expressions[base] {
+            Expression::LocalVariable(local) => vertex.local_variables[local].ty,
+            Expression::GlobalVariable(global) => module.global_variables[global].ty,
+            Expression::Constant(constant) => module.constants[constant].ty,
+            Expression::Compose { ty, .. } => ty,
+            _ => return None,
+        }),
+        _ => None,
+    });
+    let compared = vertex.expressions.iter().filter_map(|(_, expression)| match *expression {
+        Expression::Binary { op: naga::BinaryOperator::Equal, right, .. } => match vertex.expressions[right] {
+            Expression::Literal(Literal::U32(index)) => Some(index),
+            Expression::Literal(Literal::I32(index)) => index.try_into().ok(),
+            _ => None,
+        },
+        _ => None,
+    });
+    let cases = vertex.body.iter().filter_map(|statement| match statement {
+        Statement::Switch { cases, .. } => u32::try_from(cases.len()).ok()?.checked_sub(2),
+        _ => None,
+    });
+    let singled_out = compared.chain(cases).max().filter(|&index| index >= 4).map(|_| 6);
+    table.max().filter(|length| (3..=1024).contains(length)).or(singled_out)
+}
+
+/// Checks that `vertex` gives `fragment` every input, with the same type.
+pub fn check_match(
+    module: &Module,
+    vertex: &Function,
+    fragment: &Function,
+    names: [&Place; 2],
+) -> Result<(), Diagnostic> {
+    let given = outputs(module, vertex);
+    for input in inputs(module, fragment) {
+        let output = given.iter().find(|output| output.location == input.location);
+        let complaint = match output {
+            None => "gives nothing there".to_owned(),
+            Some(output) if output.ty != input.ty => {
+                format!("gives `{}` there", module.to_ctx().type_to_string(output.ty))
+            }
+            Some(output) if output.binding != input.binding => "has another `@interpolate` there".to_owned(),
+            Some(_) => continue,
+        };
+        let ty = module.to_ctx().type_to_string(input.ty);
+        let message =
+            format!("`{}: {ty}` at `@location({})` does not match the vertex stage", input.name, input.location);
+        return Err(names[1].clone().error(message).see(names[0].clone(), complaint));
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! Pictures out of the GPU and into files.
+
+mod readback;
+mod still;
+
+pub use readback::{Image, Reader};
+pub use still::Still;

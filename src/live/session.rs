@@ -1,0 +1,150 @@
+//! One effect, live: its newest good program, its values, and what is wrong with it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::reload::{Activity, Reloader, Step, Update};
+use crate::compile::Program;
+use crate::diagnostic::Diagnostic;
+use crate::gpu::Gpu;
+use crate::params::state::StateFile;
+use crate::params::{Edit, Look, Tuning};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reload {
+    pub step: Step,
+    /// From seeing the save to finishing its first frame.
+    pub took: Duration,
+}
+
+impl std::fmt::Display for Reload {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let milliseconds = self.took.as_secs_f64() * 1e3;
+        write!(f, "{milliseconds:.0$} ms, {1}", usize::from(milliseconds < 10.0), self.step)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Status {
+    pub activity: Activity,
+    pub last_reload: Option<Reload>,
+}
+
+pub struct Session {
+    tuning: Tuning,
+    program: Option<Arc<Program>>,
+    source_problems: Vec<Diagnostic>,
+    status: Status,
+    /// A reload whose first frame is still to be drawn.
+    undrawn: Option<(Step, Instant)>,
+    /// The look as the reloader and the state file last heard of it.
+    shared_look: Look,
+    state: Option<StateFile>,
+    updates: Receiver<Update>,
+    reloader: Reloader,
+}
+
+impl Session {
+    /// `wake` is called, from another thread, whenever [`Self::update`] has something to do.
+    pub fn open(
+        gpu: &Gpu,
+        path: &Path,
+        tuning: Tuning,
+        state: Option<StateFile>,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let (sender, updates) = mpsc::channel();
+        let send = move |update| {
+            let _ = sender.send(update);
+            wake();
+        };
+        let reloader = Reloader::start(gpu.clone(), path, tuning.look().clone(), send)?;
+        reloader.follow(tuning.look().clone(), tuning.current_preset());
+        Ok(Self {
+            shared_look: Look::default(),
+            tuning,
+            program: None,
+            source_problems: Vec::new(),
+            status: Status { activity: Activity::Compiling, last_reload: None },
+            undrawn: None,
+            state,
+            updates,
+            reloader,
+        })
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// The last good version.
+    pub fn program(&self) -> Option<&Arc<Program>> {
+        self.program.as_ref()
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.source_problems.iter().chain(self.tuning.problems())
+    }
+
+    /// Takes in what has happened on disk. Call it between frames. Returns whether there was anything.
+    pub fn update(&mut self) -> bool {
+        let updates: Vec<Update> = self.updates.try_iter().collect();
+        let any = !updates.is_empty();
+        for update in updates {
+            match update {
+                Update::Reloaded(program, step, saved_at) => {
+                    self.tuning.adopt(program.effect.clone());
+                    self.program = Some(Arc::new(program));
+                    self.undrawn = Some((step, saved_at));
+                }
+                Update::Replaced(program) => self.program = Some(Arc::new(program)),
+                Update::Problems(problems) => self.source_problems = problems,
+                Update::Activity(activity) => self.status.activity = activity,
+                Update::PresetsChanged => self.tuning.reread_presets(),
+            }
+        }
+        if any {
+            self.share_look();
+        }
+        any
+    }
+
+    pub fn has_undrawn_reload(&self) -> bool {
+        self.undrawn.is_some()
+    }
+
+    /// Call it when a frame is finished. Returns the reload that the frame was the first to show.
+    pub fn frame_finished(&mut self) -> Option<Reload> {
+        let (step, saved_at) = self.undrawn.take()?;
+        self.status.last_reload = Some(Reload { step, took: saved_at.elapsed() });
+        self.status.last_reload
+    }
+
+    pub fn edit(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
+        let outcome = self.tuning.apply(edit);
+        self.share_look();
+        outcome
+    }
+
+    /// Waits until the tweaks are on disk, and keeps no more.
+    pub fn close_state(&mut self) {
+        self.state = None;
+    }
+
+    fn share_look(&mut self) {
+        let look = self.tuning.look();
+        if *look != self.shared_look {
+            self.shared_look = look.clone();
+            self.reloader.follow(look.clone(), self.tuning.current_preset());
+            self.state.iter().for_each(|state| state.save(look.clone()));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Writes the current values into the source as `@default`s, and touches nothing else in it.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+
+use super::history::FileChange;
+use super::look::Values;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::{DefaultSite, Effect, Parameter};
+use crate::source::token::{Kind, Tokens, line_length};
+use crate::source::{disk, embedded};
+
+pub fn changes(effect: &Effect, values: &Values) -> Result<Vec<FileChange>, Diagnostic> {
+    let mut sites: IndexMap<_, Vec<&Parameter>> = IndexMap::new();
+    for parameter in effect.parameters.values() {
+        let place = parameter.default_site.place();
+        sites.entry((&place.file.path, place.range.start)).or_default().push(parameter);
+    }
+    sites.retain(|(path, _), sharing| {
+        !embedded::is_library(path) && sharing.iter().any(|parameter| values.of(parameter) != parameter.default)
+    });
+    // From the back, so that one edit does not move the next.
+    sites.sort_by(|a, _, b, _| b.cmp(a));
+    let mut texts = IndexMap::new();
+    for ((path, _), sharing) in sites {
+        let site = &sharing[0].default_site;
+        let (range, new) = replacement(site, &arguments(&sharing, values));
+        let file = &site.place().file;
+        texts.entry(path).or_insert_with(|| (file, file.text.clone())).1.replace_range(range, &new);
+    }
+    let change = |(file, text): (&std::sync::Arc<crate::diagnostic::File>, String)| {
+        let mut change = FileChange::new(file.path.clone(), None)?;
+        let on_disk = change.from.as_deref().unwrap_or_default();
+        if on_disk != disk::encode_like(on_disk, &file.text) {
+            let message = format!("`{}` is not the text that is running, so it is left alone", file.path.display());
+            return Err(Place::whole(&file.path)
+                .error(message)
+                .note("save it as UTF-8, without errors, and try again"));
+        }
+        change.to = Some(disk::encode_like(on_disk, &text));
+        Ok(change)
+    };
+    texts.into_values().map(change).collect()
+}
+
+fn arguments(sharing: &[&Parameter], values: &Values) -> String {
+    let spell = |parameter: &&Parameter| match parameter.to_arguments(values.of(parameter)) {
+        several if sharing.len() > 1 && parameter.shape.components() > 1 && !several.starts_with('#') => {
+            format!("({several})")
+        }
+        plain => plain,
+    };
+    sharing.iter().map(spell).collect::<Vec<_>>().join(", ")
+}
+
+fn replacement(site: &DefaultSite, arguments: &str) -> (Range<usize>, String) {
+    let annotation = format!("@default({arguments})");
+    match site {
+        DefaultSite::Annotation(place) => (place.range.clone(), annotation),
+        DefaultSite::Initialiser(place) if arguments.contains(['.', 'e']) => (place.range.clone(), arguments.into()),
+        DefaultSite::Initialiser(place) => (place.range.clone(), format!("{arguments}.0")),
+        DefaultSite::After(place) => {
+            let (end, after) = (place.range.end, &place.file.text[place.range.end..]);
+            let rest = after[..line_length(after)].trim_end();
+            // Text that looks like commented-out code or a file comment would hide the annotation.
+            let is_prose = rest.trim_start().starts_with("// ") && !rest.contains([':', ';']);
+            match Tokens::new(rest).next() {
+                None => (end..end, format!(" // {annotation}")),
+                Some(next) if next.kind == Kind::Comment && is_prose => {
+                    (end + rest.len()..end + rest.len(), format!(" {annotation}"))
+                }
+                Some(_) => (end..end, format!(" /* {annotation} */")),
+            }
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! One effect's values and presets, and every edit that the user can make to them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Map;
+
+use super::history::{FileChange, History};
+use super::look::{Assignment, Look, Values};
+use super::preset::Preset;
+use super::shelf::Shelf;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::{Effect, Parameter};
+use crate::source::disk;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Until `EndGesture`, further changes to the same parameter share one undo step.
+    Set(String, Vec<f64>),
+    EndGesture,
+    Reset(String),
+    ResetAll,
+    Undo,
+    Redo,
+    LoadPreset(PathBuf),
+    SavePreset(String),
+    RenamePreset(PathBuf, String),
+    DeletePreset(PathBuf),
+    WriteDefaults,
+}
+
+#[derive(Debug)]
+pub struct Tuning {
+    pub shelf: Shelf,
+    effect: Option<Arc<Effect>>,
+    look: Look,
+    history: History,
+    /// The parameter being dragged.
+    gesture: Option<String>,
+    values: Values,
+    modified: bool,
+    presets: Vec<PathBuf>,
+    /// The file of the look's preset, as last read.
+    preset: Option<Result<Preset, Diagnostic>>,
+    preset_problems: Vec<Diagnostic>,
+    assignment_problems: Vec<Diagnostic>,
+}
+
+impl Tuning {
+    pub fn new(effect: &Path, look: Look) -> Self {
+        let mut tuning = Self {
+            shelf: Shelf::of(effect),
+            effect: None,
+            look,
+            history: History::default(),
+            gesture: None,
+            values: Values::default(),
+            modified: false,
+            presets: Vec::new(),
+            preset: None,
+            preset_problems: Vec::new(),
+            assignment_problems: Vec::new(),
+        };
+        tuning.reread_presets();
+        tuning
+    }
+
+    /// Applies `--preset` and `--set`. With `fixed`, they hold through every later edit to a default.
+    pub fn start_with(
+        &mut self,
+        preset: Option<&Path>,
+        assignments: &[Assignment],
+        fixed: bool,
+    ) -> Result<(), Diagnostic> {
+        if let Some(preset) = preset {
+            self.apply(Edit::LoadPreset(self.shelf.find(preset)?))?;
+            // The preset outranks any default that was edited while the window was closed.
+            self.look.defaults.clear();
+        }
+        (self.look.assignments, self.look.fixed) = (assignments.to_vec(), fixed);
+        Ok(())
+    }
+
+    /// Moves to a new version of the effect.
+    pub fn adopt(&mut self, effect: Arc<Effect>) {
+        self.assignment_problems = self.look.adopt(&effect);
+        self.effect = Some(effect);
+        self.check_preset();
+    }
+
+    pub fn effect(&self) -> Option<&Arc<Effect>> {
+        self.effect.as_ref()
+    }
+
+    pub fn look(&self) -> &Look {
+        &self.look
+    }
+
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    pub fn presets(&self) -> &[PathBuf] {
+        &self.presets
+    }
+
+    pub fn current_preset(&self) -> Option<&Path> {
+        self.look.preset.as_deref()
+    }
+
+    /// Whether any value differs from the current preset's, or without one, from its default.
+    pub fn is_modified(&self) -> bool {
+        self.modified
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    /// What does not fit in the assignments and the current preset.
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.assignment_problems.iter().chain(&self.preset_problems)
+    }
+
+    /// Follows changes on disk. Tweaks stay, and so do the values of a preset that broke or vanished.
+    pub fn reread_presets(&mut self) {
+        self.presets = self.shelf.list();
+        self.preset = self.current_preset().filter(|path| path.exists()).map(Preset::read);
+        if let Some(Ok(preset)) = &self.preset {
+            self.look.preset_values = preset.values();
+        }
+        self.check_preset();
+    }
+
+    fn check_preset(&mut self) {
+        self.preset_problems = match (&self.preset, &self.effect) {
+            (Some(Err(problem)), _) => vec![problem.clone()],
+            (Some(Ok(preset)), Some(effect)) => preset.misfits(effect),
+            _ => Vec::new(),
+        };
+        self.resolve();
+    }
+
+    fn resolve(&mut self) {
+        let Some(effect) = &self.effect else { return };
+        self.values = self.look.values(effect);
+        self.modified =
+            effect.parameters.values().any(|parameter| self.values.of(parameter) != self.look.untweaked(parameter));
+    }
+
+    /// Returns what to tell the user, if the result is not plain to see.
+    pub fn apply(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
+        let gesture = self.gesture.take();
+        let mut look = self.look.clone();
+        let (files, notice) = match edit {
+            Edit::Set(name, components) => return self.set(name, &components, gesture).map(|()| None),
+            Edit::EndGesture => return Ok(None),
+            Edit::Undo | Edit::Redo => {
+                let travel = if edit == Edit::Undo { History::undo } else { History::redo };
+                travel(&mut self.history, &mut self.look)?;
+                self.reread_presets();
+                return Ok(None);
+            }
+            Edit::Reset(name) => {
+                look.reset(&name);
+                (Vec::new(), None)
+            }
+            Edit::ResetAll => {
+                (look.preset, look.preset_values, look.tweaks) = (None, Map::new(), Map::new());
+                (Vec::new(), None)
+            }
+            Edit::LoadPreset(path) => {
+                (look.preset_values, look.tweaks) = (Preset::read(&path)?.values(), Map::new());
+                look.preset = Some(path);
+                (Vec::new(), None)
+            }
+            Edit::SavePreset(name) => {
+                (vec![self.save(&name, &mut look)?], Some(format!("Saved the preset “{}”", name.trim())))
+            }
+            Edit::RenamePreset(from, name) => (self.rename(from, &name, &mut look)?, None),
+            Edit::DeletePreset(path) => {
+                let notice = format!("Deleted “{}”. Undo brings it back.", disk::stem(&path));
+                // The picture stays as it is: the preset's values become tweaks.
+                if look.preset.take_if(|current| *current == path).is_some() {
+                    let tweaks = std::mem::replace(&mut look.tweaks, std::mem::take(&mut look.preset_values));
+                    look.tweaks.extend(tweaks);
+                }
+                (vec![FileChange::new(path, None)?], Some(notice))
+            }
+            Edit::WriteDefaults => {
+                let Some(effect) = &self.effect else { return Ok(None) };
+                let files = super::defaults::changes(effect, &self.values)?;
+                let notice = if files.is_empty() {
+                    "The source has these values already"
+                } else {
+                    "Wrote the values into the source"
+                };
+                (files, Some(notice.into()))
+            }
+        };
+        if look != self.look || !files.is_empty() {
+            self.history.record(self.look.clone(), files)?;
+            self.look = look;
+            self.reread_presets();
+        }
+        Ok(notice)
+    }
+
+    fn set(&mut self, name: String, components: &[f64], gesture: Option<String>) -> Result<(), Diagnostic> {
+        let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameters.get(&name)) else {
+            return Ok(());
+        };
+        if gesture.as_ref() != Some(&name) {
+            self.history.record(self.look.clone(), Vec::new())?;
+        }
+        self.look.set(parameter, components);
+        self.gesture = Some(name);
+        self.resolve();
+        Ok(())
+    }
+
+    fn save(&self, name: &str, look: &mut Look) -> Result<FileChange, Diagnostic> {
+        let path = self.shelf.path_for(name)?;
+        let old = if path.exists() {
+            Preset::read(&path).map_err(|problem| problem.note("so it was not overwritten"))?
+        } else {
+            Preset::default()
+        };
+        let old_values = old.values();
+        let mut values = Map::new();
+        for parameter in self.effect.iter().flat_map(|effect| effect.parameters.values()) {
+            let misfit = old_values.get(&parameter.name).filter(|value| self.is_kept(parameter, value));
+            values.insert(
+                parameter.name.clone(),
+                misfit.cloned().unwrap_or_else(|| parameter.to_json(self.values.of(parameter))),
+            );
+            look.tweaks.swap_remove(&parameter.name);
+        }
+        look.preset = Some(path.clone());
+        FileChange::new(path, Some(old.text_with(&values).into_bytes()))
+    }
+
+    /// A value of the wrong type stays in its file until the user gives the parameter another.
+    fn is_kept(&self, parameter: &Parameter, saved: &serde_json::Value) -> bool {
+        parameter.read_json(saved).is_err() && self.values.of(parameter) == parameter.default
+    }
+
+    fn rename(&self, from: PathBuf, name: &str, look: &mut Look) -> Result<Vec<FileChange>, Diagnostic> {
+        let mut to = self.shelf.path_for(name)?;
+        if to != from && to.exists() {
+            return Err(Place::whole(&to).error(format!("there is a preset called `{}` already", disk::stem(&to))));
+        }
+        let removal = FileChange::new(from.clone(), None)?;
+        let only_case = to == from;
+        to.set_file_name(format!("{}.json", name.trim()));
+        if look.preset.as_ref() == Some(&from) {
+            look.preset = Some(to.clone());
+        }
+        let creation = FileChange { path: to, from: None, to: removal.from.clone() };
+        // Where the disk ignores case, the old name has to go first.
+        Ok(if only_case { vec![removal, creation] } else { vec![creation, removal] })
+    }
+}

@@ -1,0 +1,108 @@
+//! `#include "file"` and `#include <library>`: each file is inserted once.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::token::{Kind, Tokens, line_length};
+use super::{Source, disk, embedded};
+use crate::diagnostic::{Diagnostic, File, Place};
+
+const MAX_DEPTH: usize = 64;
+
+pub(super) fn expand(source: &mut Source) {
+    let root = source.root.clone();
+    let seen = HashSet::from([identity(&root.path)]);
+    Expansion { source, seen, bytes: root.text.len() }.insert(&root, 0);
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+struct Expansion<'a> {
+    source: &'a mut Source,
+    seen: HashSet<PathBuf>,
+    bytes: usize,
+}
+
+impl Expansion<'_> {
+    fn insert(&mut self, file: &Arc<File>, depth: usize) {
+        self.source.problems.extend(disk::undecoded(file));
+        let mut tokens = Tokens::new(&file.text);
+        let mut copied = 0;
+        while let Some(token) = tokens.next() {
+            let rest = &file.text[token.range.start..];
+            if token.kind != Kind::Symbol('#') || !rest[1..].trim_start_matches([' ', '\t']).starts_with("include") {
+                continue;
+            }
+            self.source.append(file.place(copied..token.range.start));
+            let line = file.place(token.range.start..token.range.start + line_length(rest));
+            let Some(target) = target_of(&line) else {
+                let problem = line.error("`#include` needs a file name");
+                self.source.problems.push(problem.note("write `#include \"file.wgsl\"` or `#include <noise>`"));
+                return;
+            };
+            copied = target.range.end + usize::from(file.text[target.range.end..].starts_with(';'));
+            tokens.at = copied;
+            match self.open(target, depth) {
+                Ok(Some(included)) => {
+                    self.insert(&included, depth + 1);
+                    // Ends a last-line comment, and keeps the includer's comments off its declarations.
+                    self.source.text.push_str("\n\n");
+                }
+                Ok(None) => {}
+                Err(problem) => self.source.problems.push(problem),
+            }
+        }
+        self.source.append(file.place(copied..file.text.len()));
+    }
+
+    /// The file that `target` names, unless it is in already.
+    fn open(&mut self, target: Place, depth: usize) -> Result<Option<Arc<File>>, Diagnostic> {
+        let spelled = target.text();
+        let name = &spelled[1..spelled.len() - 1];
+        let file = if spelled.starts_with('<') {
+            let Some(file) = embedded::library_file(name) else {
+                let known = embedded::library_names().join(", ");
+                let message = format!("the library has no `{name}`");
+                return Err(target.error(message).note(format!("it holds: {known}")));
+            };
+            if !self.seen.insert(file.path.clone()) {
+                return Ok(None);
+            }
+            file
+        } else {
+            let folder = target.file.path.parent().unwrap_or(Path::new(""));
+            let path = folder.join(name.replace('\\', "/"));
+            if !self.seen.insert(identity(&path)) {
+                return Ok(None);
+            }
+            self.source.dependencies.push(path.clone());
+            disk::read(&path).map_err(|error| {
+                target.clone().error(format!("cannot include `{}`: {}", path.display(), disk::reason(&error)))
+            })?
+        };
+        self.bytes += file.text.len();
+        if depth >= MAX_DEPTH {
+            return Err(target.error(format!("includes are nested more than {MAX_DEPTH} deep")));
+        }
+        if self.bytes > disk::MAX_BYTES {
+            return Err(target.error("the effect and its includes are larger than the limit of 16 MiB"));
+        }
+        Ok(Some(file))
+    }
+}
+
+/// The `"name"` or `<name>` of an include line, with its quotes.
+fn target_of(line: &Place) -> Option<Place> {
+    let quoted = line.text().split_once("include")?.1.trim_start();
+    let close = match quoted.chars().next()? {
+        '"' => '"',
+        '<' => '>',
+        _ => return None,
+    };
+    let length = quoted[1..].find(close).filter(|&length| length > 0)?;
+    let start = line.range.end - quoted.len();
+    Some(line.file.place(start..start + length + 2))
+}

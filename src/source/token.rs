@@ -1,0 +1,78 @@
+//! A forgiving WGSL tokeniser that keeps comments, which naga's drops. It accepts any text.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A name, a keyword or the digits of a number.
+    Word,
+    Comment,
+    Symbol(char),
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub range: Range<usize>,
+    /// Line breaks between the previous token and this one.
+    pub breaks_before: usize,
+}
+
+pub struct Tokens<'a> {
+    text: &'a str,
+    /// Where the next token is looked for.
+    pub at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+}
+
+pub fn is_word(c: char) -> bool {
+    c == '_' || c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_whitespace())
+}
+
+/// The word that `text` starts with; empty if it starts with something else.
+pub fn leading_word(text: &str) -> &str {
+    &text[..text.find(|c| !is_word(c)).unwrap_or(text.len())]
+}
+
+/// The length of `text` up to its first line end.
+pub fn line_length(text: &str) -> usize {
+    text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    fn next(&mut self) -> Option<Token> {
+        let rest = self.text[self.at..].trim_start();
+        let start = self.text.len() - rest.len();
+        let gap = &self.text[self.at..start];
+        let breaks_before = gap.matches('\n').count().max(gap.matches('\r').count());
+        let (kind, length) = match rest.chars().next()? {
+            '/' if rest.starts_with("//") => (Kind::Comment, line_length(rest)),
+            '/' if rest.starts_with("/*") => (Kind::Comment, block_comment_length(rest.as_bytes())),
+            c if is_word(c) => (Kind::Word, leading_word(rest).len()),
+            c => (Kind::Symbol(c), 1),
+        };
+        self.at = start + length;
+        Some(Token { kind, range: start..self.at, breaks_before })
+    }
+}
+
+/// Block comments nest. One that never closes runs to the end.
+fn block_comment_length(text: &[u8]) -> usize {
+    let (mut depth, mut at) = (0_usize, 0);
+    while let Some(pair) = text.get(at..at + 2) {
+        match pair {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return at + 2,
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    text.len()
+}

@@ -1,0 +1,128 @@
+//! The keys, in one table that also makes the help sheet.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use super::theme;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Pause,
+    Step(i64),
+    Scrub(f64),
+    Speed(f64),
+    Restart,
+    Undo,
+    Redo,
+    Search,
+    SavePreset,
+    NextEffect(isize),
+    OpenInEditor,
+    ShowProblems,
+    Screenshot,
+    Fullscreen,
+    TogglePanel,
+    Help,
+    Dismiss,
+    Quit,
+}
+
+type Binding = (Modifiers, Key, Action);
+const NONE: Modifiers = Modifiers::NONE;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+
+/// egui ignores a Shift that a shortcut does not ask for, so those that do ask come first.
+const KEYS: &[(&str, &[Binding])] = &[
+    ("Pause or play", &[(NONE, Key::Space, Action::Pause)]),
+    ("One frame back or on", &[(NONE, Key::Comma, Action::Step(-1)), (NONE, Key::Period, Action::Step(1))]),
+    (
+        "One second back or on",
+        &[(NONE, Key::ArrowLeft, Action::Scrub(-1.0)), (NONE, Key::ArrowRight, Action::Scrub(1.0))],
+    ),
+    (
+        "Half or double speed",
+        &[(NONE, Key::OpenBracket, Action::Speed(0.5)), (NONE, Key::CloseBracket, Action::Speed(2.0))],
+    ),
+    ("Restart", &[(NONE, Key::R, Action::Restart)]),
+    ("Redo", &[(COMMAND.plus(Modifiers::SHIFT), Key::Z, Action::Redo), (COMMAND, Key::Y, Action::Redo)]),
+    ("Undo", &[(COMMAND, Key::Z, Action::Undo)]),
+    ("Search the parameters", &[(COMMAND, Key::F, Action::Search)]),
+    ("Save the preset", &[(COMMAND, Key::S, Action::SavePreset)]),
+    (
+        "Previous or next effect",
+        &[(NONE, Key::PageUp, Action::NextEffect(-1)), (NONE, Key::PageDown, Action::NextEffect(1))],
+    ),
+    ("Open the effect, or its first problem, in your editor", &[(NONE, Key::E, Action::OpenInEditor)]),
+    ("Save a screenshot", &[(NONE, Key::S, Action::Screenshot), (NONE, Key::F12, Action::Screenshot)]),
+    ("Full screen", &[(NONE, Key::F, Action::Fullscreen), (NONE, Key::F11, Action::Fullscreen)]),
+    ("Hide or show the panel", &[(NONE, Key::H, Action::TogglePanel)]),
+    ("This sheet", &[(NONE, Key::Questionmark, Action::Help), (NONE, Key::F1, Action::Help)]),
+    ("Hide the problems, or leave full screen", &[(NONE, Key::Escape, Action::Dismiss)]),
+    ("Quit", &[(COMMAND, Key::Q, Action::Quit)]),
+];
+
+fn bindings() -> impl Iterator<Item = &'static Binding> {
+    KEYS.iter().flat_map(|(_, bindings)| *bindings)
+}
+
+/// The actions of this frame's keys, less those that a focused control or an open menu needs.
+pub fn pressed(ctx: &Context) -> Vec<Action> {
+    // egui has dropped the focus by the time that the Escape which did it gets here.
+    let id = egui::Id::unique("was typing");
+    let was_typing = ctx.data(|data| data.get_temp(id)) == Some(true);
+    let typing = ctx.text_edit_focused();
+    ctx.data_mut(|data| data.insert_temp(id, typing));
+    let (focused, in_menu) = (ctx.memory(|memory| memory.focused().is_some()), egui::Popup::is_any_open(ctx));
+    let is_free = |&&(_, key, action): &&Binding| match key {
+        _ if matches!(action, Action::Quit | Action::Search | Action::SavePreset) => true,
+        Key::Escape => !(typing || was_typing || in_menu),
+        Key::Space | Key::ArrowLeft | Key::ArrowRight => !focused,
+        _ => !typing,
+    };
+    let presses = |&(modifiers, key, action): &Binding| {
+        std::iter::repeat_n(action, ctx.input_mut(|input| input.count_and_consume_key(modifiers, key)))
+    };
+    bindings().filter(is_free).flat_map(presses).collect()
+}
+
+fn spell(ctx: &Context, &(modifiers, key, _): &Binding) -> String {
+    match key {
+        Key::Comma | Key::Period | Key::OpenBracket | Key::CloseBracket | Key::Questionmark => {
+            key.symbol_or_name().into()
+        }
+        _ => KeyboardShortcut::new(modifiers, key).format(&egui::ModifierNames::NAMES, ctx.os().is_mac()),
+    }
+}
+
+/// `name`, with the key that does the same.
+pub fn tooltip(ctx: &Context, name: &str, action: Action) -> String {
+    bindings()
+        .find(|binding| binding.2 == action)
+        .map_or_else(|| name.to_owned(), |binding| format!("{name}  ( {} )", spell(ctx, binding)))
+}
+
+/// Returns whether the sheet stays open.
+pub fn help_sheet(ctx: &Context) -> bool {
+    let sheet =
+        egui::Modal::new(egui::Id::unique("keys")).frame(theme::card(theme::LINE).inner_margin(20)).show(ctx, |ui| {
+            ui.heading("Keys");
+            ui.add_space(6.0);
+            egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 120.0).show(ui, |ui| {
+                egui::Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
+                    for (meaning, bindings) in KEYS {
+                        ui.horizontal(|ui| {
+                            for binding in *bindings {
+                                let cap = egui::Frame::new()
+                                    .fill(theme::CONTROL)
+                                    .corner_radius(4)
+                                    .inner_margin(egui::Margin::symmetric(6, 0));
+                                cap.show(ui, |ui| ui.monospace(spell(ctx, binding)));
+                            }
+                        });
+                        ui.label(*meaning);
+                        ui.end_row();
+                    }
+                });
+            });
+        });
+    !sheet.should_close()
+}

@@ -1,0 +1,115 @@
+//! The side panel: which effect, its presets, and its parameters.
+
+use egui::{Align, Layout, Margin, RichText, TextEdit, Ui};
+
+use super::icons::{self, Icon};
+use super::keys::{self, Action};
+use super::presets::Presets;
+use super::theme::{self, ROW, muted, named};
+use super::{Command, View, controls, parameters};
+use crate::diagnostic::Place;
+use crate::params::Edit;
+use crate::source::disk;
+
+#[derive(Default)]
+pub struct Panel {
+    pub presets: Presets,
+    pub focus_search: bool,
+    search: String,
+    parameters: parameters::List,
+}
+
+impl Panel {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(12, 10));
+        let widest = (ui.available_width() * 0.6).max(200.0);
+        egui::Panel::right("panel").frame(frame).default_size(340.0).size_range(280.0_f32.min(widest)..=widest).show(
+            ui,
+            |ui| {
+                header(ui, view, commands);
+                let Some(effect) = view.tuning.effect() else {
+                    ui.label(muted("The parameters appear here once the effect has loaded."));
+                    return ui.take_available_space();
+                };
+                if !effect.description.is_empty() {
+                    let mut summary = egui::text::LayoutJob::simple(
+                        effect.description.clone(),
+                        egui::TextStyle::Small.resolve(ui.style()),
+                        theme::MUTED,
+                        0.0,
+                    );
+                    summary.wrap.max_rows = 2;
+                    ui.add(egui::Label::new(summary).wrap());
+                }
+                ui.add_space(4.0);
+                self.presets.show(ui, view.tuning, commands);
+                ui.separator();
+                self.toolbar(ui, view, commands);
+                let footer = egui::Frame::new().inner_margin(Margin { top: 8, ..Margin::ZERO });
+                egui::Panel::bottom("footer").frame(footer).resizable(false).show(ui, |ui| {
+                    let values = view.tuning.values();
+                    let changed = effect.parameters.values().any(|parameter| values.of(parameter) != parameter.default);
+                    let button = egui::Button::new("Write values into the source as defaults")
+                        .min_size(egui::vec2(ui.available_width(), ROW + 2.0));
+                    let hint = "Sets each changed value's @default in the effect's file. Undo takes it back.";
+                    if ui.add_enabled(changed, button.truncate()).on_hover_text(hint).clicked() {
+                        commands.push(Command::Edit(Edit::WriteDefaults));
+                    }
+                });
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    self.parameters.show(ui, effect, view.tuning.values(), &self.search, commands);
+                });
+            },
+        );
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        row_from_right(ui, |ui| {
+            let history = [
+                (Icon::Redo, "Redo", Action::Redo, Edit::Redo, view.tuning.can_redo()),
+                (Icon::Undo, "Undo", Action::Undo, Edit::Undo, view.tuning.can_undo()),
+            ];
+            for (icon, name, action, edit, possible) in history {
+                let tooltip = keys::tooltip(ui.ctx(), name, action);
+                if ui.add_enabled_ui(possible, |ui| icons::button(ui, icon, name, &tooltip)).inner.clicked() {
+                    commands.push(Command::Edit(edit));
+                }
+            }
+            let field =
+                TextEdit::singleline(&mut self.search).hint_text("Search parameters").margin(Margin::symmetric(8, 3));
+            let field = named(ui.add(field.desired_width(ui.available_width())), "Search");
+            if std::mem::take(&mut self.focus_search) {
+                field.request_focus();
+            }
+            if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+                self.search.clear();
+            }
+        });
+    }
+}
+
+pub fn row_from_right<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), contents).inner).inner
+}
+
+fn header(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    row_from_right(ui, |ui| {
+        let tooltip =
+            keys::tooltip(ui.ctx(), &format!("Open {} in your editor", view.path.display()), Action::OpenInEditor);
+        if icons::button(ui, Icon::Code, "Open in your editor", &tooltip).clicked() {
+            commands.push(Command::OpenInEditor(Place::whole(view.path)));
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let title = RichText::new(disk::stem(view.path)).heading().color(egui::Color32::WHITE);
+            let picker = controls::drop_down(ui, "effect").selected_text(title).show_ui(ui, |ui| {
+                for path in view.effects {
+                    let name = path.strip_prefix(view.folder).unwrap_or(path).with_extension("");
+                    if ui.selectable_label(path == view.path, name.to_string_lossy()).clicked() {
+                        commands.push(Command::Open(path.clone()));
+                    }
+                }
+            });
+            commands.extend(named(picker.response, "Effect").clicked().then_some(Command::ListEffects));
+        });
+    });
+}

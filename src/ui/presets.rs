@@ -1,0 +1,162 @@
+//! A button for each preset, and the controls that save, rename and delete them.
+
+use std::path::PathBuf;
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{Button, Key, Response, RichText, TextEdit, Ui};
+
+use super::Command;
+use super::panel::row_from_right;
+use super::theme::{self, muted, named};
+use crate::params::{Edit, Shelf, Tuning};
+use crate::source::disk;
+
+/// A name being typed.
+struct Naming {
+    name: String,
+    /// The preset to rename; `None` saves a new one.
+    renames: Option<PathBuf>,
+    is_new: bool,
+}
+
+#[derive(Default)]
+pub struct Presets {
+    naming: Option<Naming>,
+}
+
+impl Presets {
+    /// Saves over the current preset and returns true, or asks for a name.
+    pub fn save(&mut self, tuning: &Tuning, commands: &mut Vec<Command>) -> bool {
+        let current = current(tuning).map(|path| Command::Edit(Edit::SavePreset(disk::stem(path))));
+        if current.is_none() {
+            self.ask_name(None);
+        }
+        current.map(|command| commands.push(command)).is_some()
+    }
+
+    fn ask_name(&mut self, renames: Option<PathBuf>) {
+        self.naming =
+            Some(Naming { name: renames.as_deref().map(disk::stem).unwrap_or_default(), renames, is_new: true });
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, tuning: &Tuning, commands: &mut Vec<Command>) {
+        row_from_right(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let mut action = |text: &str, possible: bool| {
+                ui.add_enabled(possible, Button::new(RichText::new(text).small()).frame_when_inactive(false)).clicked()
+            };
+            let current = current(tuning);
+            if action("Delete", current.is_some()) {
+                commands.extend(current.map(|path| Command::Edit(Edit::DeletePreset(path.clone()))));
+            }
+            if action("Rename", current.is_some()) {
+                self.ask_name(current.cloned());
+            }
+            if action("Save as", true) {
+                self.ask_name(None);
+            }
+            if action("Save", true) {
+                self.save(tuning, commands);
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.label(muted("PRESETS")));
+        });
+        egui::ScrollArea::vertical()
+            .id_salt("presets")
+            .max_height(4.0 * (theme::ROW + theme::GAP))
+            .min_scrolled_height(0.0)
+            .show(ui, |ui| {
+                ui.horizontal_wrapped(|ui| self.buttons(ui, tuning, commands));
+            });
+        self.name_field(ui, tuning, commands);
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, tuning: &Tuning, commands: &mut Vec<Command>) {
+        let mut edit = |edit| commands.push(Command::Edit(edit));
+        if chip(ui, "Defaults", tuning.current_preset().is_none(), tuning).clicked() {
+            edit(Edit::ResetAll);
+        }
+        let elsewhere = tuning.current_preset().filter(|_| current(tuning).is_none());
+        for path in tuning.presets().iter().map(PathBuf::as_path).chain(elsewhere) {
+            let button = chip(ui, &disk::stem(path), tuning.current_preset() == Some(path), tuning);
+            if button.clicked() {
+                edit(Edit::LoadPreset(path.to_owned()));
+            }
+            if elsewhere != Some(path) {
+                button.context_menu(|ui| {
+                    if ui.button("Replace with the current values").clicked() {
+                        edit(Edit::SavePreset(disk::stem(path)));
+                    }
+                    if ui.button("Rename…").clicked() {
+                        self.ask_name(Some(path.to_owned()));
+                    }
+                    if ui.button("Delete this preset").clicked() {
+                        edit(Edit::DeletePreset(path.to_owned()));
+                    }
+                });
+            }
+        }
+    }
+
+    fn name_field(&mut self, ui: &mut Ui, tuning: &Tuning, commands: &mut Vec<Command>) {
+        let Some(naming) = &mut self.naming else { return };
+        let fault = |name: &str| Shelf::check_name(name.trim()).err();
+        let taken =
+            tuning.presets().iter().any(|path| disk::stem(path).to_lowercase() == naming.name.trim().to_lowercase());
+        let (confirmed, cancelled) = row_from_right(ui, |ui| {
+            let cancelled = ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape));
+            let verb = if taken && naming.renames.is_none() { "Replace" } else { "OK" };
+            let clicked = ui.add_enabled(fault(&naming.name).is_none(), Button::new(verb)).clicked();
+            let field = TextEdit::singleline(&mut naming.name)
+                .id_salt("name")
+                .hint_text("Name")
+                .margin(egui::Margin::symmetric(8, 3));
+            let mut field = field.desired_width(ui.available_width()).show(ui);
+            let response = named((*field.response).clone(), "Preset name");
+            let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            if std::mem::take(&mut naming.is_new) || entered && fault(&naming.name).is_some() {
+                field.state.cursor.set_char_range(Some(CCursorRange::two(
+                    CCursor::new(0),
+                    CCursor::new(naming.name.chars().count()),
+                )));
+                field.state.store(ui.ctx(), response.id);
+                response.request_focus();
+            }
+            (clicked || entered, cancelled)
+        });
+        match fault(&naming.name) {
+            Some(fault) if !naming.name.is_empty() => _ = ui.label(muted(fault).color(theme::ERROR)),
+            None if confirmed => {
+                let name = naming.name.clone();
+                commands.push(Command::Edit(
+                    naming.renames.take().map_or(Edit::SavePreset(name.clone()), |path| Edit::RenamePreset(path, name)),
+                ));
+                self.naming = None;
+            }
+            _ => {}
+        }
+        self.naming.take_if(|_| cancelled);
+    }
+}
+
+/// The current preset, if it is one of the effect's own.
+fn current(tuning: &Tuning) -> Option<&PathBuf> {
+    tuning.presets().iter().find(|path| tuning.current_preset() == Some(path))
+}
+
+fn chip(ui: &mut Ui, name: &str, is_current: bool, tuning: &Tuning) -> Response {
+    let modified = is_current && tuning.is_modified();
+    let button =
+        Button::new(theme::head(name, 24)).selected(is_current).corner_radius(11).wrap_mode(egui::TextWrapMode::Extend);
+    let response = named(ui.add(button), name);
+    if !modified {
+        return response;
+    }
+    ui.painter().circle(
+        response.rect.right_top() + egui::vec2(-4.0, 4.0),
+        3.5,
+        theme::CHANGED,
+        egui::Stroke::new(1.5, theme::PANEL),
+    );
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_description("modified"));
+    response.on_hover_text("Modified. Click to go back to it.")
+}

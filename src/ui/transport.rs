@@ -1,0 +1,110 @@
+//! The bar under the picture: time controls, and the status line.
+
+use egui::{Align, DragValue, Layout, Margin, Slider, Ui, vec2};
+
+use super::icons::{self, Icon};
+use super::keys::{self, Action};
+use super::theme::{self, ROW, muted, named};
+use super::{Command, View, overlay};
+use crate::live::{Activity, Transport};
+
+const HEIGHT: f32 = 56.0;
+const SHORTEST_SPAN: f64 = 30.0;
+
+#[derive(Default)]
+pub struct Timeline {
+    /// The seconds that the scrub bar covers. It grows with time, but never under a dragging pointer.
+    span: f64,
+    scrubbing: bool,
+}
+
+impl Timeline {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Action> {
+        let mut chosen = None;
+        let mut button = |ui: &mut Ui, icon, name: &str, action| {
+            let tooltip = keys::tooltip(ui.ctx(), name, action);
+            chosen = chosen.or(icons::button(ui, icon, name, &tooltip).clicked().then_some(action));
+        };
+        let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(10, 6));
+        let bar = egui::Panel::bottom("transport").frame(frame).exact_size(HEIGHT).resizable(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.horizontal(|ui| {
+                let (icon, name) = if view.clock.is_paused() { (Icon::Play, "Play") } else { (Icon::Pause, "Pause") };
+                button(ui, Icon::Restart, "Restart", Action::Restart);
+                button(ui, Icon::StepBack, "One frame back", Action::Step(-1));
+                button(ui, icon, name, Action::Pause);
+                button(ui, Icon::Step, "One frame on", Action::Step(1));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    button(ui, Icon::Help, "Keys", Action::Help);
+                    button(ui, Icon::Panel, "Hide the panel", Action::TogglePanel);
+                    button(ui, Icon::Fullscreen, "Full screen", Action::Fullscreen);
+                    button(ui, Icon::Camera, "Screenshot", Action::Screenshot);
+                    commands.extend(self.time_controls(ui, view).map(Command::Transport));
+                });
+            });
+            status_line(ui, view)
+        });
+        chosen.or(bar.inner)
+    }
+
+    /// From right to left.
+    fn time_controls(&mut self, ui: &mut Ui, view: &View) -> Option<Transport> {
+        let (mut time, mut speed) = (view.clock.time(), view.clock.speed());
+        let field = DragValue::new(&mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
+        let sped =
+            named(ui.add_sized(vec2(52.0, ROW), field), "Playback speed").on_hover_text("Playback speed").changed();
+        let field = DragValue::new(&mut time).speed(0.02).fixed_decimals(2).suffix(" s").update_while_editing(false);
+        let typed =
+            named(ui.add_sized(vec2(72.0, ROW), field), "Time").on_hover_text("Time: drag, or click to type").changed();
+        if !self.scrubbing {
+            self.span = SHORTEST_SPAN * (time / SHORTEST_SPAN).max(1.0).log2().ceil().exp2();
+        }
+        ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(10.0);
+        let scrub = Slider::new(&mut time, 0.0..=self.span)
+            .show_value(false)
+            .smart_aim(false)
+            .clamping(egui::SliderClamping::Edits);
+        self.scrubbing = named(ui.add(scrub), "Scrub").is_pointer_button_down_on();
+        let sought = typed || self.scrubbing || time != view.clock.time();
+        sped.then_some(Transport::Speed(speed)).or(sought.then_some(Transport::Seek(time)))
+    }
+}
+
+fn status_line(ui: &mut Ui, view: &View) -> Option<Action> {
+    let [width, height] =
+        [ui.max_rect().width() + 20.0, ui.max_rect().top() - 6.0].map(|side| (side * ui.pixels_per_point()).round());
+    let frame = match view.frame_time.filter(|_| !view.clock.is_paused()) {
+        Some(time) => format!("{:.1} ms a frame, {:.0} fps", time.as_secs_f64() * 1e3, 1.0 / time.as_secs_f64()),
+        None if view.clock.is_paused() => "paused".into(),
+        None => "starting".into(),
+    };
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.horizontal(|ui| {
+        ui.add_space(4.0);
+        ui.label(muted(format!("{width} × {height}   ·   {frame}")));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 14.0;
+            let worst = view.problems.iter().map(|problem| problem.severity).min();
+            let count = |worst| view.problems.iter().filter(|problem| problem.severity == worst).count();
+            let badge = worst.map(|worst| {
+                let text = format!("{} {}{}", count(worst), worst.word(), if count(worst) == 1 { "" } else { "s" });
+                ui.link(muted(text).color(overlay::color_of(worst)))
+            });
+            if let Some(reload) = view.status.last_reload {
+                ui.add(egui::Label::new(muted(format!("last reload {reload}"))).truncate());
+            }
+            match view.status.activity {
+                Activity::Compiling => _ = ui.label(muted("compiling…").color(theme::ACCENT)),
+                Activity::Optimising => {
+                    _ = ui.label(muted("optimising…")).on_hover_text(
+                        "The picture is current. Builds that make it faster to run and to edit are under way.",
+                    )
+                }
+                Activity::Idle => {}
+            }
+            badge?.clicked().then_some(Action::ShowProblems)
+        })
+        .inner
+    })
+    .inner
+}

@@ -1,0 +1,81 @@
+//! A virtual X screen, and saves as editors make them. The window tests and the benchmark share it.
+
+use std::ffi::OsStr;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, Window};
+use x11rb::rust_connection::RustConnection;
+
+/// A process that ends with this value.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Screen {
+    pub connection: RustConnection,
+    pub root: Window,
+    name: String,
+    _server: Running,
+}
+
+impl Screen {
+    pub const SIZE: [i16; 2] = [1280, 720];
+
+    pub fn start() -> Result<Self> {
+        let mode = format!("{}x{}x24", Self::SIZE[0], Self::SIZE[1]);
+        let arguments = ["-displayfd", "1", "-screen", "0", &mode, "-nolisten", "tcp"];
+        let server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server = Running(server.context("cannot start Xvfb; scripts/test installs it")?);
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.take().context("Xvfb has no output")?).read_line(&mut number)?;
+        let name = format!(":{}", number.trim());
+        let (connection, index) = RustConnection::connect(Some(&name))?;
+        Ok(Self { root: connection.setup().roots[index].root, connection, name, _server: server })
+    }
+
+    /// A command that opens its windows here, and keeps its state under `home`.
+    pub fn command(&self, program: impl AsRef<OsStr>, home: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
+        command
+            .env("XDG_RUNTIME_DIR", home)
+            .env("XDG_STATE_HOME", home.join("state"))
+            .env("XDG_DATA_HOME", home.join("data"));
+        command
+    }
+
+    pub fn pixel(&self, [x, y]: [i16; 2]) -> Result<[u8; 3]> {
+        let image = self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, 1, 1, !0)?.reply()?;
+        Ok([image.data[2], image.data[1], image.data[0]])
+    }
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Save {
+    /// Truncate and write
+    InPlace,
+    /// Write a temporary file, and rename it over the old one
+    Rename,
+    /// Move the old file away, and write a new one
+    Backup,
+}
+
+impl Save {
+    pub fn write(self, path: &Path, text: &str) -> std::io::Result<()> {
+        match self {
+            Self::InPlace => std::fs::write(path, text),
+            Self::Rename => std::fs::write(path.with_extension("tmp"), text)
+                .and_then(|()| std::fs::rename(path.with_extension("tmp"), path)),
+            Self::Backup => std::fs::rename(path, path.with_extension("old")).and_then(|()| std::fs::write(path, text)),
+        }
+    }
+}
