@@ -9,9 +9,10 @@ mod extract;
 mod operands;
 mod pipeline;
 mod plan;
+mod shortcut;
 mod workers;
 
 pub use builder::{Builder, BuiltPass, Program};
-pub use pipeline::{Bindings, Pipeline};
+pub use pipeline::{Bindings, MARKS_FORMAT, Pipeline};
 pub use plan::{Code, Plan};
 pub use workers::Built;

@@ -66,3 +66,14 @@ pub fn of_statement(statement: &mut Statement) -> Option<Operands<'_>> {
         _ => return None,
     })
 }
+
+/// The blocks directly inside a statement.
+pub fn blocks(statement: &Statement) -> Vec<&naga::Block> {
+    match statement {
+        Statement::Block(inner) => vec![inner],
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => vec![first, second],
+        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -9,10 +9,13 @@ use super::plan::{Code, Recipe};
 use crate::effect::{Attribute, Geometry};
 use crate::gpu::{self, Gpu, SCREEN_FORMAT};
 
+pub const MARKS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Stencil8;
 const QUAD_CORNERS: [[f32; 2]; 6] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
 
 pub struct Pipeline {
-    pipeline: wgpu::RenderPipeline,
+    /// The light copy, if there is one, then the real shader.
+    pipelines: Vec<wgpu::RenderPipeline>,
+    marks_pixels: bool,
     /// The effect's resources, then the lifted numbers.
     layouts: Vec<wgpu::BindGroupLayout>,
     uniform_sizes: Vec<usize>,
@@ -36,10 +39,11 @@ impl Pipeline {
                 recipe.uniforms.len()
             ));
         }
-        gpu.catch(|| Self::create(&gpu.device, recipe))
+        gpu.catch(|| Self::create(gpu, recipe))
     }
 
-    fn create(device: &wgpu::Device, recipe: &Recipe) -> Self {
+    fn create(gpu: &Gpu, recipe: &Recipe) -> Self {
+        let device = &gpu.device;
         let label = Some(recipe.label.as_str());
         let module = |code: &Code| {
             let source = match code {
@@ -71,28 +75,39 @@ impl Pipeline {
         let quad = (!attributes.is_empty()).then(|| quad_buffer(device));
         let topology =
             if geometry.strip { wgpu::PrimitiveTopology::TriangleStrip } else { wgpu::PrimitiveTopology::TriangleList };
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module: &module(&recipe.vertex),
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[Some(buffer)][..usize::from(quad.is_some())],
-            },
-            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-            depth_stencil: None,
-            multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState {
-                module: &module(&recipe.fragment),
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(SCREEN_FORMAT.into())],
-            }),
-            multiview_mask: None,
-            cache: None,
-        });
-        Self { pipeline, layouts, uniform_sizes: recipe.uniforms.clone(), geometry, quad }
+        let vertex = module(&recipe.vertex);
+        let create = |fragment: &Code, depth_stencil| {
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module: &vertex,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[Some(buffer.clone())][..usize::from(quad.is_some())],
+                },
+                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                depth_stencil,
+                multisample: Default::default(),
+                fragment: Some(wgpu::FragmentState {
+                    module: &module(fragment),
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    targets: &[Some(SCREEN_FORMAT.into())],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let mut pipelines = Vec::new();
+        let marks_pixels = gpu.is_software();
+        if let (Code::Ir(module), true) = (&recipe.fragment, marks_pixels) {
+            let light = super::shortcut::light_copy(module).map(|light| Code::Ir(Box::new(light)));
+            pipelines.extend(light.map(|light| create(&light, Some(unmarked_pixels(wgpu::StencilOperation::Invert)))));
+        }
+        // The stencil test pays without a light copy too: lavapipe compiles a shader twice if nothing can reject its pixels.
+        pipelines.push(create(&recipe.fragment, marks_pixels.then(|| unmarked_pixels(wgpu::StencilOperation::Keep))));
+        Self { pipelines, marks_pixels, layouts, uniform_sizes: recipe.uniforms.clone(), geometry, quad }
     }
 
     pub fn bind(&self, gpu: &Gpu, label: &str, numbers: &[u32]) -> Bindings {
@@ -107,20 +122,34 @@ impl Pipeline {
         Bindings { uniforms, groups }
     }
 
+    /// Whether its render pass needs a cleared attachment of [`MARKS_FORMAT`].
+    pub fn marks_pixels(&self) -> bool {
+        self.marks_pixels
+    }
+
     pub fn draw(&self, pass: &mut wgpu::RenderPass, bindings: &Bindings) {
-        pass.set_pipeline(&self.pipeline);
         (0..).zip(&bindings.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
         if let Some(quad) = &self.quad {
             pass.set_vertex_buffer(0, quad.slice(..));
         }
-        pass.draw(0..self.geometry.vertices, 0..1);
+        for pipeline in &self.pipelines {
+            pass.set_pipeline(pipeline);
+            pass.draw(0..self.geometry.vertices, 0..1);
+        }
     }
 
     /// Draws no pixels, which is enough to make a software driver compile.
     pub fn warm_up(&self, gpu: &Gpu) -> Result<(), String> {
         gpu.catch(|| {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            let mut pass = gpu::begin_pass(&mut encoder, "warm-up", &gpu.target("warm-up", [1, 1], SCREEN_FORMAT));
+            let marks = self.marks_pixels().then(|| gpu.target("warm-up", [1, 1], MARKS_FORMAT));
+            let mut pass = gpu::continue_pass(
+                &mut encoder,
+                "warm-up",
+                &gpu.target("warm-up", [1, 1], SCREEN_FORMAT),
+                true,
+                marks.as_ref(),
+            );
             pass.set_scissor_rect(0, 0, 0, 0);
             self.draw(&mut pass, &self.bind(gpu, "warm-up", &[]));
             drop(pass);
@@ -128,6 +157,16 @@ impl Pipeline {
         })?;
         gpu.wait()
     }
+}
+
+fn unmarked_pixels(pass_op: wgpu::StencilOperation) -> wgpu::DepthStencilState {
+    let face =
+        wgpu::StencilFaceState { compare: wgpu::CompareFunction::Equal, pass_op, ..wgpu::StencilFaceState::IGNORE };
+    let write_mask = u32::from(pass_op != wgpu::StencilOperation::Keep);
+    wgpu::DepthStencilState::stencil(
+        MARKS_FORMAT,
+        wgpu::StencilState { front: face, back: face, read_mask: 1, write_mask },
+    )
 }
 
 fn uniform_entry(binding: u32, size: usize) -> wgpu::BindGroupLayoutEntry {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use resolve::Resolver;
 
-use crate::compile::{Bindings, Program};
+use crate::compile::{Bindings, MARKS_FORMAT, Program};
 use crate::gpu::{self, Gpu, SCREEN_FORMAT};
 use crate::params::Inputs;
 
@@ -28,6 +28,7 @@ impl Picture {
 pub struct Executor {
     gpu: Gpu,
     picture: Option<Picture>,
+    marks: Option<wgpu::TextureView>,
     program: Option<Arc<Program>>,
     bindings: Vec<Bindings>,
     /// The contents of every uniform, as last drawn.
@@ -36,7 +37,7 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, picture: None, program: None, bindings: Vec::new(), drawn: Vec::new() }
+        Self { gpu, picture: None, marks: None, program: None, bindings: Vec::new(), drawn: Vec::new() }
     }
 
     pub fn picture(&self) -> Option<&Picture> {
@@ -73,12 +74,17 @@ impl Executor {
             let buffers = self.bindings.iter().flat_map(|bindings| &bindings.uniforms);
             buffers.zip(&packed).for_each(|(buffer, bytes)| self.gpu.queue.write_buffer(buffer, 0, bytes));
             self.drawn = packed;
-            let mut pass = gpu::begin_pass(encoder, "screen", &picture.view);
-            program
-                .passes
-                .iter()
-                .zip(&self.bindings)
-                .for_each(|(built, bindings)| built.pipeline.draw(&mut pass, bindings));
+            self.marks.take_if(|marks| marks.texture().size() != picture.view.texture().size());
+            for (index, (built, bindings)) in program.passes.iter().zip(&self.bindings).enumerate() {
+                let marks = built
+                    .pipeline
+                    .marks_pixels()
+                    .then(|| &*self.marks.get_or_insert_with(|| self.gpu.target("marks", inputs.size, MARKS_FORMAT)));
+                built.pipeline.draw(
+                    &mut gpu::continue_pass(encoder, &built.variant.recipe.label, &picture.view, index == 0, marks),
+                    bindings,
+                );
+            }
         }
         picture
     }

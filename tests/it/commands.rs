@@ -1,0 +1,166 @@
+//! The commands, through the real binary.
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::harness::{Running, Save};
+use crate::support::{Folder, eventually, plain, read_png, shader};
+
+pub fn command(folder: &Folder, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlive"));
+    command.args(shlex::split(arguments).unwrap()).current_dir(folder.path(""));
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_DATA_HOME", folder.path("data"));
+    command
+}
+
+/// The exit status, standard output and standard error.
+pub fn run(folder: &Folder, arguments: &str) -> (i32, String, String) {
+    let output = command(folder, arguments).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[test]
+fn check_has_three_formats_and_three_statuses() {
+    let folder = Folder::new();
+    folder.write("shaders/good.wgsl", shader("a: f32,", "uv, 0"));
+    folder.write("shaders/part.wgsl", "fn helper() { only_valid_when_included(); }");
+    folder.write("presets/good/x.json", r#"{"b": 1}"#);
+    let (status, out, _) = run(&folder, "check shaders --format short");
+    assert!(status == 0 && out.ends_with("x.json:1:2: warning: the effect has no parameter `b`\n"), "{out}");
+
+    folder.write("bad.wgsl", "/* 雨 */ oops");
+    let (status, out, _) = run(&folder, "check bad.wgsl --format json");
+    let first = &serde_json::from_str::<Value>(&out).unwrap()[0];
+    assert_eq!(
+        (status, &first["file"], &first["column"], &first["severity"]),
+        (1, &json!("bad.wgsl"), &json!(9), &json!("error"))
+    );
+    assert!(run(&folder, "check bad.wgsl").1.contains("^^^^"));
+    assert_eq!(
+        [run(&folder, "check gone.wgsl").0, run(&folder, "check").0, run(&folder, "check a --format x").0],
+        [1, 2, 2]
+    );
+}
+
+#[test]
+fn reflect_prints_the_layout() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", shader("time: f32,\ntint: vec3f, // @default(#ff0000)", "params.tint"));
+    let reflection: Value = serde_json::from_str(&run(&folder, "reflect a.wgsl").1).unwrap();
+    let tint = &reflection["parameters"][0];
+    assert_eq!(
+        json!([tint["name"], tint["type"], tint["offset"], tint["default"]]),
+        json!(["tint", "vec3<f32>", 16, [1, 0, 0]])
+    );
+    assert_eq!(
+        json!([reflection["builtins"][0]["name"], reflection["resources"][0]["size"], reflection["passes"][0]["name"]]),
+        json!(["time", 32, "main"])
+    );
+}
+
+#[test]
+fn new_writes_a_working_effect_and_never_overwrites() {
+    let folder = Folder::new();
+    assert_eq!(run(&folder, "new 'my fx' --from zigzag").0, 0);
+    assert_eq!(
+        run(&folder, "render 'my fx.wgsl' --preset lightning -o out.png --size 8x8"),
+        (0, String::new(), String::new())
+    );
+    folder.write("my fx.wgsl", "mine");
+    assert_eq!((run(&folder, "new 'my fx.wgsl'").0, &*folder.read("my fx.wgsl")), (1, "mine"));
+}
+
+#[test]
+fn render_takes_presets_values_time_and_the_pointer() {
+    let folder = Folder::new();
+    folder.write(
+        "a.wgsl",
+        shader("time: f32, mouse: vec4f, tint: vec3f,", "params.tint + vec3f(params.time, params.mouse.z / 10, 0)"),
+    );
+    folder.write("presets/a/dark.json", r#"{"tint": [0, 0, 0.2]}"#);
+    let pixel = |arguments: &str| {
+        assert_eq!(run(&folder, &format!("render a.wgsl -o out/a.PNG --size 2x2 {arguments}")).0, 0);
+        read_png(&folder.path("out/a.PNG")).pixel(0, 0)
+    };
+    assert_eq!(pixel("--preset dark --time 0.4 --mouse 8,1,down"), [102, 204, 51]);
+    assert_eq!(pixel("--preset presets/a/dark.json --set tint=1,0.601,0"), [255, 128, 0]);
+    for (arguments, status, cause) in [
+        ("--set tnit=1", 2, "did you mean `tint`"),
+        ("--set tint=red", 2, "a colour"),
+        ("--preset light", 1, "has: dark"),
+        ("--size 0x9", 2, "16384"),
+    ] {
+        let (found, _, said) = run(&folder, &format!("render a.wgsl -o never.png {arguments}"));
+        assert!(found == status && said.contains(cause) && !folder.path("never.png").exists(), "{arguments}: {said}");
+    }
+}
+
+#[test]
+fn odd_and_huge_sizes_come_out_exactly() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f { return vec4f(vec2f(vec2u(p.xy) % 251) / 255, 0, 1); }");
+    for [width, height] in [[333, 77], [8000, 8000]] {
+        assert_eq!(run(&folder, &format!("render a.wgsl -o a.png --size {width}x{height}")).0, 0);
+        let image = read_png(&folder.path("a.png"));
+        assert_eq!(image.size, [width, height]);
+        for (x, y) in (0..height).map(|y| (y * 7 % width, y)).chain([(width - 1, height - 1)]) {
+            assert_eq!(image.pixel(x, y), [(x % 251) as u8, (y % 251) as u8, 0]);
+        }
+    }
+}
+
+#[test]
+fn a_write_that_fails_names_the_path_and_leaves_the_old_file_whole() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", plain("fract(sin(uv * 999 + uv.yx * 777) * 43758.5), 0"));
+    let (status, _, said) = run(&folder, "render a.wgsl -o a.wgsl/out.png");
+    assert!(status == 1 && said.contains("a.wgsl/out.png"), "{said}");
+
+    // A limit on the size of files fails a write part of the way, as a full disk does.
+    folder.write("out/a.png", "old");
+    let script = "trap '' XFSZ; ulimit -f 2000; exec \"$0\" render a.wgsl -o out/a.png --size 3000x3000";
+    let output = Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_shaderlive")])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cannot write `out/a.png`"),
+        "{output:?}"
+    );
+    assert_eq!((&*folder.read("out/a.png"), std::fs::read_dir(folder.path("out")).unwrap().count()), ("old", 1));
+}
+
+#[test]
+fn watching_draws_each_save_and_so_does_a_window_without_a_display() {
+    for (arguments, output) in [("render a.wgsl -o a.png --watch", "a.png"), ("a.wgsl", "a.preview.png")] {
+        let folder = Folder::new();
+        let path = folder.write("a.wgsl", "broken");
+        let _running = Running(
+            command(&folder, &format!("{arguments} --size 4x4 --set b=0.2")).stderr(Stdio::null()).spawn().unwrap(),
+        );
+        for red in [0, 1] {
+            Save::Backup
+                .write(&path, &shader(&format!("b: f32, // @default({red})"), &format!("{red}, 0, params.b")))
+                .unwrap();
+            eventually("the new picture", || {
+                folder.path(output).exists() && read_png(&folder.path(output)).pixel(0, 0) == [red * 255, 0, 51]
+            });
+        }
+    }
+}
+
+#[test]
+fn with_no_path_the_examples_are_copied_but_never_overwritten() {
+    let folder = Folder::new();
+    folder.write("data/shaderlive/shaders/starter.wgsl", plain("0, 1, 0"));
+    let _running = Running(command(&folder, "--size 4x4").stderr(Stdio::null()).spawn().unwrap());
+    eventually("the preview", || folder.path("starter.preview.png").exists());
+    assert_eq!(read_png(&folder.path("starter.preview.png")).pixel(0, 0), [0, 255, 0]);
+    assert!(folder.path("data/shaderlive/presets/zigzag/lightning.json").exists());
+}

@@ -1,0 +1,281 @@
+//! The interface, driven by label without a window.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Key, Modifiers, Role, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use shaderlive::diagnostic::Diagnostic;
+use shaderlive::live::{Activity, Clock, Reload, Status, Step};
+use shaderlive::params::{Edit, Mouse, Tuning};
+use shaderlive::ui::{self, Command, Interface, View};
+
+use crate::support::{Folder, plain, report, shader, value};
+
+const MEMBERS: &str = "time: f32,\nspeed: f32, // How fast. @range(0, 4) @default(1)\ncount: u32,\ntint: vec3f, // @default(#000000)
+secret: f32, // @hidden\n// @section(\"More\")\non: u32, // @toggle\nmode: u32, // @choice(soft, hard)\nturn: f32, // @angle
+spot: vec2f, // @pad\nsun: vec3f, // @direction\nglow: vec3f, // @color(hdr)\ngrid: mat2x2f,";
+
+/// Stands in for the window: it obeys edits and the transport, and keeps the other commands.
+pub struct Host {
+    pub folder: Folder,
+    interface: Interface,
+    pub tuning: Tuning,
+    clock: Clock,
+    problems: Vec<Diagnostic>,
+    others: Vec<Command>,
+    mouse: Mouse,
+}
+
+impl Host {
+    fn frame(&mut self, ui: &mut egui::Ui) {
+        let reload = Reload { step: Step::Patched, took: std::time::Duration::from_micros(4200) };
+        let view = View {
+            path: Path::new("fx/a.wgsl"),
+            folder: Path::new("fx"),
+            effects: &["fx/a.wgsl".into(), "fx/more/b.wgsl".into()],
+            tuning: &self.tuning,
+            clock: &self.clock,
+            problems: &self.problems,
+            status: Status { activity: Activity::Idle, last_reload: Some(reload) },
+            frame_time: Some(std::time::Duration::from_millis(20)),
+            fullscreen: false,
+        };
+        let output = self.interface.show(ui, &view);
+        self.mouse = output.mouse;
+        for command in output.commands {
+            match command {
+                Command::Edit(edit) => _ = self.tuning.apply(edit).unwrap(),
+                Command::Transport(transport) => self.clock.apply(transport),
+                other => self.others.push(other),
+            }
+            ui.request_repaint();
+        }
+    }
+}
+
+type Panel = Harness<'static, Host>;
+
+fn panel() -> Panel {
+    let folder = Folder::new();
+    folder.write("presets/a/fast.json", r#"{"speed": 3}"#);
+    let tuning = folder.tuning(&shader(MEMBERS, "uv, 0"));
+    let host = Host {
+        folder,
+        tuning,
+        interface: Interface::default(),
+        clock: Clock::default(),
+        problems: Vec::new(),
+        others: Vec::new(),
+        mouse: Mouse::default(),
+    };
+    let builder = Harness::builder()
+        .with_size([1000.0, 900.0])
+        .with_pixels_per_point(2.0)
+        .with_max_steps(20)
+        .with_context_setup(ui::install);
+    builder.build_ui_state(|ui, host: &mut Host| host.frame(ui), host)
+}
+
+fn click(panel: &mut Panel, role: Role, label: &str) {
+    panel.get_by_role_and_label(role, label).click();
+    panel.run();
+}
+
+fn press(panel: &mut Panel, modifiers: Modifiers, key: Key) {
+    panel.key_press_modifiers(modifiers, key);
+    panel.run();
+}
+
+/// Replaces the text of the field that has the focus, and presses Enter.
+fn enter(panel: &mut Panel, text: &str) {
+    press(panel, Modifiers::COMMAND, Key::A);
+    panel.event(egui::Event::Text(text.into()));
+    panel.run();
+    press(panel, Modifiers::NONE, Key::Enter);
+}
+
+fn drag(panel: &mut Panel, from: egui::Pos2, by: egui::Vec2) {
+    panel.hover_at(from);
+    panel.drag_at(from);
+    (1..=4).for_each(|step| panel.hover_at(from + by * step as f32 / 4.0));
+    panel.drop_at(from + by);
+    panel.run();
+}
+
+fn drag_control(panel: &mut Panel, label: &str, by: egui::Vec2) {
+    let center = panel.get_by_role_and_label(Role::Slider, label).rect().center();
+    drag(panel, center, by);
+}
+
+fn shown(panel: &Panel, name: &str) -> Vec<f64> {
+    value(&panel.state().tuning, name)
+}
+
+#[test]
+fn a_slider_drag_is_one_undo_step_and_never_moves_the_shaders_mouse() {
+    let mut panel = panel();
+    assert!(panel.query_by_label("Reset speed").is_none());
+    drag_control(&mut panel, "speed", vec2(-600.0, 0.0));
+    assert_eq!((shown(&panel, "speed"), panel.state().mouse.press), (vec![0.0], None));
+    press(&mut panel, Modifiers::COMMAND, Key::Z);
+    assert_eq!(shown(&panel, "speed"), [1.0]);
+    click(&mut panel, Role::Button, "Redo");
+    click(&mut panel, Role::Button, "Reset speed");
+    assert_eq!(shown(&panel, "speed"), [1.0]);
+}
+
+#[test]
+fn the_mouse_is_in_physical_pixels() {
+    let mut panel = panel();
+    drag(&mut panel, egui::pos2(108.0, 58.0), vec2(20.0, 0.0));
+    // The harness leaves a margin of 8 points.
+    assert_eq!(panel.state().mouse, Mouse { position: Some([240.0, 100.0]), press: Some([200.0, 100.0]), down: false });
+}
+
+#[test]
+fn every_kind_of_control_sets_its_value() {
+    let mut panel = panel();
+    for (field, text, name, expected) in [
+        ("speed value", "12.5", "speed", &[12.5][..]),
+        ("count", "-3", "count", &[0.0]),
+        ("grid[1][0]", "7", "grid", &[1.0, 0.0, 7.0, 1.0]),
+        ("glow intensity value", "3", "glow", &[3.0; 3]),
+    ] {
+        click(&mut panel, Role::SpinButton, field);
+        enter(&mut panel, text);
+        assert_eq!(shown(&panel, name), expected);
+    }
+    click(&mut panel, Role::TextInput, "tint hex");
+    enter(&mut panel, "ff3300");
+    click(&mut panel, Role::CheckBox, "on");
+    click(&mut panel, Role::ComboBox, "mode");
+    click(&mut panel, Role::Button, "hard");
+    drag_control(&mut panel, "turn dial", vec2(0.0, -50.0));
+    drag_control(&mut panel, "spot pad", vec2(90.0, -90.0));
+    drag_control(&mut panel, "sun trackball", vec2(0.0, 56.0));
+    assert_eq!(
+        ["tint", "on", "mode", "turn", "spot"].map(|name| shown(&panel, name)).concat(),
+        [1.0, 0.2, 0.0, 1.0, 1.0, 90.0, 1.0, -1.0]
+    );
+    assert!(shown(&panel, "sun")[2] > 0.9);
+}
+
+#[test]
+fn looking_at_a_value_does_not_change_it() {
+    let mut panel = panel();
+    panel.state_mut().tuning.apply(Edit::Set("speed".into(), vec![9.876543])).unwrap();
+    panel.state_mut().tuning.apply(Edit::Set("tint".into(), vec![0.1234, 0.5, 0.9])).unwrap();
+    let before = panel.state().tuning.values().clone();
+    for (role, label) in [
+        (Role::SpinButton, "speed value"),
+        (Role::TextInput, "tint hex"),
+        (Role::ColorWell, "tint"),
+        (Role::TextInput, "Search"),
+    ] {
+        click(&mut panel, role, label);
+    }
+    assert_eq!(panel.state().tuning.values(), &before);
+}
+
+#[test]
+fn sections_fold_and_search_finds_names_and_tooltips() {
+    let mut panel = panel();
+    let rows = |panel: &Panel| ["speed", "turn", "secret"].map(|name| panel.query_all_by_label(name).next().is_some());
+    assert_eq!(rows(&panel), [true, true, false]);
+    click(&mut panel, Role::Button, "More");
+    assert_eq!(rows(&panel), [true, false, false]);
+    for (search, expected) in [("TUR", [false, true, false]), ("fast", [true, false, false])] {
+        press(&mut panel, Modifiers::COMMAND, Key::F);
+        enter(&mut panel, search);
+        assert_eq!(rows(&panel), expected);
+    }
+}
+
+#[test]
+fn presets_are_loaded_saved_renamed_and_deleted() {
+    let mut panel = panel();
+    let names = |panel: &Panel| {
+        panel.state().tuning.presets().iter().map(|path| shaderlive::source::disk::stem(path)).collect::<Vec<_>>()
+    };
+    let is_marked = |panel: &Panel, name| panel.get_by_label(name).accesskit_node().description().is_some();
+    click(&mut panel, Role::Button, "fast");
+    assert_eq!(panel.get_by_role_and_label(Role::Slider, "speed").accesskit_node().numeric_value(), Some(3.0));
+    assert!(!is_marked(&panel, "fast"));
+    click(&mut panel, Role::CheckBox, "on");
+    assert!(is_marked(&panel, "fast"));
+    click(&mut panel, Role::Button, "Save as");
+    enter(&mut panel, "../x");
+    panel.get_by_label("a name cannot hold `/`");
+    enter(&mut panel, "mine");
+    assert!(panel.state().folder.read("presets/a/mine.json").contains("\"on\": true") && !is_marked(&panel, "mine"));
+    click(&mut panel, Role::Button, "Rename");
+    enter(&mut panel, "yours");
+    click(&mut panel, Role::Button, "Delete");
+    assert_eq!(names(&panel), ["fast"]);
+    click(&mut panel, Role::Button, "Undo");
+    assert_eq!(names(&panel), ["fast", "yours"]);
+    click(&mut panel, Role::Button, "Write values into the source as defaults");
+    assert!(panel.state().folder.read("a.wgsl").contains("@range(0, 4) @default(3)"));
+}
+
+#[test]
+fn the_overlay_shows_the_line_and_a_click_opens_it() {
+    let mut panel = panel();
+    panel.state_mut().problems = report(&plain("uv, oops")).problems;
+    panel.run();
+    panel.get_by_label_contains("return vec4f(uv, oops, 1.0);");
+    panel.get_by_label_contains("^^^^ unknown identifier");
+    panel.get_by_label("a.wgsl:2:22").click();
+    panel.run();
+    assert_eq!(panel.state().others, [Command::OpenInEditor(panel.state().problems[0].place().clone())]);
+    press(&mut panel, Modifiers::NONE, Key::Escape);
+    assert!(panel.query_by_label("a.wgsl:2:22").is_none());
+    panel.get_by_label("1 error").click();
+    panel.run();
+    panel.get_by_label("a.wgsl:2:22");
+}
+
+#[test]
+fn the_transport_the_status_line_and_the_keys_work() {
+    let mut panel = panel();
+    panel.get_by_label("last reload 4.2 ms, numbers patched");
+    panel.get_by_label_contains("20.0 ms a frame");
+    click(&mut panel, Role::Button, "Pause");
+    drag_control(&mut panel, "Scrub", vec2(2000.0, 0.0));
+    [Key::ArrowLeft, Key::CloseBracket, Key::S, Key::F, Key::PageDown]
+        .into_iter()
+        .for_each(|key| press(&mut panel, Modifiers::NONE, key));
+    let clock = &panel.state().clock;
+    assert_eq!((clock.is_paused(), clock.time(), clock.speed()), (true, 29.0, 2.0));
+    assert_eq!(panel.state().others, [Command::Screenshot, Command::ToggleFullscreen, Command::OpenNeighbour(1)]);
+    press(&mut panel, Modifiers::NONE, Key::H);
+    press(&mut panel, Modifiers::NONE, Key::F1);
+    assert!(panel.query_by_label("Search").is_none() && panel.query_by_label("Hide or show the panel").is_some());
+}
+
+#[test]
+fn effects_are_picked_or_dropped_and_so_are_presets() {
+    #[derive(Debug)]
+    struct Dropped(PathBuf);
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &Path {
+            &self.0
+        }
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            std::fs::read(&self.0).map_err(|error| error.to_string())
+        }
+    }
+    let mut panel = panel();
+    click(&mut panel, Role::ComboBox, "Effect");
+    click(&mut panel, Role::Button, "more/b");
+    for path in ["c.wgsl".into(), panel.state().folder.write("far.JSON", r#"{"count": 5}"#)] {
+        panel.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
+        panel.run();
+    }
+    assert_eq!(
+        panel.state().others,
+        [Command::ListEffects, Command::Open("fx/more/b.wgsl".into()), Command::Open("c.wgsl".into())]
+    );
+    assert_eq!(shown(&panel, "count"), [5.0]);
+}

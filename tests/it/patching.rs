@@ -1,0 +1,122 @@
+//! Each save takes the cheapest step, and every step draws what a fresh `render` would.
+
+use shaderlive::live::Step;
+use shaderlive::params::Edit;
+
+use crate::support::{Folder, Live, at, draw, largest_difference, load, plain};
+
+/// `F` is any float, `P` a positive one and `N` a small count. They are all drawn anew at each edit.
+const MAIN: &str = "#include \"part.wgsl\"
+const ABSTRACT = F; const TYPED: f32 = F; const VECTOR = vec3f(F, F, F); const FOLDED = ABSTRACT * F + sin(F);
+const TABLE = array(F, F, F, F); const ROUNDS = N;
+struct Pair { a: f32, b: vec2f }
+var<private> drift = vec2f(F, F);
+override gain: f32 = P;
+@group(0) @binding(0) var<uniform> time: f32;
+@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+    var sum = vec3(F, F, F);
+    var pair = Pair(F, vec2f(F));
+    for (var i = 0; i < ROUNDS; i++) { var inner = F; inner += f32(i); sum.x += TABLE[i % 4] * inner * P; }
+    for (var t = 0.0; t < f32(N); t += 1.0) { sum.y += uv.y * F; }
+    var count = 0u;
+    loop { count++; continuing { break if count >= Nu; } }
+    drift += mat2x2f(F, F, F, F) * uv;
+    sum += VECTOR * (uv.x - (F)) * TYPED + FOLDED * uv.y + part(uv + drift * pair.b) + pair.a * time - (F) * F;
+    sum.z += pow(uv.x - 1 - P, 2.0) + pow(uv.y + P, 0.1 + P / 2) + modf(uv.x * 0.5).fract * f32(count) * gain;
+    return vec4f(0.5 + 0.4 * sin(sum), 1.0);
+}";
+const PART: &str = "fn part(p: vec2f) -> vec3f { let k = F; return vec3f(p * k, -(F) * p.x) + select(vec3f(F), vec3f(p.y), k > 9.0); }";
+
+fn fill(template: &str, random: &mut fastrand::Rng) -> String {
+    let words = template.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
+    let fill = |word: &str| {
+        let name = word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        let number = match name {
+            "F" => [
+                format!("{:.3}", random.f32() * 2.0 - 1.0),
+                format!("{:.1e}", -random.f32()),
+                "0.0".into(),
+                "1.0".into(),
+            ][random.usize(..12).saturating_sub(8).max(random.usize(..2))]
+            .clone(),
+            "P" => format!("{:.3}", random.f32() + 0.05),
+            "N" | "Nu" => format!("{}{}", random.u32(1..6), &name[1..]),
+            _ => name.into(),
+        };
+        number + &word[name.len()..]
+    };
+    words.map(fill).collect()
+}
+
+#[test]
+fn a_patched_picture_matches_a_fresh_render() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(7));
+    folder.write("part.wgsl", fill(PART, &mut random));
+    let path = folder.write("a.wgsl", fill(MAIN, &mut random));
+    let mut live = Live::open(&path);
+    live.settle();
+    let mut previous = live.picture([24, 24], at(0.7)).unwrap();
+    for round in 0..24 {
+        let (name, template) = if round % 3 == 0 { ("part.wgsl", PART) } else { ("a.wgsl", MAIN) };
+        folder.write(name, fill(template, &mut random));
+        assert_eq!(live.reloaded(), Step::Patched, "round {round}");
+        let patched = live.picture([24, 24], at(0.7)).unwrap();
+        assert!(largest_difference(&patched, &draw(&load(&path), [24, 24], at(0.7))) <= 2, "round {round}");
+        assert!(largest_difference(&patched, &previous) > 2, "round {round} changed nothing");
+        previous = patched;
+    }
+}
+
+#[test]
+fn each_edit_takes_the_cheapest_step() {
+    let folder = Folder::new();
+    let first = format!(
+        "fn level(x: f32) -> f32 {{ var a = array<f32, 2>(); return x * 0.0 + 0.2 + a[1]; }}\n{}",
+        plain("vec3f(level(uv.x))")
+    );
+    let mut live = Live::open(&folder.write("a.wgsl", &first));
+    assert_eq!(live.reloaded(), Step::Compiled);
+    for (text, step, level) in [
+        (format!("// A comment.\nfn unused(m: mat2x2f) {{}}\n{}", first.replace("level", "renamed")), Step::Cached, 51),
+        (first.replace("0.2", "0.4"), Step::Patched, 102),
+        (first.replace("0.2", "0.2 * 3.0"), Step::Patched, 153),
+        (first.replace("0.2", "0.8 + x * 0.0"), Step::Compiled, 204),
+        (first.replace("f32, 2", "f32, 3"), Step::Compiled, 51),
+        (first.replace("0.2", "0.4"), Step::Cached, 102),
+    ] {
+        live.settle();
+        folder.write("a.wgsl", &text);
+        assert_eq!(live.reloaded(), step, "{text}");
+        live.shows([level; 3]);
+    }
+}
+
+#[test]
+fn editing_one_pass_leaves_the_others_pipeline_alone() {
+    let folder = Folder::new();
+    let text = |color: &str| plain(color) + &plain("uv, 1").replace("main", "second");
+    let mut live = Live::open(&folder.write("a.wgsl", text("uv, 0")));
+    live.settle();
+    let before = live.session.program().unwrap().clone();
+    folder.write("a.wgsl", text("vec3f(vec3u(mat3x3f()[0] + uv.x))"));
+    assert_eq!(live.reloaded(), Step::Compiled);
+    assert!(std::sync::Arc::ptr_eq(&before.passes[1].pipeline, &live.session.program().unwrap().passes[1].pipeline));
+}
+
+#[test]
+fn overrides_follow_the_panel_and_outlive_a_save() {
+    let folder = Folder::new();
+    let text = |blue: f32| {
+        format!(
+            "override red = 0.2; override green = red * 2; override on = false;\n{}",
+            plain(&format!("red, green, f32(on) * {blue:?}"))
+        )
+    };
+    let mut live = Live::open(&folder.write("a.wgsl", text(1.0)));
+    live.shows([51, 102, 0]);
+    live.session.edit(Edit::Set("red".into(), vec![0.4])).unwrap();
+    live.session.edit(Edit::Set("on".into(), vec![1.0])).unwrap();
+    live.shows([102, 204, 255]);
+    folder.write("a.wgsl", text(0.2));
+    live.shows([102, 204, 51]);
+}

@@ -1,0 +1,136 @@
+//! What reaches the shader, read back through pixels.
+
+use shaderlive::live::fixed_moment;
+use shaderlive::params::Mouse;
+
+use crate::support::{at, color_of, draw, effect, plain, shader};
+
+const WHITE: [u8; 3] = [255; 3];
+
+/// White if every condition holds.
+fn all(conditions: &[&str]) -> String {
+    format!(
+        "vec3f(f32({}))",
+        conditions.iter().map(|condition| format!("all({condition})")).collect::<Vec<_>>().join(" && ")
+    )
+}
+
+#[test]
+fn each_value_arrives_at_nagas_offset() {
+    let members = "a: vec3f, // @default(1, 2, 3)\n b: f32, // @default(4)\n m: mat3x3f, // @default(1, 2, 3, 4, 5, 6, 7, 8, 9)
+        @align(64) c: i32, // @default(-5)\n @size(40) d: u32, // @default(4000000000)\n @align(16) waves: array<Wave, 2>, // @default((1, 2), 3, (4, 5), 6)
+        n: mat3x2f, // @default(1, 2, 3, 4, 5, 6)\n _pad: f32, turn: f32, // @angle @default(180)\n way: vec3f, // @direction @default(0, 0, 9)";
+    let conditions = [
+        "params.a == vec3f(1, 2, 3)",
+        "params.b == 4",
+        "params.m[1] == vec3f(4, 5, 6)",
+        "params.m[2] == vec3f(7, 8, 9)",
+        "params.c == -5",
+        "params.d == 4000000000",
+        "params.waves[1].at == vec2f(4, 5)",
+        "params.waves[1].height == 6",
+        "params.waves[0].height == 3",
+        "params.n[2] == vec2f(5, 6)",
+        "params._pad == 0",
+        "abs(params.turn - 3.14159) < 0.001",
+        "params.way == vec3f(0, 0, 1)",
+    ];
+    assert_eq!(
+        color_of(&format!("struct Wave {{ at: vec2f, height: f32 }}\n{}", shader(members, &all(&conditions)))),
+        WHITE
+    );
+    assert_eq!(color_of(&shader("b: f32,", &all(&["params.b == 4"]))), [0; 3]);
+}
+
+#[test]
+fn host_values_arrive() {
+    let members = "time: f32, delta_time: f32, frame: u32, resolution: vec2u, mouse: vec4f, date: vec4f, view_projection: mat4x4f,
+        speed: f32, // @default(3)\n travel: f32, // @integrate(speed)";
+    let shows = |mouse, conditions: &[&str]| {
+        draw(&effect(&shader(members, &all(conditions))), [8, 4], fixed_moment(2.0, 4.0, mouse)).pixel(0, 0)
+    };
+    let conditions = [
+        "params.time == 2",
+        "params.delta_time == 0.25",
+        "params.frame == 8",
+        "params.resolution == vec2u(8, 4)",
+        "params.travel == 6",
+        "params.mouse == vec4f(4, 2, -1, -1)",
+        "params.date.x == 2000",
+        "(params.view_projection * vec4f(0, 0, 0, 1)).w == 4",
+    ];
+    assert_eq!(shows(Mouse::default(), &conditions), WHITE);
+    let released = Mouse { position: Some([1.0, 2.0]), press: Some([3.0, 4.0]), down: false };
+    assert_eq!(shows(released, &["params.mouse == vec4f(1, 2, -3, -4)"]), WHITE);
+    assert_eq!(shows(Mouse { down: true, ..released }, &["params.mouse == vec4f(1, 2, 3, 4)"]), WHITE);
+}
+
+#[test]
+fn what_the_shader_returns_is_what_the_picture_shows() {
+    assert_eq!(color_of(&plain("0.5, -1, 7")), [128, 0, 255]);
+    assert_eq!(color_of(&format!("//! @linear\n{}", plain("0.5, 0.0, 1.0"))), [188, 0, 255]);
+    for mode in ["", "//! @linear\n"] {
+        assert_eq!(
+            color_of(&(mode.to_owned() + &shader("tint: vec3f, // @default(#03807f)", "params.tint"))),
+            [0x03, 0x80, 0x7f]
+        );
+    }
+    let ramp = draw(&effect(&plain("vec3f(floor(uv.x * 256) / 255)")), [256, 1], at(0.0));
+    assert!(ramp.pixels.iter().map(|pixel| pixel[0]).eq(0..=255));
+}
+
+#[test]
+fn uv_starts_at_the_top_left_and_coord_at_the_centre() {
+    let corner = |text: String| draw(&effect(&text), [2, 2], at(0.0)).pixel(1, 0);
+    assert_eq!(corner(plain("uv, 0")), [191, 64, 0]);
+    assert_eq!(corner(plain("uv, 0").replace("uv", "coord")), [128, 128, 0]);
+}
+
+#[test]
+fn a_files_own_vertex_stage_covers_the_screen() {
+    let stages = [
+        "let p = vec2f(f32((i << 1) & 2), f32(i & 2)) * 2 - 1;",
+        "let p = vec2f(f32(i & 1), f32(i >> 1)) * 2 - 1;",
+        "var all = array(vec2f(-1, -1), vec2f(3, -1), vec2f(-1, 3)); let p = all[i];",
+        "let all = array(vec2f(-1, -1), vec2f(1, -1), vec2f(-1, 1), vec2f(1, 1)); let p = all[i];",
+        "const all = array(vec2f(-1, 1), vec2f(-1, -1), vec2f(1, -1), vec2f(-1, 1), vec2f(1, -1), vec2f(1, 1)); let p = all[i];",
+        "let p = vec2f(select(-1.0, 1.0, i == 2 || i == 4 || i == 5), select(-1.0, 1.0, i == 0 || i == 3 || i == 5));",
+    ];
+    let indexed = stages.map(|body| ("@builtin(vertex_index) i: u32", body, "p * vec2f(0.5, -0.5) + 0.5"));
+    let buffered = (
+        "@location(3) vertex_position: vec3f, @location(1) tex_coord: vec2f",
+        "let p = vertex_position.xy;",
+        "tex_coord",
+    );
+    let expected = draw(&effect(&plain("uv, 1")), [8, 8], at(0.0));
+    for (inputs, body, uv) in indexed.into_iter().chain([buffered]) {
+        let text = format!(
+            "struct Out {{ @builtin(position) clip: vec4f, @location(0) uv: vec2f }}
+            @vertex fn vs({inputs}) -> Out {{ {body} return Out(vec4f(p, 0, 1), {uv}); }}\n{}",
+            plain("uv, 1")
+        );
+        assert!(draw(&effect(&text), [8, 8], at(0.0)).pixels == expected.pixels, "{body}");
+    }
+}
+
+#[test]
+fn passes_run_in_source_order() {
+    let second = "@fragment fn a(@location(0) uv: vec2f) -> @location(0) vec4f { if uv.x < 0.5 { discard; } return vec4f(0, 1, 0, 1); }";
+    assert_eq!(draw(&effect(&(plain("1, 0, 0") + second)), [2, 1], at(0.0)).pixels, [[255, 0, 0], [0, 255, 0]]);
+}
+
+#[test]
+fn pixels_that_skip_a_heavy_loop_and_those_that_run_it_are_both_right() {
+    let heavy = format!("for (var i = 0; i < 3; i++) {{ {} }}", "x = fract(x + 0.001);".repeat(500));
+    for branch in [
+        format!("if uv.x < 0.5 {{ {heavy} }}"),
+        format!("if uv.x > 0.5 {{ return x; }} {heavy}"),
+        format!("switch i32(uv.x * 2) {{ case 1: {{ break; }} default: {{ {heavy} }} }}"),
+    ] {
+        let text = format!(
+            "fn shade(uv: vec2f) -> f32 {{ var x = uv.y / 2; {branch} return x; }}\n{}",
+            plain("vec3f(shade(uv))")
+        );
+        assert_eq!(draw(&effect(&text), [2, 1], at(0.0)).pixels, [[191; 3], [64; 3]]);
+    }
+}

@@ -1,0 +1,197 @@
+//! Effects from text, folders to save into, and a live session without a window.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
+
+use shaderlive::compile::{Plan, Program};
+use shaderlive::diagnostic::File;
+use shaderlive::effect::{self, Effect, Report};
+use shaderlive::export::{Image, Still};
+use shaderlive::gpu::Gpu;
+use shaderlive::live::{Activity, Session, Step, fixed_moment};
+use shaderlive::params::{Look, Moment, Tuning};
+use shaderlive::source::Source;
+
+/// Only reached when a test fails.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn gpu() -> Gpu {
+    static GPU: OnceLock<Gpu> = OnceLock::new();
+    GPU.get_or_init(|| Gpu::headless().unwrap()).clone()
+}
+
+/// An effect whose `params` has these members, and whose every pixel is this `vec3f`.
+pub fn shader(members: &str, color: &str) -> String {
+    format!("struct Params {{\n{members}\n}}\n@group(0) @binding(0) var<uniform> params: Params;\n{}", plain(color))
+}
+
+pub fn plain(color: &str) -> String {
+    format!("@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {{\n    return vec4f({color}, 1.0);\n}}\n")
+}
+
+pub fn report_of(source: Source) -> Report {
+    effect::spawn("test", || Effect::analyse(&Arc::new(source), effect::portable_capabilities()))
+        .unwrap()
+        .join()
+        .unwrap()
+}
+
+pub fn report(text: &str) -> Report {
+    report_of(Source::join(File::new("a.wgsl", text)))
+}
+
+/// The problems in the short format.
+pub fn problems(text: &str) -> Vec<String> {
+    report(text).problems.iter().map(ToString::to_string).collect()
+}
+
+#[track_caller]
+fn clean(report: Report) -> Arc<Effect> {
+    assert!(report.problems.is_empty(), "{:#?}", report.problems.iter().map(ToString::to_string).collect::<Vec<_>>());
+    report.effect.unwrap()
+}
+
+#[track_caller]
+pub fn effect(text: &str) -> Arc<Effect> {
+    clean(report(text))
+}
+
+#[track_caller]
+pub fn load(path: &Path) -> Arc<Effect> {
+    clean(report_of(Source::load(path)))
+}
+
+pub fn at(time: f64) -> Moment {
+    fixed_moment(time, 60.0, Default::default())
+}
+
+/// As `render` draws it.
+pub fn draw(effect: &Arc<Effect>, size: [u32; 2], moment: Moment) -> Image {
+    let values = Look::default().values(effect);
+    let program = Program::build(&gpu(), &Plan::new(effect.clone(), values.overrides(effect)).unwrap()).unwrap();
+    Still::new(gpu()).draw(&Arc::new(program), &values, size, moment).unwrap()
+}
+
+#[track_caller]
+pub fn color_of(text: &str) -> [u8; 3] {
+    draw(&effect(text), [4, 4], at(0.0)).pixel(1, 1)
+}
+
+pub fn largest_difference(a: &Image, b: &Image) -> u8 {
+    assert_eq!(a.size, b.size);
+    a.pixels.as_flattened().iter().zip(b.pixels.as_flattened()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+}
+
+pub fn read_png(path: &Path) -> Image {
+    let mut reader =
+        png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let info = reader.next_frame(&mut bytes).unwrap();
+    Image { size: [info.width, info.height], pixels: bytes.as_chunks().0.to_vec() }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "never saw {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("雨 test").tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The tuning of `a.wgsl`, which is given this text.
+    pub fn tuning(&self, text: &str) -> Tuning {
+        let path = self.write("a.wgsl", text);
+        let mut tuning = Tuning::new(&path, Look::default());
+        tuning.adopt(load(&path));
+        tuning
+    }
+}
+
+pub fn value(tuning: &Tuning, name: &str) -> Vec<f64> {
+    tuning.values().of(&tuning.effect().unwrap().parameters[name]).to_vec()
+}
+
+pub struct Live {
+    pub session: Session,
+    pub woken: mpsc::Receiver<()>,
+    /// Whether any update so far came with an error.
+    pub saw_error: bool,
+    still: Still,
+}
+
+impl Live {
+    pub fn open(path: &Path) -> Self {
+        let (wake, woken) = mpsc::channel();
+        let session =
+            Session::open(&gpu(), path, Tuning::new(path, Look::default()), None, move || _ = wake.send(())).unwrap();
+        Self { session, woken, saw_error: false, still: Still::new(gpu()) }
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
+        loop {
+            self.session.update();
+            self.saw_error |= self.session.problems().any(|problem| problem.is_error());
+            if holds(self) {
+                return;
+            }
+            assert!(self.woken.recv_timeout(PATIENCE).is_ok(), "never saw {what}; problems: {:?}", self.problems());
+        }
+    }
+
+    pub fn problems(&self) -> Vec<String> {
+        self.session.problems().map(ToString::to_string).collect()
+    }
+
+    pub fn picture(&mut self, size: [u32; 2], moment: Moment) -> Option<Image> {
+        Some(self.still.draw(self.session.program()?, self.session.tuning().values(), size, moment).unwrap())
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, color: [u8; 3]) {
+        self.until(&format!("{color:?}"), |live| {
+            live.picture([2, 2], at(0.0)).is_some_and(|image| image.pixel(0, 0) == color)
+        });
+    }
+
+    /// Waits for the next reload, and returns the step that it took.
+    #[track_caller]
+    pub fn reloaded(&mut self) -> Step {
+        self.until("a reload", |live| live.session.has_undrawn_reload());
+        self.session.frame_finished().unwrap().step
+    }
+
+    /// Waits until nothing is left to build.
+    #[track_caller]
+    pub fn settle(&mut self) {
+        self.until("the builds end", |live| {
+            live.session.status().activity == Activity::Idle
+                && live.session.program().is_some_and(|program| program.is_exact())
+        });
+        self.session.frame_finished();
+    }
+}
