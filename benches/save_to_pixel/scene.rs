@@ -12,6 +12,8 @@ pub enum Size {
     Small = 2,
     Medium = 16,
     Large = 100,
+    /// A thousand lines
+    Huge = 134,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

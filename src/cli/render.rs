@@ -75,7 +75,8 @@ pub fn run(args: Args) -> Result<()> {
         return Err(Reported::WrongCall.after(&problems));
     }
     diagnostic::say_all(&problems);
-    let program = Program::build(&gpu, &Plan::new(effect.clone(), tuning.values().overrides(&effect))?)?;
+    let program =
+        Program::build(&gpu, &Plan::new(effect.clone(), tuning.values().overrides(&effect), gpu.is_software())?)?;
     let image = Still::new(gpu).draw(&Arc::new(program), tuning.values(), size, moment)?;
     Ok(image.save_png(&args.output)?)
 }

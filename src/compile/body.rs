@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use naga::{Arena, Block, Expression, Function, Handle, Literal, MathFunction, ScalarKind, Span, Statement};
+use naga::valid::FunctionInfo;
+use naga::{Arena, Block, Expression, Function, Handle, Literal, MathFunction, ScalarKind, Span, Statement, TypeInner};
 
 use super::extract::{Copier, MAX_NUMBERS, Unsupported, emit};
 use super::operands;
@@ -19,6 +20,7 @@ enum Home {
 pub(super) struct Body<'a, 'm> {
     copier: &'a mut Copier<'m>,
     from: &'m Function,
+    info: &'m FunctionInfo,
     to: Function,
     copies: Vec<Option<Handle<Expression>>>,
     locals: Vec<Handle<naga::LocalVariable>>,
@@ -27,12 +29,12 @@ pub(super) struct Body<'a, 'm> {
 }
 
 impl<'a, 'm> Body<'a, 'm> {
-    pub fn new(copier: &'a mut Copier<'m>, from: &'m Function) -> Result<Self, Unsupported> {
+    pub fn new(copier: &'a mut Copier<'m>, from: &'m Function, info: &'m FunctionInfo) -> Result<Self, Unsupported> {
         let mut to = Function { arguments: from.arguments.clone(), result: from.result.clone(), ..Function::default() };
         to.arguments.iter_mut().for_each(|argument| (argument.name, argument.ty) = (None, copier.ty(argument.ty)));
         to.result.iter_mut().for_each(|result| result.ty = copier.ty(result.ty));
         let copies = vec![None; from.expressions.len()];
-        let mut body = Self { copier, from, to, copies, locals: Vec::new(), slots: HashMap::new() };
+        let mut body = Self { copier, from, info, to, copies, locals: Vec::new(), slots: HashMap::new() };
         let mut block = Block::new();
         for (_, local) in from.local_variables.iter() {
             // An initialiser must be constant, so one with lifted numbers becomes a store.
@@ -61,6 +63,18 @@ impl<'a, 'm> Body<'a, 'm> {
             block.push(Statement::Store { pointer, value }, Span::UNDEFINED);
         }
         self.to.body.splice(0..0, block);
+        if let Some(zero) = self.copier.zero {
+            // Through an index that is itself loaded, which is what the driver does not follow.
+            let mut block = Block::new();
+            let (index, numbers) = (self.load_number(0, &mut block), self.copier.numbers());
+            let mut emit = |expression| emit(&mut self.to, &mut block, expression);
+            let base = emit(Expression::GlobalVariable(numbers));
+            let base = emit(Expression::Access { base, index });
+            let pointer = emit(Expression::AccessIndex { base, index: 0 });
+            let (value, pointer) = (emit(Expression::Load { pointer }), emit(Expression::GlobalVariable(zero)));
+            block.push(Statement::Store { pointer, value }, Span::UNDEFINED);
+            self.to.body.splice(0..0, block);
+        }
         Ok(())
     }
 
@@ -142,9 +156,21 @@ impl<'a, 'm> Body<'a, 'm> {
                 self.value(*operand, block)?
             };
         }
-        let copy = emit(&mut self.to, block, expression);
+        let mut copy = emit(&mut self.to, block, expression);
+        if let Expression::Load { pointer } = self.from.expressions[handle]
+            && self.type_of(pointer).pointer_space() == Some(naga::AddressSpace::Uniform)
+            && let Some((size, scalar @ naga::Scalar { width: 4, .. })) = self.type_of(handle).vector_size_and_scalar()
+            && self.copier.shared.disguise_uniforms
+        {
+            let bits = emit(&mut self.to, block, Expression::As { expr: copy, kind: ScalarKind::Uint, convert: None });
+            copy = self.read_bits_as(bits, size, scalar.kind, block);
+        }
         self.copies[handle.index()] = Some(copy);
         Ok(copy)
+    }
+
+    fn type_of(&self, handle: Handle<Expression>) -> &'m TypeInner {
+        self.info[handle].ty.inner_with(&self.copier.from.types)
     }
 
     fn arena(&self, home: Home) -> &'m Arena<Expression> {
@@ -219,12 +245,36 @@ impl<'a, 'm> Body<'a, 'm> {
             numbers.push(bits);
         }
         let slot = *slots.get(&handle)?;
-        let buffer = Expression::GlobalVariable(self.copier.numbers());
+        let bits = self.load_number(slot, block);
+        Some(self.read_bits_as(bits, None, kind, block))
+    }
+
+    fn load_number(&mut self, slot: u32, block: &mut Block) -> Handle<Expression> {
+        let numbers = self.copier.numbers();
         let mut emit = |expression| emit(&mut self.to, block, expression);
-        let base = emit(buffer);
+        let base = emit(Expression::GlobalVariable(numbers));
         let base = emit(Expression::AccessIndex { base, index: slot / 4 });
         let pointer = emit(Expression::AccessIndex { base, index: slot % 4 });
-        let expr = emit(Expression::Load { pointer });
-        Some(if kind == ScalarKind::Uint { expr } else { emit(Expression::As { expr, kind, convert: None }) })
+        emit(Expression::Load { pointer })
+    }
+
+    /// Turns `u32`s from a uniform into numbers of `kind`, disguised if they have to be.
+    fn read_bits_as(
+        &mut self,
+        mut bits: Handle<Expression>,
+        size: Option<naga::VectorSize>,
+        kind: ScalarKind,
+        block: &mut Block,
+    ) -> Handle<Expression> {
+        let zero = self.copier.shared.disguise_uniforms.then(|| self.copier.zero());
+        let mut emit = |expression| emit(&mut self.to, block, expression);
+        if let Some(zero) = zero {
+            let pointer = emit(Expression::GlobalVariable(zero));
+            let value = emit(Expression::Load { pointer });
+            // On the left: the driver gives up at this operand, before the other can overflow a table of its.
+            let left = size.map_or(value, |size| emit(Expression::Splat { size, value }));
+            bits = emit(Expression::Binary { op: naga::BinaryOperator::ExclusiveOr, left, right: bits });
+        }
+        emit(Expression::As { expr: bits, kind, convert: None })
     }
 }

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 
+use naga::valid::ModuleInfo;
 use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner};
 
 use super::body::Body;
@@ -14,6 +15,8 @@ use super::body::Body;
 pub const NUMBERS_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 0 };
 /// Fills the 16 KiB that every back end allows a uniform. Further numbers stay in the code.
 pub const MAX_NUMBERS: usize = 4096;
+/// The buffer starts with this many zeros.
+pub const RESERVED_NUMBERS: usize = 1;
 
 /// What the stages of one pipeline have in common.
 #[derive(Debug, Default)]
@@ -22,15 +25,20 @@ pub struct Shared {
     pub resources: Vec<String>,
     /// The bits of each lifted number; `None` leaves them in the code.
     pub numbers: Option<Vec<u32>>,
+    /// Lavapipe bakes the values of uniforms that steer branches into the code, anew at each draw: that
+    /// stalls frames, leaks, and can crash. Mixing each with a zero that it cannot foresee stops it.
+    pub disguise_uniforms: bool,
 }
 
 /// A construct that the capabilities we validate with should have ruled out.
 #[derive(Debug)]
 pub struct Unsupported;
 
-pub fn entry_point(from: &Module, index: usize, shared: &mut Shared) -> Result<Module, Unsupported> {
+pub fn entry_point(from: &Module, info: &ModuleInfo, index: usize, shared: &mut Shared) -> Result<Module, Unsupported> {
     let mut copier = Copier {
         from,
+        info,
+        zero: None,
         to: Module::default(),
         shared,
         types: HashMap::new(),
@@ -53,7 +61,7 @@ pub fn entry_point(from: &Module, index: usize, shared: &mut Shared) -> Result<M
         copier.to.special_types.predeclared_types.insert(kind.clone(), copy);
     }
     let entry = &from.entry_points[index];
-    let mut body = Body::new(&mut copier, &entry.function)?;
+    let mut body = Body::new(&mut copier, &entry.function, info.get_entry_point(index))?;
     body.initialise_globals()?;
     let function = body.finish();
     copier.to.entry_points.push(naga::EntryPoint {
@@ -75,6 +83,7 @@ type Copies<T> = HashMap<Handle<T>, Handle<T>>;
 /// Copies what lives at module scope, each thing once.
 pub(super) struct Copier<'a> {
     pub from: &'a Module,
+    info: &'a ModuleInfo,
     pub to: Module,
     pub shared: &'a mut Shared,
     types: Copies<Type>,
@@ -85,6 +94,8 @@ pub(super) struct Copier<'a> {
     /// Where each number of a constant went.
     pub global_slots: HashMap<Handle<Expression>, u32>,
     numbers: Option<Handle<GlobalVariable>>,
+    /// The private variable that disguises uniforms, once one is read.
+    pub zero: Option<Handle<GlobalVariable>>,
     /// Private variables whose initialisers are lifted, which the entry point must store instead.
     pub late_initialisers: Vec<(Handle<GlobalVariable>, Handle<Expression>)>,
 }
@@ -145,8 +156,8 @@ impl Copier<'_> {
         if let Some(&copy) = self.functions.get(&handle) {
             return Ok(copy);
         }
-        let from = self.from;
-        let function = Body::new(self, &from.functions[handle])?.finish();
+        let (from, info) = (self.from, self.info);
+        let function = Body::new(self, &from.functions[handle], &info[handle])?.finish();
         let copy = self.to.functions.append(function, Span::UNDEFINED);
         self.functions.insert(handle, copy);
         Ok(copy)
@@ -198,15 +209,26 @@ impl Copier<'_> {
         }
         let base = self.add_type(TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::U32 });
         let size = naga::ArraySize::Constant(const { std::num::NonZeroU32::new(MAX_NUMBERS as u32 / 4).unwrap() });
+        let numbers = self.add_global(TypeInner::Array { base, size, stride: 16 }, Some(NUMBERS_BINDING));
+        *self.numbers.insert(numbers)
+    }
+
+    pub fn zero(&mut self) -> Handle<GlobalVariable> {
+        let zero = self.zero.unwrap_or_else(|| self.add_global(TypeInner::Scalar(naga::Scalar::U32), None));
+        *self.zero.insert(zero)
+    }
+
+    fn add_global(&mut self, inner: TypeInner, binding: Option<naga::ResourceBinding>) -> Handle<GlobalVariable> {
+        let space = if binding.is_some() { naga::AddressSpace::Uniform } else { naga::AddressSpace::Private };
         let variable = GlobalVariable {
             name: None,
-            space: naga::AddressSpace::Uniform,
-            binding: Some(NUMBERS_BINDING),
-            ty: self.add_type(TypeInner::Array { base, size, stride: 16 }),
+            space,
+            binding,
+            ty: self.add_type(inner),
             init: None,
             memory_decorations: Default::default(),
         };
-        *self.numbers.insert(self.to.global_variables.append(variable, Span::UNDEFINED))
+        self.to.global_variables.append(variable, Span::UNDEFINED)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Pipeline {
     pipelines: Vec<wgpu::RenderPipeline>,
     marks_pixels: bool,
     /// The effect's resources, then the lifted numbers.
-    layouts: Vec<wgpu::BindGroupLayout>,
+    layouts: [wgpu::BindGroupLayout; 2],
     uniform_sizes: Vec<usize>,
     geometry: Geometry,
     quad: Option<wgpu::Buffer>,
@@ -26,13 +26,13 @@ pub struct Pipeline {
 /// A pipeline's buffers, ready to fill and draw with.
 pub struct Bindings {
     pub uniforms: Vec<wgpu::Buffer>,
-    groups: Vec<wgpu::BindGroup>,
+    groups: [wgpu::BindGroup; 2],
 }
 
 impl Pipeline {
     /// Blocks while the driver compiles.
     pub fn build(gpu: &Gpu, recipe: &Recipe) -> Result<Self, String> {
-        let limit = gpu.device.limits().max_uniform_buffers_per_shader_stage as usize;
+        let limit = gpu.device.limits().max_uniform_buffers_per_shader_stage as usize - 1;
         if recipe.uniforms.len() > limit {
             return Err(format!(
                 "it uses {} uniforms, but this device allows {limit}; gather them in a struct",
@@ -56,8 +56,7 @@ impl Pipeline {
             let entries: Vec<_> = (0..).zip(sizes).map(|(binding, &size)| uniform_entry(binding, size)).collect();
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries })
         };
-        let mut layouts = vec![layout_of(&recipe.uniforms)];
-        layouts.extend(recipe.lifted.then(|| layout_of(&[MAX_NUMBERS * 4])));
+        let layouts = [layout_of(&recipe.uniforms), layout_of(&[MAX_NUMBERS * 4])];
         let bind_group_layouts: Vec<_> = layouts.iter().map(Some).collect();
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
@@ -113,12 +112,12 @@ impl Pipeline {
     pub fn bind(&self, gpu: &Gpu, label: &str, numbers: &[u32]) -> Bindings {
         let uniform = |size| gpu.buffer(label, size, wgpu::BufferUsages::UNIFORM);
         let uniforms: Vec<_> = self.uniform_sizes.iter().copied().map(uniform).collect();
-        let mut groups = vec![gpu.bind(label, &self.layouts[0], uniforms.iter().map(wgpu::Buffer::as_entire_binding))];
-        if let Some(layout) = self.layouts.get(1) {
-            let buffer = uniform(MAX_NUMBERS * 4);
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(numbers));
-            groups.push(gpu.bind(label, layout, [buffer.as_entire_binding()]));
-        }
+        let buffer = uniform(MAX_NUMBERS * 4);
+        gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(numbers));
+        let groups = [
+            gpu.bind(label, &self.layouts[0], uniforms.iter().map(wgpu::Buffer::as_entire_binding)),
+            gpu.bind(label, &self.layouts[1], [buffer.as_entire_binding()]),
+        ];
         Bindings { uniforms, groups }
     }
 

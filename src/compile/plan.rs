@@ -25,7 +25,6 @@ pub struct Recipe {
     pub geometry: Geometry,
     /// The size of the uniform at each binding.
     pub uniforms: Vec<usize>,
-    pub lifted: bool,
     #[serde(skip)]
     pub label: String,
     #[serde(skip)]
@@ -58,27 +57,38 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(effect: Arc<Effect>, overrides: naga::back::PipelineConstants) -> Result<Self, Diagnostic> {
-        let module = effect.with_overrides(&overrides)?;
+    pub fn new(
+        effect: Arc<Effect>,
+        overrides: naga::back::PipelineConstants,
+        software: bool,
+    ) -> Result<Self, Diagnostic> {
+        let resolved = effect.with_overrides(&overrides)?;
         let plan_pass = |pass: &Pass| {
             let variant = |lifted| {
                 let unsupported =
                     |Unsupported| pass.name.clone().error("this pass uses a WGSL extension that is not supported");
-                Variant::new(&effect, &module, pass, lifted).map(Arc::new).map_err(unsupported)
+                let numbers = bool::then(lifted, || vec![0; extract::RESERVED_NUMBERS]);
+                let shared = Shared { resources: Vec::new(), numbers, disguise_uniforms: software };
+                Variant::new(&effect, &resolved.0, &resolved.1, pass, shared).map(Arc::new).map_err(unsupported)
             };
             Ok(PassPlan { exact: variant(false)?, lifted: variant(true)? })
         };
         let passes = effect.passes.iter().map(plan_pass).collect::<Result<_, _>>()?;
-        drop(module);
+        drop(resolved);
         Ok(Self { effect, overrides, passes })
     }
 }
 
 impl Variant {
-    fn new(effect: &Effect, module: &naga::Module, pass: &Pass, lifted: bool) -> Result<Self, Unsupported> {
-        let mut shared = Shared { resources: Vec::new(), numbers: lifted.then(Vec::new) };
+    fn new(
+        effect: &Effect,
+        module: &naga::Module,
+        info: &naga::valid::ModuleInfo,
+        pass: &Pass,
+        mut shared: Shared,
+    ) -> Result<Self, Unsupported> {
         let mut stage =
-            |index| extract::entry_point(module, index, &mut shared).map(|module| Code::Ir(Box::new(module)));
+            |index| extract::entry_point(module, info, index, &mut shared).map(|module| Code::Ir(Box::new(module)));
         let vertex = match &pass.vertex {
             VertexStage::Generated(text) => Code::Wgsl(text.clone()),
             VertexStage::Own(index) => stage(*index)?,
@@ -86,7 +96,7 @@ impl Variant {
         let fragment = stage(pass.fragment)?;
         let uniforms = shared.resources.iter().map(|name| effect.uniforms[name].size.next_multiple_of(16)).collect();
         let label = pass.name.text().to_owned();
-        let mut recipe = Recipe { vertex, fragment, geometry: pass.geometry.clone(), uniforms, lifted, label, key: 0 };
+        let mut recipe = Recipe { vertex, fragment, geometry: pass.geometry.clone(), uniforms, label, key: 0 };
         recipe.key = xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&recipe).map_err(|_| Unsupported)?);
         Ok(Self { recipe: Arc::new(recipe), resources: shared.resources, numbers: shared.numbers })
     }

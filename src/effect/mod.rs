@@ -113,14 +113,16 @@ impl Effect {
     }
 
     /// The module with constants in place of its overrides.
-    pub fn with_overrides(&self, values: &PipelineConstants) -> Result<Cow<'_, naga::Module>, Diagnostic> {
-        let resolved = process_overrides(&self.module, &self.info, None, values).map_err(|error| {
+    pub fn with_overrides(
+        &self,
+        values: &PipelineConstants,
+    ) -> Result<(Cow<'_, naga::Module>, Cow<'_, naga::valid::ModuleInfo>), Diagnostic> {
+        process_overrides(&self.module, &self.info, None, values).map_err(|error| {
             let first =
                 self.module.overrides.iter().find_map(|(handle, _)| self.module.overrides.get_span(handle).to_range());
             let cause = explain::innermost(&error);
             self.source.place(first.unwrap_or_default()).error(format!("the overrides' values do not work: {cause}"))
-        });
-        Ok(resolved?.0)
+        })
     }
 
     /// Every value of every uniform.

@@ -84,6 +84,7 @@ impl Reloader {
         let worker = Worker {
             path: path.to_owned(),
             capabilities: gpu.capabilities(),
+            is_software: gpu.is_software(),
             watcher: Watcher::new(move |event| _ = events.send(Message::File(event)))
                 .context("cannot watch for saves")?,
             builder: Builder::new(gpu, move |built| _ = builds.send(Message::Built(built))),
@@ -127,6 +128,7 @@ struct Wanted {
 
 struct Worker {
     path: PathBuf,
+    is_software: bool,
     capabilities: naga::valid::Capabilities,
     watcher: Watcher,
     builder: Builder,
@@ -261,7 +263,9 @@ impl Worker {
     fn plan(&self, effect: Arc<Effect>) -> Result<Plan, Diagnostic> {
         let overrides = self.overrides_for(&effect);
         let root = effect.source.root.place(0..0);
-        effect::catch_panic(|| Plan::new(effect, overrides)).map_err(|reason| root.error(reason)).flatten()
+        effect::catch_panic(|| Plan::new(effect, overrides, self.is_software))
+            .map_err(|reason| root.error(reason))
+            .flatten()
     }
 
     fn want(&mut self, plan: Plan, saved_at: Option<Instant>) {

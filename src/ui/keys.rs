@@ -106,7 +106,8 @@ pub fn help_sheet(ctx: &Context) -> bool {
         egui::Modal::new(egui::Id::unique("keys")).frame(theme::card(theme::LINE).inner_margin(20)).show(ctx, |ui| {
             ui.heading("Keys");
             ui.add_space(6.0);
-            egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 120.0).show(ui, |ui| {
+            let height = ctx.content_rect().height() - 120.0;
+            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 egui::Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
                     for (meaning, bindings) in KEYS {
                         ui.horizontal(|ui| {

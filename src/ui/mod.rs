@@ -112,8 +112,7 @@ impl Interface {
             self.in_gesture = false;
             commands.push(Command::Edit(Edit::EndGesture));
         }
-        let size = (picture.size() * ui.pixels_per_point()).round();
-        Output { commands, picture_size: [size.x as u32, size.y as u32], mouse: self.mouse }
+        Output { commands, picture_size: pixels(ui, picture.size()), mouse: self.mouse }
     }
 
     /// Drops what belongs to the effect that was open.
@@ -154,19 +153,23 @@ impl Interface {
     /// Only what happens over the picture itself moves `mouse`: the panel keeps its own input.
     fn follow_pointer(&mut self, ui: &Ui, picture: Rect) {
         let response = ui.interact(picture, ui.scope_id().with("picture"), Sense::DRAG);
-        let pixels = |point: egui::Pos2| {
+        let in_picture = |point: egui::Pos2| {
             <[f32; 2]>::from((point - picture.min) * ui.pixels_per_point())
                 .map(|at| f64::from(at * 64.0).round() / 64.0)
         };
         let pointer = ui.input(|input| input.pointer.clone());
         let down = response.is_pointer_button_down_on() && pointer.primary_down();
         let position = pointer.latest_pos().filter(|_| down || response.hovered() && !pointer.any_down());
-        self.mouse.position = position.map(pixels).or(self.mouse.position);
+        self.mouse.position = position.map(in_picture).or(self.mouse.position);
         let clicked = response.hovered() && pointer.primary_pressed();
         if down || clicked {
-            self.mouse.press = pointer.press_origin().or(position).map(pixels);
+            self.mouse.press = pointer.press_origin().or(position).map(in_picture);
         }
         // A click that starts and ends between two frames still counts as down for one.
         self.mouse.down = down || clicked;
     }
+}
+
+fn pixels(ui: &Ui, size: egui::Vec2) -> [u32; 2] {
+    <[f32; 2]>::from(size * ui.pixels_per_point()).map(|side| side.round() as u32)
 }

@@ -20,6 +20,7 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Action> {
+        let picture_size = super::pixels(ui, ui.available_size() - vec2(0.0, HEIGHT));
         let mut chosen = None;
         let mut button = |ui: &mut Ui, icon, name: &str, action| {
             let tooltip = keys::tooltip(ui.ctx(), name, action);
@@ -42,7 +43,7 @@ impl Timeline {
                     commands.extend(self.time_controls(ui, view).map(Command::Transport));
                 });
             });
-            status_line(ui, view)
+            status_line(ui, view, picture_size)
         });
         chosen.or(bar.inner)
     }
@@ -70,9 +71,7 @@ impl Timeline {
     }
 }
 
-fn status_line(ui: &mut Ui, view: &View) -> Option<Action> {
-    let [width, height] =
-        [ui.max_rect().width() + 20.0, ui.max_rect().top() - 6.0].map(|side| (side * ui.pixels_per_point()).round());
+fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2]) -> Option<Action> {
     let frame = match view.frame_time.filter(|_| !view.clock.is_paused()) {
         Some(time) => format!("{:.1} ms a frame, {:.0} fps", time.as_secs_f64() * 1e3, 1.0 / time.as_secs_f64()),
         None if view.clock.is_paused() => "paused".into(),

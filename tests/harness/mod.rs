@@ -7,7 +7,10 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, Window};
+use x11rb::protocol::xproto::{
+    ConnectionExt, ImageFormat, InputFocus, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, MapState, Window,
+};
+use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
 /// A process that ends with this value.
@@ -22,7 +25,7 @@ impl Drop for Running {
 
 pub struct Screen {
     pub connection: RustConnection,
-    pub root: Window,
+    root: Window,
     name: String,
     _server: Running,
 }
@@ -51,6 +54,36 @@ impl Screen {
             .env("XDG_STATE_HOME", home.join("state"))
             .env("XDG_DATA_HOME", home.join("data"));
         command
+    }
+
+    /// Gives the keyboard to the window that is showing, if there is one yet.
+    pub fn focus(&self) -> Result<Option<Window>> {
+        for window in self.connection.query_tree(self.root)?.reply()?.children {
+            if self
+                .connection
+                .get_window_attributes(window)?
+                .reply()
+                .is_ok_and(|found| found.map_state == MapState::VIEWABLE)
+            {
+                self.connection.set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME)?.check()?;
+                return Ok(Some(window));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn send(&self, event: u8, detail: u8, [x, y]: [i16; 2]) -> Result<()> {
+        Ok(self.connection.xtest_fake_input(event, detail, 0, self.root, x, y, 0)?.check()?)
+    }
+
+    pub fn press(&self, key: char) -> Result<()> {
+        let map = self.connection.get_keyboard_mapping(8, 248)?.reply()?;
+        let index = map
+            .keysyms
+            .chunks(map.keysyms_per_keycode.into())
+            .position(|symbols| symbols[0] == key as u32)
+            .context("no such key")?;
+        [KEY_PRESS_EVENT, KEY_RELEASE_EVENT].into_iter().try_for_each(|event| self.send(event, index as u8 + 8, [0, 0]))
     }
 
     pub fn pixel(&self, [x, y]: [i16; 2]) -> Result<[u8; 3]> {

@@ -69,7 +69,9 @@ pub fn at(time: f64) -> Moment {
 /// As `render` draws it.
 pub fn draw(effect: &Arc<Effect>, size: [u32; 2], moment: Moment) -> Image {
     let values = Look::default().values(effect);
-    let program = Program::build(&gpu(), &Plan::new(effect.clone(), values.overrides(effect)).unwrap()).unwrap();
+    let program =
+        Program::build(&gpu(), &Plan::new(effect.clone(), values.overrides(effect), gpu().is_software()).unwrap())
+            .unwrap();
     Still::new(gpu()).draw(&Arc::new(program), &values, size, moment).unwrap()
 }
 

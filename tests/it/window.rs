@@ -2,9 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{self, ConfigureWindowAux, ConnectionExt, InputFocus};
-use x11rb::protocol::xtest::ConnectionExt as _;
+use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, MOTION_NOTIFY_EVENT};
 
 use crate::harness::{Running, Save, Screen};
 use crate::support::{Folder, eventually, read_png, shader};
@@ -22,38 +20,12 @@ impl<'a> Window<'a> {
         command.args(["a.wgsl", "--size", "600x400", "--no-panel"]).args(arguments).current_dir(folder.path(""));
         command.env("WINIT_X11_SCALE_FACTOR", "2").env("SHADERLIVE_EDITOR", folder.path("editor"));
         let process = Running(command.stderr(std::fs::File::create(folder.path("log")).unwrap()).spawn().unwrap());
-        let x = &screen.connection;
-        let is_shown = |id: &u32| {
-            x.get_window_attributes(*id)
-                .unwrap()
-                .reply()
-                .is_ok_and(|window| window.map_state == xproto::MapState::VIEWABLE)
-        };
         let mut id = None;
         eventually("the window", || {
-            id = x.query_tree(screen.root).unwrap().reply().unwrap().children.into_iter().find(is_shown);
+            id = screen.focus().unwrap();
             id.is_some()
         });
-        x.set_input_focus(InputFocus::PARENT, id.unwrap(), x11rb::CURRENT_TIME).unwrap();
         Self { screen, id: id.unwrap(), process }
-    }
-
-    fn input(&self, kinds: &[u8], detail: u8, [x, y]: [i16; 2]) {
-        kinds.iter().for_each(|&kind| {
-            _ = self.screen.connection.xtest_fake_input(kind, detail, 0, self.screen.root, x, y, 0).unwrap()
-        });
-        self.screen.connection.flush().unwrap();
-    }
-
-    fn point_at(&self, point: [i16; 2]) {
-        self.input(&[xproto::MOTION_NOTIFY_EVENT], 0, point);
-    }
-
-    fn press(&self, key: char) {
-        let map = self.screen.connection.get_keyboard_mapping(8, 248).unwrap().reply().unwrap();
-        let code =
-            map.keysyms.chunks(map.keysyms_per_keycode.into()).position(|symbols| symbols[0] == key as u32).unwrap();
-        self.input(&[xproto::KEY_PRESS_EVENT, xproto::KEY_RELEASE_EVENT], code as u8 + 8, [0, 0]);
     }
 
     fn resize(&self, width: u32, height: u32) {
@@ -87,7 +59,7 @@ fn edit_break_fix_tune_and_restart() {
     window.shows(corner, [128, 51, 204]);
 
     // The screenshot has the window's size and colour.
-    window.press('s');
+    screen.press('s').unwrap();
     let screenshot = || {
         std::fs::read_dir(folder.path("screenshots"))
             .ok()?
@@ -107,13 +79,13 @@ fn edit_break_fix_tune_and_restart() {
     let before = window.pixel(corner);
     eventually("the picture move", || window.pixel(corner) != before);
     assert!(folder.read("log").contains("a.wgsl:7:21"));
-    window.press('e');
+    screen.press('e').unwrap();
     eventually("the editor", || folder.path("opened").exists());
     assert_eq!(folder.read("opened"), format!("+7 {}\n", path.display()));
 
     // The fix clears it. The pointer and the size are in physical pixels.
     Save::InPlace.write(&path, &text("params.mouse / 255, params.resolution.x / 1000")).unwrap();
-    window.point_at([100, 200]);
+    screen.send(MOTION_NOTIFY_EVENT, 0, [100, 200]).unwrap();
     window.shows([40, 60], [100, 200, 153]);
     window.resize(1, 1);
     window.resize(800, 500);

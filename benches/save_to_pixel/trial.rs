@@ -1,0 +1,91 @@
+//! One viewer, started on one scene.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+use crate::harness::{Running, Save, Screen};
+use crate::scene::{Edit, Scene, Size};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A viewer that is showing a scene.
+pub struct Trial {
+    pub viewer: Running,
+    pub screen: Screen,
+    scene: Scene,
+    path: PathBuf,
+    /// A pixel that shows the marker.
+    probe: [i16; 2],
+    pub startup: Duration,
+    _folder: tempfile::TempDir,
+}
+
+impl Trial {
+    pub fn start(command: &[String], size: Size) -> Result<Self> {
+        let (folder, screen, scene) = (tempfile::tempdir()?, Screen::start()?, Scene::new(size));
+        let path = folder.path().join("scene.wgsl");
+        std::fs::write(&path, scene.text())?;
+        let mut viewer = screen.command(&command[0], folder.path());
+        viewer.args(command[1..].iter().map(|word| word.replace("{}", &path.to_string_lossy())));
+        viewer.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let started = Instant::now();
+        let viewer = Running(viewer.spawn().with_context(|| format!("cannot start {}", command[0]))?);
+        let grid =
+            (100..Screen::SIZE[1]).step_by(200).flat_map(|y| (100..Screen::SIZE[0]).step_by(200).map(move |x| [x, y]));
+        while started.elapsed() < TIMEOUT {
+            for probe in grid.clone() {
+                if is_marker(screen.pixel(probe)?, false) {
+                    return Ok(Self {
+                        viewer,
+                        screen,
+                        scene,
+                        path,
+                        probe,
+                        startup: started.elapsed(),
+                        _folder: folder,
+                    });
+                }
+            }
+            sleep(Duration::from_millis(5));
+        }
+        bail!("{} never showed the scene", command[0])
+    }
+
+    /// How long the edit took to show, and the longest pause between frames meanwhile. `None` if it was lost.
+    pub fn time(&mut self, edit: Edit, save: Save) -> Result<Option<[Duration; 2]>> {
+        for _ in 0..if edit == Edit::Burst { 9 } else { 0 } {
+            save.write(&self.path, &self.scene.with_new_number())?;
+            sleep(Duration::from_millis(40));
+        }
+        self.scene.edit(edit);
+        let mut last = self.screen.pixel(self.probe)?;
+        save.write(&self.path, self.scene.text())?;
+        let saved = Instant::now();
+        let (mut changed, mut longest_pause) = (saved, Duration::ZERO);
+        while saved.elapsed() < TIMEOUT {
+            let (pixel, now) = (self.screen.pixel(self.probe)?, Instant::now());
+            if pixel != std::mem::replace(&mut last, pixel) {
+                longest_pause = longest_pause.max(now - std::mem::replace(&mut changed, now));
+            }
+            if is_marker(pixel, self.scene.bright) {
+                return Ok(Some([now - saved, longest_pause]));
+            }
+            sleep(Duration::from_micros(500));
+        }
+        Ok(None)
+    }
+}
+
+/// With or without sRGB encoding.
+fn is_marker([red, _, blue]: [u8; 3], bright: bool) -> bool {
+    blue > 245 && if bright { red > 200 } else { (6..100).contains(&red) }
+}
+
+pub fn median(mut times: Vec<Duration>) -> Option<f64> {
+    times.sort();
+    times.get(times.len() / 2).map(|time| time.as_secs_f64() * 1e3)
+}
