@@ -6,6 +6,7 @@ use shaderlive::params::Edit;
 use crate::support::{Folder, Live, at, draw, largest_difference, load, plain};
 
 /// `F` is any float, `P` a positive one and `N` a small count. They are all drawn anew at each edit.
+/// With three uniforms the lifted numbers are a fourth, which crashes lavapipe 22.3 unless they are disguised.
 const MAIN: &str = "#include \"part.wgsl\"
 const ABSTRACT = F; const TYPED: f32 = F; const VECTOR = vec3f(F, F, F); const FOLDED = ABSTRACT * F + sin(F);
 const TABLE = array(F, F, F, F); const ROUNDS = N;
@@ -13,6 +14,8 @@ struct Pair { a: f32, b: vec2f }
 var<private> drift = vec2f(F, F);
 override gain: f32 = P;
 @group(0) @binding(0) var<uniform> time: f32;
+@group(0) @binding(1) var<uniform> resolution: vec2f;
+@group(0) @binding(2) var<uniform> mouse: vec2f;
 @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
     var sum = vec3(F, F, F);
     var pair = Pair(F, vec2f(F));
@@ -20,7 +23,7 @@ override gain: f32 = P;
     for (var t = 0.0; t < f32(N); t += 1.0) { sum.y += uv.y * F; }
     var count = 0u;
     loop { count++; continuing { break if count >= Nu; } }
-    drift += mat2x2f(F, F, F, F) * uv;
+    drift += mat2x2f(F, F, F, F) * uv + mouse / resolution;
     sum += VECTOR * (uv.x - (F)) * TYPED + FOLDED * uv.y + part(uv + drift * pair.b) + pair.a * time - (F) * F;
     sum.z += pow(uv.x - 1 - P, 2.0) + pow(uv.y + P, 0.1 + P / 2) + modf(uv.x * 0.5).fract * f32(count) * gain;
     return vec4f(0.5 + 0.4 * sin(sum), 1.0);

@@ -134,17 +134,3 @@ fn pixels_that_skip_a_heavy_loop_and_those_that_run_it_are_both_right() {
         assert_eq!(draw(&effect(&text), [2, 1], at(0.0)).pixels, [[191; 3], [64; 3]]);
     }
 }
-
-/// Lavapipe 22.3 writes out of bounds when it looks into a branch on a fourth uniform.
-#[test]
-fn branching_on_one_of_many_uniforms_is_safe() {
-    let uniforms: String = (0..8)
-        .map(|index| format!("@group(0) @binding({index}) var<uniform> u{index}: vec2f; // @default(1)\n"))
-        .collect();
-    let branches: String = (0..8)
-        .map(|index| format!("for (var t = 0.0; t < u{index}.y; t += 0.5) {{ x += 0.05 + 1e-9 * sin(x + uv.y); }}"))
-        .collect();
-    let text =
-        format!("{uniforms} fn f(uv: vec2f) -> f32 {{ var x = 0.0; {branches} return x; }}\n{}", plain("vec3f(f(uv))"));
-    assert_eq!(color_of(&text), [204; 3]);
-}
