@@ -8,6 +8,8 @@ pub mod effect;
 
 pub mod params;
 
+pub mod assets;
+
 pub mod gpu;
 
 pub mod compile;

@@ -7,9 +7,10 @@ use anyhow::Result;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
 use super::Reported;
+use crate::assets::Order;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
-use crate::params::Shelf;
 use crate::params::preset::Preset;
+use crate::params::{Limits, Look, Shelf};
 use crate::source::{disk, folder};
 
 #[derive(clap::Args)]
@@ -60,6 +61,16 @@ fn check(path: &Path) -> Vec<Diagnostic> {
         return Preset::read(path).err().into_iter().collect();
     }
     let mut report = super::analyse(path);
+    if let Some(effect) = &report.effect {
+        let values = Look::default().values(effect);
+        report.problems.extend(Limits::default().check(effect, &values, super::render::DEFAULT_SIZE, 0).err());
+        let files = Order::all(effect, &values).into_iter().filter(|order| order.request.origin.path().is_some());
+        report.problems.extend(
+            files.filter_map(|order| {
+                order.request.load(|| ()).err().map(|reason| order.failure(&order.request, &reason))
+            }),
+        );
+    }
     for preset in Shelf::of(path).list() {
         match (Preset::read(&preset), &report.effect) {
             (Ok(preset), Some(effect)) => report.problems.extend(preset.misfits(effect)),

@@ -124,7 +124,7 @@ fn exit(status: i32) -> ! {
 }
 
 fn analyse(path: &Path) -> Report {
-    Effect::analyse(&Arc::new(Source::load(path)), effect::portable_capabilities())
+    Effect::analyse(Source::load(path), None, effect::portable_capabilities())
 }
 
 /// Prints the report's problems, and fails if they leave no effect.

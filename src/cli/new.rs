@@ -49,6 +49,11 @@ fn copy_example(example: &str, text: &str, path: &Path) -> Result<bool, Diagnost
     if !create(path, text)? {
         return Ok(false);
     }
+    for (backdrop, backdrop_text) in
+        embedded::examples().filter(|(name, _)| text.contains(&format!("@over(\"{name}.wgsl\")")))
+    {
+        copy_example(backdrop, backdrop_text, &path.with_file_name(format!("{backdrop}.wgsl")))?;
+    }
     let shelf = Shelf::of(path);
     for (name, text) in embedded::presets_of(example) {
         create(&shelf.folder.join(format!("{name}.json")), text)?;

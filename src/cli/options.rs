@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::gpu::Gpu;
 use crate::params::{Assignment, Look, Tuning};
 
 const LARGEST_SIDE: u32 = 16_384;
@@ -16,9 +17,20 @@ pub struct Start {
     /// Set a parameter, as in @default: --set tint=1,0.5,0. May be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<Assignment>,
+    /// The backdrop, in place of the effect's own: an image, a video, an effect, <pool>, <street>, <hills> or none
+    #[arg(long, value_name = "X")]
+    over: Option<PathBuf>,
+    /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    max_memory: Option<u64>,
 }
 
 impl Start {
+    pub fn limit(&self, mut gpu: Gpu) -> Gpu {
+        gpu.limits.memory = self.max_memory.unwrap_or(gpu.limits.memory);
+        gpu
+    }
+
     /// For output that depends on the arguments and the files alone.
     pub fn fixed(&self, effect: &Path) -> Result<Tuning> {
         self.tuning(effect, Look::default(), true)
@@ -32,6 +44,7 @@ impl Start {
     fn tuning(&self, effect: &Path, look: Look, fixed: bool) -> Result<Tuning> {
         let mut tuning = Tuning::new(effect, look);
         tuning.start_with(self.preset.as_deref(), &self.set, fixed)?;
+        self.over.iter().for_each(|backdrop| tuning.start_over(backdrop, effect));
         Ok(tuning)
     }
 }
@@ -51,4 +64,14 @@ pub fn rate(text: &str) -> Result<f64, String> {
     Some(number(text)?)
         .filter(|rate| (0.01..=10_000.0).contains(rate))
         .ok_or_else(|| "expected a rate from 0.01 to 10000".into())
+}
+
+fn bytes(text: &str) -> Result<u64, String> {
+    let text = text.to_ascii_uppercase();
+    let amount = text.trim_end_matches(['B', 'I']);
+    let (amount, unit) =
+        amount.strip_suffix('G').map_or((amount.trim_end_matches('M'), 1 << 20), |amount| (amount, 1 << 30));
+    Some((number(amount)? * f64::from(unit)) as u64)
+        .filter(|&bytes| bytes > 0)
+        .ok_or_else(|| "expected a size such as 512M or 8G".into())
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::effect::{Effect, Fill, Home, Operand, Parameter, VertexStage, Widget};
+use crate::effect::{Content, Effect, Fill, Geometry, Home, Kind, Operand, Parameter, Resource, VertexStage, Widget};
+use crate::params::Look;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +21,7 @@ pub fn run(args: &Args) -> Result<()> {
         "builtins": builtins(&effect),
         "resources": resources(&effect),
         "passes": passes(&effect),
+        "slots": effect.slots.keys().collect::<Vec<_>>(),
         "linear": effect.linear,
     });
     Ok(std::io::stdout().write_all(format!("{reflection:#}\n").as_bytes())?)
@@ -28,14 +30,14 @@ pub fn run(args: &Args) -> Result<()> {
 fn operand(operand: &Operand) -> Value {
     match operand {
         Operand::Fixed(number) => json!(number),
-        Operand::Parameter(name) => json!(name),
+        named => json!(named.to_string()),
     }
 }
 
 fn parameter(parameter: &Parameter) -> Value {
     let (uniform, offset) = match &parameter.home {
         Home::Uniform { variable, offset } => (Some(variable), Some(offset)),
-        Home::Override { .. } => (None, None),
+        Home::Override { .. } | Home::Backdrop | Home::Scene => (None, None),
     };
     let (widget, choices) = match &parameter.widget {
         Widget::Number if parameter.range.is_some() => ("slider", None),
@@ -71,6 +73,7 @@ fn builtins(effect: &Effect) -> Value {
     let filled = fields.filter_map(|(uniform, field)| {
         let value = match &field.fill {
             Fill::Parameter => return None,
+            Fill::Builtin(builtin) if builtin.is_lighting() && field.element.is_some_and(|index| index > 0) => return None,
             Fill::Builtin(builtin) => builtin.name().to_owned(),
             Fill::Integral(rate) => format!("integrate({rate})"),
         };
@@ -82,18 +85,66 @@ fn builtins(effect: &Effect) -> Value {
 fn resources(effect: &Effect) -> Value {
     let bound = effect.module.global_variables.iter().filter_map(|(_, variable)| {
         let (name, binding) = (variable.name.as_ref()?, variable.binding.as_ref()?);
-        Some(json!({ "name": name, "kind": "uniform", "group": binding.group, "binding": binding.binding, "size": effect.uniforms.get(name)?.size }))
+        let mut entry = match effect.resources.get(name) {
+            Some(resource) => resource_json(effect, resource),
+            None => json!({ "kind": "uniform", "size": effect.uniforms.get(name)?.size }),
+        };
+        (entry["name"], entry["group"], entry["binding"]) = (json!(name), json!(binding.group), json!(binding.binding));
+        Some(entry)
     });
     bound.collect()
 }
 
+fn resource_json(effect: &Effect, resource: &Resource) -> Value {
+    let values = Look::default().values(effect);
+    match &resource.kind {
+        Kind::Sampler { filter, wrap, .. } => {
+            json!({ "kind": "sampler", "filter": values.word(filter), "wrap": values.word(wrap) })
+        }
+        Kind::Storage(storage) => {
+            json!({ "kind": "storage", "size": values.bytes_of(storage), "resource": resource.id })
+        }
+        Kind::Texture(content) => {
+            let origin = effect.slots.get(&resource.id).and_then(|slot| slot.default.as_ref());
+            let source = match content {
+                Content::Slot => origin.map(|origin| origin.label()).unwrap_or_default(),
+                Content::Buffer(_) => "buffer".into(),
+                Content::Screen => "screen".into(),
+                Content::SceneDepth => "scene_depth".into(),
+                Content::PreviousFrame => "previous_frame".into(),
+                Content::Keyboard => "keyboard".into(),
+                Content::ShadowMaps => "shadow_maps".into(),
+            };
+            let kind = if resource.is_storage_texture() { "storage_texture" } else { "texture" };
+            json!({ "kind": kind, "source": source, "format": resource.format().map(|format| format.name()), "resource": resource.id })
+        }
+    }
+}
+
 fn passes(effect: &Effect) -> Value {
     let passes = effect.passes.iter().map(|pass| {
-        let vertex = match pass.vertex {
-            VertexStage::Own(index) => Some(&effect.module.entry_points[index].name),
-            VertexStage::Generated(_) => None,
-        };
-        json!({ "name": pass.name.text(), "stage": "fragment", "vertex": vertex })
+        let draws = pass
+            .raster()
+            .iter()
+            .flat_map(|raster| &raster.draws)
+            .map(|draw| {
+                let vertex = if let VertexStage::Own(index) = draw.vertex {
+                    Some(&effect.module.entry_points[index].name)
+                } else {
+                    None
+                };
+                let mesh = if let Geometry::Mesh { slot, .. } = &draw.geometry { Some(slot) } else { None };
+                json!({ "vertex": vertex, "mesh": mesh })
+            })
+            .collect::<Value>();
+        json!({
+            "name": pass.name.text(),
+            "stage": if pass.raster().is_some() { "fragment" } else { "compute" },
+            "draws": draws,
+            "reads": pass.usage.reads,
+            "writes": pass.writes,
+            "writes_screen": pass.writes_screen,
+        })
     });
     passes.collect()
 }

@@ -10,9 +10,8 @@ use super::options::{self, Start};
 use crate::compile::{Plan, Program};
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::Effect;
-use crate::export::Still;
+use crate::export::{Shot, Still};
 use crate::gpu::Gpu;
-use crate::live::fixed_moment;
 use crate::params::Mouse;
 use crate::source::{Source, disk};
 
@@ -30,9 +29,9 @@ pub struct Args {
     /// In seconds
     #[arg(long, value_name = "T", default_value = "0", value_parser = options::number, allow_negative_numbers = true)]
     time: f64,
-    /// Gives `frame` and `delta_time` their values
-    #[arg(long, value_name = "N", default_value = "60", value_parser = options::rate)]
-    fps: f64,
+    /// The rate at which an effect with state is stepped to that time [default: its @fps, or 60]
+    #[arg(long, value_name = "N", value_parser = options::rate)]
+    fps: Option<f64>,
     /// The pointer, in pixels from the top left [default: the centre]
     #[arg(long, value_name = "X,Y[,down]", value_parser = mouse, allow_hyphen_values = true)]
     mouse: Option<Mouse>,
@@ -58,25 +57,28 @@ fn mouse(text: &str) -> Result<Mouse, String> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let moment = fixed_moment(args.time, args.fps, args.mouse.unwrap_or_default());
-    let size = args.size.unwrap_or(DEFAULT_SIZE);
+    let shot = Shot {
+        size: args.size.unwrap_or(DEFAULT_SIZE),
+        time: args.time,
+        fps: args.fps,
+        mouse: args.mouse.unwrap_or_default(),
+    };
     if args.file.is_dir() {
         bail!("`{}` is a folder; name one effect in it", args.file.display());
     }
-    let mut tuning = args.start.fixed(&args.file)?;
     if args.watch {
-        return super::watch::run(&args.file, tuning, &args.output, size, moment);
+        return super::watch::run(&args.file, &args.start, &args.output, shot);
     }
-    let gpu = Gpu::headless()?;
-    let effect = super::effect_of(Effect::analyse(&Arc::new(Source::load(&args.file)), gpu.capabilities()))?;
+    let (mut tuning, gpu) = (args.start.fixed(&args.file)?, args.start.limit(Gpu::headless()?));
+    let effect =
+        super::effect_of(Effect::analyse(Source::load(&args.file), tuning.look().backdrop(), gpu.capabilities()))?;
     tuning.adopt(effect.clone());
     let problems: Vec<Diagnostic> = tuning.problems().cloned().collect();
     if problems.iter().any(Diagnostic::is_error) {
         return Err(Reported::WrongCall.after(&problems));
     }
     diagnostic::say_all(&problems);
-    let program =
-        Program::build(&gpu, &Plan::new(effect.clone(), tuning.values().overrides(&effect), gpu.is_software())?)?;
-    let image = Still::new(gpu).draw(&Arc::new(program), tuning.values(), size, moment)?;
-    Ok(image.save_png(&args.output)?)
+    gpu.limits.check(&effect, tuning.values(), shot.size, 0)?;
+    let program = Program::build(&gpu, &Plan::new(effect, tuning.values().clone(), gpu.driver)?)?;
+    Ok(Still::new(gpu).draw(&Arc::new(program), tuning.values(), shot)?.save_png(&args.output)?)
 }

@@ -5,14 +5,14 @@ use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 
+use super::options::Start;
 use crate::diagnostic;
-use crate::export::Still;
+use crate::export::{Shot, Still};
 use crate::gpu::Gpu;
 use crate::live::Session;
-use crate::params::{Moment, Tuning};
 
-pub fn run(file: &Path, tuning: Tuning, output: &Path, size: [u32; 2], moment: Moment) -> Result<()> {
-    let gpu = Gpu::headless()?;
+pub fn run(file: &Path, start: &Start, output: &Path, shot: Shot) -> Result<()> {
+    let (tuning, gpu) = (start.fixed(file)?, start.limit(Gpu::headless()?));
     let (wake, woken) = mpsc::channel();
     let mut session = Session::open(&gpu, file, tuning, None, move || _ = wake.send(()))?;
     let mut still = Still::new(gpu);
@@ -25,7 +25,7 @@ pub fn run(file: &Path, tuning: Tuning, output: &Path, size: [u32; 2], moment: M
         if drawn.as_ref().is_some_and(|(last, last_values)| Arc::ptr_eq(last, program) && last_values == values) {
             continue;
         }
-        let written = still.draw(program, values, size, moment).and_then(|image| Ok(image.save_png(output)?));
+        let written = still.draw(program, values, shot).and_then(|image| Ok(image.save_png(output)?));
         match (written, drawn.replace((program.clone(), values.clone()))) {
             // It would fail the same way at every save.
             (Err(error), None) => return Err(error),

@@ -5,47 +5,18 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::pipeline::Pipeline;
-use super::plan::{Key, Plan, Variant};
+use super::plan::{Job, Plan, Variant};
+use super::program::{self, BuiltJob, Program};
+use super::recipe::Key;
+use super::warm_up;
 use super::workers::{Built, Urgency, Workers};
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Effect, Pass};
-use crate::gpu::Gpu;
+use crate::effect::Effect;
+use crate::gpu::{Assets, Gpu};
+use crate::source::embedded;
 
 /// Pipelines kept for undo, beyond those that the current version needs.
 const SPARE_PIPELINES: usize = 32;
-
-#[derive(Clone)]
-pub struct BuiltPass {
-    pub pipeline: Arc<Pipeline>,
-    pub variant: Arc<Variant>,
-}
-
-/// One version of an effect with a pipeline for every pass: the unit that a reload swaps in.
-#[derive(Clone)]
-pub struct Program {
-    pub effect: Arc<Effect>,
-    pub passes: Vec<BuiltPass>,
-}
-
-impl Program {
-    /// Builds the exact pipelines on this thread.
-    pub fn build(gpu: &Gpu, plan: &Plan) -> Result<Self, Diagnostic> {
-        let passes = plan.passes.iter().zip(&plan.effect.passes).map(|(planned, pass)| {
-            let pipeline = Pipeline::build(gpu, &planned.exact.recipe).map_err(|reason| failure(pass, &reason))?;
-            Ok(BuiltPass { pipeline: Arc::new(pipeline), variant: planned.exact.clone() })
-        });
-        Ok(Self { effect: plan.effect.clone(), passes: passes.collect::<Result<_, _>>()? })
-    }
-
-    /// Whether no pass stands in for its exact build.
-    pub fn is_exact(&self) -> bool {
-        self.passes.iter().all(|pass| pass.variant.numbers.is_none())
-    }
-}
-
-fn failure(pass: &Pass, reason: &str) -> Diagnostic {
-    pass.name.clone().error(format!("the graphics device cannot run `{}`: {reason}", pass.name.text()))
-}
 
 pub struct Builder {
     workers: Workers,
@@ -67,38 +38,48 @@ impl Builder {
     }
 
     /// The best program for `plan` that needs no waiting. If there is none, starts the builds that it needs.
-    pub fn assemble(&mut self, plan: &Plan) -> Result<Option<Program>, Diagnostic> {
-        self.capacity = SPARE_PIPELINES + 4 * plan.passes.len();
-        let mut passes = Vec::new();
-        for (planned, pass) in plan.passes.iter().zip(&plan.effect.passes) {
-            match (self.recall(&planned.exact), self.recall(&planned.lifted)) {
-                (Some(Err(reason)), _) => return Err(failure(pass, &reason)),
-                (Some(Ok(built)), _) | (None, Some(Ok(built))) => passes.push(built),
-                (None, _) => self.workers.offer(&planned.exact.recipe, Urgency::Now),
+    pub fn assemble(&mut self, plan: &Plan, assets: &Assets) -> Result<Option<Program>, Diagnostic> {
+        self.capacity = SPARE_PIPELINES + 4 * plan.jobs.len();
+        let mut jobs = Vec::new();
+        for job in &plan.jobs {
+            match (self.recall(&job.exact), self.recall(&job.lifted)) {
+                (Some(Err(reason)), _) => return Err(program::failure(job, &reason)),
+                (Some(Ok(pipeline)), _) => jobs.push(BuiltJob::new(job, &job.exact, pipeline)),
+                (None, Some(Ok(pipeline))) => jobs.push(BuiltJob::new(job, &job.lifted, pipeline)),
+                (None, _) => self.offer(plan, assets, job, &job.exact, Urgency::Now),
             }
         }
-        Ok((passes.len() == plan.passes.len()).then(|| Program { effect: plan.effect.clone(), passes }))
+        Ok((jobs.len() == plan.jobs.len()).then(|| Program::new(plan, jobs, assets.clone())))
     }
 
     /// Starts the builds that make a showing plan faster to edit and, once edits have `settled`, to run.
     /// Returns whether any are still to come.
-    pub fn improve(&mut self, plan: &Plan, settled: bool) -> bool {
-        let lifted = plan.passes.iter().map(|pass| (&pass.lifted, true));
-        let exact = plan.passes.iter().map(|pass| (&pass.exact, settled));
-        let missing = exact.chain(lifted).filter(|(variant, _)| !self.cache.contains_key(&variant.recipe.key));
-        let mut any = false;
-        for (variant, due) in missing {
-            any = true;
-            if due {
-                self.workers.offer(&variant.recipe, Urgency::Spare);
-            }
-        }
-        any
+    pub fn improve(&mut self, plan: &Plan, assets: &Assets, settled: bool) -> bool {
+        let exact = plan.jobs.iter().map(|job| (job, &job.exact, settled));
+        // The outermost file is the likeliest to be edited, and the library is edited only through its overrides.
+        let layers = plan.effect.layers();
+        let is_editable =
+            |layer: &Effect| !embedded::is_library(&layer.source.root.path) || !layer.module.overrides.is_empty();
+        let lifted =
+            plan.jobs.iter().rev().filter(|job| is_editable(layers[job.layer])).map(|job| (job, &job.lifted, true));
+        let missing: Vec<_> =
+            exact.chain(lifted).filter(|(_, variant, _)| !self.cache.contains_key(&variant.recipe.key)).collect();
+        missing
+            .iter()
+            .filter(|(.., due)| *due)
+            .for_each(|(job, variant, _)| self.offer(plan, assets, job, variant, Urgency::Spare));
+        !missing.is_empty()
     }
 
-    fn recall(&mut self, variant: &Arc<Variant>) -> Option<Result<BuiltPass, String>> {
+    fn offer(&mut self, plan: &Plan, assets: &Assets, job: &Job, variant: &Variant, urgency: Urgency) {
+        self.workers.offer(&variant.recipe, urgency, || {
+            warm_up::stand_ins(variant, plan.effect.layers()[job.layer], &plan.values, assets)
+        });
+    }
+
+    fn recall(&mut self, variant: &Variant) -> Option<Result<Arc<Pipeline>, String>> {
         let last = self.cache.len().checked_sub(1)?;
         self.cache.move_index(self.cache.get_index_of(&variant.recipe.key)?, last);
-        Some(self.cache[last].clone().map(|pipeline| BuiltPass { pipeline, variant: variant.clone() }))
+        Some(self.cache[last].clone())
     }
 }

@@ -21,8 +21,8 @@ pub const RESERVED_NUMBERS: usize = 1;
 /// What the stages of one pipeline have in common.
 #[derive(Debug, Default)]
 pub struct Shared {
-    /// The name of the variable at each binding of group 0.
-    pub resources: Vec<String>,
+    /// The name of the variable at each binding of group 0, and the stages that use it.
+    pub resources: indexmap::IndexMap<String, wgpu::ShaderStages>,
     /// The bits of each lifted number; `None` leaves them in the code.
     pub numbers: Option<Vec<u32>>,
     /// Lavapipe bakes the values of uniforms that steer branches into the code, anew at each draw: that
@@ -39,6 +39,7 @@ pub fn entry_point(from: &Module, info: &ModuleInfo, index: usize, shared: &mut 
         from,
         info,
         zero: None,
+        stage: wgpu_naga_bridge::map_naga_stage(from.entry_points[index].stage),
         to: Module::default(),
         shared,
         types: HashMap::new(),
@@ -84,6 +85,7 @@ type Copies<T> = HashMap<Handle<T>, Handle<T>>;
 pub(super) struct Copier<'a> {
     pub from: &'a Module,
     info: &'a ModuleInfo,
+    stage: wgpu::ShaderStages,
     pub to: Module,
     pub shared: &'a mut Shared,
     types: Copies<Type>,
@@ -139,12 +141,9 @@ impl Copier<'_> {
         variable.ty = self.ty(variable.ty);
         variable.init = variable.init.map(|init| self.global_expression(init)).transpose()?;
         if let Some(binding) = &mut variable.binding {
-            let resources = &mut self.shared.resources;
-            let index = resources.iter().position(|known| *known == name).unwrap_or_else(|| {
-                resources.push(name);
-                resources.len() - 1
-            });
-            *binding = naga::ResourceBinding { group: 0, binding: index as u32 };
+            let entry = self.shared.resources.entry(name);
+            *binding = naga::ResourceBinding { group: 0, binding: entry.index() as u32 };
+            *entry.or_insert(self.stage) |= self.stage;
         }
         let copy = self.to.global_variables.append(variable, Span::UNDEFINED);
         self.late_initialisers.extend(late.map(|init| (copy, init)));

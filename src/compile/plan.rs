@@ -1,37 +1,18 @@
-//! What there is to build for one version of an effect. Making a plan calls no driver.
+//! What there is to build and load for one version of an effect. Making a plan calls no driver.
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
-use crate::diagnostic::Diagnostic;
-use crate::effect::{Effect, Geometry, Pass, VertexStage};
+use super::recipe::{self, Code, Fixed, Recipe, Stages};
+use crate::assets::Order;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::{Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
+use crate::gpu::Driver;
+use crate::params::Values;
 
-/// Equal for recipes that give the same pipeline.
-pub type Key = u128;
-
-#[derive(Debug, Serialize)]
-pub enum Code {
-    Wgsl(String),
-    Ir(Box<naga::Module>),
-}
-
-/// All that decides a pipeline.
-#[derive(Debug, Serialize)]
-pub struct Recipe {
-    pub vertex: Code,
-    pub fragment: Code,
-    pub geometry: Geometry,
-    /// The size of the uniform at each binding.
-    pub uniforms: Vec<usize>,
-    #[serde(skip)]
-    pub label: String,
-    #[serde(skip)]
-    pub key: Key,
-}
-
-/// One way to draw a pass.
+/// One way to build a pipeline.
 #[derive(Debug)]
 pub struct Variant {
     pub recipe: Arc<Recipe>,
@@ -41,63 +22,155 @@ pub struct Variant {
     pub numbers: Option<Vec<u32>>,
 }
 
+/// One pipeline that is needed.
 #[derive(Debug)]
-pub struct PassPlan {
+pub struct Job {
+    /// Which of the effect's layers its names belong to.
+    pub layer: usize,
+    pub pass_name: Place,
     /// Just what the source says: the fastest to run.
     pub exact: Arc<Variant>,
     /// With its numbers in a buffer: serves every edit that changes only those.
     pub lifted: Arc<Variant>,
 }
 
+/// The jobs of one draw, or of a compute pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Route {
+    pub main: usize,
+    pub shadow: Option<usize>,
+}
+
 #[derive(Debug)]
 pub struct Plan {
     pub effect: Arc<Effect>,
-    pub overrides: naga::back::PipelineConstants,
-    pub passes: Vec<PassPlan>,
+    pub values: Values,
+    pub jobs: Vec<Job>,
+    /// For each of the effect's passes, in order.
+    pub routes: Arc<[Vec<Route>]>,
+    pub orders: Vec<Order>,
 }
 
 impl Plan {
-    pub fn new(
-        effect: Arc<Effect>,
-        overrides: naga::back::PipelineConstants,
-        software: bool,
-    ) -> Result<Self, Diagnostic> {
-        let resolved = effect.with_overrides(&overrides)?;
-        let plan_pass = |pass: &Pass| {
-            let variant = |lifted| {
-                let unsupported =
-                    |Unsupported| pass.name.clone().error("this pass uses a WGSL extension that is not supported");
-                let numbers = bool::then(lifted, || vec![0; extract::RESERVED_NUMBERS]);
-                let shared = Shared { resources: Vec::new(), numbers, disguise_uniforms: software };
-                Variant::new(&effect, &resolved.0, &resolved.1, pass, shared).map(Arc::new).map_err(unsupported)
-            };
-            Ok(PassPlan { exact: variant(false)?, lifted: variant(true)? })
-        };
-        let passes = effect.passes.iter().map(plan_pass).collect::<Result<_, _>>()?;
-        drop(resolved);
-        Ok(Self { effect, overrides, passes })
+    pub fn new(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
+        let has_shadows = effect.scene.lights().iter().any(|light| light.shadows) && effect.reads(&Content::ShadowMaps);
+        let (mut jobs, mut routes) = (Vec::new(), Vec::new());
+        for (index, layer) in effect.layers().into_iter().enumerate() {
+            let (module, info) = layer.with_overrides(&values.overrides(layer))?;
+            for pass in &layer.passes {
+                let mut planner = Planner {
+                    jobs: &mut jobs,
+                    known: Vec::new(),
+                    index,
+                    layer,
+                    module: &module,
+                    info: &info,
+                    pass,
+                    driver,
+                };
+                let Some(raster) = pass.raster() else {
+                    routes.push(vec![Route { main: planner.job(None, Fixed::default())?, shadow: None }]);
+                    continue;
+                };
+                let casts = has_shadows && raster.targets.is_empty() && pass.schedule.per_light.is_none();
+                let draws = raster.draws.iter().map(|draw| {
+                    let fixed = Fixed::new(&effect, layer, raster, draw, &values);
+                    let for_shadows = fixed.for_shadows().filter(|_| casts && draw.shadows != Operand::Fixed(0.0));
+                    Ok(Route {
+                        main: planner.job(Some(&draw.vertex), fixed)?,
+                        shadow: for_shadows.map(|fixed| planner.job(Some(&draw.vertex), fixed)).transpose()?,
+                    })
+                });
+                routes.push(draws.collect::<Result<_, Diagnostic>>()?);
+            }
+        }
+        Ok(Self { orders: Order::all(&effect, &values), effect, values, jobs, routes: routes.into() })
+    }
+
+    /// Whether a plan for `values` would be this one. Most values only fill uniforms.
+    pub fn suits(&self, values: &Values) -> bool {
+        let effect = &self.effect;
+        let state = effect.all_passes().filter_map(|(_, pass)| pass.raster()).flat_map(|raster| {
+            let topologies = raster.draws.iter().filter_map(|draw| {
+                if let Geometry::Vertices { topology, .. } = &draw.geometry { Some(&topology.index) } else { None }
+            });
+            raster.state.compiled_in().into_iter().chain(topologies)
+        });
+        effect.layers().iter().all(|layer| values.overrides(layer) == self.values.overrides(layer))
+            && effect.slots.keys().all(|slot| values.swapped(slot) == self.values.swapped(slot))
+            && state.into_iter().all(|operand| values.operand(operand) == self.values.operand(operand))
+    }
+
+    /// The files that it loads.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.orders.iter().map(|order| &order.request.origin).filter_map(Origin::path)
     }
 }
 
-impl Variant {
-    fn new(
-        effect: &Effect,
-        module: &naga::Module,
-        info: &naga::valid::ModuleInfo,
-        pass: &Pass,
-        mut shared: Shared,
-    ) -> Result<Self, Unsupported> {
-        let mut stage =
-            |index| extract::entry_point(module, info, index, &mut shared).map(|module| Code::Ir(Box::new(module)));
-        let vertex = match &pass.vertex {
-            VertexStage::Generated(text) => Code::Wgsl(text.clone()),
-            VertexStage::Own(index) => stage(*index)?,
+/// Makes the jobs of one pass.
+struct Planner<'a> {
+    jobs: &'a mut Vec<Job>,
+    /// Draws that differ only in their mesh or place share a job.
+    known: Vec<(Option<&'a VertexStage>, Fixed, usize)>,
+    index: usize,
+    layer: &'a Effect,
+    module: &'a naga::Module,
+    info: &'a ModuleInfo,
+    pass: &'a Pass,
+    driver: Driver,
+}
+
+impl<'a> Planner<'a> {
+    /// With no vertex stage, for a compute pass.
+    fn job(&mut self, vertex: Option<&'a VertexStage>, fixed: Fixed) -> Result<usize, Diagnostic> {
+        if let Some(&(.., job)) = self.known.iter().find(|known| known.0 == vertex && known.1 == fixed) {
+            return Ok(job);
+        }
+        let unsupported =
+            |Unsupported| self.pass.name.clone().error("this pass uses a WGSL extension that is not supported");
+        let variant = |lifted| self.variant(vertex, &fixed, lifted).map(Arc::new).map_err(unsupported);
+        let job = Job {
+            layer: self.index,
+            pass_name: self.pass.name.clone(),
+            exact: variant(false)?,
+            lifted: variant(true)?,
         };
-        let fragment = stage(pass.fragment)?;
-        let uniforms = shared.resources.iter().map(|name| effect.uniforms[name].size.next_multiple_of(16)).collect();
-        let label = pass.name.text().to_owned();
-        let mut recipe = Recipe { vertex, fragment, geometry: pass.geometry.clone(), uniforms, label, key: 0 };
-        recipe.key = xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&recipe).map_err(|_| Unsupported)?);
-        Ok(Self { recipe: Arc::new(recipe), resources: shared.resources, numbers: shared.numbers })
+        self.known.push((vertex, fixed, self.jobs.len()));
+        self.jobs.push(job);
+        Ok(self.jobs.len() - 1)
+    }
+
+    fn variant(&self, vertex: Option<&VertexStage>, fixed: &Fixed, lifted: bool) -> Result<Variant, Unsupported> {
+        let numbers = lifted.then(|| vec![0; extract::RESERVED_NUMBERS]);
+        let mut shared = Shared { resources: Default::default(), numbers, disguise_uniforms: self.driver.software };
+        let mut stage = |index| {
+            extract::entry_point(self.module, self.info, index, &mut shared).map(|module| Code::Ir(Box::new(module)))
+        };
+        let stages = match vertex {
+            None => Stages::Compute(stage(self.pass.entry)?),
+            Some(vertex) => Stages::Render {
+                vertex: match vertex {
+                    VertexStage::Generated(text) => Code::Wgsl(text.clone()),
+                    VertexStage::Own(index) => stage(*index)?,
+                },
+                // A shadow needs the fragment stage only for its holes.
+                fragment: (!fixed.targets.is_empty() || self.pass.usage.discards)
+                    .then(|| stage(self.pass.entry))
+                    .transpose()?,
+            },
+        };
+        let bindings = (0..).zip(&shared.resources).map(|(binding, (name, &visibility))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: recipe::binding_type(self.layer, name, self.driver),
+            count: None,
+        });
+        let recipe =
+            Recipe::new(self.pass.name.text(), stages, fixed.clone(), bindings.collect()).map_err(|_| Unsupported)?;
+        Ok(Variant {
+            recipe: Arc::new(recipe),
+            resources: shared.resources.into_keys().collect(),
+            numbers: shared.numbers,
+        })
     }
 }

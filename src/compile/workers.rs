@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
 use super::pipeline::Pipeline;
-use super::plan::{Key, Recipe};
+use super::recipe::{Key, Recipe};
+use super::warm_up::{self, StandIn};
 use crate::effect;
 use crate::gpu::Gpu;
 
@@ -26,7 +27,7 @@ pub enum Urgency {
 struct Worker {
     urgency: Urgency,
     job: Option<Key>,
-    jobs: Sender<Arc<Recipe>>,
+    jobs: Sender<(Arc<Recipe>, Vec<StandIn>)>,
     thread: JoinHandle<()>,
 }
 
@@ -43,7 +44,7 @@ impl Workers {
         Self { gpu, done: Arc::new(done), workers: Vec::new() }
     }
 
-    pub fn offer(&mut self, recipe: &Arc<Recipe>, urgency: Urgency) {
+    pub fn offer(&mut self, recipe: &Arc<Recipe>, urgency: Urgency, stand_ins: impl FnOnce() -> Vec<StandIn>) {
         if self.workers.iter().any(|worker| worker.job == Some(recipe.key)) {
             return;
         }
@@ -56,7 +57,7 @@ impl Workers {
         }
         let idle = self.workers.iter_mut().find(|worker| worker.urgency == urgency && worker.job.is_none());
         if let Some(worker) = idle
-            && worker.jobs.send(recipe.clone()).is_ok()
+            && worker.jobs.send((recipe.clone(), stand_ins())).is_ok()
         {
             worker.job = Some(recipe.key);
         }
@@ -68,15 +69,16 @@ impl Workers {
 
     fn spawn(&self, urgency: Urgency) -> Option<Worker> {
         let (gpu, done) = (self.gpu.clone(), self.done.clone());
-        let (jobs, recipes) = mpsc::channel::<Arc<Recipe>>();
+        let (jobs, recipes) = mpsc::channel::<(Arc<Recipe>, Vec<StandIn>)>();
         let work = move || {
             if urgency == Urgency::Spare {
                 yield_to_other_threads();
             }
             // Made here so that the driver's threads for it inherit this one's priority.
-            let scratch = gpu.is_software().then(|| gpu.sibling().ok()).flatten();
-            for recipe in recipes {
-                let result = effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe)).flatten().map(Arc::new);
+            let scratch = gpu.driver.software.then(|| gpu.sibling().ok()).flatten();
+            for (recipe, stand_ins) in recipes {
+                let result =
+                    effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);
                 done(Built { key: recipe.key, result });
             }
         };
@@ -95,11 +97,11 @@ impl Drop for Workers {
 
 /// A software driver compiles at the first draw, which would stall the frames' queue. A draw on a
 /// scratch device takes that stall instead, and leaves the machine code in the driver's disk cache.
-fn build(gpu: &Gpu, scratch: Option<&Gpu>, recipe: &Recipe) -> Result<Pipeline, String> {
+fn build(gpu: &Gpu, scratch: Option<&Gpu>, recipe: &Recipe, stand_ins: &[StandIn]) -> Result<Pipeline, String> {
     let Some(scratch) = scratch else { return Pipeline::build(gpu, recipe) };
     let twin = Pipeline::build(scratch, recipe)?;
     std::thread::scope(|scope| {
-        let warming = scope.spawn(|| twin.warm_up(scratch));
+        let warming = scope.spawn(|| warm_up::run(scratch, &twin, recipe, stand_ins));
         let pipeline = Pipeline::build(gpu, recipe);
         warming.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(pipeline)
     })

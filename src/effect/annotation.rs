@@ -22,7 +22,33 @@ const KNOWN: &[(&str, &str)] = &[
     ("hidden", "@hidden"),
     ("integrate", "@integrate(speed)"),
     ("bind", "@bind(time)"),
+    ("image", "@image(\"bricks.png\") or @image(checker)"),
+    ("video", "@video(\"clip.mp4\")"),
+    ("buffer", "@buffer or @buffer(size = (400, 400), format = rgba16float)"),
+    ("count", "@count(1000)"),
+    ("filter", "@filter(nearest)"),
+    ("wrap", "@wrap(repeat)"),
+    ("target", "@target(trails)"),
+    ("clear", "@clear(0, 0, 0, 1)"),
+    ("draw", "@draw(sphere, vertex = place, position = (0, 1, 0))"),
+    ("blend", "@blend(alpha)"),
+    ("depth", "@depth(test = less, write = false)"),
+    ("cull", "@cull(none)"),
+    ("stencil", "@stencil(compare = equal, ref = 1)"),
+    ("color_mask", "@color_mask(rgb)"),
+    ("per_light", "@per_light or @per_light(skip = 4)"),
+    ("threads", "@threads(256, 256)"),
+    ("every", "@every(10)"),
+    ("repeat", "@repeat(4)"),
+    ("enabled", "@enabled(show_map)"),
+    ("once", "@once"),
     ("linear", "//! @linear"),
+    ("over", "//! @over(\"photo.jpg\") or @over(<pool>)"),
+    ("camera", "//! @camera(position = (0, 2, 5), target = (0, 0, 0), fov = 45)"),
+    ("light", "//! @light(lamp, point, position = (1, 2, 0), color = #ffc080, shadows)"),
+    ("sky", "//! @sky(top = #5080c0, horizon = #c0c8d0, ground = #403830)"),
+    ("samples", "//! @samples(4)"),
+    ("fps", "//! @fps(60)"),
 ];
 
 const WGSL_ATTRIBUTES: &[&str] = &[
@@ -64,9 +90,71 @@ impl Annotation {
         })
     }
 
+    pub fn at_least_one(&self) -> Result<&[Argument], Diagnostic> {
+        Some(self.arguments()?)
+            .filter(|arguments| !arguments.is_empty())
+            .ok_or_else(|| self.misuse("needs an argument"))
+    }
+
+    /// The arguments by name. A key may also stand alone, as a flag.
+    pub fn keyed(&self, keys: &[&str]) -> Result<Keyed<'_>, Diagnostic> {
+        let mut keyed = Keyed { annotation: self, positional: Vec::new(), named: Vec::new() };
+        for argument in self.arguments()? {
+            let key = argument.key.as_ref().unwrap_or(&argument.place);
+            if keyed.get(key.text()).is_some() {
+                return Err(key.clone().error(format!("`{}` is given twice", key.text())));
+            } else if keys.contains(&key.text()) {
+                keyed.named.push((key.text(), argument));
+            } else if argument.key.is_none() {
+                keyed.positional.push(argument);
+            } else {
+                let problem = key.clone().error(format!("`@{}` has no `{}` here", self.word, key.text()));
+                return Err(problem
+                    .suggest(key.text(), keys.iter().copied())
+                    .note(format!("it takes: {}", keys.join(", "))));
+            }
+        }
+        Ok(keyed)
+    }
+
+    /// Where it has to stand to mean anything.
+    pub fn hint(&self) -> &'static str {
+        if self.example.starts_with("//!") {
+            "it goes in a `//!` comment, in the effect's own file"
+        } else {
+            "it goes directly above what it is for, or after it on the same line"
+        }
+    }
+
     /// An error that completes a sentence starting with the annotation's name.
     pub fn misuse(&self, complaint: impl std::fmt::Display) -> Diagnostic {
         self.place.clone().error(format!("`@{}` {complaint}", self.word)).note(format!("for example: {}", self.example))
+    }
+}
+
+pub struct Keyed<'a> {
+    annotation: &'a Annotation,
+    pub positional: Vec<&'a Argument>,
+    named: Vec<(&'a str, &'a Argument)>,
+}
+
+impl<'a> Keyed<'a> {
+    pub fn get(&self, key: &str) -> Option<&'a Argument> {
+        self.named.iter().find(|(known, _)| *known == key).map(|&(_, argument)| argument)
+    }
+
+    /// Whether a flag is given, and not as `flag = false`.
+    pub fn has(&self, flag: &str) -> bool {
+        self.get(flag).is_some_and(|given| !matches!(given.spelling(), "false" | "0"))
+    }
+
+    pub fn without_positional(self) -> Result<Self, Diagnostic> {
+        match self.positional.first() {
+            Some(stray) => {
+                Err(self.annotation.misuse(format!("takes its arguments by name, but has `{}`", stray.spelling())))
+            }
+            None => Ok(self),
+        }
     }
 }
 
@@ -96,8 +184,11 @@ impl Notes {
             };
             let mut arguments = Ok(Vec::new());
             // `@toggle (see below)` is prose, but `@range (0, 1)` is not.
-            let rest =
-                if example.contains('(') && word != "color" { text[at..end].trim_start() } else { &text[at..end] };
+            let rest = if example.split(" or ").all(|form| form.contains('(')) {
+                text[at..end].trim_start()
+            } else {
+                &text[at..end]
+            };
             if rest.starts_with('(') {
                 let parsed = argument::parse_bracketed(&line.file.place(end - rest.len()..end));
                 at = parsed.as_ref().map_or(end, |&(_, after)| after);
@@ -133,6 +224,19 @@ impl Notes {
                 Err(problem.see(first.place.clone(), "first given here"))
             }
             (first, _) => Ok(first),
+        }
+    }
+
+    /// The one of `words` that is there, if any.
+    pub fn one_of(&self, words: &[&'static str]) -> Result<Option<&Annotation>, Diagnostic> {
+        let found = words.iter().map(|word| self.get(word)).collect::<Result<Vec<_>, _>>()?;
+        match found.into_iter().flatten().collect::<Vec<_>>()[..] {
+            [first, second, ..] => {
+                let problem =
+                    second.place.clone().error(format!("`@{}` and `@{}` cannot go together", first.word, second.word));
+                Err(problem.see(first.place.clone(), ""))
+            }
+            ref one => Ok(one.first().copied()),
         }
     }
 

@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
             self.at += text.len() + 2;
             return Ok(Term::Text(text.to_owned()));
         }
-        let word = &rest[..rest.find(|c| !is_word(c) && !"#.+-[]<>".contains(c)).unwrap_or(rest.len())];
+        let word = &rest[..rest.find(|c| !is_word(c) && !"#.+-[]<>/!".contains(c)).unwrap_or(rest.len())];
         let term = if rest[word.len()..].starts_with('(') {
             self.at += word.len();
             return Ok(Term::List(word.to_owned(), self.bracketed(depth + 1)?));

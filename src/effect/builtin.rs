@@ -19,6 +19,25 @@ pub enum Builtin {
     ViewProjection,
     InverseViewProjection,
     CameraPosition,
+    /// Of the pass's light; inside an array, of the light with that index.
+    Light(LightValue),
+    LightCount,
+    /// Inside an array of nine.
+    SkyHarmonic,
+    /// Inside an array of three: top, horizon and ground.
+    SkyColor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightValue {
+    Kind,
+    Color,
+    Position,
+    Direction,
+    Range,
+    Cone,
+    ShadowLayer,
+    ShadowMatrix,
 }
 
 /// The first name of each is its own; the rest are what other tools call it.
@@ -38,6 +57,17 @@ const NAMES: &[(Builtin, &[&str])] = &[
     (Builtin::ViewProjection, &["view_projection"]),
     (Builtin::InverseViewProjection, &["inverse_view_projection"]),
     (Builtin::CameraPosition, &["camera_position"]),
+    (Builtin::Light(LightValue::Kind), &["light_kind"]),
+    (Builtin::Light(LightValue::Color), &["light_color"]),
+    (Builtin::Light(LightValue::Position), &["light_position"]),
+    (Builtin::Light(LightValue::Direction), &["light_direction"]),
+    (Builtin::Light(LightValue::Range), &["light_range"]),
+    (Builtin::Light(LightValue::Cone), &["light_cone"]),
+    (Builtin::Light(LightValue::ShadowLayer), &["light_shadow_layer"]),
+    (Builtin::Light(LightValue::ShadowMatrix), &["light_shadow_matrix"]),
+    (Builtin::LightCount, &["light_count"]),
+    (Builtin::SkyHarmonic, &["sky_harmonic"]),
+    (Builtin::SkyColor, &["sky_color"]),
 ];
 
 impl Builtin {
@@ -46,7 +76,19 @@ impl Builtin {
     }
 
     pub fn name(self) -> &'static str {
-        NAMES[self as usize].1[0]
+        NAMES.iter().find(|(builtin, _)| *builtin == self).map_or("", |(_, names)| names[0])
+    }
+
+    pub fn is_camera(self) -> bool {
+        matches!(
+            self,
+            Self::View | Self::Projection | Self::ViewProjection | Self::InverseViewProjection | Self::CameraPosition
+        )
+    }
+
+    /// These are only filled through `@bind`, since their names are common for parameters.
+    pub fn is_lighting(self) -> bool {
+        matches!(self, Self::Light(_) | Self::LightCount | Self::SkyHarmonic | Self::SkyColor)
     }
 
     /// Ignores case and underscores, and tries the whole name before dropping a leading `i` or `u`.
@@ -61,7 +103,7 @@ impl Builtin {
     pub fn implied(name: &str, shape: Shape) -> Option<Self> {
         // Published shaders often mean the window by it; as a parameter it would start at a useless zero.
         let size = (name == "size" && shape.is_sized(2..=2)).then_some(Self::Resolution);
-        Self::named(name).or(size).filter(|builtin| builtin.fits(shape))
+        Self::named(name).or(size).filter(|builtin| builtin.fits(shape) && !builtin.is_lighting())
     }
 
     pub fn fits(self, shape: Shape) -> bool {
@@ -70,6 +112,8 @@ impl Builtin {
             Self::DeltaTime | Self::Frame | Self::Iteration => shape.is_sized(1..=1),
             Self::Resolution | Self::Mouse | Self::PreviousMouse => shape.is_sized(2..=4),
             Self::Date | Self::CameraPosition => shape.is_sized(3..=4),
+            Self::Light(LightValue::ShadowMatrix) => Self::Model.fits(shape),
+            Self::Light(_) | Self::LightCount | Self::SkyHarmonic | Self::SkyColor => shape.is_sized(1..=4),
             Self::NormalMatrix => shape.columns == shape.rows && shape.rows >= 3,
             Self::Model | Self::View | Self::Projection | Self::ViewProjection | Self::InverseViewProjection => {
                 shape.columns == 4 && shape.rows == 4

@@ -37,6 +37,8 @@ pub struct Leaf {
     pub chain: Vec<Link>,
     /// Whether it is the variable itself or a direct member, which alone can be filled by name.
     pub shallow: bool,
+    /// Its index in the innermost array around it.
+    pub element: Option<usize>,
 }
 
 pub struct Leaves {
@@ -45,7 +47,7 @@ pub struct Leaves {
     pub occurrences: Vec<usize>,
 }
 
-pub fn collect(module: &Module, outline: &Outline) -> Result<Leaves, Diagnostic> {
+pub fn collect(module: &Module, outline: &Outline, prefix: &str) -> Result<Leaves, Diagnostic> {
     let uniforms = module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::Uniform);
     let uniforms = uniforms.map(|(_, variable)| (&variable.name, Owner::Uniform, variable.ty));
     let overrides =
@@ -57,7 +59,12 @@ pub fn collect(module: &Module, outline: &Outline) -> Result<Leaves, Diagnostic>
     roots.sort_by_key(|&(index, ..)| index);
 
     let leaves = Leaves { list: Vec::new(), occurrences: vec![0; outline.declarations.len()] };
-    let taken = roots.iter().map(|&(index, ..)| outline.declarations[index].name.text()).collect();
+    let textures = module
+        .global_variables
+        .iter()
+        .filter(|(_, variable)| variable.space == naga::AddressSpace::Handle)
+        .filter_map(|(_, variable)| variable.name.as_deref());
+    let taken = roots.iter().map(|&(index, ..)| outline.declarations[index].name.text()).chain(textures).collect();
     let mut walk = Walk { module, outline, leaves, taken };
     let mut section = None;
     for (index, owner, ty) in roots {
@@ -77,9 +84,11 @@ pub fn collect(module: &Module, outline: &Outline) -> Result<Leaves, Diagnostic>
             offset: 0,
             chain,
             shallow: true,
+            element: None,
         };
         walk.declaration(index, ty, root, &mut section)?;
     }
+    walk.leaves.list.iter_mut().for_each(|leaf| leaf.name.insert_str(0, prefix));
     Ok(walk.leaves)
 }
 
@@ -87,7 +96,7 @@ struct Walk<'a> {
     module: &'a Module,
     outline: &'a Outline,
     leaves: Leaves,
-    /// The names of the top-level variables.
+    /// The top-level names that presets know.
     taken: HashSet<&'a str>,
 }
 
@@ -149,7 +158,10 @@ impl Walk<'_> {
                 for index in 0..length.get() as usize {
                     let (name, label) = (format!("{}[{index}]", leaf.name), format!("[{index}]"));
                     let offset = leaf.offset + index * stride as usize;
-                    self.value(base, Leaf { name, label, offset, shallow: false, ..leaf.clone() })?;
+                    self.value(
+                        base,
+                        Leaf { name, label, offset, shallow: false, element: Some(index), ..leaf.clone() },
+                    )?;
                 }
             }
             other => self.leaves.list.extend(Shape::of(other).map(|shape| Leaf { shape, ..leaf })),

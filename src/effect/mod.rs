@@ -3,130 +3,183 @@
 mod annotation;
 pub mod argument;
 mod builtin;
+mod chain;
 mod constants;
+mod draw;
 mod explain;
 mod leaves;
+mod operand;
 mod outline;
 mod parameter;
 mod parse;
 mod pass;
+mod raster;
+mod resource;
+mod scene;
 mod scope;
 mod shape;
+mod slot;
+mod state;
 mod uniforms;
+mod usage;
 mod vertex;
 mod widget;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::process_overrides;
-use naga::valid::Capabilities;
+use naga::valid::{Capabilities, ModuleInfo};
 
-pub use builtin::Builtin;
+pub use builtin::{Builtin, LightValue};
+pub use chain::Report;
+pub use draw::{Draw, Geometry};
 pub use explain::{innermost, plain};
-pub use parameter::{DefaultSite, Home, Operand, Parameter, Widget, intensity};
+pub use operand::{Operand, Word};
+pub use parameter::{DefaultSite, Home, Parameter, Widget, decode_srgb, encode_srgb, intensity};
 pub use parse::{catch_panic, spawn};
-pub use pass::Pass;
+pub use pass::{Pass, Raster, Threads, Work};
+pub use raster::State;
+pub use resource::{Buffer, Content, Extent, Format, Kind, Resource, Resources, Storage};
+pub use scene::{LightKind, MAX_LIGHTS, Scene};
 pub use shape::{Scalar, Shape};
+pub use slot::{BACKDROP, Origin, Slot, SlotKind, Slots, Space};
+pub use state::Memory;
 pub use uniforms::{Field, Fill, Parameters, Uniform, Uniforms};
-pub use vertex::{Attribute, Geometry, VertexInput, VertexStage};
+pub use vertex::{Attribute, VertexInput, VertexStage};
 
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
 use outline::Outline;
-
-/// More than this many problems help nobody.
-const MAX_PROBLEMS: usize = 50;
 
 /// What an effect may use when there is no device to ask.
 pub fn portable_capabilities() -> Capabilities {
     Capabilities::default() | Capabilities::SHADER_FLOAT16 | Capabilities::SHADER_FLOAT16_IN_FLOAT32
 }
 
+/// One file of a chain. The outermost also holds the parameters, slots and scene of the whole chain.
 #[derive(Debug)]
 pub struct Effect {
     pub source: Arc<Source>,
     pub module: naga::Module,
-    pub info: naga::valid::ModuleInfo,
+    pub info: ModuleInfo,
     /// The prose of its `//!` comments.
     pub description: String,
     /// Whether it works in linear light.
     pub linear: bool,
     pub parameters: Parameters,
+    pub slots: Slots,
     pub uniforms: Uniforms,
+    pub resources: Resources,
     pub passes: Vec<Pass>,
-}
-
-/// The outcome of reading an effect.
-#[derive(Debug)]
-pub struct Report {
-    /// There is none if any of the problems is an error.
-    pub effect: Option<Arc<Effect>>,
-    pub problems: Vec<Diagnostic>,
+    pub scene: Scene,
+    pub memory: Memory,
+    pub backdrop: Option<Box<Effect>>,
 }
 
 impl Effect {
-    /// Call this on a thread from [`spawn`].
-    pub fn analyse(source: &Arc<Source>, capabilities: Capabilities) -> Report {
-        let mut problems = source.problems.clone();
-        let mut effect = None;
-        if !problems.iter().any(Diagnostic::is_error) {
-            let built = catch_panic(|| Self::build(source, capabilities, &mut problems));
-            let built = built.map_err(|reason| source.root.place(0..0).error(reason)).flatten();
-            effect = built.map_err(|problem| problems.push(problem)).ok();
-        }
-        let mut seen = HashSet::new();
-        problems.retain(|problem| seen.insert((problem.place().file.path.clone(), problem.place().range.clone())));
-        problems.sort_by_key(|problem| (problem.severity, problem.place().range.start));
-        problems.truncate(MAX_PROBLEMS);
-        Report { effect: effect.filter(|_| !problems.iter().any(Diagnostic::is_error)).map(Arc::new), problems }
-    }
-
-    fn build(
+    /// One file, without its backdrop. `prefix` goes before each name that is seen from outside.
+    fn read(
         source: &Arc<Source>,
+        prefix: String,
         capabilities: Capabilities,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let (module, info) = parse::parse(source, capabilities)?;
         let outline = Outline::scan(source, problems);
+        let (start, linear) = (source.root.place(0..0), outline.file.flag("linear")?);
         let constants = constants::named_in_annotations(source, &outline);
-        let (uniforms, scope) = uniforms::reflect(&module, &info, &outline, constants, problems)?;
-        let passes = pass::plan(&module, &info, &outline, &source.root.place(0..0))?;
-        let linear = outline.file.flag("linear")?;
+        let (uniforms, scope) = uniforms::reflect(&module, &info, &outline, constants, prefix, problems)?;
+
+        let over = outline.file.get("over")?;
+        let origin = over.map(|annotation| SlotKind::Backdrop.read(&annotation.exactly::<1>()?[0])).transpose()?;
+        let place = over.map_or(&start, |annotation| &annotation.place).clone();
+        let mut slots =
+            Slots::from([(BACKDROP.to_owned(), Slot::new("over", "Backdrop", SlotKind::Backdrop, origin, place))]);
+        let resources = resource::collect(&module, &outline, &scope, linear, &mut slots)?;
+        let reader = draw::Reader { module: &module, outline: &outline, scope: &scope, slots: &mut slots };
+        let mut passes = pass::plan(reader, &info, &resources, &start)?;
+        let (memory, scene) = (state::analyse(&mut passes, &resources), Scene::read(&outline.file, &scope)?);
         // After an error, annotations may be unused only because reading stopped.
         if !problems.iter().any(Diagnostic::is_error) {
             problems.extend(outline.unused_annotations());
         }
-        let description = outline.file.tooltip;
+        let (source, description, parameters) = (source.clone(), outline.file.tooltip, scope.parameters);
         Ok(Self {
-            source: source.clone(),
+            source,
             module,
             info,
             description,
             linear,
-            parameters: scope.parameters,
+            parameters,
+            slots,
             uniforms,
+            resources,
             passes,
+            scene,
+            memory,
+            backdrop: None,
         })
+    }
+
+    /// The files of the chain in the order that they are drawn, this one last.
+    pub fn layers(&self) -> Vec<&Self> {
+        let mut layers: Vec<_> = std::iter::successors(Some(self), |layer| layer.backdrop.as_deref()).collect();
+        layers.reverse();
+        layers
+    }
+
+    /// Every pass of the chain, in order, with its file.
+    pub fn all_passes(&self) -> impl Iterator<Item = (&Self, &Pass)> {
+        self.layers().into_iter().flat_map(|layer| layer.passes.iter().map(move |pass| (layer, pass)))
+    }
+
+    /// Whether any pass of the chain reads this from the host.
+    pub fn reads(&self, content: &Content) -> bool {
+        self.all_passes().any(|(layer, pass)| pass.reads(&layer.resources, content))
+    }
+
+    /// Whether the passes that later frames depend on read this slot.
+    pub fn state_reads(&self, slot: &str) -> bool {
+        let mut passes = self.all_passes().filter(|(_, pass)| self.memory == Memory::Everything || !pass.writes_screen);
+        passes.any(|(layer, pass)| pass.usage.reads.iter().any(|name| layer.resources[name].id == slot))
+    }
+
+    /// Only what is tested for depth or stencil on the screen has edges to smooth.
+    pub fn samples_of(&self, raster: &Raster) -> u32 {
+        self.scene.samples.filter(|_| raster.targets.is_empty() && raster.state.has_depth_or_stencil()).unwrap_or(1)
+    }
+
+    /// What paths in presets are relative to.
+    pub fn folder(&self) -> &Path {
+        self.source.root.path.parent().unwrap_or(Path::new(""))
     }
 
     /// The module with constants in place of its overrides.
     pub fn with_overrides(
         &self,
         values: &PipelineConstants,
-    ) -> Result<(Cow<'_, naga::Module>, Cow<'_, naga::valid::ModuleInfo>), Diagnostic> {
+    ) -> Result<(Cow<'_, naga::Module>, Cow<'_, ModuleInfo>), Diagnostic> {
         process_overrides(&self.module, &self.info, None, values).map_err(|error| {
             let first =
                 self.module.overrides.iter().find_map(|(handle, _)| self.module.overrides.get_span(handle).to_range());
-            let cause = explain::innermost(&error);
-            self.source.place(first.unwrap_or_default()).error(format!("the overrides' values do not work: {cause}"))
+            self.source
+                .place(first.unwrap_or_default())
+                .error(format!("the overrides' values do not work: {}", innermost(&error)))
         })
     }
 
-    /// Every value of every uniform.
+    /// Every value of every uniform of this file.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.uniforms.values().flat_map(|uniform| &uniform.fields)
+    }
+
+    pub fn fields_read_by<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = &'a Field> {
+        let fields = |(name, bytes): &'a (String, std::ops::Range<usize>)| {
+            self.uniforms[name].fields.iter().filter(|field| bytes.contains(&field.offset))
+        };
+        pass.usage.uniforms.iter().flat_map(fields)
     }
 }

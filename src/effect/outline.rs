@@ -57,14 +57,16 @@ impl Outline {
         self.by_name.get(&(parent.to_owned(), name.to_owned())).copied()
     }
 
+    /// Where something that naga found at the top level is named.
+    pub fn name(&self, name: &str) -> &Place {
+        &self.declarations[self.find("", name).unwrap_or(0)].name
+    }
+
     /// Warnings for the annotations that nothing asked for.
     pub fn unused_annotations(&self) -> impl Iterator<Item = Diagnostic> {
-        let hint = "it goes directly above what it is for, or after it on the same line";
         let notes = self.declarations.iter().map(|declaration| &declaration.notes).chain([&self.file, &self.strays]);
-        notes.flat_map(Notes::unused).map(move |unused| {
-            let hint =
-                if unused.word == "linear" { "write it as `//! @linear`, in the effect's own file" } else { hint };
-            unused.place.clone().warning(format!("`@{}` has no effect here", unused.word)).note(hint)
+        notes.flat_map(Notes::unused).map(|unused| {
+            unused.place.clone().warning(format!("`@{}` has no effect here", unused.word)).note(unused.hint())
         })
     }
 }

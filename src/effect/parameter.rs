@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::argument::{self, Argument, Term};
+use super::operand::Operand;
 use super::shape::{Scalar, Shape};
 use crate::diagnostic::{Diagnostic, Place};
 
@@ -22,22 +23,6 @@ pub enum Widget {
     Direction,
 }
 
-/// A number in an annotation, which may follow a parameter.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    Fixed(f64),
-    Parameter(String),
-}
-
-impl std::fmt::Display for Operand {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Fixed(number) => number.fmt(f),
-            Self::Parameter(name) => name.fmt(f),
-        }
-    }
-}
-
 /// Where the shader reads a parameter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Home {
@@ -50,6 +35,10 @@ pub enum Home {
         key: String,
         follows_initialiser: bool,
     },
+    /// An override of a backdrop.
+    Backdrop,
+    /// The camera, a light or the sky.
+    Scene,
 }
 
 /// Where a parameter's `@default` is, or would go. Parameters that share one are listed in it in order.
@@ -59,11 +48,19 @@ pub enum DefaultSite {
     /// An override's own value.
     Initialiser(Place),
     After(Place),
+    /// The value of a `key = value`.
+    Argument(Place),
+    /// The end of an annotation that lacks this key.
+    NewArgument(Place),
 }
 
 impl DefaultSite {
     pub fn place(&self) -> &Place {
-        let (Self::Annotation(place) | Self::Initialiser(place) | Self::After(place)) = self;
+        let (Self::Annotation(place)
+        | Self::Initialiser(place)
+        | Self::After(place)
+        | Self::Argument(place)
+        | Self::NewArgument(place)) = self;
         place
     }
 }
@@ -86,7 +83,7 @@ pub struct Parameter {
     pub default: Vec<f64>,
     /// Whether the source gives the default, rather than the type.
     pub default_is_written: bool,
-    pub default_site: DefaultSite,
+    pub default_site: Option<DefaultSite>,
     pub home: Home,
 }
 
@@ -247,6 +244,10 @@ pub fn intensity(color: &[f64]) -> f64 {
     color[..3].iter().copied().fold(1.0, f64::max)
 }
 
-fn decode_srgb(channel: f64) -> f64 {
+pub fn decode_srgb(channel: f64) -> f64 {
     if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn encode_srgb(light: f64) -> f64 {
+    if light <= 0.0031308 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }

@@ -13,14 +13,26 @@ use crate::source::token::{Kind, Tokens};
 /// Threads that handle modules need this much stack for chains up to [`LONGEST_CHAIN`].
 const STACK_BYTES: usize = 512 << 20;
 const LONGEST_CHAIN: usize = 20_000;
+const INCLUDED_GROUP: u32 = 1000;
 
 pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
     refuse_long_chains(source)?;
-    let module = naga::front::wgsl::parse_str(&source.text).map_err(|error| explain::syntax(source, &error))?;
+    let mut module = naga::front::wgsl::parse_str(&source.text).map_err(|error| explain::syntax(source, &error))?;
+    separate_bindings(source, &mut module);
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(&module)
         .map_err(|error| explain::invalid(source, &module, &error))?;
     Ok((module, info))
+}
+
+/// Bindings are numbered anew for each pass, so an include's need not differ from the effect's own.
+fn separate_bindings(source: &Source, module: &mut naga::Module) {
+    for (handle, variable, span) in module.global_variables.iter_mut_span() {
+        let is_included = span.to_range().is_some_and(|range| source.place(range).file.path != source.root.path);
+        if let Some(binding) = variable.binding.as_mut().filter(|_| is_included) {
+            *binding = naga::ResourceBinding { group: INCLUDED_GROUP, binding: handle.index() as u32 };
+        }
+    }
 }
 
 fn refuse_long_chains(source: &Source) -> Result<(), Diagnostic> {
@@ -56,10 +68,10 @@ pub fn spawn<T: Send + 'static>(
     std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work)
 }
 
-/// Runs compiler code on a user's text: a bug in there is one failed build, not the end of the program.
+/// Runs library code on a user's file: a bug in there is one failed load, not the end of the program.
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     std::panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("the shader compiler crashed: {}", message.unwrap_or("no reason given"))
+        format!("shaderlive crashed on this file: {}", message.unwrap_or("no reason given"))
     })
 }

@@ -1,69 +1,150 @@
 //! The passes of an effect, as data.
 
-use naga::{AddressSpace, Module, ShaderStage};
+use naga::ShaderStage;
 
-use super::outline::Outline;
+use super::annotation::Notes;
+use super::draw::{self, Draw};
+use super::operand::{Operand, Word};
+use super::raster::State;
+use super::resource::{Content, Format, Kind, Resource, Resources};
+use super::scope::Scope;
 use super::shape::Shape;
-use super::vertex::{self, Geometry, VertexStage};
+use super::usage::Usage;
+use super::vertex::{self, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
+
+#[derive(Clone, Debug)]
+pub struct Raster {
+    /// The names of buffers; none is the screen.
+    pub targets: Vec<String>,
+    pub clear: Option<[Operand; 4]>,
+    pub draws: Vec<Draw>,
+    /// Whether it has no `@draw`.
+    pub covers: bool,
+    pub state: State,
+    /// Whether `mouse` runs from -1 to 1 with y up, as `coord` does.
+    pub centered: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Threads {
+    Given([Operand; 3]),
+    /// One for each texel or element of this resource.
+    Over(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    Raster(Box<Raster>),
+    Compute(Threads),
+}
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    pub enabled: Operand,
+    pub every: Operand,
+    pub repeat: Operand,
+    pub once: bool,
+    /// With how many of the last lights it skips.
+    pub per_light: Option<Operand>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Pass {
     pub name: Place,
     /// The index of its entry point.
-    pub fragment: usize,
-    pub vertex: VertexStage,
-    pub geometry: Geometry,
-    /// Whether `mouse` runs from -1 to 1 with y up, as `coord` does.
-    pub centered: bool,
+    pub entry: usize,
+    pub work: Work,
+    pub schedule: Schedule,
+    pub usage: Usage,
+    /// The names of all that it writes, other than by drawing on the screen.
+    pub writes: Vec<String>,
+    pub writes_screen: bool,
+    /// Whether running it twice for one frame would move the effect's state on.
+    pub moves_state: bool,
 }
 
-pub fn plan(
-    module: &Module,
+impl Pass {
+    pub fn raster(&self) -> Option<&Raster> {
+        if let Work::Raster(raster) = &self.work { Some(raster) } else { None }
+    }
+
+    /// The numbers in its annotations that decide what it draws.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        let draws = self.raster().into_iter().flat_map(|raster| &raster.draws);
+        let placed = draws
+            .flat_map(|draw| draw.position.iter().chain(&draw.rotation).chain(&draw.scale).chain([&draw.instances]));
+        let threads = if let Work::Compute(Threads::Given(counts)) = &self.work { &counts[..] } else { &[] };
+        placed
+            .chain(self.raster().into_iter().flat_map(|raster| raster.clear.iter().flatten()))
+            .chain(threads)
+            .chain([&self.schedule.repeat])
+    }
+
+    pub fn reads(&self, resources: &Resources, content: &Content) -> bool {
+        self.usage.reads.iter().any(|name| resources[name].content() == Some(content))
+    }
+}
+
+pub(super) fn plan(
+    mut reader: draw::Reader,
     info: &naga::valid::ModuleInfo,
-    outline: &Outline,
+    resources: &Resources,
     file: &Place,
 ) -> Result<Vec<Pass>, Diagnostic> {
-    let name_of = |name: &str| {
-        outline.find("", name).map_or_else(|| file.clone(), |index| outline.declarations[index].name.clone())
-    };
-    let mut entries: Vec<_> = module.entry_points.iter().enumerate().collect();
-    entries.sort_by_key(|(_, entry)| outline.find("", &entry.name));
-    for (handle, variable) in module.global_variables.iter() {
-        let used = entries.iter().any(|&(index, _)| !info.get_entry_point(index)[handle].is_empty());
-        if used && !matches!(variable.space, AddressSpace::Uniform | AddressSpace::Private) {
-            return Err(name_of(variable.name.as_deref().unwrap_or_default())
-                .error("textures, samplers and storage buffers are not supported yet"));
-        }
-    }
-    let staged = |stage| entries.iter().filter(move |(_, entry)| entry.stage == stage);
-    if let Some((_, entry)) = staged(ShaderStage::Compute).next() {
-        return Err(name_of(&entry.name).error("compute passes are not supported yet"));
-    }
-    if let Some((_, entry)) = staged(ShaderStage::Vertex).nth(1) {
-        return Err(name_of(&entry.name).error("a full-screen effect has one vertex stage at most"));
-    }
+    let (module, outline, scope) = (reader.module, reader.outline, reader.scope);
+    let entries = module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage != ShaderStage::Vertex);
+    let mut entries: Vec<_> =
+        entries.filter_map(|(entry, function)| Some((outline.find("", &function.name)?, entry))).collect();
+    entries.sort_unstable();
+    let file_has_draws = entries.iter().any(|&(index, _)| outline.declarations[index].notes.peek("draw").is_some());
     let mut passes = Vec::new();
-    for &(fragment, entry) in staged(ShaderStage::Fragment) {
-        let name = name_of(&entry.name);
-        let output = vertex::outputs(module, &entry.function).into_iter().find(|output| output.location == 0);
-        if !output
-            .and_then(|output| Shape::of(&module.types[output.ty].inner))
-            .is_some_and(|shape| shape.is_float() && shape.rows == 4)
-        {
-            return Err(name
-                .error(format!("`{}` must return a colour", entry.name))
-                .note("write `-> @location(0) vec4f`"));
-        }
-        let (vertex, geometry) = match staged(ShaderStage::Vertex).next() {
-            Some(&(index, own)) => {
-                vertex::check_match(module, &own.function, &entry.function, [&name_of(&own.name), &name])?;
-                (VertexStage::Own(index), vertex::geometry_for(module, &own.function, &name_of(&own.name))?)
+    for (index, entry) in entries {
+        let (name, notes) = (outline.declarations[index].name.clone(), &outline.declarations[index].notes);
+        let mut usage = Usage::default();
+        usage.add_entry_point(module, info, entry);
+        let mut writes = usage.writes.clone();
+        let work = if module.entry_points[entry].stage == ShaderStage::Compute {
+            Work::Compute(threads(notes, scope, &usage, resources, &name)?)
+        } else {
+            let raster = raster(&mut reader, notes, entry, resources, file_has_draws)?;
+            check_outputs(module, entry, &raster, &usage, resources, &name)?;
+            let stages = raster
+                .draws
+                .iter()
+                .filter_map(|draw| if let VertexStage::Own(stage) = draw.vertex { Some(stage) } else { None });
+            for stage in stages {
+                let mut own = Usage::default();
+                own.add_entry_point(module, info, stage);
+                if let Some(writable) = own.reads.iter().chain(&own.writes).find(|name| resources[*name].is_writable())
+                {
+                    let problem = outline
+                        .name(&module.entry_points[stage].name)
+                        .clone()
+                        .error(format!("a vertex stage cannot use `{writable}`, which is writable"));
+                    return Err(problem.note(format!(
+                        "declare a `var<storage, read>` of the same type, with the comment `// @target({writable})`"
+                    )));
+                }
+                usage.add_entry_point(module, info, stage);
             }
-            None => vertex::generate(module, &entry.function),
+            writes.extend(raster.targets.iter().cloned());
+            Work::Raster(Box::new(raster))
         };
-        let centered = matches!(vertex, VertexStage::Generated(_)) && vertex::is_centered(module, &entry.function);
-        passes.push(Pass { name, fragment, vertex, geometry, centered });
+        let stores_to_screen = writes.iter().any(|name| resources[name].content() == Some(&Content::Screen));
+        let writes_screen = stores_to_screen || matches!(&work, Work::Raster(raster) if raster.targets.is_empty());
+        let pass = Pass {
+            name,
+            entry,
+            work,
+            schedule: schedule(notes, scope)?,
+            usage,
+            writes,
+            writes_screen,
+            moves_state: false,
+        };
+        check_conflicts(&pass, resources)?;
+        passes.push(pass);
     }
     if passes.is_empty() {
         let example = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(uv, 0, 1); }";
@@ -73,4 +154,167 @@ pub fn plan(
             .note(format!("for example: {example}")));
     }
     Ok(passes)
+}
+
+fn schedule(notes: &Notes, scope: &Scope) -> Result<Schedule, Diagnostic> {
+    let number = |word, least: f64| {
+        let Some(annotation) = notes.get(word)? else { return Ok(Operand::Fixed(1.0)) };
+        match scope.number(&annotation.exactly::<1>()?[0])? {
+            Operand::Fixed(number) if number < least || number.fract() != 0.0 => {
+                Err(annotation.misuse(format!("needs a whole number from {least}")))
+            }
+            operand => Ok(operand),
+        }
+    };
+    let per_light = notes
+        .get("per_light")?
+        .map(|annotation| scope.number_or(annotation.keyed(&["skip"])?.without_positional()?.get("skip"), 0.0));
+    Ok(Schedule {
+        enabled: number("enabled", 0.0)?,
+        every: number("every", 1.0)?,
+        repeat: number("repeat", 0.0)?,
+        once: notes.flag("once")?,
+        per_light: per_light.transpose()?,
+    })
+}
+
+fn threads(
+    notes: &Notes,
+    scope: &Scope,
+    usage: &Usage,
+    resources: &Resources,
+    name: &Place,
+) -> Result<Threads, Diagnostic> {
+    if let Some(annotation) = notes.get("threads")? {
+        let given = annotation.arguments()?;
+        if !(1..=3).contains(&given.len()) {
+            return Err(annotation.misuse("takes one to three numbers"));
+        }
+        return Ok(Threads::Given([
+            scope.number(&given[0])?,
+            scope.number_or(given.get(1), 1.0)?,
+            scope.number_or(given.get(2), 1.0)?,
+        ]));
+    }
+    let texture = usage.writes.iter().find(|name| resources[*name].is_storage_texture());
+    let array = || {
+        usage
+            .writes
+            .iter()
+            .find(|name| matches!(&resources[*name].kind, Kind::Storage(storage) if storage.elements.is_some()))
+    };
+    texture.or_else(array).cloned().map(Threads::Over).ok_or_else(|| {
+        name.clone()
+            .error(format!("`{}` writes no storage texture or array to take its size from", name.text()))
+            .note("add a comment such as `// @threads(64)`")
+    })
+}
+
+fn raster(
+    reader: &mut draw::Reader,
+    notes: &Notes,
+    entry: usize,
+    resources: &Resources,
+    file_has_draws: bool,
+) -> Result<Raster, Diagnostic> {
+    let mut targets: Vec<String> = Vec::new();
+    for target in notes.get("target")?.map_or(Ok(&[][..]), |annotation| annotation.at_least_one())? {
+        let (name, error) = (target.spelling(), |message| target.place.clone().error(message));
+        let buffer = resources.get(name).and_then(Resource::buffer);
+        let buffer = buffer.ok_or_else(|| {
+            error(format!("`{name}` is no texture with `@buffer`")).suggest(name, resources.keys().map(String::as_str))
+        })?;
+        if targets
+            .first()
+            .and_then(|first| resources[first].buffer())
+            .is_some_and(|first| first.extent != buffer.extent)
+        {
+            return Err(error(format!("`{name}` must have the size of the pass's other targets")));
+        }
+        targets.push(name.to_owned());
+    }
+    let mut draws =
+        notes.all("draw").map(|annotation| reader.read(annotation, entry)).collect::<Result<Vec<_>, _>>()?;
+    let covers = draws.is_empty();
+    if covers {
+        draws.push(reader.cover(entry, file_has_draws)?);
+    }
+    let clear = notes.get("clear")?.map(|annotation| match annotation.arguments()? {
+        [] => reader.scope.vector_or(None, 0.0),
+        components => reader.scope.spread(components, &annotation.place),
+    });
+    let centered = matches!(draws[0].vertex, VertexStage::Generated(_))
+        && vertex::is_centered(reader.module, &reader.module.entry_points[entry].function);
+    let mut state = State::read(notes, reader.scope, !covers)?;
+    if vertex::outputs(reader.module, &reader.module.entry_points[entry].function).is_empty() {
+        state.color_mask = Word::fixed("none");
+    }
+    Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered })
+}
+
+fn check_outputs(
+    module: &naga::Module,
+    entry: usize,
+    raster: &Raster,
+    usage: &Usage,
+    resources: &Resources,
+    name: &Place,
+) -> Result<(), Diagnostic> {
+    let outputs = vertex::outputs(module, &module.entry_points[entry].function);
+    if outputs.is_empty() && (raster.state.has_depth_or_stencil() || !usage.writes.is_empty()) {
+        return Ok(());
+    }
+    for (location, format) in (0..).zip(raster.formats(resources)) {
+        let ty = outputs.iter().find(|output| output.location == location).map(|output| &module.types[output.ty].inner);
+        let needed = if raster.state.blend.is_always("none") { format.channels() } else { 4 };
+        if !ty.is_some_and(|ty| {
+            ty.scalar_kind() == Some(format.kind()) && Shape::of(ty).is_some_and(|shape| shape.rows >= needed)
+        }) {
+            let wanted = format!(
+                "vec4{}",
+                match format.kind() {
+                    naga::ScalarKind::Uint => 'u',
+                    naga::ScalarKind::Sint => 'i',
+                    _ => 'f',
+                }
+            );
+            let what = raster
+                .targets
+                .get(location as usize)
+                .map_or("a colour".into(), |target| format!("a value for `{target}`"));
+            return Err(name
+                .clone()
+                .error(format!("`{}` must return {what}", name.text()))
+                .note(format!("write `-> @location({location}) {wanted}`")));
+        }
+    }
+    Ok(())
+}
+
+impl Raster {
+    pub fn formats(&self, resources: &Resources) -> Vec<Format> {
+        let formats = self.targets.iter().filter_map(|name| resources[name].format());
+        formats.chain(self.targets.is_empty().then_some(Format::SCREEN)).collect()
+    }
+}
+
+/// A texture can be read beside its own writes, through a copy. Nothing else can be used in two ways at once.
+fn check_conflicts(pass: &Pass, resources: &Resources) -> Result<(), Diagnostic> {
+    let identity = |name: &String| {
+        if resources[name].content() == Some(&Content::Screen) { "" } else { resources[name].id.as_str() }
+    };
+    let draws_on_screen = pass.raster().is_some_and(|raster| raster.targets.is_empty());
+    for (index, written) in pass.writes.iter().enumerate() {
+        let uncopied = pass.usage.reads.iter().filter(|read| {
+            *read != written && (resources[*read].content().is_none() || resources[*read].is_storage_texture())
+        });
+        let clashes = pass.writes[..index].iter().chain(uncopied).any(|other| identity(other) == identity(written));
+        if clashes || draws_on_screen && identity(written).is_empty() {
+            return Err(pass
+                .name
+                .clone()
+                .error(format!("`{}` writes `{written}` and uses it in another way too", pass.name.text())));
+        }
+    }
+    Ok(())
 }

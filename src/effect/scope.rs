@@ -5,10 +5,13 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::argument::{Argument, Term};
-use super::parameter::{Operand, Parameter};
-use crate::diagnostic::Diagnostic;
+use super::operand::{Operand, Word};
+use super::parameter::{Parameter, Widget};
+use crate::diagnostic::{Diagnostic, Place};
 
 pub struct Scope {
+    /// Starts every parameter's name: `backdrop.` for each file that this one lies under.
+    pub prefix: String,
     pub constants: HashMap<String, Vec<f64>>,
     /// Every parameter's name, including those not yet in `parameters`.
     pub names: HashSet<String>,
@@ -20,8 +23,8 @@ impl Scope {
     pub fn parameter_name(&self, word: &str, from: &str) -> Option<String> {
         let prefixes = from.rmatch_indices('.').map(|(at, _)| &from[..=at]).chain([""]);
         let mut names = prefixes.map(|prefix| format!("{prefix}{word}"));
-        let without_params = word.strip_prefix("params.").filter(|name| self.names.contains(*name));
-        names.find(|name| self.names.contains(name)).or(without_params.map(str::to_owned))
+        let without_params = word.strip_prefix("params.").map(|name| format!("{}{name}", self.prefix));
+        names.find(|name| self.names.contains(name)).or(without_params.filter(|name| self.names.contains(name)))
     }
 
     /// One number, which keeps following a parameter if it names one.
@@ -37,6 +40,87 @@ impl Scope {
         }
     }
 
+    /// One number, for a pass, a resource or the file.
+    pub fn number(&self, argument: &Argument) -> Result<Operand, Diagnostic> {
+        self.operands(argument)?
+            .try_into()
+            .map(|[only]: [Operand; 1]| only)
+            .map_err(|_| argument.place.clone().error("expected one number"))
+    }
+
+    pub fn number_or(&self, argument: Option<&Argument>, default: f64) -> Result<Operand, Diagnostic> {
+        argument.map_or(Ok(Operand::Fixed(default)), |argument| self.number(argument))
+    }
+
+    pub fn vector<const N: usize>(&self, argument: &Argument) -> Result<[Operand; N], Diagnostic> {
+        self.spread(std::slice::from_ref(argument), &argument.place)
+    }
+
+    pub fn vector_or<const N: usize>(
+        &self,
+        argument: Option<&Argument>,
+        default: f64,
+    ) -> Result<[Operand; N], Diagnostic> {
+        argument.map_or(Ok([default; N].map(Operand::Fixed)), |argument| self.vector(argument))
+    }
+
+    /// `N` numbers from any mix of numbers and vectors. One fills them all, and a colour may lack its alpha.
+    pub fn spread<const N: usize>(&self, arguments: &[Argument], place: &Place) -> Result<[Operand; N], Diagnostic> {
+        let mut operands =
+            arguments.iter().map(|argument| self.operands(argument)).collect::<Result<Vec<_>, _>>()?.concat();
+        match operands.len() {
+            1 => operands.resize(N, operands[0].clone()),
+            3 if N == 4 => operands.push(Operand::Fixed(1.0)),
+            _ => {}
+        }
+        operands.try_into().map_err(|_| place.clone().error(format!("expected {N} numbers")))
+    }
+
+    fn operands(&self, argument: &Argument) -> Result<Vec<Operand>, Diagnostic> {
+        let spelled = argument.spelling();
+        Ok(match (&argument.term, self.parameter(spelled.trim_start_matches('!'))) {
+            (Term::List(_, items), _) => {
+                items.iter().map(|item| self.operands(item)).collect::<Result<Vec<_>, _>>()?.concat()
+            }
+            (Term::Word(_), Some(parameter)) => match parameter.shape.components() {
+                1 if spelled.starts_with('!') => vec![Operand::Not(parameter.name.clone())],
+                1 => vec![Operand::Parameter(parameter.name.clone())],
+                count => (0..count).map(|index| Operand::Component(parameter.name.clone(), index)).collect(),
+            },
+            _ => self.numbers(argument, &self.prefix)?.into_iter().map(Operand::Fixed).collect(),
+        })
+    }
+
+    fn parameter(&self, word: &str) -> Option<&Parameter> {
+        self.parameters.get(&self.parameter_name(word, &self.prefix)?)
+    }
+
+    /// One of `words`, or a `@choice` whose labels are among them. A keyword wins over a name.
+    pub fn word(&self, argument: &Argument, words: &'static [&'static str]) -> Result<Word, Diagnostic> {
+        let find = |label: &str| {
+            let known = words.iter().find(|word| word.eq_ignore_ascii_case(&label.replace(['-', ' '], "_")));
+            known
+                .copied()
+                .ok_or_else(|| argument.place.clone().error(format!("`{label}` is not one of: {}", words.join(", "))))
+        };
+        match (find(argument.spelling()), self.parameter(argument.spelling())) {
+            (Err(_), Some(Parameter { name, widget: Widget::Choice(labels), .. })) => Ok(Word {
+                index: Operand::Parameter(name.clone()),
+                words: labels.iter().map(|label| find(label)).collect::<Result<_, _>>()?,
+            }),
+            (found, _) => found.map(Word::fixed),
+        }
+    }
+
+    pub fn word_or(
+        &self,
+        argument: Option<&Argument>,
+        words: &'static [&'static str],
+        default: &'static str,
+    ) -> Result<Word, Diagnostic> {
+        argument.map_or(Ok(Word::fixed(default)), |argument| self.word(argument, words))
+    }
+
     /// The numbers that an argument stands for; for a parameter, its default.
     pub fn numbers(&self, argument: &Argument, from: &str) -> Result<Vec<f64>, Diagnostic> {
         let error = |message: String| argument.place.clone().error(message);
@@ -47,6 +131,7 @@ impl Scope {
                 Ok(items.iter().map(|item| self.numbers(item, from)).collect::<Result<Vec<_>, _>>()?.concat())
             }
             Term::Text(_) => Err(error("expected a number, without quotes".into())),
+            Term::Word(word) if word == "true" || word == "false" => Ok(vec![f64::from(word == "true")]),
             Term::Word(word) => {
                 let (sign, word) = word.strip_prefix('-').map_or((1.0, &**word), |word| (-1.0, word));
                 let numbers = match self.parameter_name(word, from) {

@@ -7,8 +7,9 @@ use naga::Module;
 
 use super::builtin::Builtin;
 use super::leaves::{self, Leaf, Owner};
+use super::operand::Operand;
 use super::outline::Outline;
-use super::parameter::{Operand, Parameter};
+use super::parameter::Parameter;
 use super::scope::Scope;
 use super::shape::Shape;
 use super::widget::{self, Annotated};
@@ -29,6 +30,8 @@ pub struct Field {
     pub offset: usize,
     pub shape: Shape,
     pub fill: Fill,
+    /// Its index in the innermost array around it.
+    pub element: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +42,12 @@ pub struct Uniform {
     pub fields: Vec<Field>,
 }
 
+impl Uniform {
+    pub fn padded_size(&self) -> usize {
+        self.size.next_multiple_of(16)
+    }
+}
+
 pub type Uniforms = IndexMap<String, Uniform>;
 pub type Parameters = IndexMap<String, Parameter>;
 
@@ -47,9 +56,10 @@ pub fn reflect(
     info: &naga::valid::ModuleInfo,
     outline: &Outline,
     constants: HashMap<String, Vec<f64>>,
+    prefix: String,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<(Uniforms, Scope), Diagnostic> {
-    let leaves = leaves::collect(module, outline)?;
+    let leaves = leaves::collect(module, outline, &prefix)?;
     let annotated = |leaf| Annotated { leaf, outline, occurrences: &leaves.occurrences };
     let mut uniforms = Uniforms::new();
     for (_, variable) in
@@ -72,7 +82,7 @@ pub fn reflect(
         filled.push((leaf, builtin, is_tuned));
     }
     let names: HashSet<String> = tuned.iter().map(|tuned| tuned.leaf.name.clone()).collect();
-    let mut scope = Scope { constants, names, parameters: Parameters::new() };
+    let mut scope = Scope { prefix, constants, names, parameters: Parameters::new() };
     widget::describe_all(&tuned, module, info, &mut scope, problems);
 
     for (leaf, builtin, is_tuned) in filled {
@@ -82,8 +92,8 @@ pub fn reflect(
             None if is_tuned => Fill::Parameter,
             None => Fill::Integral(rate_of(&annotated(leaf), &scope)?),
         };
-        let Leaf { name, offset, shape, .. } = leaf.clone();
-        uniform.fields.push(Field { name, offset, shape, fill });
+        let Leaf { name, offset, shape, element, .. } = leaf.clone();
+        uniform.fields.push(Field { name, offset, shape, fill, element });
     }
     Ok((uniforms, scope))
 }
@@ -109,10 +119,8 @@ fn rate_of(value: &Annotated, scope: &Scope) -> Result<Operand, Diagnostic> {
     let Some(integrate) = value.get("integrate")? else { return Ok(Operand::Fixed(0.0)) };
     let [argument] = integrate.exactly()?;
     let (rate, shape) = (scope.operand(argument, &value.leaf.name)?, value.leaf.shape);
-    let components = match &rate {
-        Operand::Parameter(name) => scope.parameters.get(name).map_or(1, |rate| rate.shape.components()),
-        Operand::Fixed(_) => 1,
-    };
+    let components =
+        rate.parameter().and_then(|name| scope.parameters.get(name)).map_or(1, |rate| rate.shape.components());
     if !shape.is_float() || components != 1 && components != shape.components() {
         return Err(integrate.misuse(format!("cannot add `{}` to a `{shape}`", argument.spelling())));
     }

@@ -1,4 +1,4 @@
-//! The vertex stage of a full-screen pass: one that we write, or the file's own.
+//! Vertex stages: the one that we write for a full-screen pass, and what a file's own expects.
 
 use std::fmt::Write;
 
@@ -9,30 +9,22 @@ use super::shape::{Scalar, Shape};
 use crate::diagnostic::{Diagnostic, Place};
 
 /// What a value passed to or between stages holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
     Position,
     Uv,
     Normal,
+    Tangent,
     Color,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VertexInput {
     pub location: u32,
-    pub components: usize,
     pub attribute: Attribute,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Geometry {
-    pub vertices: u32,
-    pub strip: bool,
-    /// What the stage reads from the buffer that holds a quad.
-    pub inputs: Vec<VertexInput>,
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum VertexStage {
     /// WGSL with one entry point.
     Generated(String),
@@ -79,7 +71,13 @@ pub fn outputs<'a>(module: &'a Module, stage: &'a Function) -> Vec<Varying<'a>> 
 
 fn attribute_named(name: &str) -> Option<Attribute> {
     let name = name.to_lowercase();
-    let words = [("uv", Attribute::Uv), ("tex", Attribute::Uv), ("col", Attribute::Color), ("norm", Attribute::Normal)];
+    let words = [
+        ("uv", Attribute::Uv),
+        ("tex", Attribute::Uv),
+        ("col", Attribute::Color),
+        ("norm", Attribute::Normal),
+        ("tan", Attribute::Tangent),
+    ];
     // `vertex` holds `tex`.
     let name = name.replace("vertex", "pos");
     words
@@ -95,7 +93,7 @@ pub fn is_centered(module: &Module, fragment: &Function) -> bool {
 }
 
 /// A triangle that covers the target, with outputs that mirror the inputs of `fragment`.
-pub fn generate(module: &Module, fragment: &Function) -> (VertexStage, Geometry) {
+pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
     let (mut members, mut values) = (String::new(), String::new());
     let inputs = inputs(module, fragment);
     let is_pair = |input: &Varying| {
@@ -132,24 +130,42 @@ pub fn generate(module: &Module, fragment: &Function) -> (VertexStage, Geometry)
             return Outputs(clip {values});
         }}"
     );
-    (VertexStage::Generated(text), Geometry { vertices: 3, strip: false, inputs: Vec::new() })
+    VertexStage::Generated(text)
 }
 
-/// What the file's own vertex stage expects to be drawn with.
-pub fn geometry_for(module: &Module, vertex: &Function, name: &Place) -> Result<Geometry, Diagnostic> {
+/// What a vertex stage reads from a mesh. With `loose` names, for other people's full-screen shaders,
+/// a part of the name or the order of the inputs is enough.
+pub fn inputs_of(
+    module: &Module,
+    vertex: &Function,
+    place: &Place,
+    loose: bool,
+) -> Result<Vec<VertexInput>, Diagnostic> {
+    use Attribute::*;
     let mut wanted = Vec::new();
     for input in inputs(module, vertex) {
-        let shape = Shape::of(&module.types[input.ty].inner).filter(|shape| shape.scalar == Scalar::F32);
-        let by_order = [Attribute::Position, Attribute::Uv].get(wanted.len()).copied();
-        let (Some(shape), Some(attribute)) = (shape, attribute_named(input.name).or(by_order)) else {
-            let problem = name.clone().error(format!("nothing can fill the vertex input `{}`", input.name));
-            return Err(problem.note("a full-screen quad has `position`, `uv`, `normal` and `color`, all of `f32`s"));
+        let named = [Position, Uv, Normal, Tangent, Color]
+            .into_iter()
+            .find(|known| format!("{known:?}").eq_ignore_ascii_case(input.name));
+        let guessed = attribute_named(input.name).or([Position, Uv].get(wanted.len()).copied()).filter(|_| loose);
+        let floats = Shape::of(&module.types[input.ty].inner).is_some_and(|shape| shape.scalar == Scalar::F32);
+        let Some(attribute) = named.or(guessed).filter(|_| floats) else {
+            let problem = place.clone().error(format!(
+                "nothing can fill the vertex input `{}: {}`",
+                input.name,
+                module.to_ctx().type_to_string(input.ty)
+            ));
+            return Err(problem.note("a mesh has `position`, `normal`, `uv`, `tangent` and `color`, all of `f32`s"));
         };
-        wanted.push(VertexInput { location: input.location, components: shape.rows, attribute });
+        wanted.push(VertexInput { location: input.location, attribute });
     }
+    Ok(wanted)
+}
+
+/// How many vertices a full-screen stage without inputs expects.
+pub fn count_for(module: &Module, vertex: &Function) -> u32 {
     // A strip of four also suits the usual formulas for one big triangle: its second triangle is off screen.
-    let vertices = if wanted.is_empty() { vertices_named(module, vertex).unwrap_or(4) } else { 6 };
-    Ok(Geometry { vertices, strip: vertices % 3 != 0, inputs: wanted })
+    vertices_named(module, vertex).unwrap_or(4)
 }
 
 /// How many vertices the stage's tables, `switch`es and comparisons provide for.

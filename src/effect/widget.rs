@@ -8,8 +8,9 @@ use super::annotation::{Annotation, Notes};
 use super::argument::{Argument, Term};
 use super::constants;
 use super::leaves::{Leaf, Link, Owner};
+use super::operand::Operand;
 use super::outline::Outline;
-use super::parameter::{DefaultSite, Home, Operand, Parameter, Widget};
+use super::parameter::{DefaultSite, Home, Parameter, Widget};
 use super::scope::Scope;
 use super::shape::Scalar;
 use crate::diagnostic::{Diagnostic, Place};
@@ -163,7 +164,7 @@ fn describe(value: &Annotated, module: &Module, scope: &Scope) -> Result<Paramet
         hidden: value.flag("hidden")?,
         default: Vec::new(),
         default_is_written: false,
-        default_site: value.default_site(),
+        default_site: Some(value.default_site()),
         home: Home::Uniform {
             variable: value.outline.declarations[leaf.chain[0].0].name.text().into(),
             offset: leaf.offset,
@@ -175,13 +176,13 @@ fn describe(value: &Annotated, module: &Module, scope: &Scope) -> Result<Paramet
     parameter.default = implied_default(&parameter, scope);
     if let Owner::Override(handle) = leaf.owner {
         let constant = &module.overrides[handle];
-        let key = constant.id.map_or_else(|| leaf.name.clone(), |id| id.to_string());
+        let key = constant.id.map_or_else(|| leaf.label.clone(), |id| id.to_string());
         parameter.home = Home::Override { key, follows_initialiser: constant.init.is_some() };
         if let Some(numbers) = constant.init.and_then(|init| constants::numbers(module, init)) {
             take_initialiser(&mut parameter, &numbers);
-            if let (DefaultSite::After(end), Widget::Number) = (&parameter.default_site, &parameter.widget) {
+            if let (Some(DefaultSite::After(end)), Widget::Number) = (&parameter.default_site, &parameter.widget) {
                 parameter.default_site =
-                    plain_initialiser(end).map_or(parameter.default_site.clone(), DefaultSite::Initialiser);
+                    plain_initialiser(end).map(DefaultSite::Initialiser).or(parameter.default_site.take());
             }
         }
     }
@@ -215,7 +216,7 @@ fn derive_overrides(module: &Module, info: &naga::valid::ModuleInfo, scope: &mut
     for parameter in scope.parameters.values_mut() {
         if matches!(parameter.home, Home::Override { follows_initialiser: true, .. }) && !parameter.default_is_written {
             let derived = derived.get_or_insert_with(|| constants::resolved_overrides(module, info, &given));
-            if let Some(numbers) = derived.get(&parameter.name) {
+            if let Some(numbers) = derived.get(&parameter.label) {
                 take_initialiser(parameter, numbers);
             }
         }
@@ -319,10 +320,7 @@ fn read_slider(value: &Annotated, parameter: &mut Parameter, scope: &Scope) -> R
 fn implied_default(parameter: &Parameter, scope: &Scope) -> Vec<f64> {
     let shape = parameter.shape;
     let name = own_name(&parameter.name);
-    let end = |end: &Operand| match end {
-        Operand::Fixed(number) => Some(*number),
-        Operand::Parameter(name) => scope.parameters.get(name).map(|other| other.default[0]),
-    };
+    let end = |end: &Operand| end.evaluate(|name| Some(&scope.parameters.get(name)?.default));
     match parameter.widget {
         Widget::Color { .. } => vec![1.0; shape.rows],
         Widget::Direction => vec![0.0, 1.0, 0.0],

@@ -4,4 +4,4 @@ mod readback;
 mod still;
 
 pub use readback::{Image, Reader};
-pub use still::Still;
+pub use still::{Shot, Still};

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use crate::diagnostic::Diagnostic;
-use crate::gpu::{self, Gpu};
-use crate::render::{Picture, Resolver};
+use crate::gpu::{Attachments, Gpu, TextureSpec};
+use crate::render::{Blitter, Picture};
 use crate::source::disk;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -40,12 +40,12 @@ impl Image {
 
 pub struct Reader {
     gpu: Gpu,
-    resolver: Resolver,
+    blitter: Blitter,
 }
 
 impl Reader {
     pub fn new(gpu: Gpu) -> Self {
-        Self { resolver: Resolver::new(gpu.clone(), FORMAT), gpu }
+        Self { blitter: Blitter::new(gpu.clone()), gpu }
     }
 
     /// Waits for `picture` to be drawn, and reads it.
@@ -57,9 +57,13 @@ impl Reader {
 
     fn resolve_and_copy(&mut self, picture: &Picture) -> Result<Image, String> {
         let (gpu, size @ [width, height]) = (&self.gpu, picture.size());
-        let target = gpu.target("export", size, FORMAT);
+        let target = gpu.texture("export", &TextureSpec::new(size, FORMAT));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        self.resolver.draw(&mut gpu::begin_pass(&mut encoder, "export", &target), picture);
+        self.blitter.show(
+            &mut Attachments::cleared(&target, wgpu::Color::BLACK).begin(&mut encoder, "export"),
+            picture,
+            target.texture(),
+        );
         gpu.queue.submit([encoder.finish()]);
 
         let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

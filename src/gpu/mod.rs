@@ -1,22 +1,64 @@
 //! The adapter, the device, and what they can do.
 
-use std::sync::{Arc, Mutex};
+mod texture;
+mod upload;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result};
 
+use parking_lot::Mutex;
+pub use texture::{
+    Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of, texture_format,
+};
+pub use upload::{Assets, Loaded, preview_level};
+
+use crate::params::Limits;
 use crate::{diagnostic, effect};
 
-/// What effects draw into.
-pub const SCREEN_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-
 /// Used where the adapter has them.
-const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16;
+const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
+    .union(wgpu::Features::FLOAT32_FILTERABLE)
+    .union(wgpu::Features::FLOAT32_BLENDABLE)
+    .union(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+
+/// What a plan must know of the device.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Driver {
+    /// Whether it draws on the processor. Those compile at a pipeline's first draw.
+    pub software: bool,
+    pub filters_float32: bool,
+}
+
+/// Something to bind.
+#[derive(Clone, PartialEq)]
+pub enum Bound {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Bound {
+    pub fn resource(&self) -> wgpu::BindingResource<'_> {
+        match self {
+            Self::Buffer(buffer) => buffer.as_entire_binding(),
+            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub driver: Driver,
+    pub limits: Limits,
+    /// Held to submit from another thread than the frames', and to configure a surface, which fails if that happens meanwhile.
+    pub queue_turn: Arc<Mutex<()>>,
+    created: Arc<AtomicU64>,
 }
 
 impl Gpu {
@@ -58,19 +100,33 @@ impl Gpu {
         let last = Mutex::new(String::new());
         device.on_uncaptured_error(Arc::new(move |error| {
             let text = effect::innermost(&error);
-            if let Ok(mut last) = last.lock()
-                && *last != text
-            {
+            let mut last = last.lock();
+            if *last != text {
                 diagnostic::say(format_args!("error: {text}"));
                 *last = text;
             }
         }));
-        Ok(Self { adapter, device, queue })
+        let (software, offered) = (adapter.get_info().device_type == wgpu::DeviceType::Cpu, device.limits());
+        let driver =
+            Driver { software, filters_float32: device.features().contains(wgpu::Features::FLOAT32_FILTERABLE) };
+        let limits = Limits {
+            side: offered.max_texture_dimension_2d.min(Limits::default().side),
+            storage_bytes: offered.max_storage_buffer_binding_size,
+            workgroups: offered.max_compute_workgroups_per_dimension,
+            ..Limits::default()
+        };
+        Ok(Self { adapter, device, queue, driver, limits, queue_turn: Arc::default(), created: Arc::default() })
     }
 
-    /// Whether the driver draws on the processor. Those compile at a pipeline's first draw.
-    pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    /// How many buffers, textures, samplers and bind groups have been made through this.
+    pub fn resources_created(&self) -> u64 {
+        self.created.load(Ordering::Relaxed)
+    }
+
+    /// The device, to make one resource with.
+    fn creating(&self) -> &wgpu::Device {
+        self.created.fetch_add(1, Ordering::Relaxed);
+        &self.device
     }
 
     /// What an effect may use here.
@@ -106,29 +162,12 @@ impl Gpu {
 
     pub fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor {
+        self.creating().create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
             size: size as u64,
             usage,
             mapped_at_creation: false,
         })
-    }
-
-    /// A texture to draw into, read in a shader and copy from.
-    pub fn target(&self, label: &str, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT
-                | wgpu::TextureUsages::TEXTURE_BINDING
-                | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        texture.create_view(&Default::default())
     }
 
     /// Binds `resources` in order, from binding 0.
@@ -140,42 +179,6 @@ impl Gpu {
     ) -> wgpu::BindGroup {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+        self.creating().create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
-}
-
-/// Starts drawing into `target`, cleared to opaque black.
-pub fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    label: &str,
-    target: &wgpu::TextureView,
-) -> wgpu::RenderPass<'a> {
-    continue_pass(encoder, label, target, true, None)
-}
-
-pub fn continue_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    label: &str,
-    target: &wgpu::TextureView,
-    clear: bool,
-    marks: Option<&wgpu::TextureView>,
-) -> wgpu::RenderPass<'a> {
-    let load = if clear { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
-    let attachment = wgpu::RenderPassColorAttachment {
-        view: target,
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-    };
-    let depth_stencil_attachment = marks.map(|view| wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops: None,
-        stencil_ops: Some(Default::default()),
-    });
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(label),
-        color_attachments: &[Some(attachment)],
-        depth_stencil_attachment,
-        ..Default::default()
-    })
 }

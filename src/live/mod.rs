@@ -4,9 +4,10 @@ mod clock;
 mod player;
 mod reload;
 mod session;
+mod versions;
 mod watcher;
 
-pub use clock::{Clock, Transport, fixed_moment};
+pub use clock::{Clock, Transport};
 pub use player::Player;
-pub use reload::{Activity, Step};
 pub use session::{Reload, Session, Status};
+pub use versions::{Activity, Step};

@@ -1,6 +1,4 @@
-//! The reload transaction, on a thread of its own: from file events to a [`Program`] that is ready to show.
-//!
-//! The frame thread only ever swaps in a whole program, and the newest good save always wins.
+//! The thread between file events and programs that are ready to show: when to read, and when to tell of errors.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::versions::{Activity, Ready, Versions};
 use super::watcher::{Change, Interest, Watcher};
-use crate::compile::{Builder, Built, Plan, Program};
+use crate::compile::{Builder, Built, Delivery, Plan, Supply};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{self, Effect, Report};
+use crate::effect::{self, Effect};
 use crate::gpu::Gpu;
 use crate::params::{Look, Shelf};
 use crate::source::Source;
@@ -25,47 +24,19 @@ const QUIET: Duration = if cfg!(target_os = "linux") { GRACE } else { Duration::
 /// How long edits must pause before the exact build of patched numbers starts.
 const SETTLE: Duration = Duration::from_millis(300);
 
-/// The most that a reload had to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    Cached,
-    Patched,
-    Compiled,
-}
-
-impl std::fmt::Display for Step {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Cached => "nothing to build",
-            Self::Patched => "numbers patched",
-            Self::Compiled => "compiled",
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activity {
-    /// The picture is older than the file.
-    Compiling,
-    /// The picture is current; builds that make it faster to run or to edit are under way.
-    Optimising,
-    Idle,
-}
-
 pub enum Update {
-    /// A save has become a program: how, and when the save was seen.
-    Reloaded(Program, Step, Instant),
-    /// The same text with other overrides, or a faster build of it.
-    Replaced(Program),
+    Program(Ready),
     /// All that is wrong with the newest save.
     Problems(Vec<Diagnostic>),
     Activity(Activity),
     PresetsChanged,
+    VideoFrame,
 }
 
 enum Message {
     File(notify::Event),
     Built(Built),
+    Delivery(Delivery),
     Look(Box<Look>, Option<PathBuf>),
     Stop,
 }
@@ -79,15 +50,17 @@ pub struct Reloader {
 impl Reloader {
     pub fn start(gpu: Gpu, path: &Path, look: Look, send: impl Fn(Update) + Send + 'static) -> Result<Self> {
         let (messages, inbox) = mpsc::channel();
-        let (events, builds) = (messages.clone(), messages.clone());
+        let [events, builds, loads] = [(); 3].map(|()| messages.clone());
+        let builder = Builder::new(gpu.clone(), move |built| _ = builds.send(Message::Built(built)));
+        let supply = Supply::new(gpu.clone(), move |delivery| _ = loads.send(Message::Delivery(delivery)));
         let now = Some(Instant::now());
         let worker = Worker {
             path: path.to_owned(),
             capabilities: gpu.capabilities(),
-            is_software: gpu.is_software(),
+
             watcher: Watcher::new(move |event| _ = events.send(Message::File(event)))
                 .context("cannot watch for saves")?,
-            builder: Builder::new(gpu, move |built| _ = builds.send(Message::Built(built))),
+            versions: Versions::new(gpu, builder, supply),
             send: Box::new(send),
             look,
             preset: None,
@@ -96,16 +69,17 @@ impl Reloader {
             read_at: now,
             presets_at: now,
             settle_at: None,
-            held: None,
-            source: None,
-            wanted: None,
-            showing: None,
+            grace_until: None,
+            texts: Vec::new(),
+            text_problems: Vec::new(),
+            watch_problem: None,
+            told: Vec::new(),
             activity: Activity::Compiling,
         };
         Ok(Self { messages, thread: Some(effect::spawn("reload", move || worker.run(&inbox))?) })
     }
 
-    /// Overrides are compiled in, and the current preset is watched, so the reloader follows both.
+    /// Some values are compiled in, and the current preset is watched, so the reloader follows both.
     pub fn follow(&self, look: Look, preset: Option<&Path>) {
         let _ = self.messages.send(Message::Look(Box::new(look), preset.map(Path::to_owned)));
     }
@@ -118,20 +92,11 @@ impl Drop for Reloader {
     }
 }
 
-/// A version on its way to the screen.
-struct Wanted {
-    plan: Plan,
-    /// When its save was seen; `None` if only overrides changed.
-    saved_at: Option<Instant>,
-    has_waited: bool,
-}
-
 struct Worker {
     path: PathBuf,
-    is_software: bool,
     capabilities: naga::valid::Capabilities,
     watcher: Watcher,
-    builder: Builder,
+    versions: Versions,
     send: Box<dyn Fn(Update) + Send>,
     look: Look,
     preset: Option<PathBuf>,
@@ -142,13 +107,13 @@ struct Worker {
     presets_at: Option<Instant>,
     /// When edits will have paused for long enough.
     settle_at: Option<Instant>,
-    /// Errors that show at this time, unless another save comes first.
-    held: Option<(Instant, Vec<Diagnostic>)>,
-    /// The newest text, good or not.
-    source: Option<Arc<Source>>,
-    wanted: Option<Wanted>,
-    /// With whether its program is exact.
-    showing: Option<(Plan, bool)>,
+    /// Errors are not told before this time, since another save may yet come.
+    grace_until: Option<Instant>,
+    /// The newest text of the effect and of its backdrops, good or not.
+    texts: Vec<Arc<Source>>,
+    text_problems: Vec<Diagnostic>,
+    watch_problem: Option<Diagnostic>,
+    told: Vec<Diagnostic>,
     activity: Activity,
 }
 
@@ -157,7 +122,7 @@ impl Worker {
         self.watch();
         loop {
             self.work();
-            let held_until = self.held.as_ref().filter(|_| self.read_at.is_none()).map(|(until, _)| *until);
+            let held_until = self.grace_until.filter(|_| self.read_at.is_none());
             let next = [self.read_at, self.presets_at, self.settle_at, held_until].into_iter().flatten().min();
             let first = match inbox
                 .recv_timeout(next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now())))
@@ -169,7 +134,11 @@ impl Worker {
             for message in first.into_iter().chain(inbox.try_iter()) {
                 match message {
                     Message::File(event) => self.notice(&event),
-                    Message::Built(built) => self.builder.finish(built),
+                    Message::Built(built) => self.versions.builder.finish(built),
+                    Message::Delivery(Delivery::Loaded(request, result)) => {
+                        self.versions.supply.receive(request, *result)
+                    }
+                    Message::Delivery(Delivery::Frame) => (self.send)(Update::VideoFrame),
                     Message::Look(look, preset) => self.follow(*look, preset),
                     Message::Stop => return,
                 }
@@ -191,9 +160,15 @@ impl Worker {
     }
 
     fn follow(&mut self, look: Look, preset: Option<PathBuf>) {
-        self.look = look;
+        let now = Instant::now();
         if std::mem::replace(&mut self.preset, preset) != self.preset {
-            self.presets_at = Some(Instant::now());
+            self.presets_at = Some(now);
+        }
+        if std::mem::replace(&mut self.look, look).backdrop() != self.look.backdrop() {
+            (self.texts, self.read_at) = (Vec::new(), Some(now));
+        } else if self.versions.follow_look(&self.look) {
+            self.settle_at = Some(now + SETTLE);
+            self.watch_sources();
         }
     }
 
@@ -207,12 +182,34 @@ impl Worker {
             self.watch();
             (self.send)(Update::PresetsChanged);
         }
-        if let Some((_, problems)) = self.held.take_if(|(until, _)| *until <= now && self.read_at.is_none()) {
+        self.settle_at.take_if(|at| *at <= now);
+        self.grace_until.take_if(|until| *until <= now && self.read_at.is_none());
+        self.advance();
+        let activity = self.versions.improve(self.settle_at.is_none());
+        if std::mem::replace(&mut self.activity, activity) != activity {
+            (self.send)(Update::Activity(activity));
+        }
+    }
+
+    fn advance(&mut self) {
+        let ready = self.versions.advance();
+        // What went wrong with an earlier text is beside the point while the newest has errors of its own.
+        let text_is_good = !self.text_problems.iter().any(Diagnostic::is_error);
+        let problems: Vec<_> = self
+            .versions
+            .problems
+            .iter()
+            .filter(|_| text_is_good)
+            .chain(&self.text_problems)
+            .chain(&self.watch_problem)
+            .cloned()
+            .collect();
+        let is_held = self.grace_until.is_some() && problems.iter().any(Diagnostic::is_error);
+        if !is_held && problems != self.told {
+            self.told.clone_from(&problems);
             (self.send)(Update::Problems(problems));
         }
-        self.settle_at.take_if(|at| *at <= now);
-        self.follow_overrides();
-        self.advance();
+        ready.into_iter().for_each(|ready| (self.send)(Update::Program(ready)));
     }
 
     fn watch(&mut self) {
@@ -223,111 +220,44 @@ impl Worker {
             }
             Err(error) => {
                 let problem = Place::whole(&self.path).error(format!("cannot watch for saves: {error}"));
-                self.held = Some((Instant::now(), vec![problem.note("raise `fs.inotify.max_user_watches`")]));
+                self.watch_problem = Some(problem.note("raise `fs.inotify.max_user_watches`"));
             }
         }
     }
 
     fn read(&mut self, saved_at: Instant) {
-        let source = Arc::new(Source::load(&self.path));
-        if self.source.as_ref().is_none_or(|last| !last.same_as(&source)) {
-            let is_first = self.source.replace(source.clone()).is_none();
-            let Report { effect, mut problems } = Effect::analyse(&source, self.capabilities);
-            match effect.map(|effect| self.plan(effect)) {
-                Some(Ok(plan)) => self.want(plan, Some(saved_at)),
-                Some(Err(problem)) => problems.insert(0, problem),
-                None => {}
+        let source = Source::load(&self.path);
+        let is_current = |known: &Arc<Source>| Source::load(&known.root.path).same_as(known);
+        self.grace_until = (!self.texts.is_empty()).then_some(saved_at + GRACE);
+        if self
+            .texts
+            .split_first()
+            .is_some_and(|(own, backdrops)| own.same_as(&source) && backdrops.iter().all(is_current))
+        {
+            self.versions.follow_files(&self.look, saved_at);
+        } else {
+            let mut report = Effect::analyse(source, self.look.backdrop(), self.capabilities);
+            (self.texts, self.text_problems) = (report.sources, report.problems);
+            // A backdrop that the user chose and that has gone must leave a panel to choose another in.
+            if report.effect.is_none() && self.versions.newest().is_none() && self.look.backdrop().is_some() {
+                report.effect = Effect::analyse(Source::load(&self.path), None, self.capabilities).effect;
             }
-            if !is_first && problems.iter().any(Diagnostic::is_error) {
-                self.held = Some((saved_at + GRACE, problems));
-            } else {
-                self.held = None;
-                (self.send)(Update::Problems(problems));
+            if let Some(effect) = report.effect {
+                self.versions.want(effect, &self.look, Some(saved_at));
+                self.settle_at = Some(Instant::now() + SETTLE);
             }
-            // Before the housekeeping below, which the user should not wait for.
-            self.advance();
         }
-        self.sources = Interest::new(source.dependencies.iter().map(PathBuf::as_path), None);
+        // Before the housekeeping below, which the user should not wait for.
+        self.advance();
+        self.watch_sources();
+    }
+
+    fn watch_sources(&mut self) {
+        let texts = self.texts.iter().flat_map(|text| &text.dependencies).map(PathBuf::as_path);
+        self.sources = Interest::new(
+            texts.chain([self.path.as_path()]).chain(self.versions.newest().into_iter().flat_map(Plan::files)),
+            None,
+        );
         self.watch();
-    }
-
-    fn overrides_for(&self, effect: &Effect) -> naga::back::PipelineConstants {
-        if effect.module.overrides.is_empty() {
-            return Default::default();
-        }
-        let mut look = self.look.clone();
-        look.adopt(effect);
-        look.values(effect).overrides(effect)
-    }
-
-    fn plan(&self, effect: Arc<Effect>) -> Result<Plan, Diagnostic> {
-        let overrides = self.overrides_for(&effect);
-        let root = effect.source.root.place(0..0);
-        effect::catch_panic(|| Plan::new(effect, overrides, self.is_software))
-            .map_err(|reason| root.error(reason))
-            .flatten()
-    }
-
-    fn want(&mut self, plan: Plan, saved_at: Option<Instant>) {
-        self.wanted = Some(Wanted { plan, saved_at, has_waited: false });
-        self.settle_at = Some(Instant::now() + SETTLE);
-    }
-
-    fn follow_overrides(&mut self) {
-        let Some(newest) =
-            self.wanted.as_ref().map(|wanted| &wanted.plan).or(self.showing.as_ref().map(|(plan, _)| plan))
-        else {
-            return;
-        };
-        if self.overrides_for(&newest.effect) != newest.overrides {
-            match self.plan(newest.effect.clone()) {
-                Ok(plan) => self.want(plan, self.wanted.as_ref().and_then(|wanted| wanted.saved_at)),
-                Err(problem) => (self.send)(Update::Problems(vec![problem])),
-            }
-        }
-    }
-
-    /// Shows the wanted version if it is ready, and starts whatever is to be built next.
-    fn advance(&mut self) {
-        if let Some(Wanted { plan, saved_at, has_waited }) = self.wanted.take() {
-            match self.builder.assemble(&plan) {
-                Ok(Some(program)) => {
-                    let exact = program.is_exact();
-                    let step = if !exact {
-                        Step::Patched
-                    } else if has_waited {
-                        Step::Compiled
-                    } else {
-                        Step::Cached
-                    };
-                    self.showing = Some((plan, exact));
-                    (self.send)(match saved_at {
-                        Some(saved_at) => Update::Reloaded(program, step, saved_at),
-                        None => Update::Replaced(program),
-                    });
-                }
-                Ok(None) => self.wanted = Some(Wanted { plan, saved_at, has_waited: true }),
-                Err(problem) if self.source.as_ref().is_some_and(|newest| Arc::ptr_eq(newest, &plan.effect.source)) => {
-                    (self.send)(Update::Problems(vec![problem]));
-                }
-                Err(_) => {}
-            }
-        }
-        let mut activity = if self.wanted.is_some() { Activity::Compiling } else { Activity::Idle };
-        if let (None, Some((plan, exact))) = (&self.wanted, &mut self.showing) {
-            if !*exact
-                && let Ok(Some(program)) = self.builder.assemble(plan)
-                && program.is_exact()
-            {
-                *exact = true;
-                (self.send)(Update::Replaced(program));
-            }
-            if self.builder.improve(plan, self.settle_at.is_none()) {
-                activity = Activity::Optimising;
-            }
-        }
-        if std::mem::replace(&mut self.activity, activity) != activity {
-            (self.send)(Update::Activity(activity));
-        }
     }
 }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::reload::{Activity, Reloader, Step, Update};
+use super::reload::{Reloader, Update};
+use super::versions::{Activity, Step};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
@@ -100,12 +101,13 @@ impl Session {
         let any = !updates.is_empty();
         for update in updates {
             match update {
-                Update::Reloaded(program, step, saved_at) => {
-                    self.tuning.adopt(program.effect.clone());
-                    self.program = Some(Arc::new(program));
-                    self.undrawn = Some((step, saved_at));
+                Update::Program((program, reload)) => {
+                    if self.tuning.effect().is_none_or(|effect| !Arc::ptr_eq(effect, &program.effect)) {
+                        self.tuning.adopt(program.effect.clone());
+                    }
+                    (self.program, self.undrawn) = (Some(Arc::new(program)), reload.or(self.undrawn));
                 }
-                Update::Replaced(program) => self.program = Some(Arc::new(program)),
+                Update::VideoFrame => {}
                 Update::Problems(problems) => self.source_problems = problems,
                 Update::Activity(activity) => self.status.activity = activity,
                 Update::PresetsChanged => self.tuning.reread_presets(),

@@ -1,9 +1,12 @@
-//! The camera behind `view`, `projection` and their kin.
+//! The orbit camera.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Quat, Vec2, Vec3};
 
-const NEAR: f32 = 0.05;
-const FAR: f32 = 1000.0;
+use super::look::Values;
+use super::tuning::Edit;
+
+/// Distances along the view axis between which things are drawn.
+pub const DEPTH_RANGE: [f32; 2] = [0.05, 1000.0];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -13,18 +16,55 @@ pub struct Camera {
     pub fov: f32,
 }
 
-impl Default for Camera {
-    fn default() -> Self {
-        Self { position: Vec3::new(0.0, 0.0, 4.0), target: Vec3::ZERO, fov: 45.0 }
+/// A view and a projection.
+#[derive(Clone, Copy, Debug)]
+pub struct Eye {
+    pub view: Mat4,
+    pub projection: Mat4,
+}
+
+impl Eye {
+    /// With y up, unless it looks straight up or down.
+    pub fn looking(from: Vec3, towards: Vec3, projection: Mat4) -> Self {
+        let forward = towards.normalize_or(Vec3::NEG_Z);
+        let up = if forward.y.abs() > 0.99999 { Vec3::NEG_Z } else { Vec3::Y };
+        Self { view: glam::camera::rh::view::look_at_mat4(from, from + forward, up), projection }
+    }
+
+    pub fn perspective(degrees: f32, aspect: f32, far: f32) -> Mat4 {
+        glam::camera::rh::proj::directx::perspective(
+            degrees.clamp(0.1, 175.0).to_radians(),
+            aspect,
+            DEPTH_RANGE[0],
+            far.max(2.0 * DEPTH_RANGE[0]),
+        )
     }
 }
 
 impl Camera {
-    pub fn view(&self) -> Mat4 {
-        glam::camera::rh::view::look_at_mat4(self.position, self.target, Vec3::Y)
+    pub fn of(values: &Values) -> Self {
+        Self {
+            position: values.vec3("camera.position"),
+            target: values.vec3("camera.target"),
+            fov: values.vec3("camera.fov").x,
+        }
     }
 
-    pub fn projection(&self, aspect: f32) -> Mat4 {
-        glam::camera::rh::proj::directx::perspective(self.fov.to_radians(), aspect, NEAR, FAR)
+    pub fn eye(&self, aspect: f32) -> Eye {
+        Eye::looking(self.position, self.target - self.position, Eye::perspective(self.fov, aspect, DEPTH_RANGE[1]))
+    }
+
+    /// After drags, in heights of the picture with y down, and with the distance times `zoom`.
+    pub fn moved(&self, orbit: Vec2, pan: Vec2, zoom: f32) -> [Edit; 2] {
+        let arm = self.position - self.target;
+        let (length, back) = ((arm.length() * zoom).clamp(0.1, 500.0), arm.normalize_or(Vec3::Z));
+        let pitch = (back.y.clamp(-1.0, 1.0).asin() + orbit.y * 3.0).clamp(-1.55, 1.55);
+        let turn = Quat::from_rotation_y(back.x.atan2(back.z) - orbit.x * 3.0) * Quat::from_rotation_x(-pitch);
+        let target =
+            self.target + turn * Vec3::new(-pan.x, pan.y, 0.0) * length * 2.0 * (self.fov.to_radians() / 2.0).tan();
+        let set = |name: &str, point: Vec3| {
+            Edit::Set(name.into(), point.to_array().map(|at| (f64::from(at) * 1e4).round() / 1e4).into())
+        };
+        [set("camera.position", target + turn * Vec3::Z * length), set("camera.target", target)]
     }
 }

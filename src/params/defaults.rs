@@ -12,20 +12,23 @@ use crate::source::token::{Kind, Tokens, line_length};
 use crate::source::{disk, embedded};
 
 pub fn changes(effect: &Effect, values: &Values) -> Result<Vec<FileChange>, Diagnostic> {
-    let mut sites: IndexMap<_, Vec<&Parameter>> = IndexMap::new();
-    for parameter in effect.parameters.values() {
-        let place = parameter.default_site.place();
-        sites.entry((&place.file.path, place.range.start)).or_default().push(parameter);
+    let mut sites: IndexMap<_, (&DefaultSite, Vec<&Parameter>)> = IndexMap::new();
+    for (index, parameter) in effect.parameters.values().enumerate() {
+        let Some(site) = site_of(parameter) else { continue };
+        // Several keys may be added at the end of one annotation.
+        let own = matches!(site, DefaultSite::NewArgument(_)).then_some(index);
+        sites
+            .entry((&site.place().file.path, site.place().range.start, own))
+            .or_insert((site, Vec::new()))
+            .1
+            .push(parameter);
     }
-    sites.retain(|(path, _), sharing| {
-        !embedded::is_library(path) && sharing.iter().any(|parameter| values.of(parameter) != parameter.default)
-    });
+    sites.retain(|_, (_, sharing)| sharing.iter().any(|parameter| values.of(parameter) != parameter.default));
     // From the back, so that one edit does not move the next.
     sites.sort_by(|a, _, b, _| b.cmp(a));
     let mut texts = IndexMap::new();
-    for ((path, _), sharing) in sites {
-        let site = &sharing[0].default_site;
-        let (range, new) = replacement(site, &arguments(&sharing, values));
+    for ((path, ..), (site, sharing)) in sites {
+        let (range, new) = replacement(site, &sharing[0].label, &arguments(site, &sharing, values));
         let file = &site.place().file;
         texts.entry(path).or_insert_with(|| (file, file.text.clone())).1.replace_range(range, &new);
     }
@@ -44,9 +47,15 @@ pub fn changes(effect: &Effect, values: &Values) -> Result<Vec<FileChange>, Diag
     texts.into_values().map(change).collect()
 }
 
-fn arguments(sharing: &[&Parameter], values: &Values) -> String {
+/// `None` where there is no file of the user's to write into.
+pub fn site_of(parameter: &Parameter) -> Option<&DefaultSite> {
+    parameter.default_site.as_ref().filter(|site| !embedded::is_library(&site.place().file.path))
+}
+
+fn arguments(site: &DefaultSite, sharing: &[&Parameter], values: &Values) -> String {
+    let among_others = sharing.len() > 1 || matches!(site, DefaultSite::Argument(_) | DefaultSite::NewArgument(_));
     let spell = |parameter: &&Parameter| match parameter.to_arguments(values.of(parameter)) {
-        several if sharing.len() > 1 && parameter.shape.components() > 1 && !several.starts_with('#') => {
+        several if among_others && parameter.shape.components() > 1 && !several.starts_with('#') => {
             format!("({several})")
         }
         plain => plain,
@@ -54,12 +63,14 @@ fn arguments(sharing: &[&Parameter], values: &Values) -> String {
     sharing.iter().map(spell).collect::<Vec<_>>().join(", ")
 }
 
-fn replacement(site: &DefaultSite, arguments: &str) -> (Range<usize>, String) {
+fn replacement(site: &DefaultSite, key: &str, arguments: &str) -> (Range<usize>, String) {
     let annotation = format!("@default({arguments})");
     match site {
         DefaultSite::Annotation(place) => (place.range.clone(), annotation),
         DefaultSite::Initialiser(place) if arguments.contains(['.', 'e']) => (place.range.clone(), arguments.into()),
         DefaultSite::Initialiser(place) => (place.range.clone(), format!("{arguments}.0")),
+        DefaultSite::Argument(place) => (place.range.clone(), arguments.into()),
+        DefaultSite::NewArgument(place) => (place.range.clone(), format!(", {key} = {arguments}")),
         DefaultSite::After(place) => {
             let (end, after) = (place.range.end, &place.file.text[place.range.end..]);
             let rest = after[..line_length(after)].trim_end();

@@ -1,13 +1,14 @@
 //! What the user has set, by name, so that it outlives any one version of the effect.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{Effect, Home, Operand, Parameter, argument};
+use crate::effect::{BACKDROP, Effect, Home, Operand, Origin, Parameter, SlotKind, Word, argument};
+use crate::source::disk;
 
 /// A `--set name=value`.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,15 +28,29 @@ impl std::str::FromStr for Assignment {
 }
 
 impl Assignment {
-    fn resolve<'a>(&self, effect: &'a Effect) -> Result<(&'a Parameter, Vec<f64>), Diagnostic> {
-        let parameter = super::preset::parameter_named(effect, self.name.text().trim(), &self.name)?;
+    /// The name, and the value as a preset would hold it.
+    fn resolve(&self, effect: &Effect) -> Result<(String, Value), Diagnostic> {
+        let name = self.name.text().trim();
+        if let Some(slot) = effect.slots.get(name) {
+            return Ok((name.into(), spell_file(slot.kind, self.value.text().as_ref(), effect.folder()).into()));
+        }
+        let parameter = super::preset::parameter_named(effect, name, &self.name)?;
         let misfit = || parameter.misfit(&self.value);
         // A label may hold spaces, and the shell has already taken its quotes.
         let whole = parameter.read_json(&self.value.text().into());
         let listed =
             || parameter.read_arguments(&argument::parse_bare(&self.value)?, &|_| Err(misfit()))?.ok_or_else(misfit);
-        Ok((parameter, whole.or_else(|_| listed())?))
+        Ok((name.into(), parameter.to_json(&whole.or_else(|_| listed())?)))
     }
+}
+
+/// A file that the user named from the current folder, or a built-in word, as presets hold it: from the effect's `folder`.
+pub fn spell_file(kind: SlotKind, given: &Path, folder: &Path) -> String {
+    let is_word = matches!(kind.origin(&given.to_string_lossy(), folder), Origin::Builtin(..));
+    let real_folder = disk::in_real_folder(&folder.join("x")).with_file_name("");
+    let relative = pathdiff::diff_paths(disk::in_real_folder(given), real_folder)
+        .filter(|_| !is_word && (given.exists() || !folder.join(given).exists()));
+    relative.as_deref().unwrap_or(given).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A parameter's value is its tweak, or else the preset's value, or else its default.
@@ -59,21 +74,32 @@ pub struct Look {
 impl Look {
     /// Takes in a new version of the effect. Returns the assignments that do not fit it.
     pub fn adopt(&mut self, effect: &Effect) -> Vec<Diagnostic> {
-        for parameter in effect.parameters.values().filter(|_| !self.fixed).collect::<Vec<_>>() {
-            if parameter.default_is_written {
-                let written = parameter.to_json(&parameter.default);
-                if self.defaults.insert(parameter.name.clone(), written.clone()).is_some_and(|old| old != written) {
-                    self.reset(&parameter.name);
+        let parameters = effect.parameters.iter().map(|(name, parameter)| {
+            (name, parameter.default_is_written.then(|| parameter.to_json(&parameter.default)))
+        });
+        let slots =
+            effect.slots.iter().map(|(name, slot)| (name, slot.default.as_ref().map(|origin| origin.label().into())));
+        let fixed = self.fixed;
+        for (name, written) in parameters.chain(slots).filter(|_| !fixed) {
+            match written {
+                Some(written)
+                    if self.defaults.insert(name.clone(), written.clone()).is_some_and(|old| old != written) =>
+                {
+                    self.reset(name)
                 }
-            } else {
-                self.defaults.entry(&parameter.name).or_insert(Value::Null);
+                _ => _ = self.defaults.entry(name).or_insert(Value::Null),
             }
         }
         let assignments = if self.fixed { self.assignments.clone() } else { std::mem::take(&mut self.assignments) };
         let apply = |assignment: &Assignment| {
-            assignment.resolve(effect).map(|(parameter, value)| self.set(parameter, &value)).err()
+            assignment.resolve(effect).map(|(name, value)| self.tweaks.insert(name, value)).err()
         };
         assignments.iter().filter_map(apply).collect()
+    }
+
+    /// What the user has put in place of the effect's own `@over`.
+    pub fn backdrop(&self) -> Option<&str> {
+        self.tweaks.get(BACKDROP).or(self.preset_values.get(BACKDROP))?.as_str()
     }
 
     pub(super) fn set(&mut self, parameter: &Parameter, components: &[f64]) {
@@ -89,38 +115,70 @@ impl Look {
         }
     }
 
-    /// The value without any tweak.
-    pub(super) fn untweaked(&self, parameter: &Parameter) -> Vec<f64> {
-        let saved = self.preset_values.get(&parameter.name).and_then(|value| parameter.read_json(value).ok());
-        saved.unwrap_or_else(|| parameter.default.clone())
+    pub fn values(&self, effect: &Effect) -> Values {
+        self.values_with(&self.tweaks, effect)
     }
 
-    pub fn values(&self, effect: &Effect) -> Values {
-        let value = |parameter: &Parameter| match self.tweaks.get(&parameter.name) {
-            Some(Value::Null) => parameter.default.clone(),
-            tweak => {
-                tweak.and_then(|value| parameter.read_json(value).ok()).unwrap_or_else(|| self.untweaked(parameter))
-            }
+    pub(super) fn values_with(&self, tweaks: &Map<String, Value>, effect: &Effect) -> Values {
+        // The first that fits counts, but nothing after a null.
+        let candidates = |name: &str| {
+            [tweaks.get(name), self.preset_values.get(name)].into_iter().flatten().take_while(|value| !value.is_null())
         };
-        Values(effect.parameters.values().map(|parameter| (parameter.name.clone(), value(parameter))).collect())
+        let numbers = effect.parameters.iter().map(|(name, parameter)| {
+            let set = candidates(name).find_map(|value| parameter.read_json(value).ok());
+            (name.clone(), set.unwrap_or_else(|| parameter.default.clone()))
+        });
+        let files = effect.slots.iter().filter_map(|(name, slot)| {
+            let text = candidates(name).find_map(Value::as_str)?;
+            let origin = slot.kind.origin(text, effect.folder());
+            let is_default = slot.default.as_ref().map_or(text == "none", |default| {
+                *default == origin || default.path().is_none() && default.label() == text
+            });
+            (!is_default).then(|| (name.clone(), (text.to_owned(), origin)))
+        });
+        Values { numbers: numbers.collect(), files: files.collect() }
     }
 }
 
-/// The components of every parameter of one version of an effect.
+/// The components of every parameter of one version of an effect, and the files that the user gave its slots.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Values(HashMap<String, Vec<f64>>);
+pub struct Values {
+    numbers: HashMap<String, Vec<f64>>,
+    /// As spelled in presets, and as found from here.
+    files: HashMap<String, (String, Origin)>,
+}
 
 impl Values {
     pub fn of<'a>(&'a self, parameter: &'a Parameter) -> &'a [f64] {
-        self.0.get(&parameter.name).unwrap_or(&parameter.default)
+        self.numbers.get(&parameter.name).unwrap_or(&parameter.default)
+    }
+
+    /// The first three components of a parameter, or zeros where there are none.
+    pub fn vec3(&self, name: &str) -> glam::Vec3 {
+        let components = self.numbers.get(name).map_or(&[][..], Vec::as_slice);
+        glam::Vec3::from([0, 1, 2].map(|index| components.get(index).map_or(0.0, |&number| number as f32)))
     }
 
     /// What an annotation's number comes to now.
     pub fn operand(&self, operand: &Operand) -> f64 {
-        match operand {
-            Operand::Fixed(number) => *number,
-            Operand::Parameter(name) => self.0.get(name).map_or(0.0, |components| components[0]),
-        }
+        operand.evaluate(|name| Some(self.numbers.get(name)?)).unwrap_or(0.0)
+    }
+
+    pub fn count(&self, operand: &Operand) -> u32 {
+        self.operand(operand).round() as u32
+    }
+
+    pub fn word(&self, word: &Word) -> &'static str {
+        word.words[(self.count(&word.index) as usize).min(word.words.len() - 1)]
+    }
+
+    /// What stands in a slot in place of its default.
+    pub fn swapped(&self, slot: &str) -> Option<&Origin> {
+        self.files.get(slot).map(|(_, origin)| origin)
+    }
+
+    pub(super) fn spelled_file(&self, slot: &str) -> Option<&str> {
+        self.files.get(slot).map(|(text, _)| text.as_str())
     }
 
     /// The overrides to compile with. One that is left alone keeps following its initialiser.

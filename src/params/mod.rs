@@ -1,16 +1,24 @@
 //! The values that an effect runs with: tuning them, keeping them in presets and state, and packing them.
 
+mod budget;
 mod camera;
 mod defaults;
 mod history;
+mod keyboard;
 mod look;
 mod pack;
 pub mod preset;
 mod shelf;
+pub mod sky;
+mod stage;
 pub mod state;
 mod tuning;
 
-pub use look::{Assignment, Look, Values};
-pub use pack::{Inputs, Integrals, Moment, Mouse};
+pub use budget::{Limits, SHADOW_SIDE};
+pub use camera::{Camera, DEPTH_RANGE, Eye};
+pub use keyboard::Keyboard;
+pub use look::{Assignment, Look, Values, spell_file};
+pub use pack::{Inputs, Integrals, Moment, Mouse, Run};
 pub use shelf::Shelf;
+pub use stage::Stage;
 pub use tuning::{Edit, Tuning};

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::Mat4;
+use glam::{Mat4, Quat, Vec3};
 
-use super::camera::Camera;
+use super::camera::Eye;
+use super::keyboard::Keyboard;
 use super::look::Values;
-use crate::effect::{Builtin, Effect, Field, Fill, Operand, Shape, Uniform};
+use super::stage::Stage;
+use crate::effect::{Builtin, Draw, Effect, Field, Fill, Operand, Shape, Uniform};
 
 /// The pointer, in pixels of the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,10 +21,14 @@ pub struct Mouse {
 }
 
 impl Mouse {
-    fn components(&self, [width, height]: [f64; 2], centered: bool) -> Vec<f64> {
-        let [x, y] = self.position.unwrap_or([width / 2.0, height / 2.0]);
-        let [x, y] = if centered { [x / width * 2.0 - 1.0, 1.0 - y / height * 2.0] } else { [x, y] };
-        let [z, w] = self.press.map_or([-1.0; 2], |press| press.map(|at| if self.down { at } else { -at }));
+    fn components(&self, screen: [f64; 2], target: [f64; 2], centered: bool) -> Vec<f64> {
+        let scaled = |[x, y]: [f64; 2]| [x * (target[0] / screen[0]), y * (target[1] / screen[1])];
+        let [x, y] = scaled(self.position.unwrap_or(screen.map(|side| side / 2.0)));
+        let [x, y] = if centered { [x / target[0] * 2.0 - 1.0, 1.0 - y / target[1] * 2.0] } else { [x, y] };
+        // A press on the very edge must not read as no press.
+        let [z, w] = self
+            .press
+            .map_or([-1.0; 2], |press| scaled(press).map(|at| at.max(1e-3) * if self.down { 1.0 } else { -1.0 }));
         vec![x, y, z, w]
     }
 }
@@ -44,7 +50,9 @@ pub struct Integrals(HashMap<String, Vec<f64>>);
 
 impl Integrals {
     pub fn advance(&mut self, effect: &Effect, values: &Values, seconds: f64) {
-        for field in effect.fields() {
+        for (effect, field) in
+            effect.layers().into_iter().flat_map(|layer| layer.fields().map(move |field| (layer, field)))
+        {
             let rates = match &field.fill {
                 Fill::Integral(Operand::Fixed(rate)) => vec![*rate],
                 Fill::Integral(Operand::Parameter(name)) => shader_value(effect, values, name),
@@ -67,46 +75,100 @@ fn shader_value(effect: &Effect, values: &Values, name: &str) -> Vec<f64> {
 pub struct Inputs<'a> {
     pub values: &'a Values,
     pub integrals: &'a Integrals,
+    pub keyboard: &'a Keyboard,
     pub moment: Moment,
     pub size: [u32; 2],
 }
 
+/// What differs from one draw to the next within a frame.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub stage: &'a Stage,
+    pub target: [u32; 2],
+    pub iteration: u32,
+    pub light: usize,
+    pub model: Mat4,
+    pub eye: Eye,
+    pub centered: bool,
+}
+
+impl Values {
+    pub fn model_matrix(&self, draw: &Draw) -> Mat4 {
+        let vector =
+            |operands: &[Operand; 3]| Vec3::from(operands.each_ref().map(|operand| self.operand(operand) as f32));
+        let turn = vector(&draw.rotation).map(f32::to_radians);
+        let rotation = Quat::from_euler(glam::EulerRot::YXZ, turn.y, turn.x, turn.z);
+        Mat4::from_scale_rotation_translation(vector(&draw.scale), rotation, vector(&draw.position))
+    }
+}
+
 impl Inputs<'_> {
-    pub fn pack(&self, effect: &Effect, uniform: &Uniform, centered: bool) -> Vec<u8> {
-        let mut bytes = vec![0; uniform.size.next_multiple_of(16)];
-        for Field { name, offset, shape, fill } in &uniform.fields {
-            let components = match fill {
-                Fill::Parameter => shader_value(effect, self.values, name),
-                Fill::Builtin(builtin) => self.builtin(*builtin, *shape, centered),
-                Fill::Integral(_) => self.integrals.0.get(name).cloned().unwrap_or_default(),
+    /// Fills the fields of `bytes` that are the same for a whole frame or, with `per_run`, the others.
+    pub fn pack(&self, layer: &Effect, uniform: &Uniform, run: &Run, per_run: bool, bytes: &mut [u8]) {
+        for field in uniform.fields.iter().filter(|field| differs_by_run(field) == per_run) {
+            let components = match &field.fill {
+                Fill::Parameter => shader_value(layer, self.values, &field.name),
+                Fill::Builtin(builtin) if builtin.is_lighting() => {
+                    lighting(*builtin, field, run, layer.linear).into_iter().map(f64::from).collect()
+                }
+                Fill::Builtin(builtin) => self.builtin(*builtin, field.shape, run),
+                Fill::Integral(_) => self.integrals.0.get(&field.name).cloned().unwrap_or_default(),
             };
-            shape.write(&components, &mut bytes[*offset..]);
+            field.shape.write(&components, &mut bytes[field.offset..]);
         }
-        bytes
     }
 
-    fn builtin(&self, builtin: Builtin, shape: Shape, centered: bool) -> Vec<f64> {
-        let (moment, size, camera) = (&self.moment, self.size.map(f64::from), Camera::default());
+    fn builtin(&self, builtin: Builtin, shape: Shape, run: &Run) -> Vec<f64> {
+        let (moment, screen, target) = (&self.moment, self.size.map(f64::from), run.target.map(f64::from));
         let matrix = |matrix: Mat4| {
             let columns = matrix.to_cols_array_2d();
             columns.iter().flat_map(|column| &column[..shape.rows]).map(|&number| number.into()).collect()
         };
-        let projection = || camera.projection((size[0] / size[1]) as f32);
+        let Eye { view, projection } = run.eye;
         match builtin {
             Builtin::Time => vec![moment.time; 4],
             Builtin::DeltaTime => vec![moment.delta_time],
             Builtin::Frame => vec![moment.frame as f64],
-            Builtin::Resolution => vec![size[0], size[1], 1.0, 1.0],
-            Builtin::Iteration => vec![0.0],
-            Builtin::Mouse => moment.mouse.components(size, centered),
-            Builtin::PreviousMouse => moment.previous_mouse.components(size, centered),
+            Builtin::Resolution => vec![target[0], target[1], 1.0, 1.0],
+            Builtin::Iteration => vec![run.iteration.into()],
+            Builtin::Mouse => moment.mouse.components(screen, target, run.centered),
+            Builtin::PreviousMouse => moment.previous_mouse.components(screen, target, run.centered),
             Builtin::Date => moment.date.into(),
-            Builtin::Model | Builtin::NormalMatrix => matrix(Mat4::IDENTITY),
-            Builtin::View => matrix(camera.view()),
-            Builtin::Projection => matrix(projection()),
-            Builtin::ViewProjection => matrix(projection() * camera.view()),
-            Builtin::InverseViewProjection => matrix((projection() * camera.view()).inverse()),
-            Builtin::CameraPosition => camera.position.extend(1.0).as_dvec4().to_array().into(),
+            Builtin::Model => matrix(run.model),
+            Builtin::NormalMatrix => {
+                matrix(Mat4::from_mat3(glam::Mat3::from_mat4(run.model).inverse_or_zero().transpose()))
+            }
+            Builtin::View => matrix(view),
+            Builtin::Projection => matrix(projection),
+            Builtin::ViewProjection => matrix(projection * view),
+            Builtin::InverseViewProjection => matrix((projection * view).inverse()),
+            Builtin::CameraPosition => run.stage.camera.position.extend(1.0).as_dvec4().to_array().into(),
+            Builtin::Light(_) | Builtin::LightCount | Builtin::SkyHarmonic | Builtin::SkyColor => Vec::new(),
         }
     }
+}
+
+fn differs_by_run(field: &Field) -> bool {
+    match field.fill {
+        Fill::Builtin(Builtin::Light(_)) => field.element.is_none(),
+        Fill::Builtin(builtin) => {
+            !builtin.is_lighting()
+                && !matches!(builtin, Builtin::Time | Builtin::DeltaTime | Builtin::Frame | Builtin::Date)
+        }
+        Fill::Parameter | Fill::Integral(_) => false,
+    }
+}
+
+/// Nothing, which leaves zeros, for an index past the end.
+fn lighting(builtin: Builtin, field: &Field, run: &Run, linear: bool) -> Vec<f32> {
+    let pick = |colors: &[Vec3]| colors.get(field.element.unwrap_or(0)).map(|color| color.to_array().into());
+    let components = match builtin {
+        Builtin::Light(value) => {
+            run.stage.lights.get(field.element.unwrap_or(run.light)).map(|light| light.value(value, linear))
+        }
+        Builtin::SkyHarmonic => pick(&run.stage.harmonics(linear)),
+        Builtin::SkyColor => pick(&run.stage.sky_colors(linear)),
+        _ => Some(vec![run.stage.lights.len() as f32]),
+    };
+    components.unwrap_or_default()
 }

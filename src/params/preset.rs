@@ -117,14 +117,21 @@ impl Preset {
     /// A warning for each key that `effect` lacks or cannot take.
     pub fn misfits(&self, effect: &Effect) -> Vec<Diagnostic> {
         let check = |(name, entry): (&String, &Entry)| {
+            if effect.slots.contains_key(name) {
+                return entry
+                    .value
+                    .as_str()
+                    .map(drop)
+                    .ok_or_else(|| entry.text.clone().error(format!("`{name}` must be a file's name")));
+            }
             let parameter = parameter_named(effect, name, &entry.key)?;
-            parameter.read_json(&entry.value).map_err(|reason| entry.text.clone().error(reason))
+            parameter.read_json(&entry.value).map(drop).map_err(|reason| entry.text.clone().error(reason))
         };
         let misfits = self.values.iter().filter_map(|entry| check(entry).err()).take(50);
         misfits.map(|problem| problem.into_warning().labelled("ignored, and kept in the file")).collect()
     }
 
-    /// The file's text with `values` in it. All else that it holds is kept.
+    /// The file's text with `values` in it, less those that are null. All else that it holds is kept.
     pub fn text_with(&self, values: &Map<String, Value>) -> String {
         let comments = |name: Option<&String>, indent: &str| -> String {
             let comments = self.comments.get(&name.cloned()).into_iter().flatten();
@@ -138,7 +145,7 @@ impl Preset {
         let line = |(name, value): (&String, &Value)| {
             format!("\n{}    {}: {}", comments(Some(name), "    "), Value::from(&**name), inline(value))
         };
-        let lines: Vec<String> = values.iter().chain(kept).map(line).collect();
+        let lines: Vec<String> = values.iter().filter(|(_, value)| !value.is_null()).chain(kept).map(line).collect();
         let mut text = format!("{}{{\n  \"version\": {VERSION},\n", comments(None, ""));
         for Entry { key, value, .. } in &self.extras {
             let _ = writeln!(text, "  {}: {},", key.text(), inline(value));
@@ -166,6 +173,6 @@ fn syntax_error(place: Place, error: &jsonc_parser::errors::ParseError) -> Diagn
 pub(super) fn parameter_named<'a>(effect: &'a Effect, name: &str, place: &Place) -> Result<&'a Parameter, Diagnostic> {
     effect.parameters.get(name).ok_or_else(|| {
         let problem = place.clone().error(format!("the effect has no parameter `{name}`"));
-        problem.suggest(name, effect.parameters.keys().map(String::as_str))
+        problem.suggest(name, effect.parameters.keys().chain(effect.slots.keys()).map(String::as_str))
     })
 }

@@ -6,18 +6,20 @@ use std::sync::Arc;
 use serde_json::Map;
 
 use super::history::{FileChange, History};
-use super::look::{Assignment, Look, Values};
+use super::look::{Assignment, Look, Values, spell_file};
 use super::preset::Preset;
 use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Effect, Parameter};
+use crate::effect::{BACKDROP, Effect, Parameter, SlotKind};
 use crate::source::disk;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    /// Until `EndGesture`, further changes to the same parameter share one undo step.
+    /// Until `EndGesture`, further changes share one undo step.
     Set(String, Vec<f64>),
     EndGesture,
+    /// Gives a slot a file, named from the current folder, or a built-in word.
+    SetFile(String, PathBuf),
     Reset(String),
     ResetAll,
     Undo,
@@ -35,8 +37,7 @@ pub struct Tuning {
     effect: Option<Arc<Effect>>,
     look: Look,
     history: History,
-    /// The parameter being dragged.
-    gesture: Option<String>,
+    in_gesture: bool,
     values: Values,
     modified: bool,
     presets: Vec<PathBuf>,
@@ -53,7 +54,7 @@ impl Tuning {
             effect: None,
             look,
             history: History::default(),
-            gesture: None,
+            in_gesture: false,
             values: Values::default(),
             modified: false,
             presets: Vec::new(),
@@ -79,6 +80,13 @@ impl Tuning {
         }
         (self.look.assignments, self.look.fixed) = (assignments.to_vec(), fixed);
         Ok(())
+    }
+
+    /// Applies `--over`, which is needed before there is an effect.
+    pub fn start_over(&mut self, backdrop: &Path, effect: &Path) {
+        let spelled = spell_file(SlotKind::Backdrop, backdrop, effect.parent().unwrap_or(Path::new("")));
+        self.look.tweaks.insert(BACKDROP.into(), spelled.into());
+        self.look.defaults.swap_remove(BACKDROP);
     }
 
     /// Moves to a new version of the effect.
@@ -111,6 +119,14 @@ impl Tuning {
     /// Whether any value differs from the current preset's, or without one, from its default.
     pub fn is_modified(&self) -> bool {
         self.modified
+    }
+
+    /// Whether writing the values into the source would change it.
+    pub fn has_defaults_to_write(&self) -> bool {
+        let mut parameters = self.effect.iter().flat_map(|effect| effect.parameters.values());
+        parameters.any(|parameter| {
+            self.values.of(parameter) != parameter.default && super::defaults::site_of(parameter).is_some()
+        })
     }
 
     pub fn can_undo(&self) -> bool {
@@ -148,22 +164,27 @@ impl Tuning {
     fn resolve(&mut self) {
         let Some(effect) = &self.effect else { return };
         self.values = self.look.values(effect);
-        self.modified =
-            effect.parameters.values().any(|parameter| self.values.of(parameter) != self.look.untweaked(parameter));
+        self.modified = !self.look.tweaks.is_empty() && self.values != self.look.values_with(&Map::new(), effect);
     }
 
     /// Returns what to tell the user, if the result is not plain to see.
     pub fn apply(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
-        let gesture = self.gesture.take();
+        let in_gesture = std::mem::take(&mut self.in_gesture);
         let mut look = self.look.clone();
         let (files, notice) = match edit {
-            Edit::Set(name, components) => return self.set(name, &components, gesture).map(|()| None),
+            Edit::Set(name, components) => return self.set(&name, &components, in_gesture).map(|()| None),
             Edit::EndGesture => return Ok(None),
             Edit::Undo | Edit::Redo => {
                 let travel = if edit == Edit::Undo { History::undo } else { History::redo };
                 travel(&mut self.history, &mut self.look)?;
                 self.reread_presets();
                 return Ok(None);
+            }
+            Edit::SetFile(name, file) => {
+                let slot =
+                    self.effect.as_ref().and_then(|effect| Some((effect.slots.get(&name)?.kind, effect.folder())));
+                look.tweaks.extend(slot.map(|(kind, folder)| (name, spell_file(kind, &file, folder).into())));
+                (Vec::new(), None)
             }
             Edit::Reset(name) => {
                 look.reset(&name);
@@ -210,15 +231,15 @@ impl Tuning {
         Ok(notice)
     }
 
-    fn set(&mut self, name: String, components: &[f64], gesture: Option<String>) -> Result<(), Diagnostic> {
-        let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameters.get(&name)) else {
+    fn set(&mut self, name: &str, components: &[f64], in_gesture: bool) -> Result<(), Diagnostic> {
+        let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameters.get(name)) else {
             return Ok(());
         };
-        if gesture.as_ref() != Some(&name) {
+        if !in_gesture {
             self.history.record(self.look.clone(), Vec::new())?;
         }
         self.look.set(parameter, components);
-        self.gesture = Some(name);
+        self.in_gesture = true;
         self.resolve();
         Ok(())
     }
@@ -239,6 +260,10 @@ impl Tuning {
                 misfit.cloned().unwrap_or_else(|| parameter.to_json(self.values.of(parameter))),
             );
             look.tweaks.swap_remove(&parameter.name);
+        }
+        for name in self.effect.iter().flat_map(|effect| effect.slots.keys()) {
+            values.insert(name.clone(), self.values.spelled_file(name).into());
+            look.tweaks.swap_remove(name);
         }
         look.preset = Some(path.clone());
         FileChange::new(path, Some(old.text_with(&values).into_bytes()))

@@ -1,15 +1,26 @@
 //! The one executor that the window and exports share. It draws a program into the screen texture;
 //! showing or saving that is a separate, last step.
 
-mod resolve;
+mod bindings;
+mod blit;
+mod frame;
+mod resources;
+mod screen;
+mod store;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use resolve::Resolver;
+pub use blit::Blitter;
 
-use crate::compile::{Bindings, MARKS_FORMAT, Program};
-use crate::gpu::{self, Gpu, SCREEN_FORMAT};
-use crate::params::Inputs;
+use crate::compile::Program;
+use crate::diagnostic::Diagnostic;
+use crate::effect::{SlotKind, Space};
+use crate::gpu::{self, Gpu, Loaded, TextureSpec};
+use crate::params::{Inputs, Keyboard, Moment, Stage, Values};
+use bindings::Bindings;
+use blit::Blit;
+use store::{Role, Store};
 
 /// A finished picture, in floating point.
 #[derive(Clone, PartialEq)]
@@ -21,71 +32,178 @@ pub struct Picture {
 
 impl Picture {
     pub fn size(&self) -> [u32; 2] {
-        [self.view.texture().width(), self.view.texture().height()]
+        gpu::size_of(&self.view)
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// A new frame.
+    Advance,
+    /// A new frame that nobody will see: only what later frames depend on is drawn.
+    StateOnly,
+    /// The same frame with other values, size or code. State stays where it is.
+    Redraw,
+}
+
+/// A small picture of what a texture slot holds.
+pub struct Thumbnail {
+    pub slot: String,
+    pub view: wgpu::TextureView,
+    /// Of the texture itself.
+    pub size: [u32; 2],
+}
+
+/// What is worked out once for a program, its values and a size.
+struct Setting {
+    values: Values,
+    size: [u32; 2],
+    stage: Stage,
+}
+
 pub struct Executor {
-    gpu: Gpu,
+    store: Store,
+    /// Whether a frame waits for its videos, as an export must.
+    waits: bool,
+    program: Option<(Arc<Program>, Bindings)>,
+    setting: Option<Setting>,
+    drawn: Option<(Moment, Keyboard)>,
     picture: Option<Picture>,
-    marks: Option<wgpu::TextureView>,
-    program: Option<Arc<Program>>,
-    bindings: Vec<Bindings>,
-    /// The contents of every uniform, as last drawn.
-    drawn: Vec<Vec<u8>>,
+    done_once: HashMap<String, u64>,
+    /// The bytes that each video slot's texture holds.
+    video_frames: HashMap<String, Arc<Vec<u8>>>,
 }
 
 impl Executor {
-    pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, picture: None, marks: None, program: None, bindings: Vec::new(), drawn: Vec::new() }
+    pub fn new(gpu: Gpu, waits: bool) -> Self {
+        Self {
+            store: Store::new(gpu),
+            waits,
+            program: None,
+            setting: None,
+            drawn: None,
+            picture: None,
+            done_once: HashMap::new(),
+            video_frames: HashMap::new(),
+        }
     }
 
     pub fn picture(&self) -> Option<&Picture> {
         self.picture.as_ref()
     }
 
-    /// Records one frame. If it would equal the last, it records nothing.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, program: &Arc<Program>, inputs: &Inputs) -> &Picture {
-        let effect = &program.effect;
-        let mut stale = self.program.as_ref().is_none_or(|current| !Arc::ptr_eq(current, program));
-        if stale {
-            let bind = |pass: &crate::compile::BuiltPass| {
-                pass.pipeline.bind(
-                    &self.gpu,
-                    &pass.variant.recipe.label,
-                    pass.variant.numbers.as_deref().unwrap_or_default(),
-                )
-            };
-            self.bindings = program.passes.iter().map(bind).collect();
-            self.program = Some(program.clone());
-        }
-        stale |= self.picture.take_if(|picture| picture.size() != inputs.size).is_some();
-        let picture = self.picture.get_or_insert_with(|| Picture {
-            view: self.gpu.target("screen", inputs.size, SCREEN_FORMAT),
-            linear: false,
-        });
-        picture.linear = effect.linear;
+    /// Forgets all that earlier frames left behind.
+    pub fn restart(&mut self) {
+        self.store.drop_state();
+        self.done_once.clear();
+        self.drawn = None;
+    }
 
-        let packed = program.passes.iter().zip(&effect.passes).flat_map(|(built, pass)| {
-            built.variant.resources.iter().map(|name| inputs.pack(effect, &effect.uniforms[name], pass.centered))
-        });
-        let packed: Vec<_> = packed.collect();
-        if stale || packed != self.drawn {
-            let buffers = self.bindings.iter().flat_map(|bindings| &bindings.uniforms);
-            buffers.zip(&packed).for_each(|(buffer, bytes)| self.gpu.queue.write_buffer(buffer, 0, bytes));
-            self.drawn = packed;
-            self.marks.take_if(|marks| marks.texture().size() != picture.view.texture().size());
-            for (index, (built, bindings)) in program.passes.iter().zip(&self.bindings).enumerate() {
-                let marks = built
-                    .pipeline
-                    .marks_pixels()
-                    .then(|| &*self.marks.get_or_insert_with(|| self.gpu.target("marks", inputs.size, MARKS_FORMAT)));
-                built.pipeline.draw(
-                    &mut gpu::continue_pass(encoder, &built.variant.recipe.label, &picture.view, index == 0, marks),
-                    bindings,
-                );
+    /// Submits one frame. A redraw that would change nothing submits nothing.
+    pub fn draw(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace) -> Result<(), Diagnostic> {
+        let (gpu, effect) = (self.store.gpu.clone(), &program.effect);
+        if self.program.take_if(|(current, _)| !Arc::ptr_eq(current, program)).is_some() {
+            self.store.sweep(effect);
+            (self.setting, self.video_frames) = Default::default();
+        }
+        self.setting.take_if(|setting| setting.size != inputs.size || setting.values != *inputs.values);
+        let mut changed = self.setting.is_none();
+        if changed {
+            gpu.limits.check(effect, inputs.values, inputs.size, program.assets.values().map(Loaded::bytes).sum())?;
+            let map = program
+                .assets
+                .values()
+                .find_map(|loaded| if let Loaded::Sky(map) = loaded { Some(*map) } else { None });
+            self.setting = Some(Setting {
+                values: inputs.values.clone(),
+                size: inputs.size,
+                stage: Stage::new(effect, inputs.values, map),
+            });
+        }
+        changed |= self.update_videos(program, inputs, pace)?;
+        let last = self.drawn.replace((inputs.moment, inputs.keyboard.clone()));
+        if pace == Pace::Redraw && !changed && last == self.drawn {
+            return Ok(());
+        }
+        let pace = if last.is_none() && pace == Pace::Redraw { Pace::Advance } else { pace };
+        let previous = self.picture.clone().filter(|_| last.is_some() && pace != Pace::Redraw);
+        let drawn = gpu.catch(|| self.submit(program, inputs, pace, previous.as_ref()));
+        drawn.map_err(|reason| {
+            effect.source.root.place(0..0).error(format!("the graphics device cannot draw this frame: {reason}"))
+        })
+    }
+
+    fn submit(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace, previous: Option<&Picture>) {
+        let (Some(Setting { stage, .. }), gpu) = (&self.setting, self.store.gpu.clone()) else { return };
+        let (_, bindings) = self.program.get_or_insert_with(|| (program.clone(), Bindings::new(&gpu, program)));
+        bindings.begin_frame();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let resources = resources::Resources::new(
+            &mut self.store,
+            &mut encoder,
+            program,
+            inputs,
+            stage.shadow_eyes.len(),
+            previous,
+        );
+        let mut frame =
+            frame::Frame { program, inputs, stage, pace, bindings, resources, done_once: &mut self.done_once };
+        frame.record();
+        if pace != Pace::StateOnly || program.effect.memory == crate::effect::Memory::Everything {
+            self.picture = Some(frame.resources.finish());
+        }
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    /// Returns whether any has a new frame.
+    fn update_videos(&mut self, program: &Program, inputs: &Inputs, pace: Pace) -> Result<bool, Diagnostic> {
+        let mut any = false;
+        for (slot, loaded) in &program.assets {
+            let Loaded::Video(video, spec) = loaded else { continue };
+            if pace == Pace::StateOnly && !program.effect.state_reads(slot) {
+                continue;
+            }
+            let frame = video.frame_at(inputs.moment.time, self.waits);
+            let frame = frame.map_err(|reason| {
+                program.effect.slots[slot].place.clone().error(format!("cannot play the video: {reason}"))
+            })?;
+            if let Some((_, bytes)) =
+                frame.filter(|(_, bytes)| self.video_frames.get(slot).is_none_or(|shown| !Arc::ptr_eq(shown, bytes)))
+            {
+                let surface = self.store.surface(Role::Video, slot, *spec);
+                self.store.gpu.write_rows(&surface.view, 0, [0, 0], &bytes);
+                self.video_frames.insert(slot.clone(), bytes);
+                any = true;
             }
         }
-        picture
+        Ok(any)
+    }
+
+    /// Records a fresh thumbnail for each texture slot that has been drawn or loaded.
+    pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder) -> Vec<Thumbnail> {
+        let (Some((program, _)), store) = (&self.program, &mut self.store) else { return Vec::new() };
+        let slots = program.effect.slots.iter().filter_map(|(name, slot)| {
+            let SlotKind::Texture { space, .. } = slot.kind else { return None };
+            let (source, size) = match program.assets.get(name) {
+                Some(Loaded::Texture { preview, spec, .. }) => (preview.clone(), spec.size),
+                loaded => {
+                    store.find(if loaded.is_some() { Role::Video } else { Role::Buffer }, name).map(|surface| {
+                        (surface.parts[gpu::preview_level(&surface.spec) as usize].clone(), surface.spec.size)
+                    })?
+                }
+            };
+            let view = store
+                .surface(Role::Thumbnail, name, TextureSpec::new([96; 2], wgpu::TextureFormat::Rgba8Unorm))
+                .view
+                .clone();
+            store.blitter.copy(
+                encoder,
+                Blit { shown: true, encode: space == Space::Linear, ..Blit::SCALED },
+                &source,
+                &view,
+            );
+            Some(Thumbnail { slot: name.clone(), view, size })
+        });
+        slots.collect()
     }
 }

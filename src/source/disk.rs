@@ -11,16 +11,24 @@ use crate::diagnostic::{Diagnostic, File, Place};
 /// The most that one effect, with its includes, or one preset may hold.
 pub const MAX_BYTES: usize = 16 << 20;
 
-/// The bytes of a regular file. A pipe or a device could block for ever, so those are refused.
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, MAX_BYTES as u64)
+}
+
+pub fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    check_size(path, limit).and_then(|()| std::fs::read(path))
+}
+
+/// A pipe or a device could block for ever, so only regular files pass.
+pub fn check_size(path: &Path, limit: u64) -> io::Result<()> {
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > MAX_BYTES as u64 {
-        return Err(io::Error::other("it is larger than the limit of 16 MiB"));
+    if metadata.len() > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
     }
-    std::fs::read(path)
+    Ok(())
 }
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.

@@ -65,7 +65,8 @@ fn bindings() -> impl Iterator<Item = &'static Binding> {
 }
 
 /// The actions of this frame's keys, less those that a focused control or an open menu needs.
-pub fn pressed(ctx: &Context) -> Vec<Action> {
+/// While the shader reads the keyboard, the keys that it could want take Alt.
+pub fn pressed(ctx: &Context, shader_has_keys: bool) -> Vec<Action> {
     // egui has dropped the focus by the time that the Escape which did it gets here.
     let id = egui::Id::unique("was typing");
     let was_typing = ctx.data(|data| data.get_temp(id)) == Some(true);
@@ -79,6 +80,10 @@ pub fn pressed(ctx: &Context) -> Vec<Action> {
         _ => !typing,
     };
     let presses = |&(modifiers, key, action): &Binding| {
+        let is_taken = shader_has_keys
+            && modifiers == NONE
+            && !matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12 | Key::PageUp | Key::PageDown);
+        let modifiers = if is_taken { Modifiers::ALT } else { modifiers };
         std::iter::repeat_n(action, ctx.input_mut(|input| input.count_and_consume_key(modifiers, key)))
     };
     bindings().filter(is_free).flat_map(presses).collect()
@@ -124,6 +129,11 @@ pub fn help_sheet(ctx: &Context) -> bool {
                     }
                 });
             });
+            ui.add_space(6.0);
+            ui.label(theme::muted("In a scene, drag to orbit, right-drag to pan, and scroll to zoom."));
+            ui.label(theme::muted(
+                "Hold Alt for those, and for the plain keys, if the effect reads the mouse or the keyboard.",
+            ));
         });
     !sheet.should_close()
 }

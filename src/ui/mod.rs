@@ -4,12 +4,15 @@
 mod color;
 mod controls;
 mod icons;
+mod keycode;
 mod keys;
 mod number;
 mod overlay;
 mod panel;
 mod parameters;
+mod pointer;
 mod presets;
+mod slots;
 mod spatial;
 mod theme;
 mod toast;
@@ -18,14 +21,17 @@ mod transport;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use egui::{Rect, Sense, Ui};
+use egui::Ui;
 
 use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::Content;
 use crate::live::{Activity, Clock, Status, Transport};
 use crate::params::{Edit, Mouse, Tuning};
-use crate::source::disk;
 
 pub use theme::install;
+
+/// By slot: a small picture of what it holds, and the size of that.
+pub type Thumbnails = std::collections::HashMap<String, (egui::TextureId, [u32; 2])>;
 
 /// What there is to show.
 pub struct View<'a> {
@@ -36,6 +42,7 @@ pub struct View<'a> {
     pub tuning: &'a Tuning,
     pub clock: &'a Clock,
     pub problems: &'a [Diagnostic],
+    pub thumbnails: &'a Thumbnails,
     pub status: Status,
     pub frame_time: Option<Duration>,
     pub fullscreen: bool,
@@ -53,6 +60,9 @@ pub enum Command {
     /// The picker has opened, so its list should be fresh.
     ListEffects,
     OpenInEditor(Place),
+    /// For the `keyboard` texture: a browser's key code, and whether it went down.
+    Key(u8, bool),
+    ReleaseKeys,
     Screenshot,
     ToggleFullscreen,
     Quit,
@@ -75,21 +85,21 @@ pub struct Interface {
     panel: panel::Panel,
     overlay: overlay::Overlay,
     timeline: transport::Timeline,
-    mouse: Mouse,
+    pointer: pointer::Pointer,
+    drop: slots::Drop,
     in_gesture: bool,
 }
 
 impl Interface {
     pub fn show(&mut self, ui: &mut Ui, view: &View) -> Output {
         let mut commands = Vec::new();
-        for action in keys::pressed(ui.ctx()) {
+        let shader_has_keys = view.tuning.effect().is_some_and(|effect| effect.reads(&Content::Keyboard));
+        if shader_has_keys {
+            keycode::forward(ui.ctx(), &mut commands);
+        }
+        for action in keys::pressed(ui.ctx(), shader_has_keys) {
             self.act(action, view, &mut commands);
         }
-        let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
-        commands.extend(dropped.map(|path| {
-            if disk::has_ending(&path, "json") { Command::Edit(Edit::LoadPreset(path)) } else { Command::Open(path) }
-        }));
-
         if !self.panel_hidden {
             self.panel.show(ui, view, &mut commands);
             if let Some(action) = self.timeline.show(ui, view, &mut commands) {
@@ -97,9 +107,10 @@ impl Interface {
             }
         }
         let picture = ui.available_rect_before_wrap();
-        self.follow_pointer(ui, picture);
+        self.pointer.follow(ui, picture, view.tuning, &mut commands);
+        self.drop.show(ui, picture, view.tuning, &mut commands);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-            theme::banner(ui, picture, "Drop an effect, a folder or a preset");
+            theme::banner(ui, picture, "Drop an effect, a folder, a preset, an image, a video or a mesh");
         } else if view.tuning.effect().is_none() && view.status.activity == Activity::Compiling {
             theme::banner(ui, picture, "Compiling…");
         }
@@ -108,11 +119,11 @@ impl Interface {
         self.help_open = self.help_open && keys::help_sheet(ui.ctx());
 
         self.in_gesture |= commands.iter().any(|command| matches!(command, Command::Edit(Edit::Set(..))));
-        if self.in_gesture && !ui.input(|input| input.pointer.any_down()) {
+        if self.in_gesture && !ui.input(|input| input.pointer.any_down() || input.is_scrolling()) {
             self.in_gesture = false;
             commands.push(Command::Edit(Edit::EndGesture));
         }
-        Output { commands, picture_size: pixels(ui, picture.size()), mouse: self.mouse }
+        Output { commands, picture_size: pixels(ui, picture.size()), mouse: self.pointer.mouse }
     }
 
     /// Drops what belongs to the effect that was open.
@@ -148,25 +159,6 @@ impl Interface {
             Action::Dismiss if self.overlay.is_showing(view.problems) => self.overlay.dismiss(view.problems),
             Action::Dismiss => commands.extend(view.fullscreen.then_some(Command::ToggleFullscreen)),
         }
-    }
-
-    /// Only what happens over the picture itself moves `mouse`: the panel keeps its own input.
-    fn follow_pointer(&mut self, ui: &Ui, picture: Rect) {
-        let response = ui.interact(picture, ui.scope_id().with("picture"), Sense::DRAG);
-        let in_picture = |point: egui::Pos2| {
-            <[f32; 2]>::from((point - picture.min) * ui.pixels_per_point())
-                .map(|at| f64::from(at * 64.0).round() / 64.0)
-        };
-        let pointer = ui.input(|input| input.pointer.clone());
-        let down = response.is_pointer_button_down_on() && pointer.primary_down();
-        let position = pointer.latest_pos().filter(|_| down || response.hovered() && !pointer.any_down());
-        self.mouse.position = position.map(in_picture).or(self.mouse.position);
-        let clicked = response.hovered() && pointer.primary_pressed();
-        if down || clicked {
-            self.mouse.press = pointer.press_origin().or(position).map(in_picture);
-        }
-        // A click that starts and ends between two frames still counts as down for one.
-        self.mouse.down = down || clicked;
     }
 }
 

@@ -47,8 +47,7 @@ impl Panel {
                 self.toolbar(ui, view, commands);
                 let footer = egui::Frame::new().inner_margin(Margin { top: 8, ..Margin::ZERO });
                 egui::Panel::bottom("footer").frame(footer).resizable(false).show(ui, |ui| {
-                    let values = view.tuning.values();
-                    let changed = effect.parameters.values().any(|parameter| values.of(parameter) != parameter.default);
+                    let changed = view.tuning.has_defaults_to_write();
                     let button = egui::Button::new("Write values into the source as defaults")
                         .min_size(egui::vec2(ui.available_width(), ROW + 2.0));
                     let hint = "Sets each changed value's @default in the effect's file. Undo takes it back.";
@@ -57,7 +56,7 @@ impl Panel {
                     }
                 });
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                    self.parameters.show(ui, effect, view.tuning.values(), &self.search, commands);
+                    self.parameters.show(ui, effect, view, &self.search, commands);
                 });
             },
         );

@@ -7,44 +7,61 @@ use indexmap::IndexMap;
 
 use super::icons::{self, Icon};
 use super::theme::{self, ROW, muted};
-use super::{Command, controls};
-use crate::effect::{Effect, Fill, Parameter};
+use super::{Command, Thumbnails, View, controls, slots};
+use crate::effect::{Effect, Fill};
 use crate::params::{Edit, Values};
 
 const INDENT: f32 = 10.0;
 /// A struct or an array with more rows than this starts folded.
 const LONG_GROUP: usize = 24;
 
-/// Parameters by their index. Those outside any inner group come first, so none seems to belong to one.
+/// By its index in the effect.
+#[derive(Clone, Copy)]
+enum Item {
+    Parameter(usize),
+    Slot(usize),
+}
+
+/// Items outside any inner group come first, so that none seems to belong to one.
 #[derive(Default)]
 struct Group {
-    own: Vec<usize>,
+    own: Vec<Item>,
     inner: IndexMap<Arc<str>, Group>,
-    all: Vec<usize>,
+    all: Vec<Item>,
 }
 
 impl Group {
     fn of(effect: &Effect, search: &str) -> Self {
         let words: Vec<String> = search.split_whitespace().map(str::to_lowercase).collect();
-        let matches = |parameter: &Parameter| {
-            let text =
-                format!("{} {} {}", parameter.name, parameter.groups.join(" "), parameter.tooltip).to_lowercase();
-            words.iter().all(|word| text.contains(word))
-        };
+        let parameters = effect.parameters.iter().enumerate().filter(|(_, (_, parameter))| !parameter.hidden);
+        let parameters = parameters
+            .map(|(index, (name, parameter))| (Item::Parameter(index), name, &parameter.groups, &*parameter.tooltip));
+        let slots = effect.slots.iter().enumerate().filter(|(_, (_, slot))| !slot.hidden);
+        let mut items: Vec<_> = parameters
+            .chain(slots.map(|(index, (name, slot))| (Item::Slot(index), name, &slot.groups, &*slot.tooltip)))
+            .collect();
+        items.sort_by_key(|(item, _, groups, _)| {
+            (rank(groups.first().map_or("", |title| title)), !matches!(item, Item::Slot(0)))
+        });
         let mut root = Self::default();
-        for (index, parameter) in
-            effect.parameters.values().enumerate().filter(|(_, parameter)| !parameter.hidden && matches(parameter))
-        {
-            let mut group = &mut root;
-            group.all.push(index);
-            for title in &parameter.groups {
-                group = group.inner.entry(title.clone()).or_default();
-                group.all.push(index);
+        for (item, name, groups, tooltip) in items {
+            let text = format!("{name} {} {tooltip}", groups.join(" ")).to_lowercase();
+            if words.iter().all(|word| text.contains(word)) {
+                let group = groups.iter().fold(&mut root, |group, title| {
+                    group.all.push(item);
+                    group.inner.entry(title.clone()).or_default()
+                });
+                group.all.push(item);
+                group.own.push(item);
             }
-            group.own.push(index);
         }
         root
     }
+}
+
+/// Where a group stands: the effect's own first, then those of the host.
+fn rank(title: &str) -> Option<usize> {
+    ["Textures", "Meshes", "Backdrop", "Lights", "Sky", "Camera"].iter().position(|known| *known == title)
 }
 
 #[derive(Default)]
@@ -54,14 +71,7 @@ pub struct List {
 }
 
 impl List {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        effect: &Arc<Effect>,
-        values: &Values,
-        search: &str,
-        commands: &mut Vec<Command>,
-    ) {
+    pub fn show(&mut self, ui: &mut Ui, effect: &Arc<Effect>, view: &View, search: &str, commands: &mut Vec<Command>) {
         self.tree.take_if(|(made_for, searched, _)| !Arc::ptr_eq(made_for, effect) || searched != search);
         let (.., root) =
             self.tree.get_or_insert_with(|| (effect.clone(), search.to_owned(), Group::of(effect, search)));
@@ -74,7 +84,8 @@ impl List {
             }));
         }
         let id = ui.scope_id();
-        Rows { effect, values, searching, commands }.group(ui, root, id, 0.0);
+        Rows { effect, values: view.tuning.values(), thumbnails: view.thumbnails, searching, commands }
+            .group(ui, root, id, 0.0);
         if !searching {
             filled_by_host(ui, effect);
         }
@@ -84,75 +95,110 @@ impl List {
 struct Rows<'a> {
     effect: &'a Effect,
     values: &'a Values,
+    thumbnails: &'a Thumbnails,
     searching: bool,
     commands: &'a mut Vec<Command>,
 }
 
 impl Rows<'_> {
-    fn is_changed(&self, parameter: &Parameter) -> bool {
-        self.values.of(parameter) != parameter.default
+    fn is_changed(&self, item: Item) -> bool {
+        match item {
+            Item::Parameter(index) => {
+                self.values.of(&self.effect.parameters[index]) != self.effect.parameters[index].default
+            }
+            Item::Slot(index) => {
+                self.effect.slots.get_index(index).is_some_and(|(name, _)| self.values.swapped(name).is_some())
+            }
+        }
     }
 
     fn group(&mut self, ui: &mut Ui, group: &Group, id: egui::Id, indent: f32) {
-        group.own.iter().for_each(|&index| self.row(ui, &self.effect.parameters[index], indent));
+        group.own.iter().for_each(|&item| self.row(ui, item, indent));
         for (title, inner) in &group.inner {
             let id = id.with(title);
-            let changed = || inner.all.iter().any(|&index| self.is_changed(&self.effect.parameters[index]));
-            if heading(ui, id, title, indent, self.searching.then_some(true), inner.all.len() <= LONG_GROUP, changed) {
+            let starts_open = inner.own.len() <= LONG_GROUP
+                && inner.inner.len() <= LONG_GROUP / 3
+                && !matches!(&**title, "Sky" | "Camera");
+            if heading(ui, id, title, indent, self.searching.then_some(true), starts_open, || {
+                inner.all.iter().any(|&item| self.is_changed(item))
+            }) {
                 self.group(ui, inner, id, indent + INDENT);
             }
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, parameter: &Parameter, indent: f32) {
-        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), controls::height(parameter)));
+    fn row(&mut self, ui: &mut Ui, item: Item, indent: f32) {
+        let (name, title, height) = match item {
+            Item::Parameter(index) => (
+                &self.effect.parameters[index].name,
+                &self.effect.parameters[index].label,
+                controls::height(&self.effect.parameters[index]),
+            ),
+            Item::Slot(index) => (
+                &self.effect.slots.keys()[index],
+                &self.effect.slots[index].label,
+                slots::height(&self.effect.slots[index]),
+            ),
+        };
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
         if !ui.is_rect_visible(rect) {
             return;
         }
-        let changed = self.is_changed(parameter);
-        let split = rect.left() + (rect.width() * 0.36).round();
-        let mut cell = |name: &str, left: f32, right: f32, layout| {
-            let id = egui::Id::unique((name, &parameter.name));
+        let (changed, split) = (self.is_changed(item), rect.left() + (rect.width() * 0.36).round());
+        let mut cell = |part: &str, left: f32, right: f32| {
+            let area = Rect::from_x_y_ranges(left..=right, rect.y_range());
             ui.new_child(
                 UiBuilder::new()
-                    .scope_id(id)
-                    .max_rect(Rect::from_x_y_ranges(left..=right, rect.y_range()))
-                    .layout(layout),
+                    .scope_id(egui::Id::unique((part, name)))
+                    .max_rect(area)
+                    .layout(Layout::top_down(Align::Min)),
             )
         };
-        let mut label = cell("label", rect.left() + indent.max(INDENT), split - 4.0, Layout::top_down(Align::Min));
-        let mut control = cell("control", split, rect.right() - ROW - 2.0, Layout::top_down(Align::Min));
-        let mut reset = cell("reset", rect.right() - ROW, rect.right(), Layout::top_down(Align::Min));
+        let mut label = cell("label", rect.left() + indent.max(INDENT), split - 4.0);
+        let mut control = cell("control", split, rect.right() - ROW - 2.0);
+        let mut reset = cell("reset", rect.right() - ROW, rect.right());
 
-        let text = RichText::new(&parameter.label).color(if changed { theme::CHANGED } else { theme::TEXT });
-        label.horizontal(|ui| {
-            ui.add(Label::new(text).truncate().show_tooltip_when_elided(false)).on_hover_ui(|ui| tooltip(ui, parameter))
-        });
-        let mut components = self.values.of(parameter).to_vec();
-        controls::show(&mut control, parameter, self.values, &mut components);
-        if components != self.values.of(parameter) {
-            self.commands.push(Command::Edit(Edit::Set(parameter.name.clone(), components)));
-        }
-        if changed {
-            let tooltip = format!("Reset to {}", parameter.to_arguments(&parameter.default));
-            if icons::button(&mut reset, Icon::Reset, &format!("Reset {}", parameter.name), &tooltip).clicked() {
-                self.commands.push(Command::Edit(Edit::Reset(parameter.name.clone())));
+        let text = RichText::new(title).color(if changed { theme::CHANGED } else { theme::TEXT });
+        let label = label.horizontal(|ui| ui.add(Label::new(text).truncate().show_tooltip_when_elided(false))).inner;
+        let (tooltip, kind, default) = match item {
+            Item::Parameter(index) => {
+                let parameter = &self.effect.parameters[index];
+                let mut components = self.values.of(parameter).to_vec();
+                controls::show(&mut control, parameter, self.values, &mut components);
+                self.commands.extend(
+                    (components != self.values.of(parameter))
+                        .then(|| Command::Edit(Edit::Set(name.clone(), components))),
+                );
+                (&*parameter.tooltip, parameter.shape.to_string(), parameter.to_arguments(&parameter.default))
             }
+            Item::Slot(index) => {
+                let slot = &self.effect.slots[index];
+                let chosen = slots::control(
+                    &mut control,
+                    name,
+                    slot,
+                    self.effect.folder(),
+                    self.values.swapped(name),
+                    self.thumbnails,
+                );
+                self.commands.extend(chosen.map(|file| Command::Edit(Edit::SetFile(name.clone(), file))));
+                (&*slot.tooltip, "takes a file".to_owned(), slots::describe(slot, None))
+            }
+        };
+        label.on_hover_ui(|ui| {
+            ui.set_max_width(300.0);
+            if !tooltip.is_empty() {
+                ui.label(theme::head(tooltip, 1000));
+            }
+            ui.label(muted(format!("{name}: {kind}, default {default}")));
+        });
+        if changed
+            && icons::button(&mut reset, Icon::Reset, &format!("Reset {name}"), &format!("Reset to {default}"))
+                .clicked()
+        {
+            self.commands.push(Command::Edit(Edit::Reset(name.clone())));
         }
     }
-}
-
-fn tooltip(ui: &mut Ui, parameter: &Parameter) {
-    ui.set_max_width(300.0);
-    if !parameter.tooltip.is_empty() {
-        ui.label(theme::head(&parameter.tooltip, 1000));
-    }
-    ui.label(muted(format!(
-        "{}: {}, default {}",
-        parameter.name,
-        parameter.shape,
-        parameter.to_arguments(&parameter.default)
-    )));
 }
 
 /// The title of a folding group. Returns whether the group is open.
@@ -197,7 +243,10 @@ fn heading(
 }
 
 fn filled_by_host(ui: &mut Ui, effect: &Effect) {
-    let mut filled = effect.fields().filter(|field| field.fill != Fill::Parameter).peekable();
+    let mut filled = effect
+        .fields()
+        .filter(|field| field.fill != Fill::Parameter && field.element.is_none_or(|index| index == 0))
+        .peekable();
     if filled.peek().is_none()
         || !heading(ui, egui::Id::unique("host"), "Filled by shaderlive", 0.0, None, false, || false)
     {

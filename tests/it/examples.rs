@@ -43,7 +43,7 @@ fn the_zigzag_edge_is_a_triangle_wave() {
         .replace("@default(tear)", "@default(cut)")
         .replace("@default(0.03)", "@default(0.2)")
         .replace("@default(8)", "@default(1)");
-    let image = draw(&load(&Folder::new().write("a.wgsl", text.replace("#f3ead8", "#00ff00"))), [200, 200], at(0.0));
+    let image = draw(&load(&Folder::new().write("a.wgsl", text.replace("#f3ead8", "#00ff00"))), at([200, 200], 0.0));
     // From the bottom: the middle, the right tip, the middle again, and the left tip.
     for (row, expected) in [(199, 100), (150, 140), (125, 120), (100, 100), (50, 60)] {
         let edge = (0..200).find(|&x| image.pixel(x, row)[0] == 0).unwrap();

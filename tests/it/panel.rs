@@ -37,6 +37,7 @@ impl Host {
             tuning: &self.tuning,
             clock: &self.clock,
             problems: &self.problems,
+            thumbnails: &Default::default(),
             status: Status { activity: Activity::Idle, last_reload: Some(reload) },
             frame_time: Some(std::time::Duration::from_millis(20)),
             fullscreen: false,

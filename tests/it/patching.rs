@@ -58,13 +58,13 @@ fn a_patched_picture_matches_a_fresh_render() {
     let path = folder.write("a.wgsl", fill(MAIN, &mut random));
     let mut live = Live::open(&path);
     live.settle();
-    let mut previous = live.picture([24, 24], at(0.7)).unwrap();
+    let mut previous = live.picture(at([24, 24], 0.7)).unwrap();
     for round in 0..24 {
         let (name, template) = if round % 3 == 0 { ("part.wgsl", PART) } else { ("a.wgsl", MAIN) };
         folder.write(name, fill(template, &mut random));
         assert_eq!(live.reloaded(), Step::Patched, "round {round}");
-        let patched = live.picture([24, 24], at(0.7)).unwrap();
-        assert!(largest_difference(&patched, &draw(&load(&path), [24, 24], at(0.7))) <= 2, "round {round}");
+        let patched = live.picture(at([24, 24], 0.7)).unwrap();
+        assert!(largest_difference(&patched, &draw(&load(&path), at([24, 24], 0.7))) <= 2, "round {round}");
         assert!(largest_difference(&patched, &previous) > 2, "round {round} changed nothing");
         previous = patched;
     }
@@ -103,7 +103,7 @@ fn editing_one_pass_leaves_the_others_pipeline_alone() {
     let before = live.session.program().unwrap().clone();
     folder.write("a.wgsl", text("vec3f(vec3u(mat3x3f()[0] + uv.x))"));
     assert_eq!(live.reloaded(), Step::Compiled);
-    assert!(std::sync::Arc::ptr_eq(&before.passes[1].pipeline, &live.session.program().unwrap().passes[1].pipeline));
+    assert!(std::sync::Arc::ptr_eq(&before.jobs[1].pipeline, &live.session.program().unwrap().jobs[1].pipeline));
 }
 
 #[test]

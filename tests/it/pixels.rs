@@ -1,6 +1,6 @@
 //! What reaches the shader, read back through pixels.
 
-use shaderlive::live::fixed_moment;
+use shaderlive::export::Shot;
 use shaderlive::params::Mouse;
 
 use crate::support::{at, color_of, draw, effect, plain, shader};
@@ -47,7 +47,8 @@ fn host_values_arrive() {
     let members = "time: f32, delta_time: f32, frame: u32, resolution: vec2u, mouse: vec4f, date: vec4f, view_projection: mat4x4f,
         speed: f32, // @default(3)\n travel: f32, // @integrate(speed)";
     let shows = |mouse, conditions: &[&str]| {
-        draw(&effect(&shader(members, &all(conditions))), [8, 4], fixed_moment(2.0, 4.0, mouse)).pixel(0, 0)
+        draw(&effect(&shader(members, &all(conditions))), Shot { size: [8, 4], time: 2.0, fps: Some(4.0), mouse })
+            .pixel(0, 0)
     };
     let conditions = [
         "params.time == 2",
@@ -75,13 +76,13 @@ fn what_the_shader_returns_is_what_the_picture_shows() {
             [0x03, 0x80, 0x7f]
         );
     }
-    let ramp = draw(&effect(&plain("vec3f(floor(uv.x * 256) / 255)")), [256, 1], at(0.0));
+    let ramp = draw(&effect(&plain("vec3f(floor(uv.x * 256) / 255)")), at([256, 1], 0.0));
     assert!(ramp.pixels.iter().map(|pixel| pixel[0]).eq(0..=255));
 }
 
 #[test]
 fn uv_starts_at_the_top_left_and_coord_at_the_centre() {
-    let corner = |text: String| draw(&effect(&text), [2, 2], at(0.0)).pixel(1, 0);
+    let corner = |text: String| draw(&effect(&text), at([2, 2], 0.0)).pixel(1, 0);
     assert_eq!(corner(plain("uv, 0")), [191, 64, 0]);
     assert_eq!(corner(plain("uv, 0").replace("uv", "coord")), [128, 128, 0]);
 }
@@ -102,21 +103,21 @@ fn a_files_own_vertex_stage_covers_the_screen() {
         "let p = vertex_position.xy;",
         "tex_coord",
     );
-    let expected = draw(&effect(&plain("uv, 1")), [8, 8], at(0.0));
+    let expected = draw(&effect(&plain("uv, 1")), at([8, 8], 0.0));
     for (inputs, body, uv) in indexed.into_iter().chain([buffered]) {
         let text = format!(
             "struct Out {{ @builtin(position) clip: vec4f, @location(0) uv: vec2f }}
             @vertex fn vs({inputs}) -> Out {{ {body} return Out(vec4f(p, 0, 1), {uv}); }}\n{}",
             plain("uv, 1")
         );
-        assert!(draw(&effect(&text), [8, 8], at(0.0)).pixels == expected.pixels, "{body}");
+        assert!(draw(&effect(&text), at([8, 8], 0.0)).pixels == expected.pixels, "{body}");
     }
 }
 
 #[test]
 fn passes_run_in_source_order() {
     let second = "@fragment fn a(@location(0) uv: vec2f) -> @location(0) vec4f { if uv.x < 0.5 { discard; } return vec4f(0, 1, 0, 1); }";
-    assert_eq!(draw(&effect(&(plain("1, 0, 0") + second)), [2, 1], at(0.0)).pixels, [[255, 0, 0], [0, 255, 0]]);
+    assert_eq!(draw(&effect(&(plain("1, 0, 0") + second)), at([2, 1], 0.0)).pixels, [[255, 0, 0], [0, 255, 0]]);
 }
 
 #[test]
@@ -131,6 +132,6 @@ fn pixels_that_skip_a_heavy_loop_and_those_that_run_it_are_both_right() {
             "fn shade(uv: vec2f) -> f32 {{ var x = uv.y / 2; {branch} return x; }}\n{}",
             plain("vec3f(shade(uv))")
         );
-        assert_eq!(draw(&effect(&text), [2, 1], at(0.0)).pixels, [[191; 3], [64; 3]]);
+        assert_eq!(draw(&effect(&text), at([2, 1], 0.0)).pixels, [[191; 3], [64; 3]]);
     }
 }

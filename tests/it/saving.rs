@@ -147,8 +147,9 @@ fn presets_follow_the_disk_but_leave_tweaks_alone() {
 #[test]
 fn the_clock_keeps_its_precision_after_days_and_obeys_the_transport() {
     let (mut clock, start) = (Clock::default(), Instant::now());
-    let tick =
-        |clock: &mut Clock, milliseconds| clock.tick(start + Duration::from_millis(milliseconds), Default::default()).0;
+    let tick = |clock: &mut Clock, milliseconds| {
+        clock.tick(start + Duration::from_millis(milliseconds), Default::default(), None).pop().unwrap().moment
+    };
     clock.apply(Transport::Seek(1e6));
     clock.apply(Transport::Speed(2.0));
     let last = (0..=1000).map(|frame| tick(&mut clock, frame)).last().unwrap();

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use shaderlive::compile::{Plan, Program};
 use shaderlive::diagnostic::File;
 use shaderlive::effect::{self, Effect, Report};
-use shaderlive::export::{Image, Still};
+use shaderlive::export::{Image, Shot, Still};
 use shaderlive::gpu::Gpu;
-use shaderlive::live::{Activity, Session, Step, fixed_moment};
-use shaderlive::params::{Look, Moment, Tuning};
+use shaderlive::live::{Activity, Session, Step};
+use shaderlive::params::{Look, Tuning};
 use shaderlive::source::Source;
 
 /// Only reached when a test fails.
@@ -31,10 +31,7 @@ pub fn plain(color: &str) -> String {
 }
 
 pub fn report_of(source: Source) -> Report {
-    effect::spawn("test", || Effect::analyse(&Arc::new(source), effect::portable_capabilities()))
-        .unwrap()
-        .join()
-        .unwrap()
+    effect::spawn("test", || Effect::analyse(source, None, effect::portable_capabilities())).unwrap().join().unwrap()
 }
 
 pub fn report(text: &str) -> Report {
@@ -62,22 +59,20 @@ pub fn load(path: &Path) -> Arc<Effect> {
     clean(report_of(Source::load(path)))
 }
 
-pub fn at(time: f64) -> Moment {
-    fixed_moment(time, 60.0, Default::default())
+pub fn at(size: [u32; 2], time: f64) -> Shot {
+    Shot { size, time, fps: None, mouse: Default::default() }
 }
 
 /// As `render` draws it.
-pub fn draw(effect: &Arc<Effect>, size: [u32; 2], moment: Moment) -> Image {
+pub fn draw(effect: &Arc<Effect>, shot: Shot) -> Image {
     let values = Look::default().values(effect);
-    let program =
-        Program::build(&gpu(), &Plan::new(effect.clone(), values.overrides(effect), gpu().is_software()).unwrap())
-            .unwrap();
-    Still::new(gpu()).draw(&Arc::new(program), &values, size, moment).unwrap()
+    let program = Program::build(&gpu(), &Plan::new(effect.clone(), values.clone(), gpu().driver).unwrap()).unwrap();
+    Still::new(gpu()).draw(&Arc::new(program), &values, shot).unwrap()
 }
 
 #[track_caller]
 pub fn color_of(text: &str) -> [u8; 3] {
-    draw(&effect(text), [4, 4], at(0.0)).pixel(1, 1)
+    draw(&effect(text), at([4, 4], 0.0)).pixel(1, 1)
 }
 
 pub fn largest_difference(a: &Image, b: &Image) -> u8 {
@@ -169,14 +164,14 @@ impl Live {
         self.session.problems().map(ToString::to_string).collect()
     }
 
-    pub fn picture(&mut self, size: [u32; 2], moment: Moment) -> Option<Image> {
-        Some(self.still.draw(self.session.program()?, self.session.tuning().values(), size, moment).unwrap())
+    pub fn picture(&mut self, shot: Shot) -> Option<Image> {
+        Some(self.still.draw(self.session.program()?, self.session.tuning().values(), shot).unwrap())
     }
 
     #[track_caller]
     pub fn shows(&mut self, color: [u8; 3]) {
         self.until(&format!("{color:?}"), |live| {
-            live.picture([2, 2], at(0.0)).is_some_and(|image| image.pixel(0, 0) == color)
+            live.picture(at([2, 2], 0.0)).is_some_and(|image| image.pixel(0, 0) == color)
         });
     }
 

@@ -39,7 +39,7 @@ pub struct App {
     player: Player,
     problems: Vec<Diagnostic>,
     pacer: Pacer,
-    is_software: bool,
+    thumbnails: ui::Thumbnails,
     /// When a frame is wanted, if the clock does not want one anyway.
     repaint_at: Option<Instant>,
     /// Set while the window cannot be seen.
@@ -61,6 +61,7 @@ impl App {
             .with_fullscreen(fullscreen);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (gpu, surface) = Canvas::connect(&window)?;
+        let gpu = args.start.limit(gpu);
         // First, so that the effect compiles while the rest is set up.
         let session = open_session(&gpu, &catalog.current, &args.start, &waker)?;
 
@@ -73,12 +74,12 @@ impl App {
         let mut interface = Interface::default();
         interface.panel_hidden = args.no_panel;
         // A software driver may not wait for the display at all.
-        let is_software = gpu.is_software();
         let millihertz = window
             .current_monitor()
             .and_then(|monitor| monitor.refresh_rate_millihertz())
             .filter(|&rate| rate >= 20_000);
-        let pacer = Pacer::new(args.max_fps.or(is_software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
+        let pacer =
+            Pacer::new(args.max_fps.or(gpu.driver.software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
         Ok(Self {
             canvas: Canvas::new(gpu.clone(), surface)?,
             player: Player::new(gpu.clone()),
@@ -90,7 +91,7 @@ impl App {
             session,
             problems: Vec::new(),
             pacer,
-            is_software,
+            thumbnails: Default::default(),
             repaint_at: Some(Instant::now()),
             resting_until: None,
             waker,
@@ -112,7 +113,7 @@ impl App {
             self.tell(notice.map(Some));
         }
         if self.session.update() {
-            tell_changes(&mut self.problems, self.session.problems());
+            self.gather_problems();
             self.repaint_at = Some(Instant::now());
         }
         // A save does not wait for the next beat.
@@ -135,6 +136,10 @@ impl App {
         }
     }
 
+    fn gather_problems(&mut self) {
+        tell_changes(&mut self.problems, self.session.problems().chain(self.player.problem()));
+    }
+
     fn is_running(&self) -> bool {
         !self.player.clock.is_paused() && self.session.program().is_some()
     }
@@ -143,7 +148,7 @@ impl App {
     pub fn schedule(&self) -> ControlFlow {
         let now = Instant::now();
         let Some(wanted) = self.is_running().then_some(now).or(self.repaint_at) else { return ControlFlow::Wait };
-        let leave_room = self.is_software && self.session.status().activity == Activity::Compiling;
+        let leave_room = self.gpu.driver.software && self.session.status().activity == Activity::Compiling;
         let due = wanted.max(self.pacer.earliest(leave_room)).max(self.resting_until.unwrap_or(now));
         if due > now {
             return ControlFlow::WaitUntil(due);
@@ -163,7 +168,7 @@ impl App {
         // After the wait for the display, so that the frame shows the newest save.
         let started = Instant::now();
         self.session.update();
-        tell_changes(&mut self.problems, self.session.problems());
+        self.gather_problems();
 
         let (mut painted, output) = self.run_interface();
         let delay = painted.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
@@ -178,12 +183,22 @@ impl App {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let room = [frame.texture.width(), frame.texture.height()];
         let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
-        self.player.draw(&mut encoder, &self.session, size, output.mouse);
+        let had_problem = self.player.problem().cloned();
+        self.player.draw(&self.session, started, size, output.mouse);
+        let thumbnails =
+            if self.interface.panel_hidden { None } else { Some(self.player.executor.thumbnails(&mut encoder)) };
         self.window.pre_present_notify();
-        self.canvas.present(frame, encoder, self.player.picture(), self.input.egui_ctx(), painted);
-        if self.is_software {
+        self.canvas.present(frame, encoder, self.player.executor.picture(), self.input.egui_ctx(), painted);
+        if self.gpu.driver.software {
             // It would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
+        }
+        let thumbnails =
+            thumbnails.map_or_else(|| self.thumbnails.clone(), |thumbnails| self.canvas.register(thumbnails));
+        if std::mem::replace(&mut self.thumbnails, thumbnails) != self.thumbnails
+            || had_problem.as_ref() != self.player.problem()
+        {
+            self.repaint_at = Some(started);
         }
         self.pacer.frame_drawn(started, self.is_running());
         if let Some(reload) = self.session.frame_finished() {
@@ -200,6 +215,7 @@ impl App {
             tuning: self.session.tuning(),
             clock: &self.player.clock,
             problems: &self.problems,
+            thumbnails: &self.thumbnails,
             status: self.session.status(),
             frame_time: self.pacer.frame_time(),
             fullscreen: self.window.fullscreen().is_some(),
@@ -221,6 +237,8 @@ impl App {
             Command::OpenNeighbour(step) => self.catalog.neighbour(step).map_or(Ok(()), |path| self.open(&path))?,
             Command::ListEffects => self.catalog.list(),
             Command::OpenInEditor(place) => editor::open(&place)?,
+            Command::Key(code, down) => self.player.keyboard.set(code, down),
+            Command::ReleaseKeys => self.player.keyboard.release_all(),
             Command::Screenshot => self.screenshot()?,
             Command::ToggleFullscreen => {
                 self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
@@ -260,7 +278,8 @@ impl App {
     }
 
     fn screenshot(&mut self) -> Result<()> {
-        let image = Reader::new(self.gpu.clone()).read(self.player.picture().context("there is no picture yet")?)?;
+        let image =
+            Reader::new(self.gpu.clone()).read(self.player.executor.picture().context("there is no picture yet")?)?;
         let moment = jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S%.3f").to_string().replace('.', "-");
         let name = PathBuf::from(format!("{}-{moment}.png", disk::stem(&self.catalog.current)));
         let path = self.catalog.current.with_file_name("screenshots").join(name);

@@ -6,15 +6,17 @@ use anyhow::{Context, Result};
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
-use crate::gpu::{self, Gpu};
-use crate::render::{Picture, Resolver};
+use crate::gpu::{Attachments, Gpu};
+use crate::render::{Blitter, Picture, Thumbnail};
 
 pub struct Canvas {
     gpu: Gpu,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    resolver: Resolver,
+    blitter: Blitter,
+    /// The thumbnails that egui has been told of.
+    registered: Vec<(wgpu::TextureView, egui::TextureId)>,
     painter: egui_wgpu::Renderer,
 }
 
@@ -38,7 +40,8 @@ impl Canvas {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
         Ok(Self {
-            resolver: Resolver::new(gpu.clone(), configuration.format),
+            blitter: Blitter::new(gpu.clone()),
+            registered: Vec::new(),
             gpu,
             surface,
             configuration,
@@ -53,6 +56,7 @@ impl Canvas {
         let size = (width.min(limit), height.min(limit));
         if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size;
+            let _turn = self.gpu.queue_turn.lock();
             self.surface.configure(&self.gpu.device, &self.configuration);
         }
         let current = self.surface.get_current_texture();
@@ -64,6 +68,22 @@ impl Canvas {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
             _ => None,
         }
+    }
+
+    /// Makes `thumbnails`, and no others, known to egui.
+    pub fn register(&mut self, thumbnails: Vec<Thumbnail>) -> crate::ui::Thumbnails {
+        let gone =
+            self.registered.extract_if(.., |(view, _)| thumbnails.iter().all(|thumbnail| thumbnail.view != *view));
+        gone.for_each(|(_, id)| self.painter.free_texture(&id));
+        let register = |Thumbnail { slot, view, size }| {
+            let id = self.registered.iter().find(|(known, _)| *known == view).map(|&(_, id)| id).unwrap_or_else(|| {
+                let id = self.painter.register_native_texture(&self.gpu.device, &view, wgpu::FilterMode::Linear);
+                self.registered.push((view, id));
+                id
+            });
+            (slot, (id, size))
+        };
+        thumbnails.into_iter().map(register).collect()
     }
 
     pub fn present(
@@ -84,10 +104,11 @@ impl Canvas {
             pixels_per_point: ui.pixels_per_point,
         };
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-        let mut pass =
-            gpu::begin_pass(&mut encoder, "window", &frame.texture.create_view(&Default::default())).forget_lifetime();
+        let mut pass = Attachments::cleared(&frame.texture.create_view(&Default::default()), wgpu::Color::BLACK)
+            .begin(&mut encoder, "window")
+            .forget_lifetime();
         if let Some(picture) = picture {
-            self.resolver.draw(&mut pass, picture);
+            self.blitter.show(&mut pass, picture, &frame.texture);
         }
         self.painter.render(&mut pass, &shapes, &screen);
         drop(pass);

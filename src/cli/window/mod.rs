@@ -16,7 +16,7 @@ use winit::window::WindowId;
 
 use super::options::{self, Start};
 use crate::diagnostic;
-use crate::live::fixed_moment;
+use crate::export::Shot;
 use crate::source::disk;
 use app::App;
 use catalog::Catalog;
@@ -54,9 +54,13 @@ pub fn run(args: Args) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
         let output = PathBuf::from(format!("{}.preview.png", disk::stem(&catalog.current)));
         diagnostic::say(format_args!("there is no display, so each save is drawn into {}", output.display()));
-        let (size, moment) =
-            (args.size.unwrap_or(super::render::DEFAULT_SIZE), fixed_moment(0.0, 60.0, Default::default()));
-        return super::watch::run(&catalog.current, args.start.fixed(&catalog.current)?, &output, size, moment);
+        let shot = Shot {
+            size: args.size.unwrap_or(super::render::DEFAULT_SIZE),
+            time: 0.0,
+            fps: None,
+            mouse: Default::default(),
+        };
+        return super::watch::run(&catalog.current, &args.start, &output, shot);
     };
     let mut handler = Handler { waiting: Some((args, catalog, event_loop.create_proxy())), app: Ok(None) };
     event_loop.run_app(&mut handler)?;

@@ -1,0 +1,124 @@
+//! Triangles, and filling in what a file left out.
+
+use glam::{Mat3, Mat4, Vec3, Vec4};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    /// From the top left.
+    pub uv: [f32; 2],
+    pub normal: [f32; 3],
+    /// `cross(normal, tangent.xyz) * tangent.w` points up the image, as in glTF.
+    pub tangent: [f32; 4],
+    pub color: [f32; 4],
+}
+
+impl Vertex {
+    pub fn at(position: [f32; 3]) -> Self {
+        Self { position, uv: [0.0; 2], normal: [0.0; 3], tangent: [0.0; 4], color: [1.0; 4] }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    /// Anticlockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Mesh {
+    pub fn append(&mut self, other: Self) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(other.vertices);
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+    }
+
+    /// Gives each triangle vertices of its own, so that normals come out flat.
+    pub fn unweld(&mut self) {
+        self.vertices = self.triangles.as_flattened().iter().map(|&index| self.vertices[index as usize]).collect();
+        self.triangles =
+            (0..self.triangles.len() as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner)).collect();
+    }
+
+    pub fn generate_normals(&mut self) {
+        let mut sums = vec![Vec3::ZERO; self.vertices.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| Vec3::from(self.vertices[index as usize].position));
+            triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+        }
+        self.vertices.iter_mut().zip(sums).for_each(|(vertex, sum)| vertex.normal = sum.normalize_or(Vec3::Y).into());
+    }
+
+    /// By MikkTSpace, which is what normal maps are baked for.
+    pub fn generate_tangents(&mut self) {
+        for vertex in &mut self.vertices {
+            vertex.tangent =
+                Vec3::from(vertex.normal).normalize_or(Vec3::Y).any_orthonormal_vector().extend(1.0).into();
+        }
+        if self.vertices.iter().any(|vertex| vertex.uv != [0.0; 2]) {
+            // Where it fails, those above stay.
+            let _ = bevy_mikktspace::generate_tangents(self);
+        }
+    }
+
+    pub fn transform(&mut self, matrix: Mat4) {
+        let (linear, mirrors) = (Mat3::from_mat4(matrix), matrix.determinant() < 0.0);
+        let for_normals = linear.inverse_or_zero().transpose();
+        for vertex in &mut self.vertices {
+            let tangent = Vec4::from(vertex.tangent);
+            vertex.position = matrix.transform_point3(vertex.position.into()).into();
+            vertex.normal = (for_normals * Vec3::from(vertex.normal)).normalize_or(Vec3::Y).into();
+            vertex.tangent = (linear * tangent.truncate())
+                .normalize_or(Vec3::X)
+                .extend(if mirrors { -tangent.w } else { tangent.w })
+                .into();
+        }
+        if mirrors {
+            self.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+        }
+    }
+
+    /// Centres it, and scales it so that its longest side runs from -1 to 1.
+    pub fn fit(&mut self) {
+        let points = self.vertices.iter().map(|vertex| Vec3::from(vertex.position));
+        let (least, greatest) =
+            points.fold((Vec3::MAX, Vec3::MIN), |(least, greatest), point| (least.min(point), greatest.max(point)));
+        let scale = 2.0 / (greatest - least).max_element().max(1e-9);
+        self.transform(Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation((least + greatest) / -2.0));
+    }
+
+    fn corner(&self, triangle: usize, corner: usize) -> usize {
+        self.triangles[triangle][corner] as usize
+    }
+}
+
+impl bevy_mikktspace::Geometry for Mesh {
+    fn num_faces(&self) -> usize {
+        self.triangles.len()
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.vertices[self.corner(face, corner)].position
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.vertices[self.corner(face, corner)].normal
+    }
+
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        let [u, v] = self.vertices[self.corner(face, corner)].uv;
+        [u, 1.0 - v]
+    }
+
+    fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
+        let index = self.corner(face, corner);
+        if let Some(space) = space {
+            self.vertices[index].tangent = space.tangent_encoded();
+        }
+    }
+}

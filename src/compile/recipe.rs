@@ -1,0 +1,262 @@
+//! All that decides a pipeline, in wgpu's terms.
+
+use std::hash::{Hash, Hasher};
+
+use naga::{ImageClass, ScalarKind, TypeInner};
+use serde::Serialize;
+use wgpu::{
+    BindingType, BlendComponent, BlendFactor, BlendState, CompareFunction, StencilOperation, TextureViewDimension,
+};
+
+use crate::assets::Vertex;
+use crate::effect::{Attribute, Draw, Effect, Geometry, Kind, Raster, State};
+use crate::gpu::{self, DEPTH_FORMAT, Driver, SHADOW_FORMAT};
+use crate::params::Values;
+
+/// Equal for recipes that give the same pipeline.
+pub type Key = u128;
+
+#[derive(Debug, Serialize)]
+pub enum Code {
+    Wgsl(String),
+    Ir(Box<naga::Module>),
+}
+
+#[derive(Debug, Serialize)]
+pub enum Stages {
+    Render { vertex: Code, fragment: Option<Code> },
+    Compute(Code),
+}
+
+/// The state of a render pipeline.
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
+pub struct Fixed {
+    pub attributes: Vec<wgpu::VertexAttribute>,
+    pub primitive: wgpu::PrimitiveState,
+    pub targets: Vec<Option<wgpu::ColorTargetState>>,
+    pub depth_stencil: Option<wgpu::DepthStencilState>,
+    pub multisample: wgpu::MultisampleState,
+    /// Whether it draws each pixel once.
+    pub covers: bool,
+}
+
+#[derive(Debug)]
+pub struct Recipe {
+    pub label: String,
+    pub stages: Stages,
+    pub fixed: Fixed,
+    pub bindings: Vec<wgpu::BindGroupLayoutEntry>,
+    pub key: Key,
+}
+
+impl Recipe {
+    pub fn new(
+        label: &str,
+        stages: Stages,
+        fixed: Fixed,
+        bindings: Vec<wgpu::BindGroupLayoutEntry>,
+    ) -> postcard::Result<Self> {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.write(&postcard::to_stdvec(&stages)?);
+        (&fixed, &bindings).hash(&mut hasher);
+        Ok(Self { label: label.into(), stages, fixed, bindings, key: hasher.digest128() })
+    }
+}
+
+pub fn uniform_binding(size: usize) -> BindingType {
+    BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Uniform,
+        has_dynamic_offset: false,
+        min_binding_size: wgpu::BufferSize::new(size as u64),
+    }
+}
+
+pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
+    let Some(resource) = layer.resources.get(name) else { return uniform_binding(layer.uniforms[name].padded_size()) };
+    match (&resource.kind, &resource.ty) {
+        (Kind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+        (Kind::Sampler { filter, .. }, _) if filter.is_always("nearest") => {
+            BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering)
+        }
+        (Kind::Sampler { .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        (_, &TypeInner::Image { class: ImageClass::Storage { format, access }, .. }) => {
+            let access = match (access.contains(naga::StorageAccess::LOAD), access.contains(naga::StorageAccess::STORE))
+            {
+                (true, true) => wgpu::StorageTextureAccess::ReadWrite,
+                (true, false) => wgpu::StorageTextureAccess::ReadOnly,
+                (false, _) => wgpu::StorageTextureAccess::WriteOnly,
+            };
+            BindingType::StorageTexture {
+                access,
+                format: gpu::texture_format(crate::effect::Format(format)),
+                view_dimension: TextureViewDimension::D2,
+            }
+        }
+        (_, &TypeInner::Image { dim, arrayed, class }) => {
+            let sample_type = match class {
+                ImageClass::Sampled { kind: ScalarKind::Uint, .. } => wgpu::TextureSampleType::Uint,
+                ImageClass::Sampled { kind: ScalarKind::Sint, .. } => wgpu::TextureSampleType::Sint,
+                ImageClass::Depth { .. } => wgpu::TextureSampleType::Depth,
+                _ => wgpu::TextureSampleType::Float {
+                    filterable: driver.filters_float32
+                        || resource.format().is_none_or(|format| !format.name().ends_with("32float")),
+                },
+            };
+            let view_dimension = match dim {
+                naga::ImageDimension::Cube => TextureViewDimension::Cube,
+                _ if arrayed => TextureViewDimension::D2Array,
+                _ => TextureViewDimension::D2,
+            };
+            BindingType::Texture { sample_type, view_dimension, multisampled: false }
+        }
+        _ => BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only: !resource.is_writable() },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
+    }
+}
+
+impl Fixed {
+    pub fn new(effect: &Effect, layer: &Effect, raster: &Raster, draw: &Draw, values: &Values) -> Self {
+        let state = &raster.state;
+        let (attributes, topology) = match &draw.geometry {
+            Geometry::Mesh { inputs, .. } => {
+                (inputs.iter().map(|input| attribute(input.attribute, input.location)).collect(), Default::default())
+            }
+            Geometry::Vertices { topology: word, .. } => (Vec::new(), topology(values.word(word))),
+        };
+        let cull_mode = [("back", wgpu::Face::Back), ("front", wgpu::Face::Front)]
+            .into_iter()
+            .find(|(word, _)| *word == values.word(&state.cull));
+        let channels = ['r', 'g', 'b', 'a']
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, letter)| values.word(&state.color_mask).contains(letter));
+        let write_mask = wgpu::ColorWrites::from_bits_truncate(channels.map(|(bit, _)| 1 << bit).sum());
+        let target = |format| {
+            Some(wgpu::ColorTargetState {
+                format: gpu::texture_format(format),
+                blend: blend(values.word(&state.blend)),
+                write_mask,
+            })
+        };
+        Self {
+            attributes,
+            primitive: wgpu::PrimitiveState {
+                topology,
+                cull_mode: cull_mode.map(|(_, face)| face),
+                ..Default::default()
+            },
+            targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
+            depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
+            multisample: wgpu::MultisampleState { count: effect.samples_of(raster), ..Default::default() },
+            covers: raster.covers,
+        }
+    }
+
+    /// For drawing the same thing into a shadow map, if it writes depth.
+    pub fn for_shadows(&self) -> Option<Self> {
+        let depth = self.depth_stencil.clone().filter(|depth| depth.depth_write_enabled == Some(true))?;
+        let bias = wgpu::DepthBiasState {
+            slope_scale: if self.primitive.topology.is_triangles() { 1.5 } else { 0.0 },
+            ..Default::default()
+        };
+        let depth = wgpu::DepthStencilState {
+            format: SHADOW_FORMAT,
+            depth_compare: Some(CompareFunction::LessEqual),
+            stencil: Default::default(),
+            bias,
+            ..depth
+        };
+        let primitive = wgpu::PrimitiveState { cull_mode: None, ..self.primitive };
+        Some(Self { attributes: self.attributes.clone(), primitive, depth_stencil: Some(depth), ..Self::default() })
+    }
+}
+
+fn attribute(attribute: Attribute, shader_location: u32) -> wgpu::VertexAttribute {
+    use std::mem::offset_of;
+    use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4};
+    let (format, offset) = match attribute {
+        Attribute::Position => (Float32x3, offset_of!(Vertex, position)),
+        Attribute::Uv => (Float32x2, offset_of!(Vertex, uv)),
+        Attribute::Normal => (Float32x3, offset_of!(Vertex, normal)),
+        Attribute::Tangent => (Float32x4, offset_of!(Vertex, tangent)),
+        Attribute::Color => (Float32x4, offset_of!(Vertex, color)),
+    };
+    wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
+}
+
+fn topology(word: &str) -> wgpu::PrimitiveTopology {
+    match word {
+        "triangle_strip" => wgpu::PrimitiveTopology::TriangleStrip,
+        "line_list" => wgpu::PrimitiveTopology::LineList,
+        "line_strip" => wgpu::PrimitiveTopology::LineStrip,
+        "point_list" => wgpu::PrimitiveTopology::PointList,
+        _ => wgpu::PrimitiveTopology::TriangleList,
+    }
+}
+
+fn blend(word: &str) -> Option<BlendState> {
+    let both = |src_factor, dst_factor| {
+        let component = BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+        Some(BlendState { color: component, alpha: component })
+    };
+    match word {
+        "alpha" => Some(BlendState::ALPHA_BLENDING),
+        "premultiplied" => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        "add" => both(BlendFactor::One, BlendFactor::One),
+        "multiply" => both(BlendFactor::Dst, BlendFactor::Zero),
+        _ => None,
+    }
+}
+
+fn comparison(word: &str) -> CompareFunction {
+    match word {
+        "never" => CompareFunction::Never,
+        "less" => CompareFunction::Less,
+        "less_equal" => CompareFunction::LessEqual,
+        "equal" => CompareFunction::Equal,
+        "not_equal" => CompareFunction::NotEqual,
+        "greater" => CompareFunction::Greater,
+        "greater_equal" => CompareFunction::GreaterEqual,
+        _ => CompareFunction::Always,
+    }
+}
+
+fn operation(word: &str) -> StencilOperation {
+    match word {
+        "zero" => StencilOperation::Zero,
+        "replace" => StencilOperation::Replace,
+        "invert" => StencilOperation::Invert,
+        "increment_clamp" => StencilOperation::IncrementClamp,
+        "decrement_clamp" => StencilOperation::DecrementClamp,
+        "increment_wrap" => StencilOperation::IncrementWrap,
+        "decrement_wrap" => StencilOperation::DecrementWrap,
+        _ => StencilOperation::Keep,
+    }
+}
+
+fn depth_stencil(state: &State, values: &Values) -> wgpu::DepthStencilState {
+    let stencil = state.stencil.as_ref().map(|stencil| {
+        let [pass_op, fail_op, depth_fail_op] = stencil.operations.each_ref().map(|word| operation(values.word(word)));
+        let face = wgpu::StencilFaceState {
+            compare: comparison(values.word(&stencil.compare)),
+            pass_op,
+            fail_op,
+            depth_fail_op,
+        };
+        let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));
+        wgpu::StencilState { front: face, back: face, read_mask, write_mask }
+    });
+    let writes = state.depth.as_ref().is_some_and(|depth| {
+        depth.write.as_ref().map_or(values.word(&state.blend) == "none", |write| values.operand(write) != 0.0)
+    });
+    wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(writes),
+        depth_compare: Some(comparison(state.depth.as_ref().map_or("always", |depth| values.word(&depth.test)))),
+        stencil: stencil.unwrap_or_default(),
+        bias: Default::default(),
+    }
+}

@@ -1,0 +1,60 @@
+//! An annotation's numbers and words, which are either fixed or follow a parameter.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Fixed(f64),
+    Parameter(String),
+    /// One component of a vector parameter.
+    Component(String, usize),
+    /// 1 while the parameter is 0, and otherwise 0.
+    Not(String),
+}
+
+impl Operand {
+    pub fn parameter(&self) -> Option<&String> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Parameter(name) | Self::Component(name, _) | Self::Not(name) => Some(name),
+        }
+    }
+
+    /// Its value, given those of the parameters.
+    pub fn evaluate<'a>(&self, components: impl Fn(&str) -> Option<&'a [f64]>) -> Option<f64> {
+        match self {
+            Self::Fixed(number) => Some(*number),
+            Self::Parameter(name) => components(name)?.first().copied(),
+            Self::Component(name, index) => components(name)?.get(*index).copied(),
+            Self::Not(name) => Some(f64::from(*components(name)?.first()? == 0.0)),
+        }
+    }
+}
+
+impl std::fmt::Display for Operand {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Fixed(number) => number.fmt(f),
+            Self::Parameter(name) => name.fmt(f),
+            Self::Component(name, index) => write!(f, "{name}[{index}]"),
+            Self::Not(name) => write!(f, "!{name}"),
+        }
+    }
+}
+
+/// One of a fixed set of keywords.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Word {
+    /// A `@choice`, or 0.
+    pub index: Operand,
+    /// The keyword for each of the choice's labels.
+    pub words: Vec<&'static str>,
+}
+
+impl Word {
+    pub fn fixed(word: &'static str) -> Self {
+        Self { index: Operand::Fixed(0.0), words: vec![word] }
+    }
+
+    pub fn is_always(&self, word: &str) -> bool {
+        self.words.iter().all(|known| *known == word)
+    }
+}

@@ -1,0 +1,411 @@
+//! Textures, storage buffers and samplers, from their types and annotations.
+
+use indexmap::IndexMap;
+use naga::common::wgsl::{ToWgsl, TypeContext};
+use naga::{AddressSpace, ImageClass, ImageDimension, Module, ScalarKind, StorageFormat, TypeInner};
+
+use super::annotation::{Annotation, Notes};
+use super::operand::{Operand, Word};
+use super::outline::Outline;
+use super::scope::Scope;
+use super::slot::{Origin, Slot, SlotKind, Slots, Space};
+use crate::diagnostic::{Diagnostic, Place};
+
+/// The formats that every device can draw into, with their bytes a texel.
+const FORMATS: &[(StorageFormat, u64)] = {
+    use StorageFormat::*;
+    &[
+        (Rgba16Float, 8),
+        (Rg16Float, 4),
+        (R16Float, 2),
+        (Rgba32Float, 16),
+        (Rg32Float, 8),
+        (R32Float, 4),
+        (Rgba8Unorm, 4),
+        (Rg8Unorm, 2),
+        (R8Unorm, 1),
+        (Rgb10a2Unorm, 4),
+        (Rgba32Uint, 16),
+        (Rg32Uint, 8),
+        (R32Uint, 4),
+        (Rgba16Uint, 8),
+        (Rgba8Uint, 4),
+        (Rgba32Sint, 16),
+        (Rg32Sint, 8),
+        (R32Sint, 4),
+    ]
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format(pub StorageFormat);
+
+impl Format {
+    pub const SCREEN: Self = Self(StorageFormat::Rgba16Float);
+
+    pub fn name(self) -> &'static str {
+        self.0.to_wgsl()
+    }
+
+    pub fn kind(self) -> ScalarKind {
+        naga::Scalar::from(self.0).kind
+    }
+
+    pub fn channels(self) -> usize {
+        self.name().find(|c: char| c.is_ascii_digit()).map_or(4, |letters| if letters > 2 { 4 } else { letters })
+    }
+
+    pub fn bytes(self) -> u64 {
+        FORMATS.iter().find(|(format, _)| *format == self.0).map_or(16, |(_, bytes)| *bytes)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Extent {
+    Pixels([Operand; 2]),
+    /// A share of the screen's size.
+    Scale(Operand),
+}
+
+/// A texture that keeps its contents between frames.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Buffer {
+    pub extent: Extent,
+    pub format: Format,
+    pub start: [Operand; 4],
+    pub mips: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    /// What its slot holds.
+    Slot,
+    Buffer(Buffer),
+    /// `scene_color`, or a storage texture that names no other.
+    Screen,
+    SceneDepth,
+    PreviousFrame,
+    Keyboard,
+    ShadowMaps,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Storage {
+    /// Differs between types whose bytes mean different things.
+    pub layout: String,
+    pub fixed_bytes: u64,
+    /// Of its array, with how many there are.
+    pub elements: Option<(u64, Operand)>,
+    /// Whether its type, rather than `@count`, says how many.
+    is_sized: bool,
+}
+
+impl Storage {
+    pub fn smallest_bytes(&self) -> u64 {
+        let least = |(stride, count): &(u64, Operand)| {
+            stride * if self.is_sized { count.evaluate(|_| None).unwrap_or(1.0) as u64 } else { 1 }
+        };
+        (self.fixed_bytes + self.elements.as_ref().map_or(0, least)).next_multiple_of(16)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Texture(Content),
+    Storage(Storage),
+    Sampler { filter: Word, wrap: Word, comparison: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub name: Place,
+    /// The same for every view of one resource, and different between the files of a chain.
+    pub id: String,
+    pub kind: Kind,
+    /// The annotation that decides its size or contents, or else its name.
+    pub place: Place,
+    pub ty: TypeInner,
+    space: AddressSpace,
+}
+
+impl Resource {
+    pub fn content(&self) -> Option<&Content> {
+        if let Kind::Texture(content) = &self.kind { Some(content) } else { None }
+    }
+
+    pub fn buffer(&self) -> Option<&Buffer> {
+        if let Some(Content::Buffer(buffer)) = self.content() { Some(buffer) } else { None }
+    }
+
+    pub fn is_storage_texture(&self) -> bool {
+        matches!(self.ty, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.space.access().contains(naga::StorageAccess::STORE)
+    }
+
+    /// The format, unless a file decides it.
+    pub fn format(&self) -> Option<Format> {
+        match self.content()? {
+            Content::Buffer(buffer) => Some(buffer.format),
+            Content::Screen | Content::PreviousFrame => Some(Format::SCREEN),
+            Content::SceneDepth => Some(Format(StorageFormat::R32Float)),
+            Content::Keyboard => Some(Format(StorageFormat::R8Unorm)),
+            Content::Slot | Content::ShadowMaps => None,
+        }
+    }
+}
+
+pub type Resources = IndexMap<String, Resource>;
+
+pub fn collect(
+    module: &Module,
+    outline: &Outline,
+    scope: &Scope,
+    linear: bool,
+    slots: &mut Slots,
+) -> Result<Resources, Diagnostic> {
+    let bound = module
+        .global_variables
+        .iter()
+        .filter(|(_, variable)| variable.binding.is_some() && variable.space != AddressSpace::Uniform);
+    let mut declared: Vec<_> =
+        bound.filter_map(|(_, variable)| Some((outline.find("", variable.name.as_ref()?)?, variable))).collect();
+    // Other views come last, when what they name is known.
+    declared.sort_by_key(|&(index, _)| (outline.declarations[index].notes.peek("target").is_some(), index));
+    let mut resources = Resources::new();
+    for (index, variable) in declared {
+        let (name, notes) = (&outline.declarations[index].name, &outline.declarations[index].notes);
+        let (id, ty) = (format!("{}{}", scope.prefix, name.text()), module.types[variable.ty].inner.clone());
+        let mut resource = Resource {
+            name: name.clone(),
+            id,
+            kind: Kind::Texture(Content::Slot),
+            place: name.clone(),
+            ty,
+            space: variable.space,
+        };
+        match (&resource.ty, notes.peek("target")) {
+            (&TypeInner::Sampler { comparison }, _) => resource.kind = sampler(notes, scope, comparison)?,
+            (_, Some(_)) => view_of_other(&mut resource, notes, &resources)?,
+            (TypeInner::Image { .. }, _) => {
+                slots.extend(texture(&mut resource, notes, scope, linear)?.map(|slot| (resource.id.clone(), slot)))
+            }
+            _ => resource.kind = Kind::Storage(storage(module, variable.ty, &mut resource.place, notes, scope)?),
+        }
+        check_type(module, &resource)?;
+        resources.insert(name.text().to_owned(), resource);
+    }
+    Ok(resources)
+}
+
+fn sampler(notes: &Notes, scope: &Scope, comparison: bool) -> Result<Kind, Diagnostic> {
+    let word = |name, words: &'static [&'static str]| match notes.get(name)? {
+        Some(annotation) => scope.word(&annotation.exactly::<1>()?[0], words),
+        None => Ok(Word::fixed(words[0])),
+    };
+    Ok(Kind::Sampler {
+        filter: word("filter", &["linear", "nearest"])?,
+        wrap: word("wrap", &["clamp", "repeat", "mirror"])?,
+        comparison,
+    })
+}
+
+fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> Result<(), Diagnostic> {
+    let Some(annotation) = notes.get("target")? else { return Ok(()) };
+    let [name] = annotation.exactly()?;
+    let is_texture = matches!(resource.ty, TypeInner::Image { .. });
+    let fits =
+        |other: &&Resource| if is_texture { other.buffer().is_some() } else { matches!(other.kind, Kind::Storage(_)) };
+    let other = known.get(name.spelling()).filter(fits).ok_or_else(|| {
+        let wanted = if is_texture { "texture with `@buffer`" } else { "storage buffer" };
+        name.place
+            .clone()
+            .error(format!("`{}` is no {wanted}", name.spelling()))
+            .suggest(name.spelling(), known.keys().map(String::as_str))
+    })?;
+    (resource.id, resource.kind, resource.place) = (other.id.clone(), other.kind.clone(), annotation.place.clone());
+    Ok(())
+}
+
+/// Sets the texture's content, and returns its slot if it can take a file.
+fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) -> Result<Option<Slot>, Diagnostic> {
+    let TypeInner::Image { dim, class, .. } = resource.ty else { return Ok(None) };
+    let given = notes.one_of(&["image", "video", "buffer", "bind"])?;
+    resource.place = given.map_or(&resource.name, |annotation| &annotation.place).clone();
+    let kind = |space| SlotKind::Texture { space, cube: dim == ImageDimension::Cube };
+    let color = if linear { Space::Linear } else { Space::Srgb };
+    let (content, slot) = match given {
+        Some(annotation) if annotation.word == "buffer" => {
+            let buffer = buffer(annotation, class, scope)?;
+            let takes_files = buffer.format.kind() == ScalarKind::Float && !resource.is_storage_texture();
+            let space = if annotation.keyed(BUFFER_KEYS)?.has("data") { Space::Data } else { color };
+            (Content::Buffer(buffer), takes_files.then_some((kind(space), None)))
+        }
+        Some(annotation) if annotation.word == "bind" => {
+            let [name] = annotation.exactly()?;
+            (
+                host_texture(name.spelling()).ok_or_else(|| {
+                    annotation.misuse("on a texture takes scene_color, scene_depth, previous_frame or keyboard")
+                })?,
+                None,
+            )
+        }
+        Some(annotation) => {
+            let arguments = annotation.keyed(&["data"])?;
+            let [file] = arguments.positional[..] else { return Err(annotation.misuse("needs one file")) };
+            let origin = match (kind(color).read(file)?, annotation.word) {
+                (Origin::File(path), "video") => Origin::Video(path),
+                (origin, _) => origin,
+            };
+            let is_data = arguments.has("data") || matches!(origin, Origin::Builtin("flat_normal" | "noise", _));
+            (Content::Slot, Some((kind(if is_data { Space::Data } else { color }), Some(origin))))
+        }
+        None if resource.is_storage_texture() => (Content::Screen, None),
+        None => host_texture(resource.name.text())
+            .map_or((Content::Slot, Some((kind(color), Some(Origin::Builtin("testcard", 1))))), |content| {
+                (content, None)
+            }),
+    };
+    resource.kind = Kind::Texture(content);
+    let slot =
+        slot.map(|(kind, default)| Slot::new(resource.name.text(), "Textures", kind, default, resource.place.clone()));
+    slot.map(|slot| Ok(Slot { tooltip: notes.tooltip.clone(), hidden: notes.flag("hidden")?, ..slot })).transpose()
+}
+
+fn host_texture(name: &str) -> Option<Content> {
+    match &*name.replace('_', "").to_ascii_lowercase() {
+        "scenecolor" => Some(Content::Screen),
+        "scenedepth" => Some(Content::SceneDepth),
+        "previousframe" => Some(Content::PreviousFrame),
+        "keyboard" => Some(Content::Keyboard),
+        "shadowmaps" => Some(Content::ShadowMaps),
+        _ => None,
+    }
+}
+
+const BUFFER_KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data"];
+
+fn buffer(annotation: &Annotation, class: ImageClass, scope: &Scope) -> Result<Buffer, Diagnostic> {
+    let arguments = annotation.keyed(BUFFER_KEYS)?.without_positional()?;
+    let format = match (arguments.get("format"), class) {
+        (Some(name), _) => {
+            let names = || FORMATS.iter().map(|&(format, _)| Format(format));
+            names().find(|format| format.name().eq_ignore_ascii_case(name.spelling())).ok_or_else(|| {
+                let known = names().map(Format::name).collect::<Vec<_>>().join(", ");
+                name.place
+                    .clone()
+                    .error(format!("a buffer cannot have the format `{}`", name.spelling()))
+                    .note(format!("it can have: {known}"))
+            })?
+        }
+        (None, ImageClass::Storage { format, .. }) if FORMATS.iter().any(|(known, _)| *known == format) => {
+            Format(format)
+        }
+        (None, ImageClass::Sampled { kind: ScalarKind::Uint, .. }) => Format(StorageFormat::Rgba32Uint),
+        (None, ImageClass::Sampled { kind: ScalarKind::Sint, .. }) => Format(StorageFormat::Rgba32Sint),
+        (None, _) => Format::SCREEN,
+    };
+    let extent = match (arguments.get("size"), arguments.get("scale")) {
+        (Some(_), Some(_)) => return Err(annotation.misuse("takes `size` or `scale`, not both")),
+        (Some(size), None) => Extent::Pixels(scope.vector(size)?),
+        (None, scale) => Extent::Scale(scope.number_or(scale, 1.0)?),
+    };
+    let sides = match &extent {
+        Extent::Pixels(sides) => &sides[..],
+        Extent::Scale(scale) => std::slice::from_ref(scale),
+    };
+    if sides.iter().any(|side| matches!(side, Operand::Fixed(side) if *side <= 0.0)) {
+        return Err(annotation.misuse("needs a size above zero"));
+    }
+    Ok(Buffer { extent, format, start: scope.vector_or(arguments.get("start"), 0.0)?, mips: arguments.has("mips") })
+}
+
+fn storage(
+    module: &Module,
+    ty: naga::Handle<naga::Type>,
+    place: &mut Place,
+    notes: &Notes,
+    scope: &Scope,
+) -> Result<Storage, Diagnostic> {
+    let inner = &module.types[ty].inner;
+    let (offset, last) = match inner {
+        TypeInner::Struct { members, .. } => {
+            members.last().map_or((0, inner), |last| (last.offset, &module.types[last.ty].inner))
+        }
+        _ => (0, inner),
+    };
+    let (fixed_bytes, elements) = match *last {
+        TypeInner::Array { size: naga::ArraySize::Dynamic, stride, .. } => {
+            let missing = || {
+                place
+                    .clone()
+                    .error(format!("`{}` needs a length", place.text()))
+                    .note("add a comment such as `// @count(1000)`")
+            };
+            let count = notes.get("count")?.ok_or_else(missing)?;
+            *place = count.place.clone();
+            (offset, Some((stride.into(), scope.number(&count.exactly::<1>()?[0])?)))
+        }
+        TypeInner::Array { size: naga::ArraySize::Constant(length), stride, .. } if last == inner => {
+            (0, Some((stride.into(), Operand::Fixed(length.get().into()))))
+        }
+        _ => (inner.size(module.to_ctx()), None),
+    };
+    Ok(Storage {
+        layout: format!("{:x}", layout_of(module, ty, &mut IndexMap::new())),
+        fixed_bytes: fixed_bytes.into(),
+        elements,
+        is_sized: !inner.is_dynamically_sized(&module.types),
+    })
+}
+
+fn layout_of(
+    module: &Module,
+    ty: naga::Handle<naga::Type>,
+    known: &mut IndexMap<naga::Handle<naga::Type>, u64>,
+) -> u64 {
+    if let Some(&layout) = known.get(&ty) {
+        return layout;
+    }
+    let text = match &module.types[ty].inner {
+        TypeInner::Struct { members, .. } => {
+            members.iter().map(|member| format!("{}:{},", member.offset, layout_of(module, member.ty, known))).collect()
+        }
+        TypeInner::Array { base, stride, .. } => format!("[{};{stride}]", layout_of(module, *base, known)),
+        other => format!("{other:?}"),
+    };
+    *known.entry(ty).or_insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+}
+
+/// Whether the declared type can be bound to what the texture holds.
+fn check_type(module: &Module, resource: &Resource) -> Result<(), Diagnostic> {
+    let (Some(content), &TypeInner::Image { dim, arrayed, class }) = (resource.content(), &resource.ty) else {
+        return Ok(());
+    };
+    let format = resource.format().unwrap_or(Format::SCREEN);
+    let flat = dim == ImageDimension::D2 && !arrayed;
+    let (fits, wanted) = match (content, class) {
+        (Content::ShadowMaps, _) => (
+            dim == ImageDimension::D2 && arrayed && class == ImageClass::Depth { multi: false },
+            "texture_depth_2d_array".into(),
+        ),
+        (Content::Buffer(_) | Content::Screen, ImageClass::Storage { format: declared, .. }) => {
+            (flat && declared == format.0, format!("texture_storage_2d<{}, …>", format.name()))
+        }
+        _ => {
+            let shaped = flat || *content == Content::Slot && dim == ImageDimension::Cube && !arrayed;
+            let scalar = naga::common::wgsl::TryToWgsl::to_wgsl_for_diagnostics(naga::Scalar::from(format.0));
+            (
+                shaped && class == ImageClass::Sampled { kind: format.kind(), multi: false },
+                format!("texture_2d<{scalar}>"),
+            )
+        }
+    };
+    let found = module.to_ctx().type_resolution_to_string(&naga::proc::TypeResolution::Value(resource.ty.clone()));
+    if fits {
+        Ok(())
+    } else {
+        Err(resource.place.clone().error(format!("`{}` must be a `{wanted}`, not a `{found}`", resource.name.text())))
+    }
+}

@@ -1,0 +1,138 @@
+//! A place in an effect that takes a file: a texture, a mesh, the sky or the backdrop.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::argument::{Argument, Term};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::source::disk;
+
+/// The backdrop's slot. No WGSL name can collide with it.
+pub const BACKDROP: &str = "@over";
+
+const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "black", "flat_normal"];
+const SHAPES: &[&str] = &["sphere", "cube", "torus", "quad", "plane"];
+const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", "none"];
+const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
+const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "flv"];
+const MESHES: &[&str] = &["glb", "gltf", "obj"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// A generated texture or mesh or a stock scene, and for a plane, its divisions.
+    Builtin(&'static str, u32),
+    File(PathBuf),
+    Video(PathBuf),
+}
+
+impl Origin {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Builtin(..) => None,
+            Self::File(path) | Self::Video(path) => Some(path),
+        }
+    }
+
+    pub fn label(&self) -> String {
+        match self {
+            Self::Builtin(word, _) => (*word).to_owned(),
+            Self::File(path) | Self::Video(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+}
+
+/// The values that a shader wants from a colour image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Srgb,
+    Linear,
+    /// Those in the file, whatever they mean.
+    Data,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SlotKind {
+    Texture { space: Space, cube: bool },
+    Mesh,
+    Sky,
+    Backdrop,
+}
+
+impl SlotKind {
+    pub fn builtins(self) -> &'static [&'static str] {
+        match self {
+            Self::Texture { .. } => PATTERNS,
+            Self::Mesh => SHAPES,
+            Self::Sky => &[],
+            Self::Backdrop => BACKDROPS,
+        }
+    }
+
+    /// Judges by the name's ending.
+    pub fn takes(self, path: &Path) -> bool {
+        let endings: &[&[&str]] = match self {
+            Self::Texture { cube: false, .. } => &[IMAGES, VIDEOS],
+            Self::Texture { cube: true, .. } | Self::Sky => &[IMAGES],
+            Self::Mesh => &[MESHES],
+            Self::Backdrop => &[IMAGES, VIDEOS, &["wgsl"]],
+        };
+        endings.concat().iter().any(|ending| disk::has_ending(path, ending))
+    }
+
+    /// What a built-in word, or a path from `folder`, stands for.
+    pub fn origin(self, text: &str, folder: &Path) -> Origin {
+        let path = folder.join(text.replace('\\', "/"));
+        match self.builtins().iter().find(|word| word.eq_ignore_ascii_case(text)) {
+            Some(word) => Origin::Builtin(word, 1),
+            None if self.takes(&path) && VIDEOS.iter().any(|ending| disk::has_ending(&path, ending)) => {
+                Origin::Video(path)
+            }
+            None => Origin::File(path),
+        }
+    }
+
+    /// Files are relative to the one that names them.
+    pub(super) fn read(self, argument: &Argument) -> Result<Origin, Diagnostic> {
+        let folder = argument.place.file.path.parent().unwrap_or(Path::new(""));
+        match (self.origin(argument.spelling(), folder), &argument.term) {
+            (origin @ Origin::Builtin(..), _) | (origin, Term::Text(_)) => Ok(origin),
+            (origin, Term::Word(word)) if word.contains('.') => Ok(origin),
+            _ => {
+                let known: String = self.builtins().iter().flat_map(|word| [word, ", "]).collect();
+                let problem = argument.place.clone().error(format!("expected {known}or a file's name in quotes"));
+                Err(problem.suggest(argument.spelling(), self.builtins().iter().copied()))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub label: String,
+    pub groups: Vec<Arc<str>>,
+    pub tooltip: String,
+    pub kind: SlotKind,
+    /// `None` for a buffer that passes draw into, a sky of colours, and no backdrop.
+    pub default: Option<Origin>,
+    /// Where a file that cannot be loaded is reported.
+    pub place: Place,
+    pub hidden: bool,
+}
+
+impl Slot {
+    pub(super) fn new(label: &str, group: &str, kind: SlotKind, default: Option<Origin>, place: Place) -> Self {
+        Self {
+            label: label.into(),
+            groups: vec![group.into()],
+            tooltip: String::new(),
+            kind,
+            default,
+            place,
+            hidden: false,
+        }
+    }
+}
+
+pub type Slots = IndexMap<String, Slot>;

@@ -1,0 +1,150 @@
+//! Describing and making textures, samplers and render passes.
+
+use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
+
+use super::Gpu;
+use crate::effect::Format;
+
+/// What effects draw into.
+pub const SCREEN_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth24PlusStencil8;
+pub const SHADOW_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+pub fn texture_format(format: Format) -> TextureFormat {
+    wgpu_naga_bridge::map_storage_format_from_naga(format.0)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureSpec {
+    pub size: [u32; 2],
+    pub format: TextureFormat,
+    pub dimension: TextureViewDimension,
+    pub layers: u32,
+    pub mips: bool,
+    pub samples: u32,
+    pub storage: bool,
+}
+
+impl TextureSpec {
+    pub fn new(size: [u32; 2], format: TextureFormat) -> Self {
+        Self { size, format, dimension: TextureViewDimension::D2, layers: 1, mips: false, samples: 1, storage: false }
+    }
+
+    pub fn levels(&self) -> u32 {
+        if self.mips { self.size[0].max(self.size[1]).ilog2() + 1 } else { 1 }
+    }
+}
+
+pub fn size_of(view: &TextureView) -> [u32; 2] {
+    [view.texture().width(), view.texture().height()]
+}
+
+/// One mip level of one layer, to draw into or to store to.
+pub fn part_of(view: &TextureView, level: u32, layer: u32) -> TextureView {
+    view.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(TextureViewDimension::D2),
+        base_mip_level: level,
+        mip_level_count: Some(1),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerSpec {
+    pub filter: &'static str,
+    pub wrap: &'static str,
+    pub comparison: bool,
+}
+
+impl Gpu {
+    /// A view of all of a new texture.
+    pub fn texture(&self, label: &str, spec: &TextureSpec) -> TextureView {
+        let mut usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        usage.set(
+            TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
+            spec.samples == 1 && spec.format.has_color_aspect(),
+        );
+        usage.set(TextureUsages::STORAGE_BINDING, spec.storage);
+        let texture = self.creating().create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: spec.size[0], height: spec.size[1], depth_or_array_layers: spec.layers },
+            mip_level_count: spec.levels(),
+            sample_count: spec.samples,
+            dimension: wgpu::TextureDimension::D2,
+            format: spec.format,
+            usage,
+            view_formats: &[],
+        });
+        texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(spec.dimension), ..Default::default() })
+    }
+
+    pub fn sampler(&self, spec: SamplerSpec) -> wgpu::Sampler {
+        let wrap = match spec.wrap {
+            "repeat" => wgpu::AddressMode::Repeat,
+            "mirror" => wgpu::AddressMode::MirrorRepeat,
+            _ => wgpu::AddressMode::ClampToEdge,
+        };
+        let (filter, mipmap_filter) = match spec.filter {
+            "nearest" => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
+            _ => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
+        };
+        self.creating().create_sampler(&wgpu::SamplerDescriptor {
+            label: Some(spec.filter),
+            address_mode_u: wrap,
+            address_mode_v: wrap,
+            address_mode_w: wrap,
+            mag_filter: filter,
+            min_filter: filter,
+            mipmap_filter,
+            compare: spec.comparison.then_some(wgpu::CompareFunction::LessEqual),
+            ..Default::default()
+        })
+    }
+}
+
+/// What a render pass draws into, and which of it is cleared first.
+#[derive(Default)]
+pub struct Attachments<'a> {
+    pub colors: &'a [TextureView],
+    pub clear: Option<wgpu::Color>,
+    pub resolve: Option<&'a TextureView>,
+    /// With whether it is cleared.
+    pub depth_stencil: Option<(&'a TextureView, bool)>,
+}
+
+impl<'a> Attachments<'a> {
+    pub fn cleared(target: &'a TextureView, color: wgpu::Color) -> Self {
+        Self { colors: std::slice::from_ref(target), clear: Some(color), ..Self::default() }
+    }
+
+    pub fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder, label: &str) -> wgpu::RenderPass<'e> {
+        fn keep<T>(clear: Option<T>) -> wgpu::Operations<T> {
+            wgpu::Operations {
+                load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
+                store: wgpu::StoreOp::Store,
+            }
+        }
+        let color = |view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: self.resolve,
+                ops: keep(self.clear),
+            })
+        };
+        let depth_stencil_attachment = self.depth_stencil.map(|(view, clear)| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: view.texture().format().has_depth_aspect().then(|| keep(clear.then_some(1.0))),
+            stencil_ops: view.texture().format().has_stencil_aspect().then(|| keep(clear.then_some(0))),
+        });
+        let color_attachments = &self.colors.iter().map(color).collect::<Vec<_>>();
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments,
+            depth_stencil_attachment,
+            ..Default::default()
+        })
+    }
+}

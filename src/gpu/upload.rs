@@ -1,0 +1,155 @@
+//! From decoded assets to the GPU, in pieces small enough for frames to slip in between.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use wgpu::TextureFormat;
+
+use super::{Gpu, TextureSpec, part_of};
+use crate::assets::{Asset, Mesh, Pixels, Request, Texel, Video};
+use crate::params::sky::Harmonics;
+
+const PIECE_BYTES: usize = 4 << 20;
+/// A thumbnail is made from the first mip level that is less than twice this size.
+const PREVIEW_SIDE: u32 = 128;
+
+#[derive(Clone)]
+pub struct MeshBuffers {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+}
+
+#[derive(Clone)]
+pub enum Loaded {
+    Texture {
+        view: wgpu::TextureView,
+        preview: wgpu::TextureView,
+        spec: TextureSpec,
+        serial: u64,
+    },
+    /// With the texture that its frames go into.
+    Video(Arc<Video>, TextureSpec),
+    Mesh(MeshBuffers),
+    Sky(Harmonics),
+}
+
+/// By the name of the slot.
+pub type Assets = HashMap<String, Loaded>;
+
+impl Loaded {
+    pub fn spec(&self) -> Option<TextureSpec> {
+        if let Self::Texture { spec, .. } | Self::Video(_, spec) = self { Some(*spec) } else { None }
+    }
+
+    /// Differs between loads of an image.
+    pub fn serial(&self) -> Option<u64> {
+        if let Self::Texture { serial, .. } = self { Some(*serial) } else { None }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let of_texture = |spec: TextureSpec| {
+            u64::from(spec.size[0])
+                * u64::from(spec.size[1])
+                * u64::from(spec.layers * spec.format.block_copy_size(None).unwrap_or(4))
+                * 4
+                / 3
+        };
+        if let Self::Mesh(mesh) = self {
+            mesh.vertices.size() + mesh.indices.size()
+        } else {
+            self.spec().map_or(0, of_texture)
+        }
+    }
+}
+
+pub fn preview_level(spec: &TextureSpec) -> u32 {
+    (spec.size[0].max(spec.size[1]) / PREVIEW_SIDE).checked_ilog2().unwrap_or(0).min(spec.levels() - 1)
+}
+
+impl Gpu {
+    /// Decodes and uploads on this thread.
+    pub fn load(&self, request: &Request, on_frame: impl Fn() + Send + 'static) -> Result<Loaded, String> {
+        let label = request.origin.label();
+        match request.load(on_frame)? {
+            Asset::Pixels(pixels) => self.upload_pixels(&label, &pixels),
+            Asset::Mesh(mesh) => self.upload_mesh(&label, &mesh).map(Loaded::Mesh),
+            Asset::Sky(harmonics) => Ok(Loaded::Sky(harmonics)),
+            Asset::Video(video) => {
+                let spec = TextureSpec::new(
+                    video.size,
+                    if request.is_linear() { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
+                );
+                Ok(Loaded::Video(Arc::new(video), spec))
+            }
+        }
+    }
+
+    fn upload_pixels(&self, label: &str, pixels: &Pixels) -> Result<Loaded, String> {
+        let format = match pixels.texel {
+            Texel::Byte => TextureFormat::Rgba8Unorm,
+            Texel::SrgbByte => TextureFormat::Rgba8UnormSrgb,
+            Texel::Half => TextureFormat::Rgba16Float,
+        };
+        let layers = pixels.layers.len() as u32;
+        let dimension = if layers == 6 { wgpu::TextureViewDimension::Cube } else { wgpu::TextureViewDimension::D2 };
+        let spec = TextureSpec { dimension, layers, mips: true, ..TextureSpec::new(pixels.size, format) };
+        let view = self.catch(|| self.texture(label, &spec))?;
+        for (layer, levels) in (0..).zip(&pixels.layers) {
+            for (level, bytes) in (0..).zip(levels) {
+                let row_bytes = bytes.len() / (pixels.size[1] as usize >> level).max(1);
+                let rows = (PIECE_BYTES / row_bytes).max(1);
+                for (top, piece) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
+                    self.send_piece(piece, || self.write_rows(&view, level, [top, layer], piece))?;
+                }
+            }
+        }
+        Ok(Loaded::Texture {
+            preview: part_of(&view, preview_level(&spec), layers - 1),
+            view,
+            spec,
+            serial: self.resources_created(),
+        })
+    }
+
+    /// Writes whole rows of one level, from row `top` of `layer`.
+    pub fn write_rows(&self, view: &wgpu::TextureView, mip_level: u32, [top, layer]: [u32; 2], bytes: &[u8]) {
+        let texture = view.texture();
+        let width = (texture.width() >> mip_level).max(1);
+        let row_bytes = width * texture.format().block_copy_size(None).unwrap_or(4);
+        let to = wgpu::TexelCopyTextureInfo {
+            mip_level,
+            origin: wgpu::Origin3d { x: 0, y: top, z: layer },
+            ..texture.as_image_copy()
+        };
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+        self.queue.write_texture(
+            to,
+            bytes,
+            layout,
+            wgpu::Extent3d { width, height: bytes.len() as u32 / row_bytes, depth_or_array_layers: 1 },
+        );
+    }
+
+    fn upload_mesh(&self, label: &str, mesh: &Mesh) -> Result<MeshBuffers, String> {
+        let upload = |bytes: &[u8], usage| {
+            let buffer = self.catch(|| self.buffer(label, bytes.len(), usage))?;
+            for (offset, piece) in (0..).step_by(PIECE_BYTES).zip(bytes.chunks(PIECE_BYTES)) {
+                self.send_piece(piece, || self.queue.write_buffer(&buffer, offset, piece))?;
+            }
+            Ok::<_, String>(buffer)
+        };
+        let vertices = upload(bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX)?;
+        Ok(MeshBuffers { vertices, indices: upload(bytemuck::cast_slice(&mesh.triangles), wgpu::BufferUsages::INDEX)? })
+    }
+
+    /// A small piece travels with the next frame.
+    fn send_piece(&self, piece: &[u8], write: impl FnOnce()) -> Result<(), String> {
+        self.catch(write)?;
+        if piece.len() < PIECE_BYTES / 2 {
+            return Ok(());
+        }
+        let _turn = self.queue_turn.lock();
+        self.queue.submit([]);
+        self.wait()
+    }
+}

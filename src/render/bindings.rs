@@ -1,0 +1,104 @@
+//! Each draw's uniforms and bind group, kept from frame to frame so that a steady frame makes neither.
+
+use std::collections::HashMap;
+
+use crate::compile::{BuiltJob, Program};
+use crate::effect::Effect;
+use crate::gpu::{Bound, Gpu};
+use crate::params::{Inputs, Run};
+
+/// Which draw of a frame this is: its job, and how many times that job has been drawn before it.
+type DrawKey = (usize, usize);
+
+struct Entry {
+    /// All of its uniforms, one after another.
+    buffer: wgpu::Buffer,
+    bytes: Vec<u8>,
+    bound: Vec<Bound>,
+    group: wgpu::BindGroup,
+}
+
+pub struct Bindings {
+    gpu: Gpu,
+    alignment: usize,
+    /// Group 1 of each job.
+    numbers: Vec<wgpu::BindGroup>,
+    entries: HashMap<DrawKey, Entry>,
+    /// How often each job has been drawn in this frame.
+    counts: Vec<usize>,
+    /// The part of each uniform that holds for the whole frame, by the uniform's address.
+    shared: HashMap<usize, Vec<u8>>,
+}
+
+impl Bindings {
+    pub fn new(gpu: &Gpu, program: &Program) -> Self {
+        let mut zeros = None;
+        let numbers = program.jobs.iter().map(|job| match &job.variant.numbers {
+            Some(numbers) => job.pipeline.bind_numbers(gpu, numbers),
+            None => zeros.get_or_insert_with(|| job.pipeline.bind_numbers(gpu, &[])).clone(),
+        });
+        let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
+        Self {
+            gpu: gpu.clone(),
+            alignment,
+            numbers: numbers.collect(),
+            entries: HashMap::new(),
+            counts: vec![0; program.jobs.len()],
+            shared: HashMap::new(),
+        }
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.counts.fill(0);
+        self.shared.clear();
+    }
+
+    /// Fills the uniforms of one draw, and returns its two groups. `bound` is what else the job binds, in order.
+    pub fn prepare(
+        &mut self,
+        (index, job): (usize, &BuiltJob),
+        layer: &Effect,
+        inputs: &Inputs,
+        run: &Run,
+        bound: Vec<Bound>,
+    ) -> [wgpu::BindGroup; 2] {
+        let (mut bytes, mut ranges) = (Vec::new(), Vec::new());
+        for uniform in job.variant.resources.iter().filter_map(|name| layer.uniforms.get(name)) {
+            let shared = self.shared.entry(std::ptr::from_ref(uniform).addr()).or_insert_with(|| {
+                let mut bytes = vec![0; uniform.padded_size()];
+                inputs.pack(layer, uniform, run, false, &mut bytes);
+                bytes
+            });
+            let start = bytes.len().next_multiple_of(self.alignment);
+            bytes.resize(start, 0);
+            bytes.extend_from_slice(shared);
+            inputs.pack(layer, uniform, run, true, &mut bytes[start..]);
+            ranges.push(start as u64..bytes.len() as u64);
+        }
+        let (key, label) = ((index, self.counts[index]), &job.variant.recipe.label);
+        self.counts[index] += 1;
+        let old = self.entries.remove(&key);
+        let buffer = old
+            .as_ref()
+            .map_or_else(|| self.gpu.buffer(label, bytes.len(), wgpu::BufferUsages::UNIFORM), |old| old.buffer.clone());
+        if old.as_ref().is_none_or(|old| old.bytes != bytes) && !bytes.is_empty() {
+            self.gpu.queue.write_buffer(&buffer, 0, &bytes);
+        }
+        let group = old.filter(|old| old.bound == bound).map(|old| old.group).unwrap_or_else(|| {
+            let (mut ranges, mut others) = (ranges.into_iter(), bound.iter().map(Bound::resource));
+            let uniform = |range: std::ops::Range<u64>| {
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer: &buffer,
+                    offset: range.start,
+                    size: wgpu::BufferSize::new(range.end - range.start),
+                })
+            };
+            let resources = job.variant.resources.iter().filter_map(|name| {
+                if layer.uniforms.contains_key(name) { ranges.next().map(uniform) } else { others.next() }
+            });
+            self.gpu.bind(label, &job.pipeline.layout, resources)
+        });
+        self.entries.insert(key, Entry { buffer, bytes, bound, group: group.clone() });
+        [group, self.numbers[index].clone()]
+    }
+}

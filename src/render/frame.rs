@@ -1,0 +1,250 @@
+//! Records one frame: which passes run, in which order, and what each draws.
+
+use std::hash::{Hash, Hasher};
+
+use glam::Mat4;
+
+use super::Pace;
+use super::bindings::Bindings;
+use super::resources::Resources;
+use super::screen;
+use super::store::Role;
+use crate::compile::{MARKS_FORMAT, Program, Route};
+use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
+use crate::gpu::{Attachments, Bound, Loaded, TextureSpec};
+use crate::params::{Inputs, Run, Stage};
+
+/// A pass in its chain.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    layer: &'a Effect,
+    pass: &'a Pass,
+    routes: &'a [Route],
+}
+
+/// A draw whose uniforms are filled.
+struct Ready<'a> {
+    draw: &'a Draw,
+    job: usize,
+    groups: [wgpu::BindGroup; 2],
+}
+
+pub struct Frame<'a> {
+    pub program: &'a Program,
+    pub inputs: &'a Inputs<'a>,
+    pub stage: &'a Stage,
+    pub pace: Pace,
+    pub bindings: &'a mut Bindings,
+    pub resources: Resources<'a>,
+    /// For each `@once` pass, and each resource that one wrote, a hash of what it last ran with.
+    pub done_once: &'a mut std::collections::HashMap<String, u64>,
+}
+
+impl<'a> Frame<'a> {
+    fn passes(&self) -> impl Iterator<Item = Placed<'a>> + use<'a> {
+        let program = self.program;
+        program.effect.all_passes().zip(&*program.routes).map(|((layer, pass), routes)| Placed { layer, pass, routes })
+    }
+
+    pub fn record(&mut self) {
+        let (values, mut has_shadows) = (self.inputs.values, false);
+        for placed @ Placed { layer, pass, .. } in self.passes() {
+            if !self.is_due(pass, layer) || pass.schedule.once && !self.has_news_for(placed) {
+                continue;
+            }
+            if pass.writes_screen || pass.reads(&layer.resources, &Content::Screen) {
+                self.resources.enter_space(layer.linear);
+            }
+            if !has_shadows && pass.reads(&layer.resources, &Content::ShadowMaps) {
+                has_shadows = true;
+                self.draw_shadows();
+            }
+            let target = values.target_size(layer, pass, self.inputs.size);
+            let (eye, centered) = (
+                self.stage.camera.eye(target[0] as f32 / target[1] as f32),
+                pass.raster().is_some_and(|raster| raster.centered),
+            );
+            let lights = values.lights_of(&self.program.effect, pass);
+            let runs = lights
+                .flat_map(|light| (0..values.count(&pass.schedule.repeat)).map(move |iteration| (light, iteration)));
+            for (ordinal, (light, iteration)) in runs.enumerate() {
+                let run = Run { stage: self.stage, target, iteration, light, model: Mat4::IDENTITY, eye, centered };
+                match &pass.work {
+                    Work::Raster(raster) => self.rasterise(placed, raster, run, ordinal == 0),
+                    Work::Compute(threads) => self.compute(placed, threads, run),
+                }
+                self.resources.finish_writes(layer, pass);
+            }
+        }
+    }
+
+    fn is_due(&self, pass: &Pass, layer: &Effect) -> bool {
+        let (values, schedule) = (self.inputs.values, &pass.schedule);
+        let is_replaced = |name: &String| self.program.assets.contains_key(&layer.resources[name].id);
+        let rests = !pass.writes_screen && pass.writes.iter().all(is_replaced);
+        let skipped = match self.pace {
+            Pace::Advance => false,
+            Pace::Redraw => pass.moves_state && !schedule.once,
+            Pace::StateOnly => pass.writes_screen && self.program.effect.memory < Memory::Everything,
+        };
+        !rests
+            && !skipped
+            && values.operand(&schedule.enabled) != 0.0
+            && self.inputs.moment.frame.is_multiple_of(values.count(&schedule.every).max(1).into())
+    }
+
+    /// Whether the code, the parameters, the files or the targets of a `@once` pass differ from its last run.
+    fn has_news_for(&mut self, Placed { layer, pass, routes }: Placed) -> bool {
+        let (mut hasher, values) = (std::hash::DefaultHasher::new(), self.inputs.values);
+        routes.iter().for_each(|route| self.program.jobs[route.main].identity.hash(&mut hasher));
+        let parameters = layer
+            .fields_read_by(pass)
+            .filter(|field| field.fill == Fill::Parameter)
+            .flat_map(|field| values.of(&layer.parameters[&field.name]))
+            .copied();
+        parameters
+            .chain(pass.operands().map(|operand| values.operand(operand)))
+            .for_each(|number| number.to_bits().hash(&mut hasher));
+        let id = |name: &String| &layer.resources[name].id;
+        for name in pass.usage.reads.iter().filter(|read| pass.writes.iter().all(|written| id(written) != id(read))) {
+            (self.done_once.get(id(name)), self.program.assets.get(id(name)).map(Loaded::serial)).hash(&mut hasher);
+        }
+        pass.writes.iter().for_each(|name| self.resources.identity(layer, name).hash(&mut hasher));
+        // No resource's name holds a space.
+        let (hash, key) = (hasher.finish(), format!("{} {}", layer.source.root.path.display(), pass.name.text()));
+        let is_news = self.done_once.insert(key, hash) != Some(hash);
+        if is_news {
+            self.done_once.extend(pass.writes.iter().map(|name| (id(name).clone(), hash)));
+        }
+        is_news
+    }
+
+    fn groups(&mut self, layer: &Effect, job: usize, run: &Run, bound: Vec<Bound>) -> [wgpu::BindGroup; 2] {
+        self.bindings.prepare((job, &self.program.jobs[job]), layer, self.inputs, run, bound)
+    }
+
+    fn compute(&mut self, Placed { layer, pass, routes }: Placed, threads: &Threads, run: Run) {
+        let job = &self.program.jobs[routes[0].main];
+        let Some((pipeline, workgroup)) = &job.pipeline.compute else { return };
+        let bound = self.resources.bind(layer, pass, &job.variant.resources, false);
+        let groups = self.groups(layer, routes[0].main, &run, bound);
+        let [x, y, z] = self.inputs.values.workgroups(layer, threads, *workgroup, self.inputs.size);
+        let mut recorder = self
+            .resources
+            .encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name.text()), timestamp_writes: None });
+        recorder.set_pipeline(pipeline);
+        (0..).zip(&groups).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
+        recorder.dispatch_workgroups(x, y, z);
+    }
+
+    /// Fills the uniforms of a pass's draws, or of those that cast shadows.
+    fn prepare(&mut self, placed: Placed<'a>, run: Run, for_shadows: bool) -> Vec<Ready<'a>> {
+        let Placed { layer, pass, routes } = placed;
+        let (values, mut ready) = (self.inputs.values, Vec::new());
+        let mut last: Option<(usize, Vec<Bound>)> = None;
+        for (draw, route) in pass.raster().iter().flat_map(|raster| &raster.draws).zip(routes) {
+            let Some(job) = (if for_shadows {
+                route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0)
+            } else {
+                Some(route.main)
+            }) else {
+                continue;
+            };
+            last.take_if(|(known, _)| *known != job);
+            let (_, bound) = last.get_or_insert_with(|| {
+                (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, for_shadows))
+            });
+            ready.push(Ready {
+                draw,
+                job,
+                groups: self.groups(layer, job, &Run { model: values.model_matrix(draw), ..run }, bound.clone()),
+            });
+        }
+        ready
+    }
+
+    fn rasterise(&mut self, placed: Placed<'a>, raster: &Raster, run: Run, is_first_run: bool) {
+        let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, false));
+        let samples = self.program.effect.samples_of(raster);
+        let mut clear =
+            raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, color));
+        let mut colors: Vec<_> =
+            raster.targets.iter().map(|name| self.resources.buffer(layer, name).parts[0].clone()).collect();
+        if colors.is_empty() {
+            let (target, blank) = self.resources.draw_on_screen(samples);
+            colors.push(target.view.clone());
+            clear = clear.or(blank.then_some(screen::CLEAR));
+        }
+        let depth_stencil = if raster.state.has_depth_or_stencil() {
+            Some(self.resources.depth(
+                raster.targets.first().map_or("", |name| &layer.resources[name].id),
+                run.target,
+                samples,
+            ))
+        } else {
+            let name = raster.targets.first().map_or("", |name| &layer.resources[name].id);
+            let marks = self.program.jobs[ready[0].job].pipeline.marks_pixels;
+            marks.then(|| {
+                (self.resources.store.surface(Role::Marks, name, TextureSpec::new(run.target, MARKS_FORMAT)), true)
+            })
+        };
+        let depth_stencil = depth_stencil.as_ref().map(|(surface, clear)| (&surface.view, *clear));
+        let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
+            .begin(self.resources.encoder, placed.pass.name.text());
+        if let Some(stencil) = &raster.state.stencil {
+            recorder.set_stencil_reference(values.count(&stencil.reference).min(255));
+        }
+        ready.iter().for_each(|ready| ready.record(&mut recorder, self.program, self.inputs));
+    }
+
+    /// Every pass of the chain casts into every map, so a backdrop lies in the shadow of what is over it.
+    fn draw_shadows(&mut self) {
+        let (maps, stage) = (self.resources.shadow_maps(), self.stage);
+        let casters: Vec<_> = self
+            .passes()
+            .filter(|placed| {
+                self.is_due(placed.pass, placed.layer) && placed.routes.iter().any(|route| route.shadow.is_some())
+            })
+            .collect();
+        for (map, &eye) in maps.parts.iter().zip(&stage.shadow_eyes) {
+            let mut ready = Vec::new();
+            for &placed in &casters {
+                for iteration in 0..self.inputs.values.count(&placed.pass.schedule.repeat) {
+                    let run = Run {
+                        stage,
+                        target: self.inputs.size,
+                        iteration,
+                        light: 0,
+                        model: Mat4::IDENTITY,
+                        eye,
+                        centered: false,
+                    };
+                    ready.extend(self.prepare(placed, run, true));
+                }
+            }
+            let mut recorder = Attachments { depth_stencil: Some((map, true)), ..Default::default() }
+                .begin(self.resources.encoder, "shadows");
+            ready.iter().for_each(|ready| ready.record(&mut recorder, self.program, self.inputs));
+        }
+    }
+}
+
+impl Ready<'_> {
+    fn record(&self, recorder: &mut wgpu::RenderPass, program: &Program, inputs: &Inputs) {
+        (0..).zip(&self.groups).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
+        let instances = 0..inputs.values.count(&self.draw.instances);
+        for pipeline in &program.jobs[self.job].pipeline.render {
+            recorder.set_pipeline(pipeline);
+            match &self.draw.geometry {
+                Geometry::Vertices { count, .. } => recorder.draw(0..inputs.values.count(count), instances.clone()),
+                Geometry::Mesh { slot, .. } => {
+                    let Some(Loaded::Mesh(mesh)) = program.assets.get(slot) else { continue };
+                    recorder.set_vertex_buffer(0, mesh.vertices.slice(..));
+                    recorder.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+                    recorder.draw_indexed(0..(mesh.indices.size() / 4) as u32, 0, instances.clone());
+                }
+            }
+        }
+    }
+}

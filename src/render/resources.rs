@@ -1,0 +1,238 @@
+//! What each name in a shader stands for at this point of a frame.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Picture;
+use super::blit::Blit;
+use super::screen::{self, Screen};
+use super::store::{Role, Store, Surface};
+use crate::compile::Program;
+use crate::effect::{Content, Effect, Kind, Operand, Pass, Resource};
+use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
+use crate::params::{Inputs, SHADOW_SIDE, Values};
+
+pub fn color(values: &Values, operands: &[Operand; 4]) -> wgpu::Color {
+    let [r, g, b, a] = operands.each_ref().map(|operand| values.operand(operand));
+    wgpu::Color { r, g, b, a }
+}
+
+pub struct Resources<'a> {
+    pub store: &'a mut Store,
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    program: &'a Program,
+    inputs: &'a Inputs<'a>,
+    shadow_maps: u32,
+    screen: Screen,
+    /// The targets whose depth has been cleared in this frame.
+    has_depth: HashSet<String>,
+    /// The address of the file that `scene_depth` was taken for.
+    depth_reader: usize,
+}
+
+impl<'a> Resources<'a> {
+    /// `previous` is the picture that `previous_frame` is to show from now on, if it has changed.
+    pub fn new(
+        store: &'a mut Store,
+        encoder: &'a mut wgpu::CommandEncoder,
+        program: &'a Program,
+        inputs: &'a Inputs,
+        shadow_maps: usize,
+        previous: Option<&Picture>,
+    ) -> Self {
+        let effect = &program.effect;
+        let stores_to_screen =
+            |resource: &Resource| resource.is_storage_texture() && resource.content() == Some(&Content::Screen);
+        let storage = effect.layers().iter().any(|layer| layer.resources.values().any(stores_to_screen));
+        let screen = Screen::new(
+            store,
+            TextureSpec { storage, ..TextureSpec::new(inputs.size, SCREEN_FORMAT) },
+            effect.scene.samples.unwrap_or(1),
+        );
+        let mut resources = Self {
+            store,
+            encoder,
+            program,
+            inputs,
+            shadow_maps: shadow_maps as u32,
+            screen,
+            has_depth: HashSet::new(),
+            depth_reader: 0,
+        };
+        let readers = effect
+            .layers()
+            .into_iter()
+            .filter(|layer| layer.passes.iter().any(|pass| pass.reads(&layer.resources, &Content::PreviousFrame)));
+        for (layer, picture) in readers.filter_map(|layer| Some((layer, previous?))) {
+            let blit = Blit { scaled: picture.size() != inputs.size, ..Blit::default() }
+                .converting(picture.linear, layer.linear);
+            let target = resources.previous_frame(layer);
+            resources.store.blitter.copy(resources.encoder, blit, &picture.view, &target.view);
+        }
+        resources
+    }
+
+    pub fn finish(mut self) -> Picture {
+        let linear = self.program.effect.linear;
+        self.enter_space(linear);
+        Picture { view: self.screen.read(self.store, self.encoder).view.clone(), linear }
+    }
+
+    pub fn enter_space(&mut self, linear: bool) {
+        self.screen.enter_space(self.store, self.encoder, linear);
+    }
+
+    /// With whether it is still to be cleared.
+    pub fn draw_on_screen(&mut self, samples: u32) -> (Arc<Surface>, bool) {
+        self.screen.write(self.store, self.encoder, samples)
+    }
+
+    /// The depth and stencil of a target, with whether they are still to be cleared.
+    pub fn depth(&mut self, target: &str, size: [u32; 2], samples: u32) -> (Arc<Surface>, bool) {
+        (
+            self.store.surface(Role::Depth, target, TextureSpec { samples, ..TextureSpec::new(size, DEPTH_FORMAT) }),
+            self.has_depth.insert(target.into()),
+        )
+    }
+
+    pub fn shadow_maps(&mut self) -> Arc<Surface> {
+        self.depth_array("", if self.shadow_maps == 0 { 2 } else { SHADOW_SIDE }, self.shadow_maps.max(1))
+    }
+
+    fn depth_array(&mut self, name: &str, side: u32, layers: u32) -> Arc<Surface> {
+        self.store.surface(
+            Role::ShadowMaps,
+            name,
+            TextureSpec {
+                dimension: wgpu::TextureViewDimension::D2Array,
+                layers,
+                ..TextureSpec::new([side; 2], gpu::SHADOW_FORMAT)
+            },
+        )
+    }
+
+    /// The texture of a `@buffer`; for any other name, the screen.
+    pub fn buffer(&mut self, layer: &Effect, name: &str) -> Arc<Surface> {
+        let (resource, values) = (&layer.resources[name], self.inputs.values);
+        let Some(buffer) = resource.buffer() else { return self.screen.read(self.store, self.encoder) };
+        let storage = layer.resources.values().any(|view| view.is_storage_texture() && view.id == resource.id);
+        let spec = TextureSpec {
+            mips: buffer.mips,
+            storage,
+            ..TextureSpec::new(values.size_of(buffer, self.inputs.size), gpu::texture_format(buffer.format))
+        };
+        self.store.kept(self.encoder, Role::Buffer, &resource.id, spec, color(values, &buffer.start))
+    }
+
+    fn previous_frame(&mut self, layer: &Effect) -> Arc<Surface> {
+        let name = if layer.linear { "linear" } else { "" };
+        self.store.kept(
+            self.encoder,
+            Role::PreviousFrame,
+            name,
+            TextureSpec::new(self.inputs.size, SCREEN_FORMAT),
+            screen::CLEAR,
+        )
+    }
+
+    fn scene_depth(&mut self, layer: &Effect) -> Arc<Surface> {
+        let distances =
+            self.store.surface(Role::SceneDepth, "", TextureSpec::new(self.inputs.size, wgpu::TextureFormat::R32Float));
+        if std::mem::replace(&mut self.depth_reader, std::ptr::from_ref(layer).addr()) != self.depth_reader {
+            let (depth, blank) = self.depth("", self.inputs.size, self.program.effect.scene.samples.unwrap_or(1));
+            if blank {
+                Attachments { depth_stencil: Some((&depth.view, true)), ..Default::default() }
+                    .begin(self.encoder, "clear");
+            }
+            self.store.blitter.copy(self.encoder, Blit::default(), &depth.view, &distances.view);
+        }
+        distances
+    }
+
+    /// What a pass writes under `name`. It differs once that has been made anew.
+    pub fn identity(&mut self, layer: &Effect, name: &str) -> ([u32; 2], u64, String) {
+        match (&layer.resources[name].kind, self.inputs.values) {
+            (Kind::Storage(storage), values) => ([0; 2], values.bytes_of(storage), storage.layout.clone()),
+            _ => (self.buffer(layer, name).spec.size, 0, format!("{:?}", layer.resources[name].format())),
+        }
+    }
+
+    /// For each of `names` that is no uniform. Reads of what the pass writes get a copy.
+    pub fn bind(&mut self, layer: &Effect, pass: &Pass, names: &[String], for_shadows: bool) -> Vec<Bound> {
+        let values = self.inputs.values;
+        let resources = names.iter().filter_map(|name| Some((name, layer.resources.get(name)?)));
+        let mut bind = |name: &String, resource: &Resource| match &resource.kind {
+            Kind::Storage(storage) => {
+                Bound::Buffer(self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)))
+            }
+            Kind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
+                filter: values.word(filter),
+                wrap: values.word(wrap),
+                comparison: *comparison,
+            })),
+            Kind::Texture(content) if resource.is_storage_texture() => {
+                let surface = self.buffer(layer, name);
+                if *content == Content::Screen && pass.writes.contains(name) {
+                    self.draw_on_screen(1);
+                }
+                Bound::Texture(surface.parts[0].clone())
+            }
+            Kind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
+                Some(Loaded::Texture { view, .. }) => view.clone(),
+                Some(Loaded::Video(_, spec)) => self.store.surface(Role::Video, &resource.id, *spec).view.clone(),
+                _ => self.sampled(layer, pass, name, content, for_shadows).view.clone(),
+            }),
+        };
+        resources.map(|(name, resource)| bind(name, resource)).collect()
+    }
+
+    fn sampled(
+        &mut self,
+        layer: &Effect,
+        pass: &Pass,
+        name: &str,
+        content: &Content,
+        for_shadows: bool,
+    ) -> Arc<Surface> {
+        let id = &layer.resources[name].id;
+        match content {
+            Content::SceneDepth if for_shadows => self.store.surface(
+                Role::SceneDepth,
+                "",
+                TextureSpec::new(self.inputs.size, wgpu::TextureFormat::R32Float),
+            ),
+            Content::SceneDepth => self.scene_depth(layer),
+            Content::PreviousFrame => self.previous_frame(layer),
+            Content::ShadowMaps if for_shadows => self.depth_array("blank", 2, 1),
+            Content::ShadowMaps => self.shadow_maps(),
+            Content::Keyboard => {
+                let keys =
+                    self.store.surface(Role::Keyboard, "", TextureSpec::new([256, 3], wgpu::TextureFormat::R8Unorm));
+                self.store.gpu.write_rows(&keys.view, 0, [0, 0], self.inputs.keyboard.0.as_flattened());
+                keys
+            }
+            Content::Buffer(_) | Content::Screen | Content::Slot => {
+                let (original, is_screen) = (self.buffer(layer, name), *content == Content::Screen);
+                let is_written = if is_screen {
+                    pass.writes_screen
+                } else {
+                    pass.writes.iter().any(|written| layer.resources[written].id == *id)
+                };
+                if is_written && !for_shadows {
+                    self.store.copy_of(self.encoder, if is_screen { "" } else { id }, &original)
+                } else {
+                    original
+                }
+            }
+        }
+    }
+
+    /// Brings the mipmaps of what a pass wrote up to date.
+    pub fn finish_writes(&mut self, layer: &Effect, pass: &Pass) {
+        for name in pass.writes.iter().filter(|name| layer.resources[*name].buffer().is_some_and(|buffer| buffer.mips))
+        {
+            let surface = self.buffer(layer, name);
+            self.store.make_mips(self.encoder, &surface);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The screen during one frame: its colour space, and with multisampling, which of its two textures is current.
+
+use std::sync::Arc;
+
+use super::blit::Blit;
+use super::store::{Role, Store, Surface};
+use crate::gpu::{Attachments, TextureSpec};
+
+pub const CLEAR: wgpu::Color = wgpu::Color::BLACK;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Current {
+    /// Neither has been cleared yet.
+    Neither,
+    Single,
+    Multisampled,
+    Both,
+}
+
+pub struct Screen {
+    single: Arc<Surface>,
+    samples: u32,
+    current: Current,
+    linear: bool,
+}
+
+impl Screen {
+    pub fn new(store: &mut Store, spec: TextureSpec, samples: u32) -> Self {
+        Self { single: store.surface(Role::Screen, "", spec), samples, current: Current::Neither, linear: false }
+    }
+
+    fn multisampled(&self, store: &mut Store) -> Arc<Surface> {
+        store.surface(Role::Multisampled, "", TextureSpec { samples: self.samples, storage: false, ..self.single.spec })
+    }
+
+    /// The screen as it is now, one sample to a pixel.
+    pub fn read(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder) -> Arc<Surface> {
+        match self.current {
+            Current::Neither => {
+                Attachments::cleared(&self.single.view, CLEAR).begin(encoder, "clear");
+                self.current = Current::Single;
+            }
+            Current::Multisampled => {
+                let colors = &[self.multisampled(store).view.clone()];
+                Attachments { colors, resolve: Some(&self.single.view), ..Default::default() }
+                    .begin(encoder, "resolve");
+                self.current = Current::Both;
+            }
+            Current::Single | Current::Both => {}
+        }
+        self.single.clone()
+    }
+
+    /// The texture to draw into with this many samples, and whether it is still to be cleared.
+    pub fn write(
+        &mut self,
+        store: &mut Store,
+        encoder: &mut wgpu::CommandEncoder,
+        samples: u32,
+    ) -> (Arc<Surface>, bool) {
+        let blank = self.current == Current::Neither;
+        let target = if samples > 1 { self.multisampled(store) } else { self.single.clone() };
+        match self.current {
+            Current::Single if samples > 1 => {
+                store.blitter.copy(encoder, Blit::default(), &self.single.view, &target.view)
+            }
+            Current::Multisampled if samples == 1 => drop(self.read(store, encoder)),
+            _ => {}
+        }
+        self.current = if samples > 1 { Current::Multisampled } else { Current::Single };
+        (target, blank)
+    }
+
+    /// Converts what has been drawn for a file that works in another colour space.
+    pub fn enter_space(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, linear: bool) {
+        let was_linear = std::mem::replace(&mut self.linear, linear);
+        if was_linear != linear && self.current != Current::Neither {
+            let original = self.read(store, encoder);
+            let copy = store.copy_of(encoder, "", &original);
+            store.blitter.copy(encoder, Blit::default().converting(was_linear, linear), &copy.view, &original.view);
+            self.current = Current::Single;
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The textures, buffers and samplers that outlast a frame, made when they are first asked for.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use wgpu::TextureView;
+
+use super::blit::{Blit, Blitter};
+use crate::effect::Effect;
+use crate::gpu::{self, Attachments, Gpu, SamplerSpec, TextureSpec};
+
+/// What a texture is for. With a name, it identifies one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// A `@buffer`.
+    Buffer,
+    PreviousFrame,
+    Screen,
+    Multisampled,
+    /// What a pass reads while it writes the original.
+    Copy,
+    Depth,
+    Marks,
+    SceneDepth,
+    ShadowMaps,
+    Keyboard,
+    Video,
+    Thumbnail,
+}
+
+pub struct Surface {
+    pub spec: TextureSpec,
+    pub view: TextureView,
+    /// Each mip level or, if it has several, each layer.
+    pub parts: Vec<TextureView>,
+}
+
+pub struct Store {
+    pub gpu: Gpu,
+    pub blitter: Blitter,
+    /// With whether each was asked for since the last sweep.
+    surfaces: HashMap<(Role, String), (Arc<Surface>, bool)>,
+    /// With the layout of each.
+    buffers: HashMap<String, (String, wgpu::Buffer)>,
+    samplers: HashMap<SamplerSpec, wgpu::Sampler>,
+}
+
+impl Store {
+    pub fn new(gpu: Gpu) -> Self {
+        Self {
+            blitter: Blitter::new(gpu.clone()),
+            gpu,
+            surfaces: HashMap::new(),
+            buffers: HashMap::new(),
+            samplers: HashMap::new(),
+        }
+    }
+
+    /// Drops what a new version has no use for. Its state stays.
+    pub fn sweep(&mut self, effect: &Effect) {
+        let layers = effect.layers();
+        let ids: std::collections::HashSet<&String> =
+            layers.iter().flat_map(|layer| layer.resources.values()).map(|resource| &resource.id).collect();
+        self.surfaces.retain(
+            |(role, name), (_, used)| if *role == Role::Buffer { ids.contains(name) } else { std::mem::take(used) },
+        );
+        self.buffers.retain(|name, _| ids.contains(name));
+        self.blitter.forget();
+    }
+
+    /// Drops all that frames carry over, so that it starts afresh.
+    pub fn drop_state(&mut self) {
+        self.surfaces.retain(|(role, _), _| !matches!(role, Role::Buffer | Role::PreviousFrame));
+        self.buffers.clear();
+        self.blitter.forget();
+    }
+
+    pub fn find(&self, role: Role, name: &str) -> Option<&Arc<Surface>> {
+        self.surfaces.get(&(role, name.to_owned())).map(|(surface, _)| surface)
+    }
+
+    /// A texture whose contents do not matter when its description changes.
+    pub fn surface(&mut self, role: Role, name: &str, spec: TextureSpec) -> Arc<Surface> {
+        let key = (role, name.to_owned());
+        if let Some((surface, used)) = self.surfaces.get_mut(&key).filter(|(surface, _)| surface.spec == spec) {
+            *used = true;
+            return surface.clone();
+        }
+        let view = self.gpu.texture(&format!("{role:?} {name}"), &spec);
+        let parts = (0..spec.layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
+        let surface = Arc::new(Surface {
+            spec,
+            parts: parts.map(|(level, layer)| gpu::part_of(&view, level, layer)).collect(),
+            view,
+        });
+        if self.surfaces.insert(key, (surface.clone(), true)).is_some() {
+            self.blitter.forget();
+        }
+        surface
+    }
+
+    /// A texture that begins as `start`, and keeps its contents, rescaled, for as long as it keeps its format.
+    pub fn kept(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        role: Role,
+        name: &str,
+        spec: TextureSpec,
+        start: wgpu::Color,
+    ) -> Arc<Surface> {
+        let (old, surface) = (self.find(role, name).cloned(), self.surface(role, name, spec));
+        match old {
+            Some(old) if Arc::ptr_eq(&old, &surface) => return surface,
+            Some(old) if old.spec.format == spec.format => {
+                self.blitter.copy(
+                    encoder,
+                    Blit { scaled: old.spec.size != spec.size, ..Blit::default() },
+                    &old.parts[0],
+                    &surface.parts[0],
+                );
+                self.blitter.forget();
+            }
+            _ => drop(Attachments::cleared(&surface.parts[0], start).begin(encoder, name)),
+        }
+        self.make_mips(encoder, &surface);
+        surface
+    }
+
+    pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface) {
+        surface
+            .parts
+            .array_windows()
+            .for_each(|[larger, smaller]| self.blitter.copy(encoder, Blit::SCALED, larger, smaller));
+    }
+
+    /// A copy of `original` as it is now.
+    pub fn copy_of(&mut self, encoder: &mut wgpu::CommandEncoder, name: &str, original: &Surface) -> Arc<Surface> {
+        let copy = self.surface(Role::Copy, name, TextureSpec { storage: false, ..original.spec });
+        let [from, to] = [original, &copy].map(|surface| surface.view.texture());
+        for mip_level in 0..original.spec.levels() {
+            let [from_level, to_level] =
+                [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
+            encoder.copy_texture_to_texture(
+                from_level,
+                to_level,
+                from.size().mip_level_size(mip_level, from.dimension()),
+            );
+        }
+        copy
+    }
+
+    /// A storage buffer, zeroed anew whenever its layout or size changes.
+    pub fn buffer(&mut self, name: &str, layout: &str, bytes: u64) -> wgpu::Buffer {
+        let known = self
+            .buffers
+            .get(name)
+            .filter(|(known, buffer)| known == layout && buffer.size() == bytes)
+            .map(|(_, buffer)| buffer.clone());
+        known.unwrap_or_else(|| {
+            let buffer = self.gpu.buffer(name, bytes as usize, wgpu::BufferUsages::STORAGE);
+            self.buffers.insert(name.into(), (layout.into(), buffer.clone()));
+            buffer
+        })
+    }
+
+    pub fn sampler(&mut self, spec: SamplerSpec) -> wgpu::Sampler {
+        self.samplers.entry(spec).or_insert_with(|| self.gpu.sampler(spec)).clone()
+    }
+}
