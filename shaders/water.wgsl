@@ -77,7 +77,7 @@ fn voronoi(p: vec2f) -> f32 {
 // @draw(plane(96), scale = 5) @blend(alpha)
 @fragment
 fn surface_color(surface: Surface) -> @location(0) vec4f {
-    let foam = smoothstep(1.0 - params.foam, 1.0, voronoi(surface.uv * f32(params.cells)));
+    let foam = smoothstep(min(1.0 - params.foam, 0.999), 1.0, voronoi(surface.uv * f32(params.cells)));
     let water = mix(params.water_color, params.foam_color, foam);
 
     let normal = normalize(surface.normal);

@@ -118,6 +118,11 @@ impl Gpu {
         Ok(Self { adapter, device, queue, driver, limits, queue_turn: Arc::default(), created: Arc::default() })
     }
 
+    /// The same device, with a count of its own for [`Self::resources_created`].
+    pub fn counting_afresh(self) -> Self {
+        Self { created: Arc::default(), ..self }
+    }
+
     /// How many buffers, textures, samplers and bind groups have been made through this.
     pub fn resources_created(&self) -> u64 {
         self.created.load(Ordering::Relaxed)

@@ -71,6 +71,7 @@ fn new_writes_a_working_effect_and_never_overwrites() {
         run(&folder, "render 'my fx.wgsl' --preset lightning -o out.png --size 8x8"),
         (0, String::new(), String::new())
     );
+    assert_eq!((run(&folder, "new sub/gust --from wind").0, run(&folder, "check sub/gust.wgsl").0), (0, 0));
     folder.write("my fx.wgsl", "mine");
     assert_eq!((run(&folder, "new 'my fx.wgsl'").0, &*folder.read("my fx.wgsl")), (1, "mine"));
 }

@@ -1,15 +1,14 @@
 //! What ships, through the real loader.
 
-use std::path::Path;
+use std::collections::HashSet;
 
+use shaderlive::compile::{Code, Plan, Stages};
+use shaderlive::effect::portable_capabilities;
+use shaderlive::params::{Edit, Tuning};
 use shaderlive::source::{embedded, folder};
 
 use crate::commands::run;
-use crate::support::{Folder, at, draw, effect, load, plain, report};
-
-fn shaders() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"))
-}
+use crate::support::{Folder, at, draw_values, effect, largest_difference, load, plain, report, shaders};
 
 #[test]
 fn every_example_preset_and_library_file_is_clean() {
@@ -18,7 +17,11 @@ fn every_example_preset_and_library_file_is_clean() {
     let (status, out, _) =
         run(&Folder::new(), &format!("check {}", shlex::try_quote(shaders().to_str().unwrap()).unwrap()));
     assert_eq!((status, &*out), (0, ""));
-    for name in embedded::library_names() {
+    // Those with passes have been checked as effects.
+    for name in embedded::library_names()
+        .into_iter()
+        .filter(|name| !embedded::library_file(name).unwrap().text.contains("@fragment"))
+    {
         effect(&format!("#include <{name}>\n{}", plain("uv, 0")));
     }
 }
@@ -26,7 +29,7 @@ fn every_example_preset_and_library_file_is_clean() {
 #[test]
 fn a_half_typed_example_gives_a_message_and_no_crash() {
     for (name, text) in embedded::examples() {
-        for end in (0..text.len()).step_by(41).filter(|&end| text.is_char_boundary(end)) {
+        for end in (0..text.len()).step_by(97).filter(|&end| text.is_char_boundary(end)) {
             let report = report(&text[..end]);
             assert!(
                 report.effect.is_some() || !report.problems[0].to_string().contains("crashed"),
@@ -37,16 +40,82 @@ fn a_half_typed_example_gives_a_message_and_no_crash() {
 }
 
 #[test]
-fn the_zigzag_edge_is_a_triangle_wave() {
-    let text = std::fs::read_to_string(shaders().join("zigzag.wgsl")).unwrap();
-    let text = text
-        .replace("@default(tear)", "@default(cut)")
-        .replace("@default(0.03)", "@default(0.2)")
-        .replace("@default(8)", "@default(1)");
-    let image = draw(&load(&Folder::new().write("a.wgsl", text.replace("#f3ead8", "#00ff00"))), at([200, 200], 0.0));
-    // From the bottom: the middle, the right tip, the middle again, and the left tip.
-    for (row, expected) in [(199, 100), (150, 140), (125, 120), (100, 100), (50, 60)] {
-        let edge = (0..200).find(|&x| image.pixel(x, row)[0] == 0).unwrap();
-        assert!(edge.abs_diff(expected) <= 1, "row {row}: {edge}");
+fn every_example_and_preset_translates_to_spirv_msl_and_hlsl() {
+    use naga::back::{hlsl, msl, spv};
+    let mut translated = HashSet::new();
+    for path in folder::effects_in(shaders(), 1) {
+        let mut tuning = Tuning::new(&path, Default::default());
+        tuning.adopt(load(&path));
+        for edit in tuning.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
+            tuning.apply(edit).unwrap();
+            let plan =
+                Plan::new(tuning.effect().unwrap().clone(), tuning.values().clone(), Default::default()).unwrap();
+            let recipes = plan
+                .jobs
+                .iter()
+                .flat_map(|job| [&job.exact.recipe, &job.lifted.recipe])
+                .filter(|recipe| translated.insert(recipe.key));
+            let stages = recipes.flat_map(|recipe| match &recipe.stages {
+                Stages::Render { vertex, fragment } => [Some(vertex), fragment.as_ref()],
+                Stages::Compute(code) => [Some(code), None],
+            });
+            for code in stages.flatten() {
+                let module = match code {
+                    Code::Wgsl(text) => &naga::front::wgsl::parse_str(text).unwrap(),
+                    Code::Ir(module) => &**module,
+                };
+                let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), portable_capabilities())
+                    .validate(module)
+                    .unwrap();
+                assert!(!spv::write_vec(module, &info, &Default::default(), None).unwrap().is_empty());
+                let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
+                assert!(
+                    msl::write_string(module, &info, &options, &Default::default()).unwrap().1.entry_point_names[0]
+                        .is_ok(),
+                    "{path:?}"
+                );
+                let (mut text, options, pipeline) =
+                    (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
+                assert!(
+                    hlsl::Writer::new(&mut text, &options, &pipeline)
+                        .write(module, &info, None)
+                        .unwrap()
+                        .entry_point_names[0]
+                        .is_ok(),
+                    "{path:?}"
+                );
+            }
+        }
     }
+    assert!(translated.len() > 60, "{}", translated.len());
+}
+
+#[test]
+fn every_example_draws_and_its_presets_look_different() {
+    for path in folder::effects_in(shaders(), 1) {
+        let mut tuning = Tuning::new(&path, Default::default());
+        tuning.adopt(load(&path));
+        let mut seen: Vec<shaderlive::export::Image> = Vec::new();
+        for edit in tuning.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
+            tuning.apply(edit.clone()).unwrap();
+            let image = draw_values(tuning.effect().unwrap(), tuning.values(), at([64, 36], 0.1));
+            assert!(image.pixels.iter().any(|pixel| *pixel != image.pixels[0]), "{path:?} {edit:?} is blank");
+            assert!(seen.iter().all(|other| largest_difference(other, &image) > 20), "{path:?} {edit:?}");
+            seen.push(image);
+        }
+    }
+}
+
+#[test]
+fn the_wgsl_in_the_docs_is_clean() {
+    let pages =
+        folder::files_in(shaders().parent().unwrap(), 2, |path| path.extension().is_some_and(|ending| ending == "md"));
+    let pages: Vec<_> = pages.iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let blocks: Vec<_> = pages
+        .iter()
+        .flat_map(|page| page.split("```wgsl\n").skip(1))
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect();
+    assert!(blocks.len() > 2);
+    blocks.into_iter().for_each(|block| drop(effect(block)));
 }

@@ -58,9 +58,13 @@ impl Host {
 type Panel = Harness<'static, Host>;
 
 fn panel() -> Panel {
+    panel_for(&shader(MEMBERS, "uv, 0"))
+}
+
+fn panel_for(text: &str) -> Panel {
     let folder = Folder::new();
     folder.write("presets/a/fast.json", r#"{"speed": 3}"#);
-    let tuning = folder.tuning(&shader(MEMBERS, "uv, 0"));
+    let tuning = folder.tuning(text);
     let host = Host {
         folder,
         tuning,
@@ -107,6 +111,22 @@ fn drag(panel: &mut Panel, from: egui::Pos2, by: egui::Vec2) {
 fn drag_control(panel: &mut Panel, label: &str, by: egui::Vec2) {
     let center = panel.get_by_role_and_label(Role::Slider, label).rect().center();
     drag(panel, center, by);
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+fn drop_file(panel: &mut Panel, path: PathBuf) {
+    panel.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
+    panel.run();
 }
 
 fn shown(panel: &Panel, name: &str) -> Vec<f64> {
@@ -257,26 +277,61 @@ fn the_transport_the_status_line_and_the_keys_work() {
 
 #[test]
 fn effects_are_picked_or_dropped_and_so_are_presets() {
-    #[derive(Debug)]
-    struct Dropped(PathBuf);
-    impl egui::DroppedFile for Dropped {
-        fn path(&self) -> &Path {
-            &self.0
-        }
-        fn bytes(&self) -> Result<Vec<u8>, String> {
-            std::fs::read(&self.0).map_err(|error| error.to_string())
-        }
-    }
     let mut panel = panel();
     click(&mut panel, Role::ComboBox, "Effect");
     click(&mut panel, Role::Button, "more/b");
     for path in ["c.wgsl".into(), panel.state().folder.write("far.JSON", r#"{"count": 5}"#)] {
-        panel.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
-        panel.run();
+        drop_file(&mut panel, path);
     }
     assert_eq!(
         panel.state().others,
         [Command::ListEffects, Command::Open("fx/more/b.wgsl".into()), Command::Open("c.wgsl".into())]
     );
     assert_eq!(shown(&panel, "count"), [5.0]);
+}
+
+#[test]
+fn a_slot_takes_a_file_from_its_list_or_by_a_drop() {
+    let textures =
+        "@group(0) @binding(0) var first: texture_2d<f32>; @group(0) @binding(1) var second: texture_2d<f32>;";
+    let mut panel = panel_for(&(textures.to_owned() + &plain("uv, 0")));
+    let held = |panel: &Panel, slot| panel.state().tuning.values().swapped(slot).map(|origin| origin.label());
+    let photo = panel.state().folder.write("art/photo.png", "");
+    click(&mut panel, Role::ComboBox, "first");
+    click(&mut panel, Role::Button, "art/photo.png");
+    drop_file(&mut panel, photo.with_file_name("clip.MP4"));
+    click(&mut panel, Role::Button, "second");
+    assert_eq!([held(&panel, "first"), held(&panel, "second")], [Some("photo.png".into()), Some("clip.MP4".into())]);
+    click(&mut panel, Role::Button, "Reset first");
+    assert_eq!(held(&panel, "first"), None);
+}
+
+#[test]
+fn dragging_the_picture_orbits_the_camera_and_can_be_written_back() {
+    let mut panel = panel_for(&format!("//! @camera(fov = 30)\n{}", shader("view: mat4x4f,", "params.view[0].xyz")));
+    drag(&mut panel, egui::pos2(300.0, 300.0), vec2(-200.0, 0.0));
+    let position = shown(&panel, "camera.position");
+    assert!(
+        position[0] > 1.0 && position[1] == 0.0 && (position[0].hypot(position[2]) - 4.0).abs() < 0.01,
+        "{position:?}"
+    );
+    click(&mut panel, Role::Button, "Write values into the source as defaults");
+    assert_eq!(
+        crate::support::load(&panel.state().folder.path("a.wgsl")).parameters["camera.position"].default,
+        position
+    );
+}
+
+#[test]
+fn an_effect_that_reads_the_keyboard_gets_the_plain_keys() {
+    let mut panel = panel_for(&format!(
+        "@group(0) @binding(0) var keyboard: texture_2d<f32>;\n{}",
+        plain("textureLoad(keyboard, vec2(0), 0).rgb")
+    ));
+    press(&mut panel, Modifiers::NONE, Key::S);
+    press(&mut panel, Modifiers::ALT, Key::S);
+    assert_eq!(
+        panel.state().others,
+        [Command::Key(83, true), Command::Key(83, false), Command::Screenshot, Command::Key(83, false)]
+    );
 }

@@ -10,7 +10,7 @@ use shaderlive::effect::{self, Effect, Report};
 use shaderlive::export::{Image, Shot, Still};
 use shaderlive::gpu::Gpu;
 use shaderlive::live::{Activity, Session, Step};
-use shaderlive::params::{Look, Tuning};
+use shaderlive::params::{Look, Tuning, Values};
 use shaderlive::source::Source;
 
 /// Only reached when a test fails.
@@ -65,9 +65,46 @@ pub fn at(size: [u32; 2], time: f64) -> Shot {
 
 /// As `render` draws it.
 pub fn draw(effect: &Arc<Effect>, shot: Shot) -> Image {
-    let values = Look::default().values(effect);
+    draw_with(effect, "", shot)
+}
+
+/// `assignments` are as for `--set`, with spaces between them.
+#[track_caller]
+pub fn draw_with(effect: &Arc<Effect>, assignments: &str, shot: Shot) -> Image {
+    let mut tuning = Tuning::new(&effect.source.root.path, Look::default());
+    let assignments: Vec<_> = shlex::split(assignments).unwrap().iter().map(|text| text.parse().unwrap()).collect();
+    tuning.start_with(None, &assignments, true).unwrap();
+    tuning.adopt(effect.clone());
+    assert_eq!(tuning.problems().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
+    draw_values(effect, tuning.values(), shot)
+}
+
+pub fn draw_values(effect: &Arc<Effect>, values: &Values, shot: Shot) -> Image {
     let program = Program::build(&gpu(), &Plan::new(effect.clone(), values.clone(), gpu().driver).unwrap()).unwrap();
-    Still::new(gpu()).draw(&Arc::new(program), &values, shot).unwrap()
+    Still::new(gpu()).draw(&Arc::new(program), values, shot).unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(found: [u8; 3], expected: [f64; 3], tolerance: f64) {
+    assert!(
+        found.iter().zip(expected).all(|(&found, expected)| (f64::from(found) - expected).abs() <= tolerance),
+        "{found:?} is not {expected:?}"
+    );
+}
+
+pub fn image_file(
+    folder: &Folder,
+    name: &str,
+    [width, height]: [u32; 2],
+    color: impl Fn(u32, u32) -> [u8; 3],
+) -> PathBuf {
+    let path = folder.write(name, "");
+    image::RgbImage::from_fn(width, height, |x, y| image::Rgb(color(x, y))).save(&path).unwrap();
+    path
+}
+
+pub fn shaders() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"))
 }
 
 #[track_caller]

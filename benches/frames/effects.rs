@@ -1,0 +1,122 @@
+//! What the shipped effects, many passes and large files cost.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use shaderlive::gpu::Gpu;
+use shaderlive::source::embedded;
+
+use crate::viewer::{Viewer, median, milliseconds_since};
+
+/// Each reference effect, and the text of a number in it that digits can be added to.
+pub const REFERENCE: [(&str, &str); 7] = [
+    ("rain", "let bend = 0.25"),
+    ("water", "-1.0) * 0.1"),
+    ("wind", "uv.x, (1.0"),
+    ("ripples", "* 0.0002"),
+    ("zigzag", "1.0 - 0.45"),
+    ("lighting", "smoothstep(10.0"),
+    ("partial_lighting", "vec3f(0.04"),
+];
+
+pub fn write_examples(folder: &Path) -> Result<()> {
+    Ok(embedded::examples().try_for_each(|(name, text)| std::fs::write(folder.join(format!("{name}.wgsl")), text))?)
+}
+
+pub fn reference(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
+    write_examples(folder)?;
+    println!(
+        "| effect | frame | host time | number edit | in frames | resources made in 30 frames |\n|---|---:|---:|---:|---:|---:|"
+    );
+    for (name, number) in REFERENCE {
+        let path = folder.join(format!("{name}.wgsl"));
+        let (text, mut viewer) = (std::fs::read_to_string(&path)?, Viewer::open(gpu, &path, size)?);
+        ensure!(text.contains(number), "{name} no longer has `{number}`");
+        let created = gpu.resources_created();
+        let frames = viewer.frames(30)?;
+        let created = gpu.resources_created() - created;
+        let mut edits = Vec::new();
+        for _ in 0..5 {
+            std::fs::write(&path, text.replace(number, &format!("{number}0{}", fastrand::u32(1000..9999))))?;
+            let saved = Instant::now();
+            viewer.until_reloaded()?;
+            edits.push(milliseconds_since(saved));
+            viewer.settle()?;
+        }
+        let (frame, edit) = (median(frames.iter().map(|frame| frame.total)), median(edits));
+        println!(
+            "| {name} | {frame:.1} | {:.2} | {edit:.1} | {:.1} | {created} |",
+            median(frames.iter().map(|frame| frame.host)),
+            edit / frame
+        );
+    }
+    Ok(())
+}
+
+pub fn many_passes(gpu: &Gpu, folder: &Path) -> Result<()> {
+    println!("\n| passes | host time | for each pass |\n|---:|---:|---:|");
+    for count in [10, 50, 100, 200] {
+        let mut text = "@group(0) @binding(0) var<uniform> time: f32;\n".to_owned();
+        for index in 0..count {
+            let before =
+                if index == 0 { "vec4f()".into() } else { format!("textureLoad(buffer{}, vec2(0), 0)", index - 1) };
+            writeln!(
+                text,
+                "@group(1) @binding({index}) var buffer{index}: texture_2d<f32>; // @buffer(size = 8)\n// @target(buffer{index})"
+            )?;
+            writeln!(text, "@fragment fn pass{index}() -> @location(0) vec4f {{ return {before} + time; }}")?;
+        }
+        let path = folder.join("passes.wgsl");
+        std::fs::write(&path, text)?;
+        let host = median(Viewer::open(gpu, &path, [8, 8])?.frames(60)?.iter().map(|frame| frame.host));
+        println!("| {count} | {host:.2} | {:.4} |", host / f64::from(count));
+    }
+    Ok(())
+}
+
+/// The file is loaded but not drawn, so that only the loading shows in the frames.
+pub fn large_files(gpu: &Gpu, folder: &Path) -> Result<()> {
+    const SIDE: u32 = 708;
+    image::RgbImage::from_fn(7680, 4320, |x, y| image::Rgb([x as u8, y as u8, (x ^ y) as u8]))
+        .save(folder.join("large.png"))?;
+    let mut obj = String::new();
+    for (x, y) in (0..=SIDE).flat_map(|y| (0..=SIDE).map(move |x| (x, y))) {
+        writeln!(
+            obj,
+            "v {x} {y} {}\nvt {} {}",
+            (x ^ y) % 3,
+            f64::from(x) / f64::from(SIDE),
+            f64::from(y) / f64::from(SIDE)
+        )?;
+        let [a, b, c, d] = [0, 1, SIDE + 2, SIDE + 1].map(|step| y * (SIDE + 1) + x + step + 1);
+        if x < SIDE && y < SIDE {
+            writeln!(obj, "f {a}/{a} {b}/{b} {c}/{c} {d}/{d}")?;
+        }
+    }
+    // Faces may only name vertices that came before them.
+    let (faces, vertices): (Vec<_>, Vec<_>) = obj.lines().partition(|line| line.starts_with('f'));
+    std::fs::write(folder.join("large.obj"), [vertices, faces].concat().join("\n"))?;
+
+    let text = |image: &str, mesh: &str| {
+        format!(
+            "#include <mesh>\n@group(0) @binding(0) var picture: texture_2d<f32>; // @image({image})
+            // @draw({mesh}, instances = 0)\n@fragment fn main() -> @location(0) vec4f {{ return vec4f(1); }}"
+        )
+    };
+    println!("\n| loading | takes | adds to the worst frame |\n|---|---:|---:|");
+    for (title, image, mesh) in
+        [("a 7680 x 4320 PNG", "\"large.png\"", "cube"), ("an OBJ of a million triangles", "white", "\"large.obj\"")]
+    {
+        let path = folder.join("loading.wgsl");
+        std::fs::write(&path, text("white", "cube"))?;
+        let mut viewer = Viewer::open(gpu, &path, [320, 180])?;
+        let usual = median(viewer.frames(30)?.iter().map(|frame| frame.total));
+        std::fs::write(&path, text(image, mesh))?;
+        let saved = Instant::now();
+        let worst = viewer.until_reloaded()?.iter().map(|frame| frame.total).fold(0.0, f64::max);
+        println!("| {title} | {:.0} | {:.1} |", milliseconds_since(saved), worst - usual);
+    }
+    Ok(())
+}

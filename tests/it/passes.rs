@@ -1,0 +1,308 @@
+//! Passes, buffers, pipeline state and chains of backdrops.
+
+use std::time::{Duration, Instant};
+
+use shaderlive::export::Reader;
+use shaderlive::live::{Player, Transport};
+use shaderlive::params::Edit;
+use shaderlive::source::Source;
+
+use crate::support::{
+    Folder, Live, assert_near, at, color_of, draw, draw_with, effect, gpu, load, plain, problems, report_of, shaders,
+};
+
+/// A full-screen pass that returns this `vec4f`, under these annotations.
+fn pass(name: &str, annotations: &str, color: &str) -> String {
+    format!(
+        "// {annotations}\n@fragment fn {name}(@location(0) uv: vec2f) -> @location(0) vec4f {{ return vec4f({color}); }}\n"
+    )
+}
+
+fn texture(binding: u32, name: &str, annotations: &str) -> String {
+    format!("@group(1) @binding({binding}) var {name}: texture_2d<f32>; // {annotations}\n")
+}
+
+const SUM: &str = "textureLoad(sum, vec2(0), 0)";
+
+/// Adds 1 of 255 to red each time its first pass runs.
+fn counter(annotations: &str) -> String {
+    let count = pass("count", &format!("@target(sum) {annotations}"), &format!("{SUM} + vec4f(1, 0, 0, 0)"));
+    texture(0, "sum", "@buffer(start = (0, 7, 0))") + &count + &pass("show", "", &format!("{SUM} / 255"))
+}
+
+#[test]
+fn schedules_decide_how_often_a_pass_runs() {
+    let toggle = "@group(0) @binding(0) var<uniform> on: u32; // @toggle\n";
+    for (annotations, runs) in [
+        ("", 21),
+        ("@every(10)", 3),
+        ("@repeat(3)", 63),
+        ("@once", 1),
+        ("@once @repeat(5)", 5),
+        ("@enabled(on)", 0),
+        ("@enabled(!on)", 21),
+    ] {
+        assert_eq!(
+            draw(&effect(&(counter(annotations) + toggle)), at([2, 2], 20.0 / 60.0)).pixel(0, 0),
+            [runs, 7, 0],
+            "{annotations}"
+        );
+    }
+    assert_eq!(draw(&effect(&format!("//! @fps(10)\n{}", counter(""))), at([2, 2], 1.0)).pixel(0, 0)[0], 11);
+}
+
+#[test]
+fn each_run_has_its_own_iteration_and_its_targets_resolution() {
+    let host = "struct Host { iteration: u32, resolution: vec2f } @group(0) @binding(0) var<uniform> host: Host;\n";
+    let add = pass(
+        "add",
+        "@target(sum) @clear(0, 0, 9, 0) @repeat(4) @blend(add)",
+        "f32(host.iteration), host.resolution.x, 0, 0",
+    );
+    assert_eq!(
+        color_of(
+            &(host.to_owned()
+                + &texture(0, "sum", "@buffer(size = (5, 3))")
+                + &add
+                + &pass("show", "", &format!("{SUM} / 255")))
+        ),
+        [6, 20, 9]
+    );
+}
+
+#[test]
+fn compute_passes_fill_buffers_textures_and_the_screen() {
+    let text = "@group(0) @binding(0) var<storage, read_write> list: array<atomic<u32>>; // @count(N)
+        @group(0) @binding(1) var<storage, read> seen: array<u32>; // @target(list)
+        @group(0) @binding(2) var ids: texture_2d<u32>; // @buffer(size = (3, 70), format = r32uint)
+        @group(0) @binding(3) var ids_out: texture_storage_2d<r32uint, write>; // @target(ids)
+        @group(0) @binding(4) var screen: texture_storage_2d<rgba16float, write>;
+        const N = 100;
+        @compute @workgroup_size(10) fn tally() { atomicAdd(&list[99], 1u); }
+        // @threads(20, 2)
+        @compute @workgroup_size(4) fn more() { atomicAdd(&list[0], 1u); }
+        @compute @workgroup_size(8, 8) fn number(@builtin(global_invocation_id) id: vec3u) { textureStore(ids_out, id.xy, vec4u(id.y)); }
+        @compute @workgroup_size(8, 8) fn show(@builtin(global_invocation_id) id: vec3u) {
+            textureStore(screen, id.xy, vec4f(vec4u(seen[99], seen[0], textureLoad(ids, vec2(2, 69), 0).r, 255)) / 255);
+        }";
+    assert_eq!(draw(&effect(text), at([9, 9], 1.0 / 60.0)).pixel(8, 8), [200, 80, 69]);
+}
+
+#[test]
+fn blending_masks_and_host_textures_work() {
+    let grey = pass("grey", "", "0.4, 0.4, 0.4, 1");
+    for (annotations, expected) in [
+        ("@blend(alpha)", [153, 102, 51]),
+        ("@blend(premultiplied)", [255, 153, 51]),
+        ("@blend(add)", [255, 204, 102]),
+        ("@blend(multiply)", [82, 41, 0]),
+        ("@color_mask(rb)", [204, 102, 0]),
+    ] {
+        assert_eq!(
+            color_of(&(grey.clone() + &pass("over", annotations, "0.8, 0.4, 0, 0.5"))),
+            expected,
+            "{annotations}"
+        );
+    }
+    let twice = pass("twice", "@repeat(2)", "textureLoad(scene_color, vec2(0), 0) / 2");
+    assert_near(color_of(&(grey + &texture(0, "scene_color", "") + &twice)), [25.5; 3], 0.5);
+    let trail = texture(0, "previous_frame", "") + &pass("main", "", "textureLoad(previous_frame, vec2(0), 0) + 0.1");
+    assert_near(draw(&effect(&trail), at([2, 2], 3.0 / 60.0)).pixel(0, 0), [102.0; 3], 1.0);
+    let mipped = texture(0, "sum", "@buffer(size = 8, mips)")
+        + &pass("half", "@target(sum)", "step(0.75, uv.x)")
+        + &pass("show", "", "textureLoad(sum, vec2(0), 3)");
+    assert_eq!(color_of(&mipped), [64; 3]);
+}
+
+#[test]
+fn meshes_are_tested_for_depth_culled_and_multisampled() {
+    let mesh = |name: &str, annotations: &str, color: &str| {
+        format!("// {annotations}\n@fragment fn {name}() -> @location(0) vec4f {{ return vec4f({color}, 1); }}\n")
+    };
+    let scene = |second: &str| {
+        format!(
+            "#include <mesh>\n{}{}",
+            mesh("near", "@draw(quad, position = (0, 0, 1))", "1, 0, 0"),
+            mesh("far", second, "0, 1, 0")
+        )
+    };
+    for (second, green) in [
+        ("@draw(quad)", false),
+        ("@draw(quad) @depth(test = always)", true),
+        ("@draw(quad, position = (0, 0, 2), rotation = 180)", false),
+        ("@draw(quad, position = (0, 0, 2), rotation = 180) @cull(none)", true),
+    ] {
+        assert_eq!(color_of(&scene(second)), if green { [0, 255, 0] } else { [255, 0, 0] }, "{second}");
+    }
+    for (samples, has_blends) in [(1, false), (4, true)] {
+        let depth = texture(0, "scene_depth", "")
+            + &pass("depth", "@color_mask(b)", "textureLoad(scene_depth, vec2(16), 0).r / 10");
+        let image = draw(
+            &effect(&format!(
+                "//! @samples({samples})\n#include <mesh>\n{}{depth}",
+                mesh("ball", "@draw(sphere)", "1, 0, 0")
+            )),
+            at([32, 32], 0.0),
+        );
+        assert_eq!(image.pixels.iter().any(|pixel| (1..255).contains(&pixel[0])), has_blends);
+        assert_near(image.pixel(16, 16), [255.0, 0.0, 76.7], 1.0);
+    }
+}
+
+#[test]
+fn a_backdrop_is_drawn_first_converted_and_tuned_under_its_prefix() {
+    let folder = Folder::new();
+    folder.write("deep/inner.wgsl", format!("//! @linear\noverride level = 0.5;\n{}", plain("level, 0, 0")));
+    folder.write(
+        "deep/middle.wgsl",
+        format!("//! @over(\"inner.wgsl\")\n{}", pass("main", "@blend(add)", "0, 0.5, 0, 0")),
+    );
+    let outer = load(&folder.write(
+        "a.wgsl",
+        format!("//! @linear @over(\"deep/middle.wgsl\")\n{}", pass("main", "@blend(add)", "0, 0, 0.5, 0")),
+    ));
+    assert_near(draw(&outer, at([2, 2], 0.0)).pixel(0, 0), [188.0, 128.0, 188.0], 1.0);
+    assert_eq!(draw_with(&outer, "backdrop.backdrop.level=1", at([2, 2], 0.0)).pixel(0, 0)[0], 255);
+
+    folder.write("deep/inner.wgsl", format!("//! @over(\"../a.wgsl\")\n{}", plain("uv, 0")));
+    let cycle = report_of(Source::load(&folder.path("a.wgsl"))).problems[0].to_string();
+    assert!(cycle.contains("inner.wgsl:1:5") && cycle.contains("cycle") && cycle.contains("middle.wgsl"), "{cycle}");
+}
+
+#[test]
+fn mistakes_are_errors_at_their_annotation() {
+    let vertex = "\n@vertex fn place(@location(0) weight: f32) -> @builtin(position) vec4f { return vec4f(weight); }";
+    let empty = "\n@fragment fn main() -> @location(0) vec4f { return vec4f(); }";
+    for (text, expected) in [
+        (format!("// @draw(cube){empty}{vertex}"), "1:4: error: nothing can fill the vertex input `weight: f32`"),
+        (format!("// @draw(cube){empty}"), "1:4: error: `@draw` needs a `@vertex` function"),
+        (
+            format!("// @draw(spehre){empty}\n#include <mesh>"),
+            "1:10: error: expected sphere, cube, torus, quad, plane, or a file's name in quotes",
+        ),
+        (
+            format!("// @blend(screen){empty}"),
+            "1:11: error: `screen` is not one of: none, alpha, premultiplied, add, multiply",
+        ),
+        (format!("// @target(nothing){empty}"), "1:12: error: `nothing` is no texture with `@buffer`"),
+        (format!("// @stencil(rf = 1){empty}"), "1:13: error: `@stencil` has no `rf` here"),
+        (texture(0, "t", "@buffer(format = rgb565)") + empty, "1:67: error: a buffer cannot have the format `rgb565`"),
+        (
+            texture(0, "t", "@buffer(format = r32uint)") + empty,
+            "1:50: error: `t` must be a `texture_2d<u32>`, not a `texture_2d<f32>`",
+        ),
+        (format!("@group(0) @binding(0) var<storage> list: array<f32>;{empty}"), "1:36: error: `list` needs a length"),
+        (format!("//! @light(a, point, cone = 3){empty}"), "1:22: error: `@light` has no `cone` here"),
+    ] {
+        assert_eq!(problems(&text), [format!("a.wgsl:{expected}")]);
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused_before_anything_is_allocated() {
+    let folder = Folder::new();
+    for (text, cause) in [
+        (counter("@repeat(5000)"), "4096 pass runs"),
+        (counter("").replace("start = (0, 7, 0)", "size = 20000"), "16384 a side"),
+        (counter("").replace("start = (0, 7, 0)", "size = 16384, format = rgba32float"), "past the limit of 4096"),
+        (
+            format!("@group(0) @binding(0) var<storage> list: array<mat4x4f>; // @count(4e9)\n{}", plain("uv, 0")),
+            "GPU memory",
+        ),
+    ] {
+        folder.write("a.wgsl", text);
+        let (status, out, _) = crate::commands::run(&folder, "check a.wgsl --format short");
+        assert!(status == 1 && out.contains(cause), "{out}");
+    }
+}
+
+/// A window's player, with a clock that the test winds.
+struct Playing {
+    live: Live,
+    player: Player,
+    now: Instant,
+    gpu: shaderlive::gpu::Gpu,
+}
+
+impl Playing {
+    fn new(path: &std::path::Path) -> Self {
+        let (mut live, gpu) = (Live::open(path), gpu().counting_afresh());
+        live.reloaded();
+        Self { live, player: Player::new(gpu.clone()), now: Instant::now(), gpu }
+    }
+
+    fn frames(&mut self, count: u32, size: [u32; 2]) {
+        for _ in 0..count {
+            self.now += Duration::from_micros(16_667);
+            self.player.draw(&self.live.session, self.now, size, Default::default());
+            assert_eq!(self.player.problem(), None);
+        }
+    }
+
+    fn after(&mut self, count: u32, size: [u32; 2]) -> [u8; 3] {
+        self.frames(count, size);
+        Reader::new(gpu()).read(self.player.executor.picture().unwrap()).unwrap().pixel(0, 0)
+    }
+}
+
+#[test]
+fn state_survives_a_reload_a_resize_and_a_pause_but_not_a_restart() {
+    let folder = Folder::new();
+    let mut playing = Playing::new(&folder.write("a.wgsl", counter("")));
+    assert_eq!(playing.after(10, [8, 8]), [10, 7, 0]);
+    folder.write("a.wgsl", counter("").replace("/ 255", "/ 255 + vec4f(0, 0, 1, 0)"));
+    playing.live.reloaded();
+    assert_eq!(playing.after(1, [33, 5]), [11, 7, 255]);
+    playing.player.transport(Transport::TogglePause);
+    assert_eq!(playing.after(5, [8, 8]), [11, 7, 255]);
+    playing.player.transport(Transport::Step(1));
+    assert_eq!(playing.after(5, [8, 8])[0], 12);
+    playing.player.transport(Transport::Restart);
+    assert_eq!(playing.after(5, [8, 8])[0], 1);
+}
+
+#[test]
+fn a_once_pass_runs_again_only_for_its_own_inputs() {
+    let members =
+        "struct Params { time: f32, seed: f32, other: f32 } @group(0) @binding(0) var<uniform> params: Params;\n";
+    let text = members.to_owned()
+        + &counter("@once")
+            .replace("vec4f(1, 0, 0, 0)", "vec4f(1, 0, params.seed + 0 * params.time, 0)")
+            .replace("/ 255", "/ 255 * params.other");
+    let folder = Folder::new();
+    let mut playing = Playing::new(&folder.write("a.wgsl", &text));
+    assert_eq!(playing.after(3, [8, 8])[0], 1);
+    for (name, runs) in [("other", 1), ("seed", 2)] {
+        playing.live.session.edit(Edit::Set(name.into(), vec![1.001])).unwrap();
+        assert_eq!(playing.after(3, [8, 8])[0], runs);
+    }
+    assert_eq!(playing.after(3, [9, 9])[0], 3);
+    folder.write("a.wgsl", text.replace("vec4f(1, 0", "vec4f(10, 0"));
+    playing.live.reloaded();
+    playing.frames(1, [9, 9]);
+    playing.live.settle();
+    assert_eq!(playing.after(3, [9, 9])[0], 13);
+}
+
+#[test]
+fn the_keyboard_texture_has_held_pressed_and_toggled_rows() {
+    let (folder, row) = (Folder::new(), |row: u32| format!("textureLoad(keyboard, vec2(65, {row}), 0).r"));
+    let mut playing =
+        Playing::new(&folder.write("a.wgsl", texture(0, "keyboard", "") + &plain(&[0, 1, 2].map(row).join(", "))));
+    playing.frames(1, [2, 2]);
+    playing.player.keyboard.set(65, true);
+    assert_eq!([playing.after(1, [2, 2]), playing.after(1, [2, 2])], [[255; 3], [255, 0, 255]]);
+    playing.player.keyboard.set(65, false);
+    assert_eq!(playing.after(1, [2, 2]), [0, 0, 255]);
+}
+
+#[test]
+fn steady_frames_create_no_resource() {
+    for name in ["wind", "rain"] {
+        let mut playing = Playing::new(&shaders().join(format!("{name}.wgsl")));
+        playing.frames(2, [32, 18]);
+        let created = playing.gpu.resources_created();
+        playing.frames(25, [32, 18]);
+        assert!(created > 0 && playing.gpu.resources_created() == created, "{name}");
+    }
+}
