@@ -53,13 +53,10 @@ impl Viewer {
         self.player.draw(&self.session, started, self.size, Default::default());
         let host = milliseconds_since(started);
         self.gpu.wait().map_err(anyhow::Error::msg)?;
+        let reload = self.session.frame_finished().map(|reload| reload.step);
         match self.session.problems().chain(self.player.problem()).find(|problem| problem.is_error()) {
             Some(problem) => Err(anyhow!("{problem}")),
-            None => Ok(Frame {
-                host,
-                total: milliseconds_since(started),
-                reload: self.session.frame_finished().map(|reload| reload.step),
-            }),
+            None => Ok(Frame { host, total: milliseconds_since(started), reload }),
         }
     }
 

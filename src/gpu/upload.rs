@@ -98,6 +98,9 @@ impl Gpu {
             for (level, bytes) in (0..).zip(levels) {
                 let row_bytes = bytes.len() / (pixels.size[1] as usize >> level).max(1);
                 let rows = (PIECE_BYTES / row_bytes).max(1);
+                if bytes.len() > PIECE_BYTES {
+                    self.skip_zeroing(&part_of(&view, level, layer))?;
+                }
                 for (top, piece) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
                     self.send_piece(piece, || self.write_rows(&view, level, [top, layer], piece))?;
                 }
@@ -108,6 +111,23 @@ impl Gpu {
             view,
             spec,
             serial: self.resources_created(),
+        })
+    }
+
+    /// wgpu would zero all of a level before the first piece of it, which for a large one holds up a frame.
+    fn skip_zeroing(&self, level: &wgpu::TextureView) -> Result<(), String> {
+        // SAFETY: the caller writes every texel before the texture is handed out, and drops it if that fails.
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
+            store: wgpu::StoreOp::Store,
+        };
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view: level, depth_slice: None, resolve_target: None, ops })];
+        let _turn = self.queue_turn.lock();
+        self.catch(|| {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            self.queue.submit([encoder.finish()]);
         })
     }
 

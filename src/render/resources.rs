@@ -149,11 +149,13 @@ impl<'a> Resources<'a> {
         distances
     }
 
-    /// What a pass writes under `name`. It differs once that has been made anew.
-    pub fn identity(&mut self, layer: &Effect, name: &str) -> ([u32; 2], u64, String) {
-        match (&layer.resources[name].kind, self.inputs.values) {
-            (Kind::Storage(storage), values) => ([0; 2], values.bytes_of(storage), storage.layout.clone()),
-            _ => (self.buffer(layer, name).spec.size, 0, format!("{:?}", layer.resources[name].format())),
+    /// Of what a pass writes under `name`. It differs once that has been made anew.
+    pub fn serial(&mut self, layer: &Effect, name: &str) -> u64 {
+        match &layer.resources[name] {
+            Resource { id, kind: Kind::Storage(storage), .. } => {
+                self.store.buffer(id, &storage.layout, self.inputs.values.bytes_of(storage)).serial
+            }
+            _ => self.buffer(layer, name).serial,
         }
     }
 
@@ -163,7 +165,7 @@ impl<'a> Resources<'a> {
         let resources = names.iter().filter_map(|name| Some((name, layer.resources.get(name)?)));
         let mut bind = |name: &String, resource: &Resource| match &resource.kind {
             Kind::Storage(storage) => {
-                Bound::Buffer(self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)))
+                Bound::Buffer(self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)).buffer.clone())
             }
             Kind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
                 filter: values.word(filter),

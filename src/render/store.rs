@@ -30,9 +30,17 @@ pub enum Role {
 
 pub struct Surface {
     pub spec: TextureSpec,
+    /// Differs between any two.
+    pub serial: u64,
     pub view: TextureView,
     /// Each mip level or, if it has several, each layer.
     pub parts: Vec<TextureView>,
+}
+
+pub struct StorageBuffer {
+    pub buffer: wgpu::Buffer,
+    pub serial: u64,
+    layout: String,
 }
 
 pub struct Store {
@@ -40,8 +48,7 @@ pub struct Store {
     pub blitter: Blitter,
     /// With whether each was asked for since the last sweep.
     surfaces: HashMap<(Role, String), (Arc<Surface>, bool)>,
-    /// With the layout of each.
-    buffers: HashMap<String, (String, wgpu::Buffer)>,
+    buffers: HashMap<String, StorageBuffer>,
     samplers: HashMap<SamplerSpec, wgpu::Sampler>,
 }
 
@@ -90,6 +97,7 @@ impl Store {
         let parts = (0..spec.layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
         let surface = Arc::new(Surface {
             spec,
+            serial: self.gpu.resources_created(),
             parts: parts.map(|(level, layer)| gpu::part_of(&view, level, layer)).collect(),
             view,
         });
@@ -150,17 +158,15 @@ impl Store {
     }
 
     /// A storage buffer, zeroed anew whenever its layout or size changes.
-    pub fn buffer(&mut self, name: &str, layout: &str, bytes: u64) -> wgpu::Buffer {
-        let known = self
-            .buffers
-            .get(name)
-            .filter(|(known, buffer)| known == layout && buffer.size() == bytes)
-            .map(|(_, buffer)| buffer.clone());
-        known.unwrap_or_else(|| {
+    pub fn buffer(&mut self, name: &str, layout: &str, bytes: u64) -> &StorageBuffer {
+        if self.buffers.get(name).is_none_or(|known| known.layout != layout || known.buffer.size() != bytes) {
             let buffer = self.gpu.buffer(name, bytes as usize, wgpu::BufferUsages::STORAGE);
-            self.buffers.insert(name.into(), (layout.into(), buffer.clone()));
-            buffer
-        })
+            self.buffers.insert(
+                name.into(),
+                StorageBuffer { buffer, serial: self.gpu.resources_created(), layout: layout.into() },
+            );
+        }
+        &self.buffers[name]
     }
 
     pub fn sampler(&mut self, spec: SamplerSpec) -> wgpu::Sampler {

@@ -282,6 +282,13 @@ fn a_once_pass_runs_again_only_for_its_own_inputs() {
     playing.frames(1, [9, 9]);
     playing.live.settle();
     assert_eq!(playing.after(3, [9, 9])[0], 13);
+
+    // Its buffer is gone with the version between, so it has to run for a third.
+    for (text, red) in [(plain("0, 0, 0"), 0), (text.replace("vec4f(1, 0", "vec4f(10, 0"), 10)] {
+        folder.write("a.wgsl", text);
+        playing.live.reloaded();
+        assert_eq!(playing.after(3, [9, 9])[0], red);
+    }
 }
 
 #[test]
