@@ -1,4 +1,4 @@
-//! The Game of Life. Paint cells with the mouse, and hold Shift to erase.
+//! The Game of Life. Paint cells with the mouse.
 //! @fps(20)
 
 #include <noise>
@@ -11,6 +11,7 @@ struct Params {
     cell: f32,    // Cells for each pixel of the picture. @range(0.04, 0.5) @log @default(0.125)
     seeded: f32,  // The share that starts alive. @range(0, 0.6) @default(0.3)
     brush: f32,   // In cells. @range(0.5, 12) @default(2)
+    erase: u32,   // Makes the brush kill. @toggle
     trail: f32,   // How long the dead keep glowing. @range(0, 0.99) @default(0.92)
     alive: vec3f, // @color @default(#f6ffd8)
     ember: vec3f, // @color @default(#18b890)
@@ -19,9 +20,6 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 // Red is life, and green its afterglow. @buffer(scale = cell, data)
 @group(0) @binding(1) var cells: texture_2d<f32>;
-@group(0) @binding(2) var keyboard: texture_2d<f32>;
-
-const SHIFT = 16u;
 
 // @target(cells) @once
 @fragment
@@ -43,7 +41,7 @@ fn generation(@builtin(position) cell: vec4f) -> @location(0) vec4f {
 
     let stroke_start = select(params.mouse.xy, params.previous_mouse.xy, params.previous_mouse.z > 0.0);
     if params.mouse.z > 0.0 && sd_segment(cell.xy, stroke_start, params.mouse.xy) < params.brush {
-        lives = textureLoad(keyboard, vec2u(SHIFT, 0u), 0).r == 0.0;
+        lives = params.erase == 0u;
     }
     return vec4f(f32(lives), max(here.g * params.trail, here.r), 0.0, 1.0);
 }

@@ -16,6 +16,8 @@ pub struct Viewer {
     player: Player,
     gpu: Gpu,
     size: [u32; 2],
+    /// Moves by one frame at 60 a second each time, so that an effect with `@fps` never skips one.
+    clock: Instant,
     woken: mpsc::Receiver<()>,
 }
 
@@ -42,7 +44,8 @@ impl Viewer {
     pub fn open(gpu: &Gpu, path: &Path, size: [u32; 2]) -> Result<Self> {
         let (wake, woken) = mpsc::channel();
         let session = Session::open(gpu, path, Tuning::new(path, Default::default()), None, move || _ = wake.send(()))?;
-        let mut viewer = Self { session, player: Player::new(gpu.clone()), gpu: gpu.clone(), size, woken };
+        let mut viewer =
+            Self { session, player: Player::new(gpu.clone()), gpu: gpu.clone(), size, clock: Instant::now(), woken };
         viewer.settle()?;
         Ok(viewer)
     }
@@ -50,7 +53,8 @@ impl Viewer {
     pub fn frame(&mut self) -> Result<Frame> {
         self.session.update();
         let started = Instant::now();
-        self.player.draw(&self.session, started, self.size, Default::default());
+        self.clock += Duration::from_micros(16_667);
+        self.player.draw(&self.session, self.clock, self.size, Default::default());
         let host = milliseconds_since(started);
         self.gpu.wait().map_err(anyhow::Error::msg)?;
         let reload = self.session.frame_finished().map(|reload| reload.step);

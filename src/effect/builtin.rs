@@ -93,9 +93,10 @@ impl Builtin {
 
     /// Ignores case and underscores, and tries the whole name before dropping a leading `i` or `u`.
     pub fn named(name: &str) -> Option<Self> {
-        let letters = |name: &str| name.replace('_', "").to_ascii_lowercase();
-        let find = |wanted: &str| NAMES.iter().find(|(_, names)| names.iter().any(|name| letters(name) == wanted));
-        let whole = letters(name);
+        let letters = |name: &'static str| name.chars().filter(|&c| c != '_');
+        let find =
+            |wanted: &str| NAMES.iter().find(|(_, names)| names.iter().any(|name| letters(name).eq(wanted.chars())));
+        let whole = name.replace('_', "").to_ascii_lowercase();
         find(&whole).or_else(|| find(whole.strip_prefix(['i', 'u'])?)).map(|&(builtin, _)| builtin)
     }
 

@@ -48,6 +48,14 @@ impl Bindings {
         }
     }
 
+    /// Takes over the buffers and groups of the jobs whose bindings a reload left as they were.
+    pub fn inherit(&mut self, old: Self, old_program: &Program, program: &Program) {
+        let bindings =
+            |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.recipe.bindings.clone());
+        self.entries = old.entries;
+        self.entries.retain(|&(job, _), _| bindings(old_program, job) == bindings(program, job));
+    }
+
     pub fn begin_frame(&mut self) {
         self.counts.fill(0);
         self.shared.clear();

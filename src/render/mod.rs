@@ -102,7 +102,12 @@ impl Executor {
     /// Submits one frame. A redraw that would change nothing submits nothing.
     pub fn draw(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace) -> Result<(), Diagnostic> {
         let (gpu, effect) = (self.store.gpu.clone(), &program.effect);
-        if self.program.take_if(|(current, _)| !Arc::ptr_eq(current, program)).is_some() {
+        if self.program.as_ref().is_none_or(|(current, _)| !Arc::ptr_eq(current, program)) {
+            let mut bindings = Bindings::new(&gpu, program);
+            if let Some((old_program, old)) = self.program.take() {
+                bindings.inherit(old, &old_program, program);
+            }
+            self.program = Some((program.clone(), bindings));
             self.store.sweep(effect);
             (self.setting, self.video_frames) = Default::default();
         }
@@ -134,8 +139,8 @@ impl Executor {
     }
 
     fn submit(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace, previous: Option<&Picture>) {
-        let (Some(Setting { stage, .. }), gpu) = (&self.setting, self.store.gpu.clone()) else { return };
-        let (_, bindings) = self.program.get_or_insert_with(|| (program.clone(), Bindings::new(&gpu, program)));
+        let (Some(Setting { stage, .. }), Some((_, bindings))) = (&self.setting, &mut self.program) else { return };
+        let gpu = self.store.gpu.clone();
         bindings.begin_frame();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let resources = resources::Resources::new(

@@ -72,6 +72,7 @@ fn choices(ui: &mut Ui, files_id: egui::Id, slot: &Slot, near: &Path) -> Option<
         })
         .clone()
     });
+    ui.set_min_width(230.0);
     let text_id = files_id.with("typed");
     let mut typed: String = ui.data(|data| data.get_temp(text_id)).unwrap_or_default();
     let field = named(

@@ -6,7 +6,6 @@ use shaderlive::params::Edit;
 use crate::support::{Folder, Live, at, draw, largest_difference, load, plain};
 
 /// `F` is any float, `P` a positive one and `N` a small count. They are all drawn anew at each edit.
-/// With three uniforms the lifted numbers are a fourth, which crashes lavapipe 22.3 unless they are disguised.
 const MAIN: &str = "#include \"part.wgsl\"
 const ABSTRACT = F; const TYPED: f32 = F; const VECTOR = vec3f(F, F, F); const FOLDED = ABSTRACT * F + sin(F);
 const TABLE = array(F, F, F, F); const ROUNDS = N;
@@ -21,6 +20,7 @@ override gain: f32 = P;
     var pair = Pair(F, vec2f(F));
     for (var i = 0; i < ROUNDS; i++) { var inner = F; inner += f32(i); sum.x += TABLE[i % 4] * inner * P; }
     for (var t = 0.0; t < f32(N); t += 1.0) { sum.y += uv.y * F; }
+    for (var t = 0.0; P > t + uv.x; t += 0.3) { sum.x += F; }
     var count = 0u;
     loop { count++; continuing { break if count >= Nu; } }
     drift += mat2x2f(F, F, F, F) * uv + mouse / resolution;
@@ -122,4 +122,27 @@ fn overrides_follow_the_panel_and_outlive_a_save() {
     live.shows([102, 204, 255]);
     folder.write("a.wgsl", text(0.2));
     live.shows([102, 204, 51]);
+}
+
+/// Lavapipe 22.3 writes past the end of a table when it looks into a branch on the fourth uniform of a pass,
+/// which the lifted numbers can be.
+#[test]
+fn numbers_that_steer_loops_are_patched_beside_any_count_of_uniforms() {
+    for count in 1..6 {
+        let uniforms: String =
+            (0..count).map(|index| format!("@group(0) @binding({index}) var<uniform> u{index}: f32;\n")).collect();
+        let (folder, product) = (Folder::new(), (0..count).map(|index| format!(" * u{index}")).collect::<String>());
+        let text = |gain: &str| {
+            let sum = "for (var y = -1.0; y <= 1.0; y += 1.0) { for (var x = -1.0; x <= 1.0; x += 1.0) { all[i] = sin(uv * x + y); i++; } }";
+            let level = format!(
+                "fn level(uv: vec2f) -> f32 {{ var all: array<vec2f, 9>; var i = 0u; while 0.5 > uv.x + f32(i) + 9.0 {{ i++; }} {sum} return f32(i) * {gain} + all[i / 2u].x; }}"
+            );
+            format!("{uniforms}{level}\n{}", plain(&format!("vec3f(level(uv){product})")))
+        };
+        let mut live = Live::open(&folder.write("a.wgsl", text("0.0")));
+        live.settle();
+        folder.write("a.wgsl", text("(0.2 / 9.0)"));
+        assert_eq!(live.reloaded(), Step::Patched);
+        live.shows([51; 3]);
+    }
 }
