@@ -43,6 +43,9 @@ pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationErro
         }
         _ => None,
     };
+    if let ValidationError::EntryPoint { source: EntryPointError::BindingCollision(_), .. } = error.as_inner() {
+        return place.error("another variable has this `@group` and `@binding`");
+    }
     let known = in_function.and_then(|(function, error)| Body { source, module, function }.explain(error, &place));
     known.unwrap_or_else(|| {
         let outermost: &dyn Error = error.as_inner();
@@ -87,6 +90,9 @@ impl Body<'_> {
                 let place = function_name(self.source, name).unwrap_or_else(|| near.clone());
                 return Some(place.error(format!("`{name}` can end without returning its `{}`", named(expected_ty?))));
             }
+            FunctionError::InvalidStorePointer(pointer) => {
+                (pointer, "this cannot be assigned to: it is read-only".into())
+            }
             FunctionError::InvalidIfType(value) => {
                 (value, format!("a condition must be a `bool`, not `{}`", self.type_of(value)?))
             }
@@ -129,6 +135,21 @@ impl Body<'_> {
                 let mistyped =
                     matches!(error, ExpressionError::InvalidBinaryOperandTypes { .. } | ExpressionError::Type(_));
                 mistyped.then(|| problem.note("WGSL converts nothing by itself: use `f32(…)`, `vec3f(…)` or a swizzle"))
+            }
+            (&ExpressionError::InvalidIndexType(index), _) => {
+                Some(place.error(format!("an index must be an `i32` or a `u32`, not `{}`", self.type_of(index)?)))
+            }
+            (&ExpressionError::InvalidImageCoordinateType(_, coordinate), expression) => {
+                let wanted = if matches!(expression, Expression::ImageLoad { .. }) { "integers" } else { "floats" };
+                let message = format!("`{}` is no coordinate for this texture", self.type_of(coordinate)?);
+                Some(
+                    place
+                        .error(message)
+                        .note(format!("this function takes {wanted}, one for each of the texture's dimensions")),
+                )
+            }
+            (ExpressionError::InvalidUnaryOperandType(_, operand), _) => {
+                Some(place.error(format!("this operator cannot work on `{}`", self.type_of(*operand)?)))
             }
             (ExpressionError::Compose(error), Expression::Compose { ty, components }) => {
                 let wanted = self.module.to_ctx().type_to_string(*ty);

@@ -37,6 +37,11 @@ fn validation_errors_speak_wgsl() {
         ("fn f(a: f32, b: i32) -> f32 { return a + b; }", "38: error: `+` cannot combine `f32` and `i32`"),
         ("fn f(a: vec2f) -> f32 { return a.yx; }", "32: error: `f` must return `f32`, not `vec2<f32>`"),
         ("fn f(a: f32) -> f32 { if a > 0 { return a; } }", "4: error: `f` can end without returning its `f32`"),
+        ("fn f(a: vec2f) { let b = a[a.x]; }", "26: error: an index must be an `i32` or a `u32`, not `f32`"),
+        (
+            "fn f(t: texture_2d<f32>) { _ = textureLoad(t, vec2f(), 0); }",
+            "32: error: `vec2<f32>` is no coordinate for this texture",
+        ),
         ("fn f(a: f32) { if a + a { } }", "19: error: a condition must be a `bool`, not `f32`"),
         (
             "fn f(a: vec2f) { var b = 0.0; b = a.yx; }",
