@@ -197,13 +197,18 @@ fn threads(
         ]));
     }
     let texture = usage.writes.iter().find(|name| resources[*name].is_storage_texture());
-    let array = || {
-        usage
-            .writes
-            .iter()
-            .find(|name| matches!(&resources[*name].kind, Kind::Storage(storage) if storage.elements.is_some()))
-    };
-    texture.or_else(array).cloned().map(Threads::Over).ok_or_else(|| {
+    let mut arrays = usage.writes.iter().filter_map(|name| match &resources[name].kind {
+        Kind::Storage(storage) => Some((name, &storage.elements.as_ref()?.1)),
+        _ => None,
+    });
+    let array = arrays.next();
+    if let (None, Some((first, length))) = (texture, array)
+        && let Some((other, _)) = arrays.find(|(_, other_length)| *other_length != length)
+    {
+        let message = format!("`{}` writes `{first}` and `{other}`, which differ in length", name.text());
+        return Err(name.clone().error(message).note("say how many threads to run, such as `// @threads(64)`"));
+    }
+    texture.or(array.map(|(name, _)| name)).cloned().map(Threads::Over).ok_or_else(|| {
         name.clone()
             .error(format!("`{}` writes no storage texture or array to take its size from", name.text()))
             .note("add a comment such as `// @threads(64)`")
@@ -246,10 +251,21 @@ fn raster(
     let centered = matches!(draws[0].vertex, VertexStage::Generated(_))
         && vertex::is_centered(reader.module, &reader.module.entry_points[entry].function);
     let mut state = State::read(notes, reader.scope, !covers)?;
+    if writes_depth(reader.module, &reader.module.entry_points[entry].function) {
+        state.depth.get_or_insert_with(Default::default);
+    }
     if vertex::outputs(reader.module, &reader.module.entry_points[entry].function).is_empty() {
         state.color_mask = Word::fixed("none");
     }
     Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered })
+}
+
+fn writes_depth(module: &naga::Module, function: &naga::Function) -> bool {
+    let depth = Some(naga::Binding::BuiltIn(naga::BuiltIn::FragDepth));
+    function.result.as_ref().is_some_and(|result| match &module.types[result.ty].inner {
+        naga::TypeInner::Struct { members, .. } => members.iter().any(|member| member.binding == depth),
+        _ => result.binding == depth,
+    })
 }
 
 fn check_outputs(

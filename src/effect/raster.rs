@@ -19,6 +19,12 @@ pub struct Depth {
     pub write: Option<Operand>,
 }
 
+impl Default for Depth {
+    fn default() -> Self {
+        Self { test: Word::fixed("less_equal"), write: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Stencil {
     pub compare: Word,
@@ -47,7 +53,7 @@ impl State {
                 default,
             )
         };
-        let mut depth = draws_meshes.then(|| Depth { test: Word::fixed("less_equal"), write: None });
+        let mut depth = draws_meshes.then(Depth::default);
         if let Some(annotation) = notes.get("depth")? {
             let arguments = annotation.keyed(&["test", "write"])?.without_positional()?;
             let write = arguments.get("write").map(|write| scope.number(write)).transpose()?;

@@ -125,7 +125,7 @@ pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
     let text = format!(
         "{enable} struct Outputs {{ @builtin(position) clip: vec4f, {members} }}
         @vertex fn cover(@builtin(vertex_index) index: u32) -> Outputs {{
-            let uv = vec2f(vec2u(index << 1, index) & vec2u(2));
+            let uv = vec2f(vec2u(index, index << 1) & vec2u(2));
             let clip = vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
             return Outputs(clip {values});
         }}"

@@ -168,7 +168,8 @@ impl<'a> Frame<'a> {
         let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, false));
         let samples = self.program.effect.samples_of(raster);
         let mut clear =
-            raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, color));
+            raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
+        let starts_afresh = clear.is_some();
         let mut colors: Vec<_> =
             raster.targets.iter().map(|name| self.resources.buffer(layer, name).parts[0].clone()).collect();
         if colors.is_empty() {
@@ -189,7 +190,7 @@ impl<'a> Frame<'a> {
                 (self.resources.store.surface(Role::Marks, name, TextureSpec::new(run.target, MARKS_FORMAT)), true)
             })
         };
-        let depth_stencil = depth_stencil.as_ref().map(|(surface, clear)| (&surface.view, *clear));
+        let depth_stencil = depth_stencil.as_ref().map(|(surface, clear)| (&surface.view, *clear || starts_afresh));
         let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
             .begin(self.resources.encoder, placed.pass.name.text());
         if let Some(stencil) = &raster.state.stencil {

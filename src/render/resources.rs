@@ -12,8 +12,14 @@ use crate::effect::{Content, Effect, Kind, Operand, Pass, Resource};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
-pub fn color(values: &Values, operands: &[Operand; 4]) -> wgpu::Color {
-    let [r, g, b, a] = operands.each_ref().map(|operand| values.operand(operand));
+/// A parameter counts as the layer's shaders see it, so that a clear matches what they draw.
+pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::Color {
+    let as_shaded = |operand: &Operand| {
+        let Operand::Component(name, index) = operand else { return None };
+        let parameter = layer.parameters.values().find(|parameter| parameter.name == *name)?;
+        parameter.to_shader(values.of(parameter), layer.linear).get(*index).copied()
+    };
+    let [r, g, b, a] = operands.each_ref().map(|operand| as_shaded(operand).unwrap_or_else(|| values.operand(operand)));
     wgpu::Color { r, g, b, a }
 }
 
@@ -121,7 +127,7 @@ impl<'a> Resources<'a> {
             storage,
             ..TextureSpec::new(values.size_of(buffer, self.inputs.size), gpu::texture_format(buffer.format))
         };
-        self.store.kept(self.encoder, Role::Buffer, &resource.id, spec, color(values, &buffer.start))
+        self.store.kept(self.encoder, Role::Buffer, &resource.id, spec, color(values, layer, &buffer.start))
     }
 
     fn previous_frame(&mut self, layer: &Effect) -> Arc<Surface> {

@@ -313,3 +313,36 @@ fn steady_frames_create_no_resource() {
         assert!(created > 0 && playing.gpu.resources_created() == created, "{name}");
     }
 }
+
+#[test]
+fn a_full_screen_pass_faces_the_viewer() {
+    assert_eq!(color_of(&pass("show", "@cull(back)", "1")), [255; 3]);
+}
+
+#[test]
+fn a_clear_to_a_parameter_matches_the_shaders_color() {
+    let head = "//! @linear\n@group(0) @binding(0) var<uniform> tint: vec4f; // @color @default(#804020)\n";
+    let cleared = color_of(&(head.to_owned() + &pass("show", "@clear(tint) @color_mask(none)", "tint")));
+    assert_near(cleared, [128.0, 64.0, 32.0], 1.0);
+}
+
+#[test]
+fn a_written_depth_hides_what_is_behind_until_a_clear() {
+    let at_depth = |name: &str, annotations: &str, color: &str, depth: f32| {
+        format!("// {annotations}\n@fragment fn {name}() -> Out {{ return Out(vec4f({color}), {depth:?}); }}\n")
+    };
+    let near = "struct Out { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }\n".to_owned()
+        + &at_depth("near", "", "1, 0, 0, 1", 0.25);
+    for (annotations, expected) in [("", [255, 0, 0]), ("@clear(0, 0, 0, 1)", [0, 255, 0])] {
+        assert_eq!(color_of(&(near.clone() + &at_depth("far", annotations, "0, 1, 0, 1", 0.5))), expected);
+    }
+}
+
+#[test]
+fn arrays_of_two_lengths_need_a_thread_count() {
+    let text = "@group(0) @binding(0) var<storage, read_write> few: array<f32, 4>;
+        @group(0) @binding(1) var<storage, read_write> many: array<f32, 100>;
+        @compute @workgroup_size(1) fn fill() { few[0] = 1; many[0] = 1; }\n";
+    let found = problems(&(text.to_owned() + &pass("show", "", "1")));
+    assert!(format!("{found:?}").contains("differ in length"), "{found:?}");
+}
