@@ -152,6 +152,17 @@ impl Effect {
         self.scene.samples.filter(|_| raster.targets.is_empty() && raster.state.has_depth_or_stencil()).unwrap_or(1)
     }
 
+    /// What the overrides whose initialisers use other overrides come to, given values for some.
+    pub fn derived_overrides(&self, given: &naga::back::PipelineConstants) -> Vec<(String, Vec<f64>)> {
+        let derived = self.module.overrides.iter().filter_map(|(_, item)| {
+            item.name
+                .as_ref()
+                .filter(|_| item.init.is_some_and(|init| constants::numbers(&self.module, init).is_none()))
+        });
+        let resolved = std::cell::LazyCell::new(|| constants::resolved_overrides(&self.module, &self.info, given));
+        derived.filter_map(|name| Some((name.clone(), resolved.get(name)?.clone()))).collect()
+    }
+
     /// What paths in presets are relative to.
     pub fn folder(&self) -> &Path {
         self.source.root.path.parent().unwrap_or(Path::new(""))

@@ -3,8 +3,10 @@
 use naga::ShaderStage;
 
 use super::annotation::Notes;
+use super::argument::{Argument, Term};
 use super::draw::{self, Draw};
 use super::operand::{Operand, Word};
+use super::parameter::decode_srgb;
 use super::raster::State;
 use super::resource::{Content, Format, Kind, Resource, Resources};
 use super::scope::Scope;
@@ -244,8 +246,12 @@ fn raster(
     if covers {
         draws.push(reader.cover(entry, file_has_draws)?);
     }
+    let linear = reader.outline.file.flag("linear")?;
     let clear = notes.get("clear")?.map(|annotation| match annotation.arguments()? {
         [] => reader.scope.vector_or(None, 0.0),
+        [Argument { term: Term::Color(color), .. }] if linear => Ok([0, 1, 2, 3].map(|index| {
+            Operand::Fixed(if index < 3 { decode_srgb(color[index]) } else { color.get(3).copied().unwrap_or(1.0) })
+        })),
         components => reader.scope.spread(components, &annotation.place),
     });
     let centered = matches!(draws[0].vertex, VertexStage::Generated(_))

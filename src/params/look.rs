@@ -136,7 +136,18 @@ impl Look {
             });
             (!is_default).then(|| (name.clone(), (text.to_owned(), origin)))
         });
-        Values { numbers: numbers.collect(), files: files.collect() }
+        let mut values = Values { numbers: numbers.collect(), files: files.collect() };
+        let given = values.overrides(effect);
+        if !given.is_empty() {
+            for (name, derived) in effect.derived_overrides(&given) {
+                let Some(parameter) = effect.parameters.get(&name) else { continue };
+                // An angle's value is in degrees, and its override in radians.
+                if values.of(parameter) == parameter.default && parameter.to_shader(&derived, false) == derived {
+                    values.numbers.insert(name, derived);
+                }
+            }
+        }
+        values
     }
 }
 

@@ -320,10 +320,12 @@ fn a_full_screen_pass_faces_the_viewer() {
 }
 
 #[test]
-fn a_clear_to_a_parameter_matches_the_shaders_color() {
+fn a_clear_matches_the_shaders_color() {
     let head = "//! @linear\n@group(0) @binding(0) var<uniform> tint: vec4f; // @color @default(#804020)\n";
-    let cleared = color_of(&(head.to_owned() + &pass("show", "@clear(tint) @color_mask(none)", "tint")));
-    assert_near(cleared, [128.0, 64.0, 32.0], 1.0);
+    for color in ["tint", "#804020"] {
+        let clear = pass("show", &format!("@clear({color}) @color_mask(none)"), "tint");
+        assert_near(color_of(&(head.to_owned() + &clear)), [128.0, 64.0, 32.0], 1.0);
+    }
 }
 
 #[test]
@@ -345,4 +347,11 @@ fn arrays_of_two_lengths_need_a_thread_count() {
         @compute @workgroup_size(1) fn fill() { few[0] = 1; many[0] = 1; }\n";
     let found = problems(&(text.to_owned() + &pass("show", "", "1")));
     assert!(format!("{found:?}").contains("differ in length"), "{found:?}");
+}
+
+#[test]
+fn an_annotation_follows_a_derived_override() {
+    let text = "override half: u32 = 3; override runs: u32 = half * 2;\n".to_owned()
+        + &pass("add", "@repeat(runs) @blend(add)", "10.0 / 255, f32(runs) / 255, 0, 1");
+    assert_near(draw_with(&effect(&text), "half=5", at([4, 4], 0.0)).pixel(1, 1), [100.0, 100.0, 0.0], 1.0);
 }
