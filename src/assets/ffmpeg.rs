@@ -1,35 +1,41 @@
-//! Reading a video through an ffmpeg process. A file may come from a stranger, so ffmpeg gets no shell,
-//! no protocol but local files, and no format that can name other files.
+//! Starting ffmpeg. A file may come from a stranger, so ffmpeg gets no shell, no protocol but local files,
+//! and no format that can name other files.
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Read};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::thread::JoinHandle;
 
 use crate::source::disk;
 
-pub const NO_FFMPEG: &str = "videos need ffmpeg; install it (on Debian: apt-get install ffmpeg) and start again";
-const FORMATS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,flv,gif";
-const MAX_SIDE: u64 = 8192;
+pub const NO_FFMPEG: &str =
+    "video and sound need ffmpeg; install it (on Debian: apt-get install ffmpeg) and start again";
+const FORMATS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,flv,gif,mp3,wav,flac,aac,aiff";
+/// How many of ffmpeg's messages are passed on. The first ones name the cause.
+const COMPLAINTS: usize = 3;
 
-#[derive(Clone, Debug)]
-pub struct Clip {
-    path: PathBuf,
-    pub size: [u32; 2],
-    pub fps: f64,
-    pub frames: u64,
+/// `path` as an argument that is never taken for an option or a URL.
+pub fn local(path: &Path) -> OsString {
+    let mut url = OsString::from("file:");
+    url.push(path);
+    url
 }
 
-fn command(program: &str, before_input: &[&str], path: &Path) -> Command {
-    let mut input = OsString::from("file:");
-    input.push(path);
+/// `ffmpeg` or `ffprobe`, saying nothing but errors.
+pub fn command(program: &str) -> Command {
     let mut command = Command::new(program);
+    command.args(["-v", "error"]).stdin(Stdio::null()).stdout(Stdio::piped());
+    // Ctrl+C is for us: we end our processes ourselves, and a recording has to be finished first.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command
-        .args(["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", FORMATS])
-        .args(before_input)
-        .arg("-i")
-        .arg(input)
-        .stdin(Stdio::null());
+}
+
+pub(super) fn reading(program: &str, before_input: &[&str], path: &Path) -> Command {
+    let mut command = command(program);
+    command.args(["-protocol_whitelist", "file", "-format_whitelist", FORMATS]);
+    command.args(before_input).arg("-i").arg(local(path));
     command
 }
 
@@ -37,73 +43,81 @@ fn start_failure(error: std::io::Error) -> String {
     if error.kind() == ErrorKind::NotFound { NO_FFMPEG.into() } else { format!("cannot start ffmpeg: {error}") }
 }
 
-impl Clip {
-    pub fn probe(path: &Path) -> Result<Self, String> {
-        disk::check_size(path, u64::MAX).map_err(|error| disk::reason(&error))?;
-        let asked = ["-select_streams", "V:0", "-show_streams", "-show_format", "-of", "json"];
-        let output = command("ffprobe", &asked, path).output().map_err(start_failure)?;
-        let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-        let stream = &json["streams"][0];
-        let number = |value: &serde_json::Value| {
-            let (above, below) = value.as_str().map(|text| text.split_once('/').unwrap_or((text, "1")))?;
-            Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?)
-                .filter(|number| number.is_finite() && *number > 0.0)
-        };
-        let fps = number(&stream["avg_frame_rate"]).or(number(&stream["r_frame_rate"]));
-        let seconds = number(&stream["duration"]).or(number(&json["format"]["duration"]));
-        let (Some(width @ 1..), Some(height @ 1..), Some(fps), Some(seconds)) =
-            (stream["width"].as_u64(), stream["height"].as_u64(), fps, seconds)
-        else {
-            return Err("it is damaged, or no MP4, MOV, WebM, MKV, AVI, Ogg, MPEG, FLV or GIF video".into());
-        };
-        if width.max(height) > MAX_SIDE {
-            return Err(format!("it is {width} x {height}, past the limit of {MAX_SIDE} a side"));
+/// What ffprobe says of the file and of the streams that `selector` picks. Null if it cannot read the file.
+pub(super) fn probe(path: &Path, selector: &str) -> Result<serde_json::Value, String> {
+    disk::check_size(path, u64::MAX).map_err(|error| disk::reason(&error))?;
+    let asked = ["-select_streams", selector, "-show_streams", "-show_format", "-of", "json"];
+    let output = reading("ffprobe", &asked, path).output().map_err(start_failure)?;
+    Ok(serde_json::from_slice(&output.stdout).unwrap_or_default())
+}
+
+/// One of ffprobe's numbers: `1.5`, `30000/1001` or `00:01:02.5`.
+pub(super) fn number(value: &serde_json::Value) -> Option<f64> {
+    let (above, below) = value.as_str().map(|text| text.split_once('/').unwrap_or((text, "1")))?;
+    let above = above.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?))?;
+    Some(above / below.parse::<f64>().ok()?).filter(|number| number.is_finite())
+}
+
+/// A running ffmpeg, which ends with this value.
+pub struct Process {
+    child: Child,
+    complaints: Option<JoinHandle<Vec<String>>>,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Result<Self, String> {
+        let mut child = command.stderr(Stdio::piped()).spawn().map_err(start_failure)?;
+        let complaints = child.stderr.take().map(|pipe| std::thread::spawn(move || first_lines(pipe)));
+        Ok(Self { child, complaints })
+    }
+
+    pub fn input(&mut self) -> Option<ChildStdin> {
+        self.child.stdin.take()
+    }
+
+    pub fn output(&mut self) -> Option<ChildStdout> {
+        self.child.stdout.take()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.child.kill();
+    }
+
+    /// Waits for it to end, and returns what went wrong, in its own words if it had any.
+    pub fn finish(&mut self) -> Result<(), String> {
+        let status = self.child.wait().map_err(|error| error.to_string())?;
+        let complaints = self.complaints.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
+        // Some versions exit with 0 after failing to write the end of a file.
+        match (status.success(), complaints.is_empty()) {
+            (true, true) => Ok(()),
+            (_, true) => Err(format!("ffmpeg ended early ({status})")),
+            (_, false) => Err(format!("ffmpeg says: {}", complaints.join("; "))),
         }
-        let mut turns =
-            stream["side_data_list"].as_array().into_iter().flatten().filter_map(|data| data["rotation"].as_i64());
-        let size = if turns.any(|degrees| degrees.rem_euclid(180) == 90) { [height, width] } else { [width, height] };
-        let fps = fps.min(1000.0);
-        Ok(Self {
-            path: path.to_owned(),
-            size: size.map(|side| side as u32),
-            fps,
-            frames: ((seconds * fps).round() as u64).max(1),
-        })
-    }
-
-    /// Frames from number `first` on, at a steady rate. After the last, that one comes again and again.
-    pub fn decode_from(&self, first: u64) -> Result<Decoder, String> {
-        // A little early, so that rounding cannot skip the frame.
-        let start = format!("{:.6}", (first as f64 - 0.25).max(0.0) / self.fps);
-        let [width, height] = self.size;
-        let filters =
-            format!("fps={},scale={width}:{height}:flags=bilinear+accurate_rnd,tpad=stop=-1:stop_mode=clone", self.fps);
-        let mut command = command("ffmpeg", &["-ss", &start], &self.path);
-        command.args(["-map", "0:V:0", "-vf", &filters, "-f", "rawvideo", "-pix_fmt", "rgba", "pipe:1"]);
-        let process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(start_failure)?;
-        Ok(Decoder { process, frame_bytes: width as usize * height as usize * 4, next: first })
     }
 }
 
-pub struct Decoder {
-    process: Child,
-    frame_bytes: usize,
-    /// The number of the frame that comes next.
-    pub next: u64,
-}
-
-impl Decoder {
-    pub fn read(&mut self) -> Option<Vec<u8>> {
-        let mut frame = vec![0; self.frame_bytes];
-        self.process.stdout.as_mut()?.read_exact(&mut frame).ok()?;
-        self.next += 1;
-        Some(frame)
-    }
-}
-
-impl Drop for Decoder {
+impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.kill();
+        let _ = self.child.wait();
     }
+}
+
+/// Reads to the end, so that ffmpeg never waits for room to complain in.
+fn first_lines(pipe: impl Read) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in BufReader::new(pipe).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        // Less the `[libx264 @ 0x5581]` that it may start with.
+        let line =
+            line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(&*line, |(_, rest)| rest).trim();
+        if lines.len() < COMPLAINTS && !line.is_empty() && lines.iter().all(|known| known != line) {
+            lines.push(line.to_owned());
+        }
+    }
+    lines
 }

@@ -1,22 +1,32 @@
-//! Images, meshes and video, decoded on whichever thread asks. Nothing here knows of a GPU.
+//! Images, meshes, video and sound, decoded on whichever thread asks. Nothing here knows of a GPU.
 
-mod ffmpeg;
+mod beat;
+mod camera;
+mod clip;
+pub mod ffmpeg;
 mod image;
 mod mesh;
 mod model;
 mod pattern;
+mod reel;
 mod shape;
+mod sound;
+mod spectrum;
+mod track;
 mod video;
 
 use std::time::SystemTime;
 
 pub use self::image::{Pixels, Texel};
+pub use camera::Camera;
+pub use clip::Clip;
 pub use ffmpeg::NO_FFMPEG;
 pub use mesh::{Mesh, Vertex};
-pub use video::Video;
+pub use sound::{Input, Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
+pub use video::{Devices, Video};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Effect, Origin, Slot, SlotKind, Space};
+use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind, Space};
 use crate::params::Values;
 use crate::params::sky::Harmonics;
 
@@ -60,6 +70,8 @@ impl Request {
             (SlotKind::Texture { cube: false, .. }, Origin::Video(path)) => {
                 Video::open(path, on_frame).map(Asset::Video)
             }
+            (SlotKind::Texture { cube: false, .. }, Origin::Builtin(CAMERA, _)) => Ok(Asset::Video(Video::camera())),
+            (SlotKind::Sound, origin) => Sound::open(origin).map(|sound| Asset::Video(Video::of_sound(sound))),
             (SlotKind::Texture { space, cube }, _) => Ok(Asset::Pixels(Pixels::new(picture()?, space, cube))),
             (SlotKind::Mesh, Origin::Builtin(name, divisions)) => Ok(Asset::Mesh(shape::generate(name, *divisions))),
             (SlotKind::Mesh, Origin::File(path) | Origin::Video(path)) => model::load(path, self.fit).map(Asset::Mesh),
@@ -85,8 +97,11 @@ pub struct Order {
 
 impl Order {
     pub fn all(effect: &Effect, values: &Values) -> Vec<Self> {
+        // With no sound of its own, an effect has that of the video behind it.
+        let clip = effect.picture_behind().filter(|origin| matches!(origin, Origin::Video(_)));
         let order = |(name, slot): (&String, &Slot)| {
-            let default = slot.default.clone().map(|origin| Request::new(origin, slot.kind, false));
+            let default = slot.default.as_ref().or(clip.filter(|_| name == SOUND));
+            let default = default.map(|origin| Request::new(origin.clone(), slot.kind, false));
             let swapped = values.swapped(name).map(|origin| Request::new(origin.clone(), slot.kind, true));
             let unswapped = swapped.is_some().then(|| default.clone());
             Some(Self { slot: name.clone(), request: swapped.or(default)?, unswapped, place: slot.place.clone() })

@@ -1,110 +1,87 @@
-//! A looping video that follows the clock. A thread keeps a few frames ahead of the one last asked for.
+//! A texture that changes with time: a video file, the camera, or the picture of a sound.
 
-use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 
-use super::ffmpeg::{Clip, Decoder};
-
-const FRAMES_AHEAD: u64 = 5;
-/// A longer jump forwards is quicker by seeking than by decoding.
-const SEEK_SECONDS: f64 = 2.0;
-const STALLED: Duration = Duration::from_secs(30);
+use super::camera::{self, Camera};
+use super::clip::Clip;
+use super::reel::Reel;
+use super::sound::{Input, Sound};
+use super::spectrum::{self, Analyser};
 
 /// A frame's number, which keeps counting through the loops, and its RGBA bytes.
 pub type Frame = (u64, Arc<Vec<u8>>);
 
+/// What the user has turned on. Loading an effect never opens a device: the window plugs these in.
 #[derive(Default)]
-struct Queue {
-    wanted: u64,
-    ready: VecDeque<Frame>,
-    failure: Option<String>,
-    closed: bool,
+pub struct Devices {
+    pub camera: Option<Camera>,
+    pub microphone: Option<Arc<Input>>,
+}
+
+enum Source {
+    File(Reel),
+    Camera { shown: Mutex<Option<Frame>>, blank: Frame },
+    Sound(Arc<Sound>, Box<Mutex<Analyser>>),
 }
 
 pub struct Video {
     pub size: [u32; 2],
-    fps: f64,
-    shared: Arc<(Mutex<Queue>, Condvar)>,
+    source: Source,
 }
 
 impl Video {
     /// Waits for the first frame, so that a damaged file fails here.
     pub fn open(path: &Path, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
-        let clip = Clip::probe(path)?;
-        let video = Self { size: clip.size, fps: clip.fps, shared: Arc::default() };
-        let shared = video.shared.clone();
-        std::thread::spawn(move || keep_decoding(&clip, &shared, on_frame));
-        video.frame_at(0.0, true).map(|_| video)
+        Reel::open(path, on_frame).map(|reel| Self { size: reel.clip.size, source: Source::File(reel) })
+    }
+
+    pub(super) fn camera() -> Self {
+        let blank = (0, Arc::new([0, 0, 0, 255].repeat(camera::FRAME_BYTES / 4)));
+        Self { size: camera::SIZE, source: Source::Camera { shown: Mutex::default(), blank } }
+    }
+
+    pub(super) fn of_sound(sound: Sound) -> Self {
+        Self { size: spectrum::SIZE, source: Source::Sound(Arc::new(sound), Box::default()) }
+    }
+
+    pub fn clip(&self) -> Option<&Clip> {
+        if let Source::File(reel) = &self.source { Some(&reel.clip) } else { None }
+    }
+
+    pub fn sound(&self) -> Option<&Arc<Sound>> {
+        if let Source::Sound(sound, _) = &self.source { Some(sound) } else { None }
+    }
+
+    pub fn is_camera(&self) -> bool {
+        matches!(self.source, Source::Camera { .. })
+    }
+
+    /// Call it before each frame.
+    pub fn plug(&self, devices: &Devices) {
+        match &self.source {
+            Source::File(_) => {}
+            Source::Camera { shown, .. } => *shown.lock() = devices.camera.as_ref().and_then(Camera::newest),
+            Source::Sound(sound, _) => sound.plug(devices.microphone.as_ref()),
+        }
     }
 
     /// The frame for `time`. Without `wait`, the nearest before it that is ready, if any.
     pub fn frame_at(&self, time: f64, wait: bool) -> Result<Option<Frame>, String> {
-        let ((queue, changed), wanted) = (&*self.shared, (time * self.fps + 1e-6) as u64);
-        let mut queue = queue.lock();
-        queue.wanted = wanted;
-        changed.notify_all();
-        let is_missing = |queue: &mut Queue| {
-            wait && queue.failure.is_none() && queue.ready.iter().all(|(number, _)| *number != wanted)
-        };
-        if changed.wait_while_for(&mut queue, is_missing, STALLED).timed_out() {
-            return Err("ffmpeg has stalled".into());
+        match &self.source {
+            Source::File(reel) => reel.frame_at(time, wait),
+            Source::Camera { shown, blank } => Ok(Some(shown.lock().as_ref().unwrap_or(blank).clone())),
+            // No texture shows it, so it is decoded only if something listens.
+            Source::Sound(sound, _) if sound.is_of_clip() => Ok(None),
+            Source::Sound(sound, analyser) => Ok(Some((0, analyser.lock().at(sound, time, wait)?.texels.clone()))),
         }
-        queue.failure.clone().map_or(Ok(queue.ready.iter().rfind(|(number, _)| *number <= wanted).cloned()), Err)
     }
-}
 
-impl Drop for Video {
-    fn drop(&mut self) {
-        self.shared.0.lock().closed = true;
-        self.shared.1.notify_all();
-    }
-}
-
-fn keep_decoding(clip: &Clip, (queue, changed): &(Mutex<Queue>, Condvar), on_frame: impl Fn()) {
-    let (mut decoder, mut next) = (None, 0);
-    let mut queue = queue.lock();
-    while !queue.closed {
-        let (wanted, oldest) = (queue.wanted, queue.ready.front().map_or(next, |(number, _)| *number));
-        if wanted < oldest || wanted.saturating_sub(next) as f64 > SEEK_SECONDS * clip.fps {
-            (next, queue.ready) = (wanted, VecDeque::new());
-        }
-        while queue.ready.get(1).is_some_and(|(number, _)| *number <= wanted) {
-            queue.ready.pop_front();
-        }
-        if next > wanted.saturating_add(FRAMES_AHEAD) || queue.failure.is_some() {
-            changed.wait(&mut queue);
-            continue;
-        }
-        match parking_lot::MutexGuard::unlocked(&mut queue, || read(clip, &mut decoder, next % clip.frames)) {
-            Ok(bytes) => queue.ready.push_back((next, Arc::new(bytes))),
-            Err(reason) => queue.failure = Some(reason),
-        }
-        changed.notify_all();
-        if next <= queue.wanted || queue.failure.is_some() {
-            on_frame();
-        }
-        next = next.saturating_add(1);
-    }
-}
-
-fn read(clip: &Clip, decoder: &mut Option<Decoder>, number: u64) -> Result<Vec<u8>, String> {
-    decoder.take_if(|decoder| decoder.next != number);
-    // A file may state more frames than it has. A start past its last one gives nothing, so start earlier.
-    let mut back = 0;
-    loop {
-        let running = match decoder {
-            Some(running) => running,
-            None => decoder.insert(clip.decode_from(number.saturating_sub(back))?),
-        };
-        match running.read() {
-            Some(bytes) if running.next > number => return Ok(bytes),
-            Some(_) => {}
-            None if back > number => return Err("ffmpeg cannot decode it".into()),
-            None => (*decoder, back) = (None, back * 4 + 4),
-        }
+    /// The level of all of a sound, and of its bass, mid and treble. Zeros for a picture.
+    pub fn levels_at(&self, time: f64, wait: bool) -> Result<[f64; 4], String> {
+        let Source::Sound(sound, analyser) = &self.source else { return Ok([0.0; 4]) };
+        Ok(analyser.lock().at(sound, time, wait)?.levels)
     }
 }

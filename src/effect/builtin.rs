@@ -12,6 +12,8 @@ pub enum Builtin {
     Mouse,
     PreviousMouse,
     Date,
+    /// The level of all of the sound, or of its bass, mid or treble.
+    Audio(usize),
     Model,
     NormalMatrix,
     View,
@@ -50,6 +52,10 @@ const NAMES: &[(Builtin, &[&str])] = &[
     (Builtin::Mouse, &["mouse", "mouse_pos", "mouse_position"]),
     (Builtin::PreviousMouse, &["previous_mouse"]),
     (Builtin::Date, &["date"]),
+    (Builtin::Audio(0), &["audio_level"]),
+    (Builtin::Audio(1), &["audio_bass"]),
+    (Builtin::Audio(2), &["audio_mid"]),
+    (Builtin::Audio(3), &["audio_treble"]),
     (Builtin::Model, &["model"]),
     (Builtin::NormalMatrix, &["normal_matrix"]),
     (Builtin::View, &["view"]),
@@ -110,7 +116,7 @@ impl Builtin {
     pub fn fits(self, shape: Shape) -> bool {
         match self {
             Self::Time => shape.is_sized(1..=4),
-            Self::DeltaTime | Self::Frame | Self::Iteration => shape.is_sized(1..=1),
+            Self::DeltaTime | Self::Frame | Self::Iteration | Self::Audio(_) => shape.is_sized(1..=1),
             Self::Resolution | Self::Mouse | Self::PreviousMouse => shape.is_sized(2..=4),
             Self::Date | Self::CameraPosition => shape.is_sized(3..=4),
             Self::Light(LightValue::ShadowMatrix) => Self::Model.fits(shape),

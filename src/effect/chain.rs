@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use naga::valid::Capabilities;
 
-use super::slot::{BACKDROP, Origin, Slot, SlotKind};
+use super::slot::{BACKDROP, CAMERA, Origin, Slot, SlotKind};
 use super::{Builtin, Content, Effect, Fill, Home, catch_panic};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::{Source, disk, embedded};
@@ -83,6 +83,7 @@ impl Chain {
             return Err(place.error(format!("backdrops are nested more than {MAX_DEPTH} deep")));
         }
         let path = match &origin {
+            Origin::Builtin(CAMERA, _) => Path::new(CAMERA),
             Origin::Builtin(name, _) => return Ok(from_library(name).and_then(|source| self.read(source, None, depth))),
             Origin::File(path) | Origin::Video(path) => path,
         };
@@ -101,7 +102,7 @@ impl Chain {
             .iter()
             .position(|source| real(&source.root.path).is_some_and(|known| Some(known) == real(path)))
         {
-            let cycle = self.sources[first..].iter().map(|source| source.root.path.as_path()).chain([path.as_path()]);
+            let cycle = self.sources[first..].iter().map(|source| source.root.path.as_path()).chain([path]);
             let cycle: Vec<_> = cycle.map(|path| path.display().to_string()).collect();
             return Err(place.error(format!("these backdrops form a cycle: {}", cycle.join(" over "))));
         }
@@ -116,6 +117,18 @@ impl Chain {
 }
 
 impl Effect {
+    /// The slot of the image, video or camera at the bottom of the chain.
+    pub fn picture_slot(&self) -> Option<&str> {
+        let bottom = self.layers()[0];
+        let is_picture = bottom.source.root.path == Path::new(&format!("<{PICTURE}>"));
+        bottom.resources.get(PICTURE).filter(|_| is_picture).map(|resource| resource.id.as_str())
+    }
+
+    /// What that slot holds.
+    pub fn picture_behind(&self) -> Option<&Origin> {
+        self.slots.get(self.picture_slot()?)?.default.as_ref()
+    }
+
     fn put_over(&mut self, mut backdrop: Effect) {
         for (name, parameter) in &backdrop.parameters {
             let mut parameter = parameter.clone();
@@ -129,7 +142,7 @@ impl Effect {
         for (name, slot) in backdrop.slots.iter().filter(|(name, _)| *name != BACKDROP) {
             let mut slot = slot.clone();
             slot.groups.insert(0, "Backdrop".into());
-            self.slots.insert(name.clone(), slot);
+            self.slots.entry(name.clone()).or_insert(slot);
         }
         self.scene = std::mem::take(&mut self.scene).over(std::mem::take(&mut backdrop.scene));
         self.memory = self.memory.max(backdrop.memory);
@@ -154,6 +167,7 @@ fn finish(mut effect: Effect) -> Result<Effect, Diagnostic> {
         effect.parameters.entry(parameter.name.clone()).or_insert_with(|| parameter.clone());
     }
     effect.slots.extend(effect.scene.sky.iter().filter_map(|(_, map)| Some(("sky.map".to_owned(), map.clone()?))));
+    effect.complete_sound();
     let shows_backdrop = |pass: &super::Pass| {
         pass.reads(&effect.resources, &Content::Screen)
             || pass.writes_screen

@@ -19,6 +19,7 @@ mod scene;
 mod scope;
 mod shape;
 mod slot;
+mod sound;
 mod state;
 mod uniforms;
 mod usage;
@@ -45,7 +46,7 @@ pub use raster::State;
 pub use resource::{Buffer, Content, Extent, Format, Kind, Resource, Resources, Storage};
 pub use scene::{LightKind, MAX_LIGHTS, Scene};
 pub use shape::{Scalar, Shape};
-pub use slot::{BACKDROP, Origin, Slot, SlotKind, Slots, Space};
+pub use slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, Origin, SOUND, Slot, SlotKind, Slots, Space};
 pub use state::Memory;
 pub use uniforms::{Field, Fill, Parameters, Uniform, Uniforms};
 pub use vertex::{Attribute, VertexInput, VertexStage};
@@ -99,6 +100,7 @@ impl Effect {
         let mut slots =
             Slots::from([(BACKDROP.to_owned(), Slot::new("over", "Backdrop", SlotKind::Backdrop, origin, place))]);
         let resources = resource::collect(&module, &outline, &scope, linear, &mut slots)?;
+        slots.extend(sound::of_file(&outline.file)?);
         let reader = draw::Reader { module: &module, outline: &outline, scope: &scope, slots: &mut slots };
         let mut passes = pass::plan(reader, &info, &resources, &start)?;
         let (memory, scene) = (state::analyse(&mut passes, &resources), Scene::read(&outline.file, &scope)?);

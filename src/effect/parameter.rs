@@ -80,6 +80,8 @@ pub struct Parameter {
     pub step: Option<Operand>,
     pub logarithmic: bool,
     pub hidden: bool,
+    /// The MIDI controller of its first component; those of the others follow.
+    pub midi: Option<u8>,
     pub default: Vec<f64>,
     /// Whether the source gives the default, rather than the type.
     pub default_is_written: bool,

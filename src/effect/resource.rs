@@ -231,7 +231,7 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
 /// Sets the texture's content, and returns its slot if it can take a file.
 fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) -> Result<Option<Slot>, Diagnostic> {
     let TypeInner::Image { dim, class, .. } = resource.ty else { return Ok(None) };
-    let given = notes.one_of(&["image", "video", "buffer", "bind"])?;
+    let given = notes.one_of(&["image", "video", "audio", "buffer", "bind"])?;
     resource.place = given.map_or(&resource.name, |annotation| &annotation.place).clone();
     let kind = |space| SlotKind::Texture { space, cube: dim == ImageDimension::Cube };
     let color = if linear { Space::Linear } else { Space::Srgb };
@@ -241,6 +241,12 @@ fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) 
             let takes_files = buffer.format.kind() == ScalarKind::Float && !resource.is_storage_texture();
             let space = if annotation.keyed(BUFFER_KEYS)?.has("data") { Space::Data } else { color };
             (Content::Buffer(buffer), takes_files.then_some((kind(space), None)))
+        }
+        Some(annotation) if annotation.word == "audio" => {
+            if dim == ImageDimension::Cube {
+                return Err(annotation.misuse("needs a `texture_2d<f32>`"));
+            }
+            (Content::Slot, Some((SlotKind::Sound, Some(SlotKind::Sound.read(&annotation.exactly::<1>()?[0])?))))
         }
         Some(annotation) if annotation.word == "bind" => {
             let [name] = annotation.exactly()?;
@@ -268,8 +274,10 @@ fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) 
             }),
     };
     resource.kind = Kind::Texture(content);
-    let slot =
-        slot.map(|(kind, default)| Slot::new(resource.name.text(), "Textures", kind, default, resource.place.clone()));
+    let slot = slot.map(|(kind, default)| {
+        let group = if kind == SlotKind::Sound { "Sound" } else { "Textures" };
+        Slot::new(resource.name.text(), group, kind, default, resource.place.clone())
+    });
     slot.map(|slot| Ok(Slot { tooltip: notes.tooltip.clone(), hidden: notes.flag("hidden")?, ..slot })).transpose()
 }
 

@@ -203,6 +203,7 @@ fn parameters(
             step: None,
             logarithmic: false,
             hidden: false,
+            midi: None,
             default: default.iter().map(|&number| shape.nearest(number)).collect(),
             default_is_written: false,
             default_site: None,

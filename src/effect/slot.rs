@@ -1,4 +1,4 @@
-//! A place in an effect that takes a file: a texture, a mesh, the sky or the backdrop.
+//! A place in an effect that takes a file: a texture, a mesh, a sound, the sky or the backdrop.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,9 +12,18 @@ use crate::source::disk;
 /// The backdrop's slot. No WGSL name can collide with it.
 pub const BACKDROP: &str = "@over";
 
-const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "black", "flat_normal"];
+/// The sound's slot, in an effect that has no `@audio` texture.
+pub const SOUND: &str = "@audio";
+/// Built-in words. The two devices stay blank until the user turns them on.
+pub const CAMERA: &str = "camera";
+pub const MICROPHONE: &str = "input";
+pub const BEAT: &str = "beat";
+
+const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "black", "flat_normal", CAMERA];
+const SOUNDS: &[&str] = &[BEAT, MICROPHONE, "silence"];
+const SOUND_FILES: &[&str] = &["mp3", "wav", "flac", "ogg", "oga", "opus", "m4a", "aac", "aif", "aiff", "mka"];
 const SHAPES: &[&str] = &["sphere", "cube", "torus", "quad", "plane"];
-const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", "none"];
+const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", CAMERA, "none"];
 const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
 const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "flv"];
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
@@ -57,13 +66,15 @@ pub enum SlotKind {
     Texture { space: Space, cube: bool },
     Mesh,
     Sky,
+    Sound,
     Backdrop,
 }
 
 impl SlotKind {
     pub fn builtins(self) -> &'static [&'static str] {
         match self {
-            Self::Texture { .. } => PATTERNS,
+            Self::Texture { cube, .. } => &PATTERNS[..PATTERNS.len() - usize::from(cube)],
+            Self::Sound => SOUNDS,
             Self::Mesh => SHAPES,
             Self::Sky => &[],
             Self::Backdrop => BACKDROPS,
@@ -76,6 +87,7 @@ impl SlotKind {
             Self::Texture { cube: false, .. } => &[IMAGES, VIDEOS],
             Self::Texture { cube: true, .. } | Self::Sky => &[IMAGES],
             Self::Mesh => &[MESHES],
+            Self::Sound => &[SOUND_FILES],
             Self::Backdrop => &[IMAGES, VIDEOS, &["wgsl"]],
         };
         endings.concat().iter().any(|ending| disk::has_ending(path, ending))
@@ -114,7 +126,7 @@ pub struct Slot {
     pub groups: Vec<Arc<str>>,
     pub tooltip: String,
     pub kind: SlotKind,
-    /// `None` for a buffer that passes draw into, a sky of colours, and no backdrop.
+    /// `None` for a buffer that passes draw into, a sky of colours, no sound, and no backdrop.
     pub default: Option<Origin>,
     /// Where a file that cannot be loaded is reported.
     pub place: Place,

@@ -16,7 +16,7 @@ use super::shape::Scalar;
 use crate::diagnostic::{Diagnostic, Place};
 
 const KINDS: [&str; 6] = ["color", "toggle", "choice", "angle", "pad", "direction"];
-const SETTINGS: [&str; 5] = ["range", "step", "log", "default", "integrate"];
+const SETTINGS: [&str; 6] = ["range", "step", "log", "default", "integrate", "midi"];
 
 /// A value with its own annotations and those of the structs and arrays around it.
 pub struct Annotated<'a> {
@@ -162,6 +162,7 @@ fn describe(value: &Annotated, module: &Module, scope: &Scope) -> Result<Paramet
         step: None,
         logarithmic: false,
         hidden: value.flag("hidden")?,
+        midi: value.get("midi")?.map(|midi| controller(midi, scope)).transpose()?,
         default: Vec::new(),
         default_is_written: false,
         default_site: Some(value.default_site()),
@@ -278,6 +279,13 @@ fn implied_widget(value: &Annotated) -> Widget {
 /// The innermost declaration's name, in lower case: `tint` for `fog.Tint[2]`.
 fn own_name(path: &str) -> String {
     path.rsplit('.').next().and_then(|last| last.split('[').next()).unwrap_or_default().to_lowercase()
+}
+
+fn controller(midi: &Annotation, scope: &Scope) -> Result<u8, Diagnostic> {
+    match scope.number(&midi.exactly::<1>()?[0])? {
+        Operand::Fixed(number @ 0.0..=127.0) if number.fract() == 0.0 => Ok(number as u8),
+        _ => Err(midi.misuse("takes a controller's number, from 0 to 127")),
+    }
 }
 
 fn is_hdr(color: &Annotation) -> Result<bool, Diagnostic> {

@@ -1,5 +1,6 @@
 //! Pictures out of the GPU and into files.
 
+mod feeds;
 mod readback;
 mod still;
 

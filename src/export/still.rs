@@ -62,6 +62,8 @@ impl Still {
                 mouse,
                 previous_mouse: mouse,
                 date: [2000.0, 1.0, 1.0, 0.0],
+                levels: program.levels_at(time, true)?,
+                framing: Default::default(),
             };
             let mut integrals = Integrals::default();
             integrals.advance(effect, values, time);

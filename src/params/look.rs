@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::midi::Learnt;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, Home, Operand, Origin, Parameter, SlotKind, Word, argument};
+use crate::effect::{BACKDROP, Effect, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
 use crate::source::disk;
 
 /// A `--set name=value`.
@@ -31,6 +32,7 @@ impl Assignment {
     /// The name, and the value as a preset would hold it.
     fn resolve(&self, effect: &Effect) -> Result<(String, Value), Diagnostic> {
         let name = self.name.text().trim();
+        let name = if name == SOUND { effect.sound_slot() } else { name };
         if let Some(slot) = effect.slots.get(name) {
             return Ok((name.into(), spell_file(slot.kind, self.value.text().as_ref(), effect.folder()).into()));
         }
@@ -63,6 +65,8 @@ pub struct Look {
     pub(super) tweaks: Map<String, Value>,
     /// The last default written in the source for each name, or null: an edit to one applies it.
     pub(super) defaults: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) learnt: Vec<Learnt>,
     /// Waiting for an effect that says what they mean.
     #[serde(skip)]
     pub(super) assignments: Vec<Assignment>,
@@ -72,6 +76,12 @@ pub struct Look {
 }
 
 impl Look {
+    /// With nothing but a preset's values, or for `None`, the defaults.
+    pub fn of_preset(path: Option<&Path>) -> Result<Self, Diagnostic> {
+        let preset_values = path.map(super::preset::Preset::read).transpose()?.unwrap_or_default().values();
+        Ok(Self { preset: path.map(Path::to_owned), preset_values, ..Self::default() })
+    }
+
     /// Takes in a new version of the effect. Returns the assignments that do not fit it.
     pub fn adopt(&mut self, effect: &Effect) -> Vec<Diagnostic> {
         let parameters = effect.parameters.iter().map(|(name, parameter)| {
@@ -162,6 +172,10 @@ pub struct Values {
 impl Values {
     pub fn of<'a>(&'a self, parameter: &'a Parameter) -> &'a [f64] {
         self.numbers.get(&parameter.name).unwrap_or(&parameter.default)
+    }
+
+    pub(super) fn set(&mut self, parameter: &Parameter, components: Vec<f64>) {
+        self.numbers.insert(parameter.name.clone(), components);
     }
 
     /// The first three components of a parameter, or zeros where there are none.

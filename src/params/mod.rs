@@ -1,11 +1,13 @@
 //! The values that an effect runs with: tuning them, keeping them in presets and state, and packing them.
 
+mod blend;
 mod budget;
 mod camera;
 mod defaults;
 mod history;
 mod keyboard;
 mod look;
+mod midi;
 mod pack;
 pub mod preset;
 mod shelf;
@@ -18,7 +20,8 @@ pub use budget::{Limits, SHADOW_SIDE};
 pub use camera::{Camera, DEPTH_RANGE, Eye};
 pub use keyboard::Keyboard;
 pub use look::{Assignment, Look, Values, spell_file};
-pub use pack::{Inputs, Integrals, Moment, Mouse, Run};
+pub use midi::Controller;
+pub use pack::{Framing, Inputs, Integrals, Moment, Mouse, Run};
 pub use shelf::Shelf;
 pub use stage::Stage;
 pub use tuning::{Edit, Tuning};

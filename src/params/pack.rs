@@ -33,6 +33,15 @@ impl Mouse {
     }
 }
 
+/// How an export's screen differs from the window's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Framing {
+    /// The size of the picture that the screen is one tile of.
+    pub whole: Option<[u32; 2]>,
+    /// Whether the screen starts transparent, rather than black.
+    pub transparent: bool,
+}
+
 /// What the host knows about one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Moment {
@@ -42,6 +51,9 @@ pub struct Moment {
     pub mouse: Mouse,
     pub previous_mouse: Mouse,
     pub date: [f64; 4],
+    /// Of the sound: all of it, its bass, its mid and its treble.
+    pub levels: [f64; 4],
+    pub framing: Framing,
 }
 
 /// The running sum of each `@integrate` value, by name.
@@ -103,6 +115,11 @@ impl Values {
 }
 
 impl Inputs<'_> {
+    /// The screen's size as shaders see it.
+    pub fn whole_size(&self) -> [u32; 2] {
+        self.moment.framing.whole.unwrap_or(self.size)
+    }
+
     /// Fills the fields of `bytes` that are the same for a whole frame or, with `per_run`, the others.
     pub fn pack(&self, layer: &Effect, uniform: &Uniform, run: &Run, per_run: bool, bytes: &mut [u8]) {
         for field in uniform.fields.iter().filter(|field| differs_by_run(field) == per_run) {
@@ -119,7 +136,7 @@ impl Inputs<'_> {
     }
 
     fn builtin(&self, builtin: Builtin, shape: Shape, run: &Run) -> Vec<f64> {
-        let (moment, screen, target) = (&self.moment, self.size.map(f64::from), run.target.map(f64::from));
+        let (moment, screen, target) = (&self.moment, self.whole_size().map(f64::from), run.target.map(f64::from));
         let matrix = |matrix: Mat4| {
             let columns = matrix.to_cols_array_2d();
             columns.iter().flat_map(|column| &column[..shape.rows]).map(|&number| number.into()).collect()
@@ -134,6 +151,7 @@ impl Inputs<'_> {
             Builtin::Mouse => moment.mouse.components(screen, target, run.centered),
             Builtin::PreviousMouse => moment.previous_mouse.components(screen, target, run.centered),
             Builtin::Date => moment.date.into(),
+            Builtin::Audio(band) => vec![moment.levels[band]],
             Builtin::Model => matrix(run.model),
             Builtin::NormalMatrix => {
                 matrix(Mat4::from_mat3(glam::Mat3::from_mat4(run.model).inverse_or_zero().transpose()))

@@ -76,7 +76,7 @@ fn keep_writing(path: &Path, effect: &Path, looks: &mpsc::Receiver<Look>) {
     while let Ok(first) = looks.recv() {
         let look = looks.try_iter().last().unwrap_or(first);
         // An effect that was only looked at leaves no file behind.
-        if look.tweaks.is_empty() && look.preset.is_none() && !path.exists() {
+        if look.tweaks.is_empty() && look.preset.is_none() && !look.has_learnt() && !path.exists() {
             continue;
         }
         let saved = Saved { version: VERSION, effect: effect.to_string_lossy().into(), look };

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::Map;
 
 use super::history::{FileChange, History};
 use super::look::{Assignment, Look, Values, spell_file};
+use super::midi::Controller;
 use super::preset::Preset;
 use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Place};
@@ -25,10 +27,28 @@ pub enum Edit {
     Undo,
     Redo,
     LoadPreset(PathBuf),
+    /// Loads a preset, or for `None` the defaults, and glides there over this long.
+    Recall(Option<PathBuf>, Duration),
+    /// This share of the way between two presets. Until `EndGesture`, further blends share one undo step.
+    Blend([Option<PathBuf>; 2], f64),
+    /// With a seed.
+    Randomise(u64),
+    /// Gives a component of a parameter a MIDI controller, or takes it away.
+    Learn(String, usize, Option<Controller>),
     SavePreset(String),
     RenamePreset(PathBuf, String),
     DeletePreset(PathBuf),
     WriteDefaults,
+}
+
+/// The look is at its end from the start; only the values that are shown lag behind.
+#[derive(Debug)]
+struct Fade {
+    from: Values,
+    to: Values,
+    length: Duration,
+    started: Option<Instant>,
+    share: f64,
 }
 
 #[derive(Debug)]
@@ -39,6 +59,7 @@ pub struct Tuning {
     history: History,
     in_gesture: bool,
     values: Values,
+    fade: Option<Fade>,
     modified: bool,
     presets: Vec<PathBuf>,
     /// The file of the look's preset, as last read.
@@ -56,6 +77,7 @@ impl Tuning {
             history: History::default(),
             in_gesture: false,
             values: Values::default(),
+            fade: None,
             modified: false,
             presets: Vec::new(),
             preset: None,
@@ -165,12 +187,33 @@ impl Tuning {
         let Some(effect) = &self.effect else { return };
         self.values = self.look.values(effect);
         self.modified = !self.look.tweaks.is_empty() && self.values != self.look.values_with(&Map::new(), effect);
+        if let Some(fade) = &mut self.fade {
+            fade.to = std::mem::take(&mut self.values);
+            self.values = fade.from.blend(&fade.to, fade.share, effect);
+        }
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.fade.is_some()
+    }
+
+    /// Moves a crossfade on to `now`.
+    pub fn advance(&mut self, now: Instant) {
+        let (Some(fade), Some(effect)) = (&mut self.fade, &self.effect) else { return };
+        let passed = (now - *fade.started.get_or_insert(now)).div_duration_f64(fade.length).min(1.0);
+        fade.share = passed * passed * (3.0 - 2.0 * passed);
+        self.values = fade.from.blend(&fade.to, fade.share, effect);
+        self.fade.take_if(|_| passed == 1.0);
     }
 
     /// Returns what to tell the user, if the result is not plain to see.
     pub fn apply(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
         let in_gesture = std::mem::take(&mut self.in_gesture);
         let mut look = self.look.clone();
+        // A value that is set meanwhile leaves the fade to the others.
+        if self.fade.take_if(|_| !matches!(edit, Edit::Set(..) | Edit::EndGesture | Edit::Recall(..))).is_some() {
+            self.resolve();
+        }
         let (files, notice) = match edit {
             Edit::Set(name, components) => return self.set(&name, &components, in_gesture).map(|()| None),
             Edit::EndGesture => return Ok(None),
@@ -198,6 +241,25 @@ impl Tuning {
                 (look.preset_values, look.tweaks) = (Preset::read(&path)?.values(), Map::new());
                 look.preset = Some(path);
                 (Vec::new(), None)
+            }
+            Edit::Recall(preset, length) => {
+                let from = self.values.clone();
+                self.apply(preset.map_or(Edit::ResetAll, Edit::LoadPreset))?;
+                let fade = Fade { from, to: Values::default(), length, started: None, share: 0.0 };
+                self.fade = Some(fade).filter(|_| !length.is_zero() && self.effect.is_some());
+                self.resolve();
+                return Ok(None);
+            }
+            Edit::Blend(presets, share) => return self.blend(&presets, share, in_gesture).map(|()| None),
+            Edit::Randomise(seed) => {
+                let rolled = self.effect.iter().flat_map(|effect| self.values.by_chance(effect, seed));
+                rolled.for_each(|(parameter, components)| look.set(parameter, &components));
+                (Vec::new(), (look == self.look).then(|| "Nothing here has a range to randomise within".into()))
+            }
+            Edit::Learn(name, component, controller) => {
+                let notice = controller.map(|controller| format!("{controller} now moves {name}"));
+                look.learn(name, component, controller);
+                (Vec::new(), notice)
             }
             Edit::SavePreset(name) => {
                 (vec![self.save(&name, &mut look)?], Some(format!("Saved the preset “{}”", name.trim())))
@@ -239,8 +301,27 @@ impl Tuning {
             self.history.record(self.look.clone(), Vec::new())?;
         }
         self.look.set(parameter, components);
+        self.fade.iter_mut().for_each(|fade| fade.from.set(parameter, components.to_vec()));
         self.in_gesture = true;
         self.resolve();
+        Ok(())
+    }
+
+    /// The nearer preset becomes the current one, and what differs from it, tweaks.
+    fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
+        let Some(effect) = self.effect.clone() else { return Ok(()) };
+        let looks = [Look::of_preset(presets[0].as_deref())?, Look::of_preset(presets[1].as_deref())?];
+        let (ends, nearer) = (looks.each_ref().map(|look| look.values(&effect)), usize::from(share >= 0.5));
+        let blend = ends[0].blend(&ends[1], share, &effect);
+        if !in_gesture {
+            self.history.record(self.look.clone(), Vec::new())?;
+        }
+        let Look { preset, preset_values, .. } = looks[nearer].clone();
+        (self.look.preset, self.look.preset_values, self.look.tweaks) = (preset, preset_values, Map::new());
+        let moved = effect.parameters.values().filter(|parameter| blend.of(parameter) != ends[nearer].of(parameter));
+        moved.for_each(|parameter| self.look.set(parameter, blend.of(parameter)));
+        self.in_gesture = true;
+        self.reread_presets();
         Ok(())
     }
 

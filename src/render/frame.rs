@@ -11,7 +11,7 @@ use super::screen;
 use super::store::Role;
 use crate::compile::{MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
-use crate::gpu::{Attachments, Bound, Loaded, TextureSpec};
+use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
 use crate::params::{Inputs, Run, Stage};
 
 /// A pass in its chain.
@@ -59,7 +59,7 @@ impl<'a> Frame<'a> {
                 has_shadows = true;
                 self.draw_shadows();
             }
-            let target = values.target_size(layer, pass, self.inputs.size);
+            let target = values.target_size(layer, pass, self.inputs.whole_size());
             let (eye, centered) = (
                 self.stage.camera.eye(target[0] as f32 / target[1] as f32),
                 pass.raster().is_some_and(|raster| raster.centered),
@@ -175,20 +175,19 @@ impl<'a> Frame<'a> {
         if colors.is_empty() {
             let (target, blank) = self.resources.draw_on_screen(samples);
             colors.push(target.view.clone());
-            clear = clear.or(blank.then_some(screen::CLEAR));
+            clear = clear.or(blank.then_some(screen::clear(self.inputs.moment.framing)));
         }
+        let size = gpu::size_of(&colors[0]);
         let depth_stencil = if raster.state.has_depth_or_stencil() {
             Some(self.resources.depth(
                 raster.targets.first().map_or("", |name| &layer.resources[name].id),
-                run.target,
+                size,
                 samples,
             ))
         } else {
             let name = raster.targets.first().map_or("", |name| &layer.resources[name].id);
             let marks = self.program.jobs[ready[0].job].pipeline.marks_pixels;
-            marks.then(|| {
-                (self.resources.store.surface(Role::Marks, name, TextureSpec::new(run.target, MARKS_FORMAT)), true)
-            })
+            marks.then(|| (self.resources.store.surface(Role::Marks, name, TextureSpec::new(size, MARKS_FORMAT)), true))
         };
         let depth_stencil = depth_stencil.as_ref().map(|(surface, clear)| (&surface.view, *clear || starts_afresh));
         let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
@@ -214,7 +213,7 @@ impl<'a> Frame<'a> {
                 for iteration in 0..self.inputs.values.count(&placed.pass.schedule.repeat) {
                     let run = Run {
                         stage,
-                        target: self.inputs.size,
+                        target: self.inputs.whole_size(),
                         iteration,
                         light: 0,
                         model: Mat4::IDENTITY,

@@ -54,6 +54,7 @@ impl<'a> Resources<'a> {
             store,
             TextureSpec { storage, ..TextureSpec::new(inputs.size, SCREEN_FORMAT) },
             effect.scene.samples.unwrap_or(1),
+            inputs.moment.framing,
         );
         let mut resources = Self {
             store,
@@ -137,7 +138,7 @@ impl<'a> Resources<'a> {
             Role::PreviousFrame,
             name,
             TextureSpec::new(self.inputs.size, SCREEN_FORMAT),
-            screen::CLEAR,
+            screen::clear(self.inputs.moment.framing),
         )
     }
 

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use super::blit::Blit;
 use super::store::{Role, Store, Surface};
 use crate::gpu::{Attachments, TextureSpec};
+use crate::params::Framing;
 
-pub const CLEAR: wgpu::Color = wgpu::Color::BLACK;
+pub fn clear(framing: Framing) -> wgpu::Color {
+    if framing.transparent { wgpu::Color::TRANSPARENT } else { wgpu::Color::BLACK }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Current {
@@ -20,13 +23,20 @@ enum Current {
 pub struct Screen {
     single: Arc<Surface>,
     samples: u32,
+    clear: wgpu::Color,
     current: Current,
     linear: bool,
 }
 
 impl Screen {
-    pub fn new(store: &mut Store, spec: TextureSpec, samples: u32) -> Self {
-        Self { single: store.surface(Role::Screen, "", spec), samples, current: Current::Neither, linear: false }
+    pub fn new(store: &mut Store, spec: TextureSpec, samples: u32, framing: Framing) -> Self {
+        Self {
+            single: store.surface(Role::Screen, "", spec),
+            samples,
+            clear: clear(framing),
+            current: Current::Neither,
+            linear: false,
+        }
     }
 
     fn multisampled(&self, store: &mut Store) -> Arc<Surface> {
@@ -37,7 +47,7 @@ impl Screen {
     pub fn read(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder) -> Arc<Surface> {
         match self.current {
             Current::Neither => {
-                Attachments::cleared(&self.single.view, CLEAR).begin(encoder, "clear");
+                Attachments::cleared(&self.single.view, self.clear).begin(encoder, "clear");
                 self.current = Current::Single;
             }
             Current::Multisampled => {

@@ -53,8 +53,8 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     }
 }
 
-/// Replaces a file whole or not at all. A symbolic link stays one, and permissions are kept.
-pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// The file that writing to `path` replaces, if it may be replaced. Its folder is made.
+pub fn writable(path: &Path) -> io::Result<PathBuf> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     match target.metadata() {
         Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
@@ -64,7 +64,12 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
     if let Some(folder) = target.parent() {
         std::fs::create_dir_all(folder)?;
     }
-    let mut file = AtomicWriteFile::open(&target)?;
+    Ok(target)
+}
+
+/// Replaces a file whole or not at all. A symbolic link stays one, and permissions are kept.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut file = AtomicWriteFile::open(writable(path)?)?;
     fill(&mut file)?;
     file.commit()
 }

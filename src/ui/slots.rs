@@ -18,7 +18,7 @@ pub fn height(slot: &Slot) -> f32 {
 }
 
 pub fn describe(slot: &Slot, swapped: Option<&Origin>) -> String {
-    let empty = if slot.kind == SlotKind::Backdrop { "none" } else { "drawn here" };
+    let empty = if matches!(slot.kind, SlotKind::Backdrop | SlotKind::Sound) { "none" } else { "drawn here" };
     swapped.or(slot.default.as_ref()).map_or_else(|| empty.into(), Origin::label)
 }
 

@@ -1,0 +1,107 @@
+//! A video file that loops and follows the clock. A thread keeps a few frames ahead of the one last asked for.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::clip::{Clip, Decoder};
+use super::video::Frame;
+
+const FRAMES_AHEAD: u64 = 5;
+/// A longer jump forwards is quicker by seeking than by decoding.
+const SEEK_SECONDS: f64 = 2.0;
+pub(super) const STALLED: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+struct Queue {
+    wanted: u64,
+    ready: VecDeque<Frame>,
+    failure: Option<String>,
+    closed: bool,
+}
+
+pub struct Reel {
+    pub clip: Clip,
+    shared: Arc<(Mutex<Queue>, Condvar)>,
+}
+
+impl Reel {
+    /// Waits for the first frame, so that a damaged file fails here.
+    pub fn open(path: &Path, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
+        let clip = Clip::probe(path)?;
+        let reel = Self { clip: clip.clone(), shared: Arc::default() };
+        let shared = reel.shared.clone();
+        std::thread::spawn(move || keep_decoding(&clip, &shared, on_frame));
+        reel.frame_at(0.0, true).map(|_| reel)
+    }
+
+    /// The frame for `time`. Without `wait`, the nearest before it that is ready, if any.
+    pub fn frame_at(&self, time: f64, wait: bool) -> Result<Option<Frame>, String> {
+        let ((queue, changed), wanted) = (&*self.shared, (time * self.clip.fps + 1e-6) as u64);
+        let mut queue = queue.lock();
+        queue.wanted = wanted;
+        changed.notify_all();
+        let is_missing = |queue: &mut Queue| {
+            wait && queue.failure.is_none() && queue.ready.iter().all(|(number, _)| *number != wanted)
+        };
+        if changed.wait_while_for(&mut queue, is_missing, STALLED).timed_out() {
+            return Err("ffmpeg has stalled".into());
+        }
+        queue.failure.clone().map_or(Ok(queue.ready.iter().rfind(|(number, _)| *number <= wanted).cloned()), Err)
+    }
+}
+
+impl Drop for Reel {
+    fn drop(&mut self) {
+        self.shared.0.lock().closed = true;
+        self.shared.1.notify_all();
+    }
+}
+
+fn keep_decoding(clip: &Clip, (queue, changed): &(Mutex<Queue>, Condvar), on_frame: impl Fn()) {
+    let (mut decoder, mut next) = (None, 0);
+    let mut queue = queue.lock();
+    while !queue.closed {
+        let (wanted, oldest) = (queue.wanted, queue.ready.front().map_or(next, |(number, _)| *number));
+        if wanted < oldest || wanted.saturating_sub(next) as f64 > SEEK_SECONDS * clip.fps {
+            (next, queue.ready) = (wanted, VecDeque::new());
+        }
+        while queue.ready.get(1).is_some_and(|(number, _)| *number <= wanted) {
+            queue.ready.pop_front();
+        }
+        if next > wanted.saturating_add(FRAMES_AHEAD) || queue.failure.is_some() {
+            changed.wait(&mut queue);
+            continue;
+        }
+        match parking_lot::MutexGuard::unlocked(&mut queue, || read(clip, &mut decoder, next % clip.frames)) {
+            Ok(bytes) => queue.ready.push_back((next, Arc::new(bytes))),
+            Err(reason) => queue.failure = Some(reason),
+        }
+        changed.notify_all();
+        if next <= queue.wanted || queue.failure.is_some() {
+            on_frame();
+        }
+        next = next.saturating_add(1);
+    }
+}
+
+fn read(clip: &Clip, decoder: &mut Option<Decoder>, number: u64) -> Result<Vec<u8>, String> {
+    decoder.take_if(|decoder| decoder.next != number);
+    // A file may state more frames than it has. A start past its last one gives nothing, so start earlier.
+    let mut back = 0;
+    loop {
+        let running = match decoder {
+            Some(running) => running,
+            None => decoder.insert(clip.decode_from(number.saturating_sub(back))?),
+        };
+        match running.read() {
+            Some(bytes) if running.next > number => return Ok(bytes),
+            Some(_) => {}
+            None if back > number => return Err("ffmpeg cannot decode it".into()),
+            None => (*decoder, back) = (None, back * 4 + 4),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! A program's videos, camera and sound.
+
+use std::sync::Arc;
+
+use crate::assets::{Clip, Devices, Sound, Video};
+use crate::compile::Program;
+use crate::diagnostic::Diagnostic;
+use crate::gpu::Loaded;
+
+impl Program {
+    pub fn videos(&self) -> impl Iterator<Item = &Video> {
+        self.assets.keys().filter_map(|slot| self.video(slot))
+    }
+
+    fn video(&self, slot: &str) -> Option<&Video> {
+        if let Loaded::Video(video, _) = self.assets.get(slot)? { Some(video) } else { None }
+    }
+
+    /// The video file that is its backdrop.
+    pub fn clip(&self) -> Option<&Clip> {
+        self.video(self.effect.picture_slot()?)?.clip()
+    }
+
+    /// What is heard, exported, and measured for `audio_level`.
+    pub fn sound(&self) -> Option<&Arc<Sound>> {
+        self.video(self.effect.sound_slot())?.sound()
+    }
+
+    /// Shows it the devices that the user has turned on.
+    pub fn plug(&self, devices: &Devices) {
+        self.videos().for_each(|video| video.plug(devices));
+    }
+
+    /// For [`crate::params::Moment::levels`].
+    pub fn levels_at(&self, time: f64, wait: bool) -> Result<[f64; 4], Diagnostic> {
+        let slot = self.effect.sound_slot();
+        let Some(video) = self.video(slot).filter(|_| self.effect.listens()) else { return Ok([0.0; 4]) };
+        let levels = video.levels_at(time, wait);
+        levels.map_err(|reason| self.effect.slots[slot].place.clone().error(format!("cannot play the sound: {reason}")))
+    }
+}
