@@ -8,6 +8,8 @@ pub mod effect;
 
 pub mod params;
 
+pub mod engine;
+
 pub mod assets;
 
 pub mod gpu;

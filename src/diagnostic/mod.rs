@@ -14,12 +14,27 @@ pub struct File {
     /// As the user would type it; `<name>` for a file of the embedded library.
     pub path: PathBuf,
     pub text: String,
+    /// For a translation from another dialect, where its pieces came from, in order.
+    pub origins: Vec<Origin>,
     line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A piece of a translation, which lasts until the next one starts.
+#[derive(Debug, PartialEq)]
+pub struct Origin {
+    pub start: usize,
+    pub place: Place,
+    /// Whether it is the text at `place`, rather than standing for it.
+    pub is_copy: bool,
 }
 
 impl File {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Self::translated(path, text.into(), Vec::new())
+    }
+
+    pub fn translated(path: impl Into<PathBuf>, text: String, origins: Vec<Origin>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text, origins, line_starts: OnceLock::new() })
     }
 
     pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
@@ -57,6 +72,25 @@ impl Place {
         File::new(path, "").place(0..0)
     }
 
+    /// Whether it is in a translation, rather than in a file of the user's.
+    pub fn is_translated(&self) -> bool {
+        !self.file.origins.is_empty()
+    }
+
+    /// What the user wrote that led to this. Problems are always reported there.
+    pub fn written(self) -> Self {
+        let (origins, Range { start, end }) = (&self.file.origins, self.range.clone());
+        let piece = |offset: usize| origins[..origins.partition_point(|origin| origin.start <= offset)].last();
+        let (Some(first), Some(last)) = (piece(start), piece(end.saturating_sub(1).max(start))) else { return self };
+        let within = |origin: &Origin, offset: usize| {
+            (origin.place.range.start + offset - origin.start).min(origin.place.range.end)
+        };
+        let last = if Arc::ptr_eq(&first.place.file, &last.place.file) && last.is_copy { last } else { first };
+        let from = if first.is_copy { within(first, start) } else { first.place.range.start };
+        let to = if last.is_copy { within(last, end) } else { last.place.range.end };
+        first.place.file.place(from..to).written()
+    }
+
     pub fn line(&self) -> usize {
         self.file.line_at(self.range.start)
     }
@@ -80,7 +114,7 @@ impl Place {
     }
 
     fn report(self, severity: Severity, message: String) -> Diagnostic {
-        let labels = vec![Label { place: self, message: String::new() }];
+        let labels = vec![Label { place: self.written(), message: String::new() }];
         Diagnostic { severity, message, labels, notes: Vec::new() }
     }
 }
@@ -158,7 +192,7 @@ impl Diagnostic {
     }
 
     pub fn see(mut self, place: Place, message: impl Into<String>) -> Self {
-        self.labels.push(Label { place, message: message.into() });
+        self.labels.push(Label { place: place.written(), message: message.into() });
         self
     }
 

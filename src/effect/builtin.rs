@@ -11,6 +11,14 @@ pub enum Builtin {
     Iteration,
     Mouse,
     PreviousMouse,
+    /// The pointer's last position with a button held, where that began, and how far it moved in this frame.
+    Drag,
+    DragStart,
+    DragStep,
+    Button,
+    Zoom,
+    CenteredMouse,
+    Viewport,
     Date,
     /// The level of all of the sound, or of its bass, mid or treble.
     Audio(usize),
@@ -51,6 +59,13 @@ const NAMES: &[(Builtin, &[&str])] = &[
     (Builtin::Iteration, &["iteration"]),
     (Builtin::Mouse, &["mouse", "mouse_pos", "mouse_position"]),
     (Builtin::PreviousMouse, &["previous_mouse"]),
+    (Builtin::Drag, &["drag"]),
+    (Builtin::DragStart, &["drag_start"]),
+    (Builtin::DragStep, &["drag_step"]),
+    (Builtin::Button, &["button"]),
+    (Builtin::Zoom, &["zoom"]),
+    (Builtin::CenteredMouse, &["centered_mouse"]),
+    (Builtin::Viewport, &["viewport"]),
     (Builtin::Date, &["date"]),
     (Builtin::Audio(0), &["audio_level"]),
     (Builtin::Audio(1), &["audio_bass"]),
@@ -92,7 +107,18 @@ impl Builtin {
         )
     }
 
+    pub fn is_pointer(self) -> bool {
+        use Builtin::*;
+        matches!(self, Mouse | PreviousMouse | Drag | DragStart | DragStep | Button | Zoom | CenteredMouse)
+    }
+
     /// These are only filled through `@bind`, since their names are common for parameters.
+    fn needs_bind(self) -> bool {
+        self.is_lighting()
+            || self == Self::Viewport
+            || self.is_pointer() && !matches!(self, Self::Mouse | Self::PreviousMouse)
+    }
+
     pub fn is_lighting(self) -> bool {
         matches!(self, Self::Light(_) | Self::LightCount | Self::SkyHarmonic | Self::SkyColor)
     }
@@ -110,7 +136,7 @@ impl Builtin {
     pub fn implied(name: &str, shape: Shape) -> Option<Self> {
         // Published shaders often mean the window by it; as a parameter it would start at a useless zero.
         let size = (name == "size" && shape.is_sized(2..=2)).then_some(Self::Resolution);
-        Self::named(name).or(size).filter(|builtin| builtin.fits(shape) && !builtin.is_lighting())
+        Self::named(name).or(size).filter(|builtin| builtin.fits(shape) && !builtin.needs_bind())
     }
 
     pub fn fits(self, shape: Shape) -> bool {
@@ -118,6 +144,9 @@ impl Builtin {
             Self::Time => shape.is_sized(1..=4),
             Self::DeltaTime | Self::Frame | Self::Iteration | Self::Audio(_) => shape.is_sized(1..=1),
             Self::Resolution | Self::Mouse | Self::PreviousMouse => shape.is_sized(2..=4),
+            Self::Drag | Self::DragStart | Self::DragStep | Self::CenteredMouse => shape.is_sized(2..=2),
+            Self::Button | Self::Zoom => shape.is_sized(1..=1),
+            Self::Viewport => shape.is_sized(4..=4),
             Self::Date | Self::CameraPosition => shape.is_sized(3..=4),
             Self::Light(LightValue::ShadowMatrix) => Self::Model.fits(shape),
             Self::Light(_) | Self::LightCount | Self::SkyHarmonic | Self::SkyColor => shape.is_sized(1..=4),

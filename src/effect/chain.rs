@@ -9,7 +9,7 @@ use naga::valid::Capabilities;
 use super::slot::{BACKDROP, CAMERA, Origin, Slot, SlotKind};
 use super::{Builtin, Content, Effect, Fill, Home, catch_panic};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{Source, disk, embedded};
+use crate::source::{Options, Source, dialect, embedded};
 
 const MAX_DEPTH: usize = 8;
 /// More than this many problems help nobody.
@@ -30,7 +30,12 @@ pub struct Report {
 impl Effect {
     /// `over` replaces the file's own `@over`. Call this on a thread from [`super::spawn`].
     pub fn analyse(source: Source, over: Option<&str>, capabilities: Capabilities) -> Report {
-        let mut chain = Chain { capabilities, problems: Vec::new(), sources: Vec::new() };
+        let mut chain = Chain {
+            capabilities,
+            options: Options { dialect: None, ..source.options.clone() },
+            problems: Vec::new(),
+            sources: Vec::new(),
+        };
         let over = over.map(|text| SlotKind::Backdrop.origin(text, source.root.path.parent().unwrap_or(Path::new(""))));
         let effect = chain
             .read(source, over, 0)
@@ -49,6 +54,8 @@ impl Effect {
 }
 
 struct Chain {
+    /// For backdrops.
+    options: Options,
     capabilities: Capabilities,
     problems: Vec<Diagnostic>,
     sources: Vec<Arc<Source>>,
@@ -87,7 +94,7 @@ impl Chain {
             Origin::Builtin(name, _) => return Ok(from_library(name).and_then(|source| self.read(source, None, depth))),
             Origin::File(path) | Origin::Video(path) => path,
         };
-        if !disk::has_ending(path, "wgsl") {
+        if !dialect::has_shader_ending(path) {
             let mut picture = from_library(PICTURE).and_then(|source| self.read(source, None, depth));
             for slot in
                 picture.iter_mut().flat_map(|effect| effect.slots.values_mut()).filter(|slot| slot.label == PICTURE)
@@ -106,7 +113,7 @@ impl Chain {
             let cycle: Vec<_> = cycle.map(|path| path.display().to_string()).collect();
             return Err(place.error(format!("these backdrops form a cycle: {}", cycle.join(" over "))));
         }
-        let source = Source::load(path);
+        let source = Source::open(path, &self.options);
         if let Some(unread) = source.problems.iter().find(|problem| problem.place().file.text.is_empty()) {
             let problem = place.error(&unread.message);
             self.sources.push(Arc::new(source));

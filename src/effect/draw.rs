@@ -53,9 +53,14 @@ impl Reader<'_> {
     }
 
     /// The vertex stages that need not be named: the user's own, or if there are none, the library's.
+    /// One that is `@hidden` is there for another program.
     fn implied_stages(&self) -> (Vec<usize>, Vec<usize>) {
         let stages = (0..self.module.entry_points.len())
             .filter(|&index| self.module.entry_points[index].stage == ShaderStage::Vertex);
+        let stages = stages.filter(|&index| {
+            let declaration = self.outline.find("", &self.module.entry_points[index].name);
+            declaration.is_none_or(|at| self.outline.declarations[at].notes.all("hidden").count() == 0)
+        });
         stages.partition(|&index| !embedded::is_library(&self.name_of(index).file.path))
     }
 

@@ -161,6 +161,12 @@ impl Scanner<'_> {
     }
 
     fn comment(&mut self, range: Range<usize>) {
+        let mut after = Tokens::new(&self.source.text[range.end..]);
+        let leads = !self.parent.is_empty()
+            && matches!(self.previous, Kind::Symbol(',' | '{'))
+            && after
+                .next()
+                .is_some_and(|next| next.breaks_before == 0 && matches!(next.kind, Kind::Word | Kind::Symbol('@')));
         let comment = self.source.place(range);
         let speaks_for_file = comment.text().starts_with("//!");
         let mut start = comment.range.start;
@@ -175,16 +181,19 @@ impl Scanner<'_> {
             } else if annotation::is_code(line.text()) {
                 self.above.clear();
             } else {
-                self.comment_line(line);
+                self.comment_line(line, leads);
             }
         }
     }
 
-    fn comment_line(&mut self, line: Place) {
+    /// `leads` tells that a member starts right after it.
+    fn comment_line(&mut self, line: Place, leads: bool) {
         let in_function = self.braces > 0 && self.parent.is_empty();
         match self.outline.declarations.last_mut() {
-            Some(last) if self.on_this_line || self.open && !last.named => last.notes.read(&line, self.problems),
-            _ if in_function || self.line_has_code => self.outline.strays.read(&line, self.problems),
+            Some(last) if self.on_this_line && !leads || self.open && !last.named => {
+                last.notes.read(&line, self.problems)
+            }
+            _ if in_function || self.line_has_code && !leads => self.outline.strays.read(&line, self.problems),
             _ => self.above.push(line),
         }
     }

@@ -47,6 +47,8 @@ pub struct Schedule {
     pub every: Operand,
     pub repeat: Operand,
     pub once: bool,
+    /// Whether `once` ignores edits, and waits for a restart or a new target.
+    pub ignores_edits: bool,
     /// With how many of the last lights it skips.
     pub per_light: Option<Operand>,
 }
@@ -107,7 +109,7 @@ pub(super) fn plan(
         usage.add_entry_point(module, info, entry);
         let mut writes = usage.writes.clone();
         let work = if module.entry_points[entry].stage == ShaderStage::Compute {
-            Work::Compute(threads(notes, scope, &usage, resources, &name)?)
+            Work::Compute(threads(notes, scope, &usage, resources, (&name, &module.entry_points[entry]))?)
         } else {
             let raster = raster(&mut reader, notes, entry, resources, file_has_draws)?;
             check_outputs(module, entry, &raster, &usage, resources, &name)?;
@@ -168,6 +170,7 @@ fn schedule(notes: &Notes, scope: &Scope) -> Result<Schedule, Diagnostic> {
             operand => Ok(operand),
         }
     };
+    let once = notes.get("once")?;
     let per_light = notes
         .get("per_light")?
         .map(|annotation| scope.number_or(annotation.keyed(&["skip"])?.without_positional()?.get("skip"), 0.0));
@@ -175,7 +178,9 @@ fn schedule(notes: &Notes, scope: &Scope) -> Result<Schedule, Diagnostic> {
         enabled: number("enabled", 0.0)?,
         every: number("every", 1.0)?,
         repeat: number("repeat", 0.0)?,
-        once: notes.flag("once")?,
+        once: once.is_some(),
+        ignores_edits: once
+            .map_or(Ok(false), |once| Ok(once.keyed(&["restart"])?.without_positional()?.has("restart")))?,
         per_light: per_light.transpose()?,
     })
 }
@@ -185,18 +190,33 @@ fn threads(
     scope: &Scope,
     usage: &Usage,
     resources: &Resources,
-    name: &Place,
+    (name, entry): (&Place, &naga::EntryPoint),
 ) -> Result<Threads, Diagnostic> {
-    if let Some(annotation) = notes.get("threads")? {
+    if let Some(annotation) = notes.one_of(&["threads", "workgroups"])? {
         let given = annotation.arguments()?;
+        if let ([only], "threads") = (given, annotation.word)
+            && resources
+                .get(only.spelling())
+                .is_some_and(|named| named.buffer().is_some() || named.is_storage_texture())
+        {
+            return Ok(Threads::Over(only.spelling().into()));
+        }
         if !(1..=3).contains(&given.len()) {
             return Err(annotation.misuse("takes one to three numbers"));
         }
-        return Ok(Threads::Given([
-            scope.number(&given[0])?,
-            scope.number_or(given.get(1), 1.0)?,
-            scope.number_or(given.get(2), 1.0)?,
-        ]));
+        let mut counts =
+            [scope.number(&given[0])?, scope.number_or(given.get(1), 1.0)?, scope.number_or(given.get(2), 1.0)?];
+        for (count, size) in counts.iter_mut().zip(entry.workgroup_size).filter(|_| annotation.word == "workgroups") {
+            match count {
+                Operand::Fixed(count) if entry.workgroup_size_overrides.is_none() => *count *= f64::from(size),
+                _ => {
+                    return Err(
+                        annotation.misuse("needs fixed numbers and a fixed `@workgroup_size`; `@threads` does not")
+                    );
+                }
+            }
+        }
+        return Ok(Threads::Given(counts));
     }
     let texture = usage.writes.iter().find(|name| resources[*name].is_storage_texture());
     let mut arrays = usage.writes.iter().filter_map(|name| match &resources[name].kind {
@@ -209,6 +229,11 @@ fn threads(
     {
         let message = format!("`{}` writes `{first}` and `{other}`, which differ in length", name.text());
         return Err(name.clone().error(message).note("say how many threads to run, such as `// @threads(64)`"));
+    }
+    // A value that holds no array is one thread's work.
+    let is_single = |name: &String| !resources[name].has_array;
+    if texture.is_none() && !usage.writes.is_empty() && usage.writes.iter().all(is_single) {
+        return Ok(Threads::Given([1.0; 3].map(Operand::Fixed)));
     }
     texture.or(array.map(|(name, _)| name)).cloned().map(Threads::Over).ok_or_else(|| {
         name.clone()
@@ -231,6 +256,9 @@ fn raster(
         let buffer = buffer.ok_or_else(|| {
             error(format!("`{name}` is no texture with `@buffer`")).suggest(name, resources.keys().map(String::as_str))
         })?;
+        if buffer.layers.is_some() {
+            return Err(error(format!("`{name}` has layers, so only a storage texture can write it")));
+        }
         if targets
             .first()
             .and_then(|first| resources[first].buffer())
@@ -288,7 +316,14 @@ fn check_outputs(
     }
     for (location, format) in (0..).zip(raster.formats(resources)) {
         let ty = outputs.iter().find(|output| output.location == location).map(|output| &module.types[output.ty].inner);
-        let needed = if raster.state.blend.is_always("none") { format.channels() } else { 4 };
+        let (blends, needed) = (!raster.state.blend.is_always("none"), format.channels());
+        if blends && format.kind() != naga::ScalarKind::Float {
+            let problem = name.clone().error(format!("`{}` cannot blend into whole numbers", name.text()));
+            return Err(problem.note(format!("its target is {}; remove `@blend`", format.name())));
+        } else if blends && ty.and_then(Shape::of).is_some_and(|shape| shape.is_float() && shape.rows < 4) {
+            let problem = name.clone().error(format!("`{}` blends, so it must return an alpha too", name.text()));
+            return Err(problem.note(format!("write `-> @location({location}) vec4f`")));
+        }
         if !ty.is_some_and(|ty| {
             ty.scalar_kind() == Some(format.kind()) && Shape::of(ty).is_some_and(|shape| shape.rows >= needed)
         }) {

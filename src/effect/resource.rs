@@ -73,13 +73,17 @@ pub struct Buffer {
     pub format: Format,
     pub start: [Operand; 4],
     pub mips: bool,
+    /// `None` unless it is an array of textures.
+    pub layers: Option<u32>,
+    /// Whether a new size keeps the texels where they are, rather than stretching them.
+    pub crop: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     /// What its slot holds.
     Slot,
-    Buffer(Buffer),
+    Buffer(Box<Buffer>),
     /// `scene_color`, or a storage texture that names no other.
     Screen,
     SceneDepth,
@@ -124,6 +128,7 @@ pub struct Resource {
     /// The annotation that decides its size or contents, or else its name.
     pub place: Place,
     pub ty: TypeInner,
+    pub(super) has_array: bool,
     space: AddressSpace,
 }
 
@@ -183,11 +188,15 @@ pub fn collect(
             kind: Kind::Texture(Content::Slot),
             place: name.clone(),
             ty,
+            has_array: has_array(module, variable.ty),
             space: variable.space,
         };
         match (&resource.ty, notes.peek("target")) {
             (&TypeInner::Sampler { comparison }, _) => resource.kind = sampler(notes, scope, comparison)?,
-            (_, Some(_)) => view_of_other(&mut resource, notes, &resources)?,
+            (_, Some(_)) => {
+                view_of_other(&mut resource, notes, &resources)?;
+                check_view(module, &resource)?;
+            }
             (TypeInner::Image { .. }, _) => {
                 slots.extend(texture(&mut resource, notes, scope, linear)?.map(|slot| (resource.id.clone(), slot)))
             }
@@ -199,13 +208,24 @@ pub fn collect(
     Ok(resources)
 }
 
+/// Whether it may hold one, as far as its own members tell.
+fn has_array(module: &Module, ty: naga::Handle<naga::Type>) -> bool {
+    let is_compound = |ty: naga::Handle<naga::Type>| {
+        matches!(module.types[ty].inner, TypeInner::Array { .. } | TypeInner::Struct { .. })
+    };
+    match &module.types[ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().any(|member| is_compound(member.ty)),
+        _ => is_compound(ty),
+    }
+}
+
 fn sampler(notes: &Notes, scope: &Scope, comparison: bool) -> Result<Kind, Diagnostic> {
     let word = |name, words: &'static [&'static str]| match notes.get(name)? {
         Some(annotation) => scope.word(&annotation.exactly::<1>()?[0], words),
         None => Ok(Word::fixed(words[0])),
     };
     Ok(Kind::Sampler {
-        filter: word("filter", &["linear", "nearest"])?,
+        filter: word("filter", &["linear", "nearest", "bilinear"])?,
         wrap: word("wrap", &["clamp", "repeat", "mirror"])?,
         comparison,
     })
@@ -228,6 +248,20 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
     Ok(())
 }
 
+fn check_view(module: &Module, view: &Resource) -> Result<(), Diagnostic> {
+    let Kind::Storage(storage) = &view.kind else { return Ok(()) };
+    let elements =
+        storage.elements.as_ref().map_or(Some(0), |(stride, count)| Some(stride * count.evaluate(|_| None)? as u64));
+    let needed = u64::from(view.ty.size(module.to_ctx()));
+    match elements.map(|elements| storage.fixed_bytes + elements).filter(|&bytes| bytes < needed) {
+        Some(bytes) => Err(view
+            .place
+            .clone()
+            .error(format!("`{}` takes {needed} bytes, but its target has {bytes}", view.name.text()))),
+        None => Ok(()),
+    }
+}
+
 /// Sets the texture's content, and returns its slot if it can take a file.
 fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) -> Result<Option<Slot>, Diagnostic> {
     let TypeInner::Image { dim, class, .. } = resource.ty else { return Ok(None) };
@@ -238,9 +272,10 @@ fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) 
     let (content, slot) = match given {
         Some(annotation) if annotation.word == "buffer" => {
             let buffer = buffer(annotation, class, scope)?;
-            let takes_files = buffer.format.kind() == ScalarKind::Float && !resource.is_storage_texture();
+            let takes_files =
+                buffer.format.kind() == ScalarKind::Float && !resource.is_storage_texture() && buffer.layers.is_none();
             let space = if annotation.keyed(BUFFER_KEYS)?.has("data") { Space::Data } else { color };
-            (Content::Buffer(buffer), takes_files.then_some((kind(space), None)))
+            (Content::Buffer(buffer.into()), takes_files.then_some((kind(space), None)))
         }
         Some(annotation) if annotation.word == "audio" => {
             if dim == ImageDimension::Cube {
@@ -292,7 +327,8 @@ fn host_texture(name: &str) -> Option<Content> {
     }
 }
 
-const BUFFER_KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data"];
+const MAX_LAYERS: f64 = 256.0;
+const BUFFER_KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data", "layers", "crop"];
 
 fn buffer(annotation: &Annotation, class: ImageClass, scope: &Scope) -> Result<Buffer, Diagnostic> {
     let arguments = annotation.keyed(BUFFER_KEYS)?.without_positional()?;
@@ -326,7 +362,14 @@ fn buffer(annotation: &Annotation, class: ImageClass, scope: &Scope) -> Result<B
     if sides.iter().any(|side| matches!(side, Operand::Fixed(side) if *side <= 0.0)) {
         return Err(annotation.misuse("needs a size above zero"));
     }
-    Ok(Buffer { extent, format, start: scope.vector_or(arguments.get("start"), 0.0)?, mips: arguments.has("mips") })
+    let layers = match arguments.get("layers").map(|layers| scope.number(layers)).transpose()? {
+        None => None,
+        Some(_) if arguments.has("mips") => return Err(annotation.misuse("takes `layers` or `mips`, not both")),
+        Some(Operand::Fixed(count)) if (1.0..=MAX_LAYERS).contains(&count) => Some(count as u32),
+        Some(_) => return Err(annotation.misuse(format!("needs a fixed number of layers, from 1 to {MAX_LAYERS}"))),
+    };
+    let (start, mips) = (scope.vector_or(arguments.get("start"), 0.0)?, arguments.has("mips"));
+    Ok(Buffer { extent, format, start, mips, layers, crop: arguments.has("crop") || layers.is_some() })
 }
 
 fn storage(
@@ -343,6 +386,10 @@ fn storage(
         }
         _ => (0, inner),
     };
+    // Bytes say how much room there is, which a type of fixed size may leave unused.
+    if notes.peek("count").is_some_and(|count| count.keyed(&["bytes"]).is_ok_and(|keys| keys.has("bytes"))) {
+        notes.get("count")?;
+    }
     let (fixed_bytes, elements) = match *last {
         TypeInner::Array { size: naga::ArraySize::Dynamic, stride, .. } => {
             let missing = || {
@@ -353,7 +400,15 @@ fn storage(
             };
             let count = notes.get("count")?.ok_or_else(missing)?;
             *place = count.place.clone();
-            (offset, Some((stride.into(), scope.number(&count.exactly::<1>()?[0])?)))
+            let [argument] = count.exactly()?;
+            let length = match (count.keyed(&["bytes"])?.get("bytes"), scope.number(argument)?) {
+                (None, length) => length,
+                (Some(_), Operand::Fixed(bytes)) => {
+                    Operand::Fixed(((bytes - f64::from(offset)) / f64::from(stride)).floor())
+                }
+                (Some(_), _) => return Err(count.misuse("needs a fixed number of bytes")),
+            };
+            (offset, Some((stride.into(), length)))
         }
         TypeInner::Array { size: naga::ArraySize::Constant(length), stride, .. } if last == inner => {
             (0, Some((stride.into(), Operand::Fixed(length.get().into()))))
@@ -392,21 +447,23 @@ fn check_type(module: &Module, resource: &Resource) -> Result<(), Diagnostic> {
         return Ok(());
     };
     let format = resource.format().unwrap_or(Format::SCREEN);
-    let flat = dim == ImageDimension::D2 && !arrayed;
+    let has_layers = resource.buffer().is_some_and(|buffer| buffer.layers.is_some());
+    let (flat, shape) =
+        (dim == ImageDimension::D2 && arrayed == has_layers, if has_layers { "2d_array" } else { "2d" });
     let (fits, wanted) = match (content, class) {
         (Content::ShadowMaps, _) => (
             dim == ImageDimension::D2 && arrayed && class == ImageClass::Depth { multi: false },
             "texture_depth_2d_array".into(),
         ),
         (Content::Buffer(_) | Content::Screen, ImageClass::Storage { format: declared, .. }) => {
-            (flat && declared == format.0, format!("texture_storage_2d<{}, …>", format.name()))
+            (flat && declared == format.0, format!("texture_storage_{shape}<{}, …>", format.name()))
         }
         _ => {
             let shaped = flat || *content == Content::Slot && dim == ImageDimension::Cube && !arrayed;
             let scalar = naga::common::wgsl::TryToWgsl::to_wgsl_for_diagnostics(naga::Scalar::from(format.0));
             (
                 shaped && class == ImageClass::Sampled { kind: format.kind(), multi: false },
-                format!("texture_2d<{scalar}>"),
+                format!("texture_{shape}<{scalar}>"),
             )
         }
     };

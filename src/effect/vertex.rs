@@ -104,9 +104,9 @@ pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
         let Binding::Location { location, interpolation, sampling, .. } = *input.binding else { continue };
         let ty = module.to_ctx().type_to_string(input.ty);
         let mode = interpolation.map(ToWgsl::to_wgsl).into_iter().chain(sampling.map(ToWgsl::to_wgsl));
-        let _ = write!(
+        let _ = writeln!(
             members,
-            "@location({location}) @interpolate({}) at{location}: {ty},",
+            "    @location({location}) @interpolate({}) at{location}: {ty},",
             mode.collect::<Vec<_>>().join(",")
         );
         let value = match attribute_named(input.name) {
@@ -123,12 +123,16 @@ pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
     }
     let enable = if members.contains("f16") { "enable f16;" } else { "" };
     let text = format!(
-        "{enable} struct Outputs {{ @builtin(position) clip: vec4f, {members} }}
-        @vertex fn cover(@builtin(vertex_index) index: u32) -> Outputs {{
-            let uv = vec2f(vec2u(index, index << 1) & vec2u(2));
-            let clip = vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
-            return Outputs(clip {values});
-        }}"
+        "{enable}struct Outputs {{
+    @builtin(position) clip: vec4f,
+{members}}}
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> Outputs {{
+    let uv = vec2f(vec2u(index, index << 1) & vec2u(2));
+    let clip = vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
+    return Outputs(clip{values});
+}}"
     );
     VertexStage::Generated(text)
 }

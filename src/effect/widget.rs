@@ -165,7 +165,7 @@ fn describe(value: &Annotated, module: &Module, scope: &Scope) -> Result<Paramet
         midi: value.get("midi")?.map(|midi| controller(midi, scope)).transpose()?,
         default: Vec::new(),
         default_is_written: false,
-        default_site: Some(value.default_site()),
+        default_site: Some(value.default_site()).filter(|site| !site.place().is_translated()),
         home: Home::Uniform {
             variable: value.outline.declarations[leaf.chain[0].0].name.text().into(),
             offset: leaf.offset,

@@ -88,6 +88,7 @@ impl Gpu {
         };
         let (filter, mipmap_filter) = match spec.filter {
             "nearest" => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
+            "bilinear" => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Nearest),
             _ => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
         };
         self.creating().create_sampler(&wgpu::SamplerDescriptor {

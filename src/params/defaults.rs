@@ -81,6 +81,8 @@ fn replacement(site: &DefaultSite, key: &str, arguments: &str) -> (Range<usize>,
                 Some(next) if next.kind == Kind::Comment && is_prose => {
                     (end + rest.len()..end + rest.len(), format!(" {annotation}"))
                 }
+                // After the comma, it would lead the next member.
+                Some(_) if place.text() == "," => (end - 1..end - 1, format!(" /* {annotation} */")),
                 Some(_) => (end..end, format!(" /* {annotation} */")),
             }
         }

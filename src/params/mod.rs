@@ -21,7 +21,7 @@ pub use camera::{Camera, DEPTH_RANGE, Eye};
 pub use keyboard::Keyboard;
 pub use look::{Assignment, Look, Values, spell_file};
 pub use midi::Controller;
-pub use pack::{Framing, Inputs, Integrals, Moment, Mouse, Run};
+pub use pack::{Drag, Framing, Inputs, Integrals, Moment, Mouse, Run};
 pub use shelf::Shelf;
 pub use stage::Stage;
 pub use tuning::{Edit, Tuning};

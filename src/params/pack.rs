@@ -20,7 +20,23 @@ pub struct Mouse {
     pub down: bool,
 }
 
+/// The pointer as tools see it that follow it only while a button is held.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Drag {
+    /// Where the last drag started, and where it is or ended.
+    pub ends: Option<[[f64; 2]; 2]>,
+    /// 0 for none, then left, middle and right.
+    pub button: u8,
+    /// Steps of the wheel so far, upwards.
+    pub wheel: f64,
+}
+
 impl Mouse {
+    fn drag(&self) -> Drag {
+        let ends = self.press.zip(self.position).map(<[_; 2]>::from);
+        Drag { ends, button: self.down.into(), wheel: 0.0 }
+    }
+
     fn components(&self, screen: [f64; 2], target: [f64; 2], centered: bool) -> Vec<f64> {
         let scaled = |[x, y]: [f64; 2]| [x * (target[0] / screen[0]), y * (target[1] / screen[1])];
         let [x, y] = scaled(self.position.unwrap_or(screen.map(|side| side / 2.0)));
@@ -141,6 +157,9 @@ impl Inputs<'_> {
             let columns = matrix.to_cols_array_2d();
             columns.iter().flat_map(|column| &column[..shape.rows]).map(|&number| number.into()).collect()
         };
+        let drag = |mouse: &Mouse, end: usize| {
+            mouse.drag().ends.map(|ends| [0, 1].map(|axis| ends[end][axis] * (target[axis] / screen[axis])))
+        };
         let Eye { view, projection } = run.eye;
         match builtin {
             Builtin::Time => vec![moment.time; 4],
@@ -150,6 +169,21 @@ impl Inputs<'_> {
             Builtin::Iteration => vec![run.iteration.into()],
             Builtin::Mouse => moment.mouse.components(screen, target, run.centered),
             Builtin::PreviousMouse => moment.previous_mouse.components(screen, target, run.centered),
+            Builtin::Drag => drag(&moment.mouse, 1).unwrap_or(target.map(|side| side / 2.0)).into(),
+            Builtin::DragStart => drag(&moment.mouse, 0).unwrap_or([-1.0; 2]).into(),
+            Builtin::DragStep => match [moment.previous_mouse, moment.mouse]
+                .map(|mouse| drag(&mouse, 1).filter(|_| mouse.drag().button > 0))
+            {
+                [Some(from), Some(to)] => vec![to[0].floor() - from[0].floor(), to[1].floor() - from[1].floor()],
+                _ => vec![0.0; 2],
+            },
+            Builtin::Button => vec![moment.mouse.drag().button.into()],
+            Builtin::Zoom => vec![1.05_f64.powf(moment.mouse.drag().wheel)],
+            Builtin::CenteredMouse => {
+                let centered = moment.mouse.components(screen, target, true);
+                vec![centered[0], -centered[1]]
+            }
+            Builtin::Viewport => vec![0.0, 0.0, target[0], target[1]],
             Builtin::Date => moment.date.into(),
             Builtin::Audio(band) => vec![moment.levels[band]],
             Builtin::Model => matrix(run.model),

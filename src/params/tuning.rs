@@ -13,7 +13,7 @@ use super::preset::Preset;
 use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{BACKDROP, Effect, Parameter, SlotKind};
-use crate::source::disk;
+use crate::source::{Options, disk};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -54,6 +54,8 @@ struct Fade {
 #[derive(Debug)]
 pub struct Tuning {
     pub shelf: Shelf,
+    /// How the effect's file is read.
+    pub options: Options,
     effect: Option<Arc<Effect>>,
     look: Look,
     history: History,
@@ -72,6 +74,7 @@ impl Tuning {
     pub fn new(effect: &Path, look: Look) -> Self {
         let mut tuning = Self {
             shelf: Shelf::of(effect),
+            options: Options::default(),
             effect: None,
             look,
             history: History::default(),

@@ -109,6 +109,9 @@ impl<'a> Frame<'a> {
         for name in pass.usage.reads.iter().filter(|read| pass.writes.iter().all(|written| id(written) != id(read))) {
             (self.done_once.get(id(name)), self.program.assets.get(id(name)).map(Loaded::serial)).hash(&mut hasher);
         }
+        if pass.schedule.ignores_edits {
+            hasher = Default::default();
+        }
         pass.writes.iter().for_each(|name| self.resources.serial(layer, name).hash(&mut hasher));
         // No resource's name holds a space.
         let (hash, key) = (hasher.finish(), format!("{} {}", layer.source.root.path.display(), pass.name.text()));

@@ -125,10 +125,19 @@ impl<'a> Resources<'a> {
         let storage = layer.resources.values().any(|view| view.is_storage_texture() && view.id == resource.id);
         let spec = TextureSpec {
             mips: buffer.mips,
+            layers: buffer.layers.unwrap_or(1),
+            dimension: buffer.layers.map_or(wgpu::TextureViewDimension::D2, |_| wgpu::TextureViewDimension::D2Array),
             storage,
             ..TextureSpec::new(values.size_of(buffer, self.inputs.size), gpu::texture_format(buffer.format))
         };
-        self.store.kept(self.encoder, Role::Buffer, &resource.id, spec, color(values, layer, &buffer.start))
+        self.store.kept(
+            self.encoder,
+            Role::Buffer,
+            &resource.id,
+            spec,
+            color(values, layer, &buffer.start),
+            buffer.crop,
+        )
     }
 
     fn previous_frame(&mut self, layer: &Effect) -> Arc<Surface> {
@@ -139,6 +148,7 @@ impl<'a> Resources<'a> {
             name,
             TextureSpec::new(self.inputs.size, SCREEN_FORMAT),
             screen::clear(self.inputs.moment.framing),
+            false,
         )
     }
 
@@ -184,7 +194,7 @@ impl<'a> Resources<'a> {
                 if *content == Content::Screen && pass.writes.contains(name) {
                     self.draw_on_screen(1);
                 }
-                Bound::Texture(surface.parts[0].clone())
+                Bound::Texture(if surface.spec.mips { &surface.parts[0] } else { &surface.view }.clone())
             }
             Kind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
                 Some(Loaded::Texture { view, .. }) => view.clone(),

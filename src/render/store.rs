@@ -107,7 +107,7 @@ impl Store {
         surface
     }
 
-    /// A texture that begins as `start`, and keeps its contents, rescaled, for as long as it keeps its format.
+    /// A texture that begins as `start`, and keeps its contents, rescaled or cropped, for as long as it keeps its format.
     pub fn kept(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -115,11 +115,12 @@ impl Store {
         name: &str,
         spec: TextureSpec,
         start: wgpu::Color,
+        crop: bool,
     ) -> Arc<Surface> {
         let (old, surface) = (self.find(role, name).cloned(), self.surface(role, name, spec));
         match old {
             Some(old) if Arc::ptr_eq(&old, &surface) => return surface,
-            Some(old) if old.spec.format == spec.format => {
+            Some(old) if old.spec.format == spec.format && !crop => {
                 self.blitter.copy(
                     encoder,
                     Blit { scaled: old.spec.size != spec.size, ..Blit::default() },
@@ -128,15 +129,26 @@ impl Store {
                 );
                 self.blitter.forget();
             }
-            _ => drop(Attachments::cleared(&surface.parts[0], start).begin(encoder, name)),
+            old => {
+                surface
+                    .parts
+                    .iter()
+                    .take(spec.layers as usize)
+                    .for_each(|layer| drop(Attachments::cleared(layer, start).begin(encoder, name)));
+                if let Some(old) = old.filter(|old| old.spec.format == spec.format) {
+                    let [from, to] = [&old, &surface].map(|surface| surface.view.texture().as_image_copy());
+                    let [width, height] = [0, 1].map(|axis| old.spec.size[axis].min(spec.size[axis]));
+                    let depth_or_array_layers = old.spec.layers.min(spec.layers);
+                    encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers });
+                }
+            }
         }
         self.make_mips(encoder, &surface);
         surface
     }
 
     pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface) {
-        surface
-            .parts
+        surface.parts[..surface.spec.levels() as usize]
             .array_windows()
             .for_each(|[larger, smaller]| self.blitter.copy(encoder, Blit::SCALED, larger, smaller));
     }

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use super::dialect::{self, Dialect};
 use super::disk;
-use super::token::{Kind, Tokens};
 
 /// Folders that hold other people's files, often by the thousand.
 const SKIPPED: [&str; 2] = ["target", "node_modules"];
 
-/// The `.wgsl` files up to `depth` levels below `folder` that have a pass, those nearest the top first.
+/// The shaders of any dialect up to `depth` levels below `folder` that have a pass, those nearest the top first.
 pub fn effects_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    files_in(folder, depth, |path| disk::has_ending(path, "wgsl") && !is_include(path))
+    files_in(folder, depth, is_effect)
 }
 
 pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
@@ -24,12 +24,17 @@ pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Ve
     paths
 }
 
-/// A file that cannot be read counts as an effect, so that its problem gets reported.
-fn is_include(path: &Path) -> bool {
-    disk::read(path).is_ok_and(|file| {
-        !Tokens::new(&file.text).any(|token| {
-            let after = &file.text[token.range.end..];
-            token.kind == Kind::Symbol('@') && (after.starts_with("fragment") || after.starts_with("compute"))
-        })
-    })
+/// A shader that cannot be read counts, so that its problem gets reported.
+fn is_effect(path: &Path) -> bool {
+    let is_shader = dialect::has_shader_ending(path);
+    if !is_shader && !disk::has_ending(path, "json") || dialect::is_side_tab(path) {
+        return false;
+    }
+    disk::read(path)
+        .map_or(is_shader, |file| if is_shader { Dialect::of(&file).is_some() } else { dialect::is_export(&file) })
+}
+
+/// The file that `path` means: for a folder of Shadertoy's tabs, its Image tab.
+pub fn shader_at(path: &Path) -> PathBuf {
+    path.is_dir().then(|| dialect::main_tab(path)).flatten().unwrap_or_else(|| path.to_owned())
 }

@@ -8,7 +8,7 @@ use super::token::{Kind, Tokens, line_length};
 use super::{Source, disk, embedded};
 use crate::diagnostic::{Diagnostic, File, Place};
 
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 
 pub(super) fn expand(source: &mut Source) {
     let root = source.root.clone();
@@ -74,6 +74,9 @@ impl Expansion<'_> {
             file
         } else {
             let folder = target.file.path.parent().unwrap_or(Path::new(""));
+            let mut paths =
+                std::iter::once(folder).chain(self.source.options.include_dirs.iter().map(PathBuf::as_path));
+            let folder = paths.find(|folder| folder.join(name.replace('\\', "/")).exists()).unwrap_or(folder);
             let path = folder.join(name.replace('\\', "/"));
             if !self.seen.insert(identity(&path)) {
                 return Ok(None);
@@ -95,7 +98,7 @@ impl Expansion<'_> {
 }
 
 /// The `"name"` or `<name>` of an include line, with its quotes.
-fn target_of(line: &Place) -> Option<Place> {
+pub(super) fn target_of(line: &Place) -> Option<Place> {
     let quoted = line.text().split_once("include")?.1.trim_start();
     let close = match quoted.chars().next()? {
         '"' => '"',

@@ -1,9 +1,11 @@
 //! From a file and its includes to one text, with a map back to what the user wrote.
 
+pub mod dialect;
 pub mod disk;
 pub mod embedded;
 pub mod folder;
 mod include;
+mod limits;
 pub mod token;
 
 use std::ops::Range;
@@ -11,6 +13,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, File, Place};
+use dialect::Dialect;
+use limits::with_deep_stack;
+pub use limits::{catch_panic, long_chain, spawn};
+
+/// What a text depends on, other than files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// `None` tells it from the file.
+    pub dialect: Option<Dialect>,
+    pub include_dirs: Vec<PathBuf>,
+    /// Of the picture, for a dialect that has it as a constant.
+    pub size: [u32; 2],
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720] }
+    }
+}
 
 /// A run of the joined text that was copied from one file.
 #[derive(Debug)]
@@ -23,6 +44,11 @@ struct Piece {
 pub struct Source {
     /// The effect's own file; empty if it could not be read.
     pub root: Arc<File>,
+    pub dialect: Dialect,
+    pub options: Options,
+    /// Whether the text holds `options.size`.
+    pub uses_size: bool,
+    /// Annotated WGSL, whatever the dialect.
     pub text: String,
     /// Every file that was read or looked for: a change to any of them changes the result.
     pub dependencies: Vec<PathBuf>,
@@ -32,8 +58,12 @@ pub struct Source {
 
 impl Source {
     pub fn load(path: &Path) -> Self {
+        Self::open(path, &Options::default())
+    }
+
+    pub fn open(path: &Path, options: &Options) -> Self {
         match disk::read(path) {
-            Ok(file) => Self::join(file),
+            Ok(file) => Self::of(file, options),
             Err(error) => {
                 let mut source = Self::join(File::new(path, ""));
                 source.problems.push(disk::failure("read", path, &error));
@@ -44,13 +74,29 @@ impl Source {
 
     /// Joins `root` and the files that it includes.
     pub fn join(root: Arc<File>) -> Self {
-        let dependencies = vec![root.path.clone()];
-        let mut source = Self { root, text: String::new(), dependencies, problems: Vec::new(), pieces: Vec::new() };
-        include::expand(&mut source);
+        Self::of(root, &Options::default())
+    }
+
+    pub fn of(root: Arc<File>, options: &Options) -> Self {
+        let mut source = Self {
+            dialect: options.dialect.unwrap_or_else(|| Dialect::likeliest(&root)),
+            options: options.clone(),
+            uses_size: false,
+            dependencies: vec![root.path.clone()],
+            root,
+            text: String::new(),
+            problems: Vec::new(),
+            pieces: Vec::new(),
+        };
+        match source.dialect {
+            Dialect::Wgsl => include::expand(&mut source),
+            _ => dialect::translate(&mut source),
+        }
         source
     }
 
     /// Where a range of the joined text came from. A range over several files is cut to the first.
+    /// In another dialect this is a place in the translation, and [`Place::written`] is the user's own.
     pub fn place(&self, range: Range<usize>) -> Place {
         let index = self.pieces.partition_point(|piece| piece.start <= range.start);
         let Some(Piece { start, origin }) = self.pieces[..index].last() else {
@@ -63,7 +109,11 @@ impl Source {
     /// Whether both came from the same text in the same files.
     pub fn same_as(&self, other: &Self) -> bool {
         let origins = self.pieces.iter().map(|piece| &piece.origin);
-        self.problems == other.problems && origins.eq(other.pieces.iter().map(|piece| &piece.origin))
+        let same =
+            |(own, other): (&Place, &Piece)| *own == other.origin && own.file.origins == other.origin.file.origins;
+        self.problems == other.problems
+            && self.pieces.len() == other.pieces.len()
+            && origins.zip(&other.pieces).all(same)
     }
 
     fn append(&mut self, origin: Place) {

@@ -1,0 +1,206 @@
+//! A bundle in each shading language.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use naga::back::{glsl, hlsl, msl, spv};
+use naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, ResourceBinding, ShaderStage, TypeInner};
+
+use crate::effect::{self, Effect};
+use crate::params::Values;
+use crate::source::token::{Kind, Tokens};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Wgsl,
+    /// Of one stage, or of all.
+    Glsl(Option<ShaderStage>, glsl::Version),
+    Hlsl,
+    Msl,
+    Spirv,
+}
+
+impl Language {
+    pub const ENDINGS: &str = ".wgsl, .glsl, .frag, .vert, .comp, .hlsl, .metal or .spv";
+
+    pub fn of(path: &Path, version: glsl::Version) -> Option<Self> {
+        Some(match &*path.extension()?.to_string_lossy().to_lowercase() {
+            "wgsl" => Self::Wgsl,
+            "glsl" => Self::Glsl(None, version),
+            "frag" => Self::Glsl(Some(ShaderStage::Fragment), version),
+            "vert" => Self::Glsl(Some(ShaderStage::Vertex), version),
+            "comp" => Self::Glsl(Some(ShaderStage::Compute), version),
+            "hlsl" => Self::Hlsl,
+            "metal" | "msl" => Self::Msl,
+            "spv" => Self::Spirv,
+            _ => return None,
+        })
+    }
+}
+
+pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo)> {
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| anyhow!(effect::plain(error.message())))?;
+    let info = Validator::new(ValidationFlags::all(), effect::portable_capabilities()).validate(&module);
+    let info = info.map_err(|error| anyhow!(effect::innermost(&error)))?;
+    Ok((module, info))
+}
+
+/// With `bakes`, the parameters are constants. Only WGSL has overrides, so elsewhere those always are.
+pub fn bundle(effect: &Effect, values: &Values, bakes: bool, language: Language) -> Result<Vec<u8>> {
+    let text = super::wgsl::bundle(effect, bakes.then_some(values));
+    let (module, info) = parse(&text)?;
+    if language == Language::Wgsl {
+        return Ok(text.into());
+    }
+    let overrides = if bakes { Default::default() } else { values.overrides(effect) };
+    let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &overrides)?;
+    let header = header(effect, &module, language);
+    let code = match language {
+        Language::Glsl(stage, version) => {
+            format!("#version {version}\n{header}{}", to_glsl(effect, &module, &info, stage, version)?)
+        }
+        Language::Hlsl => header + &to_hlsl(&module, &info)?,
+        Language::Msl => header + &to_msl(&module, &info)?,
+        Language::Wgsl | Language::Spirv => {
+            let flags =
+                spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS | spv::WriterFlags::ADJUST_COORDINATE_SPACE;
+            let options =
+                spv::Options { lang_version: (1, 3), flags, force_loop_bounding: false, ..Default::default() };
+            return Ok(spv::write_vec(&module, &info, &options, None)?
+                .into_iter()
+                .flat_map(u32::to_le_bytes)
+                .collect());
+        }
+    };
+    Ok(code.into())
+}
+
+/// Each bound variable with its slot, in languages that number each kind of thing from 0 and have no groups.
+fn slots(module: &Module, language: Language) -> Vec<(&naga::GlobalVariable, ResourceBinding, &'static str, u8)> {
+    let mut slots: Vec<(_, _, _, u8)> = Vec::new();
+    for (variable, binding) in
+        module.global_variables.iter().filter_map(|(_, variable)| Some((variable, variable.binding?)))
+    {
+        let kind = match (&module.types[variable.ty].inner, variable.space) {
+            (TypeInner::Sampler { .. }, _) => "sampler",
+            (TypeInner::Image { .. }, _) => "texture",
+            (_, AddressSpace::Uniform) if language != Language::Msl => "uniform block",
+            _ => "buffer",
+        };
+        let same = slots.iter().filter(|slot| slot.2 == kind);
+        let known = same.clone().find(|slot| slot.1 == binding).map(|slot| slot.3);
+        slots.push((variable, binding, kind, known.unwrap_or(same.count() as u8)));
+    }
+    slots
+}
+
+/// The comments that open the source, which hold its credit, and where everything is bound.
+fn header(effect: &Effect, module: &Module, language: Language) -> String {
+    let text = &effect.source.text;
+    let comments =
+        Tokens::new(text).take_while(|token| token.kind == Kind::Comment).flat_map(|token| text[token.range].lines());
+    // In these languages, a backslash would carry the comment into the next line.
+    let plain = |line: &str| {
+        format!("// {}\n", line.trim_start_matches(['/', '!', '*', ' ']).trim_end_matches(['\\', ' ', '\t']))
+    };
+    let bindings = slots(module, language).into_iter().filter_map(|(variable, binding, kind, slot)| {
+        let name = variable.name.as_deref()?;
+        match language {
+            Language::Glsl(..) if kind == "sampler" => None,
+            Language::Glsl(..) => {
+                Some(format!("// {name}: {kind} {slot}, in _group_{}_binding_{}\n", binding.group, binding.binding))
+            }
+            Language::Msl => Some(format!("// {name}: {kind} {slot}\n")),
+            _ => None,
+        }
+    });
+    comments.map(plain).chain(bindings).collect()
+}
+
+/// GLSL has one entry point to a compilation, so a macro picks it.
+fn to_glsl(
+    effect: &Effect,
+    module: &Module,
+    info: &ModuleInfo,
+    stage: Option<ShaderStage>,
+    version: glsl::Version,
+) -> Result<String> {
+    let mut entries: Vec<_> =
+        module.entry_points.iter().filter(|entry| stage.is_none_or(|stage| stage == entry.stage)).collect();
+    entries.sort_by_key(|entry| effect.passes.iter().position(|pass| pass.name.text() == entry.name));
+    ensure!(!entries.is_empty(), "it has no entry point of that stage");
+    let binding_map = slots(module, Language::Glsl(stage, version)).iter().map(|slot| (slot.1, slot.3)).collect();
+    let options =
+        glsl::Options { version, writer_flags: glsl::WriterFlags::empty(), binding_map, ..Default::default() };
+    let mut text = String::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let pipeline =
+            glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+        let mut code = String::new();
+        glsl::Writer::new(&mut code, module, info, &options, &pipeline, Default::default())?.write()?;
+        let lines: Vec<_> = code.lines().skip(1).collect();
+        let (extensions, rest) =
+            lines.split_at(lines.iter().rposition(|line| line.starts_with("#extension")).map_or(0, |last| last + 1));
+        let counts_from_top = code.contains("gl_FragCoord") && matches!(version, glsl::Version::Desktop(_));
+        let origin = if counts_from_top { &["layout(origin_upper_left) in vec4 gl_FragCoord;"][..] } else { &[] };
+        text += &match (index, index + 1 == entries.len()) {
+            (0, true) => String::new(),
+            (_, true) => format!("#else // {}\n", entry.name),
+            (0, _) => format!("#if defined(ENTRY_{})\n", entry.name),
+            _ => format!("#elif defined(ENTRY_{})\n", entry.name),
+        };
+        text += &([extensions, origin, rest].concat().join("\n") + "\n");
+    }
+    Ok(text + if entries.len() > 1 { "#endif\n" } else { "" })
+}
+
+fn to_hlsl(module: &Module, info: &ModuleInfo) -> Result<String> {
+    let (options, mut code) = (hlsl::Options { force_loop_bounding: false, ..Default::default() }, String::new());
+    hlsl::Writer::new(&mut code, &options, &Default::default()).write(module, info, None)?;
+    // naga reaches samplers through a heap that only wgpu fills.
+    let own_register = |line: &str| {
+        let (declaration, index) = line.strip_prefix("static const ")?.split_once(" = naga")?;
+        let (group, binding) = index.split_once("[nagaGroup")?.1.split_once("SamplerIndexArray[")?;
+        Some(format!("{declaration} : register(s{}, space{group});\n", binding.split(']').next()?))
+    };
+    let is_heap = |line: &str| line.contains("SamplerHeap[") || line.contains("SamplerIndexArray");
+    Ok(code
+        .lines()
+        .filter_map(|line| if is_heap(line) { own_register(line) } else { Some(format!("{line}\n")) })
+        .collect())
+}
+
+fn to_msl(module: &Module, info: &ModuleInfo) -> Result<String> {
+    let slots = slots(module, Language::Msl);
+    let resources = slots.iter().map(|&(variable, binding, kind, slot)| {
+        let slot = |wanted: &str| (kind == wanted).then_some(slot);
+        let (sampler, mutable) = (
+            slot("sampler").map(msl::BindSamplerTarget::Resource),
+            variable.space.access().contains(naga::StorageAccess::STORE),
+        );
+        (
+            binding,
+            msl::BindTarget {
+                buffer: slot("buffer"),
+                texture: slot("texture"),
+                sampler,
+                mutable,
+                ..Default::default()
+            },
+        )
+    });
+    let sizes_buffer = Some(slots.iter().filter(|slot| slot.2 == "buffer").count() as u8);
+    let resources = msl::EntryPointResources { resources: resources.collect(), sizes_buffer, ..Default::default() };
+    let per_entry_point_map = module.entry_points.iter().map(|entry| (entry.name.clone(), resources.clone())).collect();
+    let options = msl::Options {
+        lang_version: (2, 3),
+        per_entry_point_map,
+        force_loop_bounding: false,
+        fake_missing_bindings: false,
+        ..Default::default()
+    };
+    let (code, translation) = msl::write_string(module, info, &options, &Default::default())?;
+    translation.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+    Ok(code)
+}

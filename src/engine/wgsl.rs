@@ -1,0 +1,91 @@
+//! An effect as one WGSL file. It is edited as text, so that names and comments stay.
+
+use std::collections::HashSet;
+
+use super::bake;
+use super::edits::Edits;
+use crate::effect::{Effect, VertexStage};
+use crate::params::Values;
+use crate::source::dialect::{declarations, mentions};
+use crate::source::token::{Kind, Tokens};
+
+/// The effect with its includes, whose bindings are renumbered to follow its own.
+pub fn joined(effect: &Effect) -> String {
+    let mut edits = Edits::new(&effect.source.text);
+    adopt_includes(effect, &mut edits);
+    edits.apply()
+}
+
+fn adopt_includes(effect: &Effect, edits: &mut Edits) {
+    let (source, all) = (&effect.source, &edits.declarations);
+    let is_included = |at: usize| source.place(at..at + 1).file.path != source.root.path;
+    let bindings = effect.module.global_variables.iter().filter_map(|(_, variable)| {
+        let (head, binding) = (all.get(variable.name.as_deref()?)?.head, variable.binding?);
+        let (_, keyword) = mentions(&source.text[head..]).find(|(word, _)| *word == "var")?;
+        is_included(head)
+            .then(|| (head..head + keyword.start, format!("@group({}) @binding({}) ", binding.group, binding.binding)))
+    });
+    // An include's `//!` comments would now speak for the whole file.
+    let comments = Tokens::new(&source.text).filter(|token| token.kind == Kind::Comment).map(|token| token.range.start);
+    let strays = comments.filter(|&at| source.text[at..].starts_with("//!") && is_included(at));
+    let changes: Vec<_> = bindings.chain(strays.map(|at| (at..at + 3, "//".into()))).collect();
+    changes.into_iter().for_each(|(range, new)| edits.replace(range, new));
+}
+
+/// With `baked` values as constants, or if WGSL refuses what follows from those, as private variables.
+pub fn bundle(effect: &Effect, baked: Option<&Values>) -> String {
+    let write = |keyword: &str| {
+        let mut edits = Edits::new(&effect.source.text);
+        baked.into_iter().for_each(|values| bake::bake(effect, values, keyword, &mut edits));
+        adopt_includes(effect, &mut edits);
+        let stages = vertex_stages(effect, &mut edits);
+        without_dead_code(&edits.apply()).trim_end().to_owned() + "\n" + &stages
+    };
+    let text = write("const");
+    if baked.is_none() || super::languages::parse(&text).is_ok() { text } else { write("var<private>") }
+}
+
+/// Those that the host gives full-screen passes.
+fn vertex_stages(effect: &Effect, edits: &mut Edits) -> String {
+    let mut stages: indexmap::IndexMap<&str, Vec<&str>> = indexmap::IndexMap::new();
+    for pass in &effect.passes {
+        for draw in pass.raster().iter().flat_map(|raster| &raster.draws) {
+            if let VertexStage::Generated(text) = &draw.vertex {
+                stages.entry(text).or_default().push(pass.name.text());
+            }
+        }
+    }
+    let write = |(text, passes): (&str, Vec<&str>)| {
+        let [name, outputs] = ["vertex", "Vertex"].map(|start| edits.fresh(format!("{start}_{}", passes[0])));
+        let head = format!("// For {}: draw 3 vertices, with no vertex buffer. @hidden\n@vertex", passes.join(", "));
+        let text = text.replace("enable f16;", "").replace("Outputs", &outputs).replace("cover", &name);
+        format!("\n{}\n", text.replace("@vertex", &head).trim())
+    };
+    stages.into_iter().map(write).collect()
+}
+
+/// Drops the functions and structs that nothing uses, such as most of an included library.
+fn without_dead_code(text: &str) -> String {
+    let all = declarations(text);
+    let by_name: std::collections::HashMap<_, _> =
+        all.iter().map(|declaration| (declaration.name, declaration)).collect();
+    let is_root = |declaration: &&crate::source::dialect::Declaration| {
+        declaration.body.is_none()
+            || declaration.attributes.iter().any(|word| ["vertex", "fragment", "compute"].contains(word))
+    };
+    let mut waiting: Vec<_> = all.iter().filter(is_root).collect();
+    let mut used: HashSet<&str> = waiting.iter().map(|declaration| declaration.name).collect();
+    while let Some(declaration) = waiting.pop() {
+        let named = mentions(&text[declaration.range.clone()]).filter_map(|(name, _)| by_name.get(name).copied());
+        waiting.extend(named.filter(|other| used.insert(other.name)));
+    }
+    let mut edits = Edits::new(text);
+    for dead in all.iter().filter(|declaration| !used.contains(declaration.name)) {
+        // What is above it may be somebody's credit.
+        let above = text[dead.range.start..dead.head].to_lowercase();
+        let is_credit = ["//!", "licen", "copyright", "(c)", "©", " by "].iter().any(|word| above.contains(word));
+        let end = text.len() - text[dead.range.end..].trim_start().len();
+        edits.replace(if is_credit { dead.head } else { dead.range.start }..end, if is_credit { "\n" } else { "" });
+    }
+    edits.apply()
+}

@@ -1,0 +1,156 @@
+//! The arithmetic of `#if` and `#calcdefine`, which constant expressions share.
+
+use super::lex::{Kind, Number, Token, precedence};
+use crate::diagnostic::{Diagnostic, Place};
+
+const MAX_NESTING: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rules {
+    /// Whole numbers, and a name counts as 0.
+    C,
+    /// `^` is a power, and there are functions. One float or float function makes all of it floats.
+    ComputeToys,
+}
+
+pub fn calculate(tokens: &[Token], rules: Rules, line: &Place) -> Result<Number, Diagnostic> {
+    let is_float = |token: &Token| match token.kind {
+        Kind::Number => matches!(Number::read(token), Ok(Number::Float(_))),
+        Kind::Word => !["select", "abs", "min", "max", "sign"].contains(&&*token.text),
+        _ => false,
+    };
+    let floats = rules == Rules::ComputeToys && tokens.iter().any(is_float);
+    let mut reader = Reader { tokens, rules, floats, line };
+    let number = reader.binary(0, 0)?;
+    match reader.tokens.first() {
+        Some(extra) => Err(extra.error(format!("expected an operator, found `{}`", extra.text))),
+        None if !number.is_finite() => Err(line.clone().error("this comes to no finite number")),
+        None => Ok(if floats { Number::Float(number) } else { Number::Signed(number as i64) }),
+    }
+}
+
+struct Reader<'a> {
+    tokens: &'a [Token],
+    rules: Rules,
+    floats: bool,
+    line: &'a Place,
+}
+
+impl Reader<'_> {
+    fn take(&mut self, text: &str) -> bool {
+        self.tokens.first().is_some_and(|token| token.is(text)) && self.tokens.split_off_first().is_some()
+    }
+
+    fn binary(&mut self, least: u8, depth: usize) -> Result<f64, Diagnostic> {
+        let mut left = self.operand(depth)?;
+        while let Some(token) = self.tokens.first() {
+            let is_power = self.rules == Rules::ComputeToys && token.is("^");
+            let level = if is_power { Some(12) } else { precedence(&token.text) };
+            let Some(level) = level.filter(|&level| level >= least) else { break };
+            self.tokens = &self.tokens[1..];
+            let right = self.binary(level + u8::from(!is_power), depth + 1)?;
+            left = if is_power { left.powf(right) } else { operate(&token.text, left, right, self.floats) };
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<f64, Diagnostic> {
+        let token = self.tokens.split_off_first().ok_or_else(|| self.line.clone().error("a number is missing here"))?;
+        if depth > MAX_NESTING {
+            return Err(token.error(format!("this is nested more than {MAX_NESTING} deep")));
+        }
+        Ok(match (token.kind, &*token.text) {
+            (Kind::Number, _) => Number::read(token)?.value(),
+            (_, "+") => self.operand(depth + 1)?,
+            (_, "-") => -self.operand(depth + 1)?,
+            (_, "~") => -self.operand(depth + 1)? - 1.0,
+            (_, "!") => f64::from(self.operand(depth + 1)? == 0.0),
+            (_, "(") => self.arguments(token, depth)?[0],
+            (Kind::Word, _) if self.rules == Rules::C => 0.0,
+            (Kind::Word, name) if self.take("(") => function(name, &self.arguments(token, depth)?)
+                .ok_or_else(|| token.error(format!("there is no function `{name}` with these arguments")))?,
+            (Kind::Word, name) => return Err(token.error(format!("`{name}` is not defined as a number"))),
+            (_, other) => return Err(token.error(format!("expected a number, found `{other}`"))),
+        })
+    }
+
+    fn arguments(&mut self, opening: &Token, depth: usize) -> Result<Vec<f64>, Diagnostic> {
+        let mut numbers = vec![self.binary(0, depth + 1)?];
+        while self.take(",") {
+            numbers.push(self.binary(0, depth + 1)?);
+        }
+        if self.take(")") { Ok(numbers) } else { Err(opening.error("this bracket is not closed")) }
+    }
+}
+
+pub fn operate(operator: &str, left: f64, right: f64, floats: bool) -> f64 {
+    let (a, b) = (left as i64, right as i64);
+    match operator {
+        "+" => left + right,
+        "-" => left - right,
+        "*" => left * right,
+        "/" if floats => left / right,
+        "/" => (left / right).trunc(),
+        "%" => left % right,
+        "<<" => left * right.exp2(),
+        ">>" => (left / right.exp2()).floor(),
+        "&" => (a & b) as f64,
+        "|" => (a | b) as f64,
+        "^" => (a ^ b) as f64,
+        "&&" => f64::from(left != 0.0 && right != 0.0),
+        "||" => f64::from(left != 0.0 || right != 0.0),
+        "^^" => f64::from((left != 0.0) != (right != 0.0)),
+        "<" => f64::from(left < right),
+        ">" => f64::from(left > right),
+        "<=" => f64::from(left <= right),
+        ">=" => f64::from(left >= right),
+        "==" => f64::from(left == right),
+        _ => f64::from(left != right),
+    }
+}
+
+/// A function of WGSL's, on scalars.
+pub fn function(name: &str, arguments: &[f64]) -> Option<f64> {
+    Some(match (name, arguments) {
+        ("abs", &[x]) => x.abs(),
+        ("sign", &[x]) => f64::from(x > 0.0) - f64::from(x < 0.0),
+        ("sin", &[x]) => x.sin(),
+        ("cos", &[x]) => x.cos(),
+        ("tan", &[x]) => x.tan(),
+        ("sinh", &[x]) => x.sinh(),
+        ("cosh", &[x]) => x.cosh(),
+        ("tanh", &[x]) => x.tanh(),
+        ("asin", &[x]) => x.asin(),
+        ("acos", &[x]) => x.acos(),
+        ("atan", &[x]) => x.atan(),
+        ("asinh", &[x]) => x.asinh(),
+        ("acosh", &[x]) => x.acosh(),
+        ("atanh", &[x]) => x.atanh(),
+        ("round", &[x]) => x.round(),
+        ("floor", &[x]) => x.floor(),
+        ("ceil", &[x]) => x.ceil(),
+        ("trunc", &[x]) => x.trunc(),
+        ("fract", &[x]) => x - x.floor(),
+        ("sqrt", &[x]) => x.sqrt(),
+        ("inverseSqrt", &[x]) => x.sqrt().recip(),
+        ("log", &[x]) => x.ln(),
+        ("log2", &[x]) => x.log2(),
+        ("exp", &[x]) => x.exp(),
+        ("exp2", &[x]) => x.exp2(),
+        ("radians", &[x]) => x.to_radians(),
+        ("degrees", &[x]) => x.to_degrees(),
+        ("min", &[x, y]) => x.min(y),
+        ("max", &[x, y]) => x.max(y),
+        ("pow", &[x, y]) => x.powf(y),
+        ("atan2", &[y, x]) => y.atan2(x),
+        ("step", &[edge, x]) => f64::from(x >= edge),
+        ("select", &[no, yes, condition]) => [no, yes][usize::from(condition != 0.0)],
+        ("clamp", &[x, low, high]) => x.max(low).min(high),
+        ("mix", &[x, y, share]) => x + (y - x) * share,
+        ("smoothstep", &[low, high, x]) => {
+            let share = ((x - low) / (high - low)).clamp(0.0, 1.0);
+            share * share * (3.0 - 2.0 * share)
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,241 @@
+//! GLSL's built-in functions, other than those for textures.
+
+use super::super::calculate;
+use super::super::lex::Token;
+use super::expression::fit;
+use super::operator::{fits, infix};
+use super::syntax::Expression;
+use super::texture;
+use super::types::{Scalar, Type};
+use super::unit::{Outcome, Unit};
+use super::value::{Level, Nature, Value};
+
+/// Functions of floats that WGSL has too, by their number of arguments.
+const OF_FLOATS: [&str; 3] = [
+    "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log exp2 log2 sqrt inversesqrt \
+     floor trunc round roundEven ceil fract length normalize dFdx dFdy fwidth",
+    "pow atan step distance dot cross reflect mod",
+    "mix smoothstep faceforward refract fma",
+];
+/// The same, for whole numbers as well.
+const OF_NUMBERS: [&str; 3] = ["abs sign", "min max", "clamp"];
+/// Those whose arguments may mix scalars with vectors.
+const SPREADING: &str = "min max clamp step mix smoothstep mod refract";
+/// Those that naga cannot work out for a `const`.
+const AT_RUN_TIME: &str = "mix smoothstep reflect refract faceForward dpdx dpdy fwidth";
+const RENAMED: &[(&str, &str)] = &[
+    ("inversesqrt", "inverseSqrt"),
+    ("roundEven", "round"),
+    ("faceforward", "faceForward"),
+    ("dFdx", "dpdx"),
+    ("dFdy", "dpdy"),
+];
+const COMPARISONS: &[(&str, &str)] = &[
+    ("lessThan", "<"),
+    ("lessThanEqual", "<="),
+    ("greaterThan", ">"),
+    ("greaterThanEqual", ">="),
+    ("equal", "=="),
+    ("notEqual", "!="),
+];
+/// What follows `pack` or `unpack` in each language, and the size of the vector.
+const PACKINGS: &[(&str, &str, usize)] = &[
+    ("Snorm2x16", "2x16snorm", 2),
+    ("Unorm2x16", "2x16unorm", 2),
+    ("Half2x16", "2x16float", 2),
+    ("Snorm4x8", "4x8snorm", 4),
+    ("Unorm4x8", "4x8unorm", 4),
+];
+const OTHERS: &str = "any all not isnan isinf modf transpose determinant inverse matrixCompMult outerProduct \
+    floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat";
+
+fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|word| word == name)
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let listed = OF_FLOATS.iter().chain(&OF_NUMBERS).chain(&[OTHERS, texture::NAMES]).flat_map(|list| list.split(' '));
+    listed.chain(COMPARISONS.iter().map(|(name, _)| *name))
+}
+
+impl Unit<'_> {
+    /// `None` if there is no such function, or none for these arguments.
+    pub fn builtin(&mut self, name: &Token, values: &[Value], arguments: &[Expression]) -> Outcome<Option<Value>> {
+        let types: Vec<_> = values.iter().map(|value| &value.ty).collect();
+        let call = |function: &str, ty: Type| Value::call(function, values, ty, Nature::Settled);
+        let bitcast = |scalar, size| {
+            let ty = Type::Basic(scalar, size);
+            // An abstract number has no bits.
+            let given = [Value::construct(types[0].clone(), values)];
+            let given = if values[0].nature == Nature::Constant { &given } else { values };
+            Value::call(&format!("bitcast<{}>", ty.wgsl()), given, ty, Nature::Settled)
+        };
+        Ok(Some(match (&*name.text, &types[..]) {
+            (_, [Type::Sampler(_), ..]) => return Ok(self.texture(&name.text, values)),
+            ("st_assert", [Type::Basic(Scalar::Bool, 1), ..]) => Value::new("", Type::Void, Nature::Settled),
+            ("any" | "all", [Type::Basic(Scalar::Bool, _)]) => call(&name.text, Type::BOOL),
+            ("not", &[ty @ Type::Basic(Scalar::Bool, _)]) => Value { ty: ty.clone(), ..values[0].negated_condition() },
+            ("mix", &[ty @ Type::Basic(_, size), other, Type::Basic(Scalar::Bool, count)]) => {
+                return Ok((ty == other && size == count).then(|| call("select", ty.clone())));
+            }
+            ("floatBitsToInt", [Type::Basic(Scalar::Float, size)]) => bitcast(Scalar::Int, *size),
+            ("floatBitsToUint", [Type::Basic(Scalar::Float, size)]) => bitcast(Scalar::Uint, *size),
+            ("intBitsToFloat" | "uintBitsToFloat", [Type::Basic(Scalar::Int | Scalar::Uint, size)]) => {
+                bitcast(Scalar::Float, *size)
+            }
+            ("isnan" | "isinf", &[&Type::Basic(Scalar::Float, size)]) => {
+                // By the bits, since a compiler may take it that floats are finite.
+                let (bits, result) = (Type::Basic(Scalar::Uint, size).wgsl(), Type::Basic(Scalar::Bool, size));
+                let test = if name.is("isnan") { ">" } else { "==" };
+                let body = format!("(bitcast<{bits}>(x) & {bits}(0x7fffffff)) {test} {bits}(0x7f800000)");
+                self.call_helper(&name.text, &["x"], values, result, &format!("return {body};"))
+            }
+            ("modf", &[ty @ Type::Basic(Scalar::Float, _), whole]) => {
+                let given = self.store(&values[0]);
+                let parts = self.store(&Value::call("modf", &[given], Type::Void, Nature::Settled)).text;
+                let (_, target) = self.apart(|unit| unit.target(&arguments[1]))?;
+                let part = |name: &str| Value::new(format!("{parts}.{name}"), ty.clone(), Nature::Settled);
+                self.write(&target, fit(part("whole"), whole, "the whole part", &arguments[1].place)?);
+                part("fract")
+            }
+            ("transpose", [Type::Matrix(columns, rows)]) => call("transpose", Type::Matrix(*rows, *columns)),
+            ("determinant", [Type::Matrix(columns, rows)]) if columns == rows => call("determinant", Type::FLOAT),
+            ("inverse", &[ty @ Type::Matrix(columns, rows)]) if columns == rows => {
+                self.call_helper("inverse", &["m"], values, ty.clone(), INVERSES[columns - 2])
+            }
+            ("matrixCompMult", &[ty @ Type::Matrix(..), other]) if ty == other => {
+                self.by_column(values[0].clone(), "*", values[1].clone(), ty.clone())
+            }
+            ("outerProduct", [Type::Basic(Scalar::Float, rows @ 2..), Type::Basic(Scalar::Float, columns @ 2..)]) => {
+                let [column, row] = [0, 1].map(|at| self.repeatable(values[at].clone()));
+                let scaled = row.elements().into_iter().map(|by| infix(column.clone(), "*", by, Type::Void));
+                Value::construct(Type::Matrix(*columns, *rows), &scaled.collect::<Vec<_>>())
+            }
+            (name, _) => {
+                return Ok(packing(name, values)
+                    .or_else(|| comparison(name, values))
+                    .or_else(|| self.maths(name, values)));
+            }
+        }))
+    }
+
+    /// Calls a function of our own, of which there is one for each type of first argument.
+    fn call_helper(&mut self, name: &str, parameters: &[&str], values: &[Value], returns: Type, body: &str) -> Value {
+        let list = parameters.iter().zip(values).map(|(name, value)| format!("{name}: {}", value.ty.wgsl()));
+        let (list, body) = (list.collect::<Vec<_>>().join(", "), body.replace('\n', "\n    "));
+        let definition = format!("fn $({list}) -> {} {{\n    {body}\n}}", returns.wgsl());
+        let helper = self.module.helper(&format!("{name}_{}", values[0].ty.wgsl()), &definition);
+        Value::call(&helper, values, returns, Nature::Settled)
+    }
+
+    fn maths(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let arity = values.len().checked_sub(1).filter(|&arity| arity < 3)?;
+        let shape = |value: &Value| match value.ty {
+            Type::Basic(scalar, size) if scalar > Scalar::Bool => Some((scalar, size)),
+            _ => None,
+        };
+        let shapes = values.iter().map(shape).collect::<Option<Vec<_>>>()?;
+        let size = shapes.iter().map(|&(_, size)| size).max()?;
+        let scalar = match shapes.iter().map(|&(scalar, _)| scalar).max()? {
+            scalar if lists(OF_NUMBERS[arity], name) => scalar,
+            _ => lists(OF_FLOATS[arity], name).then_some(Scalar::Float)?,
+        };
+        let is_fit = |&(_, own): &(Scalar, usize)| own == size || own == 1 && lists(SPREADING, name);
+        if !shapes.iter().all(is_fit) || name == "cross" && size != 3 || name == "refract" && shapes[2].1 > 1 {
+            return None;
+        }
+        let spread = |(at, value): (usize, &Value)| {
+            value.clone().cast(scalar).splat(if at == 2 && matches!(name, "mix" | "refract") { 1 } else { size })
+        };
+        let (mut values, mut ty): (Vec<_>, _) =
+            (values.iter().enumerate().map(spread).collect(), Type::Basic(scalar, size));
+        let function = match (name, size) {
+            ("mod", _) => {
+                let numbers =
+                    each_component(&values, size, |pair| Some(pair[0] - pair[1] * (pair[0] / pair[1]).floor()));
+                let body = "return x - y * floor(x / y);";
+                return Some(Value { numbers, ..self.call_helper("mod", &["x", "y"], &values, ty, body) });
+            }
+            ("dot", 1) => return Some(infix(values.remove(0), "*", values.remove(0), ty)),
+            ("reflect" | "refract" | "faceforward", 1) => {
+                let zero = Value::literal(Scalar::Float, 0.0);
+                for value in values.iter_mut().take(if name == "refract" { 2 } else { 3 }) {
+                    *value = Value::construct(Type::floats(2), &[value.clone(), zero.clone()]);
+                }
+                return Some(self.maths(name, &values)?.swizzle(&[0]));
+            }
+            ("normalize", 1) => "sign",
+            ("atan", _) if arity == 1 => "atan2",
+            _ => RENAMED.iter().find(|(glsl, _)| *glsl == name).map_or(name, |(_, wgsl)| wgsl),
+        };
+        if matches!(function, "length" | "distance" | "dot") {
+            ty = Type::FLOAT;
+        }
+        let numbers = each_component(&values, size, |numbers| calculate::function(function, numbers));
+        let each = |at: usize| values.get(at).and_then(|value| value.numbers.as_deref()).unwrap_or_default();
+        // WGSL refuses these between constants, and GLSL lets them happen.
+        let refused = match function {
+            _ if numbers.as_ref().is_some_and(|numbers| !fits(numbers, &ty)) => Some(0),
+            "normalize" if !each(0).is_empty() && each(0).iter().all(|&number| number == 0.0) => Some(0),
+            "clamp" if each(1).iter().zip(each(2)).any(|(low, high)| low > high) => Some(1),
+            "smoothstep" if each(0).iter().zip(each(1)).any(|(low, high)| low == high) => Some(1),
+            _ => None,
+        };
+        if let Some(at) = refused {
+            values[at] = self.disguise(&values[at]);
+        } else if lists(AT_RUN_TIME, function) && values.iter().all(|value| value.nature == Nature::Constant) {
+            // naga cannot give abstract numbers a type in a call that it cannot work out.
+            values[0] = Value::construct(values[0].ty.clone(), &values[..1]);
+        }
+        let least = if lists(AT_RUN_TIME, function) { Nature::Settled } else { Nature::Constant };
+        let result =
+            Value { numbers: numbers.filter(|_| refused.is_none()), ..Value::call(function, &values, ty, least) };
+        self.module.takes_derivatives |= matches!(function, "dpdx" | "dpdy" | "fwidth");
+        Some(match function {
+            "dpdy" if self.pass.target.is_none() => {
+                Value { text: format!("-{}", result.text), level: Level::Unary, ..result }
+            }
+            _ => result,
+        })
+    }
+}
+
+fn each_component(values: &[Value], size: usize, work: impl Fn(&[f64]) -> Option<f64>) -> Option<Vec<f64>> {
+    let all = values.iter().map(|value| value.numbers.as_ref()).collect::<Option<Vec<_>>>()?;
+    (0..size).map(|at| work(&all.iter().map(|numbers| numbers[at % numbers.len()]).collect::<Vec<_>>())).collect()
+}
+
+fn comparison(name: &str, values: &[Value]) -> Option<Value> {
+    let ((_, operator), [left, right]) = (COMPARISONS.iter().find(|(known, _)| *known == name)?, values) else {
+        return None;
+    };
+    let (&Type::Basic(a, size), &Type::Basic(b, other)) = (&left.ty, &right.ty) else { return None };
+    let [left, right] = [left, right].map(|side| side.clone().cast(a.max(b)));
+    (size == other).then(|| infix(left, operator, right, Type::Basic(Scalar::Bool, size)))
+}
+
+fn packing(name: &str, values: &[Value]) -> Option<Value> {
+    let ((prefix, kind), [value]) = (name.split_once("pack")?, values) else { return None };
+    let &(_, wgsl, size) = PACKINGS.iter().find(|(glsl, ..)| *glsl == kind)?;
+    let (from, to) = match prefix {
+        "" => (Type::floats(size), Type::Basic(Scalar::Uint, 1)),
+        "un" => (Type::Basic(Scalar::Uint, 1), Type::floats(size)),
+        _ => return None,
+    };
+    Some(Value::call(&format!("{prefix}pack{wgsl}"), &[value.clone().converted(&from)?], to, Nature::Settled))
+}
+
+const INVERSES: [&str; 3] = [
+    "return mat2x2f(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1.0 / determinant(m));",
+    "return transpose(mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]))) * (1.0 / determinant(m));",
+    "let s = cross(m[0].xyz, m[1].xyz);
+let t = cross(m[2].xyz, m[3].xyz);
+let u = m[0].xyz * m[1].w - m[1].xyz * m[0].w;
+let v = m[2].xyz * m[3].w - m[3].xyz * m[2].w;
+return transpose(mat4x4f(
+    vec4f(cross(m[1].xyz, v) + t * m[1].w, -dot(m[1].xyz, t)),
+    vec4f(cross(v, m[0].xyz) - t * m[0].w, dot(m[0].xyz, t)),
+    vec4f(cross(m[3].xyz, u) + s * m[3].w, -dot(m[3].xyz, s)),
+    vec4f(cross(u, m[2].xyz) - s * m[2].w, dot(m[2].xyz, s)),
+)) * (1.0 / (dot(s, v) + dot(t, u)));",
+];

@@ -1,0 +1,112 @@
+//! Constructors. GLSL's take any mix of components, and drop those that are left over.
+
+use super::expression::fit;
+use super::types::{Scalar, Type};
+use super::unit::{Outcome, Unit};
+use super::value::{Nature, Value};
+use crate::diagnostic::Place;
+
+const LINE_LENGTH: usize = 100;
+
+impl Unit<'_> {
+    pub fn construct(&mut self, ty: Type, values: Vec<Value>, place: &Place) -> Outcome<Value> {
+        let miscount =
+            |wanted: usize| place.clone().error(format!("`{ty}` needs {wanted} values, but gets {}", values.len()));
+        let wanted: Vec<Type> = match &ty {
+            Type::Array(element, length) if *length == values.len() || *length == 0 && !values.is_empty() => {
+                vec![(**element).clone(); values.len()]
+            }
+            Type::Array(_, length) => return Err(miscount(*length.max(&1))),
+            Type::Struct(known) if known.members.len() != values.len() => return Err(miscount(known.members.len())),
+            Type::Struct(known) => known.members.iter().map(|member| member.ty.clone()).collect(),
+            &Type::Basic(scalar, size) => {
+                let mut parts = self.gather(&ty, scalar, size, values, place)?;
+                return Ok(match &parts[..] {
+                    [_] => parts.remove(0).splat(size),
+                    _ => {
+                        let numbers = parts.iter().map(|part| part.numbers.clone()).collect::<Option<Vec<_>>>();
+                        Value { numbers: numbers.map(|numbers| numbers.concat()), ..Value::construct(ty, &parts) }
+                    }
+                });
+            }
+            &Type::Matrix(columns, rows) => return self.matrix_of(columns, rows, values, place),
+            Type::Void | Type::Sampler(_) => return Err(place.clone().error(format!("`{ty}` cannot be constructed"))),
+        };
+        let fitted = values.into_iter().zip(&wanted).map(|(value, ty)| fit(value, ty, "each value", place));
+        let mut values = fitted.collect::<Outcome<Vec<_>>>()?;
+        let Type::Array(element, _) = ty else { return Ok(Value::construct(ty, &values)) };
+        let mut column = 0;
+        for value in &mut values {
+            column += value.text.len() + 2;
+            if column > LINE_LENGTH {
+                column = value.text.len();
+                value.text.insert_str(0, "\n    ");
+            }
+        }
+        let table = Value::construct(Type::Array(element, values.len()), &values);
+        Ok(Value { text: table.text.replace(" \n", "\n"), ..table })
+    }
+
+    /// Scalars and vectors that hold `count` components in all, or one scalar.
+    fn gather(
+        &mut self,
+        ty: &Type,
+        scalar: Scalar,
+        count: usize,
+        values: Vec<Value>,
+        at: &Place,
+    ) -> Outcome<Vec<Value>> {
+        let (mut parts, mut missing) = (Vec::new(), count);
+        for value in values {
+            let pieces = match &value.ty {
+                _ if missing == 0 => return Err(at.clone().error(format!("`{ty}` gets too many values"))),
+                Type::Basic(..) => vec![value],
+                Type::Matrix(..) => self.repeatable(value).elements(),
+                other => return Err(at.clone().error(format!("`{ty}` cannot be made of `{other}`"))),
+            };
+            for piece in pieces {
+                let size = piece.ty.elements().map_or(1, |(_, size)| size).min(missing);
+                parts.extend((size > 0).then(|| piece.swizzle(&[0, 1, 2, 3][..size]).cast(scalar)));
+                missing -= size;
+            }
+        }
+        match count - missing {
+            given if given == count || given == 1 => Ok(parts),
+            given => Err(at.clone().error(format!("`{ty}` needs {count} components, but gets {given}"))),
+        }
+    }
+
+    fn matrix_of(&mut self, columns: usize, rows: usize, values: Vec<Value>, place: &Place) -> Outcome<Value> {
+        let ty = Type::Matrix(columns, rows);
+        let cells = (0..columns).flat_map(|column| (0..rows).map(move |row| (column, row)));
+        let parts: Vec<Value> = match &values[..] {
+            [only] if only.ty == ty => return Ok(only.clone()),
+            [only @ Value { ty: Type::Matrix(..), .. }] => {
+                let given: Vec<_> = self.repeatable(only.clone()).elements().iter().map(Value::elements).collect();
+                let cell = |(column, row): (usize, usize)| {
+                    let given = given.get(column).and_then(|column| column.get(row));
+                    given.cloned().unwrap_or_else(|| Value::literal(Scalar::Float, (column == row).into()))
+                };
+                cells.map(cell).collect()
+            }
+            _ => match self.gather(&ty, Scalar::Float, columns * rows, values, place)? {
+                parts if parts.iter().all(|part| part.ty == Type::floats(rows)) => parts,
+                parts if parts.len() > 1 => parts.into_iter().flat_map(|part| self.components_of(part)).collect(),
+                parts if parts[0].ty == Type::FLOAT => {
+                    let (diagonal, zero) = (self.repeatable(parts[0].clone()), Value::literal(Scalar::Float, 0.0));
+                    cells.map(|(column, row)| if column == row { &diagonal } else { &zero }.clone()).collect()
+                }
+                parts if parts[0].nature == Nature::Constant => self.components_of(parts[0].clone()),
+                parts => {
+                    let definition = "fn $(cells: vec4f) -> mat2x2f {\n    return mat2x2f(cells.xy, cells.zw);\n}";
+                    return Ok(Value::call(&self.module.helper("to_matrix", definition), &parts, ty, Nature::Settled));
+                }
+            },
+        };
+        Ok(Value::construct(ty, &parts))
+    }
+
+    fn components_of(&mut self, value: Value) -> Vec<Value> {
+        if value.ty == Type::FLOAT { vec![value] } else { self.repeatable(value).elements() }
+    }
+}

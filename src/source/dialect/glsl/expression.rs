@@ -1,0 +1,247 @@
+//! Expressions. What WGSL allows only as a statement is written as one, ahead of the value that needs it.
+
+use std::rc::Rc;
+
+use super::super::lex::{Number, Token};
+use super::module::{Line, Section, comment_lines, reference};
+use super::syntax::{Expression, Form};
+use super::types::{Scalar, Type};
+use super::unit::{Outcome, Symbol, Unit};
+use super::value::{Nature, Value};
+use crate::diagnostic::Place;
+
+impl Unit<'_> {
+    pub fn value(&mut self, expression: &Expression) -> Outcome<Value> {
+        let place = &expression.place;
+        match &expression.form {
+            Form::Number(token) => self.number(token),
+            Form::Name(name) => self.named(name),
+            Form::Call(callee, arguments) => self.call(callee, arguments, place),
+            Form::Member(base, name) => member(&self.value(base)?, name),
+            Form::Length(base) => match self.value(base)?.ty.elements() {
+                Some((_, count)) => Ok(Value::literal(Scalar::Int, count as f64)),
+                None => Err(place.clone().error("only arrays, vectors and matrices have a `.length()`")),
+            },
+            Form::Index(base, index) => {
+                if let Some(size) = self.channel_resolution(base, index)? {
+                    return Ok(size);
+                }
+                let base = self.value(base)?;
+                let (lines, index) = self.apart(|unit| unit.value(index))?;
+                let base = if base.nature == Nature::Active && !lines.is_empty() { self.store(&base) } else { base };
+                self.lines.extend(lines);
+                self.element(&base, index, place)
+            }
+            Form::Unary(operator, operand) => {
+                let operand = self.value(operand)?;
+                self.unary(operator, operand)
+            }
+            Form::Step { operator, target, gives_old } => self.step(operator, target, *gives_old),
+            Form::Assign(operator, target, value) => self.assign(operator, target, value),
+            Form::Binary(first, rest) => {
+                rest.iter().try_fold(self.value(first)?, |left, (operator, right)| self.combine(left, operator, right))
+            }
+            Form::Choice(parts) => self.choice(parts),
+            Form::Sequence(parts) => {
+                parts[..parts.len() - 1].iter().try_for_each(|part| self.effect(part))?;
+                self.value(&parts[parts.len() - 1])
+            }
+        }
+    }
+
+    /// For an expression whose value is not needed.
+    pub fn effect(&mut self, expression: &Expression) -> Outcome {
+        match &expression.form {
+            Form::Step { operator, target, .. } => self.step(operator, target, false).map(drop),
+            Form::Assign(operator, target, value) => self.assign(operator, target, value).map(drop),
+            Form::Sequence(parts) => parts.iter().try_for_each(|part| self.effect(part)),
+            Form::Choice(parts) => {
+                let condition = self.typed(&parts[0], &Type::BOOL, "a condition")?;
+                let chosen = self.scoped(|unit| unit.effect(&parts[1]))?;
+                let other = self.scoped(|unit| unit.effect(&parts[2]))?;
+                self.branch(&condition, chosen, other);
+                Ok(())
+            }
+            _ => {
+                let value = self.value(expression)?;
+                if value.nature == Nature::Active {
+                    self.line(format!("_ = {};", value.text));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    pub fn typed(&mut self, expression: &Expression, ty: &Type, what: &str) -> Outcome<Value> {
+        fit(self.value(expression)?, ty, what, &expression.place)
+    }
+
+    pub fn whole_constant(&mut self, expression: &Expression, what: &str) -> Outcome<Value> {
+        match self.apart(|unit| unit.value(expression))?.1 {
+            value @ Value { ty: Type::Basic(Scalar::Int | Scalar::Uint, 1), numbers: Some(_), .. } => Ok(value),
+            _ => Err(expression.place.clone().error(format!("{what} must be a constant whole number"))),
+        }
+    }
+
+    /// From left to right: earlier values are put by before the statements that a later one needs.
+    pub fn values(&mut self, expressions: &[Expression], is_kept: impl Fn(usize) -> bool) -> Outcome<Vec<Value>> {
+        let (mut values, mut settled) = (Vec::<Value>::new(), 0);
+        for expression in expressions {
+            let (lines, value) = self.apart(|unit| unit.value(expression))?;
+            if !lines.is_empty() {
+                for at in (std::mem::replace(&mut settled, values.len())..values.len()).filter(|&at| !is_kept(at)) {
+                    values[at] = self.settle(values[at].clone());
+                }
+            }
+            self.lines.extend(lines);
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    fn number(&mut self, token: &Token) -> Outcome<Value> {
+        let number = Number::read(token)?;
+        let mut value = match number {
+            Number::Signed(_) => Value::literal(Scalar::Int, number.value()),
+            Number::Unsigned(_) => Value::literal(Scalar::Uint, number.value()),
+            Number::Float(number) => Value::literal(Scalar::Float, number),
+        };
+        if token.text.starts_with("0x") && value.number() == Some(number.value()) {
+            value.text = token.text.to_ascii_lowercase();
+        }
+        // A `#define` of one number stays a name.
+        let Some(constant) = token.constant.as_ref().filter(|constant| self.find(&constant.name.text).is_none()) else {
+            return Ok(value);
+        };
+        let (module, name) = (&mut *self.module, &constant.name);
+        let text = self.defines.entry(Rc::as_ptr(constant).addr()).or_insert_with(|| {
+            let item = module.reserve(&name.place, &name.text, &self.pass.name);
+            let mut text = format!("const {} = {};", reference(item), value.text);
+            let comment = constant.comment.iter().flat_map(|comment| comment_lines(&comment.text)).take(1);
+            text.extend(comment.map(|comment| format!(" {comment}")));
+            module.fill(item, Section::Defines, vec![Line { depth: 0, text, place: name.place.clone() }]);
+            reference(item)
+        });
+        Ok(Value { numbers: value.numbers, ..Value::new(text.clone(), value.ty, Nature::Constant) })
+    }
+
+    fn named(&mut self, name: &Token) -> Outcome<Value> {
+        match (self.find(&name.text).cloned(), &*name.text) {
+            (Some(Symbol::Variable(value, _)), _) => Ok(value),
+            (Some(Symbol::Input(ty)), _) => self.declared_input(name, &ty),
+            (Some(Symbol::Type(_)), _) => Err(name.error(format!("`{}` is a type, not a value", name.text))),
+            (None, "true" | "false") => Ok(Value::literal(Scalar::Bool, name.is("true").into())),
+            (None, _) => self.input(name)?.ok_or_else(|| {
+                let known = self.scopes.iter().flat_map(|scope| scope.keys()).map(|known| &**known);
+                let known = known.chain(["iTime", "iResolution", "iMouse", "iFrame"]).filter(|known| known.len() > 2);
+                name.error(format!("`{}` is not declared", name.text)).suggest(&name.text, known)
+            }),
+        }
+    }
+
+    pub fn element(&mut self, base: &Value, mut index: Value, place: &Place) -> Outcome<Value> {
+        let error = |message: String| place.clone().error(message);
+        let (ty, count) = base.ty.elements().ok_or_else(|| error(format!("`{}` cannot be indexed", base.ty)))?;
+        if !matches!(index.ty, Type::Basic(Scalar::Int | Scalar::Uint, 1)) {
+            return Err(error(format!("an index must be an `int`, not `{}`", index.ty)));
+        }
+        let at = index.number();
+        if at.is_some_and(|at| !(0.0..count as f64).contains(&at)) {
+            index = self.disguise(&index);
+        }
+        let numbers = base.numbers.as_ref().zip(at).and_then(|(numbers, at)| Some(vec![*numbers.get(at as usize)?]));
+        let nature = base.nature.max(index.nature);
+        Ok(Value { numbers, nature, ..base.part(&format!("[{}]", index.text), ty) })
+    }
+
+    fn combine(&mut self, left: Value, operator: &Token, right: &Expression) -> Outcome<Value> {
+        let (mut lines, right) = self.apart(|unit| unit.value(right))?;
+        if !lines.is_empty() && matches!(&*operator.text, "&&" | "||") && [&left.ty, &right.ty] == [&Type::BOOL; 2] {
+            let result = Value::new(self.temporary(), Type::BOOL, Nature::Settled);
+            self.line(format!("var {} = {};", result.text, left.text));
+            lines.push(Line {
+                depth: 0,
+                text: format!("{} = {};", result.text, right.text),
+                place: self.place.clone(),
+            });
+            self.branch(
+                &if operator.is("&&") { result.clone() } else { result.negated_condition() },
+                lines,
+                Vec::new(),
+            );
+            return Ok(result);
+        }
+        let left = if lines.is_empty() { left } else { self.settle(left) };
+        self.lines.extend(lines);
+        self.binary(left, &operator.text, right, &operator.place)
+    }
+
+    fn choice(&mut self, [condition, chosen, other]: &[Expression; 3]) -> Outcome<Value> {
+        let condition = self.typed(condition, &Type::BOOL, "a condition")?;
+        let (mut yes_lines, yes) = self.apart(|unit| unit.value(chosen))?;
+        let (mut no_lines, no) = self.apart(|unit| unit.value(other))?;
+        let ty = if yes.ty.converts_to(&no.ty) { no.ty.clone() } else { yes.ty.clone() };
+        let (yes, no) =
+            (fit(yes, &ty, "this", &chosen.place)?, fit(no, &ty, "like the other side, this", &other.place)?);
+        // `select` evaluates both sides and its condition last, and naga nests only so deep.
+        let is_plain = |side: &Value| {
+            side.nature < if condition.nature == Nature::Active { Nature::Variable } else { Nature::Active }
+                && side.text.len() < 400
+        };
+        if yes_lines.is_empty() && no_lines.is_empty() {
+            let known = condition.number().map(|holds| if holds == 0.0 { &no } else { &yes });
+            if matches!(ty, Type::Basic(..)) && is_plain(&yes) && is_plain(&no) {
+                let numbers = known.and_then(|side| side.numbers.clone());
+                return Ok(Value { numbers, ..Value::call("select", &[no, yes, condition], ty, Nature::Constant) });
+            } else if let Some(side) = known {
+                return Ok(side.clone());
+            }
+        }
+        if matches!(ty, Type::Sampler(_)) {
+            return Err(chosen.place.clone().error("`?:` cannot choose between textures"));
+        }
+        let name = self.temporary();
+        if ty != Type::Void {
+            self.line(format!("var {name}: {};", ty.wgsl()));
+            for (lines, side) in [(&mut yes_lines, yes), (&mut no_lines, no)] {
+                // A chain of choices shares one variable, and so stays flat.
+                let inner = format!("var {}: {};", side.text, ty.wgsl());
+                if lines.first().is_some_and(|first| first.text == inner) {
+                    lines.remove(0);
+                    for line in lines.iter_mut().filter(|line| line.text.starts_with(&format!("{} = ", side.text))) {
+                        line.text.replace_range(..side.text.len(), &name);
+                    }
+                } else {
+                    lines.push(Line { depth: 0, text: format!("{name} = {};", side.text), place: self.place.clone() });
+                }
+            }
+        }
+        self.branch(&condition, yes_lines, no_lines);
+        Ok(Value::new(name, ty, Nature::Settled))
+    }
+}
+
+pub fn fit(value: Value, ty: &Type, what: &str, place: &Place) -> Outcome<Value> {
+    let found = value.ty.clone();
+    value.converted(ty).ok_or_else(|| place.clone().error(format!("{what} must be `{ty}`, not `{found}`")))
+}
+
+pub fn member(base: &Value, name: &Token) -> Outcome<Value> {
+    let missing = || name.error(format!("`{}` has no `{}`", base.ty, name.text));
+    match &base.ty {
+        Type::Struct(known) => {
+            let names = || known.members.iter().map(|member| &*member.name);
+            let member = known.members.iter().find(|member| member.name == name.text);
+            let member = member.ok_or_else(|| missing().suggest(&name.text, names()))?;
+            Ok(base.part(&format!(".{}", member.spelling), member.ty.clone()))
+        }
+        ty => Ok(base.swizzle(&components(ty, &name.text).ok_or_else(missing)?)),
+    }
+}
+
+/// What a swizzle picks from a `ty`.
+pub fn components(ty: &Type, letters: &str) -> Option<Vec<usize>> {
+    let &Type::Basic(_, size) = ty else { return None };
+    let read = |set: &str| letters.chars().map(|letter| set[..size].find(letter)).collect::<Option<Vec<_>>>();
+    ["xyzw", "rgba", "stpq"].into_iter().find_map(read).filter(|picked| picked.len() <= 4)
+}

@@ -1,0 +1,212 @@
+//! What Shadertoy and glslViewer give a shader, made from the values that our host fills.
+
+use super::super::lex::Token;
+use super::Feed;
+use super::module::{Line, Section};
+use super::syntax::{Expression, Form};
+use super::types::{Dimension, Scalar, Type};
+use super::unit::{Outcome, Unit};
+use super::value::{Level, Nature, Value};
+
+const MOUSE: &str = "// xy: the last position with the button held. zw: where it went down, z negated once it is up,
+// and w after the first frame. All from the bottom left, and zero at first.
+fn $() -> vec4f {
+    let corner = vec2f(0.0, params.iResolution.y);
+    let signs = select(vec2f(-1.0), vec2f(1.0), vec2(params.iButton == 1, params.iButton == 1 && params.iLastMouse.z < 0.0));
+    let mouse = vec4f(floor(corner + params.iDrag * vec2f(1.0, -1.0)), floor(corner + params.iDragStart * vec2f(1.0, -1.0)) * signs);
+    return select(mouse, vec4f(), all(params.iDragStart == vec2f(-1.0)));
+}";
+
+/// The name that a declared input is known by here: `u_time`, `iTime` and `time` are one.
+fn plain_name(name: &str) -> String {
+    let is_prefixed = name.get(1..).is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()));
+    name.strip_prefix(['i', 'u', 'v']).filter(|_| is_prefixed).unwrap_or(name).replace('_', "").to_ascii_lowercase()
+}
+
+/// Whether the host has a value for a uniform of this name and type.
+pub fn is_supplied(name: &str, ty: &Type) -> bool {
+    match (&*plain_name(name), ty) {
+        (_, Type::Sampler(_)) | ("channelresolution" | "channeltime", Type::Array(..)) => true,
+        ("time" | "globaltime" | "delta" | "timedelta" | "deltatime" | "frame" | "framerate", Type::Basic(_, 1)) => {
+            true
+        }
+        ("samplerate" | "pixeldensity", Type::Basic(_, 1)) | ("mouse" | "date", Type::Basic(_, 2..)) => true,
+        (name, Type::Basic(_, 2..)) => name.ends_with("resolution"),
+        _ => false,
+    }
+}
+
+impl Unit<'_> {
+    fn filled(&mut self, name: &str, ty: Type, binding: &str) -> Value {
+        let note = if binding.is_empty() { String::new() } else { format!(" // @bind({binding})") };
+        let line = Line { depth: 0, text: format!("{name}: {},{note}", ty.wgsl()), place: self.module.start.clone() };
+        self.module.uniforms.entry(name.into()).or_insert(vec![line]);
+        Value::new(format!("params.{name}"), ty, Nature::Settled)
+    }
+
+    fn time(&mut self) -> Value {
+        self.filled("iTime", Type::FLOAT, "")
+    }
+
+    fn resolution(&mut self) -> Value {
+        self.filled("iResolution", Type::floats(3), "")
+    }
+
+    /// A global that the entry point sets.
+    fn set_at_start(&mut self, name: &Token, ty: Type, value: &str) -> Value {
+        let declaration = format!("var<private> $: {};", ty.wgsl());
+        let variable = self.module.share(&name.text, Section::Inputs, &declaration, Some(&name.place));
+        let assignment = format!("{variable} = {value};");
+        if !self.inputs.contains(&assignment) {
+            self.inputs.push(assignment);
+        }
+        Value::new(variable, ty, Nature::Settled)
+    }
+
+    /// In the entry point: the pixel's centre, from the bottom left.
+    pub fn pixel(&mut self) -> String {
+        let at = self.module.fresh("position");
+        match self.pass.target {
+            Some(_) => format!("{at}.xy"),
+            None => format!("vec2f({at}.x, {}.y - {at}.y)", self.resolution().text),
+        }
+    }
+
+    /// For a name that nothing declares.
+    pub fn input(&mut self, name: &Token) -> Outcome<Option<Value>> {
+        let table = |values: Vec<Value>| Value::construct(Type::Array(values[0].ty.clone().into(), 4), &values);
+        Ok(Some(match &*name.text {
+            "iTime" | "iGlobalTime" => self.time(),
+            "iTimeDelta" => self.filled("iTimeDelta", Type::FLOAT, ""),
+            "iFrameRate" => {
+                let delta = self.filled("iTimeDelta", Type::FLOAT, "");
+                Value { text: format!("1.0 / max({}, 0.001)", delta.text), level: Level::Product, ..delta }
+            }
+            "iFrame" | "iGlobalFrame" => self.filled("iFrame", Type::INT, ""),
+            "iResolution" => self.resolution(),
+            "iSampleRate" => Value::literal(Scalar::Float, 44_100.0),
+            "iDate" => {
+                let date = self.filled("iDate", Type::floats(4), "").text;
+                self.set_at_start(name, Type::floats(4), &format!("{date} - vec4f(0.0, 1.0, 0.0, 0.0)"))
+            }
+            "iMouse" => {
+                self.resolution();
+                self.filled("iDrag", Type::floats(2), "drag");
+                self.filled("iDragStart", Type::floats(2), "drag_start");
+                self.filled("iButton", Type::INT, "button");
+                self.filled("iLastMouse", Type::floats(4), "previous_mouse");
+                let helper = self.module.helper("shadertoy_mouse", MOUSE);
+                self.set_at_start(name, Type::floats(4), &format!("{helper}()"))
+            }
+            "iMouseButton" => {
+                let button = self.filled("iButton", Type::INT, "button").text;
+                self.set_at_start(name, Type::floats(4), &format!("vec4f(vec4i({button}) == vec4i(1, 3, -1, -1))"))
+            }
+            "iChannelResolution" => table((0..4).map(|channel| self.size_of_channel(channel, name)).collect()),
+            "iChannelTime" => {
+                let plays = |channel: usize| {
+                    let feed = self.pass.channels.get(&format!("iChannel{channel}")).map(|channel| &channel.feed);
+                    matches!(feed, Some(Feed::Annotated(annotation)) if !annotation.starts_with("@image"))
+                };
+                let (plays, zero) = ([0, 1, 2, 3].map(plays), Value::literal(Scalar::Float, 0.0));
+                table(plays.map(|plays| if plays { self.time() } else { zero.clone() }).into())
+            }
+            "gl_FragCoord" => {
+                let pixel = self.pixel();
+                self.set_at_start(name, Type::floats(4), &format!("vec4f({pixel}, 0.5, 1.0)"))
+            }
+            "gl_FrontFacing" => Value::literal(Scalar::Bool, 1.0),
+            "gl_FragColor" => {
+                let color = self.module.share(&name.text, Section::Inputs, "var<private> $: vec4f;", Some(&name.place));
+                self.color.insert(Value::new(color, Type::floats(4), Nature::Variable)).clone()
+            }
+            other if self.pass.channels.contains_key(other) => self.channel(name, None),
+            other if other.strip_prefix("iChannel").is_some_and(|digit| digit.parse::<u8>().is_ok()) => {
+                self.channel(name, None)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// For a uniform that [`is_supplied`], or a varying.
+    pub fn declared_input(&mut self, name: &Token, ty: &Type) -> Outcome<Value> {
+        let alias = |text: &str| Token { text: text.into(), ..name.clone() };
+        let missing = || name.error(format!("nothing supplies `{ty} {}`", name.text));
+        let sized = name.text.strip_suffix("Resolution").filter(|texture| self.find(texture).is_some()).map(alias);
+        let value = match (&*plain_name(&name.text), ty) {
+            (_, Type::Sampler(dimension)) => return Ok(self.channel(name, Some(*dimension))),
+            _ if name.text.starts_with('i')
+                && let Some(value) = self.input(name)? =>
+            {
+                value
+            }
+            _ if let Some(texture) = sized => {
+                let channel = self.channel(&texture, None);
+                self.size_of(channel)
+            }
+            ("time" | "globaltime", _) => self.time(),
+            ("delta" | "timedelta" | "deltatime", _) => self.filled("iTimeDelta", Type::FLOAT, ""),
+            ("frame", _) => self.filled("iFrame", Type::INT, ""),
+            ("framerate", _) => self.input(&alias("iFrameRate"))?.ok_or_else(missing)?,
+            ("samplerate", _) => self.input(&alias("iSampleRate"))?.ok_or_else(missing)?,
+            ("date", _) => self.input(&alias("iDate"))?.ok_or_else(missing)?,
+            ("pixeldensity", _) => Value::literal(Scalar::Float, 1.0),
+            ("mouse", _) => {
+                let (pointer, size) = (self.filled("iPointer", Type::floats(2), "mouse").text, self.resolution().text);
+                // GLSL Sandbox's bare `mouse` runs from 0 to 1.
+                let scale = if name.is("mouse") { format!(" / {size}.xy") } else { String::new() };
+                self.set_at_start(name, Type::floats(2), &format!("vec2f({pointer}.x, {size}.y - {pointer}.y){scale}"))
+            }
+            (plain, _) if plain.ends_with("resolution") => self.resolution(),
+            ("color" | "colour", _) => Value::literal(Scalar::Float, 1.0).splat(4),
+            ("normal", _) => Value::new("vec3f(0.0, 0.0, 1.0)", Type::floats(3), Nature::Constant),
+            (plain, Type::Basic(Scalar::Float, 2..)) => {
+                let uv = format!("{} / {}.xy", self.pixel(), self.resolution().text);
+                let at = if plain.contains("pos") { format!("{uv} * 2.0 - 1.0") } else { uv };
+                self.set_at_start(name, Type::floats(2), &at)
+            }
+            _ => return Err(missing()),
+        };
+        match (ty, &value.ty) {
+            (&Type::Basic(scalar, size), &Type::Basic(_, given)) if given >= size => {
+                Ok(value.swizzle(&[0, 1, 2, 3][..size]).cast(scalar))
+            }
+            (&Type::Basic(_, size), &Type::Basic(_, given)) => {
+                let rest = (given..size).map(|at| Value::literal(Scalar::Float, (at == 3).into()));
+                self.construct(ty.clone(), std::iter::once(value).chain(rest).collect(), &name.place)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn size_of(&mut self, channel: Value) -> Value {
+        match (&channel.binding, &channel.ty) {
+            (Some(binding), Type::Sampler(Dimension::Flat | Dimension::Cube)) => {
+                let text = format!("vec3f(vec2f(textureDimensions({})), 1.0)", binding.texture);
+                Value::new(text, Type::floats(3), Nature::Settled)
+            }
+            _ => Value::literal(Scalar::Float, 32.0).splat(3),
+        }
+    }
+
+    fn size_of_channel(&mut self, index: usize, at: &Token) -> Value {
+        let name = Token { text: format!("iChannel{index}").into(), ..at.clone() };
+        let is_empty = self.pass.unwired.warning.is_none() || !self.module.is_word(&name.text);
+        if is_empty && !self.pass.channels.contains_key(&*name.text) {
+            return Value::literal(Scalar::Float, 0.0).splat(3);
+        }
+        let channel = self.channel(&name, None);
+        self.size_of(channel)
+    }
+
+    /// `iChannelResolution[n]` uses that one channel alone.
+    pub fn channel_resolution(&mut self, base: &Expression, index: &Expression) -> Outcome<Option<Value>> {
+        Ok(match (&base.form, &index.form) {
+            (Form::Name(name), Form::Number(_)) if name.is("iChannelResolution") && self.find(&name.text).is_none() => {
+                let index = self.whole_constant(index, "an index")?.number().unwrap_or_default();
+                Some(self.size_of_channel(index as usize, name))
+            }
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! Unary and binary operators.
+
+use super::super::calculate::operate;
+use super::super::lex::Token;
+use super::types::{Scalar, Type};
+use super::unit::{Outcome, Unit};
+use super::value::{Level, Nature, Value};
+use crate::diagnostic::Place;
+
+impl Unit<'_> {
+    pub fn unary(&mut self, operator: &Token, operand: Value) -> Outcome<Value> {
+        let (scalar, size, change): (_, _, fn(f64) -> f64) = match (&*operator.text, &operand.ty) {
+            ("+", Type::Basic(..) | Type::Matrix(..)) => return Ok(operand),
+            ("-", Type::Matrix(..)) => {
+                return self.binary(operand, "*", Value::literal(Scalar::Float, -1.0), &operator.place);
+            }
+            ("-", Type::Basic(Scalar::Uint, _)) => {
+                return self.binary(Value::literal(Scalar::Uint, 0.0), "-", operand, &operator.place);
+            }
+            ("-", &Type::Basic(scalar, size)) if scalar != Scalar::Bool => (scalar, size, |number| -number),
+            ("~", &Type::Basic(scalar, size)) if scalar.is_whole() => (scalar, size, |number| -number - 1.0),
+            ("!", &Type::BOOL) => (Scalar::Bool, 1, |number| 1.0 - number),
+            (symbol, ty) => return Err(operator.error(format!("`{symbol}` cannot work on `{ty}`"))),
+        };
+        if operand.number() == Some(i32::MIN.into()) && scalar == Scalar::Int {
+            return Ok(Value::literal(scalar, change(i32::MIN.into())));
+        }
+        let changed = |&number: &f64| Value::literal(scalar, change(number)).number();
+        let numbers = operand.numbers.as_ref().and_then(|numbers| numbers.iter().map(changed).collect());
+        let text = format!("{}{}", operator.text, operand.within(Level::Primary));
+        Ok(Value { level: Level::Unary, numbers, ..Value::new(text, Type::Basic(scalar, size), operand.nature) })
+    }
+
+    pub fn binary(&mut self, left: Value, operator: &str, right: Value, place: &Place) -> Outcome<Value> {
+        let types = (left.ty.clone(), right.ty.clone());
+        let result = match (&types, operator) {
+            ((Type::Basic(..), Type::Basic(..)), _) => self.basic(left, operator, right),
+            ((Type::Matrix(..) | Type::Array(..) | Type::Struct(_), _), "==" | "!=") if types.0 == types.1 => {
+                let same = self.equal(left, right, place)?;
+                Some(if operator == "==" { same } else { same.negated_condition() })
+            }
+            ((Type::Matrix(..), _) | (_, Type::Matrix(..)), "+" | "-" | "*" | "/") => {
+                self.matrix(left, operator, right)
+            }
+            _ => None,
+        };
+        let (left, right) = types;
+        result.ok_or_else(|| place.clone().error(format!("`{operator}` cannot combine `{left}` and `{right}`")))
+    }
+
+    fn basic(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
+        let (&Type::Basic(a, left_size), &Type::Basic(b, right_size)) = (&left.ty, &right.ty) else { return None };
+        let (scalar, size) = (a.max(b), left_size.max(right_size));
+        let (are_numbers, are_whole) = (a.min(b) > Scalar::Bool, a.is_whole() && b.is_whole());
+        if left_size != right_size && left_size.min(right_size) > 1 {
+            return None;
+        }
+        let (left, right, ty) = match operator {
+            "+" | "-" | "*" | "/" if are_numbers => (left.cast(scalar), right.cast(scalar), Type::Basic(scalar, size)),
+            "%" | "&" | "|" | "^" if are_whole => {
+                (left.cast(scalar).splat(size), right.cast(scalar).splat(size), Type::Basic(scalar, size))
+            }
+            "<<" | ">>" if are_whole && left_size == size => {
+                (left, right.cast(Scalar::Uint).splat(size), Type::Basic(a, size))
+            }
+            "<" | ">" | "<=" | ">=" if are_numbers && size == 1 => (left.cast(scalar), right.cast(scalar), Type::BOOL),
+            "==" | "!=" if (are_numbers || a == b) && left_size == right_size => {
+                let each = infix(left.cast(scalar), operator, right.cast(scalar), Type::Basic(Scalar::Bool, size));
+                let function = if operator == "==" { "all" } else { "any" };
+                return Some(if size == 1 {
+                    each
+                } else {
+                    Value::call(function, &[each], Type::BOOL, Nature::Constant)
+                });
+            }
+            "&&" | "||" | "^^" if scalar == Scalar::Bool && size == 1 => {
+                return Some(infix(left, if operator == "^^" { "!=" } else { operator }, right, Type::BOOL));
+            }
+            _ => return None,
+        };
+        // What would overflow or divide by zero is an error between WGSL's constants, and GLSL lets it happen.
+        let divisors = right.numbers.as_deref().unwrap_or_default();
+        let is_refused = match operator {
+            "/" | "%" => are_whole && divisors.contains(&0.0),
+            "<<" | ">>" => divisors.iter().any(|&bits| bits >= 32.0),
+            _ => false,
+        };
+        let overflows = fold(&left, operator, &right, &ty).is_some_and(|numbers| !fits(&numbers, &ty));
+        let (left, right) = match (is_refused, overflows) {
+            (true, _) => (left, self.disguise(&right)),
+            (_, true) => (self.disguise(&left), right),
+            _ => (left, right),
+        };
+        Some(infix(left, operator, right, ty))
+    }
+
+    fn matrix(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
+        let (left, right) = (left.cast(Scalar::Float), right.cast(Scalar::Float));
+        let ty = match (&left.ty, operator, &right.ty) {
+            (&Type::Matrix(inner, rows), "*", &Type::Matrix(columns, other)) => {
+                (inner == other).then_some(Type::Matrix(columns, rows))?
+            }
+            (&Type::Matrix(inner, size), "*", &Type::Basic(_, other @ 2..))
+            | (&Type::Basic(_, other @ 2..), "*", &Type::Matrix(size, inner)) => {
+                (inner == other).then_some(Type::floats(size))?
+            }
+            (ty @ Type::Matrix(..), "*", &Type::FLOAT) | (&Type::FLOAT, "*", ty @ Type::Matrix(..)) => ty.clone(),
+            (ty, "+" | "-", other) if ty == other => ty.clone(),
+            (ty @ Type::Matrix(..), _, other) | (other, _, ty) if other == ty || *other == Type::FLOAT => {
+                return Some(self.by_column(left.clone(), operator, right.clone(), ty.clone()));
+            }
+            _ => return None,
+        };
+        let product = infix(left, operator, right, ty);
+        Some(Value { nature: product.nature.max(Nature::Settled), ..product })
+    }
+
+    /// Either side may be a scalar.
+    pub fn by_column(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Value {
+        let [left, right] = [left, right].map(|side| self.repeatable(side).elements());
+        let columns = (0..left.len().max(right.len()))
+            .map(|at| infix(left[at % left.len()].clone(), operator, right[at % right.len()].clone(), Type::Void));
+        Value::construct(ty, &columns.collect::<Vec<_>>())
+    }
+
+    fn equal(&mut self, left: Value, right: Value, place: &Place) -> Outcome<Value> {
+        self.check_size(left.ty.elements().map_or(0, |(_, count)| count * 256))?;
+        let [left, right] = [left, right].map(|side| match self.repeatable(side) {
+            ref side @ Value { ty: Type::Struct(ref known), .. } => known
+                .members
+                .iter()
+                .map(|member| side.part(&format!(".{}", member.spelling), member.ty.clone()))
+                .collect(),
+            side => side.elements(),
+        });
+        let mut all = Value::literal(Scalar::Bool, 1.0);
+        for (at, (left, right)) in left.into_iter().zip(right).enumerate() {
+            let same = self.binary(left, "==", right, place)?;
+            all = if at == 0 { same } else { infix(all, "&&", same, Type::BOOL) };
+            self.check_size(all.text.len())?;
+        }
+        Ok(all)
+    }
+}
+
+fn fold(left: &Value, operator: &str, right: &Value, ty: &Type) -> Option<Vec<f64>> {
+    let (a, b, &Type::Basic(scalar, size)) = (left.numbers.as_ref()?, right.numbers.as_ref()?, ty) else { return None };
+    Some((0..size).map(|at| operate(operator, a[at % a.len()], b[at % b.len()], scalar == Scalar::Float)).collect())
+}
+
+/// Whether a `ty` can hold these.
+pub fn fits(numbers: &[f64], ty: &Type) -> bool {
+    let range = match ty {
+        Type::Basic(Scalar::Int, _) => f64::from(i32::MIN)..=f64::from(i32::MAX),
+        Type::Basic(Scalar::Uint, _) => 0.0..=f64::from(u32::MAX),
+        _ => f64::from(f32::MIN)..=f64::from(f32::MAX),
+    };
+    numbers.iter().all(|number| range.contains(number))
+}
+
+/// With the brackets that WGSL wants.
+pub fn infix(left: Value, operator: &str, right: Value, ty: Type) -> Value {
+    let (level, loosest_left, loosest_right) = match operator {
+        "*" | "/" | "%" => (Level::Product, Level::Product, Level::Unary),
+        "+" | "-" => (Level::Sum, Level::Sum, Level::Product),
+        "&&" => (Level::And, Level::And, Level::Relation),
+        "||" => (Level::Or, if left.level == Level::Or { Level::Or } else { Level::Relation }, Level::Relation),
+        "<<" | ">>" | "&" | "|" | "^" => (Level::Bits, Level::Unary, Level::Unary),
+        _ => (Level::Relation, Level::Sum, Level::Sum),
+    };
+    let numbers = fold(&left, operator, &right, &ty);
+    let mut text = if left.level > loosest_left { left.within(loosest_left) } else { left.text };
+    text.extend([" ", operator, " ", &right.within(loosest_right)]);
+    Value { level, numbers, ..Value::new(text, ty, left.nature.max(right.nature)) }
+}

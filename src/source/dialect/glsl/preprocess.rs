@@ -1,0 +1,170 @@
+//! GLSL's preprocessor. It keeps comments, follows `#include`, and sets aside the directives of editors.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::super::calculate::{Rules, calculate};
+use super::super::conditions::Conditions;
+use super::super::files::Files;
+use super::super::lex::{self, Kind, Token};
+use super::macros::Macros;
+use crate::diagnostic::{Diagnostic, Place};
+
+/// The code of one pass.
+#[derive(Default)]
+pub struct Code {
+    pub tokens: Vec<Token>,
+    /// Each directive such as `#iChannel0`, from its name on.
+    pub settings: Vec<Vec<Token>>,
+    pub macros: Macros,
+    included: HashSet<PathBuf>,
+    /// Tokens whose macros are still to be expanded. A macro's arguments may have an `#if` among them.
+    waiting: Vec<Token>,
+}
+
+impl Code {
+    pub fn define(&mut self, name: &str, value: &str, place: &Place) -> Result<(), Diagnostic> {
+        let tokens = lex::tokens_at(&format!("{name} {value}"), place);
+        self.macros.define(&tokens[0], &tokens[1..], None)
+    }
+
+    pub fn add_own(&mut self, text: &str, place: &Place) -> Result<(), Diagnostic> {
+        self.waiting.extend(lex::tokens_at(text, place));
+        self.flush()
+    }
+
+    pub fn prepend(&mut self, text: &str, place: &Place) {
+        self.tokens.splice(..0, lex::tokens_at(text, place));
+    }
+
+    pub fn add(&mut self, text: &Place, files: &mut Files, depth: usize) -> Result<(), Diagnostic> {
+        let (mut tokens, mut conditions) = (lex::tokens(text).peekable(), Conditions::default());
+        let mut starts_line = true;
+        while let Some(token) = tokens.next() {
+            starts_line |= token.breaks > 0;
+            if token.is("#") && starts_line {
+                let line = std::iter::from_fn(|| tokens.next_if(|next| next.breaks == 0));
+                let (mut comments, words): (Vec<_>, Vec<_>) = line.partition(|word| word.kind == Kind::Comment);
+                let end = words.last().unwrap_or(&token).place.range.end;
+                let line = text.file.place(token.place.range.start..end);
+                if let [name, rest @ ..] = &words[..]
+                    && !conditions.follow(&name.text, &line, || self.holds(name, rest, &line))?
+                    && conditions.is_active()
+                {
+                    self.flush()?;
+                    self.directive(&words, comments.pop(), &line, files, depth)?;
+                }
+                continue;
+            }
+            starts_line &= token.kind == Kind::Comment;
+            self.waiting.extend(conditions.is_active().then_some(token));
+        }
+        conditions.finish()?;
+        self.flush()
+    }
+
+    /// Whether the code has `void name(`.
+    pub fn defines(&self, name: &str) -> bool {
+        self.tokens.array_windows().any(|[kind, found, open]| kind.is("void") && found.is(name) && open.is("("))
+    }
+
+    fn flush(&mut self) -> Result<(), Diagnostic> {
+        let expanded = self.macros.expand(std::mem::take(&mut self.waiting), 0)?;
+        self.tokens.extend(expanded);
+        Ok(())
+    }
+
+    fn holds(&mut self, directive: &Token, rest: &[Token], line: &Place) -> Result<bool, Diagnostic> {
+        if directive.text.ends_with("def") {
+            return Ok(self.macros.has(&macro_name(directive, rest)?.text));
+        }
+        let (mut tokens, mut is_asked) = (rest.to_vec(), false);
+        for token in tokens.iter_mut().filter(|token| token.kind == Kind::Word) {
+            if std::mem::replace(&mut is_asked, token.is("defined")) {
+                (token.kind, token.text) = (Kind::Number, u8::from(self.macros.has(&token.text)).to_string().into());
+            }
+        }
+        tokens.retain(|token| !token.is("defined"));
+        Ok(calculate(&self.macros.expand(tokens, 0)?, Rules::C, line)?.value() != 0.0)
+    }
+
+    fn directive(
+        &mut self,
+        words: &[Token],
+        comment: Option<Token>,
+        line: &Place,
+        files: &mut Files,
+        depth: usize,
+    ) -> Result<(), Diagnostic> {
+        let (name, rest) = (&words[0], &words[1..]);
+        match &*name.text {
+            "define" => self.macros.define(macro_name(name, rest)?, &rest[1..], comment)?,
+            "undef" => self.macros.forget(&macro_name(name, rest)?.text),
+            "version" => {
+                self.define("__VERSION__", rest.first().map_or("100", |version| &version.text), line)?;
+                if rest.iter().any(|word| word.is("es") || word.is("100")) {
+                    self.define("GL_ES", "1", line)?;
+                }
+            }
+            "include" => {
+                let file = files.include(line, depth)?;
+                if self.included.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())) {
+                    self.add(&file.place(0..file.text.len()), files, depth + 1)?;
+                }
+            }
+            "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
+                return Err(line.clone().error("glslify's modules are not loaded").note("run `glslify` on the file"));
+            }
+            "pragma" | "extension" | "line" => {}
+            "error" => return Err(line.clone().error(line.text())),
+            "iUniform" => self.uniform(rest, line)?,
+            "iVertex" | "iFirstPersonControls" => {
+                return Err(line.clone().error(format!("`#{}` is not supported", name.text)));
+            }
+            other if other.starts_with("iChannel") || matches!(other, "iKeyboard" | "StrictCompatibility") => {
+                self.settings.push(words.to_vec())
+            }
+            other => {
+                let known = ["define", "undef", "include", "ifdef", "ifndef", "endif", "iUniform", "iChannel0"];
+                return Err(name.error(format!("there is no directive `#{other}`")).suggest(other, known));
+            }
+        }
+        Ok(())
+    }
+
+    /// `#iUniform TYPE NAME = VALUE in { MIN, MAX } step S` is a uniform with annotations.
+    fn uniform(&mut self, words: &[Token], line: &Place) -> Result<(), Diagnostic> {
+        let (words, step) = split_at_word(words, "step");
+        let (declaration, range) = split_at_word(words, "in");
+        let spell = |tokens: &[Token]| -> String {
+            tokens.iter().filter(|token| !token.is("{") && !token.is("}")).map(|token| &*token.text).collect()
+        };
+        let mut comment = String::from("//");
+        if declaration.first().is_some_and(|kind| kind.is("color3")) {
+            comment += " @color";
+        }
+        // A vector's range has a vector at each end, and ours is one for all of its components.
+        if !range.is_empty() && !range.iter().any(|token| token.is("(")) {
+            comment += &format!(" @range({})", spell(range).replace(',', ", "));
+        }
+        if let [step] = step {
+            comment += &format!(" @step({})", step.text);
+        }
+        self.waiting.extend(lex::tokens_at("uniform", line).into_iter().map(|token| Token { breaks: 1, ..token }));
+        self.waiting.extend(declaration.iter().cloned().map(|token| match &*token.text {
+            "color3" => Token { text: "vec3".into(), ..token },
+            _ => token,
+        }));
+        self.add_own(&format!("; {comment}"), line)
+    }
+}
+
+fn split_at_word<'a>(tokens: &'a [Token], word: &str) -> (&'a [Token], &'a [Token]) {
+    let at = tokens.iter().skip(2).position(|token| token.is(word));
+    at.map_or((tokens, &[]), |at| (&tokens[..at + 2], &tokens[at + 3..]))
+}
+
+fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Diagnostic> {
+    let name = rest.first().filter(|name| name.kind == Kind::Word);
+    name.ok_or_else(|| directive.error(format!("`#{}` needs a name", directive.text)))
+}

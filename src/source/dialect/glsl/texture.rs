@@ -1,0 +1,147 @@
+//! Channels, and the functions that read them. A GLSL sampler is a texture, a sampler and which way up it is.
+//!
+//! Buffers keep OpenGL's order of rows, bottom first, so that reading one is exact. Only images are flipped.
+
+use std::rc::Rc;
+
+use super::super::lex::Token;
+use super::module::Section;
+use super::types::{Dimension, Scalar, Type};
+use super::unit::Unit;
+use super::value::{Nature, Value};
+use super::{Channel, Feed, Filter};
+
+pub const NAMES: &str = "texture texture2D textureCube textureLod texture2DLod textureGrad textureProj textureOffset \
+    textureLodOffset texelFetch texelFetchOffset textureSize";
+
+const UPRIGHT: &str = "// GLSL's v runs up an image.
+fn $(uv: vec2f, flip: bool) -> vec2f {
+    return select(uv, vec2f(uv.x, 1.0 - uv.y), flip);
+}";
+const TEXEL: &str = "// Zero outside the texture, as in WebGL.
+fn $(image: texture_2d<f32>, at: vec2i, level: i32, flip: bool) -> vec4f {
+    let size = vec2i(textureDimensions(image, level));
+    let color = textureLoad(image, vec2i(at.x, select(at.y, size.y - 1 - at.y, flip)), level);
+    return select(vec4f(), color, all(at >= vec2i()) && all(at < size));
+}";
+const VOLUME: &str = "// The image stands for 32 slices, each an eighth of its side.
+fn $(image: texture_2d<f32>, sampling: sampler, at: vec3f) -> vec4f {
+    let depth = at.z * 32.0 - 0.5;
+    let slices = (vec2i(i32(floor(depth))) + vec2i(0, 1)) & vec2i(31);
+    let corners = vec4f(vec4i(slices % 8, slices / 8));
+    let near = textureSampleLevel(image, sampling, (at.xy + corners.xz) / 8.0, 0.0);
+    let far = textureSampleLevel(image, sampling, (at.xy + corners.yw) / 8.0, 0.0);
+    return mix(near, far, fract(depth));
+}";
+
+pub struct Binding {
+    pub texture: String,
+    pub sampler: String,
+    /// A `bool`.
+    pub flip: String,
+    pub has_mips: bool,
+}
+
+impl Unit<'_> {
+    /// Declares what the channel needs, at its first use.
+    pub fn channel(&mut self, name: &Token, dimension: Option<Dimension>) -> Value {
+        let mut channel = self.pass.channels.get(&*name.text).cloned().unwrap_or_else(|| self.pass.unwired.clone());
+        channel.dimension = dimension.unwrap_or(channel.dimension);
+        let ty = Type::Sampler(channel.dimension);
+        let own = match self.pass.target.as_ref().filter(|_| self.pass.has_own_channels) {
+            Some(target) => format!("{target}_{}", name.text),
+            None => name.text.to_string(),
+        };
+        let slot = if let Feed::Buffer(buffer) = &channel.feed { buffer.clone() } else { own };
+        let is_new = !self.module.has_shared(&slot);
+        let place = channel.place.as_ref().unwrap_or(&name.place);
+        let texture = match &channel.feed {
+            Feed::Buffer(_) => self.module.share(&slot, Section::Inputs, "", None),
+            Feed::Keyboard => self.module.bind("keyboard", "texture_2d<f32>", "@bind(keyboard)", None),
+            Feed::Annotated(annotation) => self.module.bind(&slot, &ty.wgsl(), annotation, Some(place)),
+        };
+        if let Some(reason) = channel.warning.as_ref().filter(|_| self.warned.insert(name.text.clone())) {
+            let warning =
+                name.place.clone().warning(format!("`{}` {reason}", if is_new { &*texture } else { &name.text }));
+            self.module.warnings.extend(match channel.feed {
+                Feed::Buffer(_) => Some(warning.note(format!("to say which: #{} \"Buffer B.glsl\"", name.text))),
+                _ => is_new.then(|| warning.note(format!("drop a file on its slot, or pass `--set {texture}=FILE`"))),
+            });
+        }
+        let Channel { filter, wrap, flip, .. } = channel;
+        let word = if filter == Filter::Nearest { "nearest" } else { "linear" };
+        let sampler =
+            self.module.bind(&format!("{word}_{wrap}"), "sampler", &format!("@filter({word}) @wrap({wrap})"), None);
+        let binding = Binding { texture, sampler, flip: flip.to_string(), has_mips: filter == Filter::Mipmap };
+        Value { binding: Some(Rc::new(binding)), ..Value::new("", ty, Nature::Settled) }
+    }
+
+    pub fn texture(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let ([Value { binding: Some(binding), ty: Type::Sampler(dimension), .. }, rest @ ..], name) =
+            (values, name.replace("2D", "").replace("Cube", "").replace("EXT", ""))
+        else {
+            return None;
+        };
+        let word = |text: &str| Value::new(text, Type::Void, Nature::Settled);
+        let (texture, sampler, flip) = (word(&binding.texture), word(&binding.sampler), word(&binding.flip));
+        let (size, color) = (if *dimension == Dimension::Flat { 2 } else { 3 }, Type::floats(4));
+        let argument = |at: usize, scalar, size| rest.get(at)?.clone().converted(&Type::Basic(scalar, size));
+        let (name, offset) = match name.strip_suffix("Offset") {
+            Some(name) => (name, Some(argument(rest.len().checked_sub(1)?, Scalar::Int, 2)?)),
+            None => (&*name, None),
+        };
+        let count = rest.len() - usize::from(offset.is_some());
+        let add = |to: Value, more: Value| super::operator::infix(to.clone(), "+", more, to.ty);
+        let dimensions =
+            |level| Value::call("textureDimensions", &[texture.clone(), level], Type::Void, Nature::Settled);
+        let mut at = match (name, count, dimension) {
+            ("textureSize", 1, Dimension::Volume) => return Some(Value::literal(Scalar::Int, 32.0).splat(3)),
+            ("textureSize", 1, _) => {
+                return Some(Value::construct(
+                    Type::Basic(Scalar::Int, 2),
+                    &[dimensions(argument(0, Scalar::Int, 1)?)],
+                ));
+            }
+            ("texelFetch", 2, Dimension::Flat) => {
+                let at = offset.into_iter().fold(argument(0, Scalar::Int, 2)?, add);
+                let arguments = [texture, at, argument(1, Scalar::Int, 1)?, flip];
+                return Some(Value::call(&self.module.helper("texel", TEXEL), &arguments, color, Nature::Active));
+            }
+            ("texelFetch", 2, Dimension::Volume) => {
+                let centre = add(argument(0, Scalar::Int, 3)?.cast(Scalar::Float), word("0.5"));
+                super::operator::infix(centre, "/", word("32.0"), Type::floats(3))
+            }
+            ("textureProj", 1 | 2, Dimension::Flat) => {
+                let given = self.repeatable(argument(0, Scalar::Float, 3).or(argument(0, Scalar::Float, 4))?);
+                super::operator::infix(given.swizzle(&[0, 1]), "/", given.elements().pop()?, Type::floats(2))
+            }
+            ("texture", 1 | 2, _) | ("textureLod", 2, _) | ("textureGrad", 3, _) => argument(0, Scalar::Float, size)?,
+            _ => return None,
+        };
+        if *dimension == Dimension::Volume {
+            return Some(Value::call(
+                &self.module.helper("volume", VOLUME),
+                &[texture, sampler, at],
+                color,
+                Nature::Active,
+            ));
+        }
+        if let Some(offset) = offset {
+            let texels = Value::construct(Type::floats(2), &[dimensions(word("0"))]);
+            at = add(at, super::operator::infix(offset.cast(Scalar::Float), "/", texels, Type::floats(2)));
+        }
+        if *dimension == Dimension::Flat && binding.flip != "false" {
+            at = Value::call(&self.module.helper("upright", UPRIGHT), &[at, flip], Type::floats(2), Nature::Settled);
+        }
+        let (function, more) = match (name, count) {
+            (_, 1) => ("textureSample", Vec::new()),
+            ("textureLod", _) => ("textureSampleLevel", vec![argument(1, Scalar::Float, 1)?]),
+            (_, 2) => ("textureSampleBias", vec![argument(1, Scalar::Float, 1)?]),
+            _ => ("textureSampleGrad", vec![argument(1, Scalar::Float, size)?, argument(2, Scalar::Float, size)?]),
+        };
+        let (function, more) =
+            if binding.has_mips { (function, more) } else { ("textureSampleLevel", vec![word("0.0")]) };
+        self.module.takes_derivatives |= matches!(function, "textureSample" | "textureSampleBias");
+        Some(Value::call(function, &[vec![texture, sampler, at], more].concat(), color, Nature::Active))
+    }
+}

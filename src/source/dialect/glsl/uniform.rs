@@ -1,0 +1,91 @@
+//! Loose uniforms: those that the host does not supply become parameters, with their comments.
+
+use super::super::lex::Token;
+use super::expression::fit;
+use super::input::is_supplied;
+use super::module::{Line, Section, comment_lines};
+use super::syntax::{Commented, Declaration, Item, Storage};
+use super::types::{Scalar, Type};
+use super::unit::{Access, Outcome, Symbol, Unit};
+use super::value::{Nature, Value};
+
+const MAX_MEMBERS: usize = 1024;
+
+impl Unit<'_> {
+    pub fn uniforms(&mut self, declaration: &Declaration, item: &Commented<Item>) -> Outcome {
+        let apart = if item.after_gap {
+            item.above.len()
+        } else {
+            item.above.iter().rposition(|own| own.breaks > 1).unwrap_or(0)
+        };
+        self.comments(&item.above[..apart]);
+        self.module.add(Section::Code, std::mem::take(&mut self.lines));
+        let comments = item.above[apart..].iter().chain(&item.beside);
+        let comments: Vec<String> = comments.flat_map(|comment| comment_lines(&comment.text)).collect();
+        let is_annotated = |word: &str| comments.iter().any(|comment| comment.contains(word));
+        let base = self.resolve(&declaration.ty)?;
+        for variable in &declaration.variables {
+            let (name, ty) = (&variable.name, self.sized(base.clone(), &variable.sizes)?);
+            let wants_widget =
+                ["@range", "@default", "@color"].into_iter().any(is_annotated) || variable.value.is_some();
+            if declaration.storage == Storage::In || is_supplied(&name.text, &ty) && !wants_widget {
+                self.declare(name, Symbol::Input(ty))?;
+                continue;
+            }
+            let start = match &variable.value {
+                // The editor extension lets one number stand for a whole vector.
+                Some(given) => match (self.apart(|unit| unit.value(given))?.1, &ty) {
+                    (value, &Type::Basic(_, size)) => {
+                        fit(value.splat(size), &ty, "the start value", &given.place)?.numbers
+                    }
+                    _ => None,
+                },
+                None => (!is_annotated("@default") && !is_annotated("@bind")).then(|| vec![0.0]),
+            };
+            let spelling = self.module.spell_member(&name.text);
+            let value = self.parameters(spelling, &ty, start.as_deref(), &comments, name)?;
+            self.declare(name, Symbol::Variable(value, Access::ReadOnly))?;
+        }
+        Ok(())
+    }
+
+    /// Arrays and structs become one member for each value, since a uniform's layout has rules of its own.
+    fn parameters(
+        &mut self,
+        name: String,
+        ty: &Type,
+        start: Option<&[f64]>,
+        comments: &[String],
+        at: &Token,
+    ) -> Outcome<Value> {
+        let parts: Vec<(String, Type)> = match ty {
+            _ if self.module.uniforms.len() > MAX_MEMBERS => {
+                return Err(at.error(format!("uniforms hold more than the limit of {MAX_MEMBERS} values")));
+            }
+            Type::Array(element, length) => (0..*length).map(|at| (at.to_string(), (**element).clone())).collect(),
+            Type::Struct(known) => {
+                known.members.iter().map(|member| (member.spelling.clone(), member.ty.clone())).collect()
+            }
+            Type::Void | Type::Sampler(_) => return Err(at.error(format!("this uniform cannot hold `{ty}`"))),
+            Type::Matrix(..) | Type::Basic(..) => {
+                let stored = if let &Type::Basic(Scalar::Bool, size) = ty {
+                    Type::Basic(Scalar::Uint, size)
+                } else {
+                    ty.clone()
+                };
+                let mut notes = Vec::from_iter((*ty == Type::BOOL).then(|| "@toggle".to_owned()));
+                notes.extend(start.filter(|_| !matches!(ty, Type::Matrix(..))).map(|numbers| {
+                    format!("@default({})", numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(", "))
+                }));
+                let notes = if notes.is_empty() { String::new() } else { format!(" // {}", notes.join(" ")) };
+                let lines = comments.iter().cloned().chain([format!("{name}: {},{notes}", stored.wgsl())]);
+                let lines = lines.map(|text| Line { depth: 0, text, place: at.place.clone() }).collect();
+                self.module.uniforms.entry(name.clone()).or_insert(lines);
+                let value = Value::new(format!("params.{name}"), stored, Nature::Settled);
+                return Ok(if let Type::Basic(scalar, _) = ty { value.cast(*scalar) } else { value });
+            }
+        };
+        let parts = parts.iter().map(|(part, ty)| self.parameters(format!("{name}_{part}"), ty, start, comments, at));
+        Ok(Value::construct(ty.clone(), &parts.collect::<Outcome<Vec<_>>>()?))
+    }
+}

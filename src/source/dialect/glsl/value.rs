@@ -1,0 +1,162 @@
+//! A translated expression: its WGSL, its type, and what may be done with it.
+
+use std::rc::Rc;
+
+use super::texture::Binding;
+use super::types::{Scalar, Type};
+
+/// How loosely the text holds together, by WGSL's grammar.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Primary,
+    Unary,
+    Product,
+    Sum,
+    Relation,
+    And,
+    Or,
+    /// Shifts and bitwise operators, which mix with nothing.
+    Bits,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nature {
+    /// naga can work it out.
+    Constant,
+    /// No statement can change it.
+    Settled,
+    Variable,
+    /// It may have effects or be costly, so it must be evaluated just as often as in the source.
+    Active,
+}
+
+#[derive(Clone)]
+pub struct Value {
+    pub text: String,
+    pub ty: Type,
+    pub level: Level,
+    pub nature: Nature,
+    /// Of a scalar or a vector that is constant in GLSL.
+    pub numbers: Option<Vec<f64>>,
+    pub binding: Option<Rc<Binding>>,
+}
+
+pub const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
+
+impl Value {
+    pub fn new(text: impl Into<String>, ty: Type, nature: Nature) -> Self {
+        Self { text: text.into(), ty, level: Level::Primary, nature, numbers: None, binding: None }
+    }
+
+    /// Whole numbers wrap around.
+    pub fn literal(scalar: Scalar, number: f64) -> Self {
+        let largest = f64::from(f32::MAX);
+        let number = match scalar {
+            Scalar::Bool => f64::from(number != 0.0),
+            Scalar::Int => f64::from(number as i128 as i32),
+            Scalar::Uint => f64::from(number as i128 as u32),
+            Scalar::Float => number.clamp(-largest, largest),
+        };
+        let text = match scalar {
+            Scalar::Bool => (number != 0.0).to_string(),
+            Scalar::Int => number.to_string(),
+            Scalar::Uint => format!("{number}u"),
+            Scalar::Float => format!("{number:?}"),
+        };
+        let level = if text.starts_with('-') { Level::Unary } else { Level::Primary };
+        Self { level, numbers: Some(vec![number]), ..Self::new(text, Type::Basic(scalar, 1), Nature::Constant) }
+    }
+
+    pub fn call(function: &str, arguments: &[Self], ty: Type, least: Nature) -> Self {
+        let nature = arguments.iter().map(|argument| argument.nature).fold(least, Ord::max);
+        // `f(a < b, c > d)` would read as a template.
+        let is_risky = |at: usize, value: &Self| {
+            at + 1 < arguments.len() && value.level >= Level::Relation && value.text.contains(" <")
+        };
+        let spelled = arguments.iter().enumerate().map(|(at, argument)| {
+            if is_risky(at, argument) { argument.within(Level::Sum) } else { argument.text.clone() }
+        });
+        Self::new(format!("{function}({})", spelled.collect::<Vec<_>>().join(", ")), ty, nature)
+    }
+
+    pub fn construct(ty: Type, arguments: &[Self]) -> Self {
+        Self::call(&ty.wgsl(), arguments, ty, Nature::Constant)
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Some(&[only]) = self.numbers.as_deref() { Some(only) } else { None }
+    }
+
+    /// Its text, in brackets if it is looser than `level`.
+    pub fn within(&self, level: Level) -> String {
+        if self.level > level { format!("({})", self.text) } else { self.text.clone() }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.number().is_some() && self.text.trim_start_matches('-').bytes().all(|byte| b".0123456789u".contains(&byte))
+    }
+
+    /// `suffix` is `.member` or `[index]`.
+    pub fn part(&self, suffix: &str, ty: Type) -> Self {
+        Self::new(self.within(Level::Primary) + suffix, ty, self.nature)
+    }
+
+    pub fn swizzle(&self, components: &[usize]) -> Self {
+        let Type::Basic(scalar, size) = self.ty else { return self.clone() };
+        if size == 1 {
+            return self.clone().splat(components.len());
+        } else if components.iter().copied().eq(0..size) {
+            return self.clone();
+        }
+        let letters: String = components.iter().map(|&at| COMPONENTS[at]).collect();
+        let numbers = self.numbers.as_ref().map(|numbers| components.iter().map(|&at| numbers[at]).collect());
+        Self { numbers, ..self.part(&format!(".{letters}"), Type::Basic(scalar, components.len())) }
+    }
+
+    /// Each component, column or element. The text is repeated.
+    pub fn elements(&self) -> Vec<Self> {
+        match (&self.ty, self.ty.elements()) {
+            (Type::Basic(_, size), _) => (0..*size).map(|at| self.swizzle(&[at])).collect(),
+            (_, Some((ty, count))) => (0..count).map(|at| self.part(&format!("[{at}]"), ty.clone())).collect(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// A scalar becomes a vector; anything else stays.
+    pub fn splat(self, size: usize) -> Self {
+        match self.ty {
+            Type::Basic(scalar, 1) if size > 1 => {
+                let numbers = self.numbers.as_ref().map(|numbers| numbers.repeat(size));
+                Self { numbers, ..Self::construct(Type::Basic(scalar, size), &[self]) }
+            }
+            _ => self,
+        }
+    }
+
+    /// With components of another kind.
+    pub fn cast(self, scalar: Scalar) -> Self {
+        let Type::Basic(from, size) = self.ty else { return self };
+        if from == scalar {
+            return self;
+        }
+        let convert = |&number: &f64| Self::literal(scalar, number);
+        let converted: Option<Vec<_>> = self.numbers.as_ref().map(|numbers| numbers.iter().map(convert).collect());
+        let numbers = converted.as_ref().map(|values| values.iter().filter_map(Self::number).collect());
+        // WGSL refuses to convert a constant that does not fit.
+        let wraps = numbers != self.numbers.as_ref().map(|own| own.iter().map(|number| number.trunc()).collect());
+        match converted {
+            Some(mut values) if size == 1 && (self.is_literal() || wraps) => values.remove(0),
+            Some(values) if wraps => Self { numbers, ..Self::construct(Type::Basic(scalar, size), &values) },
+            _ => Self { numbers, ..Self::construct(Type::Basic(scalar, size), &[self]) },
+        }
+    }
+
+    /// As `ty`, if GLSL converts to that by itself.
+    pub fn converted(self, ty: &Type) -> Option<Self> {
+        self.ty.converts_to(ty).then(|| if let Type::Basic(scalar, _) = ty { self.cast(*scalar) } else { self })
+    }
+
+    pub fn negated_condition(&self) -> Self {
+        Self { level: Level::Unary, ..Self::new(format!("!{}", self.within(Level::Primary)), Type::BOOL, self.nature) }
+    }
+}

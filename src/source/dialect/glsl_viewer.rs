@@ -1,0 +1,69 @@
+//! glslViewer: a whole fragment shader, which is compiled once more for each buffer that it draws.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::files::{Files, whole};
+use super::glsl::{self, Channel, Code, Feed, Pass};
+use super::lex::{self, Kind, Token};
+use super::output::Output;
+use crate::diagnostic::Diagnostic;
+
+/// What the macro and the uniform of each kind of buffer start with, in the order that they run.
+const BUFFERS: [(&str, &str); 2] = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")];
+const UNSUPPORTED: [&str; 5] = ["POSTPROCESSING", "PYRAMID_0", "CONVOLUTION_PYRAMID_0", "FLOOD_0", "SCENE_BUFFER_0"];
+
+pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
+    let (text, start) = (whole(&files.root), files.start());
+    let tokens: Vec<Token> = lex::tokens(&text).collect();
+    if let Some(kind) = tokens.iter().find(|token| UNSUPPORTED.contains(&&*token.text)) {
+        return Err(kind.error(format!("a `{}` pass is not supported", kind.text)));
+    }
+    let mut buffers = Vec::new();
+    for (define, uniform) in BUFFERS {
+        let numbers = tokens.iter().filter_map(|token| token.text.strip_prefix(define)?.parse().ok());
+        let numbers: BTreeSet<u8> = numbers.filter(|&number| number < 32).collect();
+        buffers.extend(numbers.into_iter().map(|number| (format!("{define}{number}"), format!("{uniform}{number}"))));
+    }
+    let channels: HashMap<_, _> =
+        buffers.iter().map(|(_, name)| (name.clone(), Channel::new(Feed::Buffer(name.clone())))).collect();
+    let mut passes = Vec::new();
+    for buffer in buffers.iter().map(Some).chain([None]) {
+        let mut code = Code::default();
+        for name in ["GLSLVIEWER"].into_iter().chain(buffer.map(|(define, _)| &**define)) {
+            code.define(name, "1", &start)?;
+        }
+        code.define("__VERSION__", "120", &start)?;
+        code.add(&text, files, 0)?;
+        let target = buffer.map(|(_, name)| name.clone());
+        let pass = Pass {
+            name: target.clone().unwrap_or_else(|| "image".into()),
+            place: start.clone(),
+            buffer: format!(
+                "format = rgba32float, data{}",
+                target.as_ref().and_then(|name| size_of(name, &tokens)).unwrap_or_default()
+            ),
+            target,
+            has_main: true,
+            blends: true,
+            channels: channels.clone(),
+            unwired: Channel::stand_in("testcard", Some("has a stand-in, since no file is given for it".into())),
+            has_own_channels: false,
+        };
+        passes.push((pass, code));
+    }
+    let warnings = glsl::translate(passes, &start, output)?;
+    files.warnings.extend(warnings);
+    Ok(())
+}
+
+/// `// 512x512` or `// 0.5` after a buffer's uniform, as arguments of `@buffer`.
+fn size_of(buffer: &str, tokens: &[Token]) -> Option<String> {
+    let is_it = |[name, end, comment]: &&[Token; 3]| {
+        name.is(buffer) && end.is(";") && comment.kind == Kind::Comment && comment.breaks == 0
+    };
+    let word = tokens.array_windows().find(is_it)?[2].text.trim_start_matches('/').split_whitespace().next()?;
+    Some(match word.split_once('x') {
+        Some((width, height)) => format!(", size = ({}, {})", width.parse::<u32>().ok()?, height.parse::<u32>().ok()?),
+        None => format!(", scale = {}", word.parse::<f32>().ok()?),
+    })
+}

@@ -1,0 +1,197 @@
+//! Tokens of GLSL, and of the directives of every dialect. It accepts any text.
+
+use std::rc::Rc;
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::source::token::{is_word, leading_word, line_length};
+
+const PAIRS: &[&str] = &[
+    "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
+    "|=", "^=", "##",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Number,
+    Symbol,
+    /// With its quotes.
+    Text,
+    Comment,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub text: Rc<str>,
+    /// For what a macro gave, where the macro was used.
+    pub place: Place,
+    /// Line ends between the previous token and this one.
+    pub breaks: u8,
+    pub after_space: bool,
+    /// A macro's name that came out of that macro, and so stays a name.
+    pub spent: bool,
+    /// The `#define` that this number is the whole of.
+    pub constant: Option<Rc<Constant>>,
+}
+
+#[derive(Debug)]
+pub struct Constant {
+    pub name: Token,
+    pub comment: Option<Token>,
+}
+
+impl Token {
+    pub fn is(&self, text: &str) -> bool {
+        *self.text == *text
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.place.clone().error(message)
+    }
+
+    /// What stands between the quotes.
+    pub fn unquoted(&self) -> Option<&str> {
+        (self.kind == Kind::Text).then(|| &self.text[1..self.text.len() - 1])
+    }
+}
+
+pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
+    let (file, end) = (source.file.clone(), source.range.end);
+    let (mut at, mut breaks) = (source.range.start, 1_u8);
+    std::iter::from_fn(move || {
+        let (text, before) = (&file.text[..end], at);
+        loop {
+            let rest = &text[at..];
+            match rest.chars().next()? {
+                '\\' if continuation(rest) > 0 => at += continuation(rest),
+                c if c.is_whitespace() || c == '\u{feff}' => {
+                    breaks = breaks.saturating_add((c == '\n' || c == '\r' && !rest.starts_with("\r\n")).into());
+                    at += c.len_utf8();
+                }
+                _ => break,
+            }
+        }
+        let (start, (kind, length)) = (at, measure(&text[at..]));
+        at += length;
+        Some(Token {
+            kind,
+            text: text[start..at].into(),
+            place: file.place(start..at),
+            breaks: std::mem::take(&mut breaks),
+            after_space: start > before,
+            spent: false,
+            constant: None,
+        })
+    })
+}
+
+/// The text of each token that is no comment.
+pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
+    let all = std::iter::from_fn(move || {
+        text = text.trim_start();
+        let (kind, length) = (!text.is_empty()).then(|| measure(text))?;
+        let (word, rest) = text.split_at(length);
+        text = rest;
+        Some((kind, word))
+    });
+    all.filter(|(kind, _)| *kind != Kind::Comment).map(|(_, word)| word)
+}
+
+/// The tokens of text that we wrote, as if they stood at `place`.
+pub fn tokens_at(text: &str, place: &Place) -> Vec<Token> {
+    let own = crate::diagnostic::File::new("", text).place(0..text.len());
+    tokens(&own).map(|token| Token { place: place.clone(), breaks: 0, ..token }).collect()
+}
+
+/// The length of the backslash and line end that `text` starts with, if it does.
+fn continuation(text: &str) -> usize {
+    ["\\\r\n", "\\\n", "\\\r"].into_iter().find(|ending| text.starts_with(ending)).map_or(0, str::len)
+}
+
+fn measure(rest: &str) -> (Kind, usize) {
+    let is_digit = |c: char| c.is_ascii_digit();
+    if rest.starts_with("//") {
+        let mut length = line_length(rest);
+        while rest[..length].ends_with('\\') && length < rest.len() {
+            length += continuation(&rest[length - 1..]) - 1;
+            length += line_length(&rest[length..]);
+        }
+        (Kind::Comment, length)
+    } else if let Some(inside) = rest.strip_prefix("/*") {
+        (Kind::Comment, inside.find("*/").map_or(rest.len(), |length| length + 4))
+    } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(is_digit) {
+        let (bytes, is_hex) = (rest.as_bytes(), rest.starts_with("0x") || rest.starts_with("0X"));
+        let continues = |at: usize| match bytes[at] {
+            b'+' | b'-' => !is_hex && bytes[at - 1].eq_ignore_ascii_case(&b'e'),
+            byte => byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_',
+        };
+        (Kind::Number, (1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len()))
+    } else if rest.starts_with(is_word) {
+        (Kind::Word, leading_word(rest).len())
+    } else if let Some(length) = quoted_length(rest) {
+        (Kind::Text, length)
+    } else {
+        (Kind::Symbol, PAIRS.iter().find(|pair| rest.starts_with(**pair)).map_or(1, |pair| pair.len()))
+    }
+}
+
+fn quoted_length(rest: &str) -> Option<usize> {
+    let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let mut is_escaped = false;
+    let length = rest[1..].find(|c| {
+        let ends = c == quote && !is_escaped || matches!(c, '\n' | '\r');
+        is_escaped = c == '\\' && !is_escaped;
+        ends
+    })?;
+    rest[1 + length..].starts_with(quote).then_some(length + 2)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Signed(i64),
+    Unsigned(i64),
+    Float(f64),
+}
+
+impl Number {
+    pub fn read(token: &Token) -> Result<Self, Diagnostic> {
+        let text = token.text.to_ascii_lowercase();
+        let digits = text.strip_suffix(['u', 'i']).unwrap_or(&text);
+        let whole = match digits.strip_prefix("0x") {
+            Some(digits) => i64::from_str_radix(digits, 16),
+            None if text.contains(['.', 'e', 'f']) => {
+                let number = text.trim_end_matches('f').trim_end_matches('l').parse().map(Self::Float);
+                return number.map_err(|_| token.error(format!("`{}` is not a number", token.text)));
+            }
+            None => i64::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }),
+        };
+        let whole = whole.map_err(|_| token.error(format!("`{}` is not a number", token.text)))?;
+        Ok(if text.ends_with('u') { Self::Unsigned(whole) } else { Self::Signed(whole) })
+    }
+
+    pub fn value(self) -> f64 {
+        match self {
+            Self::Signed(whole) | Self::Unsigned(whole) => whole as f64,
+            Self::Float(number) => number,
+        }
+    }
+}
+
+/// How tightly a binary operator binds, as in C.
+pub fn precedence(operator: &str) -> Option<u8> {
+    Some(match operator {
+        "||" => 1,
+        "^^" => 2,
+        "&&" => 3,
+        "|" => 4,
+        "^" => 5,
+        "&" => 6,
+        "==" | "!=" => 7,
+        "<" | ">" | "<=" | ">=" => 8,
+        "<<" | ">>" => 9,
+        "+" | "-" => 10,
+        "*" | "/" | "%" => 11,
+        _ => return None,
+    })
+}

@@ -1,0 +1,136 @@
+//! Other tools' shaders. Each dialect yields annotated WGSL and a map back, so nothing downstream knows of them.
+
+mod bevy;
+mod calculate;
+mod conditions;
+mod declarations;
+mod files;
+mod fragment_toys;
+mod glsl;
+mod glsl_viewer;
+mod lex;
+mod output;
+mod shadertoy;
+mod toys;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::token::{Kind, Tokens};
+use super::{Source, disk};
+use crate::diagnostic::{Diagnostic, File};
+pub use declarations::{Declaration, declarations, mentions};
+use files::Files;
+use output::Output;
+pub use shadertoy::{is_side_tab, main_tab};
+
+const GLSL_ENDINGS: [&str; 5] = ["glsl", "frag", "fs", "fsh", "glslf"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Dialect {
+    /// An effect, or plain WGSL
+    Wgsl,
+    /// compute.toys and wgpu-compute-toy
+    ComputeToys,
+    /// GLSL with `mainImage`: one file, a folder of tabs, or exported JSON
+    Shadertoy,
+    /// GLSL with `main` and loose uniforms
+    Glslviewer,
+    /// WGSL with Bevy's `#import` lines
+    Shadplay,
+    /// WGSL with `main_image`, or a .wgs file
+    Wgshadertoy,
+    /// WGSL with `fragmentMain` and an undeclared `inputs`
+    WebgpuShaderToy,
+}
+
+/// Whether a file of this name may be a shader.
+pub fn has_shader_ending(path: &Path) -> bool {
+    ["wgsl", "wgs"].iter().chain(&GLSL_ENDINGS).any(|ending| disk::has_ending(path, ending))
+}
+
+/// Whether it is JSON from Shadertoy, rather than a preset or a sidecar.
+pub fn is_export(file: &File) -> bool {
+    disk::has_ending(&file.path, "json") && file.text.contains("\"renderpass\"")
+}
+
+impl Dialect {
+    /// `None` for a file that gives no sign of being a whole shader, such as an include.
+    pub fn of(file: &File) -> Option<Self> {
+        if is_export(file) {
+            return Some(Self::Shadertoy);
+        } else if disk::has_ending(&file.path, "wgs") {
+            return Some(Self::Wgshadertoy);
+        }
+        let words: Vec<&str> = match disk::has_ending(&file.path, "wgsl") {
+            true => Tokens::new(&file.text)
+                .filter(|token| token.kind != Kind::Comment)
+                .map(|token| &file.text[token.range])
+                .collect(),
+            false => lex::words(&file.text).collect(),
+        };
+        let has = |first: &str, second: &[&str]| words.array_windows().any(|[a, b]| *a == first && second.contains(b));
+        let is_given =
+            |name: &str| words.contains(&name) && declarations(&file.text).iter().all(|known| known.name != name);
+        let (draws, computes) = (has("@", &["fragment"]), has("@", &["compute"]) || has("(", &["compute"]));
+        Some(match () {
+            () if has("#", &["import"]) => return draws.then_some(Self::Shadplay),
+            () if draws && has("fn", &["fragmentMain"]) && is_given("inputs") && !has("@", &["group"]) => {
+                Self::WebgpuShaderToy
+            }
+            () if computes && !draws && has("#", &toys::OWN_DIRECTIVES) => Self::ComputeToys,
+            () if computes && !draws && !words.contains(&"texture_storage_2d") && is_given("screen") => {
+                Self::ComputeToys
+            }
+            () if draws || computes => Self::Wgsl,
+            () if has("fn", &["main_image"]) => Self::Wgshadertoy,
+            () if has("void", &["mainImage", "mainSound", "mainCubemap"]) || has("define", &["mainImage"]) => {
+                Self::Shadertoy
+            }
+            () if has("void", &["main"]) && has("#", &["iChannel0", "iUniform", "iKeyboard"]) => Self::Shadertoy,
+            () if has("void", &["main"]) && words.contains(&"iResolution") => Self::Shadertoy,
+            () if has("void", &["main"]) && !words.contains(&"gl_Position") => Self::Glslviewer,
+            () => return None,
+        })
+    }
+
+    /// Like [`Self::of`], for a file that was asked for.
+    pub fn likeliest(file: &File) -> Self {
+        let is_glsl = GLSL_ENDINGS.iter().chain(&["json"]).any(|ending| disk::has_ending(&file.path, ending));
+        Self::of(file).unwrap_or(if is_glsl { Self::Shadertoy } else { Self::Wgsl })
+    }
+
+    pub fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+}
+
+/// Gives `source` the translation of its root, or the reason why there is none.
+pub(super) fn translate(source: &mut Source) {
+    let mut files = Files::new(&source.root, &source.options);
+    let translated = super::with_deep_stack(|| write(source.dialect, &mut files));
+    let Files { mut dependencies, warnings, uses_size, .. } = files;
+    dependencies.sort();
+    dependencies.dedup();
+    source.dependencies.extend(dependencies);
+    source.problems.extend(warnings);
+    source.uses_size = uses_size;
+    match translated.map_err(|reason| source.root.place(0..0).error(reason)).flatten() {
+        Ok(file) => source.append(files::whole(&file)),
+        Err(problem) => source.problems.push(problem),
+    }
+}
+
+fn write(dialect: Dialect, files: &mut Files) -> Result<Arc<File>, Diagnostic> {
+    let mut output = Output::default();
+    match dialect {
+        Dialect::Wgsl => output.copy(files::whole(&files.root)),
+        Dialect::ComputeToys => toys::translate(files, &mut output)?,
+        Dialect::Shadertoy => shadertoy::translate(files, &mut output)?,
+        Dialect::Glslviewer => glsl_viewer::translate(files, &mut output)?,
+        Dialect::Shadplay => bevy::translate(files, &mut output)?,
+        Dialect::Wgshadertoy => fragment_toys::wgshadertoy(files, &mut output)?,
+        Dialect::WebgpuShaderToy => fragment_toys::webgpu_shader_toy(files, &mut output),
+    }
+    Ok(output.finish(&files.root.path))
+}

@@ -1,0 +1,53 @@
+//! A translation as it is written, with where each piece of it came from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::{File, Origin, Place};
+
+#[derive(Default)]
+pub struct Output {
+    pub text: String,
+    origins: Vec<Origin>,
+}
+
+impl Output {
+    pub fn copy(&mut self, place: Place) {
+        self.origins.push(Origin { start: self.text.len(), place: place.clone(), is_copy: true });
+        self.text.push_str(place.text());
+    }
+
+    /// Adds text that stands for what is at `place`.
+    pub fn write(&mut self, text: &str, place: &Place) {
+        self.origins.push(Origin { start: self.text.len(), place: place.clone(), is_copy: false });
+        self.text.push_str(text);
+    }
+
+    pub fn end_line(&mut self, place: &Place) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.write("\n", place);
+        }
+    }
+
+    /// Leaves one empty line.
+    pub fn gap(&mut self, place: &Place) {
+        self.end_line(place);
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.write("\n", place);
+        }
+    }
+
+    /// Adds a line about the whole file. Nothing in `prose` becomes an annotation.
+    pub fn describe(&mut self, prose: &str, place: &Place) {
+        self.write(&format!("//! {}\n", comment_text(prose).replace('@', "(at)").trim_end()), place);
+    }
+
+    pub fn finish(self, path: &Path) -> Arc<File> {
+        File::translated(path, self.text, self.origins)
+    }
+}
+
+/// Without anything that would end a line comment.
+pub fn comment_text(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+}

@@ -1,0 +1,138 @@
+//! compute.toys, as its site and the older wgpu-compute-toy run it: compute entry points after a prelude.
+
+mod preprocess;
+mod sidecar;
+
+use std::sync::Arc;
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::declarations::{Declaration, declarations, mentions, needed_text};
+use super::files::{Files, not_fetched};
+use super::output::Output;
+use crate::diagnostic::{Diagnostic, File};
+use preprocess::Shader;
+use sidecar::Sidecar;
+
+/// Those that no other WGSL tool has.
+pub const OWN_DIRECTIVES: [&str; 8] =
+    ["storage", "workgroup_count", "dispatch_once", "dispatch_count", "define", "calcdefine", "assert", "data"];
+const PRELUDE: &str = include_str!("prelude.wgsl");
+const SHOW: &str = "\
+@group(0) @binding(18) var kept_screen: texture_2d<f32>; // @target(screen)
+
+// Shows `screen`, which keeps its contents between frames.
+@fragment
+fn show_screen(@location(0) uv: vec2f) -> @location(0) vec4f {
+    return vec4f(textureLoad(kept_screen, vec2i(uv * vec2f(textureDimensions(kept_screen))), 0).rgb, 1.0);
+}
+";
+
+pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
+    let (sidecar, shader) = (Sidecar::read(files)?, preprocess::run(files)?);
+    let body = &shader.body;
+    let own = declarations(&body.text);
+    let entries: Vec<_> = own.iter().filter(|declaration| declaration.attributes.contains(&"compute")).collect();
+    for (name, dispatch) in shader.dispatches.iter().filter(|(name, _)| entries.iter().all(|entry| entry.name != *name))
+    {
+        let warning = dispatch.place.clone().warning(format!("there is no entry point `{name}`"));
+        files.warnings.push(warning.suggest(name, entries.iter().map(|entry| entry.name)));
+    }
+    // One entry point that paints every pixel needs no earlier frame, so it can store to the screen itself.
+    let has_state = mentions(&body.text).any(|(name, _)| matches!(name, "passStore" | "pass_out" | "read_write"));
+    let keeps_screen = has_state || entries.len() > 1 || !shader.dispatches.is_empty() || files.uses_size;
+    let library = library(&sidecar, &shader, keeps_screen, files);
+    let prelude = needed_text(&library, &format!("{} screen {}", body.text, needs_source(&body.text)));
+
+    let start = files.start();
+    let write = |pointer: &str| {
+        let mut output = Output::default();
+        sidecar.credit.iter().for_each(|credit| output.describe(credit, &start));
+        output.write("//! @linear\n\n", &start);
+        for line in &shader.extensions {
+            output.copy(line.clone());
+            output.end_line(&start);
+        }
+        output.write(&prelude.replace("POINTER", pointer), &start);
+        output.gap(&start);
+        shader.constants.iter().for_each(|(text, place)| output.write(text, place));
+        output.gap(&start);
+        annotate(&shader, &entries, &mut output);
+        output.gap(&start);
+        output.write(if keeps_screen { SHOW } else { "" }, &start);
+        output
+    };
+    // The two engines differ in the type of `mouse.pos`.
+    *output = write("vec2i");
+    if prelude.contains("POINTER") && !is_valid(&output.text) {
+        let native = write("vec2u");
+        if is_valid(&native.text) {
+            *output = native;
+        }
+    }
+    Ok(())
+}
+
+/// `pass_out` is a view of `pass_in`, which must be there even if nothing reads it.
+fn needs_source(text: &str) -> &'static str {
+    if mentions(text).any(|(name, _)| matches!(name, "passStore" | "pass_out")) { "pass_in" } else { "" }
+}
+
+fn is_valid(text: &str) -> bool {
+    crate::source::long_chain(text).is_none()
+        && naga::front::wgsl::parse_str(text)
+            .is_ok_and(|module| Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).is_ok())
+}
+
+/// All that the engines declare for a shader.
+fn library(sidecar: &Sidecar, shader: &Shader, keeps_screen: bool, files: &mut Files) -> String {
+    let [width, height] = files.options.size;
+    let size = if files.uses_size { format!(", size = ({width}, {height})") } else { String::new() };
+    let screen = if keeps_screen { format!(" // @buffer(crop{size})") } else { String::new() };
+    let mut text = format!("@group(0) @binding(7) var screen: texture_storage_2d<rgba16float, write>;{screen}\n");
+    text +=
+        &PRELUDE.replace("FORMAT", if sidecar.float32 { "rgba32float" } else { "rgba16float" }).replace(" SIZE", &size);
+    text += &sidecar.custom(&shader.body, files);
+    for (index, address) in sidecar.textures.iter().enumerate() {
+        let name = format!("channel{index}");
+        let annotation = files.copy_of(address).unwrap_or_else(|| stand_in(&name, address, &shader.body, files));
+        text += &format!("@group(0) @binding({}) var {name}: texture_2d<f32>; // {annotation}\n", 10 + index);
+    }
+    if !shader.data.is_empty() {
+        let members: String =
+            shader.data.iter().map(|(name, all)| format!("    {name}: array<u32, {}>,\n", all.len())).collect();
+        let arrays: Vec<_> =
+            shader.data.values().map(|all| format!("array<u32, {}>({})", all.len(), all.join(", "))).collect();
+        text += &format!("struct Data {{\n{members}}}\nconst data = Data({});\n", arrays.join(", "));
+    }
+    text
+}
+
+fn stand_in(channel: &str, address: &str, body: &Arc<File>, files: &mut Files) -> String {
+    if address.is_empty() || address.ends_with("/blank.png") {
+        return "@image(black)".into();
+    }
+    if let Some((_, range)) = mentions(&body.text).find(|(name, _)| *name == channel) {
+        let warning = body.place(range).warning(format!("`{channel}` {}", not_fetched(address)));
+        files.warnings.push(warning.note(format!("drop a file on its slot, or pass `--set {channel}=FILE`")));
+    }
+    format!("@image({})", if address.contains("noise") { "noise" } else { "testcard" })
+}
+
+/// Copies the shader, with each entry point's directives as annotations above it.
+fn annotate(shader: &Shader, entries: &[&Declaration], output: &mut Output) {
+    let (body, mut copied) = (&shader.body, 0);
+    for entry in entries {
+        let (dispatch, head) = (shader.dispatches.get(entry.name), body.place(entry.head..entry.head + 1));
+        let groups = dispatch.and_then(|dispatch| dispatch.groups);
+        let mut notes =
+            vec![groups.map_or("@threads(screen)".into(), |[x, y, z]| format!("@workgroups({x}, {y}, {z})"))];
+        notes.extend(dispatch.and_then(|dispatch| dispatch.count).map(|count| format!("@repeat({count})")));
+        notes.extend(dispatch.filter(|dispatch| dispatch.once).map(|_| "@once(restart)".into()));
+        output.copy(body.place(copied..entry.head));
+        output.end_line(&head);
+        output.write(&format!("// {}\n", notes.join(" ")), dispatch.map_or(&head, |dispatch| &dispatch.place));
+        copied = entry.head;
+    }
+    output.copy(body.place(copied..body.text.len()));
+}
