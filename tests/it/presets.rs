@@ -231,7 +231,7 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
     let folder = Folder::new();
     let text = |[a, b, c, d, waves, e]: [&str; 6]| {
         let members = format!(
-            "a: f32, // Tip. @default({a}) @range(0, 9)\nb: vec3f, // @color{b}\nc: u32,{c} d: f32,{d}\n@align(16) waves: array<Wave, 2>,{waves}"
+            "a: f32, // Tip. @default({a}) @range(0, 9)\nb: vec3f, // @color{b}\nc: u32{c}, d: f32,{d}\n@align(16) waves: array<Wave, 2>,{waves}"
         );
         let text = format!(
             "// 雨\nstruct Wave {{ @size(16) at: vec2f, // @default(1)\n}}\noverride e = {e};\n{}",
