@@ -1,56 +1,31 @@
 //! What the shipped effects, many passes and large files cost.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use shaderlive::gpu::Gpu;
 use shaderlive::source::embedded;
 
 use crate::viewer::{Viewer, median, milliseconds_since};
 
-/// Each reference effect, and the text of a number in it that digits can be added to.
-pub const REFERENCE: [(&str, &str); 7] = [
-    ("rain", "let bend = 0.25"),
-    ("water", "-1.0) * 0.1"),
-    ("wind", "uv.x, (1.0"),
-    ("ripples", "* 0.0002"),
-    ("zigzag", "1.0 - 0.45"),
-    ("lighting", "smoothstep(10.0"),
-    ("partial_lighting", "vec3f(0.04"),
-];
+const REFERENCE: [&str; 7] = ["rain", "water", "wind", "ripples", "zigzag", "lighting", "partial_lighting"];
 
-pub fn write_examples(folder: &Path) -> Result<()> {
-    Ok(embedded::examples().try_for_each(|(name, text)| std::fs::write(folder.join(format!("{name}.wgsl")), text))?)
+pub fn write_reference(folder: &Path) -> Result<[PathBuf; 7]> {
+    embedded::examples().try_for_each(|(name, text)| std::fs::write(folder.join(format!("{name}.wgsl")), text))?;
+    Ok(REFERENCE.map(|name| folder.join(format!("{name}.wgsl"))))
 }
 
 pub fn reference(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
-    write_examples(folder)?;
-    println!(
-        "| effect | frame | host time | number edit | in frames | resources made in 30 frames |\n|---|---:|---:|---:|---:|---:|"
-    );
-    for (name, number) in REFERENCE {
-        let path = folder.join(format!("{name}.wgsl"));
-        let (text, mut viewer) = (std::fs::read_to_string(&path)?, Viewer::open(gpu, &path, size)?);
-        ensure!(text.contains(number), "{name} no longer has `{number}`");
+    println!("\n| effect | frame | host time | resources made in 30 frames |\n|---|---:|---:|---:|");
+    for (name, path) in REFERENCE.into_iter().zip(write_reference(folder)?) {
+        let mut viewer = Viewer::open(gpu, &path, size)?;
         let created = gpu.resources_created();
         let frames = viewer.frames(30)?;
-        let created = gpu.resources_created() - created;
-        let mut edits = Vec::new();
-        for _ in 0..5 {
-            std::fs::write(&path, text.replace(number, &format!("{number}0{}", fastrand::u32(1000..9999))))?;
-            let saved = Instant::now();
-            viewer.until_reloaded()?;
-            edits.push(milliseconds_since(saved));
-            viewer.settle()?;
-        }
-        let (frame, edit) = (median(frames.iter().map(|frame| frame.total)), median(edits));
-        println!(
-            "| {name} | {frame:.1} | {:.2} | {edit:.1} | {:.1} | {created} |",
-            median(frames.iter().map(|frame| frame.host)),
-            edit / frame
-        );
+        let (frame, host) =
+            (median(frames.iter().map(|frame| frame.total)), median(frames.iter().map(|frame| frame.host)));
+        println!("| {name} | {frame:.1} | {host:.2} | {} |", gpu.resources_created() - created);
     }
     Ok(())
 }

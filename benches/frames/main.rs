@@ -1,7 +1,15 @@
 //! Times frames and reloads without a window. Prints Markdown tables of milliseconds.
 
+mod baseline;
+mod edits;
 mod effects;
+#[expect(dead_code, reason = "the other benchmark makes its own edits")]
+#[path = "../save_to_pixel/scene.rs"]
+mod scene;
+mod subject;
 mod viewer;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -9,7 +17,13 @@ use shaderlive::gpu::Gpu;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    /// Frames of the reference effects, and a number edit in each
+    /// Edits of the ray-marched scenes, beside a blocking rebuild
+    Scenes,
+    /// The same for the reference effects
+    Edits,
+    /// The same for each --file
+    Files,
+    /// Frames of the reference effects
     Reference,
     /// Host time as the passes grow
     Passes,
@@ -19,8 +33,14 @@ enum Part {
 
 #[derive(Parser)]
 struct Args {
-    #[arg(value_enum, default_values = ["reference", "passes", "loading"])]
+    #[arg(value_enum, default_values = ["scenes", "edits", "reference", "passes", "loading"])]
     parts: Vec<Part>,
+    /// A native effect. It is edited in place, and put back
+    #[arg(long, num_args = 1..)]
+    file: Vec<PathBuf>,
+    /// Of each kind, for each effect
+    #[arg(long, default_value_t = 7)]
+    saves: usize,
     /// Of a 16:9 picture
     #[arg(long, default_value_t = 360)]
     height: u32,
@@ -34,6 +54,9 @@ fn main() -> Result<()> {
     let (info, size) = (gpu.adapter.get_info(), [args.height * 16 / 9, args.height]);
     println!("{} ({}), {} x {}\n", info.name, info.driver_info, size[0], size[1]);
     args.parts.iter().try_for_each(|part| match part {
+        Part::Scenes => edits::table(&gpu, &edits::scenes(folder.path())?, size, args.saves),
+        Part::Edits => edits::table(&gpu, &effects::write_reference(folder.path())?, size, args.saves),
+        Part::Files => edits::table(&gpu, &args.file, size, args.saves),
         Part::Reference => effects::reference(&gpu, folder.path(), size),
         Part::Passes => effects::many_passes(&gpu, folder.path()),
         Part::Loading => effects::large_files(&gpu, folder.path()),

@@ -1,20 +1,22 @@
 //! The live loop with a picture read back in place of a window.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use shaderlive::compile::Program;
 use shaderlive::gpu::Gpu;
 use shaderlive::live::{Activity, Player, Session, Step};
-use shaderlive::params::Tuning;
+use shaderlive::params::{Inputs, Moment, Tuning};
+use shaderlive::render::{Executor, Pace, Picture};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Viewer {
     pub session: Session,
     player: Player,
-    gpu: Gpu,
+    texel: Texel,
     size: [u32; 2],
     /// Moves by one frame at 60 a second each time, so that an effect with `@fps` never skips one.
     clock: Instant,
@@ -24,7 +26,7 @@ pub struct Viewer {
 pub struct Frame {
     /// Recording and submitting.
     pub host: f64,
-    /// Until the GPU has finished.
+    /// Until a pixel of it has been read back.
     pub total: f64,
     /// How the save that this frame was the first to show got there.
     pub reload: Option<Step>,
@@ -44,23 +46,38 @@ impl Viewer {
     pub fn open(gpu: &Gpu, path: &Path, size: [u32; 2]) -> Result<Self> {
         let (wake, woken) = mpsc::channel();
         let session = Session::open(gpu, path, Tuning::new(path, Default::default()), None, move || _ = wake.send(()))?;
-        let mut viewer =
-            Self { session, player: Player::new(gpu.clone()), gpu: gpu.clone(), size, clock: Instant::now(), woken };
+        let mut viewer = Self {
+            session,
+            player: Player::new(gpu.clone()),
+            texel: Texel::new(gpu),
+            size,
+            clock: Instant::now(),
+            woken,
+        };
         viewer.settle()?;
         Ok(viewer)
     }
 
     pub fn frame(&mut self) -> Result<Frame> {
-        self.session.update();
         let started = Instant::now();
+        self.session.update();
         self.clock += Duration::from_micros(16_667);
         self.player.draw(&self.session, self.clock, self.size, Default::default());
         let host = milliseconds_since(started);
-        self.gpu.wait().map_err(anyhow::Error::msg)?;
+        self.player.executor.picture().map_or(Ok(()), |picture| self.texel.read(picture))?;
         let reload = self.session.frame_finished().map(|reload| reload.step);
         match self.session.problems().chain(self.player.problem()).find(|problem| problem.is_error()) {
             Some(problem) => Err(anyhow!("{problem}")),
             None => Ok(Frame { host, total: milliseconds_since(started), reload }),
+        }
+    }
+
+    /// Or until a save is ready to show.
+    pub fn rest_until(&mut self, beat: Instant) {
+        while !self.session.has_undrawn_reload()
+            && self.woken.recv_timeout(beat.saturating_duration_since(Instant::now())).is_ok()
+        {
+            self.session.update();
         }
     }
 
@@ -87,5 +104,64 @@ impl Viewer {
             self.frame()?;
         }
         self.frames(3).map(drop)
+    }
+}
+
+/// Reads one texel of a picture, which is possible only once all of it is drawn.
+struct Texel(Gpu, wgpu::Buffer);
+
+impl Texel {
+    fn new(gpu: &Gpu) -> Self {
+        Self(gpu.clone(), gpu.buffer("texel", 8, wgpu::BufferUsages::MAP_READ))
+    }
+
+    fn read(&self, picture: &Picture) -> Result<()> {
+        let Self(gpu, buffer) = self;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let to = wgpu::TexelCopyBufferInfo { buffer, layout: Default::default() };
+        encoder.copy_texture_to_buffer(picture.view.texture().as_image_copy(), to, Default::default());
+        gpu.queue.submit([encoder.finish()]);
+        gpu.read(buffer, |_| ()).map_err(anyhow::Error::msg)
+    }
+}
+
+/// Draws given programs frame by frame, with no session.
+pub struct Easel {
+    executor: Executor,
+    texel: Texel,
+    size: [u32; 2],
+    frame: u64,
+}
+
+impl Easel {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        Self { executor: Executor::new(gpu.clone(), false), texel: Texel::new(gpu), size, frame: 0 }
+    }
+
+    pub fn picture(&self) -> Result<&Picture> {
+        self.executor.picture().context("nothing was drawn")
+    }
+
+    /// Returns its milliseconds.
+    pub fn frame(&mut self, program: &Arc<Program>) -> Result<f64> {
+        let (started, (integrals, keyboard)) = (Instant::now(), Default::default());
+        let moment = Moment {
+            time: 2.0 + self.frame as f64 / 60.0,
+            delta_time: 1.0 / 60.0,
+            frame: self.frame,
+            ..Default::default()
+        };
+        let inputs = Inputs {
+            values: &program.plan.values,
+            integrals: &integrals,
+            keyboard: &keyboard,
+            moment,
+            size: self.size,
+        };
+        self.executor.draw(program, &inputs, Pace::Advance)?;
+        self.texel.read(self.picture()?)?;
+        self.executor.check()?;
+        self.frame += 1;
+        Ok(milliseconds_since(started))
     }
 }

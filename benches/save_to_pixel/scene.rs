@@ -102,7 +102,9 @@ impl Scene {
 
 /// A term too small to see, whose shape no cache holds.
 fn new_term() -> String {
-    let nested = (0..12)
-        .fold("pixel.x".to_owned(), |term, _| format!("{}({term})", ["sin", "cos", "fract"][fastrand::usize(..3)]));
-    format!("0.001 * {nested}")
+    format!("0.001 * {}", nested_calls("pixel.x"))
+}
+
+pub fn nested_calls(innermost: &str) -> String {
+    (0..12).fold(innermost.into(), |term, _| format!("{}({term})", ["sin", "cos", "fract"][fastrand::usize(..3)]))
 }

@@ -40,7 +40,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Draw an effect into a file, without a window
-    Render(render::Args),
+    Render(Box<render::Args>),
     /// Report what is wrong with effects and their presets; needs no GPU
     Check(check::Args),
     /// Print an effect's parameters, resources and passes as JSON; needs no GPU
@@ -80,7 +80,7 @@ pub fn run() -> ! {
     }
     let cli = Cli::parse();
     let outcome = match cli.command {
-        Some(Command::Render(args)) => off_main_thread(|| render::run(args)),
+        Some(Command::Render(args)) => off_main_thread(|| render::run(*args)),
         Some(Command::Check(args)) => off_main_thread(move || check::run(&args)),
         Some(Command::Reflect(args)) => off_main_thread(move || reflect::run(&args)),
         Some(Command::New(args)) => new::run(&args),

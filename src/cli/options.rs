@@ -1,10 +1,11 @@
 //! Options that the window and `render` share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Choice, Gpu};
 use crate::params::{Assignment, Look, Tuning};
 
 const LARGEST_SIDE: u32 = 16_384;
@@ -23,10 +24,27 @@ pub struct Start {
     /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     max_memory: Option<u64>,
+    /// The most loop rounds for one pixel, vertex or thread [default: 1000000; 65000 on a software driver]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 31))]
+    loop_budget: Option<u32>,
+    /// The most time for one frame [default: 1.5; more for large exports, and on a software driver]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    frame_budget: Option<f64>,
+    #[command(flatten)]
+    device: Choice,
 }
 
 impl Start {
-    pub fn limit(&self, mut gpu: Gpu) -> Gpu {
+    pub fn gpu(&self) -> Result<Gpu> {
+        Ok(self.limit(self.device.headless()?))
+    }
+
+    pub fn gpu_for(&self, window: &Arc<winit::window::Window>) -> Result<(Gpu, wgpu::Surface<'static>)> {
+        self.device.for_window(window).map(|(gpu, surface)| (self.limit(gpu), surface))
+    }
+
+    fn limit(&self, mut gpu: Gpu) -> Gpu {
+        (gpu.limits.loop_rounds, gpu.limits.frame_seconds) = (self.loop_budget, self.frame_budget);
         gpu.limits.memory = self.max_memory.unwrap_or(gpu.limits.memory);
         gpu
     }
@@ -64,6 +82,10 @@ pub fn rate(text: &str) -> Result<f64, String> {
     Some(number(text)?)
         .filter(|rate| (0.01..=10_000.0).contains(rate))
         .ok_or_else(|| "expected a rate from 0.01 to 10000".into())
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&seconds| seconds > 0.0).ok_or_else(|| "expected more than 0 seconds".into())
 }
 
 fn bytes(text: &str) -> Result<u64, String> {

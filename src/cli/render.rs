@@ -11,7 +11,6 @@ use crate::compile::{Plan, Program};
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::Effect;
 use crate::export::{Shot, Still};
-use crate::gpu::Gpu;
 use crate::params::Mouse;
 use crate::source::{Source, disk};
 
@@ -69,7 +68,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.watch {
         return super::watch::run(&args.file, &args.start, &args.output, shot);
     }
-    let (mut tuning, gpu) = (args.start.fixed(&args.file)?, args.start.limit(Gpu::headless()?));
+    let (mut tuning, gpu) = (args.start.fixed(&args.file)?, args.start.gpu()?);
     let effect =
         super::effect_of(Effect::analyse(Source::load(&args.file), tuning.look().backdrop(), gpu.capabilities()))?;
     tuning.adopt(effect.clone());

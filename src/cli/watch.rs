@@ -8,11 +8,10 @@ use anyhow::Result;
 use super::options::Start;
 use crate::diagnostic;
 use crate::export::{Shot, Still};
-use crate::gpu::Gpu;
 use crate::live::Session;
 
 pub fn run(file: &Path, start: &Start, output: &Path, shot: Shot) -> Result<()> {
-    let (tuning, gpu) = (start.fixed(file)?, start.limit(Gpu::headless()?));
+    let (tuning, gpu) = (start.fixed(file)?, start.gpu()?);
     let (wake, woken) = mpsc::channel();
     let mut session = Session::open(&gpu, file, tuning, None, move || _ = wake.send(()))?;
     let mut still = Still::new(gpu);

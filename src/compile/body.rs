@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use naga::valid::FunctionInfo;
 use naga::{Arena, Block, Expression, Function, Handle, Literal, MathFunction, ScalarKind, Span, Statement, TypeInner};
 
-use super::extract::{Copier, MAX_NUMBERS, Unsupported, emit};
+use super::extract::{Copier, MAX_NUMBERS, Unsupported};
+use super::ir::emit;
 use super::operands;
 
 type Value = Result<Handle<Expression>, Unsupported>;
@@ -45,7 +46,7 @@ impl<'a, 'm> Body<'a, 'm> {
             let copy = body.to.local_variables.append(copy, Span::UNDEFINED);
             body.locals.push(copy);
             if let Some(value) = value.filter(|_| is_late) {
-                let pointer = emit(&mut body.to, &mut block, Expression::LocalVariable(copy));
+                let pointer = emit(&mut body.to.expressions, &mut block, Expression::LocalVariable(copy));
                 block.push(Statement::Store { pointer, value }, Span::UNDEFINED);
             }
         }
@@ -59,7 +60,7 @@ impl<'a, 'm> Body<'a, 'm> {
         let mut block = Block::new();
         for (variable, init) in std::mem::take(&mut self.copier.late_initialisers) {
             let value = self.constant(init, Home::Module, true, &mut block)?;
-            let pointer = emit(&mut self.to, &mut block, Expression::GlobalVariable(variable));
+            let pointer = emit(&mut self.to.expressions, &mut block, Expression::GlobalVariable(variable));
             block.push(Statement::Store { pointer, value }, Span::UNDEFINED);
         }
         self.to.body.splice(0..0, block);
@@ -67,7 +68,7 @@ impl<'a, 'm> Body<'a, 'm> {
             // Through an index that is itself loaded, which is what the driver does not follow.
             let mut block = Block::new();
             let (index, numbers) = (self.load_number(0, &mut block), self.copier.numbers());
-            let mut emit = |expression| emit(&mut self.to, &mut block, expression);
+            let mut emit = |expression| emit(&mut self.to.expressions, &mut block, expression);
             let base = emit(Expression::GlobalVariable(numbers));
             let base = emit(Expression::Access { base, index });
             let pointer = emit(Expression::AccessIndex { base, index: 0 });
@@ -84,7 +85,7 @@ impl<'a, 'm> Body<'a, 'm> {
 
     fn block(&mut self, from: &Block) -> Result<Block, Unsupported> {
         let mut to = Block::with_capacity(from.len());
-        for statement in from {
+        for (statement, &span) in from.span_iter() {
             let copy = match statement {
                 Statement::Emit(range) => {
                     // Constants are copied where they are used: how naga orders them depends on their spelling.
@@ -123,7 +124,7 @@ impl<'a, 'm> Body<'a, 'm> {
                     copy
                 }
             };
-            to.push(copy, Span::UNDEFINED);
+            to.push(copy, span);
         }
         Ok(to)
     }
@@ -156,13 +157,17 @@ impl<'a, 'm> Body<'a, 'm> {
                 self.value(*operand, block)?
             };
         }
-        let mut copy = emit(&mut self.to, block, expression);
+        let mut copy = emit(&mut self.to.expressions, block, expression);
         if let Expression::Load { pointer } = self.from.expressions[handle]
             && self.type_of(pointer).pointer_space() == Some(naga::AddressSpace::Uniform)
             && let Some((size, scalar @ naga::Scalar { width: 4, .. })) = self.type_of(handle).vector_size_and_scalar()
             && self.copier.shared.disguise_uniforms
         {
-            let bits = emit(&mut self.to, block, Expression::As { expr: copy, kind: ScalarKind::Uint, convert: None });
+            let bits = emit(
+                &mut self.to.expressions,
+                block,
+                Expression::As { expr: copy, kind: ScalarKind::Uint, convert: None },
+            );
             copy = self.read_bits_as(bits, size, scalar.kind, block);
         }
         self.copies[handle.index()] = Some(copy);
@@ -222,7 +227,7 @@ impl<'a, 'm> Body<'a, 'm> {
         for operand in operands::of_expression(&mut expression).ok_or(Unsupported)? {
             *operand = self.constant(*operand, home, lift, block)?;
         }
-        Ok(emit(&mut self.to, block, expression))
+        Ok(emit(&mut self.to.expressions, block, expression))
     }
 
     fn lift(
@@ -251,7 +256,7 @@ impl<'a, 'm> Body<'a, 'm> {
 
     fn load_number(&mut self, slot: u32, block: &mut Block) -> Handle<Expression> {
         let numbers = self.copier.numbers();
-        let mut emit = |expression| emit(&mut self.to, block, expression);
+        let mut emit = |expression| emit(&mut self.to.expressions, block, expression);
         let base = emit(Expression::GlobalVariable(numbers));
         let base = emit(Expression::AccessIndex { base, index: slot / 4 });
         let pointer = emit(Expression::AccessIndex { base, index: slot % 4 });
@@ -267,7 +272,7 @@ impl<'a, 'm> Body<'a, 'm> {
         block: &mut Block,
     ) -> Handle<Expression> {
         let zero = self.copier.shared.disguise_uniforms.then(|| self.copier.zero());
-        let mut emit = |expression| emit(&mut self.to, block, expression);
+        let mut emit = |expression| emit(&mut self.to.expressions, block, expression);
         if let Some(zero) = zero {
             let pointer = emit(Expression::GlobalVariable(zero));
             let value = emit(Expression::Load { pointer });

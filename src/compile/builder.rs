@@ -11,8 +11,7 @@ use super::recipe::Key;
 use super::warm_up;
 use super::workers::{Built, Urgency, Workers};
 use crate::diagnostic::Diagnostic;
-use crate::effect::Effect;
-use crate::gpu::{Assets, Gpu};
+use crate::gpu::{Assets, Driver, Gpu};
 use crate::source::embedded;
 
 /// Pipelines kept for undo, beyond those that the current version needs.
@@ -23,12 +22,13 @@ pub struct Builder {
     /// The least recently used first. Failures are kept too, so that they are not tried again and again.
     cache: IndexMap<Key, Result<Arc<Pipeline>, String>>,
     capacity: usize,
+    driver: Driver,
 }
 
 impl Builder {
     /// `done` is called on a worker's thread; hand its result to [`Self::finish`].
     pub fn new(gpu: Gpu, done: impl Fn(Built) + Send + Sync + 'static) -> Self {
-        Self { workers: Workers::new(gpu, done), cache: IndexMap::new(), capacity: SPARE_PIPELINES }
+        Self { driver: gpu.driver, workers: Workers::new(gpu, done), cache: IndexMap::new(), capacity: SPARE_PIPELINES }
     }
 
     pub fn finish(&mut self, Built { key, result }: Built) {
@@ -46,7 +46,18 @@ impl Builder {
                 (Some(Err(reason)), _) => return Err(program::failure(job, &reason)),
                 (Some(Ok(pipeline)), _) => jobs.push(BuiltJob::new(job, &job.exact, pipeline)),
                 (None, Some(Ok(pipeline))) => jobs.push(BuiltJob::new(job, &job.lifted, pipeline)),
-                (None, _) => self.offer(plan, assets, job, &job.exact, Urgency::Now),
+                (None, None) if job.lifted.recipe.is_draft => {
+                    self.offer(plan, assets, job, &job.lifted, Urgency::Now);
+                    // In the other pool, so that slow builds of earlier saves never hold up a draft.
+                    self.offer(plan, assets, job, &job.exact, Urgency::Spare);
+                }
+                (None, lifted) => {
+                    self.offer(plan, assets, job, &job.exact, Urgency::Now);
+                    // A GPU leaves the processor free, so the next edit of a number need not wait.
+                    if lifted.is_none() && self.driver.drafts && is_editable(plan, job) {
+                        self.offer(plan, assets, job, &job.lifted, Urgency::Spare);
+                    }
+                }
             }
         }
         Ok((jobs.len() == plan.jobs.len()).then(|| Program::new(plan, jobs, assets.clone())))
@@ -56,12 +67,9 @@ impl Builder {
     /// Returns whether any are still to come.
     pub fn improve(&mut self, plan: &Plan, assets: &Assets, settled: bool) -> bool {
         let exact = plan.jobs.iter().map(|job| (job, &job.exact, settled));
-        // The outermost file is the likeliest to be edited, and the library is edited only through its overrides.
-        let layers = plan.effect.layers();
-        let is_editable =
-            |layer: &Effect| !embedded::is_library(&layer.source.root.path) || !layer.module.overrides.is_empty();
-        let lifted =
-            plan.jobs.iter().rev().filter(|job| is_editable(layers[job.layer])).map(|job| (job, &job.lifted, true));
+        // The outermost file is the likeliest to be edited. Where a build pauses the picture, none is made in advance.
+        let editable = plan.jobs.iter().rev().filter(|job| is_editable(plan, job) && !self.driver.takes_turns);
+        let lifted = editable.map(|job| (job, &job.lifted, true));
         let missing: Vec<_> =
             exact.chain(lifted).filter(|(_, variant, _)| !self.cache.contains_key(&variant.recipe.key)).collect();
         missing
@@ -82,4 +90,10 @@ impl Builder {
         self.cache.move_index(self.cache.get_index_of(&variant.recipe.key)?, last);
         Some(self.cache[last].clone())
     }
+}
+
+/// The library is edited only through its overrides.
+fn is_editable(plan: &Plan, job: &Job) -> bool {
+    let layer = plan.effect.layers()[job.layer];
+    !embedded::is_library(&layer.source.root.path) || !layer.module.overrides.is_empty()
 }

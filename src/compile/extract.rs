@@ -1,15 +1,16 @@
 //! Copies one entry point, and only what it uses, into a module of its own.
 //!
-//! The copy has no names or spans, and numbers everything by first use, so two texts that mean the same
+//! The copy has no names, hashes without its spans, and numbers everything by first use, so two texts that mean the same
 //! give equal copies. It can also lift the numbers out into a uniform buffer: then two texts that differ
 //! only in their numbers give equal copies too.
 
 use std::collections::HashMap;
 
 use naga::valid::ModuleInfo;
-use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner};
+use naga::{AddressSpace, Expression, Function, GlobalVariable, Handle, Module, Span, Type, TypeInner};
 
 use super::body::Body;
+use super::ir;
 
 /// The group and binding of the buffer of lifted numbers. An effect's own resources go in group 0.
 pub const NUMBERS_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 0 };
@@ -117,13 +118,9 @@ impl Copier<'_> {
             }
             _ => {}
         }
-        let copy = self.add_type(inner);
+        let copy = ir::add_type(&mut self.to, inner);
         self.types.insert(handle, copy);
         copy
-    }
-
-    fn add_type(&mut self, inner: TypeInner) -> Handle<Type> {
-        self.to.types.insert(Type { name: None, inner }, Span::UNDEFINED)
     }
 
     /// Whether a constant of this type is a value to tune, rather than a table that is cheaper left in the code.
@@ -206,41 +203,22 @@ impl Copier<'_> {
         if let Some(numbers) = self.numbers {
             return numbers;
         }
-        let base = self.add_type(TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::U32 });
+        let base =
+            ir::add_type(&mut self.to, TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::U32 });
         let size = naga::ArraySize::Constant(const { std::num::NonZeroU32::new(MAX_NUMBERS as u32 / 4).unwrap() });
-        let numbers = self.add_global(TypeInner::Array { base, size, stride: 16 }, Some(NUMBERS_BINDING));
+        let numbers = ir::add_global(
+            &mut self.to,
+            TypeInner::Array { base, size, stride: 16 },
+            AddressSpace::Uniform,
+            Some(NUMBERS_BINDING),
+        );
         *self.numbers.insert(numbers)
     }
 
     pub fn zero(&mut self) -> Handle<GlobalVariable> {
-        let zero = self.zero.unwrap_or_else(|| self.add_global(TypeInner::Scalar(naga::Scalar::U32), None));
+        let zero = self.zero.unwrap_or_else(|| {
+            ir::add_global(&mut self.to, TypeInner::Scalar(naga::Scalar::U32), AddressSpace::Private, None)
+        });
         *self.zero.insert(zero)
     }
-
-    fn add_global(&mut self, inner: TypeInner, binding: Option<naga::ResourceBinding>) -> Handle<GlobalVariable> {
-        let space = if binding.is_some() { naga::AddressSpace::Uniform } else { naga::AddressSpace::Private };
-        let variable = GlobalVariable {
-            name: None,
-            space,
-            binding,
-            ty: self.add_type(inner),
-            init: None,
-            memory_decorations: Default::default(),
-        };
-        self.to.global_variables.append(variable, Span::UNDEFINED)
-    }
-}
-
-/// Adds `expression` to `function`, evaluated at the end of `block`.
-pub(super) fn emit(function: &mut Function, block: &mut Block, expression: Expression) -> Handle<Expression> {
-    let by_statement = matches!(
-        expression,
-        Expression::CallResult(_) | Expression::AtomicResult { .. } | Expression::WorkGroupUniformLoadResult { .. }
-    );
-    let needs_emit = !by_statement && !expression.needs_pre_emit();
-    let handle = function.expressions.append(expression, Span::UNDEFINED);
-    if needs_emit {
-        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
-    }
-    handle
 }

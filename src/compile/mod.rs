@@ -1,22 +1,28 @@
 //! From passes to pipelines, asking the driver for as little as possible.
 //!
 //! For each pass the cheapest step applies: a cached pipeline, then the lifted pipeline with new
-//! numbers, then a compile.
+//! numbers, then a compile, in which a draft may come first.
 
 mod body;
 mod builder;
+mod draft;
 mod extract;
+mod guard;
+mod ir;
+mod loops;
 mod operands;
 mod pipeline;
 mod plan;
 mod program;
 mod recipe;
+mod shader;
 mod shortcut;
 mod supply;
 mod warm_up;
 mod workers;
 
 pub use builder::Builder;
+pub use guard::{Cause, REPORT_BYTES, ReportWord, Verdict};
 pub use pipeline::{MARKS_FORMAT, Pipeline, create_render};
 pub use plan::{Plan, Route};
 pub use program::{BuiltJob, Program};

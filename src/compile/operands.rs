@@ -77,3 +77,13 @@ pub fn blocks(statement: &Statement) -> Vec<&naga::Block> {
         _ => Vec::new(),
     }
 }
+
+pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut naga::Block> {
+    match statement {
+        Statement::Block(inner) => vec![inner],
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => vec![first, second],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,9 +1,9 @@
 //! From a recipe to a pipeline.
 
-use std::borrow::Cow;
-
-use super::extract::MAX_NUMBERS;
+use super::extract::{MAX_NUMBERS, NUMBERS_BINDING};
+use super::guard::{REPORT_BINDING, REPORT_BYTES};
 use super::recipe::{self, Code, Fixed, Recipe, Stages};
+use super::shader::{self, Shader};
 use crate::assets::Vertex;
 use crate::gpu::Gpu;
 
@@ -16,9 +16,11 @@ pub struct Pipeline {
     pub compute: Option<(wgpu::ComputePipeline, [u32; 3])>,
     /// Whether its render pass needs a cleared attachment of [`MARKS_FORMAT`].
     pub marks_pixels: bool,
+    /// Whether it has guarded loops, and so binds a report.
+    pub reports: bool,
     /// Of group 0, the effect's resources.
     pub layout: wgpu::BindGroupLayout,
-    numbers_layout: wgpu::BindGroupLayout,
+    extras_layout: wgpu::BindGroupLayout,
 }
 
 impl Pipeline {
@@ -35,82 +37,111 @@ impl Pipeline {
                 "it uses {uniforms} uniforms, but this device allows {limit}; gather them in a struct"
             ));
         }
-        gpu.catch(|| Self::create(gpu, recipe))
+        gpu.catch(|| Self::create(gpu, recipe)).flatten()
     }
 
-    fn create(gpu: &Gpu, recipe: &Recipe) -> Self {
+    fn create(gpu: &Gpu, recipe: &Recipe) -> Result<Self, String> {
         let (device, label) = (&gpu.device, Some(recipe.label.as_str()));
+        let marking = |operation| Fixed { depth_stencil: Some(unmarked_pixels(operation)), ..recipe.fixed.clone() };
+        let (first, fragment, is_compute) = match &recipe.stages {
+            Stages::Render { vertex, fragment } => (vertex, fragment.as_ref(), false),
+            Stages::Compute(code) => (code, None, true),
+        };
+        // The stencil test pays without a light copy too: lavapipe compiles a shader twice if nothing can reject its pixels.
+        let marks_pixels = gpu.driver.software && !is_compute && recipe.fixed.depth_stencil.is_none();
+        let fixed = if marks_pixels { &marking(wgpu::StencilOperation::Keep) } else { &recipe.fixed };
+        let shaders = [first].into_iter().chain(fragment).map(|code| Shader::new(gpu, code, fixed));
+        let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
+
         let layout_of =
             |entries: &[_]| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
-        let numbers_layout = layout_of(&[wgpu::BindGroupLayoutEntry {
-            binding: 0,
-            visibility,
-            ty: recipe::uniform_binding(MAX_NUMBERS * 4),
-            count: None,
-        }]);
+        let reporting: wgpu::ShaderStages = shaders.iter().map(Shader::reporting_stage).collect();
         let mut pipeline = Self {
             render: Vec::new(),
             compute: None,
-            marks_pixels: false,
+            marks_pixels,
+            reports: !reporting.is_empty(),
             layout: layout_of(&recipe.bindings),
-            numbers_layout,
+            extras_layout: layout_of(&extra_bindings(reporting)),
         };
-        let bind_group_layouts = &[Some(&pipeline.layout), Some(&pipeline.numbers_layout)];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
-            bind_group_layouts,
+            bind_group_layouts: &[Some(&pipeline.layout), Some(&pipeline.extras_layout)],
             immediate_size: 0,
         });
-        let module = |code: &Code| {
-            let source = match code {
-                Code::Wgsl(text) => wgpu::ShaderSource::Wgsl(text.into()),
-                Code::Ir(module) => wgpu::ShaderSource::Naga(Cow::Owned((**module).clone())),
-            };
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+        let compute = |module| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
         };
-        match &recipe.stages {
-            Stages::Compute(code) => {
-                let descriptor = wgpu::ComputePipelineDescriptor {
-                    label,
-                    layout: Some(&layout),
-                    module: &module(code),
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    cache: None,
-                };
-                let workgroup =
-                    if let Code::Ir(module) = code { module.entry_points[0].workgroup_size } else { [1; 3] };
-                pipeline.compute = Some((device.create_compute_pipeline(&descriptor), workgroup));
-            }
-            Stages::Render { vertex, fragment } => {
-                let vertex = module(vertex);
-                let create = |fragment: Option<&Code>, fixed: &Fixed| {
-                    create_render(device, label, Some(&layout), &vertex, fragment.map(module).as_ref(), fixed)
-                };
-                let marking =
-                    |operation| Fixed { depth_stencil: Some(unmarked_pixels(operation)), ..recipe.fixed.clone() };
-                // The stencil test pays without a light copy too: lavapipe compiles a shader twice if nothing can reject its pixels.
-                pipeline.marks_pixels = gpu.driver.software && recipe.fixed.depth_stencil.is_none();
-                if let (Some(Code::Ir(module)), true) = (fragment, pipeline.marks_pixels && recipe.fixed.covers) {
-                    let light = super::shortcut::light_copy(module).map(|light| Code::Ir(Box::new(light)));
-                    pipeline
-                        .render
-                        .extend(light.map(|light| create(Some(&light), &marking(wgpu::StencilOperation::Invert))));
-                }
-                let fixed = if pipeline.marks_pixels { &marking(wgpu::StencilOperation::Keep) } else { &recipe.fixed };
-                pipeline.render.push(create(fragment.as_ref(), fixed));
-            }
+        let render = |modules: &[wgpu::ShaderModule], fixed: &Fixed| {
+            create_render(device, label, Some(&layout), &modules[0], modules.get(1), fixed)
+        };
+        let modules: Vec<_> = if recipe.is_draft {
+            gpu.catch(|| {
+                let skeletons: Vec<_> = shaders.iter().map(|shader| shader.skeleton(gpu, label)).collect();
+                if is_compute { drop(compute(skeletons[0].clone())) } else { drop(render(&skeletons, fixed)) }
+            })?;
+            // SAFETY: wgpu has just accepted the pipeline that is made below, with the skeletons in it.
+            shaders.iter().map(|shader| unsafe { shader.draft(gpu, label) }).collect::<Result<_, _>>()?
+        } else {
+            shaders.iter().map(|shader| shader.checked(gpu, label)).collect()
+        };
+        if is_compute {
+            pipeline.compute = Some((compute(modules[0].clone()), shaders[0].workgroup_size()));
+            return Ok(pipeline);
         }
-        pipeline
+        if let Some(Code::Ir(module)) = fragment.filter(|_| marks_pixels && fixed.covers && !recipe.is_draft)
+            && let Some(light) = super::shortcut::light_copy(module)
+        {
+            let modules = [modules[0].clone(), shader::plain(gpu, label, light)];
+            pipeline.render.push(render(&modules, &marking(wgpu::StencilOperation::Invert)));
+        }
+        pipeline.render.push(render(&modules, fixed));
+        Ok(pipeline)
     }
 
-    /// Group 1. It suits every pipeline.
-    pub fn bind_numbers(&self, gpu: &Gpu, numbers: &[u32]) -> wgpu::BindGroup {
+    /// A buffer of lifted numbers. It suits every pipeline.
+    pub fn numbers(gpu: &Gpu, numbers: &[u32]) -> wgpu::Buffer {
         let buffer = gpu.buffer("numbers", MAX_NUMBERS * 4, wgpu::BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(numbers));
-        gpu.bind("numbers", &self.numbers_layout, [buffer.as_entire_binding()])
+        buffer
     }
+
+    /// Group 1. A pipeline that reports needs `report`.
+    pub fn bind_extras(
+        &self,
+        gpu: &Gpu,
+        numbers: &wgpu::Buffer,
+        report: Option<wgpu::BufferBinding>,
+    ) -> wgpu::BindGroup {
+        let report = report.filter(|_| self.reports).map(wgpu::BindingResource::Buffer);
+        gpu.bind("extras", &self.extras_layout, [numbers.as_entire_binding()].into_iter().chain(report))
+    }
+}
+
+/// What we add to a shader: its lifted numbers and, for the stages that are `reporting`, the loop guard's report.
+fn extra_bindings(reporting: wgpu::ShaderStages) -> Vec<wgpu::BindGroupLayoutEntry> {
+    let entry = |at: naga::ResourceBinding, visibility, ty| wgpu::BindGroupLayoutEntry {
+        binding: at.binding,
+        visibility,
+        ty,
+        count: None,
+    };
+    let everywhere = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
+    let report = wgpu::BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Storage { read_only: false },
+        has_dynamic_offset: false,
+        min_binding_size: wgpu::BufferSize::new(REPORT_BYTES as u64),
+    };
+    let mut entries = vec![entry(NUMBERS_BINDING, everywhere, recipe::uniform_binding(MAX_NUMBERS * 4))];
+    entries.extend((!reporting.is_empty()).then(|| entry(REPORT_BINDING, reporting, report)));
+    entries
 }
 
 pub fn create_render(

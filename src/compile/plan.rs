@@ -6,11 +6,15 @@ use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
 use super::recipe::{self, Code, Fixed, Recipe, Stages};
+use super::{draft, ir};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
 use crate::gpu::Driver;
 use crate::params::Values;
+
+/// In a pass with all its calls inlined. Drivers take minutes and gigabytes well below this.
+const MAX_OPERATIONS: usize = 5_000_000;
 
 /// One way to build a pipeline.
 #[derive(Debug)]
@@ -23,14 +27,14 @@ pub struct Variant {
 }
 
 /// One pipeline that is needed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Job {
     /// Which of the effect's layers its names belong to.
     pub layer: usize,
     pub pass_name: Place,
     /// Just what the source says: the fastest to run.
     pub exact: Arc<Variant>,
-    /// With its numbers in a buffer: serves every edit that changes only those.
+    /// With its numbers in a buffer: serves every edit that changes only those. Where it can be, it is a draft.
     pub lifted: Arc<Variant>,
 }
 
@@ -41,7 +45,7 @@ pub struct Route {
     pub shadow: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub effect: Arc<Effect>,
     pub values: Values,
@@ -135,6 +139,11 @@ impl<'a> Planner<'a> {
             exact: variant(false)?,
             lifted: variant(true)?,
         };
+        if job.exact.recipe.stages.modules().any(|module| ir::cost(module) > MAX_OPERATIONS) {
+            let message =
+                format!("with every call inlined, this pass is past the limit of {MAX_OPERATIONS} operations");
+            return Err(job.pass_name.error(message).note("call a large function from a loop, not many times over"));
+        }
         self.known.push((vertex, fixed, self.jobs.len()));
         self.jobs.push(job);
         Ok(self.jobs.len() - 1)
@@ -165,8 +174,10 @@ impl<'a> Planner<'a> {
             ty: recipe::binding_type(self.layer, name, self.driver),
             count: None,
         });
-        let recipe =
-            Recipe::new(self.pass.name.text(), stages, fixed.clone(), bindings.collect()).map_err(|_| Unsupported)?;
+        let is_draft =
+            lifted && self.driver.drafts && stages.modules().any(|module| draft::kept_whole(module).contains(&true));
+        let recipe = Recipe::new(self.pass.name.text(), stages, fixed.clone(), bindings.collect(), is_draft)
+            .map_err(|_| Unsupported)?;
         Ok(Variant {
             recipe: Arc::new(recipe),
             resources: shared.resources.into_keys().collect(),

@@ -1,13 +1,15 @@
 //! One version of an effect with all that it needs to be drawn: the unit that a reload swaps in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::guard::Verdict;
+use super::loops;
 use super::pipeline::Pipeline;
 use super::plan::{Job, Plan, Route, Variant};
 use super::recipe::Key;
-use crate::diagnostic::Diagnostic;
-use crate::effect::Effect;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::{self, Effect};
 use crate::gpu::{Assets, Gpu};
 
 #[derive(Clone)]
@@ -29,15 +31,16 @@ pub struct Program {
     pub effect: Arc<Effect>,
     pub jobs: Vec<BuiltJob>,
     pub routes: Arc<[Vec<Route>]>,
+    pub plan: Arc<Plan>,
     pub assets: Assets,
 }
 
 impl Program {
     pub(super) fn new(plan: &Plan, jobs: Vec<BuiltJob>, assets: Assets) -> Self {
-        Self { effect: plan.effect.clone(), jobs, routes: plan.routes.clone(), assets }
+        Self { effect: plan.effect.clone(), jobs, routes: plan.routes.clone(), plan: Arc::new(plan.clone()), assets }
     }
 
-    /// Loads the files and builds the exact pipelines on this thread.
+    /// Loads the files and builds the exact pipelines side by side, and waits for them.
     pub fn build(gpu: &Gpu, plan: &Plan) -> Result<Self, Diagnostic> {
         let mut assets = Assets::new();
         for order in &plan.orders {
@@ -47,19 +50,42 @@ impl Program {
                 gpu.load(&order.request, || ()).map_err(|reason| order.failure(&order.request, &reason))?,
             );
         }
-        let mut built: HashMap<Key, Arc<Pipeline>> = HashMap::new();
-        let mut jobs = Vec::new();
-        for job in &plan.jobs {
-            let recipe = &job.exact.recipe;
-            let pipeline = built
-                .get(&recipe.key)
-                .cloned()
-                .map_or_else(|| Pipeline::build(gpu, recipe).map(Arc::new), Ok)
-                .map_err(|reason| failure(job, &reason))?;
-            built.insert(recipe.key, pipeline.clone());
-            jobs.push(BuiltJob::new(job, &job.exact, pipeline));
+        let mut seen = HashSet::new();
+        let distinct: Vec<&Job> = plan.jobs.iter().filter(|job| seen.insert(job.exact.recipe.key)).collect();
+        let mut built = HashMap::new();
+        for batch in distinct.chunks(std::thread::available_parallelism().map_or(1, usize::from)) {
+            let start = |job: &&Job| {
+                let (gpu, recipe) = (gpu.clone(), job.exact.recipe.clone());
+                effect::spawn("build", move || effect::catch_panic(|| Pipeline::build(&gpu, &recipe)).flatten())
+            };
+            for (job, thread) in batch.iter().zip(batch.iter().map(start).collect::<Vec<_>>()) {
+                let thread = thread.map_err(|error| failure(job, &error.to_string()))?;
+                let pipeline = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                built.insert(job.exact.recipe.key, Arc::new(pipeline.map_err(|reason| failure(job, &reason))?));
+            }
         }
+        let jobs =
+            plan.jobs.iter().map(|job| BuiltJob::new(job, &job.exact, built[&job.exact.recipe.key].clone())).collect();
         Ok(Self::new(plan, jobs, assets))
+    }
+
+    pub fn has_draft(&self) -> bool {
+        self.jobs.iter().any(|job| job.variant.recipe.is_draft)
+    }
+
+    /// Whether both run the same code with the same numbers, however they were built.
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        self.jobs.iter().map(|job| job.identity).eq(other.jobs.iter().map(|job| job.identity))
+    }
+
+    /// The first line of the loop that a job's verdict blames.
+    pub fn loop_at(&self, job: usize, verdict: Verdict) -> Option<Place> {
+        let mut modules = self.jobs[job].variant.recipe.stages.modules();
+        let module = if verdict.is_fragment { modules.next_back() } else { modules.next() }?;
+        let range = loops::survey(module).get(verdict.culprit?)?.span.to_range()?;
+        let Place { file, range } = self.effect.layers()[self.plan.jobs[job].layer].source.place(range);
+        let head = file.text[range.clone()].split(['{', '\n']).next()?.trim_end();
+        Some(file.place(range.start..range.start + head.len()))
     }
 
     /// Whether no pipeline stands in for its exact build.

@@ -28,6 +28,20 @@ pub enum Stages {
     Compute(Code),
 }
 
+impl Stages {
+    /// The stages that the user wrote.
+    pub fn modules(&self) -> impl DoubleEndedIterator<Item = &naga::Module> {
+        let (first, second) = match self {
+            Self::Render { vertex, fragment } => (vertex, fragment.as_ref()),
+            Self::Compute(code) => (code, None),
+        };
+        [first]
+            .into_iter()
+            .chain(second)
+            .filter_map(|code| if let Code::Ir(module) = code { Some(&**module) } else { None })
+    }
+}
+
 /// The state of a render pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Fixed {
@@ -46,6 +60,7 @@ pub struct Recipe {
     pub stages: Stages,
     pub fixed: Fixed,
     pub bindings: Vec<wgpu::BindGroupLayoutEntry>,
+    pub is_draft: bool,
     pub key: Key,
 }
 
@@ -55,11 +70,12 @@ impl Recipe {
         stages: Stages,
         fixed: Fixed,
         bindings: Vec<wgpu::BindGroupLayoutEntry>,
+        is_draft: bool,
     ) -> postcard::Result<Self> {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.write(&postcard::to_stdvec(&stages)?);
-        (&fixed, &bindings).hash(&mut hasher);
-        Ok(Self { label: label.into(), stages, fixed, bindings, key: hasher.digest128() })
+        (&fixed, &bindings, is_draft).hash(&mut hasher);
+        Ok(Self { label: label.into(), stages, fixed, bindings, is_draft, key: hasher.digest128() })
     }
 }
 
@@ -112,7 +128,12 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
         _ => BindingType::Buffer {
             ty: wgpu::BufferBindingType::Storage { read_only: !resource.is_writable() },
             has_dynamic_offset: false,
-            min_binding_size: None,
+            // Stated, since wgpu cannot read it from a draft.
+            min_binding_size: if let Kind::Storage(storage) = &resource.kind {
+                wgpu::BufferSize::new(storage.smallest_bytes())
+            } else {
+                None
+            },
         },
     }
 }

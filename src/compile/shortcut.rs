@@ -5,7 +5,9 @@
 //! stencil test. So a light copy of the shader, which discards wherever the real one would enter a
 //! loop, draws first and marks its pixels; the real one then draws only the rest. The picture is the same.
 
-use naga::{AddressSpace, Block, Expression, Module, SampleLevel, Span, Statement};
+use naga::{Block, Expression, Module, SampleLevel, Span, Statement};
+
+use super::ir;
 
 /// Below this many operations, a second pipeline takes longer to compile than it ever saves in a frame.
 const WORTHWHILE_COST: usize = 800;
@@ -14,17 +16,8 @@ const LIGHTER_BY: usize = 8;
 
 /// The light copy of a module with one fragment entry point, if it has one that pays.
 pub fn light_copy(module: &Module) -> Option<Module> {
-    let full_cost = cost(module);
-    let writes =
-        |space| matches!(space, AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE));
-    let has_effects = module.global_variables.iter().any(|(_, variable)| {
-        writes(variable.space)
-            || matches!(
-                module.types[variable.ty].inner,
-                naga::TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. }
-            )
-    });
-    if full_cost < WORTHWHILE_COST || has_effects {
+    let full_cost = ir::cost(module);
+    if full_cost < WORTHWHILE_COST || ir::writes_resources(module) {
         return None;
     }
     let mut light = module.clone();
@@ -37,7 +30,7 @@ pub fn light_copy(module: &Module) -> Option<Module> {
         return None;
     }
     naga::compact::compact(&mut light, naga::compact::KeepUnused::No);
-    (cost(&light) * LIGHTER_BY <= full_cost && !reads_neighbours(&light)).then_some(light)
+    (ir::cost(&light) <= full_cost / LIGHTER_BY && !reads_neighbours(&light)).then_some(light)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,29 +66,9 @@ fn cut_loops(block: &mut Block, always_discards: &[bool]) -> Exit {
     exit
 }
 
-/// The operations in the entry point once every call is inlined.
-fn cost(module: &Module) -> usize {
-    fn of_block(block: &Block, functions: &[usize]) -> usize {
-        let of_statement = |statement: &Statement| match statement {
-            Statement::Call { function, .. } => functions[function.index()],
-            other => super::operands::blocks(other)
-                .into_iter()
-                .map(|inner| of_block(inner, functions))
-                .fold(1, usize::saturating_add),
-        };
-        block.iter().map(of_statement).fold(0, usize::saturating_add)
-    }
-    let mut functions = Vec::new();
-    for (_, function) in module.functions.iter() {
-        functions.push(of_block(&function.body, &functions));
-    }
-    of_block(&module.entry_points[0].function.body, &functions).min(usize::MAX / LIGHTER_BY)
-}
-
 /// A derivative would be wrong beside a pixel that the light copy has discarded.
 fn reads_neighbours(module: &Module) -> bool {
-    let functions = module.functions.iter().map(|(_, function)| function).chain([&module.entry_points[0].function]);
-    functions.flat_map(|function| function.expressions.iter()).any(|(_, expression)| {
+    ir::functions(module).flat_map(|function| function.expressions.iter()).any(|(_, expression)| {
         matches!(
             expression,
             Expression::Derivative { .. }

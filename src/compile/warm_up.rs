@@ -3,6 +3,7 @@
 //! Lavapipe's machine code depends on each texture's format, whether it has mipmaps and whether its sides
 //! are powers of two, and on each sampler, so the stand-ins here agree with the real ones in those.
 
+use super::guard::REPORT_BYTES;
 use super::pipeline::{MARKS_FORMAT, Pipeline};
 use super::plan::Variant;
 use super::recipe::Recipe;
@@ -71,8 +72,9 @@ pub fn run(gpu: &Gpu, pipeline: &Pipeline, recipe: &Recipe, stand_ins: &[StandIn
             StandIn::Sampler(spec) => Bound::Sampler(gpu.sampler(*spec)),
         };
         let bound: Vec<_> = stand_ins.iter().map(make).collect();
-        let groups =
-            [gpu.bind(LABEL, &pipeline.layout, bound.iter().map(Bound::resource)), pipeline.bind_numbers(gpu, &[])];
+        let report = gpu.buffer(LABEL, REPORT_BYTES, wgpu::BufferUsages::STORAGE);
+        let extras = pipeline.bind_extras(gpu, &Pipeline::numbers(gpu, &[]), Some(report.as_entire_buffer_binding()));
+        let groups = [gpu.bind(LABEL, &pipeline.layout, bound.iter().map(Bound::resource)), extras];
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if let Some((compute, _)) = &pipeline.compute {
             let mut pass = encoder.begin_compute_pass(&Default::default());

@@ -50,7 +50,7 @@ impl Workers {
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // Enough urgent ones that a stale build or two cannot hold up the newest.
-        let most = if urgency == Urgency::Now { cores.clamp(3, 8) } else { (cores / 4).clamp(1, 4) };
+        let most = if urgency == Urgency::Now { cores.clamp(3, 8) } else { (cores / 2).clamp(1, 6) };
         let peers = || self.workers.iter().filter(|worker| worker.urgency == urgency);
         if peers().count() < most && peers().all(|worker| worker.job.is_some()) {
             self.workers.extend(self.spawn(urgency));
@@ -75,7 +75,7 @@ impl Workers {
                 yield_to_other_threads();
             }
             // Made here so that the driver's threads for it inherit this one's priority.
-            let scratch = gpu.driver.software.then(|| gpu.sibling().ok()).flatten();
+            let scratch = (gpu.driver.software && !gpu.driver.takes_turns).then(|| gpu.sibling().ok()).flatten();
             for (recipe, stand_ins) in recipes {
                 let result =
                     effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);

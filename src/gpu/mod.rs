@@ -1,6 +1,9 @@
 //! The adapter, the device, and what they can do.
 
+mod choice;
+mod driver;
 mod texture;
+mod unchecked;
 mod upload;
 
 use std::sync::Arc;
@@ -8,10 +11,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
+
+pub use choice::{Backend, Choice};
+pub use driver::Driver;
 pub use texture::{
     Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of, texture_format,
 };
+pub use unchecked::SharedWords;
 pub use upload::{Assets, Loaded, preview_level};
 
 use crate::params::Limits;
@@ -21,15 +28,17 @@ use crate::{diagnostic, effect};
 const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
     .union(wgpu::Features::FLOAT32_FILTERABLE)
     .union(wgpu::Features::FLOAT32_BLENDABLE)
+    .union(wgpu::Features::VERTEX_WRITABLE_STORAGE)
+    .union(wgpu::Features::SHADER_EARLY_DEPTH_TEST)
+    .union(wgpu::Features::MEMORY_DECORATION_COHERENT)
+    .union(wgpu::Features::MEMORY_DECORATION_VOLATILE)
     .union(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
-/// What a plan must know of the device.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Driver {
-    /// Whether it draws on the processor. Those compile at a pipeline's first draw.
-    pub software: bool,
-    pub filters_float32: bool,
-}
+/// For drafts, and for stopping a frame that runs.
+const VULKAN_FEATURES: wgpu::Features =
+    wgpu::Features::PASSTHROUGH_SHADERS.union(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
+/// The rounds that one pixel, vertex or thread may loop for. On lavapipe they must run out before its own cap.
+const LOOP_BUDGETS: [u32; 2] = [1_000_000, 65_000];
 
 /// Something to bind.
 #[derive(Clone, PartialEq)]
@@ -51,45 +60,36 @@ impl Bound {
 
 #[derive(Clone)]
 pub struct Gpu {
+    pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub driver: Driver,
     pub limits: Limits,
     /// Held to submit from another thread than the frames', and to configure a surface, which fails if that happens meanwhile.
-    pub queue_turn: Arc<Mutex<()>>,
+    pub queue_turn: Arc<ReentrantMutex<()>>,
+    /// Why the device was lost, once it is.
+    loss: Arc<Mutex<Option<String>>>,
     created: Arc<AtomicU64>,
 }
 
 impl Gpu {
-    pub fn instance() -> wgpu::Instance {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        wgpu::Instance::new(descriptor.with_env())
-    }
-
+    /// On the best adapter.
     pub fn headless() -> Result<Self> {
-        Self::new(&Self::instance(), None)
-    }
-
-    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options =
-            wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .context("found no graphics adapter; on Linux, install a Vulkan driver such as mesa-vulkan-drivers")?;
-        Self::on(adapter)
+        Choice::default().headless()
     }
 
     /// Another device on the same adapter, with a queue of its own.
     pub fn sibling(&self) -> Result<Self> {
-        Self::on(self.adapter.clone())
+        Self::on(self.instance.clone(), self.adapter.clone())
     }
 
-    fn on(adapter: wgpu::Adapter) -> Result<Self> {
+    fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
+        let is_vulkan = adapter.get_info().backend == wgpu::Backend::Vulkan;
+        let wanted = if is_vulkan { OPTIONAL_FEATURES | VULKAN_FEATURES } else { OPTIONAL_FEATURES };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("shaderlive"),
-            required_features: adapter.features() & OPTIONAL_FEATURES,
+            required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -106,16 +106,47 @@ impl Gpu {
                 *last = text;
             }
         }));
-        let (software, offered) = (adapter.get_info().device_type == wgpu::DeviceType::Cpu, device.limits());
-        let driver =
-            Driver { software, filters_float32: device.features().contains(wgpu::Features::FLOAT32_FILTERABLE) };
+        let loss = Arc::<Mutex<Option<String>>>::default();
+        let noted = loss.clone();
+        // It can run inside the call that fails, so it does no more than this.
+        device.set_device_lost_callback(move |_, reason| _ = noted.lock().get_or_insert(reason));
+        let (driver, offered) = (Driver::of(&adapter, device.features()), device.limits());
         let limits = Limits {
             side: offered.max_texture_dimension_2d.min(Limits::default().side),
             storage_bytes: offered.max_storage_buffer_binding_size,
             workgroups: offered.max_compute_workgroups_per_dimension,
             ..Limits::default()
         };
-        Ok(Self { adapter, device, queue, driver, limits, queue_turn: Arc::default(), created: Arc::default() })
+        Ok(Self {
+            instance,
+            loss,
+            adapter,
+            device,
+            queue,
+            driver,
+            limits,
+            queue_turn: Arc::default(),
+            created: Arc::default(),
+        })
+    }
+
+    pub fn loss(&self) -> Option<String> {
+        self.loss.lock().clone()
+    }
+
+    /// Gives the device up, and with it all its memory. This is the only sound way to destroy it.
+    pub fn abandon(&self, reason: &str) {
+        self.loss.lock().get_or_insert(reason.into());
+        self.device.destroy();
+    }
+
+    pub fn loop_budget(&self) -> u32 {
+        self.limits.loop_rounds.unwrap_or(LOOP_BUDGETS[usize::from(self.driver.software)])
+    }
+
+    /// To hold while using a driver that [takes turns](Driver::takes_turns).
+    pub fn turn(&self) -> Option<ReentrantMutexGuard<'_, ()>> {
+        self.driver.takes_turns.then(|| self.queue_turn.lock())
     }
 
     /// The same device, with a count of its own for [`Self::resources_created`].
@@ -145,14 +176,28 @@ impl Gpu {
     pub fn catch<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
         let filters = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let result = work();
+        let (_turn, result) = (self.turn(), work());
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(result), |error| Err(effect::innermost(error)))
+        self.ensure_alive()?;
+        errors.first().map_or(Ok(result), |error| match error {
+            wgpu::Error::OutOfMemory { .. } => Err("it is out of memory".into()),
+            _ => Err(effect::innermost(error)),
+        })
+    }
+
+    /// A loss raises no error in wgpu.
+    fn ensure_alive(&self) -> Result<(), String> {
+        self.loss().map_or(Ok(()), |reason| Err(format!("the device was lost: {reason}")))
     }
 
     /// Waits for all submitted work.
     pub fn wait(&self) -> Result<(), String> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| error.to_string())
+        self.ensure_alive()?;
+        let _turn = self.turn();
+        // wgpu panics if the driver reports a loss meanwhile.
+        let polled = effect::catch_panic(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        self.ensure_alive()?;
+        polled?.map(drop).map_err(|error| error.to_string())
     }
 
     /// Waits for a buffer that was copied into, and looks at its bytes.

@@ -94,6 +94,11 @@ impl Clock {
         self.last_tick = None;
     }
 
+    /// The time since the last tick does not count.
+    pub fn skip_ahead(&mut self) {
+        self.last_tick = None;
+    }
+
     /// What to draw at `now`: one tick, or with a fixed `fps` that the display does not keep up with, several.
     pub fn tick(&mut self, now: Instant, mouse: Mouse, fps: Option<f64>) -> Vec<Tick> {
         self.step = 1.0 / fps.unwrap_or(USUAL_FPS);

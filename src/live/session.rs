@@ -58,13 +58,7 @@ impl Session {
         state: Option<StateFile>,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let (sender, updates) = mpsc::channel();
-        let send = move |update| {
-            let _ = sender.send(update);
-            wake();
-        };
-        let reloader = Reloader::start(gpu.clone(), path, tuning.look().clone(), send)?;
-        reloader.follow(tuning.look().clone(), tuning.current_preset());
+        let (reloader, updates) = start_reloader(gpu, path, &tuning, wake)?;
         Ok(Self {
             shared_look: Look::default(),
             tuning,
@@ -76,6 +70,17 @@ impl Session {
             updates,
             reloader,
         })
+    }
+
+    /// Builds everything again for a new device. Values, presets and undo stay.
+    pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> Result<()> {
+        let (reloader, updates) = start_reloader(gpu, path, &self.tuning, wake)?;
+        let old = std::mem::replace(&mut self.reloader, reloader);
+        // Dropping it waits for its builds.
+        std::thread::spawn(move || drop(old));
+        (self.updates, self.program, self.undrawn, self.status.activity) = (updates, None, None, Activity::Compiling);
+        self.source_problems.clear();
+        Ok(())
     }
 
     pub fn tuning(&self) -> &Tuning {
@@ -149,4 +154,20 @@ impl Session {
             self.state.iter().for_each(|state| state.save(look.clone()));
         }
     }
+}
+
+fn start_reloader(
+    gpu: &Gpu,
+    path: &Path,
+    tuning: &Tuning,
+    wake: impl Fn() + Send + 'static,
+) -> Result<(Reloader, Receiver<Update>)> {
+    let (sender, updates) = mpsc::channel();
+    let send = move |update| {
+        let _ = sender.send(update);
+        wake();
+    };
+    let reloader = Reloader::start(gpu.clone(), path, tuning.look().clone(), send)?;
+    reloader.follow(tuning.look().clone(), tuning.current_preset());
+    Ok((reloader, updates))
 }

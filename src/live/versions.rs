@@ -17,6 +17,7 @@ use crate::params::Look;
 pub enum Step {
     Cached,
     Patched,
+    Drafted,
     Compiled,
 }
 
@@ -25,6 +26,7 @@ impl std::fmt::Display for Step {
         f.write_str(match self {
             Self::Cached => "nothing to build",
             Self::Patched => "numbers patched",
+            Self::Drafted => "draft compiled",
             Self::Compiled => "compiled",
         })
     }
@@ -34,6 +36,8 @@ impl std::fmt::Display for Step {
 pub enum Activity {
     /// The picture is older than the file.
     Compiling,
+    /// The picture is current, but drawn by a draft while the exact build is under way.
+    Drafting,
     /// The picture is current; builds that make it faster to run or to edit are under way.
     Optimising,
     Idle,
@@ -52,6 +56,7 @@ struct Showing {
     plan: Arc<Plan>,
     assets: Assets,
     is_exact: bool,
+    has_draft: bool,
 }
 
 pub struct Versions {
@@ -117,7 +122,7 @@ impl Versions {
         }
         let showing = self.showing.as_mut().filter(|showing| !showing.is_exact)?;
         let program = self.builder.assemble(&showing.plan, &showing.assets).ok()?.filter(Program::is_exact)?;
-        showing.is_exact = true;
+        (showing.is_exact, showing.has_draft) = (true, false);
         Some((program, None))
     }
 
@@ -125,15 +130,14 @@ impl Versions {
         if let Some((assets, problems)) = self.supply.gather(&wanted.plan.orders)? {
             self.problems = problems;
             if let Some(program) = self.builder.assemble(&wanted.plan, &assets)? {
-                let is_exact = program.is_exact();
-                let step = if !is_exact {
-                    Step::Patched
-                } else if wanted.has_compiled {
-                    Step::Compiled
-                } else {
-                    Step::Cached
+                let (is_exact, has_draft) = (program.is_exact(), program.has_draft());
+                let step = match wanted.has_compiled {
+                    true if has_draft => Step::Drafted,
+                    true => Step::Compiled,
+                    false if is_exact => Step::Cached,
+                    false => Step::Patched,
                 };
-                self.showing = Some(Showing { plan: wanted.plan, assets, is_exact });
+                self.showing = Some(Showing { plan: wanted.plan, assets, is_exact, has_draft });
                 return Ok(Some((program, wanted.saved_at.map(|saved_at| (step, saved_at)))));
             }
             wanted.has_compiled = true;
@@ -146,7 +150,13 @@ impl Versions {
     pub fn improve(&mut self, settled: bool) -> Activity {
         match &self.showing {
             _ if self.wanted.is_some() => Activity::Compiling,
-            Some(showing) if self.builder.improve(&showing.plan, &showing.assets, settled) => Activity::Optimising,
+            Some(showing) if self.builder.improve(&showing.plan, &showing.assets, settled) => {
+                if showing.has_draft {
+                    Activity::Drafting
+                } else {
+                    Activity::Optimising
+                }
+            }
             _ => Activity::Idle,
         }
     }

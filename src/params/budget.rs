@@ -16,12 +16,22 @@ pub struct Limits {
     pub side: u32,
     pub storage_bytes: u64,
     pub workgroups: u32,
+    /// For one invocation, and for one frame, where the user has set them.
+    pub loop_rounds: Option<u32>,
+    pub frame_seconds: Option<f64>,
 }
 
 impl Default for Limits {
     /// Ours, before any device's.
     fn default() -> Self {
-        Self { memory: 4 << 30, side: 16_384, storage_bytes: u64::MAX, workgroups: u32::MAX }
+        Self {
+            memory: 4 << 30,
+            side: 16_384,
+            storage_bytes: u64::MAX,
+            workgroups: u32::MAX,
+            loop_rounds: None,
+            frame_seconds: None,
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::compile::{BuiltJob, Program};
+use super::sentry::Sentry;
+use crate::compile::{BuiltJob, Pipeline, Program};
 use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
 use crate::params::{Inputs, Run};
@@ -22,7 +23,7 @@ pub struct Bindings {
     gpu: Gpu,
     alignment: usize,
     /// Group 1 of each job.
-    numbers: Vec<wgpu::BindGroup>,
+    extras: Vec<wgpu::BindGroup>,
     entries: HashMap<DrawKey, Entry>,
     /// How often each job has been drawn in this frame.
     counts: Vec<usize>,
@@ -31,17 +32,18 @@ pub struct Bindings {
 }
 
 impl Bindings {
-    pub fn new(gpu: &Gpu, program: &Program) -> Self {
-        let mut zeros = None;
-        let numbers = program.jobs.iter().map(|job| match &job.variant.numbers {
-            Some(numbers) => job.pipeline.bind_numbers(gpu, numbers),
-            None => zeros.get_or_insert_with(|| job.pipeline.bind_numbers(gpu, &[])).clone(),
+    pub fn new(gpu: &Gpu, program: &Program, sentry: Option<&Sentry>) -> Self {
+        let zeros = std::cell::LazyCell::new(|| Pipeline::numbers(gpu, &[]));
+        let extras = program.jobs.iter().enumerate().map(|(index, job)| {
+            let numbers =
+                job.variant.numbers.as_ref().map_or_else(|| zeros.clone(), |numbers| Pipeline::numbers(gpu, numbers));
+            job.pipeline.bind_extras(gpu, &numbers, sentry.and_then(|sentry| sentry.report_of(index)))
         });
         let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
         Self {
             gpu: gpu.clone(),
             alignment,
-            numbers: numbers.collect(),
+            extras: extras.collect(),
             entries: HashMap::new(),
             counts: vec![0; program.jobs.len()],
             shared: HashMap::new(),
@@ -107,6 +109,6 @@ impl Bindings {
             self.gpu.bind(label, &job.pipeline.layout, resources)
         });
         self.entries.insert(key, Entry { buffer, bytes, bound, group: group.clone() });
-        [group, self.numbers[index].clone()]
+        [group, self.extras[index].clone()]
     }
 }

@@ -1,12 +1,15 @@
 //! The one executor that the window and exports share. It draws a program into the screen texture;
 //! showing or saving that is a separate, last step.
 
+mod allowance;
 mod bindings;
 mod blit;
 mod frame;
 mod resources;
 mod screen;
+mod sentry;
 mod store;
+mod watchdog;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,6 +23,7 @@ use crate::gpu::{self, Gpu, Loaded, TextureSpec};
 use crate::params::{Inputs, Keyboard, Moment, Stage, Values};
 use bindings::Bindings;
 use blit::Blit;
+use sentry::Sentry;
 use store::{Role, Store};
 
 /// A finished picture, in floating point.
@@ -63,9 +67,10 @@ struct Setting {
 
 pub struct Executor {
     store: Store,
-    /// Whether a frame waits for its videos, as an export must.
+    /// Whether it is for an export, whose frames wait for their videos and may take longer.
     waits: bool,
     program: Option<(Arc<Program>, Bindings)>,
+    sentry: Option<Sentry>,
     setting: Option<Setting>,
     drawn: Option<(Moment, Keyboard)>,
     picture: Option<Picture>,
@@ -80,6 +85,7 @@ impl Executor {
             store: Store::new(gpu),
             waits,
             program: None,
+            sentry: None,
             setting: None,
             drawn: None,
             picture: None,
@@ -99,11 +105,54 @@ impl Executor {
         self.drawn = None;
     }
 
+    /// Fails if a frame that has finished since the last failure had to be cut short, which leaves its picture wrong.
+    pub fn check(&mut self) -> Result<(), Diagnostic> {
+        let (Some(sentry), Some((program, _))) = (&self.sentry, &self.program) else { return Ok(()) };
+        // What ran once may have been cut short too.
+        sentry.check(program).inspect_err(|_| (self.program, self.sentry, self.done_once) = Default::default())
+    }
+
+    /// Waits for the submitted frames if they have loops to check, and checks them.
+    pub fn verify(&mut self) -> Result<(), Diagnostic> {
+        if self.sentry.is_some() {
+            // A lost device fails the next call too.
+            let _ = self.store.gpu.wait();
+        }
+        self.check()
+    }
+
     /// Submits one frame. A redraw that would change nothing submits nothing.
     pub fn draw(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace) -> Result<(), Diagnostic> {
+        let seconds = allowance::seconds(&self.store.gpu, inputs.size, self.waits);
+        if self.waits
+            && !self.is_showing(program)
+            && let Some(size) = allowance::trial_size(program, inputs.size, seconds)
+        {
+            self.draw_within(program, &Inputs { size, ..*inputs }, pace, allowance::LIVE_SECONDS)?;
+            self.verify()?;
+        }
+        self.draw_within(program, inputs, pace, seconds)
+    }
+
+    fn is_showing(&self, program: &Arc<Program>) -> bool {
+        self.program.as_ref().is_some_and(|(current, _)| Arc::ptr_eq(current, program))
+    }
+
+    fn draw_within(
+        &mut self,
+        program: &Arc<Program>,
+        inputs: &Inputs,
+        pace: Pace,
+        seconds: f64,
+    ) -> Result<(), Diagnostic> {
         let (gpu, effect) = (self.store.gpu.clone(), &program.effect);
-        if self.program.as_ref().is_none_or(|(current, _)| !Arc::ptr_eq(current, program)) {
-            let mut bindings = Bindings::new(&gpu, program);
+        let failure = |reason| {
+            effect.source.root.place(0..0).error(format!("the graphics device cannot draw this frame: {reason}"))
+        };
+        if !self.is_showing(program) {
+            let sentry = gpu.catch(|| Sentry::new(&gpu, program)).map_err(failure)?;
+            let mut bindings = gpu.catch(|| Bindings::new(&gpu, program, sentry.as_ref())).map_err(failure)?;
+            self.sentry = sentry;
             if let Some((old_program, old)) = self.program.take() {
                 bindings.inherit(old, &old_program, program);
             }
@@ -115,6 +164,7 @@ impl Executor {
         let mut changed = self.setting.is_none();
         if changed {
             gpu.limits.check(effect, inputs.values, inputs.size, program.assets.values().map(Loaded::bytes).sum())?;
+            allowance::check_counts(&gpu, program, inputs, seconds)?;
             let map = program
                 .assets
                 .values()
@@ -132,13 +182,18 @@ impl Executor {
         }
         let pace = if last.is_none() && pace == Pace::Redraw { Pace::Advance } else { pace };
         let previous = self.picture.clone().filter(|_| last.is_some() && pace != Pace::Redraw);
-        let drawn = gpu.catch(|| self.submit(program, inputs, pace, previous.as_ref()));
-        drawn.map_err(|reason| {
-            effect.source.root.place(0..0).error(format!("the graphics device cannot draw this frame: {reason}"))
-        })
+        let drawn = gpu.catch(|| self.submit(program, inputs, pace, previous.as_ref(), seconds));
+        drawn.map_err(failure)
     }
 
-    fn submit(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace, previous: Option<&Picture>) {
+    fn submit(
+        &mut self,
+        program: &Arc<Program>,
+        inputs: &Inputs,
+        pace: Pace,
+        previous: Option<&Picture>,
+        seconds: f64,
+    ) {
         let (Some(Setting { stage, .. }), Some((_, bindings))) = (&self.setting, &mut self.program) else { return };
         let gpu = self.store.gpu.clone();
         bindings.begin_frame();
@@ -157,6 +212,7 @@ impl Executor {
         if pace != Pace::StateOnly || program.effect.memory == crate::effect::Memory::Everything {
             self.picture = Some(frame.resources.finish());
         }
+        self.sentry.iter_mut().for_each(|sentry| sentry.guard_frame(&mut encoder, seconds));
         gpu.queue.submit([encoder.finish()]);
     }
 

@@ -99,6 +99,9 @@ fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2]) -> Option<Ac
                         "The picture is current. Builds that make it faster to run and to edit are under way.",
                     )
                 }
+                Activity::Drafting => _ = ui.label(muted("draft").color(theme::ACCENT)).on_hover_text(
+                    "The picture is current, but from a quick build that runs slower. The exact build will replace it.",
+                ),
                 Activity::Idle => {}
             }
             badge?.clicked().then_some(Action::ShowProblems)

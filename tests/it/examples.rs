@@ -49,7 +49,8 @@ fn every_example_and_preset_translates_to_spirv_msl_and_hlsl() {
         for edit in tuning.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
             tuning.apply(edit).unwrap();
             let plan =
-                Plan::new(tuning.effect().unwrap().clone(), tuning.values().clone(), Default::default()).unwrap();
+                Plan::new(tuning.effect().unwrap().clone(), tuning.values().clone(), crate::support::gpu().driver)
+                    .unwrap();
             let recipes = plan
                 .jobs
                 .iter()

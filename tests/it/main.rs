@@ -6,9 +6,11 @@ mod support;
 
 mod annotations;
 mod commands;
+mod drafts;
 mod errors;
 mod examples;
 mod files;
+mod guard;
 mod panel;
 mod passes;
 mod patching;

@@ -1,5 +1,6 @@
 //! The running window: one frame after another, and the user's commands between them.
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
@@ -30,6 +31,7 @@ const RETRY: Duration = Duration::from_millis(50);
 
 pub struct App {
     window: Arc<Window>,
+    start: Start,
     gpu: Gpu,
     canvas: Canvas,
     input: egui_winit::State,
@@ -60,17 +62,11 @@ impl App {
             .with_inner_size(size)
             .with_fullscreen(fullscreen);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
-        let (gpu, surface) = Canvas::connect(&window)?;
-        let gpu = args.start.limit(gpu);
+        let (gpu, surface) = args.start.gpu_for(&window)?;
         // First, so that the effect compiles while the rest is set up.
         let session = open_session(&gpu, &catalog.current, &args.start, &waker)?;
 
-        let egui = egui::Context::default();
-        ui::install(&egui);
-        egui.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
-        let (scale, largest) =
-            (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096) as usize);
-        let input = egui_winit::State::new(egui, egui::ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        let input = start_egui(&window, &gpu);
         let mut interface = Interface::default();
         interface.panel_hidden = args.no_panel;
         // A software driver may not wait for the display at all.
@@ -81,7 +77,8 @@ impl App {
         let pacer =
             Pacer::new(args.max_fps.or(gpu.driver.software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
         Ok(Self {
-            canvas: Canvas::new(gpu.clone(), surface)?,
+            canvas: Canvas::new(gpu.clone(), window.clone(), surface)?,
+            start: args.start.clone(),
             player: Player::new(gpu.clone()),
             window,
             gpu,
@@ -125,7 +122,7 @@ impl App {
     pub fn window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => self.frame(event_loop),
+            WindowEvent::RedrawRequested => self.redraw(event_loop),
             WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + Duration::from_secs(3600)),
             other => {
                 self.resting_until = None;
@@ -157,9 +154,38 @@ impl App {
         ControlFlow::Wait
     }
 
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) {
+        let gpu = self.gpu.clone();
+        let _turn = gpu.turn();
+        // wgpu and egui panic at many calls on a device that has just been lost.
+        if let Err(panic) = std::panic::catch_unwind(AssertUnwindSafe(|| self.frame(event_loop)))
+            && gpu.loss().is_none()
+        {
+            std::panic::resume_unwind(panic);
+        }
+        if let Some(reason) = gpu.loss() {
+            gpu.abandon(&reason);
+            let outcome = self.reconnect().context("the graphics device was lost, and cannot be opened again yet");
+            self.resting_until = outcome.is_err().then(|| Instant::now() + 40 * RETRY);
+            self.tell(outcome.map(|()| Some("The graphics device was lost, and has been opened again".into())));
+        }
+    }
+
+    fn reconnect(&mut self) -> Result<()> {
+        self.canvas.release();
+        let ((gpu, surface), waker) = (self.start.gpu_for(&self.window)?, self.waker.clone());
+        self.canvas = Canvas::new(gpu.clone(), self.window.clone(), surface)?;
+        self.session.move_to(&gpu, &self.catalog.current, move || _ = waker.send_event(()))?;
+        self.player.move_to(gpu.clone());
+        // Its glyphs were on the old device.
+        (self.input, self.thumbnails) = (start_egui(&self.window, &gpu), Default::default());
+        self.gpu = gpu;
+        Ok(())
+    }
+
     fn frame(&mut self, event_loop: &ActiveEventLoop) {
         let size: [u32; 2] = self.window.inner_size().into();
-        let is_visible = !size.contains(&0);
+        let is_visible = !size.contains(&0) && self.gpu.loss().is_none();
         let Some(frame) = is_visible.then(|| self.canvas.acquire(size)).flatten() else {
             self.resting_until = Some(Instant::now() + if is_visible { RETRY } else { 20 * RETRY });
             self.repaint_at = self.resting_until;
@@ -292,6 +318,15 @@ impl App {
         }));
         Ok(())
     }
+}
+
+fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
+    let egui = egui::Context::default();
+    ui::install(&egui);
+    egui.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
+    let (scale, largest) =
+        (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096) as usize);
+    egui_winit::State::new(egui, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest))
 }
 
 fn title(path: &Path) -> String {

@@ -11,7 +11,9 @@ use crate::render::{Blitter, Picture, Thumbnail};
 
 pub struct Canvas {
     gpu: Gpu,
-    surface: wgpu::Surface<'static>,
+    window: Arc<Window>,
+    /// `None` from its loss until a new one is made, since a window takes only one at a time.
+    surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     blitter: Blitter,
@@ -21,15 +23,7 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn connect(window: &Arc<Window>) -> Result<(Gpu, wgpu::Surface<'static>)> {
-        let instance = Gpu::instance();
-        let surface = instance
-            .create_surface(window.clone())
-            .context("cannot draw into a window; on Linux, install a Vulkan driver such as mesa-vulkan-drivers")?;
-        Ok((Gpu::new(&instance, Some(&surface))?, surface))
-    }
-
-    pub fn new(gpu: Gpu, surface: wgpu::Surface<'static>) -> Result<Self> {
+    pub fn new(gpu: Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self> {
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 1, 1).context("the graphics adapter cannot show this window")?;
         configuration.format =
@@ -43,7 +37,8 @@ impl Canvas {
             blitter: Blitter::new(gpu.clone()),
             registered: Vec::new(),
             gpu,
-            surface,
+            window,
+            surface: Some(surface),
             configuration,
             is_configured: false,
             painter,
@@ -54,12 +49,23 @@ impl Canvas {
     pub fn acquire(&mut self, [width, height]: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
         let size = (width.min(limit), height.min(limit));
+        if self.surface.is_none() {
+            self.surface = self.gpu.instance.create_surface(self.window.clone()).ok();
+        }
+        let surface = self.surface.as_ref()?;
         if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size;
-            let _turn = self.gpu.queue_turn.lock();
-            self.surface.configure(&self.gpu.device, &self.configuration);
+            let configure = || {
+                let _turn = self.gpu.queue_turn.lock();
+                surface.configure(&self.gpu.device, &self.configuration)
+            };
+            if self.gpu.catch(configure).is_err() {
+                self.release();
+                return None;
+            }
         }
-        let current = self.surface.get_current_texture();
+        let current = surface.get_current_texture();
+        self.surface.take_if(|_| matches!(current, CurrentSurfaceTexture::Lost));
         self.is_configured = matches!(
             current,
             CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
@@ -68,6 +74,11 @@ impl Canvas {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
             _ => None,
         }
+    }
+
+    /// Lets go of the window, so that another surface can have it.
+    pub fn release(&mut self) {
+        (self.surface, self.is_configured) = (None, false);
     }
 
     /// Makes `thumbnails`, and no others, known to egui.

@@ -1,0 +1,49 @@
+//! The least that any viewer does with a save: parse, build what changed through plain wgpu, and draw.
+//! Watching the file and reading its annotations are left out of its time.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Error, Result};
+use naga::valid::{ValidationFlags, Validator};
+use shaderlive::compile::{BuiltJob, Pipeline, Program};
+use shaderlive::gpu::Gpu;
+
+use crate::subject::{self, Subject};
+use crate::viewer::{Easel, milliseconds_since};
+
+pub struct Baseline {
+    gpu: Gpu,
+    pub easel: Easel,
+    pub program: Arc<Program>,
+}
+
+impl Baseline {
+    pub fn open(gpu: &Gpu, subject: &mut Subject, size: [u32; 2]) -> Result<Self> {
+        let (mut gpu, text) = (gpu.clone(), subject.edit_code());
+        (gpu.driver.guards, gpu.driver.software) = (wgpu::ShaderStages::NONE, false);
+        let program = Arc::new(Program::build(&gpu, &subject::plan(&gpu, &subject.path, &text)?)?);
+        let mut easel = Easel::new(&gpu, size);
+        easel.frame(&program)?;
+        Ok(Self { gpu, easel, program })
+    }
+
+    /// Milliseconds to the finished frame. Unlike ours it keeps no pipelines for undo, though the driver may.
+    pub fn reload(&mut self, subject: &Subject, text: &str) -> Result<f64> {
+        let plan = subject::plan(&self.gpu, &subject.path, text)?;
+        let started = Instant::now();
+        let module = naga::front::wgsl::parse_str(&plan.effect.source.text)?;
+        Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, self.gpu.capabilities())
+            .validate(&module)?;
+        let mut program = Program::clone(&self.program);
+        for (built, job) in
+            program.jobs.iter_mut().zip(&plan.jobs).filter(|(built, job)| built.identity != job.exact.recipe.key)
+        {
+            let pipeline = Arc::new(Pipeline::build(&self.gpu, &job.exact.recipe).map_err(Error::msg)?);
+            *built = BuiltJob { pipeline, variant: job.exact.clone(), identity: job.exact.recipe.key };
+        }
+        self.program = Arc::new(program);
+        self.easel.frame(&self.program)?;
+        Ok(milliseconds_since(started))
+    }
+}

@@ -1,0 +1,139 @@
+//! Which loops of a shader need a guard. A short counted one does not, so the driver can still unroll it.
+
+use std::collections::HashMap;
+
+use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, LocalVariable, Module, Span, Statement};
+
+use super::ir::{self, Value};
+use super::operands;
+
+/// The most rounds of an unguarded loop, with those of the loops inside it. A 3 x 3 x 3 search fits.
+const SHORT: u32 = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loop {
+    /// In the effect's joined text.
+    pub span: Span,
+    pub needs_guard: bool,
+    /// Whether it holds a barrier, so that a workgroup must leave it together.
+    pub has_barrier: bool,
+}
+
+/// What running a block or a function involves.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    /// Of its longest nest of unguarded loops.
+    rounds: u32,
+    has_barrier: bool,
+}
+
+/// In the order of [`ir::functions`] and [`ir::visit`].
+pub fn survey(module: &Module) -> Vec<Loop> {
+    let (mut loops, mut called) = (Vec::new(), Vec::new());
+    for function in ir::functions(module) {
+        let mut writes = HashMap::new();
+        ir::visit(&function.body, &mut |statement, _| {
+            let pointers = match statement {
+                Statement::Store { pointer, .. } => std::slice::from_ref(pointer),
+                Statement::Call { arguments, .. } => arguments,
+                _ => &[],
+            };
+            pointers.iter().filter_map(|&it| local(function, it)).for_each(|it| *writes.entry(it).or_default() += 1);
+        });
+        let contents = Surveyor { function, called: &called, writes, loops: &mut loops }.block(&function.body);
+        called.push(contents);
+    }
+    loops
+}
+
+fn local(function: &Function, pointer: Value) -> Option<Handle<LocalVariable>> {
+    if let Expression::LocalVariable(local) = function.expressions[pointer] { Some(local) } else { None }
+}
+
+struct Surveyor<'a> {
+    function: &'a Function,
+    called: &'a [Contents],
+    /// How many statements can write each variable.
+    writes: HashMap<Handle<LocalVariable>, usize>,
+    loops: &'a mut Vec<Loop>,
+}
+
+impl Surveyor<'_> {
+    fn block(&mut self, block: &Block) -> Contents {
+        let join = |a: Contents, b: Contents| Contents {
+            rounds: a.rounds.max(b.rounds),
+            has_barrier: a.has_barrier || b.has_barrier,
+        };
+        let (mut all, mut before) = (Contents::default(), None);
+        for (statement, &span) in block.span_iter() {
+            let mut own =
+                operands::blocks(statement).into_iter().map(|it| self.block(it)).fold(Contents::default(), join);
+            match statement {
+                Statement::Emit(_) => continue,
+                Statement::Call { function, .. } => own = self.called[function.index()],
+                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => own.has_barrier = true,
+                Statement::Loop { body, continuing, .. } => {
+                    let rounds = self.rounds(before, body, continuing).map(|rounds| rounds * own.rounds.max(1));
+                    let short = rounds.filter(|&rounds| rounds <= SHORT);
+                    self.loops.push(Loop { span, needs_guard: short.is_none(), has_barrier: own.has_barrier });
+                    own.rounds = short.unwrap_or(0);
+                }
+                _ => {}
+            }
+            (all, before) = (join(all, own), Some(statement));
+        }
+        all
+    }
+
+    /// Of a loop shaped like `for (var i = 0; i < 4; i += 1)`, if nothing else writes `i` and it is short.
+    fn rounds(&self, before: Option<&Statement>, body: &Block, continuing: &Block) -> Option<u32> {
+        let expressions = &self.function.expressions;
+        let is_action = |statement: &&Statement| !matches!(statement, Statement::Emit(_));
+        let Statement::If { condition, accept, reject } = body.iter().find(is_action)? else { return None };
+        let test = match (&accept[..], &reject[..], &expressions[*condition]) {
+            ([], [Statement::Break], _) => *condition,
+            ([Statement::Break], [], &Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr }) => expr,
+            _ => return None,
+        };
+        let Statement::Store { pointer, value } = *continuing.iter().rfind(is_action)? else { return None };
+        let counter = local(self.function, pointer)?;
+        // The counter must be read afresh in each round: a `let` from before the loop never changes.
+        let with_constant = |value: Value, block: &Block| {
+            let Expression::Binary { op, left, right } = expressions[value] else { return None };
+            let Expression::Load { pointer } = expressions[left] else { return None };
+            let is_fresh =
+                block.iter().any(|it| matches!(it, Statement::Emit(range) if range.clone().any(|it| it == left)));
+            (is_fresh && local(self.function, pointer) == Some(counter)).then_some((op, self.constant(right)?))
+        };
+        let ((comparison, end), (direction, step)) = (with_constant(test, body)?, with_constant(value, continuing)?);
+        let mut count = match (self.writes[&counter], before) {
+            (1, _) => self.function.local_variables[counter].init.map_or(Some(0.0), |init| self.constant(init))?,
+            (2, Some(&Statement::Store { pointer, value })) if local(self.function, pointer) == Some(counter) => {
+                self.constant(value)?
+            }
+            _ => return None,
+        };
+        // Towards the end only. Counting down is left to the guard, since an unsigned counter would wrap.
+        let inclusive = comparison == BinaryOperator::LessEqual;
+        if direction != BinaryOperator::Add || step < 0.01 || !inclusive && comparison != BinaryOperator::Less {
+            return None;
+        }
+        (0..=SHORT).find(|_| {
+            let has_ended = count > end || count == end && !inclusive;
+            count += step;
+            has_ended
+        })
+    }
+
+    /// Small enough that counting with it neither wraps nor loses steps to rounding.
+    fn constant(&self, value: Value) -> Option<f64> {
+        let number = match self.function.expressions[value] {
+            Expression::Literal(Literal::F32(number)) => number.into(),
+            Expression::Literal(Literal::I32(number)) => number.into(),
+            Expression::Literal(Literal::U32(number)) => number.into(),
+            Expression::ZeroValue(_) => 0.0,
+            _ => return None,
+        };
+        Some(number).filter(|number: &f64| number.abs() <= 4096.0)
+    }
+}

@@ -1,0 +1,94 @@
+//! One stage's code, guarded and ready for the driver.
+
+use std::borrow::Cow;
+
+use naga::{Binding, BuiltIn, Module, Statement};
+
+use super::guard::{self, Guarded};
+use super::recipe::{Code, Fixed};
+use super::{draft, ir};
+use crate::gpu::Gpu;
+
+pub enum Shader {
+    /// On a device that cannot report from this stage, or for a baseline. wgpu's own bounds apply.
+    Plain(Module),
+    Guarded(Guarded),
+}
+
+impl Shader {
+    pub fn new(gpu: &Gpu, code: &Code, fixed: &Fixed) -> Result<Self, String> {
+        let module = match code {
+            Code::Wgsl(text) => naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?,
+            Code::Ir(module) => (**module).clone(),
+        };
+        Ok(if gpu.driver.guards.contains(stage_of(&module)) {
+            Self::Guarded(guard::guard(module, gpu.driver, |module| can_test_early(module, fixed)))
+        } else {
+            Self::Plain(module)
+        })
+    }
+
+    fn ir(&self) -> &Module {
+        let (Self::Plain(module) | Self::Guarded(Guarded { module, .. })) = self;
+        module
+    }
+
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.ir().entry_points[0].workgroup_size
+    }
+
+    /// Its stage, if that binds a report.
+    pub fn reporting_stage(&self) -> wgpu::ShaderStages {
+        match self {
+            Self::Guarded(Guarded { module, reports: true }) => stage_of(module),
+            _ => wgpu::ShaderStages::NONE,
+        }
+    }
+
+    pub fn checked(&self, gpu: &Gpu, label: Option<&str>) -> wgpu::ShaderModule {
+        match self {
+            Self::Plain(module) => plain(gpu, label, module.clone()),
+            // SAFETY: the guard leaves no loop that can go on for ever.
+            Self::Guarded(guarded) => unsafe { gpu.module_whose_loops_end(label, guarded.module.clone()) },
+        }
+    }
+
+    pub fn skeleton(&self, gpu: &Gpu, label: Option<&str>) -> wgpu::ShaderModule {
+        plain(gpu, label, draft::skeleton(self.ir()))
+    }
+
+    /// # Safety
+    /// It may only go into a pipeline that wgpu has accepted with [`Self::skeleton`] in its place.
+    pub unsafe fn draft(&self, gpu: &Gpu, label: Option<&str>) -> Result<wgpu::ShaderModule, String> {
+        let Self::Guarded(guarded) = self else { return Err("its loops are not guarded".into()) };
+        let words = draft::spirv(gpu, guarded.module.clone())?;
+        // SAFETY: `spirv` validates and checks bounds, the guard ends the loops, extraction numbers the
+        // bindings, and the caller vouches for the pipeline.
+        Ok(unsafe { gpu.passthrough(label, words, self.workgroup_size()) })
+    }
+}
+
+pub fn plain(gpu: &Gpu, label: Option<&str>, module: Module) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+    gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+}
+
+fn stage_of(module: &Module) -> wgpu::ShaderStages {
+    wgpu_naga_bridge::map_naga_stage(module.entry_points[0].stage)
+}
+
+/// Whether testing depth and stencil before a fragment stage gives the same result as after it.
+fn can_test_early(module: &Module, fixed: &Fixed) -> bool {
+    let entry = &module.entry_points[0];
+    let (Some(state), Some(result)) = (&fixed.depth_stencil, &entry.function.result) else { return false };
+    let members = match &module.types[result.ty].inner {
+        naga::TypeInner::Struct { members, .. } => &members[..],
+        _ => &[],
+    };
+    let mut outputs = members.iter().map(|member| &member.binding).chain([&result.binding]).flatten();
+    let discards = ir::functions(module).any(|function| ir::any(&function.body, |it| matches!(it, Statement::Kill)));
+    entry.stage == naga::ShaderStage::Fragment
+        && !ir::writes_resources(module)
+        && !outputs.any(|output| matches!(output, Binding::BuiltIn(BuiltIn::FragDepth | BuiltIn::SampleMask)))
+        && (!discards || state.is_read_only(fixed.primitive.cull_mode))
+}

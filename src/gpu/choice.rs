@@ -1,0 +1,93 @@
+//! Which back end and adapter to draw with.
+
+use anyhow::{Context, Result, anyhow};
+use wgpu::Backends;
+
+use super::Gpu;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Backend {
+    Vulkan,
+    Metal,
+    Dx12,
+    #[value(alias = "opengl")]
+    Gl,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Choice {
+    /// The graphics API [default: the platform's own, or gl if that has no adapter]
+    #[arg(long, ignore_case = true)]
+    pub backend: Option<Backend>,
+    /// The graphics adapter: part of its name, or its number. One that matches none lists them
+    #[arg(long, value_name = "NAME|N")]
+    pub adapter: Option<String>,
+}
+
+/// A window to draw into, with the display that it is on.
+pub trait Target: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static {}
+impl<T: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static> Target for T {}
+
+impl Choice {
+    pub fn headless(&self) -> Result<Gpu> {
+        self.first_that_works(|descriptor| self.open(wgpu::Instance::new(descriptor), None))
+    }
+
+    pub fn for_window(&self, window: &impl Target) -> Result<(Gpu, wgpu::Surface<'static>)> {
+        self.first_that_works(|descriptor| {
+            let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(window.clone())));
+            let surface = instance.create_surface(window.clone()).map_err(|_| self.none_found())?;
+            Ok((self.open(instance, Some(&surface))?, surface))
+        })
+    }
+
+    /// OpenGL is tried last and apart, since merely starting it takes tens of milliseconds.
+    fn first_that_works<T>(&self, open: impl Fn(wgpu::InstanceDescriptor) -> Result<T>) -> Result<T> {
+        let with = |backends| {
+            let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            descriptor.flags = wgpu::InstanceFlags::empty();
+            open(wgpu::InstanceDescriptor { backends, ..descriptor.with_env() })
+        };
+        match self.backend {
+            Some(Backend::Vulkan) => with(Backends::VULKAN),
+            Some(Backend::Metal) => with(Backends::METAL),
+            Some(Backend::Dx12) => with(Backends::DX12),
+            Some(Backend::Gl) => with(Backends::GL),
+            None => with(Backends::PRIMARY.with_env()).or_else(|error| with(Backends::GL).map_err(|_| error)),
+        }
+    }
+
+    fn open(&self, instance: wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu> {
+        let adapter = match &self.adapter {
+            Some(wanted) => self.named(&instance, wanted)?,
+            None => {
+                let power_preference =
+                    wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+                let options =
+                    wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
+                pollster::block_on(instance.request_adapter(&options)).map_err(|_| self.none_found())?
+            }
+        };
+        Gpu::on(instance, adapter)
+    }
+
+    fn named(&self, instance: &wgpu::Instance, wanted: &str) -> Result<wgpu::Adapter> {
+        let adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+        anyhow::ensure!(!adapters.is_empty(), self.none_found());
+        let names: Vec<_> = adapters.iter().map(wgpu::Adapter::get_info).collect();
+        let names: Vec<_> = names.iter().map(|info| format!("{} on {}", info.name, info.backend)).collect();
+        let by_name = || names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
+        let index = wanted.parse().ok().filter(|index| *index < names.len().max(10)).or_else(by_name);
+        index.and_then(|index: usize| adapters.get(index).cloned()).with_context(|| {
+            let list: Vec<_> = (0..).zip(&names).map(|(number, name)| format!("{number} for {name}")).collect();
+            format!("no adapter matches `{wanted}`; give part of a name, or {}", list.join(", "))
+        })
+    }
+
+    fn none_found(&self) -> anyhow::Error {
+        match self.backend {
+            Some(backend) => anyhow!("found no graphics adapter for {}", format!("{backend:?}").to_lowercase()),
+            None => anyhow!("found no graphics adapter; on Linux, install a Vulkan driver such as mesa-vulkan-drivers"),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What planning and building must know of a device.
+
+use naga::MemoryDecorations;
+use wgpu::{DownlevelFlags, Features, ShaderStages};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Driver {
+    /// Whether it draws on the processor. Those compile at a pipeline's first draw.
+    pub software: bool,
+    /// OpenGL serves one thread at a time, and wgpu panics on a thread that has waited 6 s for it.
+    pub takes_turns: bool,
+    pub filters_float32: bool,
+    /// Whether drafts can be built, and are quicker to.
+    pub drafts: bool,
+    /// The stages that can write to a buffer, which the loop guard needs.
+    pub guards: ShaderStages,
+    /// Whether a shader can ask for depth and stencil to be tested before it runs.
+    pub tests_early: bool,
+    /// What makes a shader see writes to a buffer while it runs.
+    pub uncached: MemoryDecorations,
+}
+
+impl Driver {
+    pub(super) fn of(adapter: &wgpu::Adapter, features: Features) -> Self {
+        let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
+        let software = info.device_type == wgpu::DeviceType::Cpu;
+        let (mut guards, mut uncached) = (ShaderStages::COMPUTE, MemoryDecorations::empty());
+        guards.set(ShaderStages::VERTEX, features.contains(Features::VERTEX_WRITABLE_STORAGE));
+        guards.set(ShaderStages::FRAGMENT, downlevel.contains(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE));
+        uncached.set(MemoryDecorations::COHERENT, features.contains(Features::MEMORY_DECORATION_COHERENT));
+        uncached.set(MemoryDecorations::VOLATILE, features.contains(Features::MEMORY_DECORATION_VOLATILE));
+        Self {
+            software,
+            takes_turns: info.backend == wgpu::Backend::Gl,
+            filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
+            drafts: !software
+                && features.contains(Features::PASSTHROUGH_SHADERS)
+                && guards.contains(ShaderStages::VERTEX_FRAGMENT),
+            guards,
+            tests_early: features.contains(Features::SHADER_EARLY_DEPTH_TEST),
+            uncached,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! How long a frame may take, and which frames plainly cannot finish in that time.
+
+use crate::compile::Program;
+use crate::diagnostic::Diagnostic;
+use crate::effect::{Geometry, Memory, Work};
+use crate::gpu::{Gpu, Loaded};
+use crate::params::Inputs;
+
+/// Desktops reset a GPU that is busy for 2 s.
+pub const LIVE_SECONDS: f64 = 1.5;
+/// An export on a software driver gets this many times as long, since nobody watches it and nothing is reset.
+const SOFTWARE_EXPORT: f64 = 40.0;
+const USUAL_PIXELS: f64 = 1920.0 * 1080.0;
+/// Vertices or compute threads in a second, on the generous side: for a GPU, and for a software driver.
+const INVOCATIONS_A_SECOND: [f64; 2] = [1e10, 2e8];
+
+pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
+    let for_size = (f64::from(width) * f64::from(height) / USUAL_PIXELS).max(1.0);
+    let for_driver = if gpu.driver.software { SOFTWARE_EXPORT } else { 1.0 };
+    gpu.limits.frame_seconds.unwrap_or(if is_export { LIVE_SECONDS * for_size * for_driver } else { LIVE_SECONDS })
+}
+
+/// A size at which a frame that may take `seconds` must take [`LIVE_SECONDS`], so that a hopeless export fails quickly.
+/// Only for effects whose work shrinks with the picture, and that keep nothing from frame to frame.
+pub fn trial_size(program: &Program, size: [u32; 2], seconds: f64) -> Option<[u32; 2]> {
+    let effect = &program.effect;
+    let scales = effect.memory == Memory::None
+        && effect.all_passes().all(|(_, pass)| pass.writes_screen && pass.raster().is_some_and(|raster| raster.covers));
+    let (shrink, is_guarded) = ((seconds / LIVE_SECONDS).sqrt(), program.jobs.iter().any(|job| job.pipeline.reports));
+    let trial = size.map(|side| (f64::from(side) / shrink) as u32);
+    (scales && is_guarded && shrink >= 4.0 && trial[0].min(trial[1]) >= 16).then_some(trial)
+}
+
+/// The loop guard cannot stop a pass that is heavy only by its count of vertices or threads.
+pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64) -> Result<(), Diagnostic> {
+    let (values, limit) = (inputs.values, seconds * INVOCATIONS_A_SECOND[usize::from(gpu.driver.software)]);
+    for (layer, pass) in program.effect.all_passes().filter(|(_, pass)| values.operand(&pass.schedule.enabled) != 0.0) {
+        let vertices = |geometry: &Geometry| match geometry {
+            Geometry::Vertices { count, .. } => f64::from(values.count(count)),
+            Geometry::Mesh { slot, .. } => match program.assets.get(slot) {
+                Some(Loaded::Mesh(mesh)) => (mesh.indices.size() / 4) as f64,
+                _ => 0.0,
+            },
+        };
+        let (each_run, what): (f64, _) = match &pass.work {
+            Work::Raster(raster) => {
+                let draws = raster.draws.iter();
+                (
+                    draws.map(|draw| vertices(&draw.geometry) * f64::from(values.count(&draw.instances))).sum(),
+                    "vertices",
+                )
+            }
+            Work::Compute(threads) => {
+                (values.workgroups(layer, threads, [1; 3], inputs.size).map(f64::from).iter().product(), "threads")
+            }
+        };
+        let count = each_run * f64::from(values.count(&pass.schedule.repeat));
+        if count > limit {
+            let message = format!("`{}` is too heavy: it has {count:.0} {what} in a frame", pass.name.text());
+            let note = format!("a frame may take {seconds:.1} s; `--frame-budget SECONDS` allows more");
+            return Err(pass.name.clone().error(message).note(note));
+        }
+    }
+    Ok(())
+}
