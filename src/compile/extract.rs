@@ -109,6 +109,12 @@ impl Copier<'_> {
             return copy;
         }
         let mut inner = self.from.types[handle].inner.clone();
+        // The copy has no overrides, and by now each has its value.
+        if let TypeInner::Array { size, .. } = &mut inner
+            && let Ok(naga::proc::IndexableLength::Known(length)) = size.resolve(self.from.to_ctx())
+        {
+            *size = std::num::NonZeroU32::new(length).map_or(*size, naga::ArraySize::Constant);
+        }
         match &mut inner {
             TypeInner::Pointer { base, .. } | TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
                 *base = self.ty(*base)

@@ -95,7 +95,7 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
             BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering)
         }
         (Kind::Sampler { .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        (_, &TypeInner::Image { class: ImageClass::Storage { format, access }, .. }) => {
+        (_, &TypeInner::Image { class: ImageClass::Storage { format, access }, arrayed, .. }) => {
             let access = match (access.contains(naga::StorageAccess::LOAD), access.contains(naga::StorageAccess::STORE))
             {
                 (true, true) => wgpu::StorageTextureAccess::ReadWrite,
@@ -105,7 +105,7 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
             BindingType::StorageTexture {
                 access,
                 format: gpu::texture_format(crate::effect::Format(format)),
-                view_dimension: TextureViewDimension::D2,
+                view_dimension: if arrayed { TextureViewDimension::D2Array } else { TextureViewDimension::D2 },
             }
         }
         (_, &TypeInner::Image { dim, arrayed, class }) => {

@@ -102,6 +102,10 @@ impl<'a> Reader<'a> {
         match (self.take(')'), self.rest()) {
             (true, _) => Ok(arguments),
             (false, "") => Err(open.error("this bracket is not closed on its line")),
+            (false, rest) if rest.starts_with(['*', '+', '-', '/', '%']) => {
+                let problem = self.unexpected("an annotation cannot calculate");
+                Err(problem.note("put the sum in a `const`, such as `const CELLS = N * N;`, and name that"))
+            }
             (false, _) => {
                 Err(self.unexpected("expected a comma or `)`").note("an argument is one number, name or text"))
             }

@@ -19,6 +19,10 @@ pub enum Builtin {
     Zoom,
     CenteredMouse,
     Viewport,
+    /// One of the target's sides, or the pointer's place along it.
+    Side(usize),
+    MouseAlong(usize),
+    Aspect,
     Date,
     /// The level of all of the sound, or of its bass, mid or treble.
     Audio(usize),
@@ -52,12 +56,37 @@ pub enum LightValue {
 
 /// The first name of each is its own; the rest are what other tools call it.
 const NAMES: &[(Builtin, &[&str])] = &[
-    (Builtin::Time, &["time"]),
-    (Builtin::DeltaTime, &["delta_time", "time_delta"]),
-    (Builtin::Frame, &["frame"]),
-    (Builtin::Resolution, &["resolution", "window_size", "screen_size", "window_dim"]),
+    (
+        Builtin::Time,
+        &[
+            "time",
+            "elapsed",
+            "elapsed_time",
+            "time_elapsed",
+            "global_time",
+            "current_time",
+            "total_time",
+            "time_seconds",
+        ],
+    ),
+    (Builtin::DeltaTime, &["delta_time", "time_delta", "dt"]),
+    (Builtin::Frame, &["frame", "frame_count", "frame_index", "frame_number"]),
+    (
+        Builtin::Resolution,
+        &[
+            "resolution",
+            "window_size",
+            "screen_size",
+            "window_dim",
+            "res",
+            "screen_resolution",
+            "canvas_size",
+            "viewport_size",
+            "screen_dimensions",
+        ],
+    ),
     (Builtin::Iteration, &["iteration"]),
-    (Builtin::Mouse, &["mouse", "mouse_pos", "mouse_position"]),
+    (Builtin::Mouse, &["mouse", "mouse_pos", "mouse_position", "cursor", "cursor_pos", "cursor_position", "pointer"]),
     (Builtin::PreviousMouse, &["previous_mouse"]),
     (Builtin::Drag, &["drag"]),
     (Builtin::DragStart, &["drag_start"]),
@@ -66,6 +95,11 @@ const NAMES: &[(Builtin, &[&str])] = &[
     (Builtin::Zoom, &["zoom"]),
     (Builtin::CenteredMouse, &["centered_mouse"]),
     (Builtin::Viewport, &["viewport"]),
+    (Builtin::Side(0), &["screen_width", "window_width", "canvas_width", "resolution_x", "res_x"]),
+    (Builtin::Side(1), &["screen_height", "window_height", "canvas_height", "resolution_y", "res_y"]),
+    (Builtin::MouseAlong(0), &["mouse_x"]),
+    (Builtin::MouseAlong(1), &["mouse_y"]),
+    (Builtin::Aspect, &["aspect_ratio", "aspect"]),
     (Builtin::Date, &["date"]),
     (Builtin::Audio(0), &["audio_level"]),
     (Builtin::Audio(1), &["audio_bass"]),
@@ -109,14 +143,17 @@ impl Builtin {
 
     pub fn is_pointer(self) -> bool {
         use Builtin::*;
-        matches!(self, Mouse | PreviousMouse | Drag | DragStart | DragStep | Button | Zoom | CenteredMouse)
+        matches!(
+            self,
+            Mouse | PreviousMouse | Drag | DragStart | DragStep | Button | Zoom | CenteredMouse | MouseAlong(_)
+        )
     }
 
     /// These are only filled through `@bind`, since their names are common for parameters.
     fn needs_bind(self) -> bool {
         self.is_lighting()
             || self == Self::Viewport
-            || self.is_pointer() && !matches!(self, Self::Mouse | Self::PreviousMouse)
+            || self.is_pointer() && !matches!(self, Self::Mouse | Self::PreviousMouse | Self::MouseAlong(_))
     }
 
     pub fn is_lighting(self) -> bool {
@@ -135,8 +172,9 @@ impl Builtin {
     /// What a uniform of this name and type is filled with, when no annotation says otherwise.
     pub fn implied(name: &str, shape: Shape) -> Option<Self> {
         // Published shaders often mean the window by it; as a parameter it would start at a useless zero.
-        let size = (name == "size" && shape.is_sized(2..=2)).then_some(Self::Resolution);
-        Self::named(name).or(size).filter(|builtin| builtin.fits(shape) && !builtin.needs_bind())
+        let size = (matches!(name, "size" | "dimensions" | "viewport" | "screen") && shape.is_sized(2..=2))
+            .then_some(Self::Resolution);
+        size.or(Self::named(name)).filter(|builtin| builtin.fits(shape) && !builtin.needs_bind())
     }
 
     pub fn fits(self, shape: Shape) -> bool {
@@ -145,7 +183,7 @@ impl Builtin {
             Self::DeltaTime | Self::Frame | Self::Iteration | Self::Audio(_) => shape.is_sized(1..=1),
             Self::Resolution | Self::Mouse | Self::PreviousMouse => shape.is_sized(2..=4),
             Self::Drag | Self::DragStart | Self::DragStep | Self::CenteredMouse => shape.is_sized(2..=2),
-            Self::Button | Self::Zoom => shape.is_sized(1..=1),
+            Self::Button | Self::Zoom | Self::Side(_) | Self::MouseAlong(_) | Self::Aspect => shape.is_sized(1..=1),
             Self::Viewport => shape.is_sized(4..=4),
             Self::Date | Self::CameraPosition => shape.is_sized(3..=4),
             Self::Light(LightValue::ShadowMatrix) => Self::Model.fits(shape),

@@ -38,6 +38,8 @@ pub struct Draw {
     pub rotation: [Operand; 3],
     pub scale: [Operand; 3],
     pub shadows: Operand,
+    /// A `@choice` of meshes, and which of them this is.
+    pub choice: Option<(Operand, u32)>,
 }
 
 pub(super) struct Reader<'a> {
@@ -104,10 +106,30 @@ impl Reader<'_> {
             rotation: all(0.0),
             scale: all(1.0),
             shadows: Operand::Fixed(0.0),
+            choice: None,
         })
     }
 
-    pub fn read(&mut self, annotation: &Annotation, fragment: usize) -> Result<Draw, Diagnostic> {
+    /// One draw, or for a `@choice` of meshes, one for each label.
+    pub fn read(&mut self, annotation: &Annotation, fragment: usize) -> Result<Vec<Draw>, Diagnostic> {
+        let named = annotation.arguments()?.iter().find(|argument| argument.key.is_none());
+        let choice =
+            named.and_then(|mesh| self.scope.is_choice(mesh).then(|| self.scope.word(mesh, SlotKind::Mesh.builtins())));
+        let Some(Word { index, words }) = choice.transpose()? else {
+            return Ok(vec![self.one(annotation, fragment, None)?]);
+        };
+        let draw = |(at, shape)| {
+            Ok(Draw { choice: Some((index.clone(), at)), ..self.one(annotation, fragment, Some(shape))? })
+        };
+        (0..).zip(words).map(draw).collect()
+    }
+
+    fn one(
+        &mut self,
+        annotation: &Annotation,
+        fragment: usize,
+        shape: Option<&'static str>,
+    ) -> Result<Draw, Diagnostic> {
         let (scope, arguments) =
             (self.scope, annotation.keyed(&["vertex", "instances", "position", "rotation", "scale", "shadows"])?);
         let [mesh] = arguments.positional[..] else { return Err(annotation.misuse("needs one mesh")) };
@@ -153,13 +175,17 @@ impl Reader<'_> {
                     inputs,
                 }
             }
-            _ => Geometry::Mesh { slot: self.slot(SlotKind::Mesh.read(mesh)?, &annotation.place, false), inputs },
+            _ => {
+                let origin = shape.map_or_else(|| SlotKind::Mesh.read(mesh), |shape| Ok(Origin::Builtin(shape, 1)))?;
+                Geometry::Mesh { slot: self.slot(origin, &annotation.place, shape.is_some()), inputs }
+            }
         };
         let rotation = match arguments.get("rotation").map(|turn| scope.number(turn)) {
             Some(Ok(about_y)) => [Operand::Fixed(0.0), about_y, Operand::Fixed(0.0)],
             _ => scope.vector_or(arguments.get("rotation"), 0.0)?,
         };
         Ok(Draw {
+            choice: None,
             vertex: VertexStage::Own(stage),
             geometry,
             instances: scope.number_or(arguments.get("instances"), 1.0)?,

@@ -57,6 +57,10 @@ pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationErro
             }
             _ => place,
         };
+        if let Some(feature) = causes.iter().find_map(|cause| cause.split_once("Capabilities(")?.1.split(')').next()) {
+            let feature = feature.to_lowercase().replace('_', " ");
+            return place.error(format!("this needs the GPU feature \"{feature}\", which is not available here"));
+        }
         let problem = place.error(causes.pop().unwrap_or_default());
         causes.into_iter().rev().filter(|cause| cause != "expression is invalid").fold(problem, Diagnostic::note)
     })

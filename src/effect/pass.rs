@@ -76,8 +76,14 @@ impl Pass {
     /// The numbers in its annotations that decide what it draws.
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {
         let draws = self.raster().into_iter().flat_map(|raster| &raster.draws);
-        let placed = draws
-            .flat_map(|draw| draw.position.iter().chain(&draw.rotation).chain(&draw.scale).chain([&draw.instances]));
+        let placed = draws.flat_map(|draw| {
+            draw.position
+                .iter()
+                .chain(&draw.rotation)
+                .chain(&draw.scale)
+                .chain([&draw.instances])
+                .chain(draw.choice.iter().map(|(index, _)| index))
+        });
         let threads = if let Work::Compute(Threads::Given(counts)) = &self.work { &counts[..] } else { &[] };
         placed
             .chain(self.raster().into_iter().flat_map(|raster| raster.clear.iter().flatten()))
@@ -269,7 +275,7 @@ fn raster(
         targets.push(name.to_owned());
     }
     let mut draws =
-        notes.all("draw").map(|annotation| reader.read(annotation, entry)).collect::<Result<Vec<_>, _>>()?;
+        notes.all("draw").map(|annotation| reader.read(annotation, entry)).collect::<Result<Vec<_>, _>>()?.concat();
     let covers = draws.is_empty();
     if covers {
         draws.push(reader.cover(entry, file_has_draws)?);

@@ -95,6 +95,10 @@ impl Scope {
         self.parameters.get(&self.parameter_name(word, &self.prefix)?)
     }
 
+    pub fn is_choice(&self, argument: &Argument) -> bool {
+        self.parameter(argument.spelling()).is_some_and(|parameter| matches!(parameter.widget, Widget::Choice(_)))
+    }
+
     /// One of `words`, or a `@choice` whose labels are among them. A keyword wins over a name.
     pub fn word(&self, argument: &Argument, words: &'static [&'static str]) -> Result<Word, Diagnostic> {
         let find = |label: &str| {

@@ -71,9 +71,19 @@ pub fn reflect(
         uniforms.insert(name.text().to_owned(), Uniform { name, size, fields: Vec::new() });
     }
 
+    // Published shaders mean the window by `width` and `height`, when they have both and no other size.
+    let is_bare = |leaf: &Leaf| {
+        leaf.shallow && leaf.owner == Owner::Uniform && !Annotated { leaf, outline, occurrences: &[] }.asks_for_widget()
+    };
+    let side =
+        |name: &str| leaves.list.iter().find(|leaf| leaf.label == name && leaf.shape.is_sized(1..=1) && is_bare(leaf));
+    let has_size = leaves.list.iter().any(|leaf| matches!(builtin_of(&annotated(leaf)), Ok(Some(Builtin::Resolution))));
+    let sides = side("width").zip(side("height")).map(<[_; 2]>::from).filter(|_| !has_size);
+
     let (mut tuned, mut filled) = (Vec::new(), Vec::new());
     for leaf in &leaves.list {
-        let builtin = builtin_of(&annotated(leaf))?;
+        let side = sides.iter().flatten().position(|side| std::ptr::eq(*side, leaf));
+        let builtin = builtin_of(&annotated(leaf))?.or(side.map(Builtin::Side));
         let is_tuned = builtin.is_none()
             && (annotated(leaf).peek("integrate").is_none() || matches!(leaf.owner, Owner::Override(_)));
         if is_tuned {

@@ -131,7 +131,11 @@ impl Limits {
                         }
                         // With its mipmaps, and the copy that a pass reads while it draws.
                         size => spend(
-                            texels(size) * buffer.format.bytes() * if buffer.mips { 8 } else { 6 } / 3,
+                            texels(size)
+                                * u64::from(buffer.layers.unwrap_or(1))
+                                * buffer.format.bytes()
+                                * if buffer.mips { 8 } else { 6 }
+                                / 3,
                             &resource.place,
                         ),
                     },

@@ -183,6 +183,9 @@ impl Inputs<'_> {
                 let centered = moment.mouse.components(screen, target, true);
                 vec![centered[0], -centered[1]]
             }
+            Builtin::Side(axis) => vec![target[axis]],
+            Builtin::MouseAlong(axis) => vec![moment.mouse.components(screen, target, run.centered)[axis]],
+            Builtin::Aspect => vec![target[0] / target[1]],
             Builtin::Viewport => vec![0.0, 0.0, target[0], target[1]],
             Builtin::Date => moment.date.into(),
             Builtin::Audio(band) => vec![moment.levels[band]],

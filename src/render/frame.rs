@@ -147,6 +147,9 @@ impl<'a> Frame<'a> {
         let (values, mut ready) = (self.inputs.values, Vec::new());
         let mut last: Option<(usize, Vec<Bound>)> = None;
         for (draw, route) in pass.raster().iter().flat_map(|raster| &raster.draws).zip(routes) {
+            if draw.choice.as_ref().is_some_and(|(chosen, own)| values.count(chosen) != *own) {
+                continue;
+            }
             let Some(job) = (if for_shadows {
                 route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0)
             } else {

@@ -9,7 +9,7 @@ use super::theme::{self, GAP, ROW, muted, named};
 use super::{Command, Thumbnails, controls};
 use crate::effect::{Origin, Slot, SlotKind};
 use crate::params::{Edit, Tuning};
-use crate::source::{disk, folder};
+use crate::source::{dialect, disk, folder};
 
 const THUMBNAIL: f32 = 2.0 * ROW;
 
@@ -108,7 +108,9 @@ impl Drop {
         }
         let give = |name: &String| Command::Edit(Edit::SetFile(name.clone(), path.clone()));
         match takers[..] {
-            [] if disk::has_ending(&path, "json") => commands.push(Command::Edit(Edit::LoadPreset(path))),
+            [] if disk::has_ending(&path, "json") && !disk::read(&path).is_ok_and(|file| dialect::is_export(&file)) => {
+                commands.push(Command::Edit(Edit::LoadPreset(path)))
+            }
             [] => commands.push(Command::Open(path)),
             [(name, _)] => commands.push(give(name)),
             _ => {

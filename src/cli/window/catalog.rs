@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::source::{disk, folder};
+use crate::source::{dialect, disk, folder};
 
 pub struct Catalog {
     pub current: PathBuf,
@@ -17,6 +17,7 @@ pub struct Catalog {
 impl Catalog {
     /// For an effect, or for a folder and the first effect in it.
     pub fn at(path: &Path) -> Result<Self> {
+        let path = &folder::shader_at(path);
         if path.is_dir() {
             let effects = folder::effects_in(path, usize::MAX);
             let current = effects.first().cloned().with_context(|| {
@@ -24,9 +25,9 @@ impl Catalog {
             })?;
             return Ok(Self { current, folder: path.to_owned(), effects, depth: usize::MAX });
         }
-        // A `.wgsl` file that is missing may be about to be saved; anything else is a slip.
+        // A shader that is missing may be about to be saved; anything else is a slip.
         ensure!(
-            disk::has_ending(path, "wgsl") || path.exists(),
+            dialect::has_shader_ending(path) || path.exists(),
             "there is no command, file or folder `{}`; see `shaderlive --help`",
             path.display()
         );
@@ -45,8 +46,8 @@ impl Catalog {
             });
         }
         ensure!(
-            path.is_dir() || disk::has_ending(path, "wgsl"),
-            "`{}` is not a .wgsl effect, a .json preset or a folder",
+            path.is_dir() || dialect::has_shader_ending(path) || disk::has_ending(path, "json"),
+            "`{}` is not a shader, a .json preset or a folder",
             path.display()
         );
         Self::at(path)

@@ -1,4 +1,4 @@
-//! Two small WGSL playgrounds that put declarations in front of the shader: wgshadertoy and webgpu-shader-toy.
+//! Small WGSL hosts that put declarations in front of the shader: wgshadertoy, webgpu-shader-toy and GlowBerry.
 
 use super::declarations::{declarations, mentions, needed_text};
 use super::files::{Files, whole};
@@ -56,6 +56,22 @@ var<private> inputs: ShaderToyInputs;
 const TOY_START: &str = "
     inputs = shader_toy;
     inputs.mouse = select(inputs.mouse, vec4f(inputs.mouse.xy, -1.0, -1.0), inputs.mouse.z < 0.0);";
+
+const GLOWBERRY_PRELUDE: &str = "\
+@group(0) @binding(100) var<uniform> iResolution: vec2f;
+@group(0) @binding(101) var<uniform> iTime: f32;
+@group(0) @binding(102) var iTexture: texture_2d<f32>;
+@group(0) @binding(103) var iTextureSampler: sampler;
+@group(0) @binding(104) var<uniform> iMouse: vec4f;
+@group(0) @binding(105) var<uniform> iFrame: i32;
+@group(0) @binding(106) var<uniform> iTimeDelta: f32;
+";
+
+pub fn glowberry(files: &Files, output: &mut Output) {
+    output.write(&needed_text(GLOWBERRY_PRELUDE, &files.root.text), &files.start());
+    output.gap(&files.start());
+    output.copy(whole(&files.root));
+}
 
 pub fn wgshadertoy(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
     let start = files.start();

@@ -42,6 +42,8 @@ pub enum Dialect {
     Wgshadertoy,
     /// WGSL with `fragmentMain` and an undeclared `inputs`
     WebgpuShaderToy,
+    /// WGSL that uses `iTime` or `iResolution` without declaring it
+    Glowberry,
 }
 
 /// Whether a file of this name may be a shader.
@@ -72,6 +74,7 @@ impl Dialect {
         let has = |first: &str, second: &[&str]| words.array_windows().any(|[a, b]| *a == first && second.contains(b));
         let is_given =
             |name: &str| words.contains(&name) && declarations(&file.text).iter().all(|known| known.name != name);
+        let is_unknown = |name: &str| words.contains(&name) && !has(name, &[":", "="]) && !has("fn", &[name]);
         let (draws, computes) = (has("@", &["fragment"]), has("@", &["compute"]) || has("(", &["compute"]));
         Some(match () {
             () if has("#", &["import"]) => return draws.then_some(Self::Shadplay),
@@ -81,6 +84,9 @@ impl Dialect {
             () if computes && !draws && has("#", &toys::OWN_DIRECTIVES) => Self::ComputeToys,
             () if computes && !draws && !words.contains(&"texture_storage_2d") && is_given("screen") => {
                 Self::ComputeToys
+            }
+            () if draws && !has("#", &["include"]) && ["iTime", "iResolution"].into_iter().any(is_unknown) => {
+                Self::Glowberry
             }
             () if draws || computes => Self::Wgsl,
             () if has("fn", &["main_image"]) => Self::Wgshadertoy,
@@ -130,6 +136,7 @@ fn write(dialect: Dialect, files: &mut Files) -> Result<Arc<File>, Diagnostic> {
         Dialect::Glslviewer => glsl_viewer::translate(files, &mut output)?,
         Dialect::Shadplay => bevy::translate(files, &mut output)?,
         Dialect::Wgshadertoy => fragment_toys::wgshadertoy(files, &mut output)?,
+        Dialect::Glowberry => fragment_toys::glowberry(files, &mut output),
         Dialect::WebgpuShaderToy => fragment_toys::webgpu_shader_toy(files, &mut output),
     }
     Ok(output.finish(&files.root.path))

@@ -21,7 +21,10 @@ impl Unit<'_> {
         let overloads = self.functions.get(&name.text).cloned().unwrap_or_default();
         let may_be_out: Vec<_> = (0..arguments.len()).map(|at| self.may_write(&name.text, at)).collect();
         // An argument that is written to is read, along with its effects, only once it is known to be one.
-        let (lines, values) = self.apart(|unit| unit.values(arguments, |at| may_be_out[at]))?;
+        let (lines, values) = self.apart(|unit| match unit.unwired_channel(name, arguments) {
+            Some(channel) => unit.fit_channel(channel, &arguments[1..]),
+            None => unit.values(arguments, |at| may_be_out[at]),
+        })?;
         let find = |fits: fn(&Type, &(Type, bool)) -> bool| {
             overloads.iter().find(|signature| {
                 signature.parameters.len() == values.len()

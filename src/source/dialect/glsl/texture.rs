@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use super::super::lex::Token;
 use super::module::Section;
+use super::syntax::{Expression, Form};
 use super::types::{Dimension, Scalar, Type};
-use super::unit::Unit;
+use super::unit::{Outcome, Unit};
 use super::value::{Nature, Value};
 use super::{Channel, Feed, Filter};
 
@@ -45,7 +46,8 @@ pub struct Binding {
 impl Unit<'_> {
     /// Declares what the channel needs, at its first use.
     pub fn channel(&mut self, name: &Token, dimension: Option<Dimension>) -> Value {
-        let mut channel = self.pass.channels.get(&*name.text).cloned().unwrap_or_else(|| self.pass.unwired.clone());
+        let fits = |known: &&Channel| dimension != Some(Dimension::Cube) || !matches!(known.feed, Feed::Buffer(_));
+        let mut channel = self.pass.channels.get(&*name.text).filter(fits).unwrap_or(&self.pass.unwired).clone();
         channel.dimension = dimension.unwrap_or(channel.dimension);
         let ty = Type::Sampler(channel.dimension);
         let own = match self.pass.target.as_ref().filter(|_| self.pass.has_own_channels) {
@@ -74,6 +76,26 @@ impl Unit<'_> {
             self.module.bind(&format!("{word}_{wrap}"), "sampler", &format!("@filter({word}) @wrap({wrap})"), None);
         let binding = Binding { texture, sampler, flip: flip.to_string(), has_mips: filter == Filter::Mipmap };
         Value { binding: Some(Rc::new(binding)), ..Value::new("", ty, Nature::Settled) }
+    }
+
+    /// The channel that a call samples, if nothing says what kind it is.
+    pub fn unwired_channel<'e>(&self, function: &Token, arguments: &'e [Expression]) -> Option<&'e Token> {
+        let Form::Name(name) = &arguments.first()?.form else { return None };
+        let is_open = self
+            .pass
+            .channels
+            .get(&*name.text)
+            .is_none_or(|guess| matches!(guess.feed, Feed::Buffer(_)) && guess.warning.is_some());
+        let samples = matches!(&*function.text, "texture" | "textureLod" | "textureGrad");
+        (samples && is_open && name.text.starts_with("iChannel") && self.find(&name.text).is_none()).then_some(name)
+    }
+
+    /// The arguments of that call: sampled in a direction, the channel is a cube map.
+    pub fn fit_channel(&mut self, name: &Token, rest: &[Expression]) -> Outcome<Vec<Value>> {
+        let mut values = self.values(rest, |_| false)?;
+        let is_cube = values.first().is_some_and(|at| at.ty == Type::floats(3));
+        values.insert(0, self.channel(name, is_cube.then_some(Dimension::Cube)));
+        Ok(values)
     }
 
     pub fn texture(&mut self, name: &str, values: &[Value]) -> Option<Value> {
