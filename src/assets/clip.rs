@@ -30,7 +30,9 @@ impl Clip {
         let (stream, file) = (&json["streams"][0], &json["format"]);
         let positive = |value| number(value).filter(|&number| number > 0.0);
         let [start, file_start] = [stream, file].map(|part| number(&part["start_time"]).unwrap_or(0.0));
-        let fps = positive(&stream["avg_frame_rate"]).or(positive(&stream["r_frame_rate"]));
+        let [mean, base] = ["avg_frame_rate", "r_frame_rate"].map(|key| positive(&stream[key]));
+        // Phones skip frames of a steady rate, and at that rate none is lost. For interlaced video it counts fields.
+        let fps = base.filter(|base| mean.is_none_or(|mean| (0.99..1.9).contains(&(base / mean)))).or(mean);
         // Matroska gives a stream's end in a tag. The file's own length may be that of a longer sound track.
         let seconds = positive(&stream["duration"])
             .or(positive(&stream["tags"]["DURATION"]).map(|end| end - start))

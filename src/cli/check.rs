@@ -63,7 +63,7 @@ fn check(path: &Path) -> Vec<Diagnostic> {
     let mut report = super::analyse(path);
     if let Some(effect) = &report.effect {
         let values = Look::default().values(effect);
-        report.problems.extend(Limits::default().check(effect, &values, super::render::DEFAULT_SIZE, 0).err());
+        report.problems.extend(Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0).err());
         let files = Order::all(effect, &values).into_iter().filter(|order| order.request.origin.path().is_some());
         report.problems.extend(
             files.filter_map(|order| {

@@ -2,8 +2,10 @@
 
 mod check;
 mod folders;
+mod interrupt;
 mod new;
 mod options;
+mod progress;
 mod reflect;
 mod render;
 mod watch;
@@ -25,7 +27,8 @@ Examples:
   shaderlive                        open the examples
   shaderlive new glow               write glow.wgsl, to start from
   shaderlive glow.wgsl              show it, and again at each save
-  shaderlive render glow.wgsl -o glow.png --size 1920x1080 --set speed=2";
+  shaderlive render glow.wgsl -o glow.png --size 1920x1080 --set speed=2
+  shaderlive render glow.wgsl -o glow.mp4 --duration 5";
 
 /// Live-code WGSL effects: save a shader, see it at once, tune it, keep the look.
 #[derive(Parser)]
@@ -54,6 +57,8 @@ enum Command {
 enum Reported {
     Errors = 1,
     WrongCall = 2,
+    /// As a shell reports Ctrl+C.
+    Interrupted = 130,
 }
 
 impl std::fmt::Display for Reported {

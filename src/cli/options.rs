@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::effect::SOUND;
 use crate::gpu::{Choice, Gpu};
 use crate::params::{Assignment, Look, Tuning};
 
@@ -18,9 +19,12 @@ pub struct Start {
     /// Set a parameter, as in @default: --set tint=1,0.5,0. May be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<Assignment>,
-    /// The backdrop, in place of the effect's own: an image, a video, an effect, <pool>, <street>, <hills> or none
+    /// The backdrop, in place of the effect's own: an image, a video, an effect, <pool>, <street>, <hills>, camera or none
     #[arg(long, value_name = "X")]
     over: Option<PathBuf>,
+    /// The sound, in place of the effect's own: a file, beat, input (the microphone) or silence
+    #[arg(long, value_name = "X", value_parser = |text: &str| format!("{SOUND}={text}").parse::<Assignment>())]
+    audio: Option<Assignment>,
     /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     max_memory: Option<u64>,
@@ -49,6 +53,10 @@ impl Start {
         gpu
     }
 
+    pub fn with_preset(&self, preset: PathBuf) -> Self {
+        Self { preset: Some(preset), ..self.clone() }
+    }
+
     /// For output that depends on the arguments and the files alone.
     pub fn fixed(&self, effect: &Path) -> Result<Tuning> {
         self.tuning(effect, Look::default(), true)
@@ -61,16 +69,20 @@ impl Start {
 
     fn tuning(&self, effect: &Path, look: Look, fixed: bool) -> Result<Tuning> {
         let mut tuning = Tuning::new(effect, look);
-        tuning.start_with(self.preset.as_deref(), &self.set, fixed)?;
+        tuning.start_with(self.preset.as_deref(), &[&self.set, self.audio.as_slice()].concat(), fixed)?;
         self.over.iter().for_each(|backdrop| tuning.start_over(backdrop, effect));
         Ok(tuning)
     }
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
+    size_up_to(text, LARGEST_SIDE)
+}
+
+pub fn size_up_to(text: &str, largest: u32) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=largest).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {LARGEST_SIDE}, such as 1920x1080"))
+    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {largest}, such as 1920x1080"))
 }
 
 pub fn number(text: &str) -> Result<f64, String> {
@@ -78,13 +90,15 @@ pub fn number(text: &str) -> Result<f64, String> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| format!("expected a number{hint}"))
 }
 
+/// Video's rates are exact only as fractions, such as 30000/1001.
 pub fn rate(text: &str) -> Result<f64, String> {
-    Some(number(text)?)
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    Some(number(above)? / number(below)?)
         .filter(|rate| (0.01..=10_000.0).contains(rate))
         .ok_or_else(|| "expected a rate from 0.01 to 10000".into())
 }
 
-fn seconds(text: &str) -> Result<f64, String> {
+pub fn seconds(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&seconds| seconds > 0.0).ok_or_else(|| "expected more than 0 seconds".into())
 }
 

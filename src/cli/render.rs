@@ -1,36 +1,64 @@
 //! `shaderlive render`
 
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Reported;
+use super::interrupt::Interrupt;
 use super::options::{self, Start};
-use crate::compile::{Plan, Program};
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::Effect;
-use crate::export::{Shot, Still};
-use crate::params::Mouse;
-use crate::source::{Source, disk};
-
-pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
+use crate::params::{Mouse, Tuning, Values};
+use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
-    /// The PNG file to write
-    #[arg(short, long, value_name = "OUT", value_parser = output)]
-    output: PathBuf,
-    /// In pixels [default: 1280x720]
-    #[arg(long, value_name = "WxH", value_parser = options::size)]
+    /// Its name picks the format: a.png, a.exr, a_%04d.png, a_%04d.exr, a.gif, a.mp4, a.webm or a.mov (ProRes)
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| Output::new(text), allow_hyphen_values = true)]
+    output: Output,
+    /// In pixels [default: that of the video or image behind the effect, or 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = |text: &str| options::size_up_to(text, LARGEST_SIDE))]
     size: Option<[u32; 2]>,
-    /// In seconds
+    /// Of the picture, or of the first frame, in seconds
     #[arg(long, value_name = "T", default_value = "0", value_parser = options::number, allow_negative_numbers = true)]
     time: f64,
-    /// The rate at which an effect with state is stepped to that time [default: its @fps, or 60]
+    /// In seconds [default: that of the video behind the effect, or of its sound, or 10]
+    #[arg(long, value_name = "S", value_parser = options::seconds)]
+    duration: Option<f64>,
+    /// Only these frames, counted from time 0: A is included, and B is not
+    #[arg(long, value_name = "A..B", value_parser = frames)]
+    frames: Option<Range<u64>>,
+    /// Frames a second, at which an effect with state is stepped too [default: the video's, or its @fps, or 60]
     #[arg(long, value_name = "N", value_parser = options::rate)]
     fps: Option<f64>,
+    /// Blend to this preset, from the first frame to the last
+    #[arg(long, value_name = "NAME|FILE", conflicts_with = "watch")]
+    to_preset: Option<PathBuf>,
+    /// Keep transparency; the screen then starts clear, not black
+    #[arg(long)]
+    alpha: bool,
+    /// Bits a channel, for PNG
+    #[arg(long, value_name = "BITS", default_value = "8", value_parser = ["8", "16"])]
+    depth: String,
+    /// Draw N x N pixels for each one, and average them
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..=8))]
+    supersample: u32,
+    /// The quality of MP4 and WebM; lower is better [default: 18 and 26]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=51))]
+    crf: Option<u8>,
+    /// Draw in tiles of at most N pixels a side [default: only where the picture is too large for the device]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(16..))]
+    tile: Option<u32>,
+    /// Give up on an ffmpeg that takes no frame and writes nothing for this long [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    stall_timeout: Option<f64>,
     /// The pointer, in pixels from the top left [default: the centre]
     #[arg(long, value_name = "X,Y[,down]", value_parser = mouse, allow_hyphen_values = true)]
     mouse: Option<Mouse>,
@@ -41,8 +69,22 @@ pub struct Args {
     start: Start,
 }
 
-fn output(text: &str) -> Result<PathBuf, &'static str> {
-    if disk::has_ending(Path::new(text), "png") { Ok(text.into()) } else { Err("the name must end in .png") }
+impl Args {
+    fn settings(&self) -> Settings {
+        let Self { size, time, duration, fps, alpha, supersample, crf, tile, .. } = *self;
+        let patience = self.stall_timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        let mut output = self.output.clone();
+        (output.alpha, output.deep, output.crf) = (alpha, self.depth == "16", crf);
+        output.patience = patience.unwrap_or(output.patience);
+        let (frames, mouse) = (self.frames.clone(), self.mouse.unwrap_or_default());
+        Settings { output, size, time, duration, frames, fps, mouse, supersample, tile }
+    }
+}
+
+fn frames(text: &str) -> Result<Range<u64>, &'static str> {
+    let number = |text: &str| text.trim().parse::<u32>().ok().map(u64::from);
+    let range = text.split_once("..").and_then(|(first, end)| Some(number(first)?..number(end)?));
+    range.filter(|range| !range.is_empty()).ok_or("expected A..B with B above A, such as 0..600")
 }
 
 fn mouse(text: &str) -> Result<Mouse, String> {
@@ -56,28 +98,59 @@ fn mouse(text: &str) -> Result<Mouse, String> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let shot = Shot {
-        size: args.size.unwrap_or(DEFAULT_SIZE),
-        time: args.time,
-        fps: args.fps,
-        mouse: args.mouse.unwrap_or_default(),
-    };
+    let settings = args.settings();
+    if let Err(fault) = settings.check() {
+        super::report(&fault);
+        return Err(Reported::WrongCall.into());
+    }
     if args.file.is_dir() {
         bail!("`{}` is a folder; name one effect in it", args.file.display());
     }
     if args.watch {
-        return super::watch::run(&args.file, &args.start, &args.output, shot);
+        return super::watch::run(&args.file, &args.start, &settings);
     }
-    let (mut tuning, gpu) = (args.start.fixed(&args.file)?, args.start.gpu()?);
-    let effect =
-        super::effect_of(Effect::analyse(Source::load(&args.file), tuning.look().backdrop(), gpu.capabilities()))?;
+    let (from, gpu) = (args.start.fixed(&args.file)?, args.start.gpu()?);
+    let to = args.to_preset.map(|preset| args.start.with_preset(preset).fixed(&args.file)).transpose()?;
+    let backdrop = from.look().backdrop();
+    ensure!(
+        to.iter().all(|to| to.look().backdrop() == backdrop),
+        "the presets have different backdrops; give both one with `--over`"
+    );
+    let effect = super::effect_of(Effect::analyse(Source::load(&args.file), backdrop, gpu.capabilities()))?;
+    let (from, to) = (values(from, &effect)?, to.map(|to| values(to, &effect)).transpose()?);
+    let job = Job::new(&gpu, Script::build(&gpu, &effect, from, to)?, &settings)?;
+    job.warning().iter().for_each(|warning| diagnostic::say(format_args!("warning: {warning}")));
+    let started = Instant::now();
+    export(&mut Exporter::new(gpu), &job, &Interrupt::install()?)?;
+    if !job.output.is_still() {
+        let (path, seconds) = (job.output.path.display(), started.elapsed().as_secs_f64());
+        diagnostic::say(format_args!("wrote {path} ({job}) in {seconds:.1} s"));
+    }
+    Ok(())
+}
+
+fn values(mut tuning: Tuning, effect: &Arc<Effect>) -> Result<Values> {
     tuning.adopt(effect.clone());
     let problems: Vec<Diagnostic> = tuning.problems().cloned().collect();
     if problems.iter().any(Diagnostic::is_error) {
         return Err(Reported::WrongCall.after(&problems));
     }
     diagnostic::say_all(&problems);
-    gpu.limits.check(&effect, tuning.values(), shot.size, 0)?;
-    let program = Program::build(&gpu, &Plan::new(effect, tuning.values().clone(), gpu.driver)?)?;
-    Ok(Still::new(gpu).draw(&Arc::new(program), tuning.values(), shot)?.save_png(&args.output)?)
+    Ok(tuning.values().clone())
+}
+
+/// Runs `job` with its progress on show, until it ends or the user presses Ctrl+C.
+pub fn export(exporter: &mut Exporter, job: &Job, interrupt: &Interrupt) -> Result<()> {
+    interrupt.defer(true);
+    let outcome = exporter.run(job, &interrupt.asked, &mut super::progress::display());
+    interrupt.defer(false);
+    if outcome.as_ref().is_err_and(anyhow::Error::is::<Cancelled>) {
+        let left =
+            if job.output.is_sequence() { "the pictures that were written are whole" } else { "nothing was written" };
+        diagnostic::say(format_args!("cancelled; {left}"));
+        return Err(Reported::Interrupted.into());
+    }
+    // It came too late to stop this job, but `--watch` must still end.
+    ensure!(!interrupt.asked.load(Ordering::Relaxed), Reported::Interrupted);
+    outcome
 }

@@ -5,16 +5,18 @@ use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 
+use super::Reported;
+use super::interrupt::Interrupt;
 use super::options::Start;
 use crate::diagnostic;
-use crate::export::{Shot, Still};
+use crate::export::{Exporter, Job, Script, Settings};
 use crate::live::Session;
 
-pub fn run(file: &Path, start: &Start, output: &Path, shot: Shot) -> Result<()> {
+pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
     let (tuning, gpu) = (start.fixed(file)?, start.gpu()?);
     let (wake, woken) = mpsc::channel();
     let mut session = Session::open(&gpu, file, tuning, None, move || _ = wake.send(()))?;
-    let mut still = Still::new(gpu);
+    let (mut exporter, interrupt) = (Exporter::new(gpu.clone()), Interrupt::install()?);
     let (mut known, mut drawn) = (Vec::new(), None);
     diagnostic::say(format_args!("watching {}; press Ctrl+C to stop", file.display()));
     for () in woken {
@@ -24,14 +26,20 @@ pub fn run(file: &Path, start: &Start, output: &Path, shot: Shot) -> Result<()> 
         if drawn.as_ref().is_some_and(|(last, last_values)| Arc::ptr_eq(last, program) && last_values == values) {
             continue;
         }
-        let written = still.draw(program, values, shot).and_then(|image| Ok(image.save_png(output)?));
+        // One picture is worth having early. Many are not worth drawing twice.
+        if !program.is_exact() && !settings.output.is_still() {
+            continue;
+        }
+        let job = Job::new(&gpu, Script::new(program.clone(), values.clone()), settings);
+        let written = job.and_then(|job| super::render::export(&mut exporter, &job, &interrupt));
         match (written, drawn.replace((program.clone(), values.clone()))) {
+            (Err(error), _) if error.is::<Reported>() => return Err(error),
             // It would fail the same way at every save.
             (Err(error), None) => return Err(error),
             (Err(error), Some(_)) => _ = super::report(&error),
             (Ok(()), _) => {
                 if let Some(reload) = session.frame_finished() {
-                    diagnostic::say(format_args!("wrote {} in {reload}", output.display()));
+                    diagnostic::say(format_args!("wrote {} in {reload}", settings.output.path.display()));
                 }
             }
         }

@@ -146,6 +146,15 @@ pub fn rewrite(
     *block = writer.block;
 }
 
+/// Turns the entry point into a plain function. Returns that, and an empty entry point of the same signature.
+pub fn demote_entry_point(module: &mut Module) -> (Handle<Function>, Function) {
+    let mut inner = std::mem::take(&mut module.entry_points[0].function);
+    let outer = Function { arguments: inner.arguments.clone(), result: inner.result.clone(), ..Function::default() };
+    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
+    inner.result.iter_mut().for_each(|result| result.binding = None);
+    (module.functions.append(inner, Span::UNDEFINED), outer)
+}
+
 /// Runs `first` before the entry point, and `last` however it ends, by a `discard` too.
 pub fn surround(module: &mut Module, first: impl FnOnce(&mut Writer), last: impl Fn(&mut Writer)) {
     for function in functions_mut(module).filter(|function| any(&function.body, |it| matches!(it, Statement::Kill))) {
@@ -156,12 +165,7 @@ pub fn surround(module: &mut Module, first: impl FnOnce(&mut Writer), last: impl
             writer.block.push(statement, span);
         });
     }
-    let mut inner = std::mem::take(&mut module.entry_points[0].function);
-    let mut outer =
-        Function { arguments: inner.arguments.clone(), result: inner.result.clone(), ..Function::default() };
-    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
-    inner.result.iter_mut().for_each(|result| result.binding = None);
-    let function = module.functions.append(inner, Span::UNDEFINED);
+    let (function, mut outer) = demote_entry_point(module);
     let mut writer = Writer::new(&mut outer.expressions);
     first(&mut writer);
     let arguments = (0..outer.arguments.len() as u32).map(|index| writer.emit(Expression::FunctionArgument(index)));

@@ -1,19 +1,54 @@
-//! One frame that depends only on what it is given.
+//! One picture in memory: as `render` draws it, or as it is on the screen.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::readback::{Image, Reader};
+use super::exporter::Exporter;
+use super::frame::{Frame, Layout};
+use super::job::{Job, Settings};
+use super::ring::{Development, Part, Ring};
+use super::script::Script;
 use crate::compile::Program;
-use crate::effect::Memory;
+use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
-use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse, Values};
-use crate::render::{Executor, Pace};
+use crate::params::{Mouse, Values};
+use crate::render::Picture;
 
-const MAX_STEPS: f64 = 1e6;
-/// Frames that may wait in the queue while an effect is stepped.
-const QUEUED_FRAMES: u64 = 16;
+/// Opaque pixels, row by row from the top.
+pub struct Image {
+    pub size: [u32; 2],
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Image {
+    pub(super) fn of(frame: &Frame) -> Self {
+        Self { size: frame.size, pixels: frame.pixels.bytes.as_chunks().0.to_vec() }
+    }
+
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 3] {
+        self.pixels[y as usize * self.size[0] as usize + x as usize]
+    }
+
+    pub fn save_png(&self, path: &Path) -> Result<(), Diagnostic> {
+        super::picture::save_png(self.size, Layout::Rgb8, self.pixels.as_flattened(), path)
+    }
+}
+
+pub struct Reader(Ring);
+
+impl Reader {
+    pub fn new(gpu: Gpu) -> Self {
+        Self(Ring::new(gpu))
+    }
+
+    /// Waits for `picture` to be drawn, and reads it.
+    pub fn read(&mut self, picture: &Picture) -> Result<Image> {
+        self.0.submit(picture, Development::opaque(Layout::Rgb8), Part::whole(0, picture.size()))?;
+        Ok(Image::of(&self.0.next(true)?.context("nothing was drawn")?))
+    }
+}
 
 /// Which frame to draw.
 #[derive(Clone, Copy, Debug)]
@@ -27,13 +62,12 @@ pub struct Shot {
 
 pub struct Still {
     gpu: Gpu,
-    executor: Executor,
-    reader: Reader,
+    exporter: Exporter,
 }
 
 impl Still {
     pub fn new(gpu: Gpu) -> Self {
-        Self { executor: Executor::new(gpu.clone(), true), reader: Reader::new(gpu.clone()), gpu }
+        Self { exporter: Exporter::new(gpu.clone()), gpu }
     }
 
     /// An effect that has state is stepped there from frame 0.
@@ -43,39 +77,8 @@ impl Still {
         values: &Values,
         Shot { size, time, fps, mouse }: Shot,
     ) -> Result<Image> {
-        let (effect, limit) = (&program.effect, self.gpu.limits.side);
-        ensure!(size[0].max(size[1]) <= limit, "this graphics device draws {limit} pixels a side at most");
-        let fps = fps.or(effect.scene.fps).unwrap_or(60.0);
-        ensure!(
-            effect.memory == Memory::None || time * fps <= MAX_STEPS,
-            "this effect has state, so it can be stepped {MAX_STEPS} frames at most"
-        );
-        let last = (time * fps).round() as u64;
-        self.executor.restart();
-        for frame in if effect.memory == Memory::None { last } else { 0 }..=last {
-            let (time, pace) =
-                if frame == last { (time, Pace::Advance) } else { (frame as f64 / fps, Pace::StateOnly) };
-            let moment = Moment {
-                time,
-                delta_time: 1.0 / fps,
-                frame,
-                mouse,
-                previous_mouse: mouse,
-                date: [2000.0, 1.0, 1.0, 0.0],
-                levels: program.levels_at(time, true)?,
-                framing: Default::default(),
-            };
-            let mut integrals = Integrals::default();
-            integrals.advance(effect, values, time);
-            self.executor.draw(
-                program,
-                &Inputs { values, integrals: &integrals, keyboard: &Keyboard::default(), moment, size },
-                pace,
-            )?;
-            if frame % QUEUED_FRAMES == 0 {
-                self.gpu.wait().map_err(anyhow::Error::msg)?;
-            }
-        }
-        self.reader.read(self.executor.picture().context("nothing was drawn")?)
+        let settings = Settings { size: Some(size), time, fps, mouse, ..Settings::new(super::Output::plain("")) };
+        let job = Job::new(&self.gpu, Script::new(program.clone(), values.clone()), &settings)?;
+        self.exporter.image(&job, &mut |_| Ok(()))
     }
 }

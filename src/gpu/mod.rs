@@ -84,6 +84,11 @@ impl Gpu {
         Self::on(self.instance.clone(), self.adapter.clone())
     }
 
+    /// For long work on another thread, under the same limits. OpenGL's devices would all share one lock anyway.
+    pub fn aside(&self) -> Result<Self> {
+        if self.driver.takes_turns { Ok(self.clone()) } else { Ok(Self { limits: self.limits, ..self.sibling()? }) }
+    }
+
     fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
         let is_vulkan = adapter.get_info().backend == wgpu::Backend::Vulkan;
         let wanted = if is_vulkan { OPTIONAL_FEATURES | VULKAN_FEATURES } else { OPTIONAL_FEATURES };
@@ -192,10 +197,15 @@ impl Gpu {
 
     /// Waits for all submitted work.
     pub fn wait(&self) -> Result<(), String> {
+        self.wait_for(None)
+    }
+
+    /// Waits for one submission and those before it, or for `None`, all.
+    pub fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), String> {
         self.ensure_alive()?;
         let _turn = self.turn();
         // wgpu panics if the driver reports a loss meanwhile.
-        let polled = effect::catch_panic(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        let polled = effect::catch_panic(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         self.ensure_alive()?;
         polled?.map(drop).map_err(|error| error.to_string())
     }

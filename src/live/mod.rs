@@ -1,13 +1,20 @@
-//! The live loop without a window: the watcher, the clock and the reload transaction.
+//! The live loop without a window: the watcher, the clock, outside control and the reload transaction.
 
 mod clock;
+mod hardware;
+mod osc;
 mod player;
+mod previews;
 mod reload;
+mod rig;
 mod session;
 mod versions;
 mod watcher;
 
 pub use clock::{Clock, Transport};
+pub use osc::LONGEST_FADE;
 pub use player::Player;
+pub use previews::{Pictures, Previews};
+pub use rig::{Device, Rig, Signal, Switches};
 pub use session::{Reload, Session, Status};
 pub use versions::{Activity, Step};

@@ -8,7 +8,7 @@ use super::session::Session;
 use crate::compile::{Plan, Program};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
-use crate::params::{Inputs, Integrals, Keyboard, Mouse, Values};
+use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse, Values};
 use crate::render::{Executor, Pace};
 
 /// Code with its values: a slider can make a loop endless too.
@@ -142,8 +142,8 @@ impl Player {
                 Pace::Advance
             };
             self.integrals.advance(&program.effect, values, tick.elapsed);
-            let inputs =
-                Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment: tick.moment, size };
+            let moment = Moment { levels: program.levels_at(tick.moment.time, false)?, ..tick.moment };
+            let inputs = Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment, size };
             self.executor.draw(program, &inputs, pace)?;
             if tick.advances {
                 self.keyboard.end_frame();

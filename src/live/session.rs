@@ -141,6 +141,11 @@ impl Session {
         outcome
     }
 
+    /// Moves a crossfade on to `now`.
+    pub fn advance(&mut self, now: Instant) {
+        self.tuning.advance(now);
+    }
+
     /// Waits until the tweaks are on disk, and keeps no more.
     pub fn close_state(&mut self) {
         self.state = None;

@@ -64,6 +64,7 @@ pub struct Tuning {
     fade: Option<Fade>,
     modified: bool,
     presets: Vec<PathBuf>,
+    readings: u64,
     /// The file of the look's preset, as last read.
     preset: Option<Result<Preset, Diagnostic>>,
     preset_problems: Vec<Diagnostic>,
@@ -83,6 +84,7 @@ impl Tuning {
             fade: None,
             modified: false,
             presets: Vec::new(),
+            readings: 0,
             preset: None,
             preset_problems: Vec::new(),
             assignment_problems: Vec::new(),
@@ -133,8 +135,23 @@ impl Tuning {
         &self.values
     }
 
+    /// As they will be once a crossfade is over.
+    pub fn settled_values(&self) -> &Values {
+        self.fade.as_ref().map_or(&self.values, |fade| &fade.to)
+    }
+
     pub fn presets(&self) -> &[PathBuf] {
         &self.presets
+    }
+
+    /// As the number keys count them. 0 is the defaults, which have no file.
+    pub fn numbered_preset(&self, number: usize) -> Option<Option<PathBuf>> {
+        number.checked_sub(1).map_or(Some(None), |index| self.presets.get(index).cloned().map(Some))
+    }
+
+    /// Differs once the presets may have changed.
+    pub fn readings(&self) -> u64 {
+        self.readings
     }
 
     pub fn current_preset(&self) -> Option<&Path> {
@@ -169,7 +186,7 @@ impl Tuning {
 
     /// Follows changes on disk. Tweaks stay, and so do the values of a preset that broke or vanished.
     pub fn reread_presets(&mut self) {
-        self.presets = self.shelf.list();
+        (self.presets, self.readings) = (self.shelf.list(), self.readings + 1);
         self.preset = self.current_preset().filter(|path| path.exists()).map(Preset::read);
         if let Some(Ok(preset)) = &self.preset {
             self.look.preset_values = preset.values();

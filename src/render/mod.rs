@@ -14,7 +14,7 @@ mod watchdog;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use blit::Blitter;
+pub use blit::{Blit, Blitter};
 
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
@@ -22,7 +22,6 @@ use crate::effect::{SlotKind, Space};
 use crate::gpu::{self, Gpu, Loaded, TextureSpec};
 use crate::params::{Inputs, Keyboard, Moment, Stage, Values};
 use bindings::Bindings;
-use blit::Blit;
 use sentry::Sentry;
 use store::{Role, Store};
 

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Painter, Pos2, Response, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2};
 
-use super::theme::{MUTED, ROW, TEXT};
+use super::theme::{ERROR, MUTED, ROW, TEXT};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -16,6 +16,12 @@ pub enum Icon {
     Reset,
     Close,
     Camera,
+    Record,
+    Recording,
+    Export,
+    Sound,
+    Muted,
+    Dice,
     Fullscreen,
     Panel,
     Code,
@@ -81,6 +87,33 @@ pub fn paint(painter: &Painter, icon: Icon, center: Pos2, color: Color32) {
                 (-7.2, 5.0),
             ]);
             painter.circle_stroke(center + vec2(0.0, 0.7), 1.6, stroke);
+        }
+        Icon::Record => {
+            painter.circle_stroke(center, 5.5, stroke);
+            painter.circle_filled(center, 2.75, color);
+        }
+        Icon::Recording => _ = painter.rect_filled(egui::Rect::from_center_size(center, Vec2::splat(10.0)), 2, ERROR),
+        Icon::Export => {
+            line(&[(-5.5, 1.0), (-5.5, 5.0), (5.5, 5.0), (5.5, 1.0)]);
+            line(&[(0.0, 2.0), (0.0, -5.5)]);
+            line(&[(-3.0, -2.5), (0.0, -5.5), (3.0, -2.5)]);
+        }
+        Icon::Sound | Icon::Muted => {
+            solid(&[(-6.5, -2.0), (-3.5, -2.0), (-3.5, 2.0), (-6.5, 2.0)]);
+            solid(&[(-4.0, -2.0), (0.0, -5.5), (0.0, 5.5), (-4.0, 2.0)]);
+            match icon {
+                Icon::Sound => [3.0, 6.0].into_iter().for_each(|radius| arc((0.0, 0.0), radius, -45.0, 45.0)),
+                _ => [-2.2, 2.2].into_iter().for_each(|y| line(&[(2.3, y), (6.7, -y)])),
+            }
+        }
+        Icon::Dice => {
+            painter.rect_stroke(
+                egui::Rect::from_center_size(center, Vec2::splat(12.0)),
+                3,
+                stroke,
+                egui::StrokeKind::Middle,
+            );
+            [-2.6, 0.0, 2.6].into_iter().for_each(|at| _ = painter.circle_filled(center + vec2(at, -at), 1.15, color));
         }
         Icon::Fullscreen => {
             for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {

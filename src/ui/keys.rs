@@ -19,6 +19,12 @@ pub enum Action {
     OpenInEditor,
     ShowProblems,
     Screenshot,
+    Record,
+    Export,
+    Mute,
+    /// By its place among the presets; 0 is the defaults.
+    Recall(usize),
+    Randomise,
     Fullscreen,
     TogglePanel,
     Help,
@@ -29,6 +35,17 @@ pub enum Action {
 type Binding = (Modifiers, Key, Action);
 const NONE: Modifiers = Modifiers::NONE;
 const COMMAND: Modifiers = Modifiers::COMMAND;
+
+const RECALLS: [Binding; 10] = {
+    use Key::{Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
+    let keys = [Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9];
+    let (mut bindings, mut number) = ([(NONE, Num0, Action::Recall(0)); 10], 0);
+    while number < keys.len() {
+        bindings[number] = (NONE, keys[number], Action::Recall(number));
+        number += 1;
+    }
+    bindings
+};
 
 /// egui ignores a Shift that a shortcut does not ask for, so those that do ask come first.
 const KEYS: &[(&str, &[Binding])] = &[
@@ -47,12 +64,17 @@ const KEYS: &[(&str, &[Binding])] = &[
     ("Undo", &[(COMMAND, Key::Z, Action::Undo)]),
     ("Search the parameters", &[(COMMAND, Key::F, Action::Search)]),
     ("Save the preset", &[(COMMAND, Key::S, Action::SavePreset)]),
+    ("Fade to the defaults, or to that preset", &RECALLS),
+    ("Randomise the values", &[(NONE, Key::D, Action::Randomise)]),
+    ("Sound off or on", &[(NONE, Key::M, Action::Mute)]),
     (
         "Previous or next effect",
         &[(NONE, Key::PageUp, Action::NextEffect(-1)), (NONE, Key::PageDown, Action::NextEffect(1))],
     ),
     ("Open the effect, or its first problem, in your editor", &[(NONE, Key::E, Action::OpenInEditor)]),
     ("Save a screenshot", &[(NONE, Key::S, Action::Screenshot), (NONE, Key::F12, Action::Screenshot)]),
+    ("Start or stop recording", &[(NONE, Key::V, Action::Record)]),
+    ("Export a picture or a video", &[(NONE, Key::X, Action::Export)]),
     ("Full screen", &[(NONE, Key::F, Action::Fullscreen), (NONE, Key::F11, Action::Fullscreen)]),
     ("Hide or show the panel", &[(NONE, Key::H, Action::TogglePanel)]),
     ("This sheet", &[(NONE, Key::Questionmark, Action::Help), (NONE, Key::F1, Action::Help)]),
@@ -116,7 +138,13 @@ pub fn help_sheet(ctx: &Context) -> bool {
                 egui::Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
                     for (meaning, bindings) in KEYS {
                         ui.horizontal(|ui| {
-                            for binding in *bindings {
+                            for (index, binding) in bindings.iter().enumerate() {
+                                if index > 0 && index + 1 < bindings.len() {
+                                    if index == 1 {
+                                        ui.label("to");
+                                    }
+                                    continue;
+                                }
                                 let cap = egui::Frame::new()
                                     .fill(theme::CONTROL)
                                     .corner_radius(4)

@@ -1,15 +1,20 @@
 //! Everything around the picture, in egui alone. It is shown a [`View`] and returns [`Command`]s,
 //! so it runs in tests without a window or a GPU.
 
+mod card;
 mod color;
 mod controls;
+mod desk;
+mod export;
 mod icons;
 mod keycode;
 mod keys;
+mod learn;
 mod number;
 mod overlay;
 mod panel;
 mod parameters;
+mod perform;
 mod pointer;
 mod presets;
 mod slots;
@@ -25,9 +30,10 @@ use egui::Ui;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Content;
-use crate::live::{Activity, Clock, Status, Transport};
+use crate::live::{Activity, Clock, Device, Status, Transport};
 use crate::params::{Edit, Mouse, Tuning};
 
+pub use desk::{DeskCommand, DeskView};
 pub use theme::install;
 
 /// By slot: a small picture of what it holds, and the size of that.
@@ -43,6 +49,7 @@ pub struct View<'a> {
     pub clock: &'a Clock,
     pub problems: &'a [Diagnostic],
     pub thumbnails: &'a Thumbnails,
+    pub desk: &'a DeskView,
     pub status: Status,
     pub frame_time: Option<Duration>,
     pub fullscreen: bool,
@@ -53,6 +60,7 @@ pub struct View<'a> {
 pub enum Command {
     Edit(Edit),
     Transport(Transport),
+    Desk(DeskCommand),
     /// An effect, or a folder of them.
     Open(PathBuf),
     /// The effect this many places along in the picker.
@@ -82,6 +90,7 @@ pub struct Interface {
     pub panel_hidden: bool,
     pub toasts: toast::Toasts,
     help_open: bool,
+    export: Option<export::Sheet>,
     panel: panel::Panel,
     overlay: overlay::Overlay,
     timeline: transport::Timeline,
@@ -110,15 +119,20 @@ impl Interface {
         self.pointer.follow(ui, picture, view.tuning, &mut commands);
         self.drop.show(ui, picture, view.tuning, &mut commands);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-            theme::banner(ui, picture, "Drop an effect, a folder, a preset, an image, a video or a mesh");
+            theme::banner(ui, picture, "Drop an effect, a folder, a preset, an image, a video, a sound or a mesh");
         } else if view.tuning.effect().is_none() && view.status.activity == Activity::Compiling {
             theme::banner(ui, picture, "Compiling…");
         }
         self.overlay.show(ui.ctx(), picture, view, &mut commands);
+        desk::cards(ui.ctx(), picture, view.desk, &mut commands);
+        if let Some(sheet) = self.export.as_mut().filter(|sheet| sheet.is_open) {
+            sheet.show(ui.ctx(), &mut commands);
+        }
         self.toasts.show(ui.ctx(), picture);
         self.help_open = self.help_open && keys::help_sheet(ui.ctx());
 
-        self.in_gesture |= commands.iter().any(|command| matches!(command, Command::Edit(Edit::Set(..))));
+        self.in_gesture |=
+            commands.iter().any(|command| matches!(command, Command::Edit(Edit::Set(..) | Edit::Blend(..))));
         if self.in_gesture && !ui.input(|input| input.pointer.any_down() || input.is_scrolling()) {
             self.in_gesture = false;
             commands.push(Command::Edit(Edit::EndGesture));
@@ -128,7 +142,7 @@ impl Interface {
 
     /// Drops what belongs to the effect that was open.
     pub fn leave_effect(&mut self) {
-        (self.panel, self.overlay, self.timeline) = Default::default();
+        (self.panel, self.overlay, self.timeline, self.export) = Default::default();
     }
 
     fn act(&mut self, action: keys::Action, view: &View, commands: &mut Vec<Command>) {
@@ -143,6 +157,15 @@ impl Interface {
             Action::Undo => commands.push(Command::Edit(Edit::Undo)),
             Action::Redo => commands.push(Command::Edit(Edit::Redo)),
             Action::Screenshot => commands.push(Command::Screenshot),
+            Action::Record => commands.push(Command::Desk(DeskCommand::Record)),
+            Action::Export => self.export = export::Sheet::open(self.export.take(), view),
+            Action::Mute => commands
+                .push(Command::Desk(DeskCommand::Switch(Device::Speaker, !view.desk.switches.is_on(Device::Speaker)))),
+            Action::Recall(number) => {
+                let recall = |preset| Command::Edit(Edit::Recall(preset, view.desk.switches.fade));
+                commands.extend(view.tuning.numbered_preset(number).map(recall));
+            }
+            Action::Randomise => commands.push(Command::Edit(Edit::Randomise(fastrand::u64(..)))),
             Action::Fullscreen => commands.push(Command::ToggleFullscreen),
             Action::Quit => commands.push(Command::Quit),
             Action::OpenInEditor => {
@@ -156,6 +179,12 @@ impl Interface {
             Action::Search => (self.panel_hidden, self.panel.focus_search) = (false, true),
             Action::SavePreset => self.panel_hidden &= self.panel.presets.save(view.tuning, commands),
             Action::Dismiss if self.help_open => self.help_open = false,
+            Action::Dismiss if self.export.as_ref().is_some_and(|sheet| sheet.is_open) => {
+                self.export.iter_mut().for_each(|sheet| sheet.is_open = false)
+            }
+            Action::Dismiss if view.desk.switches.learning.is_some() => {
+                commands.push(Command::Desk(DeskCommand::Learn(None)))
+            }
             Action::Dismiss if self.overlay.is_showing(view.problems) => self.overlay.dismiss(view.problems),
             Action::Dismiss => commands.extend(view.fullscreen.then_some(Command::ToggleFullscreen)),
         }

@@ -4,6 +4,7 @@ use egui::{Align, Layout, Margin, RichText, TextEdit, Ui};
 
 use super::icons::{self, Icon};
 use super::keys::{self, Action};
+use super::perform::Perform;
 use super::presets::Presets;
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, controls, parameters};
@@ -15,6 +16,7 @@ use crate::source::disk;
 pub struct Panel {
     pub presets: Presets,
     pub focus_search: bool,
+    perform: Perform,
     search: String,
     parameters: parameters::List,
 }
@@ -42,7 +44,8 @@ impl Panel {
                     ui.add(egui::Label::new(summary).wrap());
                 }
                 ui.add_space(4.0);
-                self.presets.show(ui, view.tuning, commands);
+                self.presets.show(ui, view, commands);
+                self.perform.show(ui, view, commands);
                 ui.separator();
                 self.toolbar(ui, view, commands);
                 let footer = egui::Frame::new().inner_margin(Margin { top: 8, ..Margin::ZERO });
@@ -73,6 +76,10 @@ impl Panel {
                 if ui.add_enabled_ui(possible, |ui| icons::button(ui, icon, name, &tooltip)).inner.clicked() {
                     commands.push(Command::Edit(edit));
                 }
+            }
+            let tooltip = keys::tooltip(ui.ctx(), "Randomise within the ranges", Action::Randomise);
+            if icons::button(ui, Icon::Dice, "Randomise", &tooltip).clicked() {
+                commands.push(Command::Edit(Edit::Randomise(fastrand::u64(..))));
             }
             let field =
                 TextEdit::singleline(&mut self.search).hint_text("Search parameters").margin(Margin::symmetric(8, 3));

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 
 use super::icons::{self, Icon};
 use super::theme::{self, ROW, muted};
-use super::{Command, Thumbnails, View, controls, slots};
+use super::{Command, Thumbnails, View, controls, learn, slots};
 use crate::effect::{Effect, Fill};
-use crate::params::{Edit, Values};
+use crate::params::{Edit, Look, Values};
 
-const INDENT: f32 = 10.0;
+pub const INDENT: f32 = 10.0;
 /// A struct or an array with more rows than this starts folded.
 const LONG_GROUP: usize = 24;
 
@@ -61,7 +61,7 @@ impl Group {
 
 /// Where a group stands: the effect's own first, then those of the host.
 fn rank(title: &str) -> Option<usize> {
-    ["Textures", "Meshes", "Backdrop", "Lights", "Sky", "Camera"].iter().position(|known| *known == title)
+    ["Sound", "Textures", "Meshes", "Backdrop", "Lights", "Sky", "Camera"].iter().position(|known| *known == title)
 }
 
 #[derive(Default)]
@@ -84,8 +84,15 @@ impl List {
             }));
         }
         let id = ui.scope_id();
-        Rows { effect, values: view.tuning.values(), thumbnails: view.thumbnails, searching, commands }
-            .group(ui, root, id, 0.0);
+        Rows {
+            effect,
+            values: view.tuning.values(),
+            look: view.tuning.look(),
+            thumbnails: view.thumbnails,
+            searching,
+            commands,
+        }
+        .group(ui, root, id, 0.0);
         if !searching {
             filled_by_host(ui, effect);
         }
@@ -95,6 +102,7 @@ impl List {
 struct Rows<'a> {
     effect: &'a Effect,
     values: &'a Values,
+    look: &'a Look,
     thumbnails: &'a Thumbnails,
     searching: bool,
     commands: &'a mut Vec<Command>,
@@ -166,9 +174,10 @@ impl Rows<'_> {
                 let mut components = self.values.of(parameter).to_vec();
                 controls::show(&mut control, parameter, self.values, &mut components);
                 self.commands.extend(
-                    (components != self.values.of(parameter))
+                    (components != self.values.of(parameter) && !learn::is_asking(ui))
                         .then(|| Command::Edit(Edit::Set(name.clone(), components))),
                 );
+                learn::menu(ui, rect, &label, parameter, self.look, self.commands);
                 (&*parameter.tooltip, parameter.shape.to_string(), parameter.to_arguments(&parameter.default))
             }
             Item::Slot(index) => {
@@ -202,7 +211,7 @@ impl Rows<'_> {
 }
 
 /// The title of a folding group. Returns whether the group is open.
-fn heading(
+pub fn heading(
     ui: &mut Ui,
     id: egui::Id,
     title: &str,

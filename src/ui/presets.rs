@@ -1,13 +1,14 @@
 //! A button for each preset, and the controls that save, rename and delete them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Button, Key, Response, RichText, TextEdit, Ui};
+use egui::{Button, Key, RichText, TextEdit, Ui};
 
-use super::Command;
+use super::card::{self, Card};
 use super::panel::row_from_right;
 use super::theme::{self, muted, named};
+use super::{Command, View};
 use crate::params::{Edit, Shelf, Tuning};
 use crate::source::disk;
 
@@ -39,7 +40,8 @@ impl Presets {
             Some(Naming { name: renames.as_deref().map(disk::stem).unwrap_or_default(), renames, is_new: true });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, tuning: &Tuning, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        let tuning = view.tuning;
         row_from_right(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let mut action = |text: &str, possible: bool| {
@@ -60,24 +62,28 @@ impl Presets {
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.label(muted("PRESETS")));
         });
-        egui::ScrollArea::vertical()
-            .id_salt("presets")
-            .max_height(4.0 * (theme::ROW + theme::GAP))
-            .min_scrolled_height(0.0)
-            .show(ui, |ui| {
-                ui.horizontal_wrapped(|ui| self.buttons(ui, tuning, commands));
-            });
+        // Half of a third row shows that there is more.
+        let height = 2.5 * (card::size(ui.available_width()).y + theme::GAP);
+        egui::ScrollArea::vertical().id_salt("presets").max_height(height).min_scrolled_height(0.0).show(ui, |ui| {
+            let size = card::size(ui.available_width());
+            ui.horizontal_wrapped(|ui| self.buttons(ui, view, size, commands));
+        });
         self.name_field(ui, tuning, commands);
     }
 
-    fn buttons(&mut self, ui: &mut Ui, tuning: &Tuning, commands: &mut Vec<Command>) {
-        let mut edit = |edit| commands.push(Command::Edit(edit));
-        if chip(ui, "Defaults", tuning.current_preset().is_none(), tuning).clicked() {
+    fn buttons(&mut self, ui: &mut Ui, view: &View, size: egui::Vec2, commands: &mut Vec<Command>) {
+        let (tuning, mut edit) = (view.tuning, |edit| commands.push(Command::Edit(edit)));
+        let card = |ui: &mut Ui, name: &str, number, path: Option<&Path>| {
+            let (is_current, picture) =
+                (tuning.current_preset() == path, view.desk.previews.get(&path.map(Path::to_owned)));
+            Card { name, number, picture, is_current, is_modified: is_current && tuning.is_modified() }.show(ui, size)
+        };
+        if card(ui, "Defaults", Some(0), None).clicked() {
             edit(Edit::ResetAll);
         }
         let elsewhere = tuning.current_preset().filter(|_| current(tuning).is_none());
-        for path in tuning.presets().iter().map(PathBuf::as_path).chain(elsewhere) {
-            let button = chip(ui, &disk::stem(path), tuning.current_preset() == Some(path), tuning);
+        for (number, path) in (1..).zip(tuning.presets().iter().map(PathBuf::as_path).chain(elsewhere)) {
+            let button = card(ui, &disk::stem(path), (elsewhere != Some(path)).then_some(number), Some(path));
             if button.clicked() {
                 edit(Edit::LoadPreset(path.to_owned()));
             }
@@ -141,22 +147,4 @@ impl Presets {
 /// The current preset, if it is one of the effect's own.
 fn current(tuning: &Tuning) -> Option<&PathBuf> {
     tuning.presets().iter().find(|path| tuning.current_preset() == Some(path))
-}
-
-fn chip(ui: &mut Ui, name: &str, is_current: bool, tuning: &Tuning) -> Response {
-    let modified = is_current && tuning.is_modified();
-    let button =
-        Button::new(theme::head(name, 24)).selected(is_current).corner_radius(11).wrap_mode(egui::TextWrapMode::Extend);
-    let response = named(ui.add(button), name);
-    if !modified {
-        return response;
-    }
-    ui.painter().circle(
-        response.rect.right_top() + egui::vec2(-4.0, 4.0),
-        3.5,
-        theme::CHANGED,
-        egui::Stroke::new(1.5, theme::PANEL),
-    );
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_description("modified"));
-    response.on_hover_text("Modified. Click to go back to it.")
 }

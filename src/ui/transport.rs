@@ -6,7 +6,7 @@ use super::icons::{self, Icon};
 use super::keys::{self, Action};
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, overlay};
-use crate::live::{Activity, Transport};
+use crate::live::{Activity, Device, Transport};
 
 const HEIGHT: f32 = 56.0;
 const SHORTEST_SPAN: f64 = 30.0;
@@ -39,7 +39,20 @@ impl Timeline {
                     button(ui, Icon::Help, "Keys", Action::Help);
                     button(ui, Icon::Panel, "Hide the panel", Action::TogglePanel);
                     button(ui, Icon::Fullscreen, "Full screen", Action::Fullscreen);
+                    button(ui, Icon::Export, "Export", Action::Export);
+                    match view.desk.recording.map(|length| length.as_secs()) {
+                        Some(seconds) => {
+                            ui.label(muted(format!("{}:{:02}", seconds / 60, seconds % 60)).color(theme::ERROR));
+                            button(ui, Icon::Recording, "Stop recording", Action::Record);
+                        }
+                        None => button(ui, Icon::Record, "Record", Action::Record),
+                    }
                     button(ui, Icon::Camera, "Screenshot", Action::Screenshot);
+                    match view.desk.switches.is_on(Device::Speaker) {
+                        _ if !view.desk.has_track => {}
+                        true => button(ui, Icon::Sound, "Turn the sound off", Action::Mute),
+                        false => button(ui, Icon::Muted, "Turn the sound on", Action::Mute),
+                    }
                     commands.extend(self.time_controls(ui, view).map(Command::Transport));
                 });
             });

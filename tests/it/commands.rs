@@ -94,7 +94,7 @@ fn render_takes_presets_values_time_and_the_pointer() {
         ("--set tnit=1", 2, "did you mean `tint`"),
         ("--set tint=red", 2, "a colour"),
         ("--preset light", 1, "has: dark"),
-        ("--size 0x9", 2, "16384"),
+        ("--size 0x9", 2, "65535"),
     ] {
         let (found, _, said) = run(&folder, &format!("render a.wgsl -o never.png {arguments}"));
         assert!(found == status && said.contains(cause) && !folder.path("never.png").exists(), "{arguments}: {said}");

@@ -2,6 +2,7 @@
 
 #[path = "../harness/mod.rs"]
 mod harness;
+mod media;
 mod support;
 
 mod annotations;
@@ -9,13 +10,16 @@ mod commands;
 mod drafts;
 mod errors;
 mod examples;
+mod export;
 mod files;
 mod guard;
 mod panel;
 mod passes;
 mod patching;
+mod performing;
 mod pixels;
 mod presets;
 mod reference;
 mod saving;
+mod sound;
 mod window;

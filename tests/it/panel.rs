@@ -8,7 +8,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use shaderlive::diagnostic::Diagnostic;
 use shaderlive::live::{Activity, Clock, Reload, Status, Step};
 use shaderlive::params::{Edit, Mouse, Tuning};
-use shaderlive::ui::{self, Command, Interface, View};
+use shaderlive::ui::{self, Command, DeskView, Interface, View};
 
 use crate::support::{Folder, plain, report, shader, value};
 
@@ -23,7 +23,8 @@ pub struct Host {
     pub tuning: Tuning,
     clock: Clock,
     problems: Vec<Diagnostic>,
-    others: Vec<Command>,
+    pub desk: DeskView,
+    pub others: Vec<Command>,
     mouse: Mouse,
 }
 
@@ -38,6 +39,7 @@ impl Host {
             clock: &self.clock,
             problems: &self.problems,
             thumbnails: &Default::default(),
+            desk: &self.desk,
             status: Status { activity: Activity::Idle, last_reload: Some(reload) },
             frame_time: Some(std::time::Duration::from_millis(20)),
             fullscreen: false,
@@ -55,9 +57,9 @@ impl Host {
     }
 }
 
-type Panel = Harness<'static, Host>;
+pub type Panel = Harness<'static, Host>;
 
-fn panel() -> Panel {
+pub fn panel() -> Panel {
     panel_for(&shader(MEMBERS, "uv, 0"))
 }
 
@@ -71,6 +73,7 @@ fn panel_for(text: &str) -> Panel {
         interface: Interface::default(),
         clock: Clock::default(),
         problems: Vec::new(),
+        desk: DeskView::default(),
         others: Vec::new(),
         mouse: Mouse::default(),
     };
@@ -82,12 +85,12 @@ fn panel_for(text: &str) -> Panel {
     builder.build_ui_state(|ui, host: &mut Host| host.frame(ui), host)
 }
 
-fn click(panel: &mut Panel, role: Role, label: &str) {
+pub fn click(panel: &mut Panel, role: Role, label: &str) {
     panel.get_by_role_and_label(role, label).click();
     panel.run();
 }
 
-fn press(panel: &mut Panel, modifiers: Modifiers, key: Key) {
+pub fn press(panel: &mut Panel, modifiers: Modifiers, key: Key) {
     panel.key_press_modifiers(modifiers, key);
     panel.run();
 }

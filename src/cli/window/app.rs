@@ -1,9 +1,8 @@
 //! The running window: one frame after another, and the user's commands between them.
 
 use std::panic::AssertUnwindSafe;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
+use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -14,16 +13,15 @@ use winit::window::{Fullscreen, Window};
 
 use super::canvas::Canvas;
 use super::catalog::Catalog;
+use super::desk::Desk;
 use super::pacer::Pacer;
 use super::{Args, editor};
 use crate::cli::options::Start;
 use crate::cli::{folders, tell_changes};
 use crate::diagnostic::{self, Diagnostic};
-use crate::export::Reader;
 use crate::gpu::Gpu;
 use crate::live::{Activity, Player, Session};
 use crate::params::state::StateFile;
-use crate::source::disk;
 use crate::ui::{self, Command, Interface, View};
 
 /// How soon to try again when the display takes no frame.
@@ -47,9 +45,7 @@ pub struct App {
     /// Set while the window cannot be seen.
     resting_until: Option<Instant>,
     waker: EventLoopProxy<()>,
-    /// What work on other threads has to tell the user.
-    notices: (mpsc::Sender<Result<String>>, mpsc::Receiver<Result<String>>),
-    screenshots: Vec<JoinHandle<()>>,
+    desk: Desk,
 }
 
 impl App {
@@ -66,6 +62,8 @@ impl App {
         // First, so that the effect compiles while the rest is set up.
         let session = open_session(&gpu, &catalog.current, &args.start, &waker)?;
 
+        let mut desk = Desk::new(&args.desk, &gpu, &waker)?;
+        desk.enter(&session)?;
         let input = start_egui(&window, &gpu);
         let mut interface = Interface::default();
         interface.panel_hidden = args.no_panel;
@@ -92,22 +90,24 @@ impl App {
             repaint_at: Some(Instant::now()),
             resting_until: None,
             waker,
-            notices: mpsc::channel(),
-            screenshots: Vec::new(),
+            desk,
         })
     }
 
     /// Finishes what is being written. The rest is left to the end of the process, which waits for no build.
     pub fn close(mut self) {
         self.session.close_state();
-        self.screenshots.drain(..).for_each(|thread| _ = thread.join());
+        self.desk.close();
         std::mem::forget(self);
     }
 
     pub fn woken(&mut self) {
-        while let Ok(notice) = self.notices.1.try_recv() {
-            notice.iter().for_each(diagnostic::say);
-            self.tell(notice.map(Some));
+        if let Some(notices) = self.desk.update(&mut self.session) {
+            self.repaint_at = Some(Instant::now());
+            for notice in notices {
+                notice.iter().for_each(diagnostic::say);
+                self.tell(notice.map(Some));
+            }
         }
         if self.session.update() {
             self.gather_problems();
@@ -141,10 +141,15 @@ impl App {
         !self.player.clock.is_paused() && self.session.program().is_some()
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        self.desk.is_interrupted()
+    }
+
     /// Asks for a frame if one is due, and says how long the loop may sleep.
     pub fn schedule(&self) -> ControlFlow {
         let now = Instant::now();
-        let Some(wanted) = self.is_running().then_some(now).or(self.repaint_at) else { return ControlFlow::Wait };
+        let is_moving = self.is_running() || self.desk.wants_frames(&self.session);
+        let Some(wanted) = is_moving.then_some(now).or(self.repaint_at) else { return ControlFlow::Wait };
         let leave_room = self.gpu.driver.software && self.session.status().activity == Activity::Compiling;
         let due = wanted.max(self.pacer.earliest(leave_room)).max(self.resting_until.unwrap_or(now));
         if due > now {
@@ -180,7 +185,7 @@ impl App {
         // Its glyphs were on the old device.
         (self.input, self.thumbnails) = (start_egui(&self.window, &gpu), Default::default());
         self.gpu = gpu;
-        Ok(())
+        self.desk.move_to(&self.gpu, &self.session)
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) {
@@ -210,7 +215,10 @@ impl App {
         let room = [frame.texture.width(), frame.texture.height()];
         let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
         let had_problem = self.player.problem().cloned();
+        self.desk.before_frame(&mut self.session, started, !self.interface.panel_hidden);
         self.player.draw(&self.session, started, size, output.mouse);
+        let captured = self.desk.after_frame(&self.session, &self.player, started);
+        self.tell(captured.map(|()| None));
         let thumbnails =
             if self.interface.panel_hidden { None } else { Some(self.player.executor.thumbnails(&mut encoder)) };
         self.window.pre_present_notify();
@@ -242,6 +250,7 @@ impl App {
             clock: &self.player.clock,
             problems: &self.problems,
             thumbnails: &self.thumbnails,
+            desk: &self.desk.view(&self.session),
             status: self.session.status(),
             frame_time: self.pacer.frame_time(),
             fullscreen: self.window.fullscreen().is_some(),
@@ -265,7 +274,8 @@ impl App {
             Command::OpenInEditor(place) => editor::open(&place)?,
             Command::Key(code, down) => self.player.keyboard.set(code, down),
             Command::ReleaseKeys => self.player.keyboard.release_all(),
-            Command::Screenshot => self.screenshot()?,
+            Command::Screenshot => self.desk.screenshot(&self.catalog.current, &self.player)?,
+            Command::Desk(command) => self.desk.obey(command, &self.catalog.current, &self.session, &self.player)?,
             Command::ToggleFullscreen => {
                 self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
             }
@@ -297,25 +307,10 @@ impl App {
             std::thread::spawn(move || drop(old));
             self.player = Player::new(self.gpu.clone());
             self.interface.leave_effect();
+            self.desk.enter(&self.session)?;
             self.window.set_title(&title(&catalog.current));
         }
         self.catalog = catalog;
-        Ok(())
-    }
-
-    fn screenshot(&mut self) -> Result<()> {
-        let image =
-            Reader::new(self.gpu.clone()).read(self.player.executor.picture().context("there is no picture yet")?)?;
-        let moment = jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S%.3f").to_string().replace('.', "-");
-        let name = PathBuf::from(format!("{}-{moment}.png", disk::stem(&self.catalog.current)));
-        let path = self.catalog.current.with_file_name("screenshots").join(name);
-        let (notices, waker) = (self.notices.0.clone(), self.waker.clone());
-        self.screenshots.retain(|thread| !thread.is_finished());
-        self.screenshots.push(std::thread::spawn(move || {
-            let _ =
-                notices.send(image.save_png(&path).map(|()| format!("Saved {}", path.display())).map_err(Into::into));
-            let _ = waker.send_event(());
-        }));
         Ok(())
     }
 }

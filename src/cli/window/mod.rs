@@ -3,6 +3,7 @@
 mod app;
 mod canvas;
 mod catalog;
+mod desk;
 mod editor;
 mod pacer;
 
@@ -16,7 +17,7 @@ use winit::window::WindowId;
 
 use super::options::{self, Start};
 use crate::diagnostic;
-use crate::export::Shot;
+use crate::export::{Output, Settings};
 use crate::source::disk;
 use app::App;
 use catalog::Catalog;
@@ -39,6 +40,8 @@ pub struct Args {
     max_fps: Option<f64>,
     #[command(flatten)]
     start: Start,
+    #[command(flatten)]
+    desk: desk::Args,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -54,13 +57,8 @@ pub fn run(args: Args) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
         let output = PathBuf::from(format!("{}.preview.png", disk::stem(&catalog.current)));
         diagnostic::say(format_args!("there is no display, so each save is drawn into {}", output.display()));
-        let shot = Shot {
-            size: args.size.unwrap_or(super::render::DEFAULT_SIZE),
-            time: 0.0,
-            fps: None,
-            mouse: Default::default(),
-        };
-        return super::watch::run(&catalog.current, &args.start, &output, shot);
+        let settings = Settings { size: args.size, ..Settings::new(Output::plain(output)) };
+        return super::watch::run(&catalog.current, &args.start, &settings);
     };
     let mut handler = Handler { waiting: Some((args, catalog, event_loop.create_proxy())), app: Ok(None) };
     event_loop.run_app(&mut handler)?;
@@ -95,6 +93,9 @@ impl ApplicationHandler for Handler {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Ok(Some(app)) = &mut self.app {
             event_loop.set_control_flow(app.schedule());
+            if app.is_interrupted() {
+                event_loop.exit();
+            }
         }
     }
 }

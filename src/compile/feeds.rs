@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::program::Program;
 use crate::assets::{Clip, Devices, Sound, Video};
-use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Loaded;
 

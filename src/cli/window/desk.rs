@@ -1,0 +1,269 @@
+//! The window's side of performing and exporting: the rig, the recorder, exports, and the presets' pictures.
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use winit::event_loop::EventLoopProxy;
+
+use crate::cli::interrupt::Interrupt;
+use crate::cli::options;
+use crate::diagnostic;
+use crate::export::{self, Cancelled, Exporter, Job, Natural, Progress, Reader, Recorder, Script, Settings};
+use crate::gpu::Gpu;
+use crate::live::{Device, LONGEST_FADE, Player, Previews, Rig, Session, Signal};
+use crate::ui::{DeskCommand, DeskView};
+
+/// How often an export's progress is shown anew.
+const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Performing")]
+#[group(id = "desk")]
+pub struct Args {
+    /// Listen for OSC on this UDP port: from this machine alone, unless an address is given, as in 0.0.0.0:9000
+    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = address)]
+    osc: Option<SocketAddr>,
+    /// Listen to MIDI controllers
+    #[arg(long)]
+    midi: bool,
+    /// Turn the microphone on, for @audio(input)
+    #[arg(long)]
+    microphone: bool,
+    /// Turn the camera on, for @video(camera): the first, or as in --camera=/dev/video2
+    #[arg(long, value_name = "DEVICE", require_equals = true)]
+    camera: Option<Option<String>>,
+    /// Start with the sound off; M turns it on
+    #[arg(long)]
+    mute: bool,
+    /// How long a preset that is recalled by a key or a controller takes to arrive [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = fade)]
+    fade: Option<Duration>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let whole = || text.to_socket_addrs().ok()?.next();
+    let local = text.parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    local.or_else(whole).ok_or("expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
+}
+
+fn fade(text: &str) -> Result<Duration, String> {
+    let seconds = Some(options::number(text)?).filter(|seconds| (0.0..=LONGEST_FADE).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("expected 0 to {LONGEST_FADE} seconds"))
+}
+
+struct Export {
+    progress: Arc<Mutex<Option<Progress>>>,
+    cancelled: Arc<AtomicBool>,
+}
+
+pub struct Desk {
+    gpu: Gpu,
+    rig: Rig,
+    previews: Previews,
+    recorder: Option<Recorder>,
+    export: Option<Export>,
+    /// Those that write files.
+    threads: Vec<JoinHandle<()>>,
+    /// How many of them have not said how it went.
+    writing: usize,
+    notices: (Sender<Result<String>>, Receiver<Result<String>>),
+    interrupt: Interrupt,
+    waker: EventLoopProxy<()>,
+}
+
+impl Desk {
+    pub fn new(args: &Args, gpu: &Gpu, waker: &EventLoopProxy<()>) -> Result<Self> {
+        let wake = waker.clone();
+        let mut rig = Rig::new(move || _ = wake.send_event(()));
+        (rig.camera_name, rig.switches.fade) = (args.camera.clone().flatten(), args.fade.unwrap_or(rig.switches.fade));
+        if let Some(address) = args.osc {
+            diagnostic::say(format_args!("listening for OSC on {}", rig.listen(address)?));
+        }
+        let wanted = [args.camera.is_some(), args.microphone, args.midi, !args.mute];
+        for (device, on) in [Device::Camera, Device::Microphone, Device::Midi, Device::Speaker].into_iter().zip(wanted)
+        {
+            rig.switch(device, on).unwrap_or_else(|error| _ = rig.line().send(Signal::Notice(Err(error))));
+        }
+        Ok(Self {
+            previews: start_previews(gpu, &rig)?,
+            gpu: gpu.clone(),
+            rig,
+            recorder: None,
+            export: None,
+            threads: Vec::new(),
+            writing: 0,
+            notices: mpsc::channel(),
+            interrupt: Interrupt::install()?,
+            waker: waker.clone(),
+        })
+    }
+
+    /// Controllers that the user has taught an effect need no turning on again.
+    pub fn enter(&mut self, session: &Session) -> Result<()> {
+        self.rig.switches.learning = None;
+        self.previews = start_previews(&self.gpu, &self.rig)?;
+        if session.tuning().look().has_learnt() { self.rig.switch(Device::Midi, true) } else { Ok(()) }
+    }
+
+    /// Goes on with a new device in place of a lost one.
+    pub fn move_to(&mut self, gpu: &Gpu, session: &Session) -> Result<()> {
+        self.stop_recording();
+        self.gpu = gpu.clone();
+        self.enter(session)
+    }
+
+    /// Finishes the recording and the screenshots, and gives up an export.
+    pub fn close(&mut self) {
+        self.stop_recording();
+        self.export.iter().for_each(|export| export.cancelled.store(true, Ordering::Relaxed));
+        self.threads.drain(..).for_each(|thread| _ = thread.join());
+        for notice in self.notices.1.try_iter() {
+            notice.map_or_else(|error| _ = crate::cli::report(&error), diagnostic::say);
+        }
+    }
+
+    /// Whether Ctrl+C was pressed while there was something to finish.
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.asked.load(Ordering::Relaxed)
+    }
+
+    /// Whether frames are needed even while the clock is paused.
+    pub fn wants_frames(&self, session: &Session) -> bool {
+        self.recorder.is_some() || session.tuning().is_fading() || self.rig.switches.is_on(Device::Microphone)
+    }
+
+    /// Takes in what other threads have sent. Returns what to tell the user, or `None` if nothing needs a frame.
+    pub fn update(&mut self, session: &mut Session) -> Option<Vec<Result<String>>> {
+        self.threads.retain(|thread| !thread.is_finished());
+        let mut notices: Vec<_> = self.notices.1.try_iter().collect();
+        self.writing -= notices.len();
+        let was_exporting = self.export.is_some();
+        self.export.take_if(|export| export.progress.lock().is_none());
+        self.interrupt.defer(self.recorder.is_some() || self.writing > 0);
+        let any = self.rig.update(session).map(|more| notices.extend(more)).is_some();
+        (any || was_exporting || !notices.is_empty()).then_some(notices)
+    }
+
+    pub fn view(&self, session: &Session) -> DeskView {
+        let videos = || session.program().into_iter().flat_map(|program| program.videos());
+        DeskView {
+            switches: self.rig.switches.clone(),
+            wants_camera: videos().any(|video| video.is_camera()),
+            wants_microphone: videos().any(|video| video.sound().is_some_and(|sound| sound.is_microphone())),
+            has_track: session.program().and_then(|program| program.sound()).is_some_and(|sound| sound.is_track()),
+            natural: session.program().map(|program| Natural::of(program, session.tuning().values())),
+            previews: self.previews.pictures(),
+            export: self.export.as_ref().and_then(|export| *export.progress.lock()),
+            recording: self.recorder.as_ref().map(Recorder::length),
+        }
+    }
+
+    pub fn before_frame(&mut self, session: &mut Session, now: Instant, shows_presets: bool) {
+        session.advance(now);
+        self.rig.plug(session);
+        self.previews.follow(session, shows_presets && self.recorder.is_none() && self.export.is_none());
+    }
+
+    pub fn after_frame(&mut self, session: &Session, player: &Player, now: Instant) -> Result<()> {
+        let clock = &player.clock;
+        self.rig.play(session, clock, now);
+        let (Some(recorder), Some(picture)) = (&mut self.recorder, player.executor.picture()) else { return Ok(()) };
+        let heard =
+            session.program().and_then(|program| program.sound()).and_then(|sound| match sound.is_microphone() {
+                true => Some((&**sound, 0.0, 1.0)),
+                false => (!clock.is_paused()).then(|| (&**sound, clock.time(), clock.speed())),
+            });
+        let captured = recorder.capture(picture, now, heard);
+        if captured.is_err() || recorder.has_failed() {
+            self.stop_recording();
+        }
+        captured
+    }
+
+    pub fn obey(&mut self, command: DeskCommand, effect: &Path, session: &Session, player: &Player) -> Result<()> {
+        match command {
+            DeskCommand::Switch(device, on) => self.rig.switch(device, on)?,
+            DeskCommand::Learn(target) => {
+                self.rig.switch(Device::Midi, target.is_some() || self.rig.switches.is_on(Device::Midi))?;
+                self.rig.switches.learning = target;
+            }
+            DeskCommand::Fade(length) => self.rig.switches.fade = length,
+            DeskCommand::Record if self.recorder.is_some() => self.stop_recording(),
+            DeskCommand::Record => {
+                let size = player.executor.picture().context("there is no picture yet")?.size();
+                let (path, fps) =
+                    (export::dated(effect, "recordings", "mp4"), if self.gpu.driver.software { 30.0 } else { 60.0 });
+                self.recorder = Some(Recorder::start(self.gpu.clone(), &path, size, fps)?);
+                self.interrupt.defer(true);
+            }
+            DeskCommand::Export(settings) => self.start_export(*settings, session)?,
+            DeskCommand::CancelExport => {
+                self.export.iter().for_each(|export| export.cancelled.store(true, Ordering::Relaxed))
+            }
+        }
+        Ok(())
+    }
+
+    pub fn screenshot(&mut self, effect: &Path, player: &Player) -> Result<()> {
+        let image =
+            Reader::new(self.gpu.clone()).read(player.executor.picture().context("there is no picture yet")?)?;
+        let path = export::dated(effect, "screenshots", "png");
+        self.write(move || Ok(image.save_png(&path).map(|()| format!("Saved {}", path.display()))?))
+    }
+
+    fn stop_recording(&mut self) {
+        if let Some(Err(error)) = self.recorder.take().map(|recorder| self.write(recorder.finish())) {
+            crate::cli::report(&error);
+        }
+    }
+
+    fn start_export(&mut self, settings: Settings, session: &Session) -> Result<()> {
+        ensure!(self.export.is_none(), "an export is running already");
+        let effect = session.program().context("there is no picture yet")?.effect.clone();
+        let (progress, cancelled) = (Arc::new(Mutex::new(Some(Progress::default()))), Arc::<AtomicBool>::default());
+        self.export = Some(Export { progress: progress.clone(), cancelled: cancelled.clone() });
+        let (gpu, values, waker) = (self.gpu.clone(), session.tuning().settled_values().clone(), self.waker.clone());
+        self.write(move || {
+            let mut shown_at = Instant::now();
+            let tell = &mut |now| {
+                *progress.lock() = Some(now);
+                if shown_at.elapsed() > PROGRESS_EVERY {
+                    (shown_at, _) = (Instant::now(), waker.send_event(()));
+                }
+            };
+            let exported = gpu.aside().and_then(|gpu| {
+                let job = Job::new(&gpu, Script::build(&gpu, &effect, values, None)?, &settings)?;
+                Exporter::new(gpu).run(&job, &cancelled, tell)?;
+                let warning = job.warning().map(|warning| format!(", but {warning}")).unwrap_or_default();
+                Ok(format!("Saved {} ({job}){warning}", job.output.path.display()))
+            });
+            *progress.lock() = None;
+            exported
+                .or_else(|error| if error.is::<Cancelled>() { Ok("Cancelled the export".into()) } else { Err(error) })
+        })
+    }
+
+    /// Runs `work` on a thread that the window waits for when it closes, and tells the user what it returns.
+    fn write(&mut self, work: impl FnOnce() -> Result<String> + Send + 'static) -> Result<()> {
+        let (notices, waker) = (self.notices.0.clone(), self.waker.clone());
+        self.interrupt.defer(true);
+        self.threads.push(crate::effect::spawn("export", move || {
+            let _ = notices.send(work());
+            let _ = waker.send_event(());
+        })?);
+        self.writing += 1;
+        Ok(())
+    }
+}
+
+fn start_previews(gpu: &Gpu, rig: &Rig) -> Result<Previews> {
+    let line = rig.line();
+    Previews::start(gpu.clone(), move || _ = line.send(Signal::Repaint))
+}

@@ -1,0 +1,163 @@
+//! Runs a job: the GPU draws one frame while an earlier one is read back and still earlier ones are encoded.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::encoder::Encoder;
+use super::frame::Frame;
+use super::job::Job;
+use super::ring::{Part, Ring};
+use super::stepper::{Stepper, Take};
+use super::still::Image;
+use crate::assets::sample_at;
+use crate::gpu::Gpu;
+use crate::params::Mouse;
+use crate::render::Picture;
+
+/// The error of a job that the user stopped.
+#[derive(Debug)]
+pub struct Cancelled;
+
+impl std::fmt::Display for Cancelled {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("cancelled")
+    }
+}
+
+impl std::error::Error for Cancelled {}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// What is counted: frames, tiles, or the steps to the first frame.
+    pub unit: &'static str,
+    pub done: u64,
+    pub total: u64,
+    pub left: Option<Duration>,
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.left.map(|left| left.as_secs_f64().ceil() as u64) {
+            _ if self.total == 0 => f.write_str("starting"),
+            _ if self.done == self.total => f.write_str("finishing"),
+            None => write!(f, "{} of {} {}", self.done, self.total, self.unit),
+            Some(left) => {
+                write!(f, "{} of {} {}, {}:{:02} left", self.done, self.total, self.unit, left / 60, left % 60)
+            }
+        }
+    }
+}
+
+/// Times one kind of work from its first unit's end, which leaves the driver's compile out.
+#[derive(Default)]
+struct Stopwatch(Option<(Instant, u64)>);
+
+impl Stopwatch {
+    fn progress(&mut self, unit: &'static str, done: u64, total: u64) -> Progress {
+        self.0.take_if(|(_, first)| done < *first);
+        let (since, first) = *self.0.get_or_insert_with(|| (Instant::now(), done));
+        let seconds = since.elapsed().as_secs_f64() / (done - first) as f64 * (total - done) as f64;
+        Progress { unit, done, total, left: Duration::try_from_secs_f64(seconds).ok() }
+    }
+}
+
+pub struct Exporter {
+    stepper: Stepper,
+    ring: Ring,
+}
+
+impl Exporter {
+    pub fn new(gpu: Gpu) -> Self {
+        Self { stepper: Stepper::new(gpu.clone()), ring: Ring::new(gpu) }
+    }
+
+    /// Writes the job's output. If it fails or is cancelled, the only files that it leaves are whole pictures.
+    pub fn run(&mut self, job: &Job, cancelled: &Arc<AtomicBool>, tell: &mut dyn FnMut(Progress)) -> Result<()> {
+        let go_on = || if cancelled.load(Ordering::Relaxed) { Err(anyhow!(Cancelled)) } else { Ok(()) };
+        let mut encoder = Encoder::start(&job.output, job.stream, job.frames.end - job.frames.start, cancelled)?;
+        let encode = &mut |frame| {
+            encoder.push(frame);
+            ensure!(!encoder.has_failed(), "the encoder has failed");
+            Ok(())
+        };
+        let drawn = self.read_frames(job, encode, &mut |progress| go_on().map(|()| tell(progress)));
+        let outcome = if drawn.is_ok() || encoder.has_failed() { encoder.finish().and(drawn) } else { drawn };
+        // Cancelling ends ffmpeg, which is no fault of its own.
+        outcome.or_else(|error| go_on().and(Err(error)))
+    }
+
+    /// Hands each of the job's frames to `take`, with its sound.
+    pub fn read_frames(
+        &mut self,
+        job: &Job,
+        take: &mut dyn FnMut(Frame) -> Result<()>,
+        tell: &mut dyn FnMut(Progress) -> Result<()>,
+    ) -> Result<()> {
+        let ring = &mut self.ring;
+        let mut hand_over = |stepper: &mut Stepper, ring: &mut Ring, wait| {
+            while let Some(frame) = ring.next(wait)? {
+                stepper.check()?;
+                take(with_sound(job, frame)?)?;
+            }
+            Ok(())
+        };
+        ring.clear();
+        let read = &mut |stepper: &mut Stepper, picture: &Picture, part| {
+            ring.submit(picture, job.development, part).and_then(|()| hand_over(stepper, ring, false))
+        };
+        draw_frames(&mut self.stepper, job, read, tell)?;
+        hand_over(&mut self.stepper, ring, true)
+    }
+
+    /// Submits the job's frames, and leaves each to `drawn`.
+    pub fn draw_frames(&mut self, job: &Job, mut drawn: impl FnMut(&Picture, Part) -> Result<()>) -> Result<()> {
+        draw_frames(&mut self.stepper, job, &mut |_, picture, part| drawn(picture, part), &mut |_| Ok(()))
+    }
+
+    /// For a job whose output is [plain](super::Output::plain).
+    pub fn image(&mut self, job: &Job, tell: &mut dyn FnMut(Progress) -> Result<()>) -> Result<Image> {
+        let mut images = Vec::new();
+        let keep = &mut |frame| {
+            images.push(Image::of(&frame));
+            Ok(())
+        };
+        self.read_frames(job, keep, tell)?;
+        images.pop().context("nothing was drawn")
+    }
+}
+
+fn draw_frames(
+    stepper: &mut Stepper,
+    job: &Job,
+    drawn: &mut dyn FnMut(&mut Stepper, &Picture, Part) -> Result<()>,
+    tell: &mut dyn FnMut(Progress) -> Result<()>,
+) -> Result<()> {
+    let (script, rates, size, transparent) = (&job.script, job.rates, job.tiling.screen(), job.output.alpha);
+    let scaled =
+        |point: Option<[f64; 2]>| point.map(|point| point.map(|at| at * f64::from(job.development.supersample)));
+    let mouse = Mouse { position: scaled(job.mouse.position), press: scaled(job.mouse.press), ..job.mouse };
+    let total = (job.frames.end - job.frames.start).saturating_mul(job.tiling.count());
+    let (unit, [mut stepping, mut drawing]) =
+        (if job.tiling.count() > 1 { "tiles" } else { "frames" }, <[Stopwatch; 2]>::default());
+    stepper.restart();
+    for (done, (part, tile)) in (1..).zip(job.frames.clone().flat_map(|number| job.tiling.parts(number))) {
+        let (take, frame) = (Take { script, rates, size, mouse, transparent, tile }, part.number);
+        let passing = &mut |earlier| tell(stepping.progress("steps to the first frame", earlier, frame));
+        let picture = stepper.draw(take, (frame, job.time_of(frame)), passing)?;
+        drawn(stepper, &picture, part)?;
+        tell(drawing.progress(unit, done, total))?;
+    }
+    Ok(())
+}
+
+fn with_sound(job: &Job, mut frame: Frame) -> Result<Frame> {
+    let [start, end] = [frame.number, frame.number + 1].map(|number| job.time_of(number));
+    if let Some(sound) = job.script.program.sound().filter(|sound| job.output.format.is_movie() && sound.is_track()) {
+        let samples = sound.read(sample_at(start), (sample_at(end) - sample_at(start)) as usize, true);
+        frame.sound = samples.map_err(|reason| anyhow!("cannot read the sound: {reason}"))?;
+    }
+    Ok(frame)
+}

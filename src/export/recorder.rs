@@ -1,0 +1,130 @@
+//! Recording the window's picture and sound as they happen. It never makes a frame wait: where the encoder or the
+//! window falls behind, the video repeats a picture and keeps its time.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::encoder::{Encoder, Stream};
+use super::frame::Layout;
+use super::output::Output;
+use super::ring::{Development, Part, Ring};
+use crate::assets::{Playhead, Sample, Sound, sample_at};
+use crate::gpu::{Gpu, TextureSpec};
+use crate::render::{Blit, Blitter, Picture};
+
+/// A sound, the clock's time in it, and the clock's speed.
+pub type Heard<'a> = (&'a Sound, f64, f64);
+
+pub struct Recorder {
+    gpu: Gpu,
+    ring: Ring,
+    encoder: Encoder,
+    stream: Stream,
+    path: PathBuf,
+    started: Option<Instant>,
+    next_frame: u64,
+    dropped: u64,
+    playhead: Playhead,
+    samples: i64,
+    /// It goes with the next frame that the encoder takes.
+    sound: Vec<Sample>,
+    blitter: Blitter,
+    /// For a picture whose size has changed since the start.
+    fitted: Option<Picture>,
+}
+
+impl Recorder {
+    /// The video has the picture's `size`, less a pixel where that is odd.
+    pub fn start(gpu: Gpu, path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
+        let stream = Stream { size: size.map(|side| side.max(2) & !1), fps, is_srgb: true, is_live: true };
+        let output = Output::new(path).map_err(anyhow::Error::msg)?;
+        Ok(Self {
+            encoder: Encoder::start(&output, stream, u64::MAX, &Default::default())?,
+            ring: Ring::new(gpu.clone()),
+            blitter: Blitter::new(gpu.clone()),
+            gpu,
+            stream,
+            path: path.to_owned(),
+            started: None,
+            next_frame: 0,
+            dropped: 0,
+            playhead: Playhead::default(),
+            samples: 0,
+            sound: Vec::new(),
+            fitted: None,
+        })
+    }
+
+    pub fn length(&self) -> Duration {
+        self.started.map(|started| started.elapsed()).unwrap_or_default()
+    }
+
+    /// If so, [`Self::finish`] says why.
+    pub fn has_failed(&self) -> bool {
+        self.encoder.has_failed()
+    }
+
+    /// Call it once each frame has been submitted.
+    pub fn capture(&mut self, picture: &Picture, now: Instant, heard: Option<Heard>) -> Result<()> {
+        let seconds = (now - *self.started.get_or_insert(now)).as_secs_f64();
+        let count = (sample_at(seconds) - std::mem::replace(&mut self.samples, sample_at(seconds))) as usize;
+        match heard {
+            Some((sound, time, speed)) => {
+                let due = sound.position(time) as f64 - count as f64 * speed;
+                self.sound.extend(self.playhead.play(sound, due, speed, count));
+            }
+            None => self.sound.resize(self.sound.len() + count, [0; 2]),
+        }
+        while let Some(mut frame) = self.ring.next(false)? {
+            frame.sound = std::mem::take(&mut self.sound);
+            if let Some(mut refused) = self.encoder.try_push(frame) {
+                (self.sound, self.dropped) = (std::mem::take(&mut refused.sound), self.dropped + 1);
+            }
+        }
+        let number = (seconds * self.stream.fps).round() as u64;
+        if number >= self.next_frame && !self.ring.is_full() {
+            self.next_frame = number + 1;
+            let picture = self.fit(picture);
+            let corner = [0, 1].map(|axis| (picture.size()[axis] as i32 - self.stream.size[axis] as i32) / 2);
+            let part = Part { corner, ..Part::whole(number, self.stream.size) };
+            self.ring.submit(&picture, Development::opaque(Layout::Nv12), part)?;
+        }
+        Ok(())
+    }
+
+    /// `picture`, scaled to lie within the video.
+    fn fit(&mut self, picture: &Picture) -> Picture {
+        if picture.size().map(|side| side & !1) == self.stream.size {
+            return picture.clone();
+        }
+        let scales = [0, 1].map(|axis| f64::from(self.stream.size[axis]) / f64::from(picture.size()[axis]));
+        let size = picture.size().map(|side| ((f64::from(side) * scales[0].min(scales[1])).round() as u32).max(1));
+        let view = self.fitted.take().filter(|fitted| fitted.size() == size).map_or_else(
+            || self.gpu.texture("recording", &TextureSpec::new(size, crate::gpu::SCREEN_FORMAT)),
+            |fitted| fitted.view,
+        );
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.blitter.copy(&mut encoder, Blit::SCALED, &picture.view, &view);
+        self.blitter.forget();
+        self.gpu.queue.submit([encoder.finish()]);
+        self.fitted.insert(Picture { view, linear: picture.linear }).clone()
+    }
+
+    /// Reads the last frames. What it returns waits for ffmpeg, on any thread, and gives what to tell the user.
+    pub fn finish(mut self) -> impl FnOnce() -> Result<String> + Send {
+        let last: Vec<_> = std::iter::from_fn(|| self.ring.next(true).ok()?).collect();
+        let Self { mut encoder, mut sound, path, dropped, .. } = self;
+        move || {
+            for mut frame in last {
+                frame.sound = std::mem::take(&mut sound);
+                encoder.push(frame);
+            }
+            encoder.finish()?;
+            let loss =
+                if dropped > 0 { format!("; the encoder was too slow for {dropped} frames") } else { String::new() };
+            Ok(format!("Saved {}{loss}", path.display()))
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The program and the values for any time of an export: one look, or a blend from one to another.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::compile::{Plan, Program};
+use crate::effect::{Effect, Fill};
+use crate::gpu::Gpu;
+use crate::params::{Integrals, Values};
+
+/// An `@integrate` whose rate is blended is summed in this many pieces.
+const PIECES: u32 = 16;
+
+struct Blend {
+    values: Values,
+    /// It has its own if something that is compiled in or loaded differs.
+    program: Arc<Program>,
+    seconds: Range<f64>,
+}
+
+pub struct Script {
+    pub program: Arc<Program>,
+    pub values: Values,
+    blend: Option<Blend>,
+}
+
+impl Script {
+    pub fn new(program: Arc<Program>, values: Values) -> Self {
+        Self { program, values, blend: None }
+    }
+
+    /// Loads the files and builds the exact pipelines on this thread. With `to`, it ends in those values.
+    pub fn build(gpu: &Gpu, effect: &Arc<Effect>, values: Values, to: Option<Values>) -> Result<Self> {
+        gpu.limits.check(effect, &values, [1, 1], 0)?;
+        let plan = Plan::new(effect.clone(), values.clone(), gpu.driver)?;
+        let mut script = Self::new(Arc::new(Program::build(gpu, &plan)?), values);
+        if let Some(values) = to {
+            let program = match plan.suits(&values) {
+                true => script.program.clone(),
+                false => Self::build(gpu, effect, values.clone(), None)?.program,
+            };
+            script.blend = Some(Blend { values, program, seconds: 0.0..0.0 });
+        }
+        Ok(script)
+    }
+
+    pub fn blends(&self) -> bool {
+        self.blend.is_some()
+    }
+
+    pub(super) fn blend_during(&mut self, seconds: Range<f64>) {
+        self.blend.iter_mut().for_each(|blend| blend.seconds = seconds.clone());
+    }
+
+    fn share(&self, time: f64) -> Option<(&Blend, f64)> {
+        let blend = self.blend.as_ref()?;
+        let Range { start, end } = blend.seconds;
+        Some((blend, ((time - start) / (end - start).max(f64::EPSILON)).clamp(0.0, 1.0)))
+    }
+
+    pub(super) fn program_at(&self, time: f64) -> &Arc<Program> {
+        self.share(time).filter(|(_, share)| *share >= 0.5).map_or(&self.program, |(blend, _)| &blend.program)
+    }
+
+    pub(super) fn values_at(&self, time: f64) -> Cow<'_, Values> {
+        let blended = |(blend, share): (&Blend, f64)| self.values.blend(&blend.values, share, &self.program.effect);
+        self.share(time).map(blended).map_or(Cow::Borrowed(&self.values), Cow::Owned)
+    }
+
+    /// They depend on the time alone, so that a range of frames needs no earlier ones.
+    pub(super) fn integrals_at(&self, time: f64) -> Integrals {
+        let (effect, mut integrals) = (&self.program.effect, Integrals::default());
+        let integrates = || {
+            effect.layers().into_iter().flat_map(Effect::fields).any(|field| matches!(field.fill, Fill::Integral(_)))
+        };
+        let Some(Blend { values, seconds, .. }) = self.blend.as_ref().filter(|_| integrates()) else {
+            integrals.advance(effect, &self.values, time);
+            return integrals;
+        };
+        integrals.advance(effect, &self.values, time.min(seconds.start));
+        let piece = (time.clamp(seconds.start, seconds.end) - seconds.start) / f64::from(PIECES);
+        for index in 0..PIECES {
+            integrals.advance(effect, &self.values_at(seconds.start + (f64::from(index) + 0.5) * piece), piece);
+        }
+        integrals.advance(effect, values, (time - seconds.end).max(0.0));
+        integrals
+    }
+}

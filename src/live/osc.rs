@@ -1,0 +1,145 @@
+//! Open Sound Control over UDP. A sender can set values and recall the effect's own presets, and can name no file.
+
+use std::net::{SocketAddr, UdpSocket};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rosc::{OscMessage, OscPacket, OscType};
+use serde_json::{Value, json};
+
+use crate::diagnostic::closest;
+use crate::effect::{self, Parameter, Widget};
+use crate::params::{Edit, Tuning};
+use crate::source::disk;
+
+const PREFIX: &str = "/shaderlive/";
+pub const LONGEST_FADE: f64 = 3600.0;
+
+/// Returns the address that it listens on. It does so until `deliver` returns false.
+pub fn listen(
+    address: SocketAddr,
+    deliver: impl Fn(Result<OscMessage>) -> bool + Send + 'static,
+) -> Result<SocketAddr> {
+    let socket = UdpSocket::bind(address)
+        .map_err(|error| anyhow!("cannot listen for OSC on {address}: {}", disk::reason(&error)))?;
+    let address = socket.local_addr()?;
+    // Bundles nest, and the decoder recurses.
+    effect::spawn("osc", move || {
+        let mut bytes = vec![0; 1 << 16];
+        while let Ok((length, sender)) = socket.recv_from(&mut bytes) {
+            let messages = match decode(&bytes[..length]) {
+                Ok(messages) => messages.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error.context(format!("ignored a malformed OSC packet from {}", sender.ip())))],
+            };
+            if !messages.into_iter().all(&deliver) {
+                return;
+            }
+        }
+    })?;
+    Ok(address)
+}
+
+/// A bundle's messages apply at once, whatever its time tag.
+fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
+    ensure!(matches!(bytes.first(), Some(b'/' | b'#')), "it starts with neither an address nor `#bundle`");
+    let decoded = effect::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
+    // The decoder skips the rest of a bundle from its first bad part on.
+    let Some(([], packet)) = decoded else { bail!("its {} bytes do not match its types and sizes", bytes.len()) };
+    let (mut waiting, mut messages) = (vec![packet], Vec::new());
+    while let Some(packet) = waiting.pop() {
+        match packet {
+            OscPacket::Message(message) => messages.push(message),
+            OscPacket::Bundle(bundle) => waiting.extend(bundle.content.into_iter().rev()),
+        }
+    }
+    Ok(messages)
+}
+
+/// What `message` asks for.
+pub fn edit(message: &OscMessage, tuning: &Tuning, fade: Duration) -> Result<Edit> {
+    let interpret = || {
+        let name = message.addr.strip_prefix(PREFIX).with_context(|| format!("addresses start with {PREFIX}"))?;
+        let arguments: Vec<Value> = message.args.iter().flat_map(values).collect();
+        if name == "preset" {
+            recall(&arguments, tuning, fade)
+        } else {
+            set(&name.replace('/', "."), arguments, tuning)
+        }
+    };
+    interpret().with_context(|| format!("ignored OSC for `{}`", message.addr.chars().take(80).collect::<String>()))
+}
+
+/// As a preset would spell them.
+fn values(argument: &OscType) -> Vec<Value> {
+    match argument {
+        OscType::Int(number) => vec![json!(number)],
+        OscType::Long(number) => vec![json!(number)],
+        OscType::Float(number) => vec![json!(number)],
+        OscType::Double(number) => vec![json!(number)],
+        OscType::Bool(on) => vec![json!(u8::from(*on))],
+        OscType::String(text) => vec![json!(text)],
+        OscType::Color(color) => vec![json!(format!("#{:02x}{:02x}{:02x}", color.red, color.green, color.blue))],
+        OscType::Array(array) if !array.content.iter().any(|item| matches!(item, OscType::Array(_))) => {
+            array.content.iter().flat_map(values).collect()
+        }
+        _ => vec![Value::Null],
+    }
+}
+
+fn recall(arguments: &[Value], tuning: &Tuning, fade: Duration) -> Result<Edit> {
+    let (which, fade) = match arguments {
+        [which] => (which, Some(fade)),
+        [which, seconds] => (
+            which,
+            seconds.as_f64().filter(|seconds| (0.0..=LONGEST_FADE).contains(seconds)).map(Duration::from_secs_f64),
+        ),
+        _ => bail!("it takes a preset's name or number, and perhaps the seconds to fade for"),
+    };
+    let preset = match (which.as_str(), which.as_f64()) {
+        (Some(name), _) => tuning
+            .presets()
+            .iter()
+            .find(|path| disk::stem(path).to_lowercase() == name.to_lowercase())
+            .map(|path| Some(path.clone())),
+        (_, Some(number @ 0.0..)) => tuning.numbered_preset(number.round() as usize),
+        _ => None,
+    };
+    let preset = preset.with_context(|| format!("there is no preset {which:.80}", which = which.to_string()))?;
+    Ok(Edit::Recall(preset, fade.with_context(|| format!("a fade takes 0 to {LONGEST_FADE} seconds"))?))
+}
+
+fn set(name: &str, mut arguments: Vec<Value>, tuning: &Tuning) -> Result<Edit> {
+    let parameters = &tuning.effect().context("no effect has loaded yet")?.parameters;
+    let (parameter, component) = find(parameters, name).with_context(|| {
+        let near = closest(name, parameters.keys().map(String::as_str)).map(|near| format!("; did you mean `{near}`?"));
+        format!("the effect has no such parameter{}", near.unwrap_or_default())
+    })?;
+    // Most controllers send nothing but floats.
+    if !parameter.shape.is_float() || matches!(parameter.widget, Widget::Toggle | Widget::Choice(_)) {
+        arguments
+            .iter_mut()
+            .for_each(|value| *value = value.as_f64().map_or_else(|| value.take(), |number| json!(number.round())));
+    }
+    if let (Some(index), [value]) = (component, &mut arguments[..]) {
+        let value = value.take();
+        arguments = tuning.values().of(parameter).iter().map(|number| json!(number)).collect();
+        arguments[index] = value;
+    }
+    let value = if arguments.len() == 1 { arguments.remove(0) } else { arguments.into() };
+    Ok(Edit::Set(parameter.name.clone(), parameter.read_json(&value).map_err(anyhow::Error::msg)?))
+}
+
+/// `waves.2.height` stands for `waves[2].height`, since brackets are patterns in OSC; `tint.r` is one component.
+fn find<'a>(parameters: &'a effect::Parameters, name: &str) -> Option<(&'a Parameter, Option<usize>)> {
+    let spell = |(index, part): (usize, &str)| match part.parse::<usize>() {
+        Ok(number) => format!("[{number}]"),
+        Err(_) => format!("{}{part}", if index == 0 { "" } else { "." }),
+    };
+    let named = |name: &str| parameters.get(&name.split('.').enumerate().map(spell).collect::<String>());
+    named(name).map(|parameter| (parameter, None)).or_else(|| {
+        let (name, last) = name.rsplit_once('.')?;
+        let index =
+            ["x", "y", "z", "w", "r", "g", "b", "a", "0", "1", "2", "3"].iter().position(|known| *known == last)? % 4;
+        named(name).filter(|parameter| index < parameter.shape.components()).map(|parameter| (parameter, Some(index)))
+    })
+}
