@@ -10,11 +10,14 @@ use super::encoder::{Encoder, Stream};
 use super::frame::Layout;
 use super::output::Output;
 use super::ring::{Development, Part, Ring};
-use crate::assets::{Playhead, Sample, Sound, sample_at};
+use crate::assets::{Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
 use crate::gpu::{Gpu, TextureSpec};
 use crate::render::{Blit, Blitter, Picture};
 
-/// A sound, the clock's time in it, and the clock's speed.
+/// How many samples a microphone may be early or late by.
+const STRAY: usize = SAMPLE_RATE as usize / 8;
+
+/// A sound, the clock's time in it, and the clock's speed, which is 0 while it is paused.
 pub type Heard<'a> = (&'a Sound, f64, f64);
 
 pub struct Recorder {
@@ -27,6 +30,8 @@ pub struct Recorder {
     next_frame: u64,
     dropped: u64,
     playhead: Playhead,
+    /// The microphone's position at the last frame.
+    heard_until: Option<i64>,
     samples: i64,
     /// It goes with the next frame that the encoder takes.
     sound: Vec<Sample>,
@@ -51,6 +56,7 @@ impl Recorder {
             next_frame: 0,
             dropped: 0,
             playhead: Playhead::default(),
+            heard_until: None,
             samples: 0,
             sound: Vec::new(),
             fitted: None,
@@ -69,14 +75,7 @@ impl Recorder {
     /// Call it once each frame has been submitted.
     pub fn capture(&mut self, picture: &Picture, now: Instant, heard: Option<Heard>) -> Result<()> {
         let seconds = (now - *self.started.get_or_insert(now)).as_secs_f64();
-        let count = (sample_at(seconds) - std::mem::replace(&mut self.samples, sample_at(seconds))) as usize;
-        match heard {
-            Some((sound, time, speed)) => {
-                let due = sound.position(time) as f64 - count as f64 * speed;
-                self.sound.extend(self.playhead.play(sound, due, speed, count));
-            }
-            None => self.sound.resize(self.sound.len() + count, [0; 2]),
-        }
+        self.listen(heard, sample_at(seconds));
         while let Some(mut frame) = self.ring.next(false)? {
             frame.sound = std::mem::take(&mut self.sound);
             if let Some(mut refused) = self.encoder.try_push(frame) {
@@ -92,6 +91,30 @@ impl Recorder {
             self.ring.submit(&picture, Development::opaque(Layout::Nv12), part)?;
         }
         Ok(())
+    }
+
+    /// Makes the sound `length` samples long.
+    fn listen(&mut self, heard: Option<Heard>, length: i64) {
+        let missing = (length - self.samples).max(0) as usize;
+        let fresh = match heard {
+            // It comes in bursts, by a clock of its own. All of it is kept unless that has strayed far.
+            Some((sound, ..)) if sound.is_microphone() => {
+                let end = sound.position(0.0);
+                let start = self.heard_until.replace(end).unwrap_or(end).clamp(end - (missing + STRAY) as i64, end);
+                let mut fresh = sound.read(start, (end - start) as usize, false).unwrap_or_default();
+                if fresh.len() + STRAY < missing || self.samples - length > STRAY as i64 {
+                    fresh.resize(missing, [0; 2]);
+                }
+                fresh
+            }
+            Some((sound, time, speed)) if speed > 0.0 => {
+                let due = sound.position(time) as f64 - missing as f64 * speed;
+                self.playhead.play(sound, due, speed, missing).collect()
+            }
+            _ => vec![[0; 2]; missing],
+        };
+        self.samples += fresh.len() as i64;
+        self.sound.extend(fresh);
     }
 
     /// `picture`, scaled to lie within the video.

@@ -175,11 +175,8 @@ impl Desk {
         let clock = &player.clock;
         self.rig.play(session, clock, now);
         let (Some(recorder), Some(picture)) = (&mut self.recorder, player.executor.picture()) else { return Ok(()) };
-        let heard =
-            session.program().and_then(|program| program.sound()).and_then(|sound| match sound.is_microphone() {
-                true => Some((&**sound, 0.0, 1.0)),
-                false => (!clock.is_paused()).then(|| (&**sound, clock.time(), clock.speed())),
-            });
+        let speed = if clock.is_paused() { 0.0 } else { clock.speed() };
+        let heard = session.program().and_then(|program| Some((&**program.sound()?, clock.time(), speed)));
         let captured = recorder.capture(picture, now, heard);
         if captured.is_err() || recorder.has_failed() {
             self.stop_recording();

@@ -1,8 +1,9 @@
 //! The system's default speaker and microphone.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{ErrorKind, InputCallbackInfo, OutputCallbackInfo, Stream};
@@ -12,15 +13,24 @@ use super::Cue;
 use crate::assets::{Input, Playhead, SAMPLE_RATE};
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// A stream that neither takes nor gives samples for this long has stopped.
+const SILENCE: Duration = Duration::from_secs(4);
 
-type Failure = Arc<OnceLock<String>>;
+#[derive(Default)]
+struct Health {
+    has_run: AtomicBool,
+    last_error: Mutex<Option<cpal::Error>>,
+}
 
 pub fn play(cue: Arc<Mutex<Option<Cue>>>, closed: &Receiver<()>) -> Result<(), String> {
-    let (device, failure) = (cpal::default_host().default_output_device().ok_or("there is none")?, Failure::default());
+    let (device, health) =
+        (cpal::default_host().default_output_device().ok_or("there is none")?, Arc::<Health>::default());
     let config = device.default_output_config().map_err(explain)?.config();
     let (channels, rate, mut playhead) =
         (usize::from(config.channels), f64::from(config.sample_rate), Playhead::default());
+    let pulse = health.clone();
     let fill = move |out: &mut [f32], info: &OutputCallbackInfo| {
+        pulse.has_run.store(true, Ordering::Relaxed);
         out.fill(0.0);
         let Some(Cue { sound, time, at, speed }) = cue.lock().clone() else { return };
         // These samples are heard later, and the clock will have moved on by then.
@@ -34,17 +44,20 @@ pub fn play(cue: Arc<Mutex<Option<Cue>>>, closed: &Receiver<()>) -> Result<(), S
             }
         }
     };
-    keep_open(device.build_output_stream(config, fill, noting(&failure), None), &failure, closed)
+    keep_open(device.build_output_stream(config, fill, noting(&health), None), &health, closed)
 }
 
 pub fn listen(input: Arc<Input>, closed: &Receiver<()>) -> Result<(), String> {
-    let (device, failure) = (cpal::default_host().default_input_device().ok_or("there is none")?, Failure::default());
+    let (device, health) =
+        (cpal::default_host().default_input_device().ok_or("there is none")?, Arc::<Health>::default());
     let config = device.default_input_config().map_err(explain)?.config();
     let (channels, rate) = (usize::from(config.channels), config.sample_rate);
+    let pulse = health.clone();
     let take = move |heard: &[f32], _: &InputCallbackInfo| {
+        pulse.has_run.store(true, Ordering::Relaxed);
         input.hear(heard.chunks_exact(channels).map(|frame| [frame[0], frame[1.min(channels - 1)]]), rate)
     };
-    keep_open(device.build_input_stream(config, take, noting(&failure), None), &failure, closed)
+    keep_open(device.build_input_stream(config, take, noting(&health), None), &health, closed)
 }
 
 fn explain(error: cpal::Error) -> String {
@@ -54,19 +67,40 @@ fn explain(error: cpal::Error) -> String {
     }
 }
 
-fn noting(failure: &Failure) -> impl FnMut(cpal::Error) + Send + use<> {
-    let failure = failure.clone();
-    move |error| {
-        // The stream goes on after these.
-        if !matches!(error.kind(), ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied) {
-            failure.get_or_init(|| explain(error));
-        }
-    }
+fn noting(health: &Arc<Health>) -> impl FnMut(cpal::Error) + Send + use<> {
+    let health = health.clone();
+    move |error| *health.last_error.lock() = Some(error)
 }
 
-fn keep_open(stream: Result<Stream, cpal::Error>, failure: &Failure, closed: &Receiver<()>) -> Result<(), String> {
+/// A stream goes on after most errors: ALSA's PulseAudio plug-in raises some at every start. So it counts
+/// as lost only when it says so, or has stopped.
+fn keep_open(stream: Result<Stream, cpal::Error>, health: &Health, closed: &Receiver<()>) -> Result<(), String> {
     let stream = stream.map_err(explain)?;
     stream.play().map_err(explain)?;
-    while failure.get().is_none() && closed.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {}
-    failure.get().cloned().map_or(Ok(()), Err)
+    let outcome = watch(health, closed);
+    // Closing a stream that is stuck waits for it, and the user must not.
+    std::thread::spawn(move || drop(stream));
+    outcome
+}
+
+fn watch(health: &Health, closed: &Receiver<()>) -> Result<(), String> {
+    let mut ran_at = Instant::now();
+    while closed.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+        let mut error = health.last_error.lock();
+        if health.has_run.swap(false, Ordering::Relaxed) {
+            ran_at = Instant::now();
+        }
+        let is_gone =
+            |error: &cpal::Error| matches!(error.kind(), ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated);
+        if error.as_ref().is_some_and(is_gone) {
+            return Err("it was unplugged".into());
+        }
+        if ran_at.elapsed() > SILENCE {
+            return Err(format!(
+                "it has stopped{}",
+                error.take().map(|error| format!(" ({error})")).unwrap_or_default()
+            ));
+        }
+    }
+    Ok(())
 }
