@@ -7,11 +7,12 @@ use anyhow::Result;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
 use super::Reported;
+use super::reading::{self, Reading};
 use crate::assets::Order;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
 use crate::params::preset::Preset;
 use crate::params::{Limits, Look, Shelf};
-use crate::source::{disk, folder};
+use crate::source::{Options, dialect, disk, folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +21,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -30,7 +33,7 @@ pub fn run(args: &Args) -> Result<()> {
             problems.push(Place::whole(given).error("this folder holds no effect"));
         }
         files += paths.len();
-        problems.extend(paths.iter().flat_map(|path| check(path)));
+        problems.extend(paths.iter().flat_map(|path| check(path, &args.reading.options())));
     }
     // Effects that share an include would each report its problems.
     let mut seen = std::collections::HashSet::new();
@@ -56,11 +59,14 @@ pub fn run(args: &Args) -> Result<()> {
     if errors > 0 { Err(Reported::Errors.into()) } else { Ok(()) }
 }
 
-fn check(path: &Path) -> Vec<Diagnostic> {
-    if disk::has_ending(path, "json") {
+fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
+    if disk::has_ending(path, "json")
+        && options.dialect.is_none()
+        && !disk::read(path).is_ok_and(|file| dialect::is_export(&file))
+    {
         return Preset::read(path).err().into_iter().collect();
     }
-    let mut report = super::analyse(path);
+    let mut report = reading::analyse(path, options);
     if let Some(effect) = &report.effect {
         let values = Look::default().values(effect);
         report.problems.extend(Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0).err());

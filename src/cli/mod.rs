@@ -1,18 +1,20 @@
 //! The commands, one file each.
 
+mod bundle;
 mod check;
 mod folders;
+mod import;
 mod interrupt;
 mod new;
 mod options;
 mod progress;
+mod reading;
 mod reflect;
 mod render;
 mod watch;
 mod window;
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -20,13 +22,13 @@ use clap::{Parser, Subcommand};
 
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::{self, Effect, Report};
-use crate::source::Source;
 
 const EXAMPLES: &str = "\
 Examples:
   shaderlive                        open the examples
   shaderlive new glow               write glow.wgsl, to start from
   shaderlive glow.wgsl              show it, and again at each save
+  shaderlive sea.glsl               the same for a Shadertoy, compute.toys or glslViewer shader
   shaderlive render glow.wgsl -o glow.png --size 1920x1080 --set speed=2
   shaderlive render glow.wgsl -o glow.mp4 --duration 5";
 
@@ -46,10 +48,14 @@ enum Command {
     Render(Box<render::Args>),
     /// Report what is wrong with effects and their presets; needs no GPU
     Check(check::Args),
-    /// Print an effect's parameters, resources and passes as JSON; needs no GPU
+    /// Print an effect's parameters, resources and passes as JSON, or its uniforms as Rust; needs no GPU
     Reflect(reflect::Args),
     /// Write a new effect to start from
     New(new::Args),
+    /// Write another tool's shader as an effect to edit
+    Import(import::Args),
+    /// Write an effect as one file of WGSL, GLSL, HLSL, MSL or SPIR-V
+    Bundle(bundle::Args),
 }
 
 /// A failure whose problems have been printed already.
@@ -88,6 +94,8 @@ pub fn run() -> ! {
         Some(Command::Render(args)) => off_main_thread(|| render::run(*args)),
         Some(Command::Check(args)) => off_main_thread(move || check::run(&args)),
         Some(Command::Reflect(args)) => off_main_thread(move || reflect::run(&args)),
+        Some(Command::Import(args)) => off_main_thread(move || import::run(&args)),
+        Some(Command::Bundle(args)) => off_main_thread(move || bundle::run(&args)),
         Some(Command::New(args)) => new::run(&args),
         None => window::run(cli.window),
     };
@@ -126,10 +134,6 @@ fn exit(status: i32) -> ! {
     }
     #[cfg(not(target_os = "linux"))]
     std::process::exit(status)
-}
-
-fn analyse(path: &Path) -> Report {
-    Effect::analyse(Source::load(path), None, effect::portable_capabilities())
 }
 
 /// Prints the report's problems, and fails if they leave no effect.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::reading::Reading;
 use crate::effect::SOUND;
 use crate::gpu::{Choice, Gpu};
 use crate::params::{Assignment, Look, Tuning};
@@ -35,10 +36,19 @@ pub struct Start {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     frame_budget: Option<f64>,
     #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
     device: Choice,
 }
 
 impl Start {
+    /// What still holds when the window opens another file.
+    pub fn for_another(&self) -> Self {
+        let mut reading = self.reading.clone();
+        reading.dialect = None;
+        Self { reading, ..Self::default() }
+    }
+
     pub fn gpu(&self) -> Result<Gpu> {
         Ok(self.limit(self.device.headless()?))
     }
@@ -69,6 +79,7 @@ impl Start {
 
     fn tuning(&self, effect: &Path, look: Look, fixed: bool) -> Result<Tuning> {
         let mut tuning = Tuning::new(effect, look);
+        tuning.options = self.reading.options();
         tuning.start_with(self.preset.as_deref(), &[&self.set, self.audio.as_slice()].concat(), fixed)?;
         self.over.iter().for_each(|backdrop| tuning.start_over(backdrop, effect));
         Ok(tuning)

@@ -6,23 +6,44 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::reading::{self, Chosen, Reading};
 use crate::effect::{Content, Effect, Fill, Geometry, Home, Kind, Operand, Parameter, Resource, VertexStage, Widget};
-use crate::params::Look;
+use crate::engine;
+use crate::params::Values;
 
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
+    #[arg(long, value_enum, default_value = "json")]
+    format: Format,
+    #[command(flatten)]
+    chosen: Chosen,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Parameters, resources and passes
+    Json,
+    /// A #[repr(C)] struct for each uniform, with its values
+    Rust,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let effect = super::effect_of(super::analyse(&args.file))?;
+    let effect = super::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
+    let values = args.chosen.values(&effect)?;
+    if args.format == Format::Rust {
+        return Ok(std::io::stdout().write_all(engine::rust::structs(&effect, &values).as_bytes())?);
+    }
     let reflection = json!({
-        "parameters": effect.parameters.values().map(parameter).collect::<Value>(),
+        "parameters": effect.parameters.values().map(|each| parameter(each, &values)).collect::<Value>(),
         "builtins": builtins(&effect),
-        "resources": resources(&effect),
+        "resources": resources(&effect, &values),
         "passes": passes(&effect),
         "slots": effect.slots.keys().collect::<Vec<_>>(),
         "linear": effect.linear,
+        "dialect": effect.source.dialect.name(),
     });
     Ok(std::io::stdout().write_all(format!("{reflection:#}\n").as_bytes())?)
 }
@@ -34,7 +55,7 @@ fn operand(operand: &Operand) -> Value {
     }
 }
 
-fn parameter(parameter: &Parameter) -> Value {
+fn parameter(parameter: &Parameter, values: &Values) -> Value {
     let (uniform, offset) = match &parameter.home {
         Home::Uniform { variable, offset } => (Some(variable), Some(offset)),
         Home::Override { .. } | Home::Backdrop | Home::Scene => (None, None),
@@ -55,6 +76,7 @@ fn parameter(parameter: &Parameter) -> Value {
         "type": parameter.shape.to_string(),
         "offset": offset,
         "default": parameter.to_json(&parameter.default),
+        "value": parameter.to_json(values.of(parameter)),
         "uniform": uniform,
         "widget": widget,
         "range": parameter.range.as_ref().map(|ends| ends.each_ref().map(operand)),
@@ -82,11 +104,11 @@ fn builtins(effect: &Effect) -> Value {
     filled.collect()
 }
 
-fn resources(effect: &Effect) -> Value {
+fn resources(effect: &Effect, values: &Values) -> Value {
     let bound = effect.module.global_variables.iter().filter_map(|(_, variable)| {
         let (name, binding) = (variable.name.as_ref()?, variable.binding.as_ref()?);
         let mut entry = match effect.resources.get(name) {
-            Some(resource) => resource_json(effect, resource),
+            Some(resource) => resource_json(effect, resource, values),
             None => json!({ "kind": "uniform", "size": effect.uniforms.get(name)?.size }),
         };
         (entry["name"], entry["group"], entry["binding"]) = (json!(name), json!(binding.group), json!(binding.binding));
@@ -95,8 +117,7 @@ fn resources(effect: &Effect) -> Value {
     bound.collect()
 }
 
-fn resource_json(effect: &Effect, resource: &Resource) -> Value {
-    let values = Look::default().values(effect);
+fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value {
     match &resource.kind {
         Kind::Sampler { filter, wrap, .. } => {
             json!({ "kind": "sampler", "filter": values.word(filter), "wrap": values.word(wrap) })

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -11,11 +10,12 @@ use anyhow::{Result, bail, ensure};
 use super::Reported;
 use super::interrupt::Interrupt;
 use super::options::{self, Start};
-use crate::diagnostic::{self, Diagnostic};
+use super::reading::values_of;
+use crate::diagnostic;
 use crate::effect::Effect;
 use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
-use crate::params::{Mouse, Tuning, Values};
-use crate::source::Source;
+use crate::params::Mouse;
+use crate::source::{Options, Source, folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -93,11 +93,11 @@ fn mouse(text: &str) -> Result<Mouse, String> {
         [x, y, state] if state.eq_ignore_ascii_case("down") => (x, y, true),
         _ => return Err("expected X,Y or X,Y,down".into()),
     };
-    let position = Some([options::number(x)?, options::number(y)?]);
-    Ok(Mouse { position, press: position.filter(|_| down), down })
+    Ok(Mouse::at([options::number(x)?, options::number(y)?], down))
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
+    args.file = folder::shader_at(&args.file);
     let settings = args.settings();
     if let Err(fault) = settings.check() {
         super::report(&fault);
@@ -116,8 +116,9 @@ pub fn run(args: Args) -> Result<()> {
         to.iter().all(|to| to.look().backdrop() == backdrop),
         "the presets have different backdrops; give both one with `--over`"
     );
-    let effect = super::effect_of(Effect::analyse(Source::load(&args.file), backdrop, gpu.capabilities()))?;
-    let (from, to) = (values(from, &effect)?, to.map(|to| values(to, &effect)).transpose()?);
+    let source = Source::open(&args.file, &Options { size: settings.drawn_size(), ..from.options.clone() });
+    let effect = super::effect_of(Effect::analyse(source, backdrop, gpu.capabilities()))?;
+    let (from, to) = (values_of(from, &effect)?, to.map(|to| values_of(to, &effect)).transpose()?);
     let job = Job::new(&gpu, Script::build(&gpu, &effect, from, to)?, &settings)?;
     job.warning().iter().for_each(|warning| diagnostic::say(format_args!("warning: {warning}")));
     let started = Instant::now();
@@ -127,16 +128,6 @@ pub fn run(args: Args) -> Result<()> {
         diagnostic::say(format_args!("wrote {path} ({job}) in {seconds:.1} s"));
     }
     Ok(())
-}
-
-fn values(mut tuning: Tuning, effect: &Arc<Effect>) -> Result<Values> {
-    tuning.adopt(effect.clone());
-    let problems: Vec<Diagnostic> = tuning.problems().cloned().collect();
-    if problems.iter().any(Diagnostic::is_error) {
-        return Err(Reported::WrongCall.after(&problems));
-    }
-    diagnostic::say_all(&problems);
-    Ok(tuning.values().clone())
 }
 
 /// Runs `job` with its progress on show, until it ends or the user presses Ctrl+C.

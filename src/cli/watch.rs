@@ -13,7 +13,8 @@ use crate::export::{Exporter, Job, Script, Settings};
 use crate::live::Session;
 
 pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
-    let (tuning, gpu) = (start.fixed(file)?, start.gpu()?);
+    let (mut tuning, gpu) = (start.fixed(file)?, start.gpu()?);
+    tuning.options.size = settings.drawn_size();
     let (wake, woken) = mpsc::channel();
     let mut session = Session::open(&gpu, file, tuning, None, move || _ = wake.send(()))?;
     let (mut exporter, interrupt) = (Exporter::new(gpu.clone()), Interrupt::install()?);

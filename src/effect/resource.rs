@@ -99,16 +99,13 @@ pub struct Storage {
     pub fixed_bytes: u64,
     /// Of its array, with how many there are.
     pub elements: Option<(u64, Operand)>,
-    /// Whether its type, rather than `@count`, says how many.
-    is_sized: bool,
+    /// The size of its type, with one element in an array that has no length.
+    smallest_bytes: u64,
 }
 
 impl Storage {
     pub fn smallest_bytes(&self) -> u64 {
-        let least = |(stride, count): &(u64, Operand)| {
-            stride * if self.is_sized { count.evaluate(|_| None).unwrap_or(1.0) as u64 } else { 1 }
-        };
-        (self.fixed_bytes + self.elements.as_ref().map_or(0, least)).next_multiple_of(16)
+        self.smallest_bytes
     }
 }
 
@@ -195,7 +192,7 @@ pub fn collect(
             (&TypeInner::Sampler { comparison }, _) => resource.kind = sampler(notes, scope, comparison)?,
             (_, Some(_)) => {
                 view_of_other(&mut resource, notes, &resources)?;
-                check_view(module, &resource)?;
+                size_view(module, &mut resource)?;
             }
             (TypeInner::Image { .. }, _) => {
                 slots.extend(texture(&mut resource, notes, scope, linear)?.map(|slot| (resource.id.clone(), slot)))
@@ -248,12 +245,13 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
     Ok(())
 }
 
-fn check_view(module: &Module, view: &Resource) -> Result<(), Diagnostic> {
-    let Kind::Storage(storage) = &view.kind else { return Ok(()) };
+fn size_view(module: &Module, view: &mut Resource) -> Result<(), Diagnostic> {
+    let Kind::Storage(storage) = &mut view.kind else { return Ok(()) };
     let elements =
         storage.elements.as_ref().map_or(Some(0), |(stride, count)| Some(stride * count.evaluate(|_| None)? as u64));
     let needed = u64::from(view.ty.size(module.to_ctx()));
-    match elements.map(|elements| storage.fixed_bytes + elements).filter(|&bytes| bytes < needed) {
+    let least = std::mem::replace(&mut storage.smallest_bytes, needed);
+    match elements.map(|elements| least.max(storage.fixed_bytes + elements)).filter(|&bytes| bytes < needed) {
         Some(bytes) => Err(view
             .place
             .clone()
@@ -419,7 +417,7 @@ fn storage(
         layout: format!("{:x}", layout_of(module, ty, &mut IndexMap::new())),
         fixed_bytes: fixed_bytes.into(),
         elements,
-        is_sized: !inner.is_dynamically_sized(&module.types),
+        smallest_bytes: inner.size(module.to_ctx()).into(),
     })
 }
 

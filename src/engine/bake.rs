@@ -83,6 +83,7 @@ impl Baker<'_> {
     fn uniform(&self, handle: Handle<naga::GlobalVariable>, variable: &naga::GlobalVariable, edits: &mut Edits) {
         let name = self.uniform.name.text();
         let Some(range) = edits.declarations.get(name).map(|found| found.range.clone()) else { return };
+        self.retire(variable.ty, 0, edits);
         let (true, Some(binding), TypeInner::Struct { members, .. }) =
             (self.filled(variable.ty, 0).next().is_some(), variable.binding, &self.module.types[variable.ty].inner)
         else {
@@ -122,6 +123,22 @@ impl Baker<'_> {
                 None => edits.replace(mention, &whole),
             }
         }
+    }
+
+    /// A struct that no uniform holds any longer has no widgets, so its annotations become prose.
+    fn retire(&self, ty: Handle<Type>, offset: usize, edits: &mut Edits) {
+        let (text, name) = (edits.text, self.module.types[ty].name.as_deref().unwrap_or_default());
+        if let Some(range) = edits.declarations.get(name).map(|found| found.range.clone()) {
+            for comment in Tokens::new(&text[range.clone()]).filter(|token| token.kind == Kind::Comment) {
+                let start = range.start + comment.range.start;
+                let marks = text[start..start + comment.range.len()].match_indices(" @");
+                marks.for_each(|(at, _)| edits.replace(start + at + 1..start + at + 2, ""));
+            }
+        }
+        let parts = self.parts(ty, offset).into_iter().filter(|(step, ..)| step.starts_with('.') || step == "[0]");
+        parts
+            .filter(|&(_, ty, at)| self.filled(ty, at).next().is_none())
+            .for_each(|(_, ty, at)| self.retire(ty, at, edits));
     }
 
     fn mentions(&self, handle: Handle<naga::GlobalVariable>) -> impl Iterator<Item = Range<usize>> {

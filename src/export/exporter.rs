@@ -14,7 +14,6 @@ use super::stepper::{Stepper, Take};
 use super::still::Image;
 use crate::assets::sample_at;
 use crate::gpu::Gpu;
-use crate::params::Mouse;
 use crate::render::Picture;
 
 /// The error of a job that the user stopped.
@@ -136,9 +135,7 @@ fn draw_frames(
     tell: &mut dyn FnMut(Progress) -> Result<()>,
 ) -> Result<()> {
     let (script, rates, size, transparent) = (&job.script, job.rates, job.tiling.screen(), job.output.alpha);
-    let scaled =
-        |point: Option<[f64; 2]>| point.map(|point| point.map(|at| at * f64::from(job.development.supersample)));
-    let mouse = Mouse { position: scaled(job.mouse.position), press: scaled(job.mouse.press), ..job.mouse };
+    let mouse = job.mouse.scaled(job.development.supersample.into());
     let total = (job.frames.end - job.frames.start).saturating_mul(job.tiling.count());
     let (unit, [mut stepping, mut drawing]) =
         (if job.tiling.count() > 1 { "tiles" } else { "frames" }, <[Stopwatch; 2]>::default());

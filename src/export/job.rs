@@ -40,6 +40,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The screen's size as a shader sees it, unless a backdrop decides it.
+    pub fn drawn_size(&self) -> [u32; 2] {
+        self.size.unwrap_or(DEFAULT_SIZE).map(|side| side.saturating_mul(self.supersample))
+    }
+
     pub fn new(output: Output) -> Self {
         let (size, duration, frames, fps, tile) = Default::default();
         Self { output, size, time: 0.0, duration, frames, fps, mouse: Mouse::default(), supersample: 1, tile }

@@ -42,6 +42,8 @@ pub struct Player {
     /// Of the last frame that went to the device.
     submitted: Option<Arc<Plan>>,
     suspended: Option<(Suspended, Diagnostic)>,
+    /// The picture's size, if the playing text has it as a constant.
+    size_in_text: Option<[u32; 2]>,
 }
 
 impl Player {
@@ -55,6 +57,7 @@ impl Player {
             good: Vec::new(),
             submitted: None,
             suspended: None,
+            size_in_text: None,
         }
     }
 
@@ -95,6 +98,14 @@ impl Player {
     /// Submits the frames that are due at `now`. Time stands still until there is a program.
     pub fn draw(&mut self, session: &Session, now: Instant, size: [u32; 2], mouse: Mouse) {
         let (Some(program), values) = (session.program(), session.tuning().values()) else { return };
+        // State that was laid out for another size means nothing now.
+        let size_in_text = program.effect.source.uses_size.then_some(program.effect.source.options.size);
+        if std::mem::replace(&mut self.size_in_text, size_in_text)
+            .zip(size_in_text)
+            .is_some_and(|(old, new)| old != new)
+        {
+            self.transport(Transport::Restart);
+        }
         if let Err(problem) = self.executor.check()
             && let Some(take) = self.good.pop()
         {

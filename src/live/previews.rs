@@ -139,7 +139,7 @@ impl Painter {
         let effect = match look.backdrop() == request.backdrop.as_deref() {
             true => request.effect.clone(),
             false => Effect::analyse(
-                Source::load(&request.effect.source.root.path),
+                Source::open(&request.effect.source.root.path, &request.effect.source.options),
                 look.backdrop(),
                 self.gpu.capabilities(),
             )

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{self, Effect};
 use crate::gpu::Gpu;
 use crate::params::{Look, Shelf};
-use crate::source::Source;
+use crate::source::{Options, Source};
 
 /// A file that is empty, missing or broken for less than this is a save in progress.
 const GRACE: Duration = Duration::from_millis(100);
@@ -38,6 +38,7 @@ enum Message {
     Built(Built),
     Delivery(Delivery),
     Look(Box<Look>, Option<PathBuf>),
+    Size([u32; 2]),
     Stop,
 }
 
@@ -48,7 +49,13 @@ pub struct Reloader {
 }
 
 impl Reloader {
-    pub fn start(gpu: Gpu, path: &Path, look: Look, send: impl Fn(Update) + Send + 'static) -> Result<Self> {
+    pub fn start(
+        gpu: Gpu,
+        path: &Path,
+        look: Look,
+        options: Options,
+        send: impl Fn(Update) + Send + 'static,
+    ) -> Result<Self> {
         let (messages, inbox) = mpsc::channel();
         let [events, builds, loads] = [(); 3].map(|()| messages.clone());
         let builder = Builder::new(gpu.clone(), move |built| _ = builds.send(Message::Built(built)));
@@ -56,6 +63,7 @@ impl Reloader {
         let now = Some(Instant::now());
         let worker = Worker {
             path: path.to_owned(),
+            options,
             capabilities: gpu.capabilities(),
 
             watcher: Watcher::new(move |event| _ = events.send(Message::File(event)))
@@ -79,6 +87,11 @@ impl Reloader {
         Ok(Self { messages, thread: Some(effect::spawn("reload", move || worker.run(&inbox))?) })
     }
 
+    /// Some dialects have the picture's size in their text.
+    pub fn resize(&self, size: [u32; 2]) {
+        let _ = self.messages.send(Message::Size(size));
+    }
+
     /// Some values are compiled in, and the current preset is watched, so the reloader follows both.
     pub fn follow(&self, look: Look, preset: Option<&Path>) {
         let _ = self.messages.send(Message::Look(Box::new(look), preset.map(Path::to_owned)));
@@ -94,6 +107,7 @@ impl Drop for Reloader {
 
 struct Worker {
     path: PathBuf,
+    options: Options,
     capabilities: naga::valid::Capabilities,
     watcher: Watcher,
     versions: Versions,
@@ -140,6 +154,7 @@ impl Worker {
                     }
                     Message::Delivery(Delivery::Frame) => (self.send)(Update::VideoFrame),
                     Message::Look(look, preset) => self.follow(*look, preset),
+                    Message::Size(size) => self.resize(size),
                     Message::Stop => return,
                 }
             }
@@ -169,6 +184,13 @@ impl Worker {
         } else if self.versions.follow_look(&self.look) {
             self.settle_at = Some(now + SETTLE);
             self.watch_sources();
+        }
+    }
+
+    fn resize(&mut self, size: [u32; 2]) {
+        self.options.size = size;
+        if self.texts.iter().any(|text| text.uses_size && text.options.size != size) {
+            (self.texts, self.read_at) = (Vec::new(), Some(Instant::now() + GRACE));
         }
     }
 
@@ -226,8 +248,8 @@ impl Worker {
     }
 
     fn read(&mut self, saved_at: Instant) {
-        let source = Source::load(&self.path);
-        let is_current = |known: &Arc<Source>| Source::load(&known.root.path).same_as(known);
+        let source = Source::open(&self.path, &self.options);
+        let is_current = |known: &Arc<Source>| Source::open(&known.root.path, &known.options).same_as(known);
         self.grace_until = (!self.texts.is_empty()).then_some(saved_at + GRACE);
         if self
             .texts
@@ -240,7 +262,8 @@ impl Worker {
             (self.texts, self.text_problems) = (report.sources, report.problems);
             // A backdrop that the user chose and that has gone must leave a panel to choose another in.
             if report.effect.is_none() && self.versions.newest().is_none() && self.look.backdrop().is_some() {
-                report.effect = Effect::analyse(Source::load(&self.path), None, self.capabilities).effect;
+                report.effect =
+                    Effect::analyse(Source::open(&self.path, &self.options), None, self.capabilities).effect;
             }
             if let Some(effect) = report.effect {
                 self.versions.want(effect, &self.look, Some(saved_at));

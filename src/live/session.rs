@@ -83,6 +83,13 @@ impl Session {
         Ok(())
     }
 
+    /// Tells the picture's size, which some dialects have in their text.
+    pub fn resize(&mut self, size: [u32; 2]) {
+        if std::mem::replace(&mut self.tuning.options.size, size) != size {
+            self.reloader.resize(size);
+        }
+    }
+
     pub fn tuning(&self) -> &Tuning {
         &self.tuning
     }
@@ -172,7 +179,7 @@ fn start_reloader(
         let _ = sender.send(update);
         wake();
     };
-    let reloader = Reloader::start(gpu.clone(), path, tuning.look().clone(), send)?;
+    let reloader = Reloader::start(gpu.clone(), path, tuning.look().clone(), tuning.options.clone(), send)?;
     reloader.follow(tuning.look().clone(), tuning.current_preset());
     Ok((reloader, updates))
 }

@@ -46,7 +46,7 @@ impl Values {
     pub fn bytes_of(&self, storage: &Storage) -> u64 {
         let elements =
             storage.elements.as_ref().map_or(0, |(stride, count)| stride * u64::from(self.count(count).max(1)));
-        (storage.fixed_bytes + elements).next_multiple_of(4)
+        (storage.fixed_bytes + elements).max(storage.smallest_bytes()).next_multiple_of(4)
     }
 
     /// The size of what a pass draws into, or for a compute pass, of the texture that it writes.

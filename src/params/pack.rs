@@ -18,6 +18,7 @@ pub struct Mouse {
     /// Where the left button last went down.
     pub press: Option<[f64; 2]>,
     pub down: bool,
+    pub drag: Drag,
 }
 
 /// The pointer as tools see it that follow it only while a button is held.
@@ -32,9 +33,17 @@ pub struct Drag {
 }
 
 impl Mouse {
-    fn drag(&self) -> Drag {
-        let ends = self.press.zip(self.position).map(<[_; 2]>::from);
-        Drag { ends, button: self.down.into(), wheel: 0.0 }
+    /// Resting at `position`, to which it was dragged.
+    pub fn at(position: [f64; 2], down: bool) -> Self {
+        let drag = Drag { ends: Some([position; 2]), button: down.into(), wheel: 0.0 };
+        Self { position: Some(position), press: down.then_some(position), down, drag }
+    }
+
+    /// For a picture that is `factor` times as large.
+    pub fn scaled(self, factor: f64) -> Self {
+        let scale = |point: [f64; 2]| point.map(|at| at * factor);
+        let drag = Drag { ends: self.drag.ends.map(|ends| ends.map(scale)), ..self.drag };
+        Self { position: self.position.map(scale), press: self.press.map(scale), drag, ..self }
     }
 
     fn components(&self, screen: [f64; 2], target: [f64; 2], centered: bool) -> Vec<f64> {
@@ -158,7 +167,7 @@ impl Inputs<'_> {
             columns.iter().flat_map(|column| &column[..shape.rows]).map(|&number| number.into()).collect()
         };
         let drag = |mouse: &Mouse, end: usize| {
-            mouse.drag().ends.map(|ends| [0, 1].map(|axis| ends[end][axis] * (target[axis] / screen[axis])))
+            mouse.drag.ends.map(|ends| [0, 1].map(|axis| ends[end][axis] * (target[axis] / screen[axis])))
         };
         let Eye { view, projection } = run.eye;
         match builtin {
@@ -172,13 +181,13 @@ impl Inputs<'_> {
             Builtin::Drag => drag(&moment.mouse, 1).unwrap_or(target.map(|side| side / 2.0)).into(),
             Builtin::DragStart => drag(&moment.mouse, 0).unwrap_or([-1.0; 2]).into(),
             Builtin::DragStep => match [moment.previous_mouse, moment.mouse]
-                .map(|mouse| drag(&mouse, 1).filter(|_| mouse.drag().button > 0))
+                .map(|mouse| drag(&mouse, 1).filter(|_| mouse.drag.button > 0))
             {
                 [Some(from), Some(to)] => vec![to[0].floor() - from[0].floor(), to[1].floor() - from[1].floor()],
                 _ => vec![0.0; 2],
             },
-            Builtin::Button => vec![moment.mouse.drag().button.into()],
-            Builtin::Zoom => vec![1.05_f64.powf(moment.mouse.drag().wheel)],
+            Builtin::Button => vec![moment.mouse.drag.button.into()],
+            Builtin::Zoom => vec![1.05_f64.powf(moment.mouse.drag.wheel)],
             Builtin::CenteredMouse => {
                 let centered = moment.mouse.components(screen, target, true);
                 vec![centered[0], -centered[1]]

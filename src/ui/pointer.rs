@@ -3,7 +3,7 @@
 use egui::{PointerButton, Rect, Sense, Ui};
 
 use super::Command;
-use crate::effect::{Builtin, Fill};
+use crate::effect::Fill;
 use crate::params::{Camera, Mouse, Tuning};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl Pointer {
             ui.input(|input| (input.pointer.clone(), input.modifiers, input.smooth_scroll_delta.y));
         let moves_camera = tuning.effect().is_some_and(|effect| {
             let reads_mouse = |layer: &&crate::effect::Effect| {
-                layer.fields().any(|field| matches!(field.fill, Fill::Builtin(Builtin::Mouse | Builtin::PreviousMouse)))
+                layer.fields().any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_pointer()))
             };
             effect.scene.camera.is_some() && (modifiers.alt || !effect.layers().iter().any(reads_mouse))
         });
@@ -31,7 +31,7 @@ impl Pointer {
                 let (orbit, pan) = if orbits { (drag, glam::Vec2::ZERO) } else { (glam::Vec2::ZERO, drag) };
                 commands.extend(Camera::of(tuning.values()).moved(orbit, pan, zoom).map(Command::Edit));
             }
-            self.mouse.down = false;
+            (self.mouse.down, self.mouse.drag.button) = (false, 0);
             return;
         }
         let in_picture = |point: egui::Pos2| {
@@ -45,6 +45,16 @@ impl Pointer {
         self.mouse.down = down || response.hovered() && pointer.primary_pressed();
         if self.mouse.down {
             self.mouse.press = pointer.press_origin().or(position).map(in_picture);
+        }
+        let is_held = |button| response.is_pointer_button_down_on() && pointer.button_down(button);
+        let held = [self.mouse.down, is_held(PointerButton::Middle), is_held(PointerButton::Secondary)];
+        let drag = &mut self.mouse.drag;
+        drag.button = held.iter().position(|&held| held).map_or(0, |index| index as u8 + 1);
+        if let Some(now) = pointer.latest_pos().filter(|_| drag.button > 0) {
+            drag.ends = Some([pointer.press_origin().unwrap_or(now), now].map(in_picture));
+        }
+        if response.hovered() {
+            drag.wheel += f64::from(scroll / ui.options(|options| options.input_options.line_scroll_speed));
         }
     }
 }

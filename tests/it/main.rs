@@ -7,11 +7,15 @@ mod support;
 
 mod annotations;
 mod commands;
+mod dialects;
 mod drafts;
+mod engines;
 mod errors;
 mod examples;
 mod export;
 mod files;
+mod format;
+mod glsl;
 mod guard;
 mod panel;
 mod passes;

@@ -154,7 +154,9 @@ fn the_mouse_is_in_physical_pixels() {
     let mut panel = panel();
     drag(&mut panel, egui::pos2(108.0, 58.0), vec2(20.0, 0.0));
     // The harness leaves a margin of 8 points.
-    assert_eq!(panel.state().mouse, Mouse { position: Some([240.0, 100.0]), press: Some([200.0, 100.0]), down: false });
+    let (press, end) = ([200.0, 100.0], [240.0, 100.0]);
+    let drag = shaderlive::params::Drag { ends: Some([press, end]), ..Default::default() };
+    assert_eq!(panel.state().mouse, Mouse { position: Some(end), press: Some(press), down: false, drag });
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn host_values_arrive() {
         "(params.view_projection * vec4f(0, 0, 0, 1)).w == 4",
     ];
     assert_eq!(shows(Mouse::default(), &conditions), WHITE);
-    let released = Mouse { position: Some([1.0, 2.0]), press: Some([3.0, 4.0]), down: false };
+    let released = Mouse { position: Some([1.0, 2.0]), press: Some([3.0, 4.0]), ..Mouse::default() };
     assert_eq!(shows(released, &["params.mouse == vec4f(1, 2, -3, -4)"]), WHITE);
     assert_eq!(shows(Mouse { down: true, ..released }, &["params.mouse == vec4f(1, 2, 3, 4)"]), WHITE);
 }

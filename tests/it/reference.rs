@@ -212,7 +212,7 @@ fn life_is_painted_with_the_mouse_and_follows_its_rules() {
             ("if params.mouse.z > 0.0", "if params.frame == 0u && params.mouse.z > 0.0"),
         ],
     );
-    let mouse = Mouse { position: Some([45.0; 2]), press: Some([45.0; 2]), down: true };
+    let mouse = Mouse::at([45.0; 2], true);
     let alive = |time| {
         let image = draw_with(&life, "seeded=0 cell=0.1 brush=1.2", Shot { mouse, ..at([90, 90], time) });
         [35, 45, 55].map(|y| [35, 45, 55].map(|x| u8::from(image.pixel(x, y)[0] > 200)))

@@ -216,6 +216,7 @@ impl App {
         let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
         let had_problem = self.player.problem().cloned();
         self.desk.before_frame(&mut self.session, started, !self.interface.panel_hidden);
+        self.session.resize(size);
         self.player.draw(&self.session, started, size, output.mouse);
         let captured = self.desk.after_frame(&self.session, &self.player, started);
         self.tell(captured.map(|()| None));
@@ -300,7 +301,7 @@ impl App {
     fn open(&mut self, path: &Path) -> Result<()> {
         let catalog = self.catalog.moved_to(path)?;
         if catalog.current != self.catalog.current {
-            let session = open_session(&self.gpu, &catalog.current, &Start::default(), &self.waker)?;
+            let session = open_session(&self.gpu, &catalog.current, &self.start.for_another(), &self.waker)?;
             let mut old = std::mem::replace(&mut self.session, session);
             old.close_state();
             // Dropping it waits for its builds.

@@ -84,11 +84,7 @@ impl Unit<'_> {
                 bitcast(Scalar::Float, *size)
             }
             ("isnan" | "isinf", &[&Type::Basic(Scalar::Float, size)]) => {
-                // By the bits, since a compiler may take it that floats are finite.
-                let (bits, result) = (Type::Basic(Scalar::Uint, size).wgsl(), Type::Basic(Scalar::Bool, size));
-                let test = if name.is("isnan") { ">" } else { "==" };
-                let body = format!("(bitcast<{bits}>(x) & {bits}(0x7fffffff)) {test} {bits}(0x7f800000)");
-                self.call_helper(&name.text, &["x"], values, result, &format!("return {body};"))
+                self.test_bits(&name.text, values[0].clone(), size)
             }
             ("modf", &[ty @ Type::Basic(Scalar::Float, _), whole]) => {
                 let given = self.store(&values[0]);
@@ -117,6 +113,13 @@ impl Unit<'_> {
                     .or_else(|| self.maths(name, values)));
             }
         }))
+    }
+
+    /// `isnan` or `isinf`, by the bits, since a compiler may take it that floats are finite.
+    pub fn test_bits(&mut self, name: &str, value: Value, size: usize) -> Value {
+        let (bits, test) = (Type::Basic(Scalar::Uint, size).wgsl(), if name == "isnan" { ">" } else { "==" });
+        let body = format!("return (bitcast<{bits}>(x) & {bits}(0x7fffffff)) {test} {bits}(0x7f800000);");
+        self.call_helper(name, &["x"], &[value], Type::Basic(Scalar::Bool, size), &body)
     }
 
     /// Calls a function of our own, of which there is one for each type of first argument.

@@ -34,6 +34,10 @@ impl Unit<'_> {
     pub fn binary(&mut self, left: Value, operator: &str, right: Value, place: &Place) -> Outcome<Value> {
         let types = (left.ty.clone(), right.ty.clone());
         let result = match (&types, operator) {
+            // People test for NaN like this, and naga's `!=` is false for one.
+            ((Type::Basic(Scalar::Float, 1), _), "!=") if left.text == right.text && left.nature != Nature::Active => {
+                Some(self.test_bits("isnan", left, 1))
+            }
             ((Type::Basic(..), Type::Basic(..)), _) => self.basic(left, operator, right),
             ((Type::Matrix(..) | Type::Array(..) | Type::Struct(_), _), "==" | "!=") if types.0 == types.1 => {
                 let same = self.equal(left, right, place)?;

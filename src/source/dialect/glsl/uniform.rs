@@ -28,7 +28,9 @@ impl Unit<'_> {
             let (name, ty) = (&variable.name, self.sized(base.clone(), &variable.sizes)?);
             let wants_widget =
                 ["@range", "@default", "@color"].into_iter().any(is_annotated) || variable.value.is_some();
-            if declaration.storage == Storage::In || is_supplied(&name.text, &ty) && !wants_widget {
+            // Shadertoy fills only its own names, and leaves any other at zero.
+            let may_be_filled = self.pass.has_main || name.text.starts_with('i') || matches!(ty, Type::Sampler(_));
+            if declaration.storage == Storage::In || may_be_filled && is_supplied(&name.text, &ty) && !wants_widget {
                 self.declare(name, Symbol::Input(ty))?;
                 continue;
             }

@@ -1,0 +1,66 @@
+//! `shaderlive bundle`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use naga::back::glsl;
+
+use super::reading::{self, Chosen, Reading};
+use crate::diagnostic;
+use crate::effect::{self, BACKDROP};
+use crate::engine::{self, Language};
+use crate::source::disk;
+
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    /// Its ending picks the language: .wgsl, .glsl (or .frag, .vert, .comp for one stage), .hlsl, .metal, .spv
+    #[arg(short, long, value_name = "OUT", value_parser = output)]
+    output: PathBuf,
+    /// Make the parameters constants. --preset and --set imply it
+    #[arg(long)]
+    bake: bool,
+    #[command(flatten)]
+    chosen: Chosen,
+    /// 330 to 460, or 300es to 320es
+    #[arg(long, value_name = "VERSION", default_value = "450", value_parser = version)]
+    glsl_version: glsl::Version,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+fn output(text: &str) -> Result<PathBuf, String> {
+    let known = Language::of(text.as_ref(), glsl::Version::Desktop(450));
+    known.map(|_| text.into()).ok_or_else(|| format!("the name must end in {}", Language::ENDINGS))
+}
+
+fn version(text: &str) -> Result<glsl::Version, &'static str> {
+    let (number, is_es) = text.strip_suffix("es").map_or((text, false), |number| (number, true));
+    match number.trim().parse() {
+        Ok(number @ (300 | 310 | 320)) if is_es => Ok(glsl::Version::new_gles(number)),
+        Ok(number @ (330 | 400 | 410 | 420 | 430 | 440 | 450 | 460)) if !is_es => Ok(glsl::Version::Desktop(number)),
+        _ => Err("expected 330 to 460, or 300es to 320es"),
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let effect = super::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
+    let (values, output) = (args.chosen.values(&effect)?, args.output.display());
+    let is_output =
+        |path: &PathBuf| path.canonicalize().is_ok_and(|real| args.output.canonicalize().is_ok_and(|out| out == real));
+    ensure!(
+        !effect.source.dependencies.iter().any(is_output),
+        "`{output}` is a source of the effect, so nothing was written"
+    );
+    if effect.backdrop.is_some() {
+        let warning = effect.slots[BACKDROP].place.clone().warning("the backdrop is not in the bundle");
+        diagnostic::say_all(&[warning.note("in an engine, your own scene takes its place")]);
+    }
+    let language = Language::of(&args.output, args.glsl_version).context(Language::ENDINGS)?;
+    let bundle =
+        effect::catch_panic(|| engine::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));
+    let bundle = bundle
+        .map_err(anyhow::Error::msg)?
+        .with_context(|| format!("cannot bundle `{}` as `{output}`", args.file.display()))?;
+    Ok(disk::write(&args.output, &bundle)?)
+}

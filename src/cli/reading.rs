@@ -1,0 +1,66 @@
+//! Options that say how a file is read, and which values it gets.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::Reported;
+use crate::diagnostic::{self, Diagnostic};
+use crate::effect::{self, Effect, Report};
+use crate::params::{Assignment, Look, Tuning, Values};
+use crate::source::dialect::Dialect;
+use crate::source::{Options, Source, folder};
+
+#[derive(Clone, Default, clap::Args)]
+pub struct Reading {
+    /// Whose conventions the shader follows [default: told from the file]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub dialect: Option<Dialect>,
+    /// Another folder to look for includes in, such as a copy of compute.toys' library. May be repeated
+    #[arg(long, value_name = "DIR")]
+    include_dir: Vec<PathBuf>,
+}
+
+impl Reading {
+    pub fn options(&self) -> Options {
+        Options { dialect: self.dialect, include_dirs: self.include_dir.clone(), ..Options::default() }
+    }
+}
+
+pub fn analyse(path: &Path, options: &Options) -> Report {
+    Effect::analyse(Source::open(&folder::shader_at(path), options), None, effect::portable_capabilities())
+}
+
+#[derive(clap::Args)]
+pub struct Chosen {
+    /// Take the values of this preset of the effect, or of this file
+    #[arg(long, value_name = "NAME|FILE")]
+    preset: Option<PathBuf>,
+    /// Set a parameter, as in @default: --set tint=1,0.5,0. May be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<Assignment>,
+}
+
+impl Chosen {
+    pub fn is_given(&self) -> bool {
+        self.preset.is_some() || !self.set.is_empty()
+    }
+
+    pub fn values(&self, effect: &Arc<Effect>) -> Result<Values> {
+        let mut tuning = Tuning::new(&effect.source.root.path, Look::default());
+        tuning.start_with(self.preset.as_deref(), &self.set, true)?;
+        values_of(tuning, effect)
+    }
+}
+
+/// Prints what does not fit the effect, and fails if that is an error.
+pub fn values_of(mut tuning: Tuning, effect: &Arc<Effect>) -> Result<Values> {
+    tuning.adopt(effect.clone());
+    let problems: Vec<Diagnostic> = tuning.problems().cloned().collect();
+    if problems.iter().any(Diagnostic::is_error) {
+        return Err(Reported::WrongCall.after(&problems));
+    }
+    diagnostic::say_all(&problems);
+    Ok(tuning.values().clone())
+}
