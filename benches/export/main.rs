@@ -17,7 +17,7 @@ use shaderlive::source::{Source, embedded};
 #[derive(Parser)]
 struct Args {
     /// The examples to export
-    #[arg(default_values = ["starter", "rain"])]
+    #[arg(default_value = "rain")]
     examples: Vec<String>,
     /// Of a 16:9 picture
     #[arg(long, default_value_t = 1080)]

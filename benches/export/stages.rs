@@ -31,7 +31,7 @@ pub fn compare(subject: &Subject, frames: u64, loop_frames: u64) -> Result<Strin
         samples.push(frame);
         Ok(())
     };
-    exporter.read_frames(&subject.job(SAMPLE_FRAMES.min(frames))?, keep, &mut |_| Ok(()))?;
+    Exporter::new(subject.gpu.clone()).read_frames(&subject.job(SAMPLE_FRAMES.min(frames))?, keep, &mut |_| Ok(()))?;
 
     let render = timed(subject, || render(subject, &mut exporter, &job))?;
     let readback = readback(subject, &mut exporter, &job)?;

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use super::look::Values;
-use crate::effect::{Effect, Home, Parameter, Widget};
+use crate::effect::{Effect, Home, Kind, Parameter, Storage, Widget};
 
 impl Values {
     /// `share` of the way to `other`. What has no values in between, or is compiled in, switches halfway.
     pub fn blend(&self, other: &Self, share: f64, effect: &Effect) -> Self {
         let mut blend = if share < 0.5 { self.clone() } else { other.clone() };
-        for parameter in effect.parameters.values().filter(|parameter| glides(parameter) && 0.0 < share && share < 1.0)
-        {
+        for parameter in gliding(effect).filter(|_| 0.0 < share && share < 1.0) {
             let (from, to) = (self.of(parameter), other.of(parameter));
             if from != to && from.len() == to.len() {
                 let between = |(&from, &to)| parameter.shape.nearest(between(parameter, from, to, share));
@@ -45,7 +44,7 @@ impl Values {
         let own: HashSet<&String> = effect.fields().map(|field| &field.name).collect();
         let is_open = |parameter: &&Parameter| {
             let has_range = parameter.range.is_some() || parameter.widget != Widget::Number;
-            has_range && glides(parameter) && !parameter.hidden && own.contains(&parameter.name)
+            has_range && !parameter.hidden && own.contains(&parameter.name)
         };
         let roll = |parameter: &'a Parameter| {
             let mut components = self.of(parameter).to_vec();
@@ -61,13 +60,23 @@ impl Values {
                 .for_each(|(value, at)| *value = self.along(parameter, at) * scale);
             (parameter, components)
         };
-        effect.parameters.values().filter(is_open).map(roll).collect()
+        gliding(effect).filter(is_open).map(roll).collect()
     }
 }
 
-fn glides(parameter: &Parameter) -> bool {
-    matches!(parameter.home, Home::Uniform { .. } | Home::Scene)
-        && !matches!(parameter.widget, Widget::Toggle | Widget::Choice(_))
+/// The length of a storage buffer is not among them, since each change empties the buffer.
+fn gliding(effect: &Effect) -> impl Iterator<Item = &Parameter> {
+    let resources = effect.layers().into_iter().flat_map(|layer| layer.resources.values());
+    let lengths = resources.filter_map(|resource| match &resource.kind {
+        Kind::Storage(Storage { elements: Some((_, count)), .. }) => count.parameter(),
+        _ => None,
+    });
+    let lengths: HashSet<&String> = lengths.collect();
+    effect.parameters.values().filter(move |parameter| {
+        matches!(parameter.home, Home::Uniform { .. } | Home::Scene)
+            && !matches!(parameter.widget, Widget::Toggle | Widget::Choice(_))
+            && !lengths.contains(&parameter.name)
+    })
 }
 
 fn between(parameter: &Parameter, from: f64, to: f64, share: f64) -> f64 {

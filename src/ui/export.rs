@@ -65,6 +65,9 @@ impl Sheet {
 
     pub fn show(&mut self, ctx: &Context, commands: &mut Vec<Command>) {
         let frame = theme::card(theme::LINE).fill(theme::PANEL).inner_margin(20);
+        // A field that is being typed into has the focus, and keeps its Enter.
+        let entered =
+            ctx.memory(|memory| memory.focused().is_none()) && ctx.input(|input| input.key_pressed(egui::Key::Enter));
         let sheet = egui::Modal::new(egui::Id::unique("export")).frame(frame).show(ctx, |ui| {
             ui.set_width(WIDTH + 90.0);
             ui.heading("Export");
@@ -75,7 +78,7 @@ impl Sheet {
             super::panel::row_from_right(ui, |ui| {
                 let taken = settings.as_ref().is_ok_and(|settings| settings.output.path.exists());
                 let confirm = Button::new(if taken { "Replace" } else { "Start" }).fill(ui.visuals().selection.bg_fill);
-                let confirmed = ui.add_enabled(settings.is_ok(), confirm).clicked();
+                let confirmed = ui.add_enabled(settings.is_ok(), confirm).clicked() || entered && settings.is_ok();
                 self.is_open = !(ui.button("Cancel").clicked() || confirmed);
                 match settings {
                     Ok(settings) if confirmed => commands.push(Command::Desk(DeskCommand::Export(Box::new(settings)))),
@@ -112,9 +115,10 @@ impl Sheet {
             ui.label(muted("×"));
             named(ui.add(DragValue::new(height).range(1..=LARGEST_SIDE)), "Height");
             let known = SIZES.iter().find(|(_, size)| *size == self.wanted.size).map_or("Other", |(name, _)| name);
-            super::controls::drop_down(ui, "size").width(90.0).selected_text(known).show_ui(ui, |ui| {
+            let list = super::controls::drop_down(ui, "size").width(90.0).selected_text(known).show_ui(ui, |ui| {
                 SIZES.iter().for_each(|&(name, size)| _ = ui.selectable_value(&mut self.wanted.size, size, name));
             });
+            named(list.response, "Usual sizes");
         });
         let seconds = |value, least| DragValue::new(value).range(least..=1e9).speed(0.05).max_decimals(3).suffix(" s");
         row(ui, "Time", |ui| {

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::icons::{self, Icon};
 use super::theme::{self, ROW, muted};
 use super::{Command, Thumbnails, View, controls, learn, slots};
-use crate::effect::{Effect, Fill};
+use crate::effect::{Effect, Fill, SOUND};
 use crate::params::{Edit, Look, Values};
 
 pub const INDENT: f32 = 10.0;
@@ -31,12 +31,13 @@ struct Group {
 }
 
 impl Group {
-    fn of(effect: &Effect, search: &str) -> Self {
+    fn of(effect: &Effect, search: &str, has_sound: bool) -> Self {
         let words: Vec<String> = search.split_whitespace().map(str::to_lowercase).collect();
         let parameters = effect.parameters.iter().enumerate().filter(|(_, (_, parameter))| !parameter.hidden);
         let parameters = parameters
             .map(|(index, (name, parameter))| (Item::Parameter(index), name, &parameter.groups, &*parameter.tooltip));
-        let slots = effect.slots.iter().enumerate().filter(|(_, (_, slot))| !slot.hidden);
+        let slots =
+            effect.slots.iter().enumerate().filter(|(_, (name, slot))| !slot.hidden || has_sound && *name == SOUND);
         let mut items: Vec<_> = parameters
             .chain(slots.map(|(index, (name, slot))| (Item::Slot(index), name, &slot.groups, &*slot.tooltip)))
             .collect();
@@ -66,15 +67,19 @@ fn rank(title: &str) -> Option<usize> {
 
 #[derive(Default)]
 pub struct List {
-    /// With the effect and the search that it was made for.
-    tree: Option<(Arc<Effect>, String, Group)>,
+    /// With the effect and the search that it was made for, and whether the user had given the effect a sound.
+    tree: Option<(Arc<Effect>, String, bool, Group)>,
 }
 
 impl List {
     pub fn show(&mut self, ui: &mut Ui, effect: &Arc<Effect>, view: &View, search: &str, commands: &mut Vec<Command>) {
-        self.tree.take_if(|(made_for, searched, _)| !Arc::ptr_eq(made_for, effect) || searched != search);
-        let (.., root) =
-            self.tree.get_or_insert_with(|| (effect.clone(), search.to_owned(), Group::of(effect, search)));
+        let has_sound = view.tuning.values().swapped(SOUND).is_some();
+        self.tree.take_if(|(made_for, searched, had_sound, _)| {
+            !Arc::ptr_eq(made_for, effect) || searched != search || *had_sound != has_sound
+        });
+        let (.., root) = self.tree.get_or_insert_with(|| {
+            (effect.clone(), search.to_owned(), has_sound, Group::of(effect, search, has_sound))
+        });
         let searching = !search.trim().is_empty();
         if root.all.is_empty() {
             ui.label(muted(if searching {

@@ -1,13 +1,18 @@
-//! Controllers, crossfades and chance, without a window.
+//! Controllers, crossfades, chance and their controls, without a window.
 
 use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use egui::{Key, Modifiers, Role};
+use egui_kittest::kittest::Queryable;
+use shaderlive::export::{Format, Natural};
 use shaderlive::live::{Device, Rig, Signal};
 use shaderlive::params::state::StateFile;
 use shaderlive::params::{Edit, Tuning};
+use shaderlive::ui::{Command as Asked, DeskCommand};
 
+use crate::panel::{click, panel, press};
 use crate::support::{Folder, Live, eventually, shader, value};
 
 const MEMBERS: &str = "speed: f32, // @range(0, 4) @default(1) @midi(21)
@@ -57,7 +62,7 @@ impl Played {
 }
 
 /// Through liblo's client.
-fn send(address: SocketAddr, message: &str) {
+pub fn send(address: SocketAddr, message: &str) {
     let mut client = Command::new("oscsend");
     client.args([address.ip().to_string(), address.port().to_string()]).args(message.split(' '));
     assert!(client.status().expect("scripts/test installs liblo-tools").success());
@@ -212,4 +217,63 @@ fn a_blend_and_a_roll_of_the_dice_can_be_undone() {
         tuning.apply(Edit::Undo).unwrap();
         assert_eq!(*tuning.values(), before);
     }
+}
+
+#[test]
+fn a_buffers_length_switches_halfway_since_each_change_empties_it() {
+    let folder = Folder::new();
+    folder.write("presets/a/many.json", r#"{"count": 100}"#);
+    let buffer = "@group(0) @binding(1) var<storage> items: array<f32>; // @count(count)";
+    let mut tuning = folder.tuning(&format!("{buffer}\n{}", shader("count: u32,", "uv, items[0]")));
+    let counts = [0.4, 0.6].map(|share| {
+        tuning.apply(Edit::Blend([None, tuning.numbered_preset(1).unwrap()], share)).unwrap();
+        value(&tuning, "count")[0]
+    });
+    assert_eq!(counts, [1.0, 100.0]);
+}
+
+#[test]
+fn the_panel_recalls_blends_randomises_and_learns() {
+    let mut panel = panel();
+    let speed = |panel: &crate::panel::Panel| value(&panel.state().tuning, "speed")[0];
+    panel.state_mut().desk.switches.fade = Duration::ZERO;
+    for (key, expected) in [(Key::Num1, 3.0), (Key::Num9, 3.0), (Key::Num0, 1.0)] {
+        press(&mut panel, Modifiers::NONE, key);
+        assert_eq!(speed(&panel), expected);
+    }
+    click(&mut panel, Role::Button, "Perform");
+    click(&mut panel, Role::Slider, "Blend");
+    assert!((speed(&panel) - 2.0).abs() < 0.05, "{}", speed(&panel));
+    press(&mut panel, Modifiers::COMMAND, Key::Z);
+    click(&mut panel, Role::Button, "Randomise");
+    assert_ne!(value(&panel.state().tuning, "tint"), [0.0; 3]);
+    click(&mut panel, Role::Button, "Undo");
+
+    panel.get_by_role_and_label(Role::Slider, "speed").click_secondary();
+    panel.run();
+    panel.get_by_label_contains("Learn MIDI").click();
+    panel.run();
+    click(&mut panel, Role::CheckBox, "Camera");
+    let asked = [DeskCommand::Learn(Some(("speed".into(), 0))), DeskCommand::Switch(Device::Camera, true)];
+    assert_eq!((speed(&panel), &panel.state().others[..]), (1.0, &asked.map(Asked::Desk)[..]));
+}
+
+#[test]
+fn the_export_sheet_starts_from_the_effects_own_size_and_length() {
+    let mut panel = panel();
+    panel.state_mut().desk.natural = Some(Natural { size: [640, 480], fps: 24.0, seconds: 3.0 });
+    click(&mut panel, Role::Button, "Export");
+    click(&mut panel, Role::ComboBox, "Format");
+    panel.get_by_label("PNG sequence").click();
+    panel.run();
+    click(&mut panel, Role::CheckBox, "Alpha");
+    click(&mut panel, Role::Button, "Start");
+    let [Asked::Desk(DeskCommand::Export(settings))] = &panel.state().others[..] else { panic!("no export") };
+    let output = &settings.output;
+    assert_eq!(
+        (settings.size, settings.duration, output.format, output.alpha),
+        (Some([640, 480]), Some(3.0), Format::Png, true)
+    );
+    assert!(output.path.starts_with("fx/exports") && output.path_of(7).ends_with("00007.png"), "{output:?}");
+    assert!(panel.query_by_label("Start").is_none());
 }

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, MOTION_NOTIFY_EVENT};
 
 use crate::harness::{Running, Save, Screen};
+use crate::media::{assert_close, ffmpeg, frames, samples, streams};
 use crate::support::{Folder, eventually, read_png, shader};
 
 struct Window<'a> {
@@ -19,6 +20,9 @@ impl<'a> Window<'a> {
         let mut command = screen.command(env!("CARGO_BIN_EXE_shaderlive"), &folder.path(""));
         command.args(["a.wgsl", "--size", "600x400", "--no-panel"]).args(arguments).current_dir(folder.path(""));
         command.env("WINIT_X11_SCALE_FACTOR", "2").env("SHADERLIVE_EDITOR", folder.path("editor"));
+        // The tests' own programs come first, and no sound reaches a real speaker.
+        command.env("PATH", format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap()));
+        command.env("ALSA_CONFIG_PATH", folder.path("alsa.conf"));
         let process = Running(command.stderr(std::fs::File::create(folder.path("log")).unwrap()).spawn().unwrap());
         let mut id = None;
         eventually("the window", || {
@@ -39,6 +43,19 @@ impl<'a> Window<'a> {
 
     fn pixel(&self, point: [i16; 2]) -> [u8; 3] {
         self.screen.pixel(point).unwrap()
+    }
+
+    /// Waits for a line of the terminal to start with `words`, and returns the rest of it.
+    #[track_caller]
+    fn says(folder: &Folder, words: &str) -> String {
+        let find = || {
+            folder
+                .read("log")
+                .split_inclusive('\n')
+                .find_map(|line| Some(line.strip_prefix(words)?.strip_suffix('\n')?.to_owned()))
+        };
+        eventually(words, || find().is_some());
+        find().unwrap()
     }
 
     #[track_caller]
@@ -98,4 +115,66 @@ fn edit_break_fix_tune_and_restart() {
     drop(window);
     eventually("the window go", || screen.pixel(corner).unwrap() == [0; 3]);
     Window::open(&screen, &folder, &[]).shows(corner, [0, 0, 204]);
+}
+
+#[test]
+fn play_record_and_export() {
+    let (folder, screen) = (Folder::new(), Screen::start().unwrap());
+    ffmpeg(&folder, "-f lavfi -i sine=d=0.5 tone.wav");
+    folder.write(
+        "a.wgsl",
+        format!("//! @audio(\"tone.wav\")\n{}", shader("tint: vec3f, // @default(#ff0000)", "params.tint")),
+    );
+    folder.write("presets/a/blue.json", r#"{"tint": [0, 0, 1]}"#);
+    let (mut window, middle) = (Window::open(&screen, &folder, &["--osc", "0", "--fade", "0.3"]), [300, 100]);
+    window.shows(middle, [255, 0, 0]);
+    // There is no sound card here, and the picture goes on without one.
+    Window::says(&folder, "error: the speaker is off");
+    let address: std::net::SocketAddr = Window::says(&folder, "listening for OSC on ").parse().unwrap();
+    assert!(address.ip().is_loopback());
+
+    screen.press('v').unwrap();
+    eventually("the recording", || folder.path("recordings").exists());
+    screen.press('1').unwrap();
+    window.shows(middle, [0, 0, 255]);
+    crate::performing::send(address, "/shaderlive/tint fff 0 1 0");
+    window.shows(middle, [0, 255, 0]);
+
+    screen.press('x').unwrap();
+    eventually("the sheet", || window.pixel([2, 2]) != [0, 255, 0]);
+    screen.press('\u{ff0d}').unwrap();
+    let exported = format!("exports/{}", Window::says(&folder, "Saved exports/").split(' ').next().unwrap());
+    let [picture, sound] = &streams(&folder, &exported)[..] else { panic!("no sound") };
+    assert_eq!([&picture["nb_read_frames"], &sound["codec_name"]], ["30", "aac"]);
+
+    // Even a `kill` finishes the recording.
+    let kill = format!("kill {}", window.process.0.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    assert!(window.process.0.wait().unwrap().success());
+    let recording = format!("recordings/{}", Window::says(&folder, "Saved recordings/").split(';').next().unwrap());
+    let colors: Vec<[u8; 4]> = frames(&folder, &recording).iter().map(|frame| frame[0]).collect();
+    assert_close(colors[0], [255, 0, 0, 255], 4);
+    assert_close(colors[colors.len() - 1], [0, 255, 0, 255], 4);
+    let (sound, fps) = (samples(&folder, &recording), if crate::support::gpu().driver.software { 30.0 } else { 60.0 });
+    assert!(
+        (sound.len() as f64 / 48e3 - colors.len() as f64 / fps).abs() < 0.5 && sound.iter().any(|&sample| sample > 0.1)
+    );
+}
+
+#[test]
+fn the_camera_is_blank_until_it_is_turned_on_and_again_once_it_is_unplugged() {
+    let (folder, screen) = (Folder::new(), Screen::start().unwrap());
+    let camera = "touch opened; ffmpeg -v error -f lavfi -i color=red:s=1280x720,format=rgba -frames 1 -f rawvideo -
+        while [ -e opened ]; do sleep 0.05; done; echo 'No such device' >&2; exit 1";
+    crate::export::path_with(&folder, "ffmpeg", camera);
+    folder.write("a.wgsl", format!("//! @over(camera)\n// @blend(add)\n{}", crate::support::plain("0, 0, 1")));
+    Window::open(&screen, &folder, &[]).shows([300, 20], [0, 0, 255]);
+    assert!(!folder.path("opened").exists());
+    eventually("the window go", || screen.pixel([300, 20]).unwrap() == [0; 3]);
+
+    let window = Window::open(&screen, &folder, &["--camera"]);
+    eventually("the camera", || window.pixel([300, 20])[0] > 250);
+    std::fs::remove_file(folder.path("opened")).unwrap();
+    assert_eq!(Window::says(&folder, "error: the camera is off: "), "ffmpeg says: No such device");
+    window.shows([300, 20], [0, 0, 255]);
 }
