@@ -25,7 +25,7 @@ pub fn local(path: &Path) -> OsString {
 /// `ffmpeg` or `ffprobe`, saying nothing but errors.
 pub fn command(program: &str) -> Command {
     let mut command = Command::new(program);
-    command.args(["-v", "error"]).stdin(Stdio::null()).stdout(Stdio::piped());
+    command.args(["-v", "repeat+error"]).stdin(Stdio::null()).stdout(Stdio::piped());
     // Ctrl+C is for us: we end our processes ourselves, and a recording has to be finished first.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -115,7 +115,8 @@ fn first_lines(pipe: impl Read) -> Vec<String> {
         // Less the `[libx264 @ 0x5581]` that it may start with.
         let line =
             line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(&*line, |(_, rest)| rest).trim();
-        if lines.len() < COMPLAINTS && !line.is_empty() && lines.iter().all(|known| known != line) {
+        let cause = line.rsplit(": ").next().unwrap_or(line);
+        if lines.len() < COMPLAINTS && !line.is_empty() && lines.iter().all(|known| !known.ends_with(cause)) {
             lines.push(line.to_owned());
         }
     }

@@ -21,10 +21,10 @@ pub struct Start {
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<Assignment>,
     /// The backdrop, in place of the effect's own: an image, a video, an effect, <pool>, <street>, <hills>, camera or none
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", allow_hyphen_values = true)]
     over: Option<PathBuf>,
     /// The sound, in place of the effect's own: a file, beat, input (the microphone) or silence
-    #[arg(long, value_name = "X", value_parser = |text: &str| format!("{SOUND}={text}").parse::<Assignment>())]
+    #[arg(long, value_name = "X", value_parser = |text: &str| format!("{SOUND}={text}").parse::<Assignment>(), allow_hyphen_values = true)]
     audio: Option<Assignment>,
     /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]

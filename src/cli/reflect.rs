@@ -84,6 +84,7 @@ fn parameter(parameter: &Parameter, values: &Values) -> Value {
         "log": parameter.logarithmic,
         "choices": choices,
         "hidden": parameter.hidden,
+        "midi": parameter.midi,
         "groups": parameter.groups.iter().map(|title| &**title).collect::<Vec<_>>(),
         "tooltip": &*parameter.tooltip,
     })

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -19,7 +20,7 @@ use crate::source::disk;
 pub struct Movie {
     encoder: Watched,
     picture: Staged,
-    /// Raw samples.
+    /// A WAV file.
     sound: (File, Staged),
     has_sound: bool,
     /// Shown again in place of frames that a recording has dropped.
@@ -45,7 +46,7 @@ impl Movie {
             Ok(Self {
                 encoder: Watched::start(&mut command, picture.path(), output.patience, cancelled)?,
                 picture,
-                sound: (File::create(sound.path()).map_err(|error| disk::reason(&error))?, sound),
+                sound: (start_wav(sound.path()).map_err(|error| disk::reason(&error))?, sound),
                 has_sound: false,
                 last: None,
                 cut_short: None,
@@ -72,7 +73,7 @@ impl Movie {
         let mut command = ffmpeg::command("ffmpeg");
         command.arg("-i").arg(ffmpeg::local(self.picture.path()));
         if self.has_sound {
-            command.args(["-f", "s16le", "-ar", &SAMPLE_RATE.to_string(), "-ac", "2", "-i"]);
+            command.args(["-f", "wav", "-ignore_length", "1", "-i"]);
             command.arg(ffmpeg::local(self.sound.1.path())).args(match self.output.format {
                 Format::WebM => &["-c:a", "libopus", "-b:a", "192k"][..],
                 Format::ProRes => &["-c:a", "pcm_s16le"],
@@ -91,12 +92,30 @@ impl Movie {
         let Some(reason) = self.cut_short.take().or(ended.err()).or(joined.as_ref().err().cloned()) else {
             return commit(&self.output, joined);
         };
-        let (kept, how) = joined.map_or((self.picture, ", without sound"), |joined| (joined, ""));
+        let is_apart = joined.is_err() && self.has_sound;
+        let kept = joined.unwrap_or(self.picture);
         if crate::assets::Clip::probe(kept.path()).is_err() || kept.commit().is_err() {
             return Err(failure(&self.output, &reason));
         }
+        // Renaming takes no room on a full disk.
+        let how = if is_apart && self.sound.1.commit_as("wav").is_ok() {
+            ", with its sound in a WAV file beside it"
+        } else {
+            ""
+        };
         Err(anyhow!("the recording has failed: {reason}. What there is of it is in `{path}`{how}"))
     }
+}
+
+/// Its header leaves the length open, so it is whole at any moment.
+fn start_wav(path: &Path) -> std::io::Result<File> {
+    const OPEN: [u8; 4] = [0xff; 4];
+    let [rate, bytes_a_second] = [SAMPLE_RATE, 4 * SAMPLE_RATE].map(u32::to_le_bytes);
+    // The format's 16 bytes: integers, two channels, the rates, 4 bytes a sample, 16 bits a channel.
+    let format = [[16, 0, 0, 0], [1, 0, 2, 0], rate, bytes_a_second, [4, 0, 16, 0]];
+    let mut file = File::create(path)?;
+    file.write_all([&[*b"RIFF", OPEN, *b"WAVE", *b"fmt "], &format[..], &[*b"data", OPEN]].concat().as_flattened())?;
+    Ok(file)
 }
 
 fn commit(output: &Output, file: Result<Staged, String>) -> Result<()> {

@@ -27,6 +27,11 @@ impl Staged {
         &self.temporary
     }
 
+    /// Commits it beside its target, with another ending.
+    pub fn commit_as(self, ending: &str) -> io::Result<()> {
+        Self { target: self.target.with_extension(ending), ..self }.commit()
+    }
+
     pub fn commit(self) -> io::Result<()> {
         std::fs::File::options().append(true).open(self.path())?.sync_all()?;
         if let Ok(old) = self.target.metadata() {

@@ -20,8 +20,11 @@ use crate::source::Source;
 const SIZE: [u32; 2] = [192, 108];
 /// Late enough for an effect with state to have something to show.
 const TIME: f64 = 1.5;
-/// Edits must pause for this long first.
-const QUIET: Duration = Duration::from_millis(600);
+/// How long edits must pause before pictures are drawn, and before they are drawn anew: a save should not have to
+/// share the processor with them.
+const QUIET: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(2500)];
+/// For one frame. An export's is far longer, and a heavy preset would hold up the window.
+const FRAME_SECONDS: f64 = 1.0;
 const MOST_PRESETS: usize = 64;
 
 /// By the preset's file; `None` is the defaults.
@@ -44,7 +47,8 @@ pub struct Previews {
 
 impl Previews {
     /// `wake` is called, from another thread, when there is a new picture.
-    pub fn start(gpu: Gpu, wake: impl Fn() + Send + 'static) -> Result<Self> {
+    pub fn start(mut gpu: Gpu, wake: impl Fn() + Send + 'static) -> Result<Self> {
+        gpu.limits.frame_seconds.get_or_insert(FRAME_SECONDS);
         let ((requests, inbox), pictures) = (mpsc::channel(), Arc::<Mutex<Pictures>>::default());
         let painter = Painter { gpu, inbox, next: None, drawn: HashMap::new(), pictures: pictures.clone() };
         effect::spawn("previews", move || painter.run(wake))?;
@@ -92,7 +96,9 @@ impl Painter {
     fn run(mut self, wake: impl Fn()) {
         while let Some(mut request) = self.next.take().or_else(|| self.inbox.recv().ok()) {
             loop {
-                match self.inbox.recv_timeout(QUIET) {
+                let is_edit = |new: &Request| self.drawn.values().any(|(old, _)| !Arc::ptr_eq(old, &new.effect));
+                let quiet = QUIET[usize::from(request.as_ref().is_some_and(is_edit))];
+                match self.inbox.recv_timeout(quiet) {
                     Ok(newer) => request = newer,
                     Err(RecvTimeoutError::Timeout) => break,
                     Err(RecvTimeoutError::Disconnected) => return,

@@ -178,3 +178,20 @@ fn the_camera_is_blank_until_it_is_turned_on_and_again_once_it_is_unplugged() {
     assert_eq!(Window::says(&folder, "error: the camera is off: "), "ffmpeg says: No such device");
     window.shows([300, 20], [0, 0, 255]);
 }
+
+#[test]
+fn a_recording_whose_encoder_dies_keeps_what_it_has() {
+    let (folder, screen) = (Folder::new(), Screen::start().unwrap());
+    // It takes 40 frames of 600 x 400, and then there is no room to join the sound to them.
+    let encoder = "case \"$*\" in *libx264*) head -c 14400000 | ffmpeg \"$@\";; esac; echo 'No space left' >&2; exit 1";
+    crate::export::path_with(&folder, "ffmpeg", encoder);
+    folder.write("a.wgsl", format!("//! @audio(beat)\n{}", crate::support::plain("1, 0, 0")));
+    let window = Window::open(&screen, &folder, &["--mute"]);
+    window.shows([300, 20], [255, 0, 0]);
+    screen.press('v').unwrap();
+    let said = Window::says(&folder, "error: the recording has failed: ffmpeg says: No space left");
+    let kept = said.split('`').nth(1).unwrap();
+    assert_eq!(frames(&folder, kept).len(), 40);
+    assert_eq!(streams(&folder, &kept.replace("mp4", "wav"))[0]["codec_name"], "pcm_s16le");
+    window.shows([300, 20], [255, 0, 0]);
+}

@@ -101,7 +101,7 @@ impl App {
         std::mem::forget(self);
     }
 
-    pub fn woken(&mut self) {
+    fn take_notices(&mut self) {
         if let Some(notices) = self.desk.update(&mut self.session) {
             self.repaint_at = Some(Instant::now());
             for notice in notices {
@@ -109,6 +109,10 @@ impl App {
                 self.tell(notice.map(Some));
             }
         }
+    }
+
+    pub fn woken(&mut self) {
+        self.take_notices();
         if self.session.update() {
             self.gather_problems();
             self.repaint_at = Some(Instant::now());
@@ -198,6 +202,7 @@ impl App {
         };
         // After the wait for the display, so that the frame shows the newest save.
         let started = Instant::now();
+        self.take_notices();
         self.session.update();
         self.gather_problems();
 
@@ -215,7 +220,7 @@ impl App {
         let room = [frame.texture.width(), frame.texture.height()];
         let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
         let had_problem = self.player.problem().cloned();
-        self.desk.before_frame(&mut self.session, started, !self.interface.panel_hidden);
+        self.desk.before_frame(&mut self.session, started, !self.interface.panel_hidden && had_problem.is_none());
         self.session.resize(size);
         self.player.draw(&self.session, started, size, output.mouse);
         let captured = self.desk.after_frame(&self.session, &self.player, started);
