@@ -33,7 +33,7 @@ impl Perform {
             return;
         }
         if !view.tuning.presets().is_empty() {
-            row(ui, "Blend", |ui| self.blend(ui, view, commands));
+            self.blend(ui, view, commands);
         }
         row(ui, "Fade", |ui| {
             let mut seconds = desk.switches.fade.as_secs_f64();
@@ -68,28 +68,30 @@ impl Perform {
         let name = |index: usize| choices[index].as_deref().map_or_else(|| "Defaults".to_owned(), disk::stem);
         let mut ends =
             [0, 1].map(|end| choices.iter().position(|choice| self.ends[end].as_ref() == Some(choice)).unwrap_or(end));
-        let width = (ui.available_width() - 2.0 * GAP) / 3.0;
-        let mut end = |ui: &mut Ui, end: usize, title: &str| {
-            let list = |ui: &mut Ui| controls::drop_down(ui, title).show_index(ui, &mut ends[end], choices.len(), name);
-            named(ui.allocate_ui(egui::vec2(width, theme::ROW), list).inner, title);
-        };
-        end(ui, 0, "Blend from");
-        ui.spacing_mut().slider_width = width;
-        let moved = named(ui.add(Slider::new(&mut self.share, 0.0..=1.0).show_value(false).smart_aim(false)), "Blend")
-            .changed();
-        end(ui, 1, "Blend to");
+        row(ui, "Blend", |ui| {
+            let size = egui::vec2((ui.available_width() - GAP) / 2.0, theme::ROW);
+            for (end, title) in ends.iter_mut().zip(["Blend from", "Blend to"]) {
+                let list = |ui: &mut Ui| controls::drop_down(ui, title).show_index(ui, end, choices.len(), name);
+                named(ui.allocate_ui(size, list).inner, title);
+            }
+        });
+        let moved = row(ui, "", |ui| {
+            ui.spacing_mut().slider_width = ui.available_width();
+            named(ui.add(Slider::new(&mut self.share, 0.0..=1.0).show_value(false).smart_aim(false)), "Blend").changed()
+        });
         let ends = ends.map(|index| choices[index].clone());
         commands.extend(moved.then(|| Command::Edit(Edit::Blend(ends.clone(), self.share))));
         self.ends = ends.map(Some);
     }
 }
 
-fn row(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+fn row<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
     ui.horizontal(|ui| {
         ui.add_space(parameters::INDENT);
         let left = ui.cursor().left();
         ui.label(title);
         ui.add_space((left + LABEL_WIDTH + GAP - ui.cursor().left()).max(0.0));
-        contents(ui);
-    });
+        contents(ui)
+    })
+    .inner
 }
