@@ -5,6 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use shaderlive::source::dialect::Dialect;
 
 use crate::harness::Save;
 use crate::scene::{Edit, Scene, Size};
@@ -14,8 +15,8 @@ pub fn report(viewer: &[String]) -> Result<()> {
     println!("| measure | result |\n|---|---:|");
     check(&viewer[0])?;
     let with_panel: Vec<String> = viewer.iter().filter(|word| *word != "--no-panel").cloned().collect();
-    idle(&Trial::start(&with_panel, Size::Medium)?)?;
-    memory(&mut Trial::start(viewer, Size::Small)?)
+    idle(&Trial::start(&with_panel, Size::Medium, Dialect::Wgsl)?)?;
+    memory(&mut Trial::start(viewer, Size::Small, Dialect::Wgsl)?)
 }
 
 fn check(program: &str) -> Result<()> {

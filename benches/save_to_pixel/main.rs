@@ -1,5 +1,6 @@
 //! Times shader viewers from outside: from saving the file to the new pixel on an X screen.
 
+mod dialect;
 mod footprint;
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
@@ -13,6 +14,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use harness::Save;
 use scene::{Edit, Size};
+use shaderlive::source::dialect::Dialect;
 use trial::{Trial, median};
 
 /// Prints a Markdown table of median milliseconds. With peers, each is followed by how many times slower it is.
@@ -27,6 +29,9 @@ struct Args {
     edits: Vec<Edit>,
     #[arg(long, value_enum, default_value = "in-place")]
     save: Save,
+    /// What the scenes are written in, for every viewer
+    #[arg(long, value_enum, default_value = "wgsl")]
+    dialect: Dialect,
     /// For each kind of edit
     #[arg(long, default_value_t = 15)]
     saves: usize,
@@ -43,9 +48,9 @@ struct Args {
 
 /// Each row's title and median. After a lost save the screen and the file differ, so the rest have none.
 fn measure(command: &[String], size: Size, args: &Args) -> Result<Vec<(String, Option<f64>)>> {
-    let startups = (0..5).map(|_| Ok(Trial::start(command, size)?.startup)).collect::<Result<_>>()?;
+    let startups = (0..5).map(|_| Ok(Trial::start(command, size, args.dialect)?.startup)).collect::<Result<_>>()?;
     let mut rows = vec![("start".to_owned(), median(startups))];
-    let mut trial = Some(Trial::start(command, size)?);
+    let mut trial = Some(Trial::start(command, size, args.dialect)?);
     for &edit in &args.edits {
         let mut times = Vec::new();
         while let Some(running) = trial.as_mut().filter(|_| times.len() < args.saves) {
@@ -66,8 +71,10 @@ fn measure(command: &[String], size: Size, args: &Args) -> Result<Vec<(String, O
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    // wgpu-compute-toy's window has one size.
+    let size = if args.dialect == Dialect::ComputeToys { "1280x720" } else { "640x360" };
     let mut viewers =
-        vec![[env!("CARGO_BIN_EXE_shaderlive"), "{}", "--size", "640x360", "--no-panel"].map(String::from).to_vec()];
+        vec![[env!("CARGO_BIN_EXE_shaderlive"), "{}", "--size", size, "--no-panel"].map(String::from).to_vec()];
     if args.footprint {
         return footprint::report(&viewers[0]);
     }

@@ -6,7 +6,9 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use shaderlive::source::dialect::Dialect;
 
+use crate::dialect::{file_name, rewrite};
 use crate::harness::{Running, Save, Screen};
 use crate::scene::{Edit, Scene, Size};
 
@@ -17,6 +19,7 @@ pub struct Trial {
     pub viewer: Running,
     pub screen: Screen,
     scene: Scene,
+    dialect: Dialect,
     path: PathBuf,
     /// A pixel that shows the marker.
     probe: [i16; 2],
@@ -25,10 +28,10 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn start(command: &[String], size: Size) -> Result<Self> {
+    pub fn start(command: &[String], size: Size, dialect: Dialect) -> Result<Self> {
         let (folder, screen, scene) = (tempfile::tempdir()?, Screen::start()?, Scene::new(size));
-        let path = folder.path().join("scene.wgsl");
-        std::fs::write(&path, scene.text())?;
+        let path = folder.path().join(file_name(dialect));
+        std::fs::write(&path, rewrite(scene.text(), dialect))?;
         let mut viewer = screen.command(&command[0], folder.path());
         viewer.args(command[1..].iter().map(|word| word.replace("{}", &path.to_string_lossy())));
         viewer.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -43,6 +46,7 @@ impl Trial {
                         viewer,
                         screen,
                         scene,
+                        dialect,
                         path,
                         probe,
                         startup: started.elapsed(),
@@ -58,12 +62,12 @@ impl Trial {
     /// How long the edit took to show, and the longest pause between frames meanwhile. `None` if it was lost.
     pub fn time(&mut self, edit: Edit, save: Save) -> Result<Option<[Duration; 2]>> {
         for _ in 0..if edit == Edit::Burst { 9 } else { 0 } {
-            save.write(&self.path, &self.scene.with_new_number())?;
+            save.write(&self.path, &rewrite(&self.scene.with_new_number(), self.dialect))?;
             sleep(Duration::from_millis(40));
         }
         self.scene.edit(edit);
-        let mut last = self.screen.pixel(self.probe)?;
-        save.write(&self.path, self.scene.text())?;
+        let (text, mut last) = (rewrite(self.scene.text(), self.dialect), self.screen.pixel(self.probe)?);
+        save.write(&self.path, &text)?;
         let saved = Instant::now();
         let (mut changed, mut longest_pause) = (saved, Duration::ZERO);
         while saved.elapsed() < TIMEOUT {

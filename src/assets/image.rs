@@ -10,6 +10,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, Rgba, Rgba32FImage};
 
 use crate::effect::{Space, decode_srgb, encode_srgb, plain};
 use crate::params::sky::{self, Harmonics};
+use crate::source::dialect::Wgs;
 use crate::source::disk;
 
 const MAX_SIDE: u32 = 16_384;
@@ -32,6 +33,14 @@ pub struct Pixels {
 
 /// The kind of image is taken from its contents, and a photo is turned upright.
 pub fn decode(path: &Path) -> Result<DynamicImage, String> {
+    if let Some((file, index)) = Wgs::texture_named(path) {
+        let texture = Wgs::read(&file).map_err(|error| disk::reason(&error))?.textures.into_iter().nth(index);
+        let texture = texture.filter(|(size, _)| size[0].max(size[1]) <= MAX_SIDE);
+        let image = texture.and_then(|([width, height], bytes)| image::RgbaImage::from_raw(width, height, bytes));
+        return image
+            .map(DynamicImage::from)
+            .ok_or_else(|| format!("it has no such texture of up to {MAX_SIDE} pixels a side"));
+    }
     let bytes = disk::read_up_to(path, super::MAX_FILE_BYTES).map_err(|error| disk::reason(&error))?;
     let format = image::guess_format(&bytes)
         .ok()

@@ -17,7 +17,7 @@ mod video;
 
 use std::time::SystemTime;
 
-pub use self::image::{Pixels, Texel};
+pub use self::image::{Pixels, Texel, decode as decode_image};
 pub use camera::Camera;
 pub use clip::Clip;
 pub use ffmpeg::NO_FFMPEG;

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use super::options;
 use super::reading::{self, Reading};
 use crate::diagnostic::{self, printable};
-use crate::engine;
-use crate::source::dialect::main_tab;
+use crate::source::dialect::{Wgs, main_tab};
 use crate::source::{Options, disk};
+use crate::{assets, engine};
 
 const LICENCE_NAMES: [&str; 3] = ["license", "licence", "copying"];
 
@@ -43,6 +43,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut copies: Vec<(PathBuf, String)> = Vec::new();
     let mut copy = |from: &Path| {
         let wanted = format!("{name}/{}", from.file_name().unwrap_or_default().to_string_lossy()).replace('"', "");
+        let wanted = Wgs::texture_named(from).map_or(wanted, |(_, index)| format!("{name}/texture{index}.png"));
         if let Some((_, known)) = copies.iter().find(|(other, _)| other == from) {
             return known.clone();
         }
@@ -60,7 +61,9 @@ pub fn run(args: &Args) -> Result<()> {
             .split_inclusive(['"', '\''])
             .next()
             .and_then(|start| annotation.split(start.chars().last()?).nth(1));
-        if let Some(quoted) = quoted.filter(|_| file.is_file() && !disk::has_ending(file, "wgsl")) {
+        if let Some(quoted) =
+            quoted.filter(|_| (file.is_file() || Wgs::texture_named(file).is_some()) && !disk::has_ending(file, "wgsl"))
+        {
             text = text.replace(annotation, &annotation.replacen(quoted, &copy(file), 1));
         }
     }
@@ -73,7 +76,13 @@ pub fn run(args: &Args) -> Result<()> {
     }
     for (from, to) in &copies {
         let target = args.output.join(to);
-        let copied = disk::write_with(&target, |file| std::io::copy(&mut std::fs::File::open(from)?, file).map(drop));
+        let copied = disk::write_with(&target, |file| match Wgs::texture_named(from) {
+            Some(_) => {
+                let image = assets::decode_image(from).map_err(std::io::Error::other)?;
+                image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(std::io::Error::other)
+            }
+            None => std::io::copy(&mut std::fs::File::open(from)?, file).map(drop),
+        });
         copied.map_err(|error| disk::failure("write", &target, &error))?;
     }
     disk::write(&path, format!("// {origin}\n\n{}\n", text.trim()).as_bytes())?;

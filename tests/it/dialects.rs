@@ -178,7 +178,11 @@ fn compute_toys_of_both_engines_follow_the_pointer() {
 }
 
 /// Each draws red where `LEVEL` says, and green from the top down.
-const SAMPLES: [(&str, &str); 6] = [
+const SAMPLES: [(&str, &str); 7] = [
+    (
+        "a.wgsl",
+        "@fragment fn f(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4f(LEVEL, f32(at.y > iResolution.y / 2), 0, 1); }",
+    ),
     (
         "a.glsl",
         "// By someone. MIT licence.\n\n#define RED LEVEL\nvoid mainImage(out vec4 o, vec2 p) { o = vec4(RED, p.y < 1., 0, 1); }",
@@ -244,6 +248,31 @@ fn an_import_is_a_native_effect_that_draws_the_same() {
         assert_eq!(written.contains("const RED = 0.5;"), text.contains("RED"), "{written}");
         assert!(run(&folder, &format!("import {name} -o out")).2.contains("exists already"));
     }
+}
+
+#[test]
+fn a_wgs_file_brings_its_textures() {
+    let folder = Folder::new();
+    let code = b"fn main_image(color: vec4f, at: vec2f) -> vec4f { return image(texture0, sampler0, at); }";
+    let bytes = [b"Dot\0\x01\x01\0\0\0", &code[..], b"\0\x01\0\0\0\x01\0\0\0\x0a\x14\x1e\xff"].concat();
+    folder.write("a.wgs", &bytes);
+    assert_eq!(run(&folder, "import a.wgs -o out").0, 0);
+    for name in ["a.wgs", "out/a.wgsl"] {
+        assert_eq!(draw(&load(&folder.path(name)), at([1, 1], 0.0)).pixel(0, 0), [10, 20, 30]);
+    }
+    folder.write("a.wgs", &bytes[..bytes.len() - 1]);
+    assert!(run(&folder, "check a.wgs").1.contains("it is cut short"));
+}
+
+#[test]
+fn a_texture_that_is_tested_for_starts_empty() {
+    let text = "uniform sampler2D u_tex0; uniform vec2 u_tex0Resolution;
+        void main() { gl_FragColor = u_tex0Resolution != vec2(0) ? texture2D(u_tex0, vec2(0.04)) : vec4(1); }";
+    let (effect, shot) = (effect_in("a.frag", text), at([1, 1], 0.0));
+    assert_eq!(
+        [draw(&effect, shot), draw_with(&effect, "u_tex0=testcard", shot)].map(|shown| shown.pixel(0, 0)),
+        [WHITE, [55, 85, 215]]
+    );
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use super::declarations::{declarations, mentions, needed_text};
 use super::files::{Files, whole};
-use super::output::Output;
-use crate::diagnostic::{Diagnostic, File, Place};
+use super::output::{Output, comment_text};
+use super::wgs::Wgs;
+use crate::diagnostic::{Diagnostic, File};
 use crate::source::disk;
 
 const WGS_PRELUDE: &str = "\
@@ -75,16 +76,25 @@ pub fn glowberry(files: &Files, output: &mut Output) {
 
 pub fn wgshadertoy(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
     let start = files.start();
-    let code = if disk::has_ending(&files.root.path, "wgs") { unpack(files, output)? } else { whole(&files.root) };
+    let (path, mut code, mut textures) = (files.root.path.clone(), whole(&files.root), 0);
+    if disk::has_ending(&path, "wgs") {
+        let wgs = Wgs::read(&path).map_err(|error| disk::failure("read", &path, &error))?;
+        output.describe(&wgs.name, &start);
+        (code, textures) = (whole(&File::new(format!("{}#code", path.display()), wgs.code)), wgs.textures.len());
+    }
+    let file = comment_text(&path.file_name().unwrap_or_default().to_string_lossy());
     let (mut prelude, mut seen) = (WGS_PRELUDE.to_owned(), Vec::new());
     for (name, range) in mentions(code.text()) {
         let Some(number) = name.strip_prefix("texture").and_then(|digits| digits.parse::<u8>().ok()) else { continue };
         if !seen.contains(&number) {
+            let image =
+                if usize::from(number) < textures { format!(" // @image(\"{file}#{number}\")") } else { String::new() };
             let group = u32::from(*seen.push_mut(number)) + 1;
-            prelude += &format!("@group({group}) @binding(0) var {name}: texture_2d<f32>;\n");
+            prelude += &format!("@group({group}) @binding(0) var {name}: texture_2d<f32>;{image}\n");
             prelude += &format!("@group({group}) @binding(1) var sampler{number}: sampler;\n");
             let warning = code.file.place(range).warning(format!("`{name}` has a stand-in"));
-            files.warnings.push(warning.note(format!("drop a file on its slot, or pass `--set {name}=FILE`")));
+            let warning = warning.note(format!("drop a file on its slot, or pass `--set {name}=FILE`"));
+            files.warnings.extend(image.is_empty().then_some(warning));
         }
     }
     output.write(&needed_text(&prelude, &format!("{}\n{WGS_ENTRY}", code.text())), &start);
@@ -93,19 +103,6 @@ pub fn wgshadertoy(files: &mut Files, output: &mut Output) -> Result<(), Diagnos
     output.gap(&start);
     output.write(WGS_ENTRY, &super::files::mention(&code.file, "main_image"));
     Ok(())
-}
-
-/// A .wgs file holds a name, a count of textures, a version, the code and then the textures.
-fn unpack(files: &Files, output: &mut Output) -> Result<Place, Diagnostic> {
-    let path = &files.root.path;
-    let bytes = disk::read_bytes(path).map_err(|error| disk::failure("read", path, &error))?;
-    let parts = || {
-        let name = std::ffi::CStr::from_bytes_until_nul(&bytes).ok()?;
-        Some((name, std::ffi::CStr::from_bytes_until_nul(bytes.get(name.count_bytes() + 6..)?).ok()?))
-    };
-    let (name, code) = parts().ok_or_else(|| Place::whole(path).error("this .wgs file is cut short"))?;
-    output.describe(&name.to_string_lossy(), &files.start());
-    Ok(whole(&File::new(format!("{}#code", path.display()), code.to_string_lossy())))
 }
 
 pub fn webgpu_shader_toy(files: &Files, output: &mut Output) {

@@ -10,6 +10,11 @@ use crate::diagnostic::Diagnostic;
 
 /// What the macro and the uniform of each kind of buffer start with, in the order that they run.
 const BUFFERS: [(&str, &str); 2] = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")];
+const PLATFORM: &str = match () {
+    () if cfg!(windows) => "PLATFORM_WINDOWS",
+    () if cfg!(target_os = "macos") => "PLATFORM_OSX",
+    () => "PLATFORM_LINUX",
+};
 const UNSUPPORTED: [&str; 5] = ["POSTPROCESSING", "PYRAMID_0", "CONVOLUTION_PYRAMID_0", "FLOOD_0", "SCENE_BUFFER_0"];
 
 pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
@@ -24,12 +29,19 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
         let numbers: BTreeSet<u8> = numbers.filter(|&number| number < 32).collect();
         buffers.extend(numbers.into_iter().map(|number| (format!("{define}{number}"), format!("{uniform}{number}"))));
     }
-    let channels: HashMap<_, _> =
+    let mut channels: HashMap<_, _> =
         buffers.iter().map(|(_, name)| (name.clone(), Channel::new(Feed::Buffer(name.clone())))).collect();
+    // A shader that tests a texture's size can do without that texture, as it must in glslViewer with no file.
+    for [size, next, _, after] in tokens.array_windows() {
+        let is_tested = ["!=", "==", ">"].iter().any(|test| if next.is(".") { after } else { next }.is(test));
+        if let Some(texture) = size.text.strip_suffix("Resolution").filter(|_| is_tested) {
+            channels.entry(texture.into()).or_insert(Channel::stand_in("black", None));
+        }
+    }
     let mut passes = Vec::new();
     for buffer in buffers.iter().map(Some).chain([None]) {
         let mut code = Code::default();
-        for name in ["GLSLVIEWER"].into_iter().chain(buffer.map(|(define, _)| &**define)) {
+        for name in ["GLSLVIEWER", PLATFORM].into_iter().chain(buffer.map(|(define, _)| &**define)) {
             code.define(name, "1", &start)?;
         }
         code.define("__VERSION__", "120", &start)?;

@@ -12,6 +12,7 @@ mod lex;
 mod output;
 mod shadertoy;
 mod toys;
+mod wgs;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub use declarations::{Declaration, declarations, mentions};
 use files::Files;
 use output::Output;
 pub use shadertoy::{is_side_tab, main_tab};
+pub use wgs::Wgs;
 
 const GLSL_ENDINGS: [&str; 5] = ["glsl", "frag", "fs", "fsh", "glslf"];
 

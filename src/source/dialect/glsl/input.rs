@@ -17,6 +17,18 @@ fn $() -> vec4f {
     return select(mouse, vec4f(), all(params.iDragStart == vec2f(-1.0)));
 }";
 
+const SIZE: &str = "// Zero for an empty channel, which holds one texel.
+fn $(size: vec2u) -> vec3f {
+    return select(vec3f(vec2f(size), 1.0), vec3f(), all(size == vec2u(1)));
+}";
+const VIEW: &str = "// The camera's right, up, forward and position, in a world whose z points away.
+fn $() -> mat4x4f {
+    let mirror = vec3f(1.0, 1.0, -1.0);
+    let axes = transpose(mat3x3f(params.iView[0].xyz, params.iView[1].xyz, params.iView[2].xyz));
+    let eye = -(axes * params.iView[3].xyz);
+    return mat4x4f(vec4f(axes[0] * mirror, 0.0), vec4f(axes[1] * mirror, 0.0), vec4f(-axes[2] * mirror, 0.0), vec4f(eye * mirror, 1.0));
+}";
+
 /// The name that a declared input is known by here: `u_time`, `iTime` and `time` are one.
 fn plain_name(name: &str) -> String {
     let is_prefixed = name.get(1..).is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()));
@@ -102,6 +114,17 @@ impl Unit<'_> {
                 let button = self.filled("iButton", Type::INT, "button").text;
                 self.set_at_start(name, Type::floats(4), &format!("vec4f(vec4i({button}) == vec4i(1, 3, -1, -1))"))
             }
+            "iViewMatrix" => {
+                self.filled("iView", Type::Matrix(4, 4), "view");
+                self.module.share(
+                    "camera",
+                    Section::Credits,
+                    "//! @camera(position = (0, 0, 0), target = (0, 0, -1))",
+                    None,
+                );
+                let helper = self.module.helper("view_matrix", VIEW);
+                self.set_at_start(name, Type::Matrix(4, 4), &format!("{helper}()"))
+            }
             "iChannelResolution" => table((0..4).map(|channel| self.size_of_channel(channel, name)).collect()),
             "iChannelTime" => {
                 let plays = |channel: usize| {
@@ -182,7 +205,8 @@ impl Unit<'_> {
     fn size_of(&mut self, channel: Value) -> Value {
         match (&channel.binding, &channel.ty) {
             (Some(binding), Type::Sampler(Dimension::Flat | Dimension::Cube)) => {
-                let text = format!("vec3f(vec2f(textureDimensions({})), 1.0)", binding.texture);
+                let text =
+                    format!("{}(textureDimensions({}))", self.module.helper("channel_size", SIZE), binding.texture);
                 Value::new(text, Type::floats(3), Nature::Settled)
             }
             _ => Value::literal(Scalar::Float, 32.0).splat(3),

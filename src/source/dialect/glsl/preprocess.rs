@@ -115,10 +115,10 @@ impl Code {
             "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
                 return Err(line.clone().error("glslify's modules are not loaded").note("run `glslify` on the file"));
             }
-            "pragma" | "extension" | "line" => {}
+            "pragma" | "extension" | "line" | "iFirstPersonControls" => {}
             "error" => return Err(line.clone().error(line.text())),
             "iUniform" => self.uniform(rest, line)?,
-            "iVertex" | "iFirstPersonControls" => {
+            "iVertex" => {
                 return Err(line.clone().error(format!("`#{}` is not supported", name.text)));
             }
             other if other.starts_with("iChannel") || matches!(other, "iKeyboard" | "StrictCompatibility") => {
