@@ -37,10 +37,10 @@ impl Baseline {
             .validate(&module)?;
         let mut program = Program::clone(&self.program);
         for (built, job) in
-            program.jobs.iter_mut().zip(&plan.jobs).filter(|(built, job)| built.identity != job.exact.recipe.key)
+            program.jobs.iter_mut().zip(&plan.jobs).filter(|(built, job)| built.identity != job.identity())
         {
             let pipeline = Arc::new(Pipeline::build(&self.gpu, &job.exact.recipe).map_err(Error::msg)?);
-            *built = BuiltJob { pipeline, variant: job.exact.clone(), identity: job.exact.recipe.key };
+            *built = BuiltJob { pipeline, variant: job.exact.clone(), identity: job.identity() };
         }
         self.program = Arc::new(program);
         self.easel.frame(&self.program)?;

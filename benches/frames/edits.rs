@@ -32,6 +32,8 @@ pub fn scenes(folder: &Path) -> Result<Vec<PathBuf>> {
         let (path, mut text) = (folder.join(format!("{name}.wgsl")), Scene::new(size).text().to_owned());
         if is_wide {
             text = text.replace(corner, "pixel.y < 256.0").replace("pixel / 16.0", "pixel / vec2f(1920.0, 256.0)");
+            // A sine hash turns the last bit of its input into another picture.
+            text = text.replace(")) * 43758.5)", ")) * 0.5)");
         }
         std::fs::write(&path, text)?;
         Ok(path)

@@ -243,10 +243,12 @@ impl<'a, 'm> Body<'a, 'm> {
             Literal::U32(number) => (number, ScalarKind::Uint),
             _ => return None,
         };
+        let span = self.arena(home).get_span(handle).to_range().filter(|_| kind == ScalarKind::Float);
         let numbers = self.copier.shared.numbers.as_mut()?;
         let slots = if home == Home::Module { &mut self.copier.global_slots } else { &mut self.slots };
         if numbers.len() < MAX_NUMBERS && !slots.contains_key(&handle) {
             slots.insert(handle, numbers.len() as u32);
+            self.copier.shared.floats.extend(span.map(|span| (numbers.len(), span)));
             numbers.push(bits);
         }
         let slot = *slots.get(&handle)?;

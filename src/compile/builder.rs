@@ -8,8 +8,8 @@ use super::pipeline::Pipeline;
 use super::plan::{Job, Plan, Variant};
 use super::program::{self, BuiltJob, Program};
 use super::recipe::Key;
-use super::warm_up;
 use super::workers::{Built, Urgency, Workers};
+use super::{foresight, warm_up};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Assets, Driver, Gpu};
 use crate::source::embedded;
@@ -61,6 +61,18 @@ impl Builder {
             }
         }
         Ok((jobs.len() == plan.jobs.len()).then(|| Program::new(plan, jobs, assets.clone())))
+    }
+
+    /// The program for `text`, if that is `plan`'s with one float changed and the pipelines for it are here.
+    pub fn foresee(&mut self, plan: &Plan, text: &str, assets: &Assets) -> Option<Program> {
+        let plan = foresight::foresee(plan, text)?;
+        let built = |job: &Job| {
+            [&job.exact, &job.lifted]
+                .into_iter()
+                .find_map(|variant| Some(BuiltJob::new(job, variant, self.recall(variant)?.ok()?)))
+        };
+        let jobs = plan.jobs.iter().map(built).collect::<Option<_>>()?;
+        Some(Program::new(&plan, jobs, assets.clone()))
     }
 
     /// Starts the builds that make a showing plan faster to edit and, once edits have `settled`, to run.

@@ -9,6 +9,8 @@ use naga::{Expression, Module, Statement, TypeInner};
 use super::ir::{self, Writer};
 use crate::gpu::Gpu;
 
+/// Operations in a lifted shader with every call inlined. A smaller one compiles sooner without calls than with.
+const DRAFT_FROM: usize = 4000;
 /// A function is kept whole if inlining it would add this many operations. Below that, calls cost more than they save.
 const COPIED_OPERATIONS: usize = 300;
 /// The name that marks such a function in the SPIR-V: three letters and a NUL, so one word.
@@ -20,12 +22,13 @@ const ON_EVERY_DEVICE: [spv::Capability; 5] = {
     [Shader, Matrix, ImageQuery, DerivativeControl, StorageImageExtendedFormats]
 };
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+/// Whether a draft is likely to be ready before the exact build.
+pub fn pays(module: &Module) -> bool {
+    ir::cost(module) >= DRAFT_FROM && kept_whole(module).contains(&true)
 }
 
 /// For each function but the entry point, whether a draft keeps it from being inlined.
-pub fn kept_whole(module: &Module) -> Vec<bool> {
+fn kept_whole(module: &Module) -> Vec<bool> {
     let mut calls = vec![0_usize; module.functions.len()];
     for function in ir::functions(module) {
         ir::visit(&function.body, &mut |statement, _| {
@@ -34,7 +37,6 @@ pub fn kept_whole(module: &Module) -> Vec<bool> {
             }
         });
     }
-    let (copied, single) = (knob("COPIED", COPIED_OPERATIONS), knob("SINGLE", usize::MAX));
     let mut costs = Vec::new();
     let decide = |((_, function), calls): ((_, &naga::Function), usize)| {
         let cost = ir::block_cost(&function.body, &costs);
@@ -42,7 +44,7 @@ pub fn kept_whole(module: &Module) -> Vec<bool> {
         let takes_resource = function.arguments.iter().any(|argument| {
             matches!(module.types[argument.ty].inner, TypeInner::Image { .. } | TypeInner::Sampler { .. })
         });
-        let is_kept = (cost.saturating_mul(calls.saturating_sub(1)) >= copied || cost >= single) && !takes_resource;
+        let is_kept = cost.saturating_mul(calls.saturating_sub(1)) >= COPIED_OPERATIONS && !takes_resource;
         costs.push(if is_kept { 0 } else { cost });
         is_kept
     };

@@ -26,6 +26,8 @@ pub struct Shared {
     pub resources: indexmap::IndexMap<String, wgpu::ShaderStages>,
     /// The bits of each lifted number; `None` leaves them in the code.
     pub numbers: Option<Vec<u32>>,
+    /// The index there of each float, and the text that it came from.
+    pub floats: Vec<(usize, std::ops::Range<usize>)>,
     /// Lavapipe bakes the values of uniforms that steer branches into the code, anew at each draw: that
     /// stalls frames, leaks, and can crash. Mixing each with a zero that it cannot foresee stops it.
     pub disguise_uniforms: bool,

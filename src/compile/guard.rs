@@ -4,10 +4,10 @@
 //! [`Verdict`] there and zeroes the budget, as the host can too, and then the rest of the frame skips its loops.
 
 use naga::BinaryOperator as Op;
-use naga::{AddressSpace, Expression, Module, Scalar, Statement, TypeInner};
+use naga::{AddressSpace, Block, Expression, Module, Scalar, Statement, TypeInner};
 
 use super::ir::{self, Global, Value, Writer};
-use super::loops::{self, Loop};
+use super::loops::{self, Length, Loop};
 use crate::gpu::Driver;
 
 pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 1 };
@@ -63,19 +63,23 @@ pub struct Guarded {
     pub module: Module,
     /// Whether it binds a report.
     pub reports: bool,
+    /// Whether any loop checks the budget in each round.
+    pub checks_rounds: bool,
 }
 
 /// `tests_early` is whether depth and stencil may be tested before a fragment runs, whatever it then does.
 pub fn guard(mut module: Module, driver: Driver, tests_early: impl FnOnce(&Module) -> bool) -> Guarded {
     let loops = loops::survey(&module);
-    if !loops.iter().any(|it| it.needs_guard) {
-        return Guarded { module, reports: false };
+    if !loops.iter().any(|it| it.length != Length::Short) {
+        return Guarded { module, reports: false, checks_rounds: false };
     }
     // Drivers would otherwise run a shader that writes to a buffer for hidden pixels too.
     if driver.tests_early && tests_early(&module) {
         module.entry_points[0].early_depth_test = Some(naga::EarlyDepthTest::Force);
     }
-    let guard = Guard::declare(&mut module, driver, loops.iter().any(|it| it.needs_guard && it.has_barrier));
+    let guard =
+        Guard::declare(&mut module, driver, loops.iter().any(|it| it.length != Length::Short && it.has_barrier));
+    let checks_rounds = loops.iter().any(|it| it.length == Length::Unknown);
     let mut loops = (1..).zip(loops);
     for function in ir::functions_mut(&mut module) {
         ir::rewrite(&mut function.expressions, &mut function.body, &mut |writer, statement, span| match matches!(
@@ -85,17 +89,26 @@ pub fn guard(mut module: Module, driver: Driver, tests_early: impl FnOnce(&Modul
         .then(|| loops.next())
         .flatten()
         {
-            Some((number, found)) if found.needs_guard => guard.fuel(writer, statement, number, found),
+            Some((number, found)) if found.length != Length::Short => guard.count(writer, statement, number, found),
             _ => writer.block.push(statement, span),
         });
     }
     let first = |writer: &mut Writer| {
         if !guard.polls {
-            guard.read_budget(writer, guard.agreed.is_some());
+            guard.fuels().for_each(|fuel| guard.read_budget(writer, fuel));
         }
     };
     ir::surround(&mut module, first, |writer| guard.report(writer));
-    Guarded { module, reports: true }
+    Guarded { module, reports: true, checks_rounds }
+}
+
+/// Loop rounds so far, and how many there may be. Once past that they stay so, and later loops end at once.
+#[derive(Clone, Copy)]
+struct Fuel {
+    rounds: Global,
+    budget: Global,
+    /// For loops with barriers: workgroup memory through which all invocations get the same budget.
+    agreed: Option<Global>,
 }
 
 /// The variables that a guarded shader gains.
@@ -105,13 +118,8 @@ struct Guard {
     stage_bit: u32,
     word: naga::Handle<naga::Type>,
     report: Global,
-    budget: Global,
-    rounds: Global,
-    /// The rounds of loops with barriers, which are the same across a workgroup.
-    shared_rounds: Global,
-    /// In workgroup memory: a reading of the budget for those loops.
-    agreed: Option<Global>,
-    cause: Global,
+    own: Fuel,
+    shared: Option<Fuel>,
     culprit: Global,
     culprit_rounds: Global,
 }
@@ -129,73 +137,70 @@ impl Guard {
             Some(REPORT_BINDING),
         );
         module.global_variables[report].memory_decorations = driver.uncached;
-        let mut add = |space| ir::add_global(module, word.clone(), space, None);
-        let [budget, rounds, shared_rounds, cause, culprit, culprit_rounds] = [AddressSpace::Private; 6].map(&mut add);
+        let agreed = has_barriers.then(|| ir::add_global(module, word.clone(), AddressSpace::WorkGroup, None));
+        let mut private = || ir::add_global(module, word.clone(), AddressSpace::Private, None);
         Self {
-            agreed: has_barriers.then(|| add(AddressSpace::WorkGroup)),
+            own: Fuel { rounds: private(), budget: private(), agreed: None },
+            shared: agreed.map(|_| Fuel { rounds: private(), budget: private(), agreed }),
+            culprit: private(),
+            culprit_rounds: private(),
             polls: !driver.software,
             stage_bit: u32::from(module.entry_points[0].stage == naga::ShaderStage::Fragment) << STAGE_SHIFT,
             word: types[0],
             report,
-            budget,
-            rounds,
-            shared_rounds,
-            cause,
-            culprit,
-            culprit_rounds,
         }
     }
 
-    fn read_budget(&self, writer: &mut Writer, together: bool) {
+    fn fuels(&self) -> impl Iterator<Item = Fuel> {
+        [self.own].into_iter().chain(self.shared)
+    }
+
+    fn read_budget(&self, writer: &mut Writer, fuel: Fuel) {
         let pointer = writer.member(self.report, ReportWord::Budget as u32);
         let mut budget = writer.load(pointer);
-        if let Some(agreed) = self.agreed.filter(|_| together) {
+        if let Some(agreed) = fuel.agreed {
             writer.set(agreed, budget);
             let pointer = writer.emit(Expression::GlobalVariable(agreed));
             budget = writer.emit(Expression::WorkGroupUniformLoadResult { ty: self.word });
             writer.push(Statement::WorkGroupUniformLoad { pointer, result: budget });
         }
-        writer.set(self.budget, budget);
+        writer.set(fuel.budget, budget);
     }
 
-    /// Writes a loop that counts its rounds. Once the count is past the budget it stays put, so later loops end at once.
-    fn fuel(&self, writer: &mut Writer, mut statement: Statement, number: u32, found: Loop) {
-        let counter = if found.has_barrier { self.shared_rounds } else { self.rounds };
-        let at_entry = writer.get(counter);
-        let leave_if_spent = |writer: &mut Writer, rounds| {
-            let budget = writer.get(self.budget);
-            let is_spent = writer.binary(rounds, Op::GreaterEqual, budget);
-            writer.when(is_spent, |writer| {
-                if self.polls {
-                    self.blame(writer, counter, at_entry, number);
-                }
-                writer.set_number(self.cause, Cause::OutOfBudget as u32);
-                writer.push(Statement::Break);
-            });
+    /// Writes a loop that counts its rounds, and does not go on when they are past the budget.
+    fn count(&self, writer: &mut Writer, mut statement: Statement, number: u32, found: Loop) {
+        let fuel = self.shared.filter(|_| found.has_barrier).unwrap_or(self.own);
+        let add_round = |writer: &mut Writer| {
+            let before = writer.get(fuel.rounds);
+            let rounds = writer.with_number(before, Op::Add, 1);
+            writer.set(fuel.rounds, rounds);
+            rounds
         };
-        let head = writer.nested(|writer| {
-            let rounds = writer.get(counter);
+        let at_entry = writer.get(fuel.rounds);
+        let Statement::Loop { body, .. } = &mut statement else { return writer.push(statement) };
+        if found.length == Length::Counted {
+            body.splice(0..0, writer.nested(|writer| _ = add_round(writer)));
             if self.polls {
-                let phase = writer.with_number(rounds, Op::And, POLL_EVERY - 1);
-                let is_due = writer.with_number(phase, Op::Equal, 0);
-                writer.when(is_due, |writer| {
-                    self.read_budget(writer, found.has_barrier);
-                    leave_if_spent(writer, rounds);
-                });
-            } else {
-                leave_if_spent(writer, rounds);
+                self.read_budget(writer, fuel);
             }
-            let next = writer.with_number(rounds, Op::Add, 1);
-            writer.set(counter, next);
-        });
-        if let Statement::Loop { body, .. } = &mut statement {
-            body.splice(0..0, head);
+            let (rounds, budget) = (add_round(writer), writer.get(fuel.budget));
+            let may_run = writer.binary(rounds, Op::LessEqual, budget);
+            writer.when(may_run, |writer| writer.push(statement));
+        } else {
+            *body = writer.nested(|writer| {
+                if self.polls {
+                    let rounds = writer.get(fuel.rounds);
+                    let phase = writer.with_number(rounds, Op::And, POLL_EVERY - 1);
+                    let is_due = writer.with_number(phase, Op::Equal, 0);
+                    writer.when(is_due, |writer| self.read_budget(writer, fuel));
+                }
+                let (rounds, budget) = (add_round(writer), writer.get(fuel.budget));
+                let is_spent = writer.binary(rounds, Op::Greater, budget);
+                break_if(writer, is_spent, std::mem::take(body));
+            });
+            writer.push(statement);
         }
-        writer.push(statement);
-        if !self.polls {
-            // The driver's cap ends a loop without passing through our `break`.
-            self.blame(writer, counter, at_entry, number);
-        }
+        self.blame(writer, fuel.rounds, at_entry, number);
     }
 
     /// A loop takes the blame from one inside it only if it has had far more rounds.
@@ -204,10 +209,11 @@ impl Guard {
         let own = writer.binary(rounds, Op::Subtract, at_entry);
         let half = writer.with_number(own, Op::ShiftRight, 1);
         let is_worst = writer.binary(half, Op::Greater, most);
-        writer.when(is_worst, |writer| {
-            writer.set(self.culprit_rounds, own);
-            writer.set_number(self.culprit, number);
-        });
+        let (number, culprit) = (writer.number(number), writer.get(self.culprit));
+        for (global, accept, reject) in [(self.culprit_rounds, own, most), (self.culprit, number, culprit)] {
+            let value = writer.emit(Expression::Select { condition: is_worst, accept, reject });
+            writer.set(global, value);
+        }
     }
 
     fn report(&self, writer: &mut Writer) {
@@ -215,47 +221,72 @@ impl Guard {
             let (pointer, value) = (writer.member(self.report, word as u32), writer.number(number));
             writer.push(Statement::Store { pointer, value });
         };
+        let mut cause = writer.number(0);
+        let mut unless = |writer: &mut Writer, condition, found: Cause| {
+            let accept = writer.number(found as u32);
+            cause = writer.emit(Expression::Select { condition, accept, reject: cause });
+        };
+        let fuels: Vec<_> = self.fuels().map(|fuel| (writer.get(fuel.rounds), writer.get(fuel.budget))).collect();
         if !self.polls {
-            self.detect_cap(writer);
+            let is_capped = self.is_capped(writer);
+            unless(writer, is_capped, Cause::DriverCap);
             let pointer = writer.member(self.report, ReportWord::Begun as u32);
             let begun = writer.load(pointer);
             let is_first = writer.with_number(begun, Op::Equal, 0);
             writer.when(is_first, |writer| store(writer, ReportWord::Begun, 1));
         }
-        let cause = writer.get(self.cause);
+        for (rounds, budget) in fuels {
+            let (is_spent, is_zero) =
+                (writer.binary(rounds, Op::Greater, budget), writer.with_number(budget, Op::Equal, 0));
+            let was_stopped = writer.binary(is_spent, Op::LogicalAnd, is_zero);
+            unless(writer, is_spent, Cause::OutOfBudget);
+            unless(writer, was_stopped, Cause::Stopped);
+        }
         let was_cut = writer.with_number(cause, Op::NotEqual, 0);
         writer.when(was_cut, |writer| {
-            let (budget, culprit, accept) =
-                (writer.get(self.budget), writer.get(self.culprit), writer.number(Cause::Stopped as u32));
-            let condition = writer.with_number(budget, Op::Equal, 0);
-            let cause = writer.emit(Expression::Select { condition, accept, reject: cause });
-            let cause = writer.with_number(cause, Op::ShiftLeft, CAUSE_SHIFT);
+            let (cause, culprit) = (writer.with_number(cause, Op::ShiftLeft, CAUSE_SHIFT), writer.get(self.culprit));
             let place = writer.with_number(culprit, Op::InclusiveOr, self.stage_bit);
             let value = writer.binary(cause, Op::InclusiveOr, place);
             let pointer = writer.member(self.report, ReportWord::Verdict as u32);
             writer.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value, result: None });
+
             store(writer, ReportWord::Budget, 0);
         });
     }
 
     /// Past the cap every loop gets one round, so a loop of three shows it. The driver must not foresee the three,
     /// and two would not do, since it may count a round ahead.
-    fn detect_cap(&self, writer: &mut Writer) {
-        let budget = writer.get(self.budget);
+    fn is_capped(&self, writer: &mut Writer) -> Value {
+        let (counter, budget) = (self.culprit_rounds, writer.get(self.own.budget));
         let top = writer.with_number(budget, Op::ShiftRight, 31);
         let wanted = writer.with_number(top, Op::Add, 3);
-        writer.set_number(self.rounds, 0);
+        writer.set_number(counter, 0);
         let body = writer.nested(|writer| {
-            let rounds = writer.get(self.rounds);
+            let rounds = writer.get(counter);
             let rounds = writer.with_number(rounds, Op::Add, 1);
-            writer.set(self.rounds, rounds);
+            writer.set(counter, rounds);
             let is_done = writer.binary(rounds, Op::GreaterEqual, wanted);
             writer.when(is_done, |writer| writer.push(Statement::Break));
         });
-        writer.push(Statement::Loop { body, continuing: naga::Block::new(), break_if: None });
-        let (rounds, cause) = (writer.get(self.rounds), writer.get(self.cause));
-        let (is_capped, is_news) = (writer.with_number(rounds, Op::Less, 3), writer.with_number(cause, Op::Equal, 0));
-        let is_capped = writer.binary(is_capped, Op::LogicalAnd, is_news);
-        writer.when(is_capped, |writer| writer.set_number(self.cause, Cause::DriverCap as u32));
+        writer.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
+        let rounds = writer.get(counter);
+        writer.with_number(rounds, Op::Less, 3)
     }
+}
+
+/// Writes a loop's `body` with one more reason to leave. Joined to the loop's own test, it adds no branch to compile.
+fn break_if(writer: &mut Writer, reason: Value, body: Block) {
+    let mut statements = body.span_into_iter().peekable();
+    while let Some((statement, _)) = statements.next_if(|(statement, _)| matches!(statement, Statement::Emit(_))) {
+        writer.push(statement);
+    }
+    let mut leaves = reason;
+    if let Some((condition, leaves_if)) = statements.peek().and_then(|(statement, _)| loops::exit_test(statement)) {
+        let not = Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr: condition };
+        let own = if leaves_if { condition } else { writer.emit(not) };
+        leaves = writer.binary(own, Op::LogicalOr, reason);
+        statements.next();
+    }
+    writer.when(leaves, |writer| writer.push(Statement::Break));
+    statements.for_each(|(statement, span)| writer.block.push(statement, span));
 }

@@ -1,4 +1,4 @@
-//! Which loops of a shader need a guard. A short counted one does not, so the driver can still unroll it.
+//! How much guarding each loop of a shader needs. One that plainly ends needs little, so it compiles and runs as ever.
 
 use std::collections::HashMap;
 
@@ -7,14 +7,24 @@ use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, LocalVa
 use super::ir::{self, Value};
 use super::operands;
 
-/// The most rounds of an unguarded loop, with those of the loops inside it. A 3 x 3 x 3 search fits.
+/// The most rounds of each kind, with those of the short loops inside. A 3 x 3 x 3 search is short.
 const SHORT: u32 = 32;
+const COUNTED: u32 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Length {
+    /// Left as it is.
+    Short,
+    /// Skipped once the budget is spent, but never cut.
+    Counted,
+    Unknown,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Loop {
     /// In the effect's joined text.
     pub span: Span,
-    pub needs_guard: bool,
+    pub length: Length,
     /// Whether it holds a barrier, so that a workgroup must leave it together.
     pub has_barrier: bool,
 }
@@ -22,7 +32,7 @@ pub struct Loop {
 /// What running a block or a function involves.
 #[derive(Clone, Copy, Default)]
 struct Contents {
-    /// Of its longest nest of unguarded loops.
+    /// Of its longest nest of short loops.
     rounds: u32,
     has_barrier: bool,
 }
@@ -44,6 +54,16 @@ pub fn survey(module: &Module) -> Vec<Loop> {
         called.push(contents);
     }
     loops
+}
+
+/// For an `if` that does nothing but leave its loop: its condition, and the value of that at which it leaves.
+pub fn exit_test(statement: &Statement) -> Option<(Value, bool)> {
+    let Statement::If { condition, accept, reject } = statement else { return None };
+    match (&accept[..], &reject[..]) {
+        ([], [Statement::Break]) => Some((*condition, false)),
+        ([Statement::Break], []) => Some((*condition, true)),
+        _ => None,
+    }
 }
 
 fn local(function: &Function, pointer: Value) -> Option<Handle<LocalVariable>> {
@@ -74,9 +94,13 @@ impl Surveyor<'_> {
                 Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => own.has_barrier = true,
                 Statement::Loop { body, continuing, .. } => {
                     let rounds = self.rounds(before, body, continuing).map(|rounds| rounds * own.rounds.max(1));
-                    let short = rounds.filter(|&rounds| rounds <= SHORT);
-                    self.loops.push(Loop { span, needs_guard: short.is_none(), has_barrier: own.has_barrier });
-                    own.rounds = short.unwrap_or(0);
+                    let length = match rounds {
+                        Some(..=SHORT) => Length::Short,
+                        Some(..=COUNTED) => Length::Counted,
+                        _ => Length::Unknown,
+                    };
+                    self.loops.push(Loop { span, length, has_barrier: own.has_barrier });
+                    own.rounds = rounds.filter(|_| length == Length::Short).unwrap_or(0);
                 }
                 _ => {}
             }
@@ -85,15 +109,16 @@ impl Surveyor<'_> {
         all
     }
 
-    /// Of a loop shaped like `for (var i = 0; i < 4; i += 1)`, if nothing else writes `i` and it is short.
+    /// Of a loop shaped like `for (var i = 0; i < 4; i += 1)`, if nothing else writes `i`.
     fn rounds(&self, before: Option<&Statement>, body: &Block, continuing: &Block) -> Option<u32> {
         let expressions = &self.function.expressions;
         let is_action = |statement: &&Statement| !matches!(statement, Statement::Emit(_));
-        let Statement::If { condition, accept, reject } = body.iter().find(is_action)? else { return None };
-        let test = match (&accept[..], &reject[..], &expressions[*condition]) {
-            ([], [Statement::Break], _) => *condition,
-            ([Statement::Break], [], &Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr }) => expr,
-            _ => return None,
+        let test = match exit_test(body.iter().find(is_action)?)? {
+            (condition, false) => condition,
+            (condition, true) => match expressions[condition] {
+                Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr } => expr,
+                _ => return None,
+            },
         };
         let Statement::Store { pointer, value } = *continuing.iter().rfind(is_action)? else { return None };
         let counter = local(self.function, pointer)?;
@@ -118,7 +143,7 @@ impl Surveyor<'_> {
         if direction != BinaryOperator::Add || step < 0.01 || !inclusive && comparison != BinaryOperator::Less {
             return None;
         }
-        (0..=SHORT).find(|_| {
+        (0..=COUNTED).find(|_| {
             let has_ended = count > end || count == end && !inclusive;
             count += step;
             has_ended
@@ -134,6 +159,6 @@ impl Surveyor<'_> {
             Expression::ZeroValue(_) => 0.0,
             _ => return None,
         };
-        Some(number).filter(|number: &f64| number.abs() <= 4096.0)
+        Some(number).filter(|number: &f64| number.abs() <= f64::from(COUNTED))
     }
 }

@@ -8,6 +8,7 @@ mod builder;
 mod draft;
 mod extract;
 mod feeds;
+mod foresight;
 mod guard;
 mod ir;
 mod loops;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
-use super::recipe::{self, Code, Fixed, Recipe, Stages};
+use super::recipe::{self, Code, Fixed, Key, Recipe, Stages};
 use super::{draft, ir};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
@@ -17,13 +17,15 @@ use crate::params::Values;
 const MAX_OPERATIONS: usize = 5_000_000;
 
 /// One way to build a pipeline.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variant {
     pub recipe: Arc<Recipe>,
     /// The name of the variable at each binding.
     pub resources: Vec<String>,
     /// What a lifted pipeline reads in place of its literals.
     pub numbers: Option<Vec<u32>>,
+    /// The index there of each float, and the text that it came from.
+    pub floats: Vec<(usize, std::ops::Range<usize>)>,
 }
 
 /// One pipeline that is needed.
@@ -36,6 +38,14 @@ pub struct Job {
     pub exact: Arc<Variant>,
     /// With its numbers in a buffer: serves every edit that changes only those. Where it can be, it is a draft.
     pub lifted: Arc<Variant>,
+}
+
+impl Job {
+    /// Stands for the code and its numbers, whichever variant runs them.
+    pub fn identity(&self) -> Key {
+        let numbers = self.lifted.numbers.as_deref().unwrap_or_default();
+        self.lifted.recipe.key ^ xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(numbers))
+    }
 }
 
 /// The jobs of one draw, or of a compute pass.
@@ -151,7 +161,7 @@ impl<'a> Planner<'a> {
 
     fn variant(&self, vertex: Option<&VertexStage>, fixed: &Fixed, lifted: bool) -> Result<Variant, Unsupported> {
         let numbers = lifted.then(|| vec![0; extract::RESERVED_NUMBERS]);
-        let mut shared = Shared { resources: Default::default(), numbers, disguise_uniforms: self.driver.software };
+        let mut shared = Shared { numbers, disguise_uniforms: self.driver.software, ..Shared::default() };
         let mut stage = |index| {
             extract::entry_point(self.module, self.info, index, &mut shared).map(|module| Code::Ir(Box::new(module)))
         };
@@ -174,14 +184,14 @@ impl<'a> Planner<'a> {
             ty: recipe::binding_type(self.layer, name, self.driver),
             count: None,
         });
-        let is_draft =
-            lifted && self.driver.drafts && stages.modules().any(|module| draft::kept_whole(module).contains(&true));
+        let is_draft = lifted && self.driver.drafts && stages.modules().any(draft::pays);
         let recipe = Recipe::new(self.pass.name.text(), stages, fixed.clone(), bindings.collect(), is_draft)
             .map_err(|_| Unsupported)?;
         Ok(Variant {
             recipe: Arc::new(recipe),
             resources: shared.resources.into_keys().collect(),
             numbers: shared.numbers,
+            floats: shared.floats,
         })
     }
 }

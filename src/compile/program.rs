@@ -16,13 +16,13 @@ use crate::gpu::{Assets, Gpu};
 pub struct BuiltJob {
     pub pipeline: Arc<Pipeline>,
     pub variant: Arc<Variant>,
-    /// Stands for the code and its numbers, whichever variant runs them.
+    /// See [`Job::identity`].
     pub identity: Key,
 }
 
 impl BuiltJob {
     pub(super) fn new(job: &Job, variant: &Arc<Variant>, pipeline: Arc<Pipeline>) -> Self {
-        Self { pipeline, variant: variant.clone(), identity: job.exact.recipe.key }
+        Self { pipeline, variant: variant.clone(), identity: job.identity() }
     }
 }
 

@@ -40,16 +40,19 @@ impl Shader {
     /// Its stage, if that binds a report.
     pub fn reporting_stage(&self) -> wgpu::ShaderStages {
         match self {
-            Self::Guarded(Guarded { module, reports: true }) => stage_of(module),
+            Self::Guarded(Guarded { module, reports: true, .. }) => stage_of(module),
             _ => wgpu::ShaderStages::NONE,
         }
     }
 
     pub fn checked(&self, gpu: &Gpu, label: Option<&str>) -> wgpu::ShaderModule {
         match self {
-            Self::Plain(module) => plain(gpu, label, module.clone()),
             // SAFETY: the guard leaves no loop that can go on for ever.
-            Self::Guarded(guarded) => unsafe { gpu.module_whose_loops_end(label, guarded.module.clone()) },
+            Self::Guarded(Guarded { module, checks_rounds: true, .. }) => unsafe {
+                gpu.module_whose_loops_end(label, module.clone())
+            },
+            // With wgpu's own count in its loops, NVIDIA's driver compiles a ray marcher in two thirds of the time.
+            _ => plain(gpu, label, self.ir().clone()),
         }
     }
 

@@ -52,15 +52,14 @@ impl Program {
         let passes = self.effect.all_passes().zip(&*self.routes).filter(|((_, pass), _)| pass.writes_screen);
         for ((_, pass), routes) in passes {
             for route in routes {
-                let (job, Variant { recipe, resources, numbers }) =
-                    (&mut program.jobs[route.main], &*self.jobs[route.main].variant);
+                let (job, Variant { recipe, .. }) = (&mut program.jobs[route.main], &*self.jobs[route.main].variant);
                 if !Arc::ptr_eq(&job.variant.recipe, recipe) {
                     continue;
                 }
                 let failure = |reason| pass.name.clone().error(format!("cannot draw this pass in tiles: {reason}"));
                 let recipe = Arc::new(moved(recipe, tile).map_err(failure)?);
                 job.pipeline = Arc::new(Pipeline::build(gpu, &recipe).map_err(failure)?);
-                job.variant = Arc::new(Variant { recipe, resources: resources.clone(), numbers: numbers.clone() });
+                job.variant = Arc::new(Variant { recipe, ..Variant::clone(&job.variant) });
             }
         }
         Ok(program)

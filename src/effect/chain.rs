@@ -18,7 +18,7 @@ const MAX_PROBLEMS: usize = 50;
 const PICTURE: &str = "picture";
 
 /// The outcome of reading an effect.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Report {
     /// There is none if any of the problems is an error.
     pub effect: Option<Arc<Effect>>,

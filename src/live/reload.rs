@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::versions::{Activity, Ready, Versions};
+use super::versions::{Activity, Ready, Step, Versions};
 use super::watcher::{Change, Interest, Watcher};
 use crate::compile::{Builder, Built, Delivery, Plan, Supply};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{self, Effect};
+use crate::effect::{self, Effect, Report};
 use crate::gpu::Gpu;
 use crate::params::{Look, Shelf};
 use crate::source::{Options, Source};
@@ -23,6 +23,7 @@ const GRACE: Duration = Duration::from_millis(100);
 const QUIET: Duration = if cfg!(target_os = "linux") { GRACE } else { Duration::from_millis(10) };
 /// How long edits must pause before the exact build of patched numbers starts.
 const SETTLE: Duration = Duration::from_millis(300);
+const RECENT_TEXTS: usize = 4;
 
 pub enum Update {
     Program(Ready),
@@ -79,6 +80,7 @@ impl Reloader {
             settle_at: None,
             grace_until: None,
             texts: Vec::new(),
+            recent: Vec::new(),
             text_problems: Vec::new(),
             watch_problem: None,
             told: Vec::new(),
@@ -125,6 +127,8 @@ struct Worker {
     grace_until: Option<Instant>,
     /// The newest text of the effect and of its backdrops, good or not.
     texts: Vec<Arc<Source>>,
+    /// The last good texts as they were read, newest first, so that an undo need not be.
+    recent: Vec<Report>,
     text_problems: Vec<Diagnostic>,
     watch_problem: Option<Diagnostic>,
     told: Vec<Diagnostic>,
@@ -180,7 +184,7 @@ impl Worker {
             self.presets_at = Some(now);
         }
         if std::mem::replace(&mut self.look, look).backdrop() != self.look.backdrop() {
-            (self.texts, self.read_at) = (Vec::new(), Some(now));
+            (self.texts, self.recent, self.read_at) = (Vec::new(), Vec::new(), Some(now));
         } else if self.versions.follow_look(&self.look) {
             self.settle_at = Some(now + SETTLE);
             self.watch_sources();
@@ -251,14 +255,21 @@ impl Worker {
         let source = Source::open(&self.path, &self.options);
         let is_current = |known: &Arc<Source>| Source::open(&known.root.path, &known.options).same_as(known);
         self.grace_until = (!self.texts.is_empty()).then_some(saved_at + GRACE);
-        if self
-            .texts
-            .split_first()
-            .is_some_and(|(own, backdrops)| own.same_as(&source) && backdrops.iter().all(is_current))
-        {
+        let holds = |texts: &[Arc<Source>]| {
+            texts.split_first().is_some_and(|(own, backdrops)| own.same_as(&source) && backdrops.iter().all(is_current))
+        };
+        if holds(&self.texts) {
             self.versions.follow_files(&self.look, saved_at);
         } else {
-            let mut report = Effect::analyse(source, self.look.backdrop(), self.capabilities);
+            let known = self.recent.iter().position(|report| holds(&report.sources)).map(|at| self.recent.remove(at));
+            let foreseen = known.is_none().then(|| self.versions.foresee(&source.text)).flatten();
+            let unannounced = foreseen.is_none().then_some(saved_at);
+            foreseen.into_iter().for_each(|it| (self.send)(Update::Program((it, Some((Step::Patched, saved_at))))));
+            let mut report = known.unwrap_or_else(|| Effect::analyse(source, self.look.backdrop(), self.capabilities));
+            if report.effect.is_some() {
+                self.recent.truncate(RECENT_TEXTS - 1);
+                self.recent.insert(0, report.clone());
+            }
             (self.texts, self.text_problems) = (report.sources, report.problems);
             // A backdrop that the user chose and that has gone must leave a panel to choose another in.
             if report.effect.is_none() && self.versions.newest().is_none() && self.look.backdrop().is_some() {
@@ -266,7 +277,7 @@ impl Worker {
                     Effect::analyse(Source::open(&self.path, &self.options), None, self.capabilities).effect;
             }
             if let Some(effect) = report.effect {
-                self.versions.want(effect, &self.look, Some(saved_at));
+                self.versions.want(effect, &self.look, unannounced);
                 self.settle_at = Some(Instant::now() + SETTLE);
             }
         }

@@ -96,6 +96,12 @@ impl Versions {
         }
     }
 
+    /// A program for a text that is still to be read, if it is the showing one with another number.
+    pub fn foresee(&mut self, text: &str) -> Option<Program> {
+        let showing = self.showing.as_mut().filter(|_| self.wanted.is_none() && self.problems.is_empty())?;
+        self.builder.foresee(&showing.plan, text, &showing.assets)
+    }
+
     /// Plans the newest text again if its compiled-in values have changed, and returns whether they have.
     pub fn follow_look(&mut self, look: &Look) -> bool {
         let Some(plan) = self.newest.clone() else { return false };

@@ -20,7 +20,7 @@ fn drafting() -> Gpu {
 
 /// `big` is large enough to be kept from inlining, and reads past the end of an array. `thrice` calls it.
 fn large_function() -> String {
-    let steps: String = (0..40).map(|step| format!("x = sin(x * 0.9 + table[u32(p * 9.0) + {}]);", step % 3)).collect();
+    let steps: String = (0..80).map(|step| format!("x = sin(x * 0.9 + table[u32(p * 9.0) + {}]);", step % 3)).collect();
     format!(
         "fn big(p: f32) -> f32 {{ var table = array(0.1, 0.2, 0.3, p); var x = p; while x < 3.0 {{ x += 0.7; }} {steps} return x; }}
         fn thrice(p: f32) -> f32 {{ return (big(p) + big(p * 0.5) + big(1.0 - p)) / 3.0; }}\n"

@@ -1,9 +1,10 @@
 //! Each save takes the cheapest step, and every step draws what a fresh `render` would.
 
+use shaderlive::compile::{Builder, Plan};
 use shaderlive::live::Step;
-use shaderlive::params::Edit;
+use shaderlive::params::{Edit, Look};
 
-use crate::support::{Folder, Live, at, draw, largest_difference, load, plain};
+use crate::support::{Folder, Live, at, draw, gpu, largest_difference, load, plain};
 
 /// `F` is any float, `P` a positive one and `N` a small count. They are all drawn anew at each edit.
 const MAIN: &str = "#include \"part.wgsl\"
@@ -145,4 +146,28 @@ fn numbers_that_steer_loops_are_patched_beside_any_count_of_uniforms() {
         assert_eq!(live.reloaded(), Step::Patched);
         live.shows([51; 3]);
     }
+}
+
+#[test]
+fn one_changed_float_shows_before_the_file_is_read_and_as_it_will_after() {
+    let text = |gain: &str, level: &str| {
+        format!("const LEVEL = {level};\n{}", plain(&format!("uv.x * {gain}, LEVEL * uv.y, LEVEL * 0.5")))
+    };
+    let plan = |text: &str| {
+        let effect = crate::support::effect(text);
+        Plan::new(effect.clone(), Look::default().values(&effect), gpu().driver).unwrap()
+    };
+    let (first, (done, built)) = (plan(&text("0.25", "0.3")), std::sync::mpsc::channel());
+    let mut builder = Builder::new(gpu(), move |it| _ = done.send(it));
+    while builder.improve(&first, &Default::default(), true) {
+        builder.finish(built.recv().unwrap());
+    }
+    let mut foresee = |text: &str| builder.foresee(&first, text, &Default::default()).map(|it| it.jobs[0].identity);
+    for gain in ["0.255", "0.2", "10.25", "-0.25", ".5", "2.5e-2"] {
+        assert_eq!(foresee(&text(gain, "0.3")), Some(plan(&text(gain, "0.3")).jobs[0].identity()), "{gain}");
+    }
+    for gain in ["0.25 * 2.5", "0.2.5", "1e99", "", "0.25x", "2.0", "+0.5", "0.25 /* é */", "inf"] {
+        assert_eq!(foresee(&text(gain, "0.3")), None, "{gain}");
+    }
+    assert_eq!(foresee(&text("0.25", "0.4")), None);
 }
