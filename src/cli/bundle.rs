@@ -56,6 +56,13 @@ pub fn run(args: &Args) -> Result<()> {
         let warning = effect.slots[BACKDROP].place.clone().warning("the backdrop is not in the bundle");
         diagnostic::say_all(&[warning.note("in an engine, your own scene takes its place")]);
     }
+    let own = effect.slots.iter().filter(|(name, _)| !name.starts_with("backdrop.") && *name != BACKDROP);
+    for (name, slot) in own.filter(|(_, slot)| slot.default.as_ref().is_some_and(|origin| origin.path().is_some())) {
+        diagnostic::say_all(&[slot
+            .place
+            .clone()
+            .warning(format!("a bundle holds only code, so the engine must load `{name}`"))]);
+    }
     let language = Language::of(&args.output, args.glsl_version).context(Language::ENDINGS)?;
     let bundle =
         effect::catch_panic(|| engine::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));

@@ -54,12 +54,15 @@ impl Reader<'_> {
         self.outline.name(&self.module.entry_points[entry].name)
     }
 
+    fn stages(&self) -> impl Iterator<Item = usize> {
+        (0..self.module.entry_points.len())
+            .filter(|&index| self.module.entry_points[index].stage == ShaderStage::Vertex)
+    }
+
     /// The vertex stages that need not be named: the user's own, or if there are none, the library's.
-    /// One that is `@hidden` is there for another program.
+    /// One that is `@hidden` must be named.
     fn implied_stages(&self) -> (Vec<usize>, Vec<usize>) {
-        let stages = (0..self.module.entry_points.len())
-            .filter(|&index| self.module.entry_points[index].stage == ShaderStage::Vertex);
-        let stages = stages.filter(|&index| {
+        let stages = self.stages().filter(|&index| {
             let declaration = self.outline.find("", &self.module.entry_points[index].name);
             declaration.is_none_or(|at| self.outline.declarations[at].notes.all("hidden").count() == 0)
         });
@@ -200,15 +203,13 @@ impl Reader<'_> {
         let (own, library) = self.implied_stages();
         let name = |&stage: &usize| self.name_of(stage).text();
         match (named, &own[..], &library[..]) {
-            (Some(named), ..) => {
-                own.iter().chain(&library).find(|stage| name(stage) == named.spelling()).copied().ok_or_else(|| {
-                    named
-                        .place
-                        .clone()
-                        .error(format!("`{}` is no `@vertex` function", named.spelling()))
-                        .suggest(named.spelling(), own.iter().chain(&library).map(name))
-                })
-            }
+            (Some(named), ..) => self.stages().find(|stage| name(stage) == named.spelling()).ok_or_else(|| {
+                named
+                    .place
+                    .clone()
+                    .error(format!("`{}` is no `@vertex` function", named.spelling()))
+                    .suggest(named.spelling(), own.iter().chain(&library).map(name))
+            }),
             (None, &[only], _) | (None, [], &[only]) => Ok(only),
             (None, [], []) => Err(annotation
                 .place

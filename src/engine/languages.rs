@@ -139,7 +139,8 @@ fn to_glsl(
             glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
         let mut code = String::new();
         glsl::Writer::new(&mut code, module, info, &options, &pipeline, Default::default())?.write()?;
-        let lines: Vec<_> = code.lines().skip(1).collect();
+        // Only an output can be invariant.
+        let lines: Vec<_> = code.lines().skip(1).filter(|line| *line != "invariant gl_FragCoord;").collect();
         let (extensions, rest) =
             lines.split_at(lines.iter().rposition(|line| line.starts_with("#extension")).map_or(0, |last| last + 1));
         let counts_from_top = code.contains("gl_FragCoord") && matches!(version, glsl::Version::Desktop(_));

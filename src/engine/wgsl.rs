@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::bake;
 use super::edits::Edits;
-use crate::effect::{Effect, VertexStage};
+use crate::effect::{BACKDROP, Effect, VertexStage};
 use crate::params::Values;
 use crate::source::dialect::{declarations, mentions};
+use crate::source::embedded;
 use crate::source::token::{Kind, Tokens};
 
 /// The effect with its includes, whose bindings are renumbered to follow its own.
@@ -28,7 +29,12 @@ fn adopt_includes(effect: &Effect, edits: &mut Edits) {
     // An include's `//!` comments would now speak for the whole file.
     let comments = Tokens::new(&source.text).filter(|token| token.kind == Kind::Comment).map(|token| token.range.start);
     let strays = comments.filter(|&at| source.text[at..].starts_with("//!") && is_included(at));
-    let changes: Vec<_> = bindings.chain(strays.map(|at| (at..at + 3, "//".into()))).collect();
+    // The library's vertex stages count only where the effect has none of its own.
+    let stages = all.values().filter(|declaration| declaration.attributes.contains(&"vertex")).map(|stage| stage.head);
+    let (library, own): (Vec<_>, Vec<_>) =
+        stages.partition(|&at| embedded::is_library(&source.place(at..at + 1).file.path));
+    let hidden = library.into_iter().filter(|_| !own.is_empty()).map(|at| (at..at, "// @hidden\n".into()));
+    let changes: Vec<_> = bindings.chain(strays.map(|at| (at..at + 3, "//".into()))).chain(hidden).collect();
     changes.into_iter().for_each(|(range, new)| edits.replace(range, new));
 }
 
@@ -38,6 +44,10 @@ pub fn bundle(effect: &Effect, baked: Option<&Values>) -> String {
         let mut edits = Edits::new(&effect.source.text);
         baked.into_iter().for_each(|values| bake::bake(effect, values, keyword, &mut edits));
         adopt_includes(effect, &mut edits);
+        let over = &effect.slots[BACKDROP].place;
+        if let Some(at) = edits.text.find(over.text()).filter(|_| over.text().starts_with('@')) {
+            edits.replace(at..at + over.range.len(), "It was made to be drawn over a scene.");
+        }
         let stages = vertex_stages(effect, &mut edits);
         without_dead_code(&edits.apply()).trim_end().to_owned() + "\n" + &stages
     };

@@ -83,11 +83,14 @@ fn outside_tools_accept_bundles() {
     assert!(
         folder.read("a.metal").contains("picture [[texture(0)]]") && folder.read("a.metal").contains("By someone. MIT")
     );
-    for example in ["particles", "lighting", "bloom"] {
-        folder.write("b.wgsl", std::fs::read(shaders().join(format!("{example}.wgsl"))).unwrap());
-        std::fs::copy(shaders().join("sculpture.wgsl"), folder.path("sculpture.wgsl")).unwrap();
-        ours(&folder, "bundle b.wgsl -o b.spv --bake");
+    for example in ["particles", "lighting", "rain"] {
+        let path = shlex::try_quote(shaders().join(format!("{example}.wgsl")).to_str().unwrap()).unwrap().into_owned();
+        for output in ["b.spv", "b.frag", "b.wgsl"] {
+            ours(&folder, &format!("bundle {path} -o {output} --bake"));
+        }
         accepts(&folder, "spirv-val --target-env vulkan1.1 b.spv");
+        accepts(&folder, "glslangValidator b.frag");
+        ours(&folder, "check b.wgsl");
     }
 }
 
