@@ -42,7 +42,8 @@ impl Camera {
         let filters = format!("scale={width}:{height}:force_original_aspect_ratio=increase,crop={width}:{height}");
         let mut command = ffmpeg::command("ffmpeg");
         command.args(["-fflags", "nobuffer"]).args(DRIVER.0).args(["-i", device.unwrap_or(DRIVER.1)]);
-        command.args(["-vf", &filters, "-f", "rawvideo", "-pix_fmt", "rgba", "pipe:1"]);
+        // Some drivers state no rate, and ffmpeg would then repeat frames as fast as it can.
+        command.args(["-vf", &filters, "-r", "30", "-f", "rawvideo", "-pix_fmt", "rgba", "pipe:1"]);
         let mut process = Process::start(&mut command)?;
         let feed = Arc::new(Mutex::new(Feed { newest: None, heard_at: Instant::now(), ended: false }));
         let (mut frames, shared) = (process.output().ok_or("ffmpeg has no output")?, feed.clone());

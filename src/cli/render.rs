@@ -132,7 +132,8 @@ pub fn run(mut args: Args) -> Result<()> {
 
 /// Runs `job` with its progress on show, until it ends or the user presses Ctrl+C.
 pub fn export(exporter: &mut Exporter, job: &Job, interrupt: &Interrupt) -> Result<()> {
-    interrupt.defer(true);
+    // One picture has nothing to clean up, and may take long to draw.
+    interrupt.defer(!job.output.is_still());
     let outcome = exporter.run(job, &interrupt.asked, &mut super::progress::display());
     interrupt.defer(false);
     if outcome.as_ref().is_err_and(anyhow::Error::is::<Cancelled>) {

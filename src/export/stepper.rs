@@ -95,7 +95,13 @@ impl Stepper {
         (frame, time): (u64, f64),
         passing: &mut dyn FnMut(u64) -> Result<()>,
     ) -> Result<Picture> {
-        if take.script.program.effect.memory == Memory::None {
+        let effect = &take.script.program.effect;
+        if effect.memory == Memory::None {
+            // What runs once sees time 0, wherever the frames start.
+            if self.next_frame == 0 && frame > 0 && effect.all_passes().any(|(_, pass)| pass.schedule.once) {
+                self.step(take, 0, 0.0, Pace::StateOnly)?;
+            }
+            self.next_frame = frame.saturating_add(1);
             self.step(take, take.rates.step_of(frame), time, Pace::Advance)?;
         } else {
             if frame < self.next_frame {

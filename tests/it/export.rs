@@ -201,6 +201,19 @@ fn any_range_equals_those_frames_of_a_full_run() {
 }
 
 #[test]
+fn a_pass_that_runs_once_sees_time_zero_in_any_range() {
+    let folder = Folder::new();
+    let seed = "@group(0) @binding(1) var seed: texture_2d<f32>; // @buffer
+        // @once @target(seed)\n@fragment fn sow() -> @location(0) vec4f { return vec4f(0.2 + params.time); }";
+    folder.write(
+        "a.wgsl",
+        format!("{seed}\n{}", shader("time: f32,", "textureLoad(seed, vec2u(), 0).r, params.time, 0")),
+    );
+    render(&folder, "a.wgsl --frames 2..3 --fps 5 --size 2x2 -o a.png");
+    assert_eq!(read_png(&folder.path("a.png")).pixel(0, 0), [51, 102, 0]);
+}
+
+#[test]
 fn a_blend_runs_from_the_first_frame_to_the_last() {
     let folder = Folder::new();
     let members = "level: f32,\nsum: f32, // @integrate(level)";
