@@ -180,7 +180,10 @@ fn any_range_equals_those_frames_of_a_full_run() {
     let folder = Folder::new();
     let source = "-f lavfi -i testsrc2=size=64x36:rate=24:duration=4";
     ffmpeg(&folder, &format!("{source} -g 10 -bf 2 -pix_fmt yuv420p steady.mp4"));
-    ffmpeg(&folder, &format!("{source} -vf 'select=gt(random(0)\\,0.3)' -vsync vfr -g 10 -pix_fmt yuv420p uneven.mp4"));
+    ffmpeg(
+        &folder,
+        &format!("{source} -vf 'select=gt(random(0)\\,0.3)' -fps_mode vfr -g 10 -pix_fmt yuv420p uneven.mp4"),
+    );
     let cases = [
         ("rain", "--over steady.mp4 --set drop_rate=8"),
         ("rain", "--over uneven.mp4 --preset drizzle --to-preset downpour"),
@@ -263,9 +266,6 @@ fn a_failure_is_told_plainly_and_leaves_the_old_file() {
         assert_eq!((names(&folder, "out"), folder.read(&format!("out/{name}"))), (vec![name.to_owned()], "old".into()));
         std::fs::remove_dir_all(folder.path("out")).unwrap();
     };
-    let call = |name: &str| {
-        command(&folder, &format!("render a.wgsl --size 256x256 --frames 0..30 --stall-timeout 0.5 -o out/{name}"))
-    };
     for (script, words) in [
         (None, "install it"),
         (Some("head -c 200000 >/dev/null; echo 'out of cheese' >&2; exit 3"), "out of cheese"),
@@ -273,16 +273,17 @@ fn a_failure_is_told_plainly_and_leaves_the_old_file() {
         (Some("exec sleep 600"), "has stalled"),
         (Some("cat >/dev/null; exec sleep 600"), "has stalled"),
     ] {
-        let mut command = call("a.mp4");
+        let mut command = command(&folder, "render a.wgsl --size 256x256 --frames 0..30 -o out/a.mp4");
+        command.args(["--stall-timeout", if words == "has stalled" { "0.5" } else { "60" }]);
         command.env("PATH", script.map(|script| path_with(&folder, "ffmpeg", script)).unwrap_or_default());
         fails(command, "a.mp4", words);
     }
     // Writes past a limit on a file's size fail as those to a full disk do.
-    for name in ["a.mp4", "a.gif", "a.png", "a.exr"] {
-        let (mut limited, frames) = (Command::new("sh"), if name < "a.gif" || name == "a.png" { 1 } else { 30 });
+    for (name, frames) in [("a.mp4", 30), ("a.gif", 30), ("a.png", 1), ("a.exr", 1)] {
+        let mut limited = Command::new("sh");
         limited.args(["-c", "trap '' XFSZ; ulimit -f 64; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_shaderlive")]);
         limited.args(format!("render a.wgsl --size 256x256 --frames 0..{frames} -o out/{name}").split(' '));
-        limited.current_dir(folder.path(""));
+        limited.current_dir(folder.path("")).env("MESA_SHADER_CACHE_DISABLE", "true");
         fails(limited, name, "File too large");
     }
 }

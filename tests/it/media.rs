@@ -34,7 +34,7 @@ pub fn frames(folder: &Folder, name: &str) -> Vec<Vec<[u8; 4]>> {
     let video = &streams(folder, name)[0];
     // ffmpeg's own VP9 decoder leaves alpha out.
     let decoder = if video["codec_name"] == "vp9" { "-c:v libvpx-vp9" } else { "" };
-    let exactly = "-vsync passthrough -vf scale=flags=accurate_rnd+full_chroma_int -pix_fmt rgba";
+    let exactly = "-fps_mode passthrough -vf scale=flags=accurate_rnd+full_chroma_int -pix_fmt rgba";
     let bytes = ffmpeg(folder, &format!("{decoder} -i 'file:{name}' {exactly} -f rawvideo -"));
     let pixels = video["width"].as_u64().unwrap() * video["height"].as_u64().unwrap();
     bytes.as_chunks().0.chunks(pixels as usize).map(<[_]>::to_vec).collect()
