@@ -169,7 +169,18 @@ pub fn inputs_of(
 /// How many vertices a full-screen stage without inputs expects.
 pub fn count_for(module: &Module, vertex: &Function) -> u32 {
     // A strip of four also suits the usual formulas for one big triangle: its second triangle is off screen.
-    vertices_named(module, vertex).unwrap_or(4)
+    vertices_named(module, vertex).unwrap_or(if is_centered_on_second(vertex) { 3 } else { 4 })
+}
+
+/// `i32(index) - 1` is how tutorials draw one triangle.
+fn is_centered_on_second(vertex: &Function) -> bool {
+    let is_pair = |index: Handle<Expression>, one: Handle<Expression>| {
+        matches!(vertex.expressions[index], Expression::As { expr, .. } if matches!(vertex.expressions[expr], Expression::FunctionArgument(_)))
+            && vertex.expressions[one] == Expression::Literal(Literal::I32(1))
+    };
+    vertex.expressions.iter().any(|(_, expression)| {
+        matches!(*expression, Expression::Binary { op: naga::BinaryOperator::Subtract, left, right } if is_pair(left, right) || is_pair(right, left))
+    })
 }
 
 /// How many vertices the stage's tables, `switch`es and comparisons provide for.

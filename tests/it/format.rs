@@ -94,3 +94,15 @@ fn check_catches_what_the_device_would_refuse() {
         assert!(found[0].ends_with(expected), "{found:?}");
     }
 }
+
+#[test]
+fn a_tutorials_triangle_has_three_corners() {
+    let effect = effect(
+        "@vertex fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+            return vec4f(f32(i32(index) - 1), f32(i32(index & 1u) * 2 - 1), 0, 1);
+        }
+        @fragment fn paint() -> @location(0) vec4f { return vec4f(1); }",
+    );
+    let picture = draw(&effect, at([8, 8], 0.0));
+    assert_eq!([picture.pixel(4, 4), picture.pixel(7, 0)], [WHITE, [0; 3]]);
+}

@@ -121,6 +121,37 @@ fn macros_expand_as_in_c() {
 }
 
 #[test]
+fn the_translation_reads_like_its_source() {
+    let sum = ["sin(p.x * SPEED)"; 9].join(" + ");
+    let text = format!(
+        "#define SPEED 2. // Turns.\nvoid mainImage(out vec4 o, vec2 p) {{\n/* Waves. */\nfloat h = {sum};\nfor (int i; i < 2; i++) o.x += h; // Twice.\n}}"
+    );
+    let source = &read(&text).sources[0];
+    for line in [
+        "const SPEED = 2.0; // Turns.\n",
+        "    // Waves.\n    let h = sin(",
+        "\n        + sin(",
+        "for (var i = 0; i < 2; i++) {",
+        "(*o).x += h; // Twice.\n",
+    ] {
+        assert!(source.text.contains(line), "{}", source.text);
+    }
+    let at = source.text.find("h = sin").unwrap();
+    assert_eq!(source.place(at..at + 1).written().to_string(), "a.glsl:4:7");
+}
+
+#[test]
+fn line_ends_and_encodings_do_not_matter() {
+    let text = "#define V \\\n 1. // é\nvoid mainImage(out vec4 o, vec2 p) {\n#ifdef V\no = vec4(V);\n#endif\n}\n";
+    let marked =
+        |text: &str| std::iter::once(0xfeff).chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let folder = crate::support::Folder::new();
+    for bytes in [text.replace('\n', "\r\n").into_bytes(), text.replace('\n', "\r").into_bytes(), marked(text)] {
+        assert_eq!(Source::load(&folder.write("A.GLSL", bytes)).text, read(text).sources[0].text);
+    }
+}
+
+#[test]
 fn mistakes_are_told_at_their_place() {
     for (line, expected) in [
         ("vec3 c = vec2(1);", "2:10: error: the value of `c` must be `vec3`, not `vec2`"),

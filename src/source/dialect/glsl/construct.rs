@@ -6,8 +6,6 @@ use super::unit::{Outcome, Unit};
 use super::value::{Nature, Value};
 use crate::diagnostic::Place;
 
-const LINE_LENGTH: usize = 100;
-
 impl Unit<'_> {
     pub fn construct(&mut self, ty: Type, values: Vec<Value>, place: &Place) -> Outcome<Value> {
         let miscount =
@@ -33,18 +31,11 @@ impl Unit<'_> {
             Type::Void | Type::Sampler(_) => return Err(place.clone().error(format!("`{ty}` cannot be constructed"))),
         };
         let fitted = values.into_iter().zip(&wanted).map(|(value, ty)| fit(value, ty, "each value", place));
-        let mut values = fitted.collect::<Outcome<Vec<_>>>()?;
-        let Type::Array(element, _) = ty else { return Ok(Value::construct(ty, &values)) };
-        let mut column = 0;
-        for value in &mut values {
-            column += value.text.len() + 2;
-            if column > LINE_LENGTH {
-                column = value.text.len();
-                value.text.insert_str(0, "\n    ");
-            }
-        }
-        let table = Value::construct(Type::Array(element, values.len()), &values);
-        Ok(Value { text: table.text.replace(" \n", "\n"), ..table })
+        let values = fitted.collect::<Outcome<Vec<_>>>()?;
+        Ok(Value::construct(
+            if let Type::Array(element, _) = ty { Type::Array(element, values.len()) } else { ty },
+            &values,
+        ))
     }
 
     /// Scalars and vectors that hold `count` components in all, or one scalar.

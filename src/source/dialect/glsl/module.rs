@@ -14,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Place};
 
 /// Encloses the number of an item. No name or comment holds one.
 const MARK: char = '\u{1}';
+const LINE_LENGTH: usize = 120;
 const MAX_CALL_DEPTH: usize = 1000;
 
 #[derive(Clone)]
@@ -179,7 +180,7 @@ impl Module {
                     continue;
                 }
                 let text = resolve(text, |item| Ok(names[&merger.first_copy(item, 0)?].clone()))?;
-                output.write(&format!("{:1$}{text}\n", "", 4 * depth.min(&32)), place);
+                output.write(&wrapped(&text, 4 * depth.min(&12)), place);
             }
         }
         Ok(self.warnings)
@@ -211,6 +212,26 @@ fn resolve(text: &str, mut name: impl FnMut(usize) -> Result<String, Diagnostic>
         }
     }
     Ok(resolved)
+}
+
+/// Indents a line, and breaks a long one at its outermost commas and operators.
+fn wrapped(line: &str, indent: usize) -> String {
+    let (mut rest, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+    let (mut text, mut lead) = (String::new(), indent);
+    while lead + rest.len() > LINE_LENGTH {
+        let (room, mut depth) = (LINE_LENGTH - lead, 0);
+        let spaces = rest.bytes().enumerate().take(room).filter_map(|(at, byte)| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            let after = (byte == b' ' && at > room / 4).then(|| &rest[at + 1..])?;
+            let binds = ["|| ", "&& ", "+ ", "- ", "* ", "/ "].iter().position(|operator| after.starts_with(operator));
+            let binds = if rest[..at].ends_with(',') { 0 } else { 1 + binds? / 2 };
+            Some((depth, binds, std::cmp::Reverse(at)))
+        });
+        let Some((.., std::cmp::Reverse(at))) = spaces.min() else { break };
+        text += &format!("{:lead$}{}\n", "", &rest[..at]);
+        (rest, lead) = (&rest[at + 1..], indent + 4);
+    }
+    text + &format!("{:lead$}{rest}{comment}\n", "")
 }
 
 struct Merger<'a> {
