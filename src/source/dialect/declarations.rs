@@ -80,6 +80,8 @@ pub fn needed<'a>(library: &'a str, shader: &str) -> Vec<Declaration<'a>> {
 
 /// The text of [`needed`].
 pub fn needed_text(library: &str, shader: &str) -> String {
-    let lines = needed(library, shader).into_iter().map(|declaration| format!("{}\n", &library[declaration.range]));
-    lines.collect::<String>().replace("\n}\n", "\n}\n\n")
+    let spaced = |text: &str| format!("{}{text}\n", if text.contains('\n') { "\n" } else { "" });
+    let all: String =
+        needed(library, shader).into_iter().map(|declaration| spaced(&library[declaration.range])).collect();
+    all.trim_start().into()
 }
