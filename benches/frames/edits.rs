@@ -120,8 +120,11 @@ fn measure(gpu: &Gpu, mut subject: Subject, size: [u32; 2], saves: usize) -> Res
         let text = subject.edit_code();
         let (their_code, their_number) =
             (baseline.reload(&subject, &text), baseline.reload(&subject, &subject.edit_number()));
-        let text = subject.edit_code();
-        let (code, at_once, undo) = (trial.save(&text)?, trial.save(&subject.edit_number())?, trial.save(&text)?);
+        let before = std::fs::read_to_string(&subject.path)?;
+        trial.save(&subject.edit_code())?;
+        let undo = trial.save(&before)?;
+        trial.settle()?;
+        let (code, at_once) = (trial.save(&subject.edit_code())?, trial.save(&subject.edit_number())?);
         trial.settle()?;
         let number = trial.save(&subject.edit_number())?;
         stand_in = trial.viewer.session.program().cloned();
