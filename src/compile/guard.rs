@@ -102,6 +102,18 @@ pub fn guard(mut module: Module, driver: Driver, tests_early: impl FnOnce(&Modul
     Guarded { module, reports: true, checks_rounds }
 }
 
+/// On lavapipe, the invocations that only help with derivatives at a triangle's edge read zeros from a storage buffer.
+/// They must run their loops too, so they take their neighbours' budget.
+fn share_with_helpers(writer: &mut Writer, budget: Value) -> Value {
+    let convert = |writer: &mut Writer, expr, kind| writer.emit(Expression::As { expr, kind, convert: Some(4) });
+    let expr = convert(writer, budget, naga::ScalarKind::Float);
+    let (axis, ctrl) = (naga::DerivativeAxis::Width, naga::DerivativeControl::Fine);
+    let beside = writer.emit(Expression::Derivative { axis, ctrl, expr });
+    let (accept, condition) =
+        (convert(writer, beside, naga::ScalarKind::Uint), writer.with_number(budget, Op::Equal, 0));
+    writer.emit(Expression::Select { condition, accept, reject: budget })
+}
+
 /// Loop rounds so far, and how many there may be. Once past that they stay so, and later loops end at once.
 #[derive(Clone, Copy)]
 struct Fuel {
@@ -158,6 +170,9 @@ impl Guard {
     fn read_budget(&self, writer: &mut Writer, fuel: Fuel) {
         let pointer = writer.member(self.report, ReportWord::Budget as u32);
         let mut budget = writer.load(pointer);
+        if !self.polls && self.stage_bit != 0 {
+            budget = share_with_helpers(writer, budget);
+        }
         if let Some(agreed) = fuel.agreed {
             writer.set(agreed, budget);
             let pointer = writer.emit(Expression::GlobalVariable(agreed));

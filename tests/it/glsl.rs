@@ -87,7 +87,8 @@ fn types_and_functions_follow_glsl() {
         "struct P { float ref; ivec2 at; };
         const mat2 TURN = mat2(0, 1, -1, 0) * mat2(0, 1, -1, 0); const int N = int(sqrt(9.)) + 1;
         float f(float x) { return 1.; } float f(vec2 x) { return 2.; } float f(int x);
-        float f(int x) { return 3.; }",
+        float f(int x) { return 3.; }
+        const int TABLE[] = int[](1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17); const int SECOND = TABLE[1];",
         &[
             "return f(one) + f(vec2(0)) * 10. + f(1) * 100. == 321.;",
             "return mod(-one, 3.) == 2. && mod(vec2(5, -5) * one, 2.) == vec2(1) && -7 / int(one * 2.) == -3;",
@@ -96,6 +97,7 @@ fn types_and_functions_follow_glsl() {
             "mat4 m = mat4(2, 0, 1, 3, 1, 1, 0, 2, 0, 4, 1, 0, 5, 0, 2, 1) * one; return distance(inverse(m) * (m * vec4(1, 2, 3, 4)), vec4(1, 2, 3, 4)) < .001;",
             "mat3 m = mat3(2, 0, 1, 1, 1, 0, 0, 4, 1) * one; return distance(inverse(m) * (m * vec3(1, 2, 3)), vec3(1, 2, 3)) < .001;",
             "return inverse(mat2(1, 2, 3, 4) * one) == mat2(-2, 1, 1.5, -.5) && TURN[0].x == -1.;",
+            "return TABLE[int(one) * 16] == 17 && SECOND == 2;",
             "float a[N]; return a.length() == 4 && P(one, ivec2(2)) == P(1., ivec2(2)) && P(one, ivec2(2)) != P(1., ivec2(2, 3));",
             "return uint(-1) == 0xFFFFFFFFu && 0x7FFFFFFF + 1 == 0x80000000 && -uint(one) == ~0u && 010 == 8;",
             "return (ivec2(5, 6) >> 1 & 1) == ivec2(0, 1) && (1 | 2 ^ 3) == 1 && (true ^^ one > 0.) == false;",

@@ -201,3 +201,16 @@ fn a_lost_device_is_replaced_with_values_and_time_intact() {
     stage.plays(153, None);
     assert!(stage.session.tuning().can_undo());
 }
+
+#[test]
+fn derivatives_after_a_loop_have_no_seam() {
+    let effect = crate::support::effect(
+        "@fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            var sum = 0.0;
+            for (var round = 0.0; round < 3.0 + at.x / 1000; round += 1.0) { sum += at.x; }
+            return vec4f(fwidth(sum) / 20);
+        }",
+    );
+    let picture = crate::support::draw(&effect, crate::support::at([64, 36], 0.0));
+    assert!(picture.pixels.iter().all(|pixel| pixel[0] == 51));
+}

@@ -11,6 +11,7 @@ use super::types::{Member, Struct, Type};
 use super::unit::{Access, Outcome, Signature, Symbol, Unit};
 use super::value::{Level, Nature, Value};
 
+const LONGEST_CONSTANT: usize = 16;
 const MAX_ARRAY_LENGTH: usize = 1 << 20;
 
 impl Unit<'_> {
@@ -116,9 +117,11 @@ impl Unit<'_> {
         let (needed, value) = self.apart(|unit| unit.start_value(base, variable))?;
         let item = self.module.reserve(&variable.name.place, &variable.name.text, &self.pass.name);
         let (name, is_known) = (reference(item), needed.is_empty() && value.nature == Nature::Constant);
+        // naga copies a constant array wherever it is indexed, which can keep a driver busy for minutes.
+        let is_table = matches!(value.ty, Type::Array(_, length) if length > LONGEST_CONSTANT);
         let line = |text| Line { depth: 0, text, place: variable.name.place.clone() };
         let mut text = match (storage, is_known) {
-            (Storage::Const, true) => format!("const {name} = {};", value.text),
+            (Storage::Const, true) if !is_table => format!("const {name} = {};", value.text),
             (_, true) if variable.value.is_some() => format!("var<private> {name} = {};", value.text),
             _ => format!("var<private> {name}: {};", value.ty.wgsl()),
         };
@@ -128,7 +131,7 @@ impl Unit<'_> {
             self.start.extend(needed.into_iter().chain([line(format!("{name} = {};", value.text))]));
         }
         let symbol = match storage {
-            Storage::Const => constant(name, value, is_known),
+            Storage::Const => constant(name, value, is_known && !is_table),
             _ => Symbol::Variable(Value::new(name, value.ty, Nature::Variable), Access::Global),
         };
         if let (Storage::Out, Symbol::Variable(color, _)) = (storage, &symbol) {
