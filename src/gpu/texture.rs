@@ -67,9 +67,17 @@ impl Gpu {
             spec.samples == 1 && spec.format.has_color_aspect(),
         );
         usage.set(TextureUsages::STORAGE_BINDING, spec.storage);
+        let mut layers = spec.layers;
+        if self.adapter.get_info().backend == wgpu::Backend::Gl {
+            // There wgpu draws nothing into a multisampled texture that can be read, and it takes an
+            // array of one layer for a plain texture, and one of six for a cube.
+            usage.set(TextureUsages::TEXTURE_BINDING, spec.samples == 1);
+            layers +=
+                u32::from(spec.dimension == TextureViewDimension::D2Array && (layers == 1 || layers.is_multiple_of(6)));
+        }
         let texture = self.creating().create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
-            size: wgpu::Extent3d { width: spec.size[0], height: spec.size[1], depth_or_array_layers: spec.layers },
+            size: wgpu::Extent3d { width: spec.size[0], height: spec.size[1], depth_or_array_layers: layers },
             mip_level_count: spec.levels(),
             sample_count: spec.samples,
             dimension: wgpu::TextureDimension::D2,

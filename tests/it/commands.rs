@@ -165,3 +165,37 @@ fn with_no_path_the_examples_are_copied_but_never_overwritten() {
     assert_eq!(read_png(&folder.path("starter.preview.png")).pixel(0, 0), [0, 255, 0]);
     assert!(folder.path("data/shaderlive/presets/zigzag/lightning.json").exists());
 }
+
+#[test]
+fn opengl_draws_the_full_screen_examples_as_vulkan_does() {
+    let folder = Folder::new();
+    for name in ["starter", "ripples", "life", "rain"] {
+        let example = crate::support::shaders().join(name).with_extension("wgsl");
+        let [gl, vulkan] = ["gl", "vulkan"].map(|backend| {
+            let call =
+                format!("render '{}' -o {backend}.png --size 96x54 --time 0.1 --backend {backend}", example.display());
+            assert_eq!(run(&folder, &call), (0, String::new(), String::new()), "{name}");
+            read_png(&folder.path(&format!("{backend}.png"))).pixels
+        });
+        let alike = gl.iter().zip(&vulkan).filter(|(a, b)| a.iter().zip(*b).all(|(a, b)| a.abs_diff(*b) <= 8));
+        assert!(alike.count() * 100 >= gl.len() * 90, "{name}");
+    }
+}
+
+#[test]
+fn an_endless_loop_fails_a_render_and_writes_nothing() {
+    let folder = Folder::new();
+    folder.write(
+        "a.wgsl",
+        format!(
+            "fn stuck(start: f32) -> f32 {{\nvar x = start;\nwhile x >= 0.0 {{ x = abs(x); }}\nreturn x; }}\n{}",
+            plain("stuck(uv.x), uv")
+        ),
+    );
+    for options in ["", "--size 4x4", "--backend gl", "--duration 0.1 --size 8x8"] {
+        let output = if options.contains("duration") { "a.gif" } else { "a.png" };
+        let (status, _, error) = run(&folder, &format!("render a.wgsl -o {output} {options}"));
+        assert!(status == 1 && error.contains("a.wgsl:3:1") && !folder.path(output).exists(), "{options}: {error}");
+    }
+    assert!(run(&folder, "render a.wgsl -o a.png --adapter nothing").2.contains("no adapter matches `nothing`"));
+}

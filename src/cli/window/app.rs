@@ -1,8 +1,8 @@
 //! The running window: one frame after another, and the user's commands between them.
 
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, PanicHookInfo};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -59,6 +59,7 @@ impl App {
             .with_fullscreen(fullscreen);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (gpu, surface) = args.start.gpu_for(&window)?;
+        hush_panics_after_loss(&gpu);
         // First, so that the effect compiles while the rest is set up.
         let session = open_session(&gpu, &catalog.current, &args.start, &waker)?;
 
@@ -183,6 +184,7 @@ impl App {
     fn reconnect(&mut self) -> Result<()> {
         self.canvas.release();
         let ((gpu, surface), waker) = (self.start.gpu_for(&self.window)?, self.waker.clone());
+        hush_panics_after_loss(&gpu);
         self.canvas = Canvas::new(gpu.clone(), self.window.clone(), surface)?;
         self.session.move_to(&gpu, &self.catalog.current, move || _ = waker.send_event(()))?;
         self.player.move_to(gpu.clone());
@@ -319,6 +321,18 @@ impl App {
         self.catalog = catalog;
         Ok(())
     }
+}
+
+/// The loss is told as an error, and the panics that it causes would only bury that.
+fn hush_panics_after_loss(gpu: &Gpu) {
+    type Hook = Box<dyn Fn(&PanicHookInfo) + Send + Sync>;
+    static USUAL: LazyLock<Hook> = LazyLock::new(std::panic::take_hook);
+    let (usual, gpu) = (&*USUAL, gpu.clone());
+    std::panic::set_hook(Box::new(move |panic| {
+        if gpu.loss().is_none() {
+            usual(panic);
+        }
+    }));
 }
 
 fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
