@@ -1,5 +1,7 @@
 //! Textures, storage buffers and samplers, from their types and annotations.
 
+mod storage;
+
 use indexmap::IndexMap;
 use naga::common::wgsl::{ToWgsl, TypeContext};
 use naga::{AddressSpace, ImageClass, ImageDimension, Module, ScalarKind, StorageFormat, TypeInner};
@@ -10,6 +12,8 @@ use super::outline::Outline;
 use super::scope::Scope;
 use super::slot::{Origin, Slot, SlotKind, Slots, Space};
 use crate::diagnostic::{Diagnostic, Place};
+pub use storage::Storage;
+use storage::{has_array, size_view};
 
 /// The formats that every device can draw into, with their bytes a texel.
 const FORMATS: &[(StorageFormat, u64)] = {
@@ -90,23 +94,6 @@ pub enum Content {
     PreviousFrame,
     Keyboard,
     ShadowMaps,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Storage {
-    /// Differs between types whose bytes mean different things.
-    pub layout: String,
-    pub fixed_bytes: u64,
-    /// Of its array, with how many there are.
-    pub elements: Option<(u64, Operand)>,
-    /// The size of its type, with one element in an array that has no length.
-    smallest_bytes: u64,
-}
-
-impl Storage {
-    pub fn smallest_bytes(&self) -> u64 {
-        self.smallest_bytes
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -197,23 +184,12 @@ pub fn collect(
             (TypeInner::Image { .. }, _) => {
                 slots.extend(texture(&mut resource, notes, scope, linear)?.map(|slot| (resource.id.clone(), slot)))
             }
-            _ => resource.kind = Kind::Storage(storage(module, variable.ty, &mut resource.place, notes, scope)?),
+            _ => resource.kind = Kind::Storage(storage::read(module, variable.ty, &mut resource.place, notes, scope)?),
         }
         check_type(module, &resource)?;
         resources.insert(name.text().to_owned(), resource);
     }
     Ok(resources)
-}
-
-/// Whether it may hold one, as far as its own members tell.
-fn has_array(module: &Module, ty: naga::Handle<naga::Type>) -> bool {
-    let is_compound = |ty: naga::Handle<naga::Type>| {
-        matches!(module.types[ty].inner, TypeInner::Array { .. } | TypeInner::Struct { .. })
-    };
-    match &module.types[ty].inner {
-        TypeInner::Struct { members, .. } => members.iter().any(|member| is_compound(member.ty)),
-        _ => is_compound(ty),
-    }
 }
 
 fn sampler(notes: &Notes, scope: &Scope, comparison: bool) -> Result<Kind, Diagnostic> {
@@ -243,21 +219,6 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
     })?;
     (resource.id, resource.kind, resource.place) = (other.id.clone(), other.kind.clone(), annotation.place.clone());
     Ok(())
-}
-
-fn size_view(module: &Module, view: &mut Resource) -> Result<(), Diagnostic> {
-    let Kind::Storage(storage) = &mut view.kind else { return Ok(()) };
-    let elements =
-        storage.elements.as_ref().map_or(Some(0), |(stride, count)| Some(stride * count.evaluate(|_| None)? as u64));
-    let needed = u64::from(view.ty.size(module.to_ctx()));
-    let least = std::mem::replace(&mut storage.smallest_bytes, needed);
-    match elements.map(|elements| least.max(storage.fixed_bytes + elements)).filter(|&bytes| bytes < needed) {
-        Some(bytes) => Err(view
-            .place
-            .clone()
-            .error(format!("`{}` takes {needed} bytes, but its target has {bytes}", view.name.text()))),
-        None => Ok(()),
-    }
 }
 
 /// Sets the texture's content, and returns its slot if it can take a file.
@@ -368,75 +329,6 @@ fn buffer(annotation: &Annotation, class: ImageClass, scope: &Scope) -> Result<B
     };
     let (start, mips) = (scope.vector_or(arguments.get("start"), 0.0)?, arguments.has("mips"));
     Ok(Buffer { extent, format, start, mips, layers, crop: arguments.has("crop") || layers.is_some() })
-}
-
-fn storage(
-    module: &Module,
-    ty: naga::Handle<naga::Type>,
-    place: &mut Place,
-    notes: &Notes,
-    scope: &Scope,
-) -> Result<Storage, Diagnostic> {
-    let inner = &module.types[ty].inner;
-    let (offset, last) = match inner {
-        TypeInner::Struct { members, .. } => {
-            members.last().map_or((0, inner), |last| (last.offset, &module.types[last.ty].inner))
-        }
-        _ => (0, inner),
-    };
-    // Bytes say how much room there is, which a type of fixed size may leave unused.
-    if notes.peek("count").is_some_and(|count| count.keyed(&["bytes"]).is_ok_and(|keys| keys.has("bytes"))) {
-        notes.get("count")?;
-    }
-    let (fixed_bytes, elements) = match *last {
-        TypeInner::Array { size: naga::ArraySize::Dynamic, stride, .. } => {
-            let missing = || {
-                place
-                    .clone()
-                    .error(format!("`{}` needs a length", place.text()))
-                    .note("add a comment such as `// @count(1000)`")
-            };
-            let count = notes.get("count")?.ok_or_else(missing)?;
-            *place = count.place.clone();
-            let [argument] = count.exactly()?;
-            let length = match (count.keyed(&["bytes"])?.get("bytes"), scope.number(argument)?) {
-                (None, length) => length,
-                (Some(_), Operand::Fixed(bytes)) => {
-                    Operand::Fixed(((bytes - f64::from(offset)) / f64::from(stride)).floor())
-                }
-                (Some(_), _) => return Err(count.misuse("needs a fixed number of bytes")),
-            };
-            (offset, Some((stride.into(), length)))
-        }
-        TypeInner::Array { size: naga::ArraySize::Constant(length), stride, .. } if last == inner => {
-            (0, Some((stride.into(), Operand::Fixed(length.get().into()))))
-        }
-        _ => (inner.size(module.to_ctx()), None),
-    };
-    Ok(Storage {
-        layout: format!("{:x}", layout_of(module, ty, &mut IndexMap::new())),
-        fixed_bytes: fixed_bytes.into(),
-        elements,
-        smallest_bytes: inner.size(module.to_ctx()).into(),
-    })
-}
-
-fn layout_of(
-    module: &Module,
-    ty: naga::Handle<naga::Type>,
-    known: &mut IndexMap<naga::Handle<naga::Type>, u64>,
-) -> u64 {
-    if let Some(&layout) = known.get(&ty) {
-        return layout;
-    }
-    let text = match &module.types[ty].inner {
-        TypeInner::Struct { members, .. } => {
-            members.iter().map(|member| format!("{}:{},", member.offset, layout_of(module, member.ty, known))).collect()
-        }
-        TypeInner::Array { base, stride, .. } => format!("[{};{stride}]", layout_of(module, *base, known)),
-        other => format!("{other:?}"),
-    };
-    *known.entry(ty).or_insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
 }
 
 /// Whether the declared type can be bound to what the texture holds.

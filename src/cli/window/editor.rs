@@ -16,6 +16,9 @@ const IN_TERMINAL: [&str; 9] = ["vi", "vim", "nvim", "nano", "hx", "helix", "mic
 pub fn open(place: &Place) -> Result<()> {
     ensure!(!embedded::is_library(&place.file.path), "{} is part of shaderlive, not a file", place.file.path.display());
     let path = std::path::absolute(&place.file.path)?;
+    let is_packed =
+        !path.exists() && path.to_string_lossy().rsplit_once('#').is_some_and(|(file, _)| Path::new(file).is_file());
+    ensure!(!is_packed, "{} is inside another file; `shaderlive import` writes one to edit", place.file.path.display());
     let launch = |editor: &str| {
         let terminal = std::env::var("TERMINAL").unwrap_or_else(|_| "x-terminal-emulator".into());
         let words = command_line(editor, &terminal, &path, place.line(), place.column())?;
