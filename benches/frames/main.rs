@@ -1,6 +1,7 @@
 //! Times frames and reloads without a window. Prints Markdown tables of milliseconds.
 
 mod baseline;
+mod editor;
 mod edits;
 mod effects;
 #[expect(dead_code, reason = "the other benchmark makes its own edits")]
@@ -25,6 +26,8 @@ enum Part {
     Files,
     /// Frames of the reference effects
     Reference,
+    /// Typing, and dragging a number, in a long file
+    Editor,
     /// Host time as the passes grow
     Passes,
     /// Frames while a large file loads
@@ -33,7 +36,7 @@ enum Part {
 
 #[derive(Parser)]
 struct Args {
-    #[arg(value_enum, default_values = ["scenes", "edits", "reference", "passes", "loading"])]
+    #[arg(value_enum, default_values = ["scenes", "edits", "reference", "editor", "passes", "loading"])]
     parts: Vec<Part>,
     /// A native effect. It is edited in place, and put back
     #[arg(long, num_args = 1..)]
@@ -58,6 +61,7 @@ fn main() -> Result<()> {
         Part::Edits => edits::table(&gpu, &effects::write_reference(folder.path())?, size, args.saves),
         Part::Files => edits::table(&gpu, &args.file, size, args.saves),
         Part::Reference => effects::reference(&gpu, folder.path(), size),
+        Part::Editor => editor::table(&gpu, folder.path(), size),
         Part::Passes => effects::many_passes(&gpu, folder.path()),
         Part::Loading => effects::large_files(&gpu, folder.path()),
     })

@@ -7,6 +7,7 @@ mod import;
 mod interrupt;
 mod new;
 mod options;
+mod pick;
 mod progress;
 mod reading;
 mod reflect;

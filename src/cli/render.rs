@@ -21,8 +21,8 @@ use crate::source::{Options, Source, folder};
 pub struct Args {
     file: PathBuf,
     /// Its name picks the format: a.png, a.exr, a_%04d.png, a_%04d.exr, a.gif, a.mp4, a.webm or a.mov (ProRes)
-    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| Output::new(text), allow_hyphen_values = true)]
-    output: Output,
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| Output::new(text), allow_hyphen_values = true, required_unless_present = "pick")]
+    output: Option<Output>,
     /// In pixels [default: that of the video or image behind the effect, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = |text: &str| options::size_up_to(text, LARGEST_SIDE))]
     size: Option<[u32; 2]>,
@@ -62,6 +62,12 @@ pub struct Args {
     /// The pointer, in pixels from the top left [default: the centre]
     #[arg(long, value_name = "X,Y[,down]", value_parser = mouse, allow_hyphen_values = true)]
     mouse: Option<Mouse>,
+    /// Print that pixel's colour, and every value on the way to it, as JSON
+    #[arg(long, value_name = "X,Y", value_parser = pixel, conflicts_with_all = ["watch", "to_preset"])]
+    pick: Option<[u32; 2]>,
+    /// The fragment pass to pick in [default: the last that draws on the screen there]
+    #[arg(long, value_name = "NAME", requires = "pick")]
+    pass: Option<String>,
     /// Keep running, and write the file again at each save
     #[arg(long)]
     watch: bool,
@@ -73,7 +79,7 @@ impl Args {
     fn settings(&self) -> Settings {
         let Self { size, time, duration, fps, alpha, supersample, crf, tile, .. } = *self;
         let patience = self.stall_timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-        let mut output = self.output.clone();
+        let mut output = self.output.clone().unwrap_or_else(|| Output::plain(""));
         (output.alpha, output.deep, output.crf) = (alpha, self.depth == "16", crf);
         output.patience = patience.unwrap_or(output.patience);
         let (frames, mouse) = (self.frames.clone(), self.mouse.unwrap_or_default());
@@ -85,6 +91,11 @@ fn frames(text: &str) -> Result<Range<u64>, &'static str> {
     let number = |text: &str| text.trim().parse::<u32>().ok().map(u64::from);
     let range = text.split_once("..").and_then(|(first, end)| Some(number(first)?..number(end)?));
     range.filter(|range| !range.is_empty()).ok_or("expected A..B with B above A, such as 0..600")
+}
+
+fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    let pixel = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    pixel.ok_or("expected X,Y in whole pixels from the top left, such as 640,360")
 }
 
 fn mouse(text: &str) -> Result<Mouse, String> {
@@ -119,7 +130,12 @@ pub fn run(mut args: Args) -> Result<()> {
     let source = Source::open(&args.file, &Options { size: settings.drawn_size(), ..from.options.clone() });
     let effect = super::effect_of(Effect::analyse(source, backdrop, gpu.capabilities()))?;
     let (from, to) = (values_of(from, &effect)?, to.map(|to| values_of(to, &effect)).transpose()?);
-    let job = Job::new(&gpu, Script::build(&gpu, &effect, from, to)?, &settings)?;
+    let script = Script::build(&gpu, &effect, from, to)?;
+    args.pick.map_or(Ok(()), |pixel| super::pick::run(&gpu, &script, &settings, pixel, args.pass.as_deref()))?;
+    if args.output.is_none() {
+        return Ok(());
+    }
+    let job = Job::new(&gpu, script, &settings)?;
     job.warning().iter().for_each(|warning| diagnostic::say(format_args!("warning: {warning}")));
     let started = Instant::now();
     export(&mut Exporter::new(gpu), &job, &Interrupt::install()?)?;

@@ -20,8 +20,10 @@ pub fn foresee(plan: &Plan, text: &str) -> Option<Plan> {
             let (before, after) =
                 (old.get(span.clone())?, text.get(span.start..text.len().checked_sub(old.len() - span.end)?)?);
             // What a `const` is folded into keeps no trace of it, and a whole exponent is compiled in.
-            let is_const = old[..span.start].rsplit([';', '{', '}']).next()?.contains("const");
-            let number = float(after).filter(|number| number.fract() != 0.0 && !is_const)?;
+            let statement = old[..span.start].rsplit([';', '{', '}']).next()?;
+            let is_plain =
+                |number: &f32| !statement.contains("const") && (number.fract() != 0.0 || !statement.contains("pow"));
+            let number = float(after).filter(is_plain)?;
             if float(before)?.to_bits() != numbers[*slot] || before.ends_with('f') != after.ends_with('f') {
                 return None;
             }

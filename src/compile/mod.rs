@@ -15,6 +15,7 @@ mod loops;
 mod operands;
 mod pipeline;
 mod plan;
+mod probe;
 mod program;
 mod recipe;
 mod shader;
@@ -26,8 +27,11 @@ mod workers;
 
 pub use builder::Builder;
 pub use guard::{Cause, REPORT_BYTES, ReportWord, Verdict};
-pub use pipeline::{MARKS_FORMAT, Pipeline, create_render};
+pub use pipeline::{MARKS_FORMAT, Pipeline, create_compute, create_render};
 pub use plan::{Plan, Route};
+pub use probe::{
+    Event, Fitted, Focus, Goal, LOG_BYTES, PAINT_FORMAT, Probe, Prober, Role, Site, Trace, UNPAINTED, Variable,
+};
 pub use program::{BuiltJob, Program};
 pub use recipe::{Code, Fixed, Stages};
 pub use supply::{Delivery, Supply};

@@ -21,6 +21,8 @@ pub struct Pipeline {
     /// Of group 0, the effect's resources.
     pub layout: wgpu::BindGroupLayout,
     extras_layout: wgpu::BindGroupLayout,
+    /// Of group 2, which only a probe has, with what it holds.
+    pub probe_layout: Option<(wgpu::BindGroupLayout, wgpu::BindingType)>,
 }
 
 impl Pipeline {
@@ -63,22 +65,19 @@ impl Pipeline {
             reports: !reporting.is_empty(),
             layout: layout_of(&recipe.bindings),
             extras_layout: layout_of(&extra_bindings(reporting)),
+            probe_layout: shaders.iter().find_map(Shader::probe_binding).map(|entry| (layout_of(&[entry]), entry.ty)),
         };
+        let groups = [
+            Some(&pipeline.layout),
+            Some(&pipeline.extras_layout),
+            pipeline.probe_layout.as_ref().map(|(layout, _)| layout),
+        ];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
-            bind_group_layouts: &[Some(&pipeline.layout), Some(&pipeline.extras_layout)],
+            bind_group_layouts: &groups[..groups.iter().flatten().count()],
             immediate_size: 0,
         });
-        let compute = |module| {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: Some(&layout),
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        };
+        let compute = |module| create_compute(device, label, Some(&layout), &module);
         let render = |modules: &[wgpu::ShaderModule], fixed: &Fixed| {
             create_render(device, label, Some(&layout), &modules[0], modules.get(1), fixed)
         };
@@ -134,14 +133,27 @@ fn extra_bindings(reporting: wgpu::ShaderStages) -> Vec<wgpu::BindGroupLayoutEnt
         count: None,
     };
     let everywhere = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
-    let report = wgpu::BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Storage { read_only: false },
-        has_dynamic_offset: false,
-        min_binding_size: wgpu::BufferSize::new(REPORT_BYTES as u64),
-    };
     let mut entries = vec![entry(NUMBERS_BINDING, everywhere, recipe::uniform_binding(MAX_NUMBERS * 4))];
-    entries.extend((!reporting.is_empty()).then(|| entry(REPORT_BINDING, reporting, report)));
+    entries.extend(
+        (!reporting.is_empty()).then(|| entry(REPORT_BINDING, reporting, recipe::writable_binding(REPORT_BYTES))),
+    );
     entries
+}
+
+pub fn create_compute(
+    device: &wgpu::Device,
+    label: Option<&str>,
+    layout: Option<&wgpu::PipelineLayout>,
+    module: &wgpu::ShaderModule,
+) -> wgpu::ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout,
+        module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    })
 }
 
 pub fn create_render(

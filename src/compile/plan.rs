@@ -16,6 +16,8 @@ use crate::params::Values;
 /// In a pass with all its calls inlined. Drivers take minutes and gigabytes well below this.
 const MAX_OPERATIONS: usize = 5_000_000;
 
+const UNSUPPORTED: &str = "this pass uses a WGSL extension that is not supported";
+
 /// One way to build a pipeline.
 #[derive(Clone, Debug)]
 pub struct Variant {
@@ -121,6 +123,20 @@ impl Plan {
     }
 }
 
+/// A draw of `pass`, built from another module than its layer's own.
+pub(super) fn variant_from(
+    layer: &Effect,
+    (module, info): (&naga::Module, &ModuleInfo),
+    pass: &Pass,
+    vertex: &VertexStage,
+    fixed: &Fixed,
+    driver: Driver,
+    lifted: bool,
+) -> Result<Variant, String> {
+    let planner = Planner { jobs: &mut Vec::new(), known: Vec::new(), index: 0, layer, module, info, pass, driver };
+    planner.variant(Some(vertex), fixed, lifted).map_err(|Unsupported| UNSUPPORTED.into())
+}
+
 /// Makes the jobs of one pass.
 struct Planner<'a> {
     jobs: &'a mut Vec<Job>,
@@ -140,8 +156,7 @@ impl<'a> Planner<'a> {
         if let Some(&(.., job)) = self.known.iter().find(|known| known.0 == vertex && known.1 == fixed) {
             return Ok(job);
         }
-        let unsupported =
-            |Unsupported| self.pass.name.clone().error("this pass uses a WGSL extension that is not supported");
+        let unsupported = |Unsupported| self.pass.name.clone().error(UNSUPPORTED);
         let variant = |lifted| self.variant(vertex, &fixed, lifted).map(Arc::new).map_err(unsupported);
         let job = Job {
             layer: self.index,

@@ -7,6 +7,7 @@ use super::guard::Verdict;
 use super::loops;
 use super::pipeline::Pipeline;
 use super::plan::{Job, Plan, Route, Variant};
+use super::probe::Fitted;
 use super::recipe::Key;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{self, Effect};
@@ -32,12 +33,21 @@ pub struct Program {
     pub jobs: Vec<BuiltJob>,
     pub routes: Arc<[Vec<Route>]>,
     pub plan: Arc<Plan>,
+    /// Their jobs come after the plan's own.
+    pub probes: Vec<Fitted>,
     pub assets: Assets,
 }
 
 impl Program {
     pub(super) fn new(plan: &Plan, jobs: Vec<BuiltJob>, assets: Assets) -> Self {
-        Self { effect: plan.effect.clone(), jobs, routes: plan.routes.clone(), plan: Arc::new(plan.clone()), assets }
+        Self {
+            effect: plan.effect.clone(),
+            jobs,
+            routes: plan.routes.clone(),
+            plan: Arc::new(plan.clone()),
+            probes: Vec::new(),
+            assets,
+        }
     }
 
     /// Loads the files and builds the exact pipelines side by side, and waits for them.

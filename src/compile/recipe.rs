@@ -16,7 +16,7 @@ use crate::params::Values;
 /// Equal for recipes that give the same pipeline.
 pub type Key = u128;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Code {
     Wgsl(String),
     Ir(Box<naga::Module>),
@@ -82,6 +82,14 @@ impl Recipe {
 pub fn uniform_binding(size: usize) -> BindingType {
     BindingType::Buffer {
         ty: wgpu::BufferBindingType::Uniform,
+        has_dynamic_offset: false,
+        min_binding_size: wgpu::BufferSize::new(size as u64),
+    }
+}
+
+pub fn writable_binding(size: usize) -> BindingType {
+    BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Storage { read_only: false },
         has_dynamic_offset: false,
         min_binding_size: wgpu::BufferSize::new(size as u64),
     }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use naga::{Binding, BuiltIn, Module, Statement};
 
 use super::guard::{self, Guarded};
+use super::probe::{LOG_BYTES, PAINT_FORMAT, PROBE_BINDING};
 use super::recipe::{Code, Fixed};
 use super::{draft, ir};
 use crate::gpu::Gpu;
@@ -35,6 +36,20 @@ impl Shader {
 
     pub fn workgroup_size(&self) -> [u32; 3] {
         self.ir().entry_points[0].workgroup_size
+    }
+
+    /// What it binds as a probe, if it is one.
+    pub fn probe_binding(&self) -> Option<wgpu::BindGroupLayoutEntry> {
+        let (_, variable) = self.ir().global_variables.iter().find(|(_, it)| it.binding == Some(PROBE_BINDING))?;
+        let ty = match variable.space {
+            naga::AddressSpace::Handle => wgpu::BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: PAINT_FORMAT,
+                view_dimension: wgpu::TextureViewDimension::D2,
+            },
+            _ => super::recipe::writable_binding(LOG_BYTES),
+        };
+        Some(wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None })
     }
 
     /// Its stage, if that binds a report.
@@ -82,16 +97,21 @@ fn stage_of(module: &Module) -> wgpu::ShaderStages {
 
 /// Whether testing depth and stencil before a fragment stage gives the same result as after it.
 fn can_test_early(module: &Module, fixed: &Fixed) -> bool {
-    let entry = &module.entry_points[0];
-    let (Some(state), Some(result)) = (&fixed.depth_stencil, &entry.function.result) else { return false };
+    let Some(state) = &fixed.depth_stencil else { return false };
+    let discards = ir::functions(module).any(|function| ir::any(&function.body, |it| matches!(it, Statement::Kill)));
+    module.entry_points[0].stage == naga::ShaderStage::Fragment
+        && !ir::writes_resources(module)
+        && !decides_coverage(module)
+        && (!discards || state.is_read_only(fixed.primitive.cull_mode))
+}
+
+/// Whether a fragment stage gives its own depth or samples.
+pub fn decides_coverage(module: &Module) -> bool {
+    let Some(result) = &module.entry_points[0].function.result else { return false };
     let members = match &module.types[result.ty].inner {
         naga::TypeInner::Struct { members, .. } => &members[..],
         _ => &[],
     };
     let mut outputs = members.iter().map(|member| &member.binding).chain([&result.binding]).flatten();
-    let discards = ir::functions(module).any(|function| ir::any(&function.body, |it| matches!(it, Statement::Kill)));
-    entry.stage == naga::ShaderStage::Fragment
-        && !ir::writes_resources(module)
-        && !outputs.any(|output| matches!(output, Binding::BuiltIn(BuiltIn::FragDepth | BuiltIn::SampleMask)))
-        && (!discards || state.is_read_only(fixed.primitive.cull_mode))
+    outputs.any(|output| matches!(output, Binding::BuiltIn(BuiltIn::FragDepth | BuiltIn::SampleMask)))
 }

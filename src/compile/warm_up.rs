@@ -6,6 +6,7 @@
 use super::guard::REPORT_BYTES;
 use super::pipeline::{MARKS_FORMAT, Pipeline};
 use super::plan::Variant;
+use super::probe::{LOG_BYTES, PAINT_FORMAT};
 use super::recipe::Recipe;
 use crate::assets::Vertex;
 use crate::effect::{Content, Effect, Kind};
@@ -74,7 +75,14 @@ pub fn run(gpu: &Gpu, pipeline: &Pipeline, recipe: &Recipe, stand_ins: &[StandIn
         let bound: Vec<_> = stand_ins.iter().map(make).collect();
         let report = gpu.buffer(LABEL, REPORT_BYTES, wgpu::BufferUsages::STORAGE);
         let extras = pipeline.bind_extras(gpu, &Pipeline::numbers(gpu, &[]), Some(report.as_entire_buffer_binding()));
-        let groups = [gpu.bind(LABEL, &pipeline.layout, bound.iter().map(Bound::resource)), extras];
+        let mut groups = vec![gpu.bind(LABEL, &pipeline.layout, bound.iter().map(Bound::resource)), extras];
+        if let Some((layout, ty)) = &pipeline.probe_layout {
+            let output = make(&match ty {
+                wgpu::BindingType::Buffer { .. } => StandIn::Buffer(LOG_BYTES, wgpu::BufferUsages::STORAGE),
+                _ => StandIn::Texture(TextureSpec { storage: true, ..TextureSpec::new([3; 2], PAINT_FORMAT) }),
+            });
+            groups.push(gpu.bind(LABEL, layout, [output.resource()]));
+        }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if let Some((compute, _)) = &pipeline.compute {
             let mut pass = encoder.begin_compute_pass(&Default::default());

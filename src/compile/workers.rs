@@ -75,7 +75,7 @@ impl Workers {
                 yield_to_other_threads();
             }
             // Made here so that the driver's threads for it inherit this one's priority.
-            let scratch = (gpu.driver.software && !gpu.driver.takes_turns).then(|| gpu.sibling().ok()).flatten();
+            let scratch = scratch_for(&gpu);
             for (recipe, stand_ins) in recipes {
                 let result =
                     effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);
@@ -95,9 +95,18 @@ impl Drop for Workers {
     }
 }
 
+pub(super) fn scratch_for(gpu: &Gpu) -> Option<Gpu> {
+    (gpu.driver.software && !gpu.driver.takes_turns).then(|| gpu.sibling().ok()).flatten()
+}
+
 /// A software driver compiles at the first draw, which would stall the frames' queue. A draw on a
 /// scratch device takes that stall instead, and leaves the machine code in the driver's disk cache.
-fn build(gpu: &Gpu, scratch: Option<&Gpu>, recipe: &Recipe, stand_ins: &[StandIn]) -> Result<Pipeline, String> {
+pub(super) fn build(
+    gpu: &Gpu,
+    scratch: Option<&Gpu>,
+    recipe: &Recipe,
+    stand_ins: &[StandIn],
+) -> Result<Pipeline, String> {
     let Some(scratch) = scratch else { return Pipeline::build(gpu, recipe) };
     let twin = Pipeline::build(scratch, recipe)?;
     std::thread::scope(|scope| {

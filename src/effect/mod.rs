@@ -1,5 +1,6 @@
 //! From text to an [`Effect`]: plain data that says what to draw and what can be tuned.
 
+mod anatomy;
 mod annotation;
 pub mod argument;
 mod builtin;
@@ -34,6 +35,7 @@ use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo};
 
+pub use anatomy::{Part, parts_of};
 pub use builtin::{Builtin, LightValue};
 pub use chain::Report;
 pub use draw::{Draw, Geometry};
@@ -136,6 +138,13 @@ impl Effect {
     /// Every pass of the chain, in order, with its file.
     pub fn all_passes(&self) -> impl Iterator<Item = (&Self, &Pass)> {
         self.layers().into_iter().flat_map(|layer| layer.passes.iter().map(move |pass| (layer, pass)))
+    }
+
+    /// Each `@buffer` and storage buffer of the chain once, with its file.
+    pub fn buffers(&self) -> impl Iterator<Item = (&Self, &Resource)> {
+        let all = self.layers().into_iter().flat_map(|layer| layer.resources.values().map(move |it| (layer, it)));
+        let mut seen = std::collections::HashSet::new();
+        all.filter(move |(_, it)| (it.buffer().is_some() || matches!(it.kind, Kind::Storage(_))) && seen.insert(&it.id))
     }
 
     /// Whether any pass of the chain reads this from the host.

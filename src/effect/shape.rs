@@ -76,6 +76,20 @@ impl Shape {
         0.0 + if self.is_float() { (number as f32).to_string().parse().unwrap_or(number) } else { number.round() }
     }
 
+    /// The first column, from the start of `bytes`.
+    pub fn read(self, bytes: &[u8]) -> Option<Vec<f64>> {
+        let number = |index: usize| {
+            let word = || Some(u32::from_le_bytes(*bytes.as_chunks().0.get(index)?));
+            Some(match self.scalar {
+                Scalar::F32 => f32::from_bits(word()?).into(),
+                Scalar::F16 => half::f16::from_le_bytes(*bytes.as_chunks().0.get(index)?).into(),
+                Scalar::I32 => word()?.cast_signed().into(),
+                Scalar::U32 | Scalar::Bool => word()?.into(),
+            })
+        };
+        (0..self.rows).map(number).collect()
+    }
+
     /// Writes `components`, column by column, at the start of `bytes`.
     pub fn write(self, components: &[f64], bytes: &mut [u8]) {
         let width = if self.scalar == Scalar::F16 { 2 } else { 4 };

@@ -14,7 +14,7 @@ use super::stepper::{Stepper, Take};
 use super::still::Image;
 use crate::assets::sample_at;
 use crate::gpu::Gpu;
-use crate::render::Picture;
+use crate::render::{Executor, Picture};
 
 /// The error of a job that the user stopped.
 #[derive(Debug)]
@@ -71,6 +71,10 @@ pub struct Exporter {
 impl Exporter {
     pub fn new(gpu: Gpu) -> Self {
         Self { stepper: Stepper::new(gpu.clone()), ring: Ring::new(gpu) }
+    }
+
+    pub fn executor(&mut self) -> &mut Executor {
+        &mut self.stepper.executor
     }
 
     /// Writes the job's output. If it fails or is cancelled, the only files that it leaves are whole pictures.

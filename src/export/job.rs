@@ -154,6 +154,10 @@ impl Job {
         })
     }
 
+    pub fn is_one_whole_frame(&self) -> bool {
+        self.frames.end - self.frames.start == 1 && self.tiling.screen() == self.stream.size && self.tiling.count() == 1
+    }
+
     pub(super) fn time_of(&self, frame: u64) -> f64 {
         self.exact_time.unwrap_or(frame as f64 / self.stream.fps)
     }

@@ -50,7 +50,7 @@ pub struct Take<'a> {
 
 pub struct Stepper {
     gpu: Gpu,
-    executor: Executor,
+    pub executor: Executor,
     last: Option<Arc<Program>>,
     next_frame: u64,
     next_step: u64,

@@ -2,6 +2,8 @@
 
 mod clock;
 mod hardware;
+mod inspector;
+mod journal;
 mod osc;
 mod player;
 mod previews;
@@ -12,6 +14,8 @@ mod versions;
 mod watcher;
 
 pub use clock::{Clock, Transport};
+pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
+pub use journal::Journal;
 pub use osc::LONGEST_FADE;
 pub use player::Player;
 pub use previews::{Pictures, Previews};

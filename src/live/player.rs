@@ -35,6 +35,8 @@ pub struct Player {
     pub clock: Clock,
     pub executor: Executor,
     pub keyboard: Keyboard,
+    /// A program, and the same with probes, to be played in its place.
+    pub probed: Option<(Arc<Program>, Arc<Program>)>,
     gpu: Gpu,
     integrals: Integrals,
     /// The newest take that finished a frame, last, and one of the version before it: a loop may hang only later on.
@@ -52,6 +54,7 @@ impl Player {
             clock: Clock::default(),
             executor: Executor::new(gpu.clone(), false),
             keyboard: Keyboard::default(),
+            probed: None,
             gpu,
             integrals: Integrals::default(),
             good: Vec::new(),
@@ -92,6 +95,7 @@ impl Player {
             |take: Take| Some(Take { program: Arc::new(Program::build(&gpu, &take.program.plan).ok()?), ..take });
         self.good = self.good.pop().and_then(rebuild).into_iter().collect();
         self.clock.skip_ahead();
+        self.probed = None;
         (self.executor, self.gpu) = (Executor::new(gpu.clone(), false), gpu);
     }
 
@@ -106,6 +110,11 @@ impl Player {
         {
             self.transport(Transport::Restart);
         }
+        let program = &self
+            .probed
+            .clone()
+            .filter(|(plain, _)| Arc::ptr_eq(plain, program))
+            .map_or(program.clone(), |(_, probed)| probed);
         if let Err(problem) = self.executor.check()
             && let Some(take) = self.good.pop()
         {

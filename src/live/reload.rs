@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::versions::{Activity, Ready, Step, Versions};
 use super::watcher::{Change, Interest, Watcher};
 use crate::compile::{Builder, Built, Delivery, Plan, Supply};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{self, Effect, Report};
 use crate::gpu::Gpu;
 use crate::params::{Look, Shelf};
@@ -30,6 +30,8 @@ pub enum Update {
     /// All that is wrong with the newest save.
     Problems(Vec<Diagnostic>),
     Activity(Activity),
+    /// The files of the newest text, whenever they have been read.
+    Files(Vec<Arc<File>>),
     PresetsChanged,
     VideoFrame,
 }
@@ -40,6 +42,7 @@ enum Message {
     Delivery(Delivery),
     Look(Box<Look>, Option<PathBuf>),
     Size([u32; 2]),
+    Unsaved(Vec<(PathBuf, Arc<str>)>),
     Stop,
 }
 
@@ -77,6 +80,7 @@ impl Reloader {
             presets: Interest::default(),
             read_at: now,
             presets_at: now,
+            is_typed: false,
             settle_at: None,
             grace_until: None,
             texts: Vec::new(),
@@ -87,6 +91,10 @@ impl Reloader {
             activity: Activity::Compiling,
         };
         Ok(Self { messages, thread: Some(effect::spawn("reload", move || worker.run(&inbox))?) })
+    }
+
+    pub fn set_unsaved(&self, texts: Vec<(PathBuf, Arc<str>)>) {
+        let _ = self.messages.send(Message::Unsaved(texts));
     }
 
     /// Some dialects have the picture's size in their text.
@@ -121,6 +129,8 @@ struct Worker {
     /// When the sources, and the presets, are to be read again.
     read_at: Option<Instant>,
     presets_at: Option<Instant>,
+    /// Whether what is to be read comes from the editor.
+    is_typed: bool,
     /// When edits will have paused for long enough.
     settle_at: Option<Instant>,
     /// Errors are not told before this time, since another save may yet come.
@@ -159,6 +169,9 @@ impl Worker {
                     Message::Delivery(Delivery::Frame) => (self.send)(Update::VideoFrame),
                     Message::Look(look, preset) => self.follow(*look, preset),
                     Message::Size(size) => self.resize(size),
+                    Message::Unsaved(texts) => {
+                        (self.options.unsaved, self.read_at, self.is_typed) = (texts, Some(Instant::now()), true)
+                    }
                     Message::Stop => return,
                 }
             }
@@ -253,7 +266,11 @@ impl Worker {
 
     fn read(&mut self, saved_at: Instant) {
         let source = Source::open(&self.path, &self.options);
-        let is_current = |known: &Arc<Source>| Source::open(&known.root.path, &known.options).same_as(known);
+        let is_current = |known: &Arc<Source>| {
+            Source::open(&known.root.path, &Options { unsaved: self.options.unsaved.clone(), ..known.options.clone() })
+                .same_as(known)
+        };
+        let is_typed = std::mem::take(&mut self.is_typed);
         self.grace_until = (!self.texts.is_empty()).then_some(saved_at + GRACE);
         let holds = |texts: &[Arc<Source>]| {
             texts.split_first().is_some_and(|(own, backdrops)| own.same_as(&source) && backdrops.iter().all(is_current))
@@ -265,6 +282,11 @@ impl Worker {
             let foreseen = known.is_none().then(|| self.versions.foresee(&source.text)).flatten();
             let unannounced = foreseen.is_none().then_some(saved_at);
             foreseen.into_iter().for_each(|it| (self.send)(Update::Program((it, Some((Step::Patched, saved_at))))));
+            if is_typed && unannounced.is_none() {
+                // A number is being dragged, and reading this text would hold up the next.
+                (self.texts, self.read_at) = (Vec::new(), Some(Instant::now() + GRACE));
+                return;
+            }
             let mut report = known.unwrap_or_else(|| Effect::analyse(source, self.look.backdrop(), self.capabilities));
             if report.effect.is_some() {
                 self.recent.truncate(RECENT_TEXTS - 1);
@@ -283,6 +305,7 @@ impl Worker {
         }
         // Before the housekeeping below, which the user should not wait for.
         self.advance();
+        (self.send)(Update::Files(self.texts.iter().flat_map(|text| text.files()).collect()));
         self.watch_sources();
     }
 

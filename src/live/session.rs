@@ -1,6 +1,6 @@
 //! One effect, live: its newest good program, its values, and what is wrong with it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::reload::{Reloader, Update};
 use super::versions::{Activity, Step};
 use crate::compile::Program;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, File};
 use crate::gpu::Gpu;
 use crate::params::state::StateFile;
 use crate::params::{Edit, Look, Tuning};
@@ -39,6 +39,8 @@ pub struct Session {
     tuning: Tuning,
     program: Option<Arc<Program>>,
     source_problems: Vec<Diagnostic>,
+    files: Vec<Arc<File>>,
+    reads: u64,
     status: Status,
     /// A reload whose first frame is still to be drawn.
     undrawn: Option<(Step, Instant)>,
@@ -64,6 +66,8 @@ impl Session {
             tuning,
             program: None,
             source_problems: Vec::new(),
+            files: Vec::new(),
+            reads: 0,
             status: Status { activity: Activity::Compiling, last_reload: None },
             undrawn: None,
             state,
@@ -88,6 +92,22 @@ impl Session {
         if std::mem::replace(&mut self.tuning.options.size, size) != size {
             self.reloader.resize(size);
         }
+    }
+
+    /// The editor's texts, to be built in place of their files.
+    pub fn set_unsaved(&mut self, texts: Vec<(PathBuf, Arc<str>)>) {
+        self.tuning.options.unsaved.clone_from(&texts);
+        self.reloader.set_unsaved(texts);
+    }
+
+    /// Of the newest text, good or not, and of its backdrops.
+    pub fn files(&self) -> &[Arc<File>] {
+        &self.files
+    }
+
+    /// Grows whenever one of those may have changed.
+    pub fn reads(&self) -> u64 {
+        self.reads
     }
 
     pub fn tuning(&self) -> &Tuning {
@@ -119,6 +139,7 @@ impl Session {
                     }
                     (self.program, self.undrawn) = (Some(Arc::new(program)), reload.or(self.undrawn));
                 }
+                Update::Files(files) => (self.files, self.reads) = (files, self.reads + 1),
                 Update::VideoFrame => {}
                 Update::Problems(problems) => self.source_problems = problems,
                 Update::Activity(activity) => self.status.activity = activity,

@@ -33,9 +33,7 @@ impl StateFile {
     /// The state of `effect`. A file that cannot be understood is an error, and so is never overwritten.
     pub fn open(state_folder: &Path, effect: &Path) -> Result<(Self, Look), Diagnostic> {
         let effect = disk::in_real_folder(effect);
-        let hash = xxhash_rust::xxh3::xxh3_64(effect.as_os_str().as_encoded_bytes());
-        let stem: String = disk::stem(&effect).chars().take(40).collect();
-        let path = state_folder.join(format!("{stem}-{hash:016x}.json"));
+        let path = state_folder.join(format!("{}.json", name_for(&effect)));
         let look = if path.exists() { read(&path)? } else { Look::default() };
         let (sender, looks) = mpsc::channel();
         let thread = std::thread::spawn(move || keep_writing(&path, &effect, &looks));
@@ -56,6 +54,12 @@ impl Drop for StateFile {
             let _ = thread.join();
         }
     }
+}
+
+/// What stands for a file in the state folder.
+pub fn name_for(file: &Path) -> String {
+    let hash = xxhash_rust::xxh3::xxh3_64(disk::in_real_folder(file).as_os_str().as_encoded_bytes());
+    format!("{}-{hash:016x}", disk::stem(file).chars().take(40).collect::<String>())
 }
 
 fn read(path: &Path) -> Result<Look, Diagnostic> {

@@ -9,6 +9,7 @@ use super::bindings::Bindings;
 use super::resources::Resources;
 use super::screen;
 use super::store::Role;
+use super::taps::Taps;
 use crate::compile::{MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
@@ -20,6 +21,7 @@ struct Placed<'a> {
     layer: &'a Effect,
     pass: &'a Pass,
     routes: &'a [Route],
+    index: usize,
 }
 
 /// A draw whose uniforms are filled.
@@ -38,20 +40,25 @@ pub struct Frame<'a> {
     pub resources: Resources<'a>,
     /// For each `@once` pass, and each resource that one wrote, a hash of what it last ran with.
     pub done_once: &'a mut std::collections::HashMap<String, u64>,
+    pub taps: Option<&'a mut Taps>,
 }
 
 impl<'a> Frame<'a> {
     fn passes(&self) -> impl Iterator<Item = Placed<'a>> + use<'a> {
         let program = self.program;
-        program.effect.all_passes().zip(&*program.routes).map(|((layer, pass), routes)| Placed { layer, pass, routes })
+        let passes = program.effect.all_passes().zip(&*program.routes).enumerate();
+        passes.map(|(index, ((layer, pass), routes))| Placed { layer, pass, routes, index })
     }
 
     pub fn record(&mut self) {
         let (values, mut has_shadows) = (self.inputs.values, false);
-        for placed @ Placed { layer, pass, .. } in self.passes() {
-            if !self.is_due(pass, layer) || pass.schedule.once && !self.has_news_for(placed) {
+        for placed @ Placed { layer, pass, index, .. } in self.passes() {
+            // One that rests has still left something in its buffer to inspect.
+            let rests = !self.is_due(placed) || pass.schedule.once && !self.has_news_for(placed);
+            if rests && (pass.writes_screen || self.taps.as_ref().is_none_or(|taps| taps.is_off(index))) {
                 continue;
             }
+            self.taps.iter_mut().filter(|_| !rests).for_each(|taps| taps.stamp(self.resources.encoder, index, false));
             if pass.writes_screen || pass.reads(&layer.resources, &Content::Screen) {
                 self.resources.enter_space(layer.linear);
             }
@@ -67,18 +74,63 @@ impl<'a> Frame<'a> {
             let lights = values.lights_of(&self.program.effect, pass);
             let runs = lights
                 .flat_map(|light| (0..values.count(&pass.schedule.repeat)).map(move |iteration| (light, iteration)));
-            for (ordinal, (light, iteration)) in runs.enumerate() {
+            let mut runs = runs.enumerate().peekable();
+            while let Some((ordinal, (light, iteration))) = runs.next() {
                 let run = Run { stage: self.stage, target, iteration, light, model: Mat4::IDENTITY, eye, centered };
-                match &pass.work {
-                    Work::Raster(raster) => self.rasterise(placed, raster, run, ordinal == 0),
-                    Work::Compute(threads) => self.compute(placed, threads, run),
+                if !rests {
+                    match &pass.work {
+                        Work::Raster(raster) => self.rasterise(placed, raster, run, ordinal == 0),
+                        Work::Compute(threads) => self.compute(placed, threads, run),
+                    }
+                    self.resources.finish_writes(layer, pass);
                 }
-                self.resources.finish_writes(layer, pass);
+                if runs.peek().is_none() {
+                    self.inspect(placed, run, rests);
+                }
             }
         }
     }
 
-    fn is_due(&self, pass: &Pass, layer: &Effect) -> bool {
+    /// After the last run of a pass.
+    fn inspect(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, run: Run, rests: bool) {
+        let Some(taps) = self.taps.take() else { return };
+        if !rests {
+            taps.stamp(self.resources.encoder, index, true);
+        }
+        for (fitted, raster) in
+            self.program.probes.iter().filter(|it| it.probe.pass == index).filter_map(|it| Some((it, pass.raster()?)))
+        {
+            let ready = self.prepare_with(placed, run, false, |_, route| fitted.copy_of(route.main));
+            let Some((layout, _)) =
+                ready.first().and_then(|first| self.program.jobs[first.job].pipeline.probe_layout.as_ref())
+            else {
+                continue;
+            };
+            let (colors, _, depth_stencil) = self.targets(placed, raster, ready[0].job);
+            let Resources { store, encoder, .. } = &mut self.resources;
+            let Some((group, pixel)) = taps.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]))
+            else {
+                continue;
+            };
+            let depth_stencil = depth_stencil.as_ref().map(|(view, clear)| (view, *clear));
+            let mut recorder =
+                Attachments { colors: &colors, depth_stencil, ..Default::default() }.begin(encoder, "probe");
+            pixel.into_iter().for_each(|[x, y]| recorder.set_scissor_rect(x, y, 1, 1));
+            recorder.set_bind_group(2, &group, &[]);
+            draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
+        }
+        let written =
+            pass.writes.iter().find(|name| layer.resources[*name].buffer().is_some()).filter(|_| !pass.writes_screen);
+        let drawn = written
+            .map(|name| self.resources.buffer(layer, name))
+            .or_else(|| pass.writes_screen.then(|| self.resources.screen()));
+        if let Some(surface) = drawn {
+            taps.after_pass(self.resources.store, self.resources.encoder, index, &surface.parts[0], layer.linear);
+        }
+        self.taps = Some(taps);
+    }
+
+    fn is_due(&self, Placed { layer, pass, index, .. }: Placed) -> bool {
         let (values, schedule) = (self.inputs.values, &pass.schedule);
         let is_replaced = |name: &String| self.program.assets.contains_key(&layer.resources[name].id);
         let rests = !pass.writes_screen && pass.writes.iter().all(is_replaced);
@@ -89,12 +141,13 @@ impl<'a> Frame<'a> {
         };
         !rests
             && !skipped
+            && self.taps.as_ref().is_none_or(|taps| !taps.is_off(index))
             && values.operand(&schedule.enabled) != 0.0
             && self.inputs.moment.frame.is_multiple_of(values.count(&schedule.every).max(1).into())
     }
 
     /// Whether the code, the parameters, the files or the targets of a `@once` pass differ from its last run.
-    fn has_news_for(&mut self, Placed { layer, pass, routes }: Placed) -> bool {
+    fn has_news_for(&mut self, Placed { layer, pass, routes, .. }: Placed) -> bool {
         let (mut hasher, values) = (std::hash::DefaultHasher::new(), self.inputs.values);
         routes.iter().for_each(|route| self.program.jobs[route.main].identity.hash(&mut hasher));
         let parameters = layer
@@ -126,7 +179,7 @@ impl<'a> Frame<'a> {
         self.bindings.prepare((job, &self.program.jobs[job]), layer, self.inputs, run, bound)
     }
 
-    fn compute(&mut self, Placed { layer, pass, routes }: Placed, threads: &Threads, run: Run) {
+    fn compute(&mut self, Placed { layer, pass, routes, .. }: Placed, threads: &Threads, run: Run) {
         let job = &self.program.jobs[routes[0].main];
         let Some((pipeline, workgroup)) = &job.pipeline.compute else { return };
         let bound = self.resources.bind(layer, pass, &job.variant.resources, false);
@@ -143,20 +196,28 @@ impl<'a> Frame<'a> {
 
     /// Fills the uniforms of a pass's draws, or of those that cast shadows.
     fn prepare(&mut self, placed: Placed<'a>, run: Run, for_shadows: bool) -> Vec<Ready<'a>> {
-        let Placed { layer, pass, routes } = placed;
+        let values = self.inputs.values;
+        self.prepare_with(placed, run, for_shadows, |draw, route| match for_shadows {
+            true => route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0),
+            false => Some(route.main),
+        })
+    }
+
+    fn prepare_with(
+        &mut self,
+        placed: Placed<'a>,
+        run: Run,
+        for_shadows: bool,
+        job_of: impl Fn(&Draw, &Route) -> Option<usize>,
+    ) -> Vec<Ready<'a>> {
+        let Placed { layer, pass, routes, .. } = placed;
         let (values, mut ready) = (self.inputs.values, Vec::new());
         let mut last: Option<(usize, Vec<Bound>)> = None;
         for (draw, route) in pass.raster().iter().flat_map(|raster| &raster.draws).zip(routes) {
             if draw.choice.as_ref().is_some_and(|(chosen, own)| values.count(chosen) != *own) {
                 continue;
             }
-            let Some(job) = (if for_shadows {
-                route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0)
-            } else {
-                Some(route.main)
-            }) else {
-                continue;
-            };
+            let Some(job) = job_of(draw, route) else { continue };
             last.take_if(|(known, _)| *known != job);
             let (_, bound) = last.get_or_insert_with(|| {
                 (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, for_shadows))
@@ -170,38 +231,42 @@ impl<'a> Frame<'a> {
         ready
     }
 
-    fn rasterise(&mut self, placed: Placed<'a>, raster: &Raster, run: Run, is_first_run: bool) {
-        let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, false));
-        let samples = self.program.effect.samples_of(raster);
-        let mut clear =
-            raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
-        let starts_afresh = clear.is_some();
+    /// The colours, whether they are a screen that is still blank, and the depth and stencil with whether they are.
+    fn targets(
+        &mut self,
+        Placed { layer, .. }: Placed,
+        raster: &Raster,
+        job: usize,
+    ) -> (Vec<wgpu::TextureView>, bool, Option<(wgpu::TextureView, bool)>) {
+        let (samples, mut is_blank) = (self.program.effect.samples_of(raster), false);
         let mut colors: Vec<_> =
             raster.targets.iter().map(|name| self.resources.buffer(layer, name).parts[0].clone()).collect();
         if colors.is_empty() {
-            let (target, blank) = self.resources.draw_on_screen(samples);
+            let target;
+            (target, is_blank) = self.resources.draw_on_screen(samples);
             colors.push(target.view.clone());
-            clear = clear.or(blank.then_some(screen::clear(self.inputs.moment.framing)));
         }
-        let size = gpu::size_of(&colors[0]);
+        let (name, size) =
+            (raster.targets.first().map_or("", |name| &layer.resources[name].id), gpu::size_of(&colors[0]));
         let depth_stencil = if raster.state.has_depth_or_stencil() {
-            Some(self.resources.depth(
-                raster.targets.first().map_or("", |name| &layer.resources[name].id),
-                size,
-                samples,
-            ))
+            Some(self.resources.depth(name, size, samples))
         } else {
-            let name = raster.targets.first().map_or("", |name| &layer.resources[name].id);
-            let marks = self.program.jobs[ready[0].job].pipeline.marks_pixels;
+            let marks = self.program.jobs[job].pipeline.marks_pixels;
             marks.then(|| (self.resources.store.surface(Role::Marks, name, TextureSpec::new(size, MARKS_FORMAT)), true))
         };
-        let depth_stencil = depth_stencil.as_ref().map(|(surface, clear)| (&surface.view, *clear || starts_afresh));
+        (colors, is_blank, depth_stencil.map(|(surface, is_blank)| (surface.view.clone(), is_blank)))
+    }
+
+    fn rasterise(&mut self, placed: Placed<'a>, raster: &Raster, run: Run, is_first_run: bool) {
+        let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, false));
+        let given =
+            raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
+        let (colors, is_blank, depth_stencil) = self.targets(placed, raster, placed.routes[0].main);
+        let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
+        let depth_stencil = depth_stencil.as_ref().map(|(view, is_blank)| (view, *is_blank || given.is_some()));
         let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
             .begin(self.resources.encoder, placed.pass.name.text());
-        if let Some(stencil) = &raster.state.stencil {
-            recorder.set_stencil_reference(values.count(&stencil.reference).min(255));
-        }
-        ready.iter().for_each(|ready| ready.record(&mut recorder, self.program, self.inputs));
+        draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
     }
 
     /// Every pass of the chain casts into every map, so a backdrop lies in the shadow of what is over it.
@@ -209,9 +274,7 @@ impl<'a> Frame<'a> {
         let (maps, stage) = (self.resources.shadow_maps(), self.stage);
         let casters: Vec<_> = self
             .passes()
-            .filter(|placed| {
-                self.is_due(placed.pass, placed.layer) && placed.routes.iter().any(|route| route.shadow.is_some())
-            })
+            .filter(|placed| self.is_due(*placed) && placed.routes.iter().any(|route| route.shadow.is_some()))
             .collect();
         for (map, &eye) in maps.parts.iter().zip(&stage.shadow_eyes) {
             let mut ready = Vec::new();
@@ -234,6 +297,13 @@ impl<'a> Frame<'a> {
             ready.iter().for_each(|ready| ready.record(&mut recorder, self.program, self.inputs));
         }
     }
+}
+
+fn draw_all(recorder: &mut wgpu::RenderPass, raster: &Raster, ready: &[Ready], program: &Program, inputs: &Inputs) {
+    if let Some(stencil) = &raster.state.stencil {
+        recorder.set_stencil_reference(inputs.values.count(&stencil.reference).min(255));
+    }
+    ready.iter().for_each(|ready| ready.record(recorder, program, inputs));
 }
 
 impl Ready<'_> {

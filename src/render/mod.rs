@@ -9,12 +9,16 @@ mod resources;
 mod screen;
 mod sentry;
 mod store;
+mod taps;
+mod viewer;
 mod watchdog;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use blit::{Blit, Blitter};
+pub use taps::{Readings, Request, Subject, Taps};
+pub use viewer::{LOUPE, Survey};
 
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
@@ -65,9 +69,12 @@ struct Setting {
 }
 
 pub struct Executor {
+    /// Set while frames are inspected.
+    pub taps: Option<Taps>,
     store: Store,
     /// Whether it is for an export, whose frames wait for their videos and may take longer.
     waits: bool,
+    was_tapped: bool,
     program: Option<(Arc<Program>, Bindings)>,
     sentry: Option<Sentry>,
     setting: Option<Setting>,
@@ -81,8 +88,10 @@ pub struct Executor {
 impl Executor {
     pub fn new(gpu: Gpu, waits: bool) -> Self {
         Self {
+            taps: None,
             store: Store::new(gpu),
             waits,
+            was_tapped: false,
             program: None,
             sentry: None,
             setting: None,
@@ -95,6 +104,11 @@ impl Executor {
 
     pub fn picture(&self) -> Option<&Picture> {
         self.picture.as_ref()
+    }
+
+    /// The picture, or what the inspector shows in its place.
+    pub fn view(&self) -> Option<&Picture> {
+        self.taps.as_ref().and_then(|taps| taps.view.as_ref()).or(self.picture())
     }
 
     /// Forgets all that earlier frames left behind.
@@ -175,6 +189,9 @@ impl Executor {
             });
         }
         changed |= self.update_videos(program, inputs, pace)?;
+        // Closing the inspector switches its passes on again.
+        changed |= self.taps.as_ref().map_or(self.was_tapped, |taps| taps.is_news);
+        self.was_tapped = self.taps.is_some();
         let last = self.drawn.replace((inputs.moment, inputs.keyboard.clone()));
         if pace == Pace::Redraw && !changed && last == self.drawn {
             return Ok(());
@@ -196,6 +213,7 @@ impl Executor {
         let (Some(Setting { stage, .. }), Some((_, bindings))) = (&self.setting, &mut self.program) else { return };
         let gpu = self.store.gpu.clone();
         bindings.begin_frame();
+        self.taps.iter_mut().for_each(Taps::begin_frame);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let resources = resources::Resources::new(
             &mut self.store,
@@ -205,11 +223,22 @@ impl Executor {
             stage.shadow_eyes.len(),
             previous,
         );
-        let mut frame =
-            frame::Frame { program, inputs, stage, pace, bindings, resources, done_once: &mut self.done_once };
+        let mut frame = frame::Frame {
+            program,
+            inputs,
+            stage,
+            pace,
+            bindings,
+            resources,
+            done_once: &mut self.done_once,
+            taps: self.taps.as_mut(),
+        };
         frame.record();
         if pace != Pace::StateOnly || program.effect.memory == crate::effect::Memory::Everything {
             self.picture = Some(frame.resources.finish());
+        }
+        if let (Some(taps), Some(picture)) = (&mut self.taps, &self.picture) {
+            taps.end_frame(&mut self.store, &mut encoder, program, picture);
         }
         self.sentry.iter_mut().for_each(|sentry| sentry.guard_frame(&mut encoder, seconds));
         gpu.queue.submit([encoder.finish()]);
@@ -264,6 +293,6 @@ impl Executor {
             );
             Some(Thumbnail { slot: name.clone(), view, size })
         });
-        slots.collect()
+        slots.chain(self.taps.iter().flat_map(Taps::thumbnails)).collect()
     }
 }

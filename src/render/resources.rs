@@ -89,6 +89,11 @@ impl<'a> Resources<'a> {
         self.screen.enter_space(self.store, self.encoder, linear);
     }
 
+    /// As it is now.
+    pub fn screen(&mut self) -> Arc<Surface> {
+        self.screen.read(self.store, self.encoder)
+    }
+
     /// With whether it is still to be cleared.
     pub fn draw_on_screen(&mut self, samples: u32) -> (Arc<Surface>, bool) {
         self.screen.write(self.store, self.encoder, samples)

@@ -26,6 +26,7 @@ pub enum Role {
     Keyboard,
     Video,
     Thumbnail,
+    Inspected,
 }
 
 pub struct Surface {
@@ -84,6 +85,10 @@ impl Store {
 
     pub fn find(&self, role: Role, name: &str) -> Option<&Arc<Surface>> {
         self.surfaces.get(&(role, name.to_owned())).map(|(surface, _)| surface)
+    }
+
+    pub fn find_buffer(&self, name: &str) -> Option<&wgpu::Buffer> {
+        self.buffers.get(name).map(|known| &known.buffer)
     }
 
     /// A texture whose contents do not matter when its description changes.
@@ -172,7 +177,8 @@ impl Store {
     /// A storage buffer, zeroed anew whenever its layout or size changes.
     pub fn buffer(&mut self, name: &str, layout: &str, bytes: u64) -> &StorageBuffer {
         if self.buffers.get(name).is_none_or(|known| known.layout != layout || known.buffer.size() != bytes) {
-            let buffer = self.gpu.buffer(name, bytes as usize, wgpu::BufferUsages::STORAGE);
+            let buffer =
+                self.gpu.buffer(name, bytes as usize, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
             self.buffers.insert(
                 name.into(),
                 StorageBuffer { buffer, serial: self.gpu.resources_created(), layout: layout.into() },

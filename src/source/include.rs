@@ -82,7 +82,7 @@ impl Expansion<'_> {
                 return Ok(None);
             }
             self.source.dependencies.push(path.clone());
-            disk::read(&path).map_err(|error| {
+            self.source.options.read(&path).map_err(|error| {
                 target.clone().error(format!("cannot include `{}`: {}", path.display(), disk::reason(&error)))
             })?
         };

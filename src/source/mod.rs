@@ -2,6 +2,7 @@
 
 pub mod dialect;
 pub mod disk;
+mod document;
 pub mod embedded;
 pub mod folder;
 mod include;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, File, Place};
 use dialect::Dialect;
+pub use document::Document;
 use limits::with_deep_stack;
 pub use limits::{catch_panic, long_chain, spawn};
 
@@ -25,11 +27,20 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// Of the picture, for a dialect that has it as a constant.
     pub size: [u32; 2],
+    /// The editor's texts, which are read in place of their files.
+    pub unsaved: Vec<(PathBuf, Arc<str>)>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720] }
+        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720], unsaved: Vec::new() }
+    }
+}
+
+impl Options {
+    fn read(&self, path: &Path) -> std::io::Result<Arc<File>> {
+        let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
+        unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))
     }
 }
 
@@ -62,7 +73,7 @@ impl Source {
     }
 
     pub fn open(path: &Path, options: &Options) -> Self {
-        match disk::read(path) {
+        match options.read(path) {
             Ok(file) => Self::of(file, options),
             Err(error) => {
                 let mut source = Self::join(File::new(path, ""));
@@ -104,6 +115,20 @@ impl Source {
         };
         let map = |offset: usize| (origin.range.start + offset.saturating_sub(*start)).min(origin.range.end);
         origin.file.place(map(range.start)..map(range.end))
+    }
+
+    /// Each file that the text came from, once, the root first.
+    pub fn files(&self) -> Vec<Arc<File>> {
+        let origins = self.pieces.iter().flat_map(|piece| match &piece.origin.file.origins[..] {
+            [] => vec![piece.origin.file.clone()],
+            origins => origins.iter().map(|origin| origin.place.clone().written().file).collect(),
+        });
+        let mut seen = std::collections::HashSet::new();
+        [self.root.clone()]
+            .into_iter()
+            .chain(origins)
+            .filter(|file| !seen.contains(&file.path) && seen.insert(file.path.clone()))
+            .collect()
     }
 
     /// Whether both came from the same text in the same files.

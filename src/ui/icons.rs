@@ -25,6 +25,8 @@ pub enum Icon {
     Fullscreen,
     Panel,
     Code,
+    Pencil,
+    Loupe,
     Help,
     Folded,
     Unfolded,
@@ -125,6 +127,11 @@ pub fn paint(painter: &Painter, icon: Icon, center: Pos2, color: Color32) {
             bar(2.0, 4.5);
         }
         Icon::Code => [-1.0, 1.0].into_iter().for_each(|x| line(&[(2.5 * x, -4.0), (6.5 * x, 0.0), (2.5 * x, 4.0)])),
+        Icon::Pencil => line(&[(-5.5, 5.5), (-4.7, 2.0), (3.0, -5.7), (5.7, -3.0), (-2.0, 4.7), (-5.5, 5.5)]),
+        Icon::Loupe => {
+            painter.circle_stroke(center + vec2(-1.2, -1.2), 3.8, stroke);
+            line(&[(2.0, 2.0), (6.0, 6.0)]);
+        }
         Icon::Help => {
             arc((0.0, -2.5), 3.0, -180.0, 80.0);
             line(&[(0.3, 0.3), (0.0, 2.3)]);

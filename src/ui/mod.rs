@@ -2,11 +2,13 @@
 //! so it runs in tests without a window or a GPU.
 
 mod card;
+mod code;
 mod color;
 mod controls;
 mod desk;
 mod export;
 mod icons;
+mod inspect;
 mod keycode;
 mod keys;
 mod learn;
@@ -33,7 +35,9 @@ use crate::effect::Content;
 use crate::live::{Activity, Clock, Device, Status, Transport};
 use crate::params::{Edit, Mouse, Tuning};
 
+pub use code::{Editor, FileCommand};
 pub use desk::{DeskCommand, DeskView};
+pub use inspect::Inspect;
 pub use theme::install;
 
 /// By slot: a small picture of what it holds, and the size of that.
@@ -61,6 +65,8 @@ pub enum Command {
     Edit(Edit),
     Transport(Transport),
     Desk(DeskCommand),
+    /// For a document of the editor.
+    File(FileCommand, PathBuf),
     /// An effect, or a folder of them.
     Open(PathBuf),
     /// The effect this many places along in the picker.
@@ -89,6 +95,10 @@ pub struct Output {
 pub struct Interface {
     pub panel_hidden: bool,
     pub toasts: toast::Toasts,
+    pub editor: Editor,
+    pub inspect: Inspect,
+    /// In the last frame.
+    picture_size: [u32; 2],
     help_open: bool,
     export: Option<export::Sheet>,
     panel: panel::Panel,
@@ -107,23 +117,41 @@ impl Interface {
             keycode::forward(ui.ctx(), &mut commands);
         }
         for action in keys::pressed(ui.ctx(), shader_has_keys) {
-            self.act(action, view, &mut commands);
+            self.act(ui.ctx(), action, view, &mut commands);
         }
         if !self.panel_hidden {
             self.panel.show(ui, view, &mut commands);
-            if let Some(action) = self.timeline.show(ui, view, &mut commands) {
-                self.act(action, view, &mut commands);
+            if let Some(action) = self.timeline.show(ui, view, self.picture_size, &mut commands) {
+                self.act(ui.ctx(), action, view, &mut commands);
             }
         }
+        self.inspect.show_panel(ui, view);
+        self.editor.show_beside(ui, view, &mut self.inspect, &mut commands);
         let picture = ui.available_rect_before_wrap();
-        self.pointer.follow(ui, picture, view.tuning, &mut commands);
+        if std::mem::replace(&mut self.picture_size, pixels(ui, picture.size())) != self.picture_size {
+            ui.request_repaint();
+        }
+        if self.inspect.is_open && !ui.input(|input| input.modifiers.alt) {
+            self.inspect.follow_pointer(ui, picture, view);
+        } else {
+            self.pointer.follow(ui, picture, view.tuning, &mut commands);
+        }
+        self.inspect.show_pick(ui, picture, view);
+        if let Some(place) = self.inspect.destination.take() {
+            self.editor.go_to(place);
+            ui.request_repaint();
+        }
+        self.editor.show_over(ui, picture, view, &mut self.inspect, &mut commands);
         self.drop.show(ui, picture, view.tuning, &mut commands);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             theme::banner(ui, picture, "Drop an effect, a folder, a preset, an image, a video, a sound or a mesh");
         } else if view.tuning.effect().is_none() && view.status.activity == Activity::Compiling {
             theme::banner(ui, picture, "Compiling…");
         }
-        self.overlay.show(ui.ctx(), picture, view, &mut commands);
+        // The editor shows problems in place.
+        if !self.editor.is_open {
+            self.overlay.show(ui.ctx(), picture, view, &mut commands);
+        }
         desk::cards(ui.ctx(), picture, view.desk, &mut commands);
         if let Some(sheet) = self.export.as_mut().filter(|sheet| sheet.is_open) {
             sheet.show(ui.ctx(), &mut commands);
@@ -137,15 +165,15 @@ impl Interface {
             self.in_gesture = false;
             commands.push(Command::Edit(Edit::EndGesture));
         }
-        Output { commands, picture_size: pixels(ui, picture.size()), mouse: self.pointer.mouse }
+        Output { commands, picture_size: self.picture_size, mouse: self.pointer.mouse }
     }
 
     /// Drops what belongs to the effect that was open.
     pub fn leave_effect(&mut self) {
-        (self.panel, self.overlay, self.timeline, self.export) = Default::default();
+        (self.panel, self.overlay, self.timeline, self.export, self.editor, self.inspect) = Default::default();
     }
 
-    fn act(&mut self, action: keys::Action, view: &View, commands: &mut Vec<Command>) {
+    fn act(&mut self, ctx: &egui::Context, action: keys::Action, view: &View, commands: &mut Vec<Command>) {
         use keys::Action;
         let mut transport = |transport| commands.push(Command::Transport(transport));
         match action {
@@ -176,6 +204,18 @@ impl Interface {
             Action::TogglePanel => self.panel_hidden = !self.panel_hidden,
             Action::Help => self.help_open = !self.help_open,
             Action::ShowProblems => self.overlay.reveal(),
+            Action::Code => {
+                self.editor.is_open = !self.editor.is_open;
+                ctx.request_repaint();
+            }
+            Action::Inspect => {
+                self.inspect.toggle();
+                // Now, and not at the first pick, which would move the picture under the pointer.
+                self.editor.is_open |= self.inspect.is_open;
+                ctx.request_repaint();
+            }
+            Action::Search if self.editor.has_keys(ctx) => self.editor.find(),
+            Action::SavePreset if self.editor.has_keys(ctx) || self.editor.has_unsaved() => self.editor.save(commands),
             Action::Search => (self.panel_hidden, self.panel.focus_search) = (false, true),
             Action::SavePreset => self.panel_hidden &= self.panel.presets.save(view.tuning, commands),
             Action::Dismiss if self.help_open => self.help_open = false,

@@ -19,8 +19,13 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Action> {
-        let picture_size = super::pixels(ui, ui.available_size() - vec2(0.0, HEIGHT));
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        picture_size: [u32; 2],
+        commands: &mut Vec<Command>,
+    ) -> Option<Action> {
         let mut chosen = None;
         let mut button = |ui: &mut Ui, icon, name: &str, action| {
             let tooltip = keys::tooltip(ui.ctx(), name, action);
@@ -38,6 +43,8 @@ impl Timeline {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     button(ui, Icon::Help, "Keys", Action::Help);
                     button(ui, Icon::Panel, "Hide the panel", Action::TogglePanel);
+                    button(ui, Icon::Pencil, "Edit the code", Action::Code);
+                    button(ui, Icon::Loupe, "Inspect", Action::Inspect);
                     button(ui, Icon::Fullscreen, "Full screen", Action::Fullscreen);
                     button(ui, Icon::Export, "Export", Action::Export);
                     match view.desk.recording.map(|length| length.as_secs()) {

@@ -151,7 +151,7 @@ fn compute_toys_directives_and_sidecar() {
     assert_eq!(messages(&missing), ["a.wgsl:1:10: error: cannot find `std/twice.wgsl`"]);
     assert!(missing.problems[0].notes[0].contains("--include-dir"));
 
-    let report = open(&path, &Options { include_dirs: vec![folder.path("lib")], size: [9, 9], dialect: None });
+    let report = open(&path, &Options { include_dirs: vec![folder.path("lib")], size: [9, 9], ..Options::default() });
     assert_eq!(messages(&report), [""; 0]);
     let effect = report.effect.unwrap();
     assert_eq!(draw(&effect, at([9, 9], 1.0 / 60.0)).pixel(8, 8), [255, 128, 0]);

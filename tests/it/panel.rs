@@ -19,7 +19,7 @@ spot: vec2f, // @pad\nsun: vec3f, // @direction\nglow: vec3f, // @color(hdr)\ngr
 /// Stands in for the window: it obeys edits and the transport, and keeps the other commands.
 pub struct Host {
     pub folder: Folder,
-    interface: Interface,
+    pub interface: Interface,
     pub tuning: Tuning,
     clock: Clock,
     problems: Vec<Diagnostic>,
@@ -63,7 +63,7 @@ pub fn panel() -> Panel {
     panel_for(&shader(MEMBERS, "uv, 0"))
 }
 
-fn panel_for(text: &str) -> Panel {
+pub fn panel_for(text: &str) -> Panel {
     let folder = Folder::new();
     folder.write("presets/a/fast.json", r#"{"speed": 3}"#);
     let tuning = folder.tuning(text);

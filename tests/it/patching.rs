@@ -163,10 +163,10 @@ fn one_changed_float_shows_before_the_file_is_read_and_as_it_will_after() {
         builder.finish(built.recv().unwrap());
     }
     let mut foresee = |text: &str| builder.foresee(&first, text, &Default::default()).map(|it| it.jobs[0].identity);
-    for gain in ["0.255", "0.2", "10.25", "-0.25", ".5", "2.5e-2"] {
+    for gain in ["0.255", "0.2", "10.25", "-0.25", ".5", "2.0", "2.5e-2"] {
         assert_eq!(foresee(&text(gain, "0.3")), Some(plan(&text(gain, "0.3")).jobs[0].identity()), "{gain}");
     }
-    for gain in ["0.25 * 2.5", "0.2.5", "1e99", "", "0.25x", "2.0", "+0.5", "0.25 /* é */", "inf"] {
+    for gain in ["0.25 * 2.5", "0.2.5", "1e99", "", "0.25x", "2", "+0.5", "0.25 /* é */", "inf"] {
         assert_eq!(foresee(&text(gain, "0.3")), None, "{gain}");
     }
     assert_eq!(foresee(&text("0.25", "0.4")), None);

@@ -2,7 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, MOTION_NOTIFY_EVENT};
+use x11rb::protocol::xproto::{
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConfigureWindowAux, ConnectionExt, MOTION_NOTIFY_EVENT,
+};
 
 use crate::harness::{Running, Save, Screen};
 use crate::media::{assert_close, ffmpeg, frames, samples, streams};
@@ -115,6 +117,42 @@ fn edit_break_fix_tune_and_restart() {
     drop(window);
     eventually("the window go", || screen.pixel(corner).unwrap() == [0; 3]);
     Window::open(&screen, &folder, &[]).shows(corner, [0, 0, 204]);
+}
+
+#[test]
+fn typed_text_shows_at_once_and_outlives_a_kill() {
+    let (folder, screen) = (Folder::new(), Screen::start().unwrap());
+    let saved = format!("{}const RED =\n0.;", crate::support::plain("RED, 0, 1"));
+    folder.write("a.wgsl", &saved);
+    let (window, corner) = (Window::open(&screen, &folder, &[]), [5, 395]);
+    window.shows(corner, [0, 0, 255]);
+    screen.press('c').unwrap();
+    eventually("the editor", || window.pixel([590, 390]) != [0, 0, 255]);
+    // Below the last line, and then one to the left of its end.
+    screen.send(MOTION_NOTIFY_EVENT, 0, [540, 330]).unwrap();
+    eventually("the caret", || {
+        [BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT].into_iter().for_each(|kind| screen.send(kind, 1, [0; 2]).unwrap());
+        std::thread::sleep(std::time::Duration::from_millis(700));
+        (120..600).any(|x| window.pixel([x, 234]) == [255; 3])
+    });
+    screen.press('\u{ff51}').unwrap();
+    screen.press('4').unwrap();
+    window.shows(corner, [102, 0, 255]);
+    eventually("the journal", || {
+        walkdir::WalkDir::new(folder.path("")).into_iter().flatten().any(|it| {
+            it.path().ends_with("unsaved")
+                && it
+                    .path()
+                    .read_dir()
+                    .unwrap()
+                    .flatten()
+                    .any(|it| it.path().extension().is_some_and(|it| it == "json"))
+        })
+    });
+    drop(window);
+    eventually("the window go", || screen.pixel(corner).unwrap() == [0; 3]);
+    Window::open(&screen, &folder, &[]).shows(corner, [102, 0, 255]);
+    assert_eq!(folder.read("a.wgsl"), saved);
 }
 
 #[test]

@@ -15,6 +15,7 @@ use super::canvas::Canvas;
 use super::catalog::Catalog;
 use super::desk::Desk;
 use super::pacer::Pacer;
+use super::workshop::Workshop;
 use super::{Args, editor};
 use crate::cli::options::Start;
 use crate::cli::{folders, tell_changes};
@@ -46,6 +47,7 @@ pub struct App {
     resting_until: Option<Instant>,
     waker: EventLoopProxy<()>,
     desk: Desk,
+    workshop: Workshop,
 }
 
 impl App {
@@ -92,6 +94,7 @@ impl App {
             resting_until: None,
             waker,
             desk,
+            workshop: Workshop::default(),
         })
     }
 
@@ -99,6 +102,7 @@ impl App {
     pub fn close(mut self) {
         self.session.close_state();
         self.desk.close();
+        drop(std::mem::take(&mut self.workshop));
         std::mem::forget(self);
     }
 
@@ -114,7 +118,8 @@ impl App {
 
     pub fn woken(&mut self) {
         self.take_notices();
-        if self.session.update() {
+        // Or a probe is ready.
+        if self.session.update() || self.interface.inspect.is_open {
             self.gather_problems();
             self.repaint_at = Some(Instant::now());
         }
@@ -139,7 +144,13 @@ impl App {
     }
 
     fn gather_problems(&mut self) {
-        tell_changes(&mut self.problems, self.session.problems().chain(self.player.problem()));
+        let problems = self.session.problems().chain(self.player.problem());
+        // Half-typed text in the editor is not for the terminal.
+        if self.interface.editor.has_unsaved() {
+            self.problems = problems.cloned().collect();
+        } else {
+            tell_changes(&mut self.problems, problems);
+        }
     }
 
     fn is_running(&self) -> bool {
@@ -188,6 +199,7 @@ impl App {
         self.canvas = Canvas::new(gpu.clone(), self.window.clone(), surface)?;
         self.session.move_to(&gpu, &self.catalog.current, move || _ = waker.send_event(()))?;
         self.player.move_to(gpu.clone());
+        self.workshop.leave_device();
         // Its glyphs were on the old device.
         (self.input, self.thumbnails) = (start_egui(&self.window, &gpu), Default::default());
         self.gpu = gpu;
@@ -208,7 +220,10 @@ impl App {
         self.session.update();
         self.gather_problems();
 
+        let opened = self.workshop.open_files(&mut self.interface.editor, &self.session);
+        self.tell(opened);
         let (mut painted, output) = self.run_interface();
+        self.workshop.share_edits(&self.interface.editor, &mut self.session);
         let delay = painted.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         self.repaint_at =
             if output.commands.is_empty() { delay.and_then(|delay| started.checked_add(delay)) } else { Some(started) };
@@ -224,13 +239,23 @@ impl App {
         let had_problem = self.player.problem().cloned();
         self.desk.before_frame(&mut self.session, started, !self.interface.panel_hidden && had_problem.is_none());
         self.session.resize(size);
+        let prepared = self.workshop.before_frame(
+            &self.interface.inspect,
+            &self.session,
+            &mut self.player,
+            (&self.gpu, &self.waker),
+        );
+        self.tell(prepared.map(|()| None));
         self.player.draw(&self.session, started, size, output.mouse);
         let captured = self.desk.after_frame(&self.session, &self.player, started);
         self.tell(captured.map(|()| None));
-        let thumbnails =
-            if self.interface.panel_hidden { None } else { Some(self.player.executor.thumbnails(&mut encoder)) };
+        let thumbnails = if self.interface.panel_hidden && !self.interface.inspect.is_open {
+            None
+        } else {
+            Some(self.player.executor.thumbnails(&mut encoder))
+        };
         self.window.pre_present_notify();
-        self.canvas.present(frame, encoder, self.player.executor.picture(), self.input.egui_ctx(), painted);
+        self.canvas.present(frame, encoder, self.player.executor.view(), self.input.egui_ctx(), painted);
         if self.gpu.driver.software {
             // It would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
@@ -242,9 +267,13 @@ impl App {
         {
             self.repaint_at = Some(started);
         }
+        let again = self.workshop.after_frame(&mut self.interface.inspect, &self.player);
+        self.repaint_at = self.repaint_at.into_iter().chain(again).min();
         self.pacer.frame_drawn(started, self.is_running());
         if let Some(reload) = self.session.frame_finished() {
-            diagnostic::say(format_args!("loaded {} in {reload}", self.catalog.current.display()));
+            if !self.interface.editor.has_unsaved() {
+                diagnostic::say(format_args!("loaded {} in {reload}", self.catalog.current.display()));
+            }
             self.repaint_at = Some(started);
         }
     }
@@ -275,6 +304,7 @@ impl App {
     fn obey(&mut self, command: Command, event_loop: &ActiveEventLoop) -> Result<Option<String>> {
         match command {
             Command::Edit(edit) => return Ok(self.session.edit(edit)?),
+            Command::File(command, path) => return Workshop::obey(command, &path, &mut self.interface.editor),
             Command::Transport(transport) => self.player.transport(transport),
             Command::Open(path) => self.open(&path)?,
             Command::OpenNeighbour(step) => self.catalog.neighbour(step).map_or(Ok(()), |path| self.open(&path))?,
@@ -315,6 +345,7 @@ impl App {
             std::thread::spawn(move || drop(old));
             self.player = Player::new(self.gpu.clone());
             self.interface.leave_effect();
+            self.workshop = Workshop::default();
             self.desk.enter(&self.session)?;
             self.window.set_title(&title(&catalog.current));
         }

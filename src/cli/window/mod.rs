@@ -6,6 +6,7 @@ mod catalog;
 mod desk;
 mod editor;
 mod pacer;
+mod workshop;
 
 use std::path::PathBuf;
 

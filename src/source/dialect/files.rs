@@ -41,7 +41,7 @@ impl<'a> Files<'a> {
         let file = match self.opened.get(&real) {
             Some(known) => known.clone(),
             None if self.root.path.canonicalize().is_ok_and(|root| root == real) => self.root.clone(),
-            None => disk::read(path).map_err(|error| {
+            None => self.options.read(path).map_err(|error| {
                 asker.clone().error(format!("cannot read `{}`: {}", path.display(), disk::reason(&error)))
             })?,
         };

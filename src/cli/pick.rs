@@ -1,0 +1,119 @@
+//! `shaderlive render --pick`: one pixel's colour, and every value on the way to it, as JSON.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::{Value, json};
+
+use crate::compile::{Event, Goal, Prober, Program, Role, Site, Trace};
+use crate::effect::Scalar;
+use crate::export::{Exporter, Job, Script, Settings};
+use crate::gpu::Gpu;
+use crate::render::{Readings, Request, Taps};
+
+/// Without `pass`, it looks into the last one of the effect's own that draws something visible there.
+pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pass: Option<&str>) -> Result<()> {
+    let (program, effect) = (&script.program, &script.program.effect);
+    let drawing: Vec<_> = effect.all_passes().enumerate().filter(|(_, (_, pass))| pass.raster().is_some()).collect();
+    let is_wanted = |layer, found: &crate::effect::Pass| {
+        pass.map_or(std::ptr::eq(layer, &**effect) && found.writes_screen, |name| found.name.text() == name)
+    };
+    let mut candidates = drawing.iter().rev().filter(|(_, (layer, pass))| is_wanted(*layer, pass)).peekable();
+    let names: Vec<_> = drawing.iter().map(|(_, (_, pass))| pass.name.text()).collect();
+    ensure!(
+        pass.is_none() || candidates.peek().is_some(),
+        "there is no fragment pass of that name; there are: {}",
+        names.join(", ")
+    );
+
+    let draw = |program: Program| draw(gpu, Script::new(Arc::new(program), script.values.clone()), settings, pixel);
+    let (mut prober, mut found) = (Prober::new(gpu.clone(), false), None);
+    for &(index, (_, pass)) in candidates {
+        let probe = prober
+            .build(program, index, Goal::Log)
+            .map_err(|reason| anyhow!("cannot look into `{}`: {reason}", pass.name.text()))?;
+        let readings = draw(program.with_probes([Arc::new(probe)]))?;
+        let is_hit = readings.trace.as_ref().is_some_and(|trace| !trace.events.is_empty());
+        found = Some((is_hit.then(|| pass.name.text()), readings));
+        if is_hit {
+            break;
+        }
+    }
+    let (pass, readings) = found.map_or_else(|| draw(Program::clone(program)).map(|it| (None, it)), Ok)?;
+    let color = readings.survey.color().context("that pixel was not drawn")?;
+    let trace = readings.trace.as_ref();
+    let report = json!({
+        "color": color.map(|channel| number(channel.to_string().parse().unwrap_or(f64::NAN), Scalar::F32)),
+        "pass": pass,
+        "discarded": trace.is_some_and(Trace::was_discarded),
+        "first_nan": trace.and_then(Trace::first_nan).map(place),
+        "loops": trace.map(loops).unwrap_or_default(),
+        "values": trace.map(values).unwrap_or_default(),
+    });
+    Ok(writeln!(std::io::stdout(), "{report:#}")?)
+}
+
+fn draw(gpu: &Gpu, script: Script, settings: &Settings, pixel: [u32; 2]) -> Result<Readings> {
+    let job = Job::new(gpu, script, settings)?;
+    let size @ [width, height] = job.stream.size;
+    ensure!(job.is_one_whole_frame(), "`--pick` needs one frame, with no tiles and no supersampling");
+    ensure!(pixel[0] < width && pixel[1] < height, "that pixel is outside the picture of {width} x {height}");
+    let (mut taps, mut exporter) = (Taps::new(gpu), Exporter::new(gpu.clone()));
+    taps.ask(&Request {
+        pick: Some([0, 1].map(|axis| (pixel[axis] as f32 + 0.5) / size[axis] as f32)),
+        ..Request::default()
+    });
+    exporter.executor().taps = Some(taps);
+    exporter.draw_frames(&job, |_, _| Ok(()))?;
+    exporter.executor().verify()?;
+    exporter.executor().taps.as_ref().context("nothing was drawn")?.read().map_err(anyhow::Error::msg)
+}
+
+/// JSON has no NaN or infinity, so those are strings.
+fn number(number: f64, scalar: Scalar) -> Value {
+    match scalar {
+        Scalar::Bool => json!(number != 0.0),
+        Scalar::I32 | Scalar::U32 => json!(number as i64),
+        _ if number.is_finite() => json!(number),
+        _ => json!(number.to_string()),
+    }
+}
+
+fn place(site: &Site) -> Value {
+    json!({ "file": site.place.file.path.to_string_lossy(), "line": site.place.line() })
+}
+
+/// The first event of each site and part, in the order in which they ran.
+fn firsts(trace: &Trace) -> impl Iterator<Item = &Event> {
+    let mut seen = std::collections::HashSet::new();
+    trace.events.iter().filter(move |event| seen.insert((event.site, event.part)))
+}
+
+fn loops(trace: &Trace) -> Vec<Value> {
+    let describe = |event: &Event| {
+        let mut entry = place(&trace.sites[event.site]);
+        entry["rounds"] = trace.times(event.site).into();
+        entry
+    };
+    firsts(trace).filter(|event| trace.sites[event.site].role == Role::Round).map(describe).collect()
+}
+
+fn values(trace: &Trace) -> Vec<Value> {
+    let describe = |first: &Event| {
+        let site = &trace.sites[first.site];
+        let scalar = site.parts.get(first.part)?.shape.scalar;
+        let value = |(_, event)| match &trace.numbers(event)[..] {
+            &[only] => number(only, scalar),
+            several => several.iter().map(|&each| number(each, scalar)).collect(),
+        };
+        let (history, variable): (Vec<_>, _) =
+            (trace.history(first.site, first.part).map(value).collect(), site.variable(first.part));
+        let mut entry = json!({ "name": variable.name, "file": variable.file.to_string_lossy(), "line": variable.line, "value": history.last() });
+        if history.len() > 1 {
+            entry["history"] = history.into();
+        }
+        Some(entry)
+    };
+    firsts(trace).filter_map(describe).collect()
+}
