@@ -3,6 +3,7 @@
 //! The copy draws right after the pass, into nothing, against the depth that the pass left. So it sees the pass's own
 //! inputs, only for fragments that are visible, and the picture stays as it was.
 
+mod log;
 mod marks;
 mod record;
 mod sites;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use wgpu::CompareFunction;
 
-pub use record::{LOG_BYTES, PAINT_FORMAT, UNPAINTED};
+pub use log::LOG_BYTES;
+pub use record::{PAINT_FORMAT, UNPAINTED};
 pub use sites::{Role, Site};
 pub use trace::{Event, Focus, Trace};
 
@@ -118,7 +120,10 @@ impl Prober {
             let mut fragment = fragment.clone();
             let tests_early =
                 driver.tests_early && fixed.depth_stencil.is_some() && !shader::decides_coverage(&fragment);
-            record::add(&mut fragment, &marked, &goal, painted);
+            match goal {
+                Goal::Log => log::add(&mut fragment, &marked, driver.software),
+                _ => record::add_painting(&mut fragment, &marked, painted),
+            }
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
             let is_draft = self.is_live && driver.drafts && draft::pays(&fragment);
             let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::Ir(fragment)) };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::record::{ENTRIES, ENTRY_BYTES, FRAGMENTS, IN_ORDER, PART_BITS};
+use super::log::{ENTRIES, ENTRY_BYTES, FRAGMENTS, IN_ORDER, PART_BITS};
 use super::sites::{Role, Site};
 use crate::effect::Scalar;
 

@@ -1,0 +1,212 @@
+//! The code that logs each site's values, and the layout of the log.
+
+use std::collections::{BTreeMap, HashMap};
+
+use naga::BinaryOperator as Op;
+use naga::{AddressSpace, Expression, Handle, Module, Scalar, ScalarKind, Statement, Type, TypeInner};
+
+use super::PROBE_BINDING;
+use super::record::{at_sites, vector_of, widened};
+use super::sites::{Marked, Role};
+use crate::compile::ir::{self, Global, Value, Writer};
+use crate::effect;
+
+/// The fragments at one pixel that are logged.
+pub const FRAGMENTS: u32 = 8;
+/// Each has this many entries in order. Past them it keeps only the last value of each part, in the spare ones.
+pub const IN_ORDER: u32 = 8192;
+pub const ENTRIES: u32 = IN_ORDER + 4096;
+/// Four words of value, the site and part, and the entry's number from 1. The log's header is as long.
+pub const ENTRY_BYTES: usize = 32;
+pub const PART_BITS: u32 = 8;
+/// With room for one more fragment, where any further ones go.
+pub const LOG_BYTES: usize = ENTRY_BYTES * (1 + ((FRAGMENTS + 1) * ENTRIES) as usize);
+
+/// The stores to the log that a driver can compile in a few seconds: a GPU's, and a software one.
+const MOST_STORES: [usize; 2] = [4000, 250];
+
+pub fn add(module: &mut Module, marked: &Marked, is_software: bool) {
+    let mut log = Log::declare(module, marked, MOST_STORES[usize::from(is_software)]);
+    at_sites(module, marked, |writer, site, value| log.note(writer, marked, site, value));
+    ir::surround(module, |writer| log.take_slot(writer), |writer| log.write_kept(writer));
+}
+
+/// The entries of the functions that are inlined most often, so many that the others need `most_stores` at most.
+fn too_often_inlined(module: &Module, marked: &Marked, most_stores: usize) -> Vec<u32> {
+    let functions: Vec<_> = ir::functions(module).collect();
+    let (mut copies, mut found) = (vec![0_usize; functions.len()], Vec::new());
+    copies[functions.len() - 1] = 1;
+    for (index, function) in functions.iter().enumerate().rev() {
+        let (own, mut ids) = (copies[index], Vec::new());
+        ir::visit(&function.body, &mut |statement, span| {
+            if let Statement::Call { function, .. } = statement {
+                copies[function.index()] = copies[function.index()].saturating_add(own);
+            }
+            let parts = |site: usize| {
+                (0..marked.sites[site].parts.len().max(1) as u32).map(move |part| (site as u32) << PART_BITS | part)
+            };
+            ids.extend(marked.site_at(statement, span).into_iter().flat_map(parts));
+        });
+        found.push((own, ids));
+    }
+    found.sort_by_key(|(copies, _)| *copies);
+    let mut stores = 0_usize;
+    let is_too_much = |(copies, ids): &(usize, Vec<u32>)| {
+        stores = stores.saturating_add(copies.saturating_mul(ids.len()));
+        *copies > 1 && stores > most_stores
+    };
+    found.into_iter().filter(is_too_much).flat_map(|(_, ids)| ids).collect()
+}
+
+struct Log {
+    log: Global,
+    word: Handle<Type>,
+    bits: Handle<Type>,
+    entry: Handle<Type>,
+    /// This fragment's first entry, and how many it has made.
+    first: Global,
+    count: Global,
+    /// Those of them that were logged at once.
+    logged: Global,
+    /// By site. They are logged as values, since a full log could not count them.
+    rounds: HashMap<usize, Global>,
+    spares: HashMap<u32, u32>,
+    /// Entries that are kept in variables and logged once, at the end: their value and their number.
+    kept: BTreeMap<u32, [Global; 2]>,
+}
+
+impl Log {
+    fn declare(module: &mut Module, marked: &Marked, most_stores: usize) -> Self {
+        let crowded = too_often_inlined(module, marked, most_stores);
+        let structure = |members: &[(Handle<Type>, u32)], span| {
+            let member = |&(ty, offset)| naga::StructMember { name: None, ty, binding: None, offset };
+            TypeInner::Struct { members: members.iter().map(member).collect(), span }
+        };
+        let (size, word) = (ENTRY_BYTES as u32, TypeInner::Scalar(Scalar::U32));
+        let [word_type, bits, atomic] =
+            [word.clone(), vector_of(Scalar::U32), TypeInner::Atomic(Scalar::U32)].map(|it| ir::add_type(module, it));
+        let entry = ir::add_type(module, structure(&[(bits, 0), (word_type, 16), (word_type, 20)], size));
+        let entries =
+            ir::add_type(module, TypeInner::Array { base: entry, size: naga::ArraySize::Dynamic, stride: size });
+        let space = AddressSpace::Storage { access: naga::StorageAccess::LOAD | naga::StorageAccess::STORE };
+        let log =
+            ir::add_global(module, structure(&[(atomic, 0), (entries, size)], 2 * size), space, Some(PROBE_BINDING));
+        let variables = |id| {
+            (
+                id,
+                [vector_of(Scalar::U32), word.clone()]
+                    .map(|ty| ir::add_global(module, ty, AddressSpace::Private, None)),
+            )
+        };
+        let kept: BTreeMap<_, _> = crowded.into_iter().map(variables).collect();
+        let spares = (IN_ORDER..).zip(kept.keys()).map(|(spare, &id)| (id, spare.min(ENTRIES - 1))).collect();
+        let mut private = || ir::add_global(module, word.clone(), AddressSpace::Private, None);
+        let loops = marked.sites.iter().enumerate().filter(|(_, site)| site.role == Role::Round);
+        let rounds = loops.map(|(index, _)| (index, private())).collect();
+        Self {
+            log,
+            word: word_type,
+            bits,
+            entry,
+            first: private(),
+            count: private(),
+            logged: private(),
+            rounds,
+            spares,
+            kept,
+        }
+    }
+
+    fn take_slot(&self, writer: &mut Writer) {
+        let (pointer, value) = (writer.member(self.log, 0), writer.number(1));
+        let slot = writer.emit(Expression::AtomicResult { ty: self.word, comparison: false });
+        writer.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Add, value, result: Some(slot) });
+        let slot = below(writer, slot, FRAGMENTS, FRAGMENTS);
+        let first = writer.with_number(slot, Op::Multiply, ENTRIES);
+        writer.set(self.first, first);
+    }
+
+    fn note(&mut self, writer: &mut Writer, marked: &Marked, site: usize, value: Option<Value>) {
+        let (id, parts) = ((site as u32) << PART_BITS, &marked.sites[site].parts);
+        let Some(value) = value.filter(|_| !parts.is_empty()) else {
+            let value = match self.rounds.get(&site) {
+                Some(&counter) => increment(writer, counter),
+                None => writer.number(0),
+            };
+            let value = writer.emit(Expression::Splat { size: naga::VectorSize::Quad, value });
+            return self.append(writer, id, value, false);
+        };
+        for (index, part) in (0..).zip(parts) {
+            let to_bits = |writer: &mut Writer, mut expr| {
+                if part.shape.scalar == effect::Scalar::F16 {
+                    expr = writer.emit(Expression::As { expr, kind: ScalarKind::Float, convert: Some(4) });
+                }
+                writer.emit(Expression::As {
+                    expr,
+                    kind: ScalarKind::Uint,
+                    convert: (part.shape.scalar == effect::Scalar::Bool).then_some(4),
+                })
+            };
+            let value = widened(writer, value, part, self.bits, to_bits);
+            self.append(writer, id | index, value, part.shape.is_float());
+        }
+    }
+
+    fn append(&mut self, writer: &mut Writer, id: u32, value: Value, is_float: bool) {
+        let number = increment(writer, self.count);
+        let Some(&variables) = self.kept.get(&id) else {
+            let next = (IN_ORDER + self.spares.len() as u32).min(ENTRIES - 1);
+            let before = writer.get(self.logged);
+            increment(writer, self.logged);
+            let at = below(writer, before, IN_ORDER, *self.spares.entry(id).or_insert(next));
+            return self.store(writer, at, id, [value, number]);
+        };
+        let old = variables.map(|variable| writer.get(variable));
+        // A NaN stays, so that the first one can still be found.
+        let holds_nan = is_float.then(|| {
+            let [mask, infinite] = [0x7fff_ffff, 0x7f80_0000].map(|bits| splat(writer, bits));
+            let size = writer.binary(old[0], Op::And, mask);
+            let argument = writer.binary(size, Op::Greater, infinite);
+            writer.emit(Expression::Relational { fun: naga::RelationalFunction::Any, argument })
+        });
+        for ((variable, accept), reject) in variables.into_iter().zip(old).zip([value, number]) {
+            let value =
+                holds_nan.map_or(reject, |condition| writer.emit(Expression::Select { condition, accept, reject }));
+            writer.set(variable, value);
+        }
+    }
+
+    fn store(&self, writer: &mut Writer, at: Value, id: u32, [value, number]: [Value; 2]) {
+        let (base, first) = (writer.member(self.log, 1), writer.get(self.first));
+        let (index, components) = (writer.binary(first, Op::Add, at), vec![value, writer.number(id), number]);
+        let (pointer, value) = (
+            writer.emit(Expression::Access { base, index }),
+            writer.emit(Expression::Compose { ty: self.entry, components }),
+        );
+        writer.push(Statement::Store { pointer, value });
+    }
+
+    fn write_kept(&self, writer: &mut Writer) {
+        for (&id, variables) in &self.kept {
+            let (at, entry) = (writer.number(self.spares[&id]), variables.map(|variable| writer.get(variable)));
+            self.store(writer, at, id, entry);
+        }
+    }
+}
+
+fn splat(writer: &mut Writer, number: u32) -> Value {
+    let value = writer.number(number);
+    writer.emit(Expression::Splat { size: naga::VectorSize::Quad, value })
+}
+
+fn increment(writer: &mut Writer, counter: Global) -> Value {
+    let before = writer.get(counter);
+    let after = writer.with_number(before, Op::Add, 1);
+    writer.set(counter, after);
+    after
+}
+
+fn below(writer: &mut Writer, accept: Value, limit: u32, otherwise: u32) -> Value {
+    let (condition, reject) = (writer.with_number(accept, Op::Less, limit), writer.number(otherwise));
+    writer.emit(Expression::Select { condition, accept, reject })
+}
