@@ -11,8 +11,8 @@ use super::loops::{self, Length, Loop};
 use crate::gpu::Driver;
 
 pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 1 };
-/// On a GPU an invocation looks at the budget once in this many rounds.
-const POLL_EVERY: u32 = 256;
+/// On a GPU a loop looks at the budget once in this many rounds.
+const STRETCH: u32 = 256;
 const CAUSE_SHIFT: u32 = 28;
 const STAGE_SHIFT: u32 = 27;
 
@@ -80,17 +80,17 @@ pub fn guard(mut module: Module, driver: Driver, tests_early: impl FnOnce(&Modul
     let guard =
         Guard::declare(&mut module, driver, loops.iter().any(|it| it.length != Length::Short && it.has_barrier));
     let checks_rounds = loops.iter().any(|it| it.length == Length::Unknown);
-    let mut loops = (1..).zip(loops);
+    let mut is_paused = || ir::add_global(&mut module, TypeInner::Scalar(Scalar::BOOL), AddressSpace::Private, None);
+    let flags: Vec<_> =
+        loops.iter().map(|it| (guard.polls && it.length == Length::Unknown).then(&mut is_paused)).collect();
+    let mut loops = (1..).zip(loops).zip(flags);
     for function in ir::functions_mut(&mut module) {
-        ir::rewrite(&mut function.expressions, &mut function.body, &mut |writer, statement, span| match matches!(
-            statement,
-            Statement::Loop { .. }
-        )
-        .then(|| loops.next())
-        .flatten()
-        {
-            Some((number, found)) if found.length != Length::Short => guard.count(writer, statement, number, found),
-            _ => writer.block.push(statement, span),
+        ir::rewrite(&mut function.expressions, &mut function.body, &mut |writer, statement, span| {
+            let next = if matches!(statement, Statement::Loop { .. }) { loops.next() } else { None };
+            match next.filter(|((_, found), _)| found.length != Length::Short) {
+                Some(((number, found), is_paused)) => guard.count(writer, statement, number, found, is_paused),
+                None => writer.block.push(statement, span),
+            }
         });
     }
     let first = |writer: &mut Writer| {
@@ -183,39 +183,54 @@ impl Guard {
     }
 
     /// Writes a loop that counts its rounds, and does not go on when they are past the budget.
-    fn count(&self, writer: &mut Writer, mut statement: Statement, number: u32, found: Loop) {
+    /// With `is_paused` it runs in stretches, and the budget is read between them.
+    fn count(
+        &self,
+        writer: &mut Writer,
+        mut statement: Statement,
+        number: u32,
+        found: Loop,
+        is_paused: Option<Global>,
+    ) {
         let fuel = self.shared.filter(|_| found.has_barrier).unwrap_or(self.own);
-        let add_round = |writer: &mut Writer| {
-            let before = writer.get(fuel.rounds);
-            let rounds = writer.with_number(before, Op::Add, 1);
-            writer.set(fuel.rounds, rounds);
-            rounds
-        };
         let at_entry = writer.get(fuel.rounds);
         let Statement::Loop { body, .. } = &mut statement else { return writer.push(statement) };
         if found.length == Length::Counted {
-            body.splice(0..0, writer.nested(|writer| _ = add_round(writer)));
+            body.splice(0..0, writer.nested(|writer| _ = writer.increment(fuel.rounds)));
             if self.polls {
                 self.read_budget(writer, fuel);
             }
-            let (rounds, budget) = (add_round(writer), writer.get(fuel.budget));
+            let (rounds, budget) = (writer.increment(fuel.rounds), writer.get(fuel.budget));
             let may_run = writer.binary(rounds, Op::LessEqual, budget);
             writer.when(may_run, |writer| writer.push(statement));
+        } else if let Some(is_paused) = is_paused {
+            let body = writer.nested(|writer| self.stretch(writer, statement, fuel, is_paused));
+            writer.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
         } else {
-            *body = writer.nested(|writer| {
-                if self.polls {
-                    let rounds = writer.get(fuel.rounds);
-                    let phase = writer.with_number(rounds, Op::And, POLL_EVERY - 1);
-                    let is_due = writer.with_number(phase, Op::Equal, 0);
-                    writer.when(is_due, |writer| self.read_budget(writer, fuel));
-                }
-                let (rounds, budget) = (add_round(writer), writer.get(fuel.budget));
-                let is_spent = writer.binary(rounds, Op::Greater, budget);
-                break_if(writer, is_spent, std::mem::take(body));
-            });
-            writer.push(statement);
+            let budget = writer.get(fuel.budget);
+            run_until(writer, statement, fuel.rounds, budget, None);
         }
         self.blame(writer, fuel.rounds, at_entry, number);
+    }
+
+    /// Some rounds of a loop. A read of the budget inside it would keep the driver from moving work out of it.
+    fn stretch(&self, writer: &mut Writer, statement: Statement, fuel: Fuel, is_paused: Global) {
+        self.read_budget(writer, fuel);
+        let (rounds, budget) = (writer.get(fuel.rounds), writer.get(fuel.budget));
+        let arg = writer.with_number(rounds, Op::Add, STRETCH);
+        let end = writer.emit(Expression::Math {
+            fun: naga::MathFunction::Min,
+            arg,
+            arg1: Some(budget),
+            arg2: None,
+            arg3: None,
+        });
+        run_until(writer, statement, fuel.rounds, end, Some(is_paused));
+        let (rounds, budget, is_paused) = (writer.get(fuel.rounds), writer.get(fuel.budget), writer.get(is_paused));
+        let has_fuel = writer.binary(rounds, Op::LessEqual, budget);
+        let condition = writer.binary(is_paused, Op::LogicalAnd, has_fuel);
+        let reject = writer.nested(|writer| writer.push(Statement::Break));
+        writer.push(Statement::If { condition, accept: Block::new(), reject });
     }
 
     /// A loop takes the blame from one inside it only if it has had far more rounds.
@@ -277,9 +292,7 @@ impl Guard {
         let wanted = writer.with_number(top, Op::Add, 3);
         writer.set_number(counter, 0);
         let body = writer.nested(|writer| {
-            let rounds = writer.get(counter);
-            let rounds = writer.with_number(rounds, Op::Add, 1);
-            writer.set(counter, rounds);
+            let rounds = writer.increment(counter);
             let is_done = writer.binary(rounds, Op::GreaterEqual, wanted);
             writer.when(is_done, |writer| writer.push(Statement::Break));
         });
@@ -287,6 +300,19 @@ impl Guard {
         let rounds = writer.get(counter);
         writer.with_number(rounds, Op::Less, 3)
     }
+}
+
+/// Writes a loop that also ends, at the top of a round, once `rounds` is past `end`. `was_cut` tells whether it did.
+fn run_until(writer: &mut Writer, mut statement: Statement, rounds: Global, end: Value, was_cut: Option<Global>) {
+    if let Statement::Loop { body, .. } = &mut statement {
+        *body = writer.nested(|writer| {
+            let rounds = writer.increment(rounds);
+            let is_past = writer.binary(rounds, Op::Greater, end);
+            was_cut.into_iter().for_each(|flag| writer.set(flag, is_past));
+            break_if(writer, is_past, std::mem::take(body));
+        });
+    }
+    writer.push(statement);
 }
 
 /// Writes a loop's `body` with one more reason to leave. Joined to the loop's own test, it adds no branch to compile.

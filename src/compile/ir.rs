@@ -81,6 +81,14 @@ impl<'a> Writer<'a> {
         self.set(global, value);
     }
 
+    /// Returns the new count.
+    pub fn increment(&mut self, counter: Global) -> Value {
+        let before = self.get(counter);
+        let after = self.with_number(before, BinaryOperator::Add, 1);
+        self.set(counter, after);
+        after
+    }
+
     /// Statements for another block of the same function.
     pub fn nested(&mut self, write: impl FnOnce(&mut Writer)) -> Block {
         let mut inner = Writer::new(self.expressions);

@@ -95,6 +95,9 @@ fn long_loops_that_end_are_left_alone_up_to_the_budget() {
         gpu.limits.loop_rounds = Some(1000);
         assert!(draw(&gpu, &counting(19_000), [2, 2]).unwrap_err().message.contains("within 1000 rounds"));
     }
+    // Many stretches, one inside the other, and each left by its own `break`.
+    let nested = "x = 0.0; loop { var n = 0.0; loop { n += 1.0; if n >= 700.0 + uv.x * 0.0 { break; } } x += n; if x > 7000.0 { break; } } x /= 38500.0;";
+    both_guards().iter().for_each(|gpu| assert_eq!(draw(gpu, &calling(nested), [2, 2]), Ok([51; 3])));
     // Where the driver has a cap of its own, reaching it must not pass for the loop's end.
     let mut raised = gpu();
     raised.limits.loop_rounds = Some(1_000_000);

@@ -130,7 +130,7 @@ impl Log {
         let (id, parts) = ((site as u32) << PART_BITS, &marked.sites[site].parts);
         let Some(value) = value.filter(|_| !parts.is_empty()) else {
             let value = match self.rounds.get(&site) {
-                Some(&counter) => increment(writer, counter),
+                Some(&counter) => writer.increment(counter),
                 None => writer.number(0),
             };
             let value = writer.emit(Expression::Splat { size: naga::VectorSize::Quad, value });
@@ -153,11 +153,11 @@ impl Log {
     }
 
     fn append(&mut self, writer: &mut Writer, id: u32, value: Value, is_float: bool) {
-        let number = increment(writer, self.count);
+        let number = writer.increment(self.count);
         let Some(&variables) = self.kept.get(&id) else {
             let next = (IN_ORDER + self.spares.len() as u32).min(ENTRIES - 1);
             let before = writer.get(self.logged);
-            increment(writer, self.logged);
+            writer.increment(self.logged);
             let at = below(writer, before, IN_ORDER, *self.spares.entry(id).or_insert(next));
             return self.store(writer, at, id, [value, number]);
         };
@@ -197,13 +197,6 @@ impl Log {
 fn splat(writer: &mut Writer, number: u32) -> Value {
     let value = writer.number(number);
     writer.emit(Expression::Splat { size: naga::VectorSize::Quad, value })
-}
-
-fn increment(writer: &mut Writer, counter: Global) -> Value {
-    let before = writer.get(counter);
-    let after = writer.with_number(before, Op::Add, 1);
-    writer.set(counter, after);
-    after
 }
 
 fn below(writer: &mut Writer, accept: Value, limit: u32, otherwise: u32) -> Value {
