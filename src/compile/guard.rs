@@ -68,8 +68,19 @@ pub struct Guarded {
 }
 
 /// `tests_early` is whether depth and stencil may be tested before a fragment runs, whatever it then does.
-pub fn guard(mut module: Module, driver: Driver, tests_early: impl FnOnce(&Module) -> bool) -> Guarded {
-    let loops = loops::survey(&module);
+/// `counted` is from [`loops::counted_when_lifted`], or empty.
+pub fn guard(
+    mut module: Module,
+    counted: &[bool],
+    driver: Driver,
+    tests_early: impl FnOnce(&Module) -> bool,
+) -> Guarded {
+    let mut loops = loops::survey(&module);
+    loops
+        .iter_mut()
+        .zip(counted)
+        .filter(|(it, is_counted)| **is_counted && it.length == Length::Unknown)
+        .for_each(|(it, _)| it.length = Length::Counted);
     if !loops.iter().any(|it| it.length != Length::Short) {
         return Guarded { module, reports: false, checks_rounds: false };
     }

@@ -27,6 +27,8 @@ pub struct Loop {
     pub length: Length,
     /// Whether it holds a barrier, so that a workgroup must leave it together.
     pub has_barrier: bool,
+    /// Whether it ends by counting an integer, which no edit of a float can change.
+    counts_integers: bool,
 }
 
 /// What running a block or a function involves.
@@ -54,6 +56,12 @@ pub fn survey(module: &Module) -> Vec<Loop> {
         called.push(contents);
     }
     loops
+}
+
+/// For each loop of an exact module, whether it is sure to be [`Length::Counted`] or less in the lifted one too, for
+/// as long as that is given these integers.
+pub fn counted_when_lifted(exact: &Module) -> Vec<bool> {
+    survey(exact).iter().map(|it| it.length != Length::Unknown && it.counts_integers).collect()
 }
 
 /// For an `if` that does nothing but leave its loop: its condition, and the value of that at which it leaves.
@@ -93,13 +101,19 @@ impl Surveyor<'_> {
                 Statement::Call { function, .. } => own = self.called[function.index()],
                 Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => own.has_barrier = true,
                 Statement::Loop { body, continuing, .. } => {
-                    let rounds = self.rounds(before, body, continuing).map(|rounds| rounds * own.rounds.max(1));
+                    let counted = self.rounds(before, body, continuing);
+                    let rounds = counted.map(|(rounds, _)| rounds * own.rounds.max(1));
                     let length = match rounds {
                         Some(..=SHORT) => Length::Short,
                         Some(..=COUNTED) => Length::Counted,
                         _ => Length::Unknown,
                     };
-                    self.loops.push(Loop { span, length, has_barrier: own.has_barrier });
+                    self.loops.push(Loop {
+                        span,
+                        length,
+                        has_barrier: own.has_barrier,
+                        counts_integers: counted.is_some_and(|(_, is_integer)| is_integer),
+                    });
                     own.rounds = rounds.filter(|_| length == Length::Short).unwrap_or(0);
                 }
                 _ => {}
@@ -109,8 +123,8 @@ impl Surveyor<'_> {
         all
     }
 
-    /// Of a loop shaped like `for (var i = 0; i < 4; i += 1)`, if nothing else writes `i`.
-    fn rounds(&self, before: Option<&Statement>, body: &Block, continuing: &Block) -> Option<u32> {
+    /// Of a loop shaped like `for (var i = 0; i < 4; i += 1)`, if nothing else writes `i`. With whether `i` is an integer.
+    fn rounds(&self, before: Option<&Statement>, body: &Block, continuing: &Block) -> Option<(u32, bool)> {
         let expressions = &self.function.expressions;
         let is_action = |statement: &&Statement| !matches!(statement, Statement::Emit(_));
         let test = match exit_test(body.iter().find(is_action)?)? {
@@ -143,11 +157,13 @@ impl Surveyor<'_> {
         if direction != BinaryOperator::Add || step < 0.01 || !inclusive && comparison != BinaryOperator::Less {
             return None;
         }
-        (0..=COUNTED).find(|_| {
+        let rounds = (0..=COUNTED).find(|_| {
             let has_ended = count > end || count == end && !inclusive;
             count += step;
             has_ended
-        })
+        });
+        let is_float = |value: Value| matches!(expressions[value], Expression::Binary { right, .. } if matches!(expressions[right], Expression::Literal(Literal::F32(_))));
+        rounds.map(|rounds| (rounds, !is_float(value)))
     }
 
     /// Small enough that counting with it neither wraps nor loses steps to rounding.

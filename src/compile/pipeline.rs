@@ -95,7 +95,7 @@ impl Pipeline {
             pipeline.compute = Some((compute(modules[0].clone()), shaders[0].workgroup_size()));
             return Ok(pipeline);
         }
-        if let Some(Code::Ir(module)) = fragment.filter(|_| marks_pixels && fixed.covers && !recipe.is_draft)
+        if let Some(Code::Ir(module, _)) = fragment.filter(|_| marks_pixels && fixed.covers && !recipe.is_draft)
             && let Some(light) = super::shortcut::light_copy(module)
         {
             let modules = [modules[0].clone(), shader::plain(gpu, label, light)];

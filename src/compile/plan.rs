@@ -6,7 +6,7 @@ use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
 use super::recipe::{self, Code, Fixed, Key, Recipe, Stages};
-use super::{draft, ir};
+use super::{draft, ir, loops};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
@@ -134,7 +134,7 @@ pub(super) fn variant_from(
     lifted: bool,
 ) -> Result<Variant, String> {
     let planner = Planner { jobs: &mut Vec::new(), known: Vec::new(), index: 0, layer, module, info, pass, driver };
-    planner.variant(Some(vertex), fixed, lifted).map_err(|Unsupported| UNSUPPORTED.into())
+    planner.variant(Some(vertex), fixed, lifted.then(Vec::new)).map_err(|Unsupported| UNSUPPORTED.into())
 }
 
 /// Makes the jobs of one pass.
@@ -157,13 +157,10 @@ impl<'a> Planner<'a> {
             return Ok(job);
         }
         let unsupported = |Unsupported| self.pass.name.clone().error(UNSUPPORTED);
-        let variant = |lifted| self.variant(vertex, &fixed, lifted).map(Arc::new).map_err(unsupported);
-        let job = Job {
-            layer: self.index,
-            pass_name: self.pass.name.clone(),
-            exact: variant(false)?,
-            lifted: variant(true)?,
-        };
+        let exact = Arc::new(self.variant(vertex, &fixed, None).map_err(unsupported)?);
+        let counted = exact.recipe.stages.modules().map(loops::counted_when_lifted).collect();
+        let lifted = Arc::new(self.variant(vertex, &fixed, Some(counted)).map_err(unsupported)?);
+        let job = Job { layer: self.index, pass_name: self.pass.name.clone(), exact, lifted };
         if job.exact.recipe.stages.modules().any(|module| ir::cost(module) > MAX_OPERATIONS) {
             let message =
                 format!("with every call inlined, this pass is past the limit of {MAX_OPERATIONS} operations");
@@ -174,11 +171,19 @@ impl<'a> Planner<'a> {
         Ok(self.jobs.len() - 1)
     }
 
-    fn variant(&self, vertex: Option<&VertexStage>, fixed: &Fixed, lifted: bool) -> Result<Variant, Unsupported> {
+    /// It is lifted if `counted` is given: for each of the user's stages, the loops that are known to be short.
+    fn variant(
+        &self,
+        vertex: Option<&VertexStage>,
+        fixed: &Fixed,
+        counted: Option<Vec<Vec<bool>>>,
+    ) -> Result<Variant, Unsupported> {
+        let (lifted, mut counted) = (counted.is_some(), counted.into_iter().flatten());
         let numbers = lifted.then(|| vec![0; extract::RESERVED_NUMBERS]);
         let mut shared = Shared { numbers, disguise_uniforms: self.driver.software, ..Shared::default() };
         let mut stage = |index| {
-            extract::entry_point(self.module, self.info, index, &mut shared).map(|module| Code::Ir(Box::new(module)))
+            extract::entry_point(self.module, self.info, index, &mut shared)
+                .map(|module| Code::Ir(Box::new(module), counted.next().unwrap_or_default()))
         };
         let stages = match vertex {
             None => Stages::Compute(stage(self.pass.entry)?),

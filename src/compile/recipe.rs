@@ -19,7 +19,8 @@ pub type Key = u128;
 #[derive(Clone, Debug, Serialize)]
 pub enum Code {
     Wgsl(String),
-    Ir(Box<naga::Module>),
+    /// With, for a lifted module, which of its loops its numbers keep short.
+    Ir(Box<naga::Module>, Vec<bool>),
 }
 
 #[derive(Debug, Serialize)]
@@ -38,7 +39,7 @@ impl Stages {
         [first]
             .into_iter()
             .chain(second)
-            .filter_map(|code| if let Code::Ir(module) = code { Some(&**module) } else { None })
+            .filter_map(|code| if let Code::Ir(module, _) = code { Some(&**module) } else { None })
     }
 }
 

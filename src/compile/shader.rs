@@ -18,12 +18,12 @@ pub enum Shader {
 
 impl Shader {
     pub fn new(gpu: &Gpu, code: &Code, fixed: &Fixed) -> Result<Self, String> {
-        let module = match code {
-            Code::Wgsl(text) => naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?,
-            Code::Ir(module) => (**module).clone(),
+        let (module, counted) = match code {
+            Code::Wgsl(text) => (naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?, &[][..]),
+            Code::Ir(module, counted) => ((**module).clone(), &counted[..]),
         };
         Ok(if gpu.driver.guards.contains(stage_of(&module)) {
-            Self::Guarded(guard::guard(module, gpu.driver, |module| can_test_early(module, fixed)))
+            Self::Guarded(guard::guard(module, counted, gpu.driver, |module| can_test_early(module, fixed)))
         } else {
             Self::Plain(module)
         })

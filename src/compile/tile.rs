@@ -71,9 +71,9 @@ fn moved(recipe: &Recipe, tile: Tile) -> Result<Recipe, String> {
     let wrapped = |code: &Code| {
         let module = match code {
             Code::Wgsl(text) => naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?,
-            Code::Ir(module) => (**module).clone(),
+            Code::Ir(module, _) => (**module).clone(),
         };
-        Ok::<_, String>(Code::Ir(Box::new(wrap(module, tile))))
+        Ok::<_, String>(Code::Ir(Box::new(wrap(module, tile)), Vec::new()))
     };
     let stages = Stages::Render { vertex: wrapped(vertex)?, fragment: fragment.as_ref().map(wrapped).transpose()? };
     Recipe::new(&recipe.label, stages, recipe.fixed.clone(), recipe.bindings.clone(), false)

@@ -63,7 +63,7 @@ fn every_example_and_preset_translates_to_spirv_msl_and_hlsl() {
             for code in stages.flatten() {
                 let module = match code {
                     Code::Wgsl(text) => &naga::front::wgsl::parse_str(text).unwrap(),
-                    Code::Ir(module) => &**module,
+                    Code::Ir(module, _) => &**module,
                 };
                 let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), portable_capabilities())
                     .validate(module)

@@ -8,7 +8,7 @@ use shaderlive::compile::{Plan, Program};
 use shaderlive::diagnostic::Diagnostic;
 use shaderlive::export::Reader;
 use shaderlive::gpu::Gpu;
-use shaderlive::live::{Player, Session};
+use shaderlive::live::{Activity, Player, Session};
 use shaderlive::params::{Edit, Inputs, Look, Tuning};
 use shaderlive::render::{Executor, Pace};
 
@@ -178,6 +178,21 @@ fn the_last_good_version_plays_on() {
         let later = stage.player.clock.time() + 20.0;
         folder.write("a.wgsl", stepping(0.8, &format!("f32(params.time < {later:.1})")));
         stage.plays(191, Some("did not end"));
+    }
+}
+
+#[test]
+fn a_number_edit_that_makes_a_counted_loop_endless_is_caught() {
+    for (counter, good, bad) in [("0; i < 4; i += ", "1", "0"), ("0.0; i < 2.0; i += ", "0.5", "0.0")] {
+        let count = |step| {
+            format!("fn count() -> f32 {{ var x = 0.0; for (var i = {counter}{step}) {{ x += 0.05; }} return x; }}\n")
+        };
+        let (folder, text) =
+            (Folder::new(), |step| count(step) + &shader("time: f32,", "count(), fract(params.time), 0"));
+        let mut stage = Stage::open(gpu(), &folder.write("a.wgsl", text(good)));
+        eventually("the lifted build", || stage.frame().is_some() && stage.session.status().activity == Activity::Idle);
+        folder.write("a.wgsl", text(bad));
+        stage.plays(51, Some("this loop did not end"));
     }
 }
 

@@ -114,7 +114,7 @@ impl Prober {
             let fixed = onlooking(&program.jobs[route.main].variant.recipe.fixed, self.is_live);
             let code = (&marked.module, &marked.info);
             let variant = variant_from(layer, code, pass, &draw.vertex, &fixed, driver, self.is_live)?;
-            let Stages::Render { vertex, fragment: Some(Code::Ir(fragment)) } = &variant.recipe.stages else {
+            let Stages::Render { vertex, fragment: Some(Code::Ir(fragment, _)) } = &variant.recipe.stages else {
                 continue;
             };
             let mut fragment = fragment.clone();
@@ -126,7 +126,7 @@ impl Prober {
             }
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
             let is_draft = self.is_live && driver.drafts && draft::pays(&fragment);
-            let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::Ir(fragment)) };
+            let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::Ir(fragment, Vec::new())) };
             let recipe = Recipe::new("probe", stages, fixed, variant.recipe.bindings.clone(), is_draft);
             let variant = Variant { recipe: Arc::new(recipe.map_err(|error| error.to_string())?), ..variant };
             let pipeline =
