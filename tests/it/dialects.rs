@@ -81,6 +81,9 @@ fn exported_json_runs_its_buffers_in_order() {
         problems(export(true).replace("\"common\"", "\"cubemap\""))[0]
             .ends_with("error: a Cubemap pass is not supported")
     );
+    assert!(
+        problems(export(true).replace("\"common\"", "\"sound\""))[0].contains("error: a Sound pass is not supported")
+    );
     assert_eq!(
         problems(export(true).replace("\"keyboard\"", "\"texture\",\"src\":\"/media/a/rock.jpg\"")),
         ["a.json#Image:2:41: warning: `iChannel0` has a stand-in for `/media/a/rock.jpg`, which is not fetched"]

@@ -78,10 +78,12 @@ impl Marked {
         for (_, function, info) in functions(&module, &info) {
             ir::visit(&function.body, &mut |statement, span| {
                 let parts = |value: ir::Value| parts_of(&module, info[value].ty.inner_with(&module.types));
-                // naga keeps the outcome of `&&` and `||` in a variable of its own.
+                // naga keeps the outcome of `&&` and `||` in a variable of its own. A dialect's wrapper has no text.
                 let is_hidden = matches!(*statement, Statement::Store { pointer, .. }
                     if matches!(function.expressions[pointer], Expression::LocalVariable(it) if function.local_variables[it].name.is_none()));
-                if let Some(site) = site_of(layer, &marks, statement, span, parts).filter(|_| !is_hidden) {
+                if let Some(site) = site_of(layer, &marks, statement, span, parts)
+                    .filter(|site| !is_hidden && !site.place.range.is_empty())
+                {
                     by_statement.entry((span.to_range(), discriminant(statement))).or_insert_with(|| {
                         sites.push(site);
                         sites.len() - 1

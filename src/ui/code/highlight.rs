@@ -18,9 +18,13 @@ const ANNOTATION: Color32 = Color32::from_rgb(0xa5, 0xd6, 0x8a);
 
 /// The only tokens that span lines.
 pub fn block_comments(text: &str) -> Vec<Range<usize>> {
-    let end = text.rfind("/*").map_or(0, |last| last + 1);
-    let early = Tokens::new(text).take_while(|token| token.range.start < end);
-    early.filter(|token| text[token.range.clone()].starts_with("/*")).map(|token| token.range).collect()
+    let (mut tokens, mut found) = (Tokens::new(text), Vec::new());
+    // From slash to slash, since reading every token would be most of a keystroke's time.
+    while let Some(slash) = text[tokens.at..].find('/') {
+        tokens.at += slash;
+        found.extend(tokens.next().map(|token| token.range).filter(|range| text[range.clone()].starts_with("/*")));
+    }
+    found
 }
 
 /// `commented` is how much of the line's start is in a comment from above.

@@ -39,7 +39,7 @@ pub fn passes(files: &mut Files, output: &mut Output) -> Result<Vec<(Pass, Code)
         let place = || mention(&root, &pass["type"].to_string());
         match &*text(&pass["type"]) {
             "image" | "buffer" | "common" => {}
-            "sound" => files.warnings.push(place().warning(super::SILENT)),
+            "sound" => return Err(place().error(super::NO_SOUND)),
             "cubemap" => return Err(place().error(super::NO_CUBEMAP)),
             other => return Err(place().error(format!("a pass of the kind `{other}` is not supported"))),
         }

@@ -13,7 +13,8 @@ pub use local::{is_side_tab, main_tab};
 
 /// The site's own call, for a shader that has made a macro of the name.
 const THROUGH_MACRO: &str = "void mainImage_(out vec4 color_, vec2 pixel_) { mainImage(color_, pixel_); }";
-const SILENT: &str = "the Sound pass is not played: `mainSound` is not supported";
+const SILENT: &str = "the Sound tab is not played: `mainSound` is not supported";
+const NO_SOUND: &str = "a Sound pass is not supported; without it, the picture can be drawn";
 const NO_CUBEMAP: &str = "a Cubemap pass is not supported";
 
 pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
