@@ -30,7 +30,7 @@ pub enum Update {
     /// All that is wrong with the newest save.
     Problems(Vec<Diagnostic>),
     Activity(Activity),
-    /// The files of the newest text, whenever they have been read.
+    /// The files of the newest text, whenever one may have changed.
     Files(Vec<Arc<File>>),
     PresetsChanged,
     VideoFrame,
@@ -275,7 +275,8 @@ impl Worker {
         let holds = |texts: &[Arc<Source>]| {
             texts.split_first().is_some_and(|(own, backdrops)| own.same_as(&source) && backdrops.iter().all(is_current))
         };
-        if holds(&self.texts) {
+        let is_same = holds(&self.texts);
+        if is_same {
             self.versions.follow_files(&self.look, saved_at);
         } else {
             let known = self.recent.iter().position(|report| holds(&report.sources)).map(|at| self.recent.remove(at));
@@ -305,7 +306,10 @@ impl Worker {
         }
         // Before the housekeeping below, which the user should not wait for.
         self.advance();
-        (self.send)(Update::Files(self.texts.iter().flat_map(|text| text.files()).collect()));
+        // A file may have changed behind its unsaved text.
+        if !is_same || !self.options.unsaved.is_empty() {
+            (self.send)(Update::Files(self.texts.iter().flat_map(|text| text.files()).collect()));
+        }
         self.watch_sources();
     }
 
