@@ -2,7 +2,7 @@
 
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Geometry, Memory, Work};
+use crate::effect::{Content, Geometry, Memory, Threads, Work};
 use crate::gpu::{Gpu, Loaded};
 use crate::params::Inputs;
 
@@ -24,8 +24,15 @@ pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
 /// Only for effects whose work shrinks with the picture, and that keep nothing from frame to frame.
 pub fn trial_size(program: &Program, size: [u32; 2], seconds: f64) -> Option<[u32; 2]> {
     let effect = &program.effect;
-    let scales = effect.memory == Memory::None
-        && effect.all_passes().all(|(_, pass)| pass.writes_screen && pass.raster().is_some_and(|raster| raster.covers));
+    let scales = effect.memory == Memory::None && effect.all_passes().all(|(layer, pass)| {
+        pass.writes_screen
+            && match &pass.work {
+                Work::Raster(raster) => raster.covers,
+                Work::Compute(threads) => {
+                    matches!(threads, Threads::Over(name) if layer.resources[name].content() == Some(&Content::Screen))
+                }
+            }
+    });
     let (shrink, is_guarded) = ((seconds / LIVE_SECONDS).sqrt(), program.jobs.iter().any(|job| job.pipeline.reports));
     let trial = size.map(|side| (f64::from(side) / shrink) as u32);
     (scales && is_guarded && shrink >= 4.0 && trial[0].min(trial[1]) >= 16).then_some(trial)

@@ -189,3 +189,43 @@ fn a_number_is_dragged_and_becomes_a_slider() {
         assert_eq!(color_of(text(&panel)), [51; 3]);
     }
 }
+
+#[test]
+fn no_keys_or_drags_upset_the_editor_and_undo_takes_them_all_back() {
+    let original = format!("/* →\r\n\t-1.5e-3 \u{a0}*/{}", shader("é: f32,", "0.5, .25f, 1 - 2"));
+    let (mut panel, mut random) = (editor(&original), fastrand::Rng::with_seed(11));
+    let keys = [
+        Key::ArrowLeft,
+        Key::ArrowRight,
+        Key::ArrowUp,
+        Key::PageDown,
+        Key::Home,
+        Key::End,
+        Key::Enter,
+        Key::Tab,
+        Key::Slash,
+        Key::Backspace,
+        Key::Delete,
+        Key::Z,
+    ];
+    let code = panel.get_by_label("Code").rect();
+    for _ in 0..400 {
+        let at = code.min + vec2(random.f32() * 250.0, 4.0 + random.f32() * 150.0);
+        match random.usize(..8) {
+            0 => panel
+                .event(egui::Event::Paste(["→\r\n", "/*", "*/", "-", "1e", "9.", "\r", "@"][random.usize(..8)].into())),
+            1 => panel.hover_at(at),
+            2 => panel.drag_at(at),
+            3 => panel.drop_at(at),
+            _ => panel.key_press_modifiers(
+                [Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND][random.usize(..3)],
+                keys[random.usize(..keys.len())],
+            ),
+        }
+        panel.step();
+    }
+    let document = &mut panel.state_mut().interface.editor.documents[0];
+    assert!(document.revision() > 50);
+    while document.undo(false).is_some() {}
+    assert_eq!(document.text(), original);
+}

@@ -18,6 +18,8 @@ use crate::support::{Folder, effect, eventually, gpu, plain, shader};
 fn both_guards() -> [Gpu; 2] {
     let mut polling = gpu();
     (polling.driver.software, polling.limits.loop_rounds) = (false, Some(20_000));
+    // However busy the machine is, these loops must run out of rounds and not of time.
+    polling.limits.frame_seconds = Some(60.0);
     [gpu(), polling]
 }
 
