@@ -7,7 +7,29 @@ use include_dir::{Dir, include_dir};
 
 use crate::diagnostic::File;
 
-static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
+macro_rules! examples {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../shaders/", $name, ".wgsl")))),*]
+    };
+}
+
+/// By name, since their folder may also hold the user's screenshots and recordings, which must not be built in.
+static EXAMPLES: &[(&str, &str)] = examples!(
+    "bloom",
+    "life",
+    "lighting",
+    "partial_lighting",
+    "particles",
+    "pulse",
+    "rain",
+    "ripples",
+    "sculpture",
+    "starter",
+    "water",
+    "wind",
+    "zigzag"
+);
+static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/lib");
 static PRESETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
 /// The example that a new effect starts from.
@@ -19,12 +41,12 @@ fn files_in(folder: Option<&'static Dir>) -> impl Iterator<Item = (&'static str,
 }
 
 pub fn library_names() -> Vec<&'static str> {
-    files_in(SHADERS.get_dir("lib")).map(|(name, _)| name).collect()
+    files_in(Some(&LIBRARY)).map(|(name, _)| name).collect()
 }
 
 pub fn library_file(name: &str) -> Option<Arc<File>> {
     let wanted = name.strip_suffix(".wgsl").unwrap_or(name);
-    let (name, text) = files_in(SHADERS.get_dir("lib")).find(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
+    let (name, text) = files_in(Some(&LIBRARY)).find(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
     Some(File::new(format!("<{name}>"), text))
 }
 
@@ -35,7 +57,7 @@ pub fn is_library(path: &Path) -> bool {
 
 /// Each example's name and text.
 pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
-    files_in(Some(&SHADERS))
+    EXAMPLES.iter().copied()
 }
 
 /// The name and text of each of an example's presets.
