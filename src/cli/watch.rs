@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Reported;
 use super::interrupt::Interrupt;
 use super::options::Start;
-use crate::diagnostic;
+use crate::diagnostic::{self, Diagnostic};
 use crate::export::{Exporter, Job, Script, Settings};
 use crate::live::Session;
 
@@ -36,8 +36,8 @@ pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
         match (written, drawn.replace((program.clone(), values.clone()))) {
             (Err(error), _) if error.is::<Reported>() => return Err(error),
             // It would fail the same way at every save.
-            (Err(error), None) => return Err(error),
-            (Err(error), Some(_)) => _ = super::report(&error),
+            (Err(error), None) if !is_in_the_text(&error) => return Err(error),
+            (Err(error), _) => _ = super::report(&error),
             (Ok(()), _) => {
                 if let Some(reload) = session.frame_finished() {
                     diagnostic::say(format_args!("wrote {} in {reload}", settings.output.path.display()));
@@ -46,4 +46,9 @@ pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Such as an endless loop, which a save can mend.
+fn is_in_the_text(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Diagnostic>().is_some_and(|problem| !problem.place().file.text.is_empty())
 }

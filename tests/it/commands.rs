@@ -197,5 +197,10 @@ fn an_endless_loop_fails_a_render_and_writes_nothing() {
         let (status, _, error) = run(&folder, &format!("render a.wgsl -o {output} {options}"));
         assert!(status == 1 && error.contains("a.wgsl:3:1") && !folder.path(output).exists(), "{options}: {error}");
     }
+    let log = std::fs::File::create(folder.path("log")).unwrap();
+    let _watching = Running(command(&folder, "render a.wgsl -o a.png --size 4x4 --watch").stderr(log).spawn().unwrap());
+    eventually("the error", || folder.read("log").contains("did not end"));
+    folder.write("a.wgsl", plain("uv, 0"));
+    eventually("the picture", || folder.path("a.png").exists());
     assert!(run(&folder, "render a.wgsl -o a.png --adapter nothing").2.contains("no adapter matches `nothing`"));
 }
