@@ -16,11 +16,13 @@ pub const FRAGMENTS: u32 = 8;
 /// Each has this many entries in order. Past them it keeps only the last value of each part, in the spare ones.
 pub const IN_ORDER: u32 = 8192;
 pub const ENTRIES: u32 = IN_ORDER + 4096;
-/// Four words of value, the site and part, and the entry's number from 1. The log's header is as long.
+/// Four words of value, the site and part, and the entry's number from 1.
 pub const ENTRY_BYTES: usize = 32;
+/// The count of fragments, padded no more than an entry needs: naga's GLSL would leave out any further padding.
+pub const HEADER_BYTES: usize = 16;
 pub const PART_BITS: u32 = 8;
 /// With room for one more fragment, where any further ones go.
-pub const LOG_BYTES: usize = ENTRY_BYTES * (1 + ((FRAGMENTS + 1) * ENTRIES) as usize);
+pub const LOG_BYTES: usize = HEADER_BYTES + ENTRY_BYTES * ((FRAGMENTS + 1) * ENTRIES) as usize;
 
 /// The stores to the log that a driver can compile in a few seconds: a GPU's, and a software one.
 const MOST_STORES: [usize; 2] = [4000, 250];
@@ -89,8 +91,12 @@ impl Log {
         let entries =
             ir::add_type(module, TypeInner::Array { base: entry, size: naga::ArraySize::Dynamic, stride: size });
         let space = AddressSpace::Storage { access: naga::StorageAccess::LOAD | naga::StorageAccess::STORE };
-        let log =
-            ir::add_global(module, structure(&[(atomic, 0), (entries, size)], 2 * size), space, Some(PROBE_BINDING));
+        let log = ir::add_global(
+            module,
+            structure(&[(atomic, 0), (entries, HEADER_BYTES as u32)], HEADER_BYTES as u32 + size),
+            space,
+            Some(PROBE_BINDING),
+        );
         let variables = |id| {
             (
                 id,

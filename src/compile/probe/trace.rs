@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::log::{ENTRIES, ENTRY_BYTES, FRAGMENTS, IN_ORDER, PART_BITS};
+use super::log::{ENTRIES, ENTRY_BYTES, FRAGMENTS, HEADER_BYTES, IN_ORDER, PART_BITS};
 use super::sites::{Role, Site};
 use crate::effect::Scalar;
 
@@ -54,7 +54,7 @@ impl Trace {
                 .collect::<Vec<_>>()
         };
         let fragments =
-            log[ENTRY_BYTES..].chunks(ENTRIES as usize * ENTRY_BYTES).take(word(log, 0).min(FRAGMENTS) as usize);
+            log[HEADER_BYTES..].chunks(ENTRIES as usize * ENTRY_BYTES).take(word(log, 0).min(FRAGMENTS) as usize);
         let is_kept = |events: &Vec<Event>| events.iter().all(|event| sites[event.site].role != Role::Discard);
         let events = fragments.map(decode).max_by_key(is_kept).unwrap_or_default();
         let mut by_site = vec![Vec::new(); sites.len()];
