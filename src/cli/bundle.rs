@@ -13,8 +13,9 @@ use crate::source::disk;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// An effect, or another tool's shader
     file: PathBuf,
-    /// Its ending picks the language: .wgsl, .glsl (or .frag, .vert, .comp for one stage), .hlsl, .metal, .spv
+    /// The file to write. Its ending picks the language: .wgsl, .glsl (or .frag, .vert, .comp for one stage), .hlsl, .metal, .spv
     #[arg(short, long, value_name = "OUT", value_parser = output)]
     output: PathBuf,
     /// Make the parameters constants. --preset and --set imply it
@@ -22,7 +23,7 @@ pub struct Args {
     bake: bool,
     #[command(flatten)]
     chosen: Chosen,
-    /// 330 to 460, or 300es to 320es
+    /// For GLSL: 330 to 460, or 300es to 320es
     #[arg(long, value_name = "VERSION", default_value = "450", value_parser = version)]
     glsl_version: glsl::Version,
     #[command(flatten)]

@@ -19,6 +19,7 @@ pub struct Args {
     /// Effects, or folders of them
     #[arg(required = true)]
     paths: Vec<PathBuf>,
+    /// How to print the problems
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
     #[command(flatten)]

@@ -18,7 +18,7 @@ pub struct Args {
     /// Another tool's shader, or a folder of Shadertoy's tabs
     file: PathBuf,
     /// The folder to write the effect and its files into. Nothing there is overwritten
-    #[arg(short, long, value_name = "DIR", default_value = ".")]
+    #[arg(short, long, value_name = "DIR", default_value = ".", value_hint = clap::ValueHint::DirPath)]
     output: PathBuf,
     /// What compute.toys' SCREEN_WIDTH and SCREEN_HEIGHT become
     #[arg(long, value_name = "WxH", value_parser = options::size, default_value = "1280x720")]

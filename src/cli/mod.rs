@@ -2,7 +2,9 @@
 
 mod bundle;
 mod check;
+mod completions;
 mod folders;
+mod help;
 mod import;
 mod interrupt;
 mod new;
@@ -19,23 +21,14 @@ use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::{self, Effect, Report};
 
-const EXAMPLES: &str = "\
-Examples:
-  shaderlive                        open the examples
-  shaderlive new glow               write glow.wgsl, to start from
-  shaderlive glow.wgsl              show it, and again at each save
-  shaderlive sea.glsl               the same for a Shadertoy, compute.toys or glslViewer shader
-  shaderlive render glow.wgsl -o glow.png --size 1920x1080 --set speed=2
-  shaderlive render glow.wgsl -o glow.mp4 --duration 5";
-
 /// Live-code WGSL effects: save a shader, see it at once, tune it, keep the look.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = help::WINDOW)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -46,17 +39,26 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Draw an effect into a file, without a window
+    #[command(after_help = help::RENDER)]
     Render(Box<render::Args>),
     /// Report what is wrong with effects and their presets; needs no GPU
+    #[command(after_help = help::CHECK)]
     Check(check::Args),
     /// Print an effect's parameters, resources and passes as JSON, or its uniforms as Rust; needs no GPU
+    #[command(after_help = help::REFLECT)]
     Reflect(reflect::Args),
     /// Write a new effect to start from
+    #[command(after_help = help::NEW)]
     New(new::Args),
     /// Write another tool's shader as an effect to edit
+    #[command(after_help = help::IMPORT)]
     Import(import::Args),
     /// Write an effect as one file of WGSL, GLSL, HLSL, MSL or SPIR-V
+    #[command(after_help = help::BUNDLE)]
     Bundle(bundle::Args),
+    /// Print the script that makes a shell complete these commands
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(completions::Args),
 }
 
 /// A failure whose problems have been printed already.
@@ -83,6 +85,11 @@ impl Reported {
     }
 }
 
+/// The commands and their options, with their help.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 /// Runs the command line, and ends the process.
 pub fn run() -> ! {
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
@@ -98,6 +105,7 @@ pub fn run() -> ! {
         Some(Command::Import(args)) => off_main_thread(move || import::run(&args)),
         Some(Command::Bundle(args)) => off_main_thread(move || bundle::run(&args)),
         Some(Command::New(args)) => new::run(&args),
+        Some(Command::Completions(args)) => completions::run(&args, command()),
         None => window::run(cli.window),
     };
     exit(outcome.map_or_else(|error| report(&error), |()| 0))

@@ -11,29 +11,32 @@ use crate::gpu::{Choice, Gpu};
 use crate::params::{Assignment, Look, Tuning};
 
 const LARGEST_SIDE: u32 = 16_384;
+const VALUES: &str = "Values";
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Start {
     /// Start from this preset of the effect, or from this file
-    #[arg(long, value_name = "NAME|FILE")]
+    #[arg(long, value_name = "NAME|FILE", help_heading = VALUES)]
     preset: Option<PathBuf>,
     /// Set a parameter, as in @default: --set tint=1,0.5,0. May be repeated
-    #[arg(long, value_name = "NAME=VALUE")]
+    #[arg(long, value_name = "NAME=VALUE", help_heading = VALUES)]
     set: Vec<Assignment>,
     /// The backdrop, in place of the effect's own: an image, a video, an effect, <pool>, <street>, <hills>, camera or none
-    #[arg(long, value_name = "X", allow_hyphen_values = true)]
+    #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = VALUES)]
     over: Option<PathBuf>,
     /// The sound, in place of the effect's own: a file, beat, input (the microphone) or silence
     #[arg(long, value_name = "X", value_parser = |text: &str| format!("{SOUND}={text}").parse::<Assignment>(), allow_hyphen_values = true)]
+    #[arg(value_hint = clap::ValueHint::FilePath, help_heading = VALUES)]
     audio: Option<Assignment>,
     /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
-    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = Choice::HEADING)]
     max_memory: Option<u64>,
     /// The most loop rounds for one pixel, vertex or thread [default: 1000000; 65000 on a software driver]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 31))]
+    #[arg(help_heading = Choice::HEADING)]
     loop_budget: Option<u32>,
     /// The most time for one frame [default: 1.5; more for large exports, and on a software driver]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = Choice::HEADING)]
     frame_budget: Option<f64>,
     #[command(flatten)]
     reading: Reading,

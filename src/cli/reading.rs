@@ -12,13 +12,15 @@ use crate::params::{Assignment, Look, Tuning, Values};
 use crate::source::dialect::Dialect;
 use crate::source::{Options, Source, folder};
 
+const HEADING: &str = "Reading the shader";
+
 #[derive(Clone, Default, clap::Args)]
 pub struct Reading {
     /// Whose conventions the shader follows [default: told from the file]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum, ignore_case = true, help_heading = HEADING)]
     pub dialect: Option<Dialect>,
     /// Another folder to look for includes in, such as a copy of compute.toys' library. May be repeated
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath, help_heading = HEADING)]
     include_dir: Vec<PathBuf>,
 }
 

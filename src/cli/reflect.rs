@@ -13,7 +13,9 @@ use crate::params::Values;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// An effect, or another tool's shader
     file: PathBuf,
+    /// What to print
     #[arg(long, value_enum, default_value = "json")]
     format: Format,
     #[command(flatten)]

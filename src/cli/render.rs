@@ -19,17 +19,19 @@ use crate::source::{Options, Source, folder};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// An effect, or another tool's shader
     file: PathBuf,
-    /// Its name picks the format: a.png, a.exr, a_%04d.png, a_%04d.exr, a.gif, a.mp4, a.webm or a.mov (ProRes)
+    /// The file to write. Its name picks the format: a.png, a.exr, a_%04d.png, a_%04d.exr, a.gif, a.mp4, a.webm or a.mov (ProRes)
     #[arg(short, long, value_name = "OUT", value_parser = |text: &str| Output::new(text), allow_hyphen_values = true, required_unless_present = "pick")]
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     output: Option<Output>,
-    /// In pixels [default: that of the video or image behind the effect, or 1280x720]
+    /// The size in pixels [default: that of the video or image behind the effect, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = |text: &str| options::size_up_to(text, LARGEST_SIDE))]
     size: Option<[u32; 2]>,
-    /// Of the picture, or of the first frame, in seconds
+    /// The time of the picture, or of the first frame, in seconds
     #[arg(long, value_name = "T", default_value = "0", value_parser = options::number, allow_negative_numbers = true)]
     time: f64,
-    /// In seconds [default: that of the video behind the effect, or of its sound, or 10]
+    /// The length in seconds [default: that of the video behind the effect, or of its sound, or 10]
     #[arg(long, value_name = "S", value_parser = options::seconds)]
     duration: Option<f64>,
     /// Only these frames, counted from time 0: A is included, and B is not

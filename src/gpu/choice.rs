@@ -17,10 +17,10 @@ pub enum Backend {
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Choice {
     /// The graphics API [default: the platform's own, or gl if that has no adapter]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, help_heading = Choice::HEADING)]
     pub backend: Option<Backend>,
     /// The graphics adapter: part of its name, or its number. One that matches none lists them
-    #[arg(long, value_name = "NAME|N")]
+    #[arg(long, value_name = "NAME|N", help_heading = Choice::HEADING)]
     pub adapter: Option<String>,
 }
 
@@ -29,6 +29,8 @@ pub trait Target: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'stat
 impl<T: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static> Target for T {}
 
 impl Choice {
+    pub const HEADING: &str = "The device and its limits";
+
     pub fn headless(&self) -> Result<Gpu> {
         self.first_that_works(|descriptor| self.open(wgpu::Instance::new(descriptor), None))
     }

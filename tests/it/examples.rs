@@ -106,17 +106,3 @@ fn every_example_draws_and_its_presets_look_different() {
         }
     }
 }
-
-#[test]
-fn the_wgsl_in_the_docs_is_clean() {
-    let pages =
-        folder::files_in(shaders().parent().unwrap(), 2, |path| path.extension().is_some_and(|ending| ending == "md"));
-    let pages: Vec<_> = pages.iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
-    let blocks: Vec<_> = pages
-        .iter()
-        .flat_map(|page| page.split("```wgsl\n").skip(1))
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect();
-    assert!(blocks.len() > 2);
-    blocks.into_iter().for_each(|block| drop(effect(block)));
-}

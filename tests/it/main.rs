@@ -8,6 +8,7 @@ mod support;
 mod annotations;
 mod commands;
 mod dialects;
+mod docs;
 mod drafts;
 mod editing;
 mod engines;
