@@ -15,7 +15,7 @@ mod reading;
 mod reflect;
 mod render;
 mod watch;
-mod window;
+pub mod window;
 
 use std::io::Write;
 use std::sync::Arc;

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
-use winit::event_loop::EventLoopProxy;
 
+use super::Waker;
 use crate::cli::interrupt::Interrupt;
 use crate::cli::options;
 use crate::diagnostic;
@@ -75,13 +75,13 @@ pub struct Desk {
     writing: usize,
     notices: (Sender<Result<String>>, Receiver<Result<String>>),
     interrupt: Interrupt,
-    waker: EventLoopProxy<()>,
+    waker: Waker,
 }
 
 impl Desk {
-    pub fn new(args: &Args, gpu: &Gpu, waker: &EventLoopProxy<()>) -> Result<Self> {
+    pub fn new(args: &Args, gpu: &Gpu, waker: &Waker) -> Result<Self> {
         let wake = waker.clone();
-        let mut rig = Rig::new(move || _ = wake.send_event(()));
+        let mut rig = Rig::new(move || wake());
         (rig.camera_name, rig.switches.fade) = (args.camera.clone().flatten(), args.fade.unwrap_or(rig.switches.fade));
         if let Some(address) = args.osc {
             diagnostic::say(format_args!("listening for OSC on {}", rig.listen(address)?));
@@ -232,7 +232,8 @@ impl Desk {
             let tell = &mut |now| {
                 *progress.lock() = Some(now);
                 if shown_at.elapsed() > PROGRESS_EVERY {
-                    (shown_at, _) = (Instant::now(), waker.send_event(()));
+                    shown_at = Instant::now();
+                    waker();
                 }
             };
             let exported = gpu.aside().and_then(|gpu| {
@@ -253,7 +254,7 @@ impl Desk {
         self.interrupt.defer(true);
         self.threads.push(crate::effect::spawn("export", move || {
             let _ = notices.send(work());
-            let _ = waker.send_event(());
+            waker();
         })?);
         self.writing += 1;
         Ok(())

@@ -6,14 +6,16 @@ mod catalog;
 mod desk;
 mod editor;
 mod pacer;
+mod studio;
 mod workshop;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use super::options::{self, Start};
@@ -21,7 +23,11 @@ use crate::diagnostic;
 use crate::export::{Output, Settings};
 use crate::source::disk;
 use app::App;
-use catalog::Catalog;
+pub use catalog::Catalog;
+pub use studio::{Studio, Surroundings};
+
+/// Asks for [`Studio::woken`] to be called. Any thread may.
+pub type Waker = Arc<dyn Fn() + Send + Sync>;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,14 +67,16 @@ pub fn run(args: Args) -> Result<()> {
         let settings = Settings { size: args.size, ..Settings::new(Output::plain(output)) };
         return super::watch::run(&catalog.current, &args.start, &settings);
     };
-    let mut handler = Handler { waiting: Some((args, catalog, event_loop.create_proxy())), app: Ok(None) };
+    let proxy = event_loop.create_proxy();
+    let mut handler =
+        Handler { waiting: Some((args, catalog, Arc::new(move || _ = proxy.send_event(())))), app: Ok(None) };
     event_loop.run_app(&mut handler)?;
     handler.app.map(|app| app.into_iter().for_each(App::close))
 }
 
 /// winit only hands out a window once its loop runs.
 struct Handler {
-    waiting: Option<(Args, Catalog, EventLoopProxy<()>)>,
+    waiting: Option<(Args, Catalog, Waker)>,
     app: Result<Option<App>>,
 }
 

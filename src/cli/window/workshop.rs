@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
-use winit::event_loop::EventLoopProxy;
 
+use super::Waker;
 use crate::cli::folders;
 use crate::gpu::Gpu;
 use crate::live::{Inspector, Journal, Player, Session};
@@ -92,7 +92,7 @@ impl Workshop {
         inspect: &Inspect,
         session: &Session,
         player: &mut Player,
-        (gpu, waker): (&Gpu, &EventLoopProxy<()>),
+        (gpu, waker): (&Gpu, &Waker),
     ) -> Result<()> {
         if !inspect.is_open {
             (self.inspector, player.executor.taps, player.probed) = Default::default();
@@ -100,7 +100,7 @@ impl Workshop {
         }
         if self.inspector.is_none() {
             let waker = waker.clone();
-            self.inspector = Some(Inspector::new(gpu, move || _ = waker.send_event(()))?);
+            self.inspector = Some(Inspector::new(gpu, move || waker())?);
         }
         if let (Some(inspector), Some(program)) = (&mut self.inspector, session.program()) {
             inspector.prepare(&inspect.inspection, program, player);

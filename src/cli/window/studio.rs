@@ -1,0 +1,262 @@
+//! All that the window does in a frame, without the window: the effect, the interface, and the user's commands.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::catalog::Catalog;
+use super::desk::Desk;
+use super::workshop::Workshop;
+use super::{Args, Waker, editor};
+use crate::cli::options::Start;
+use crate::cli::{folders, tell_changes};
+use crate::diagnostic::{self, Diagnostic};
+use crate::gpu::Gpu;
+use crate::live::{Player, Reload, Session};
+use crate::params::state::StateFile;
+use crate::render::Thumbnail;
+use crate::ui::{self, Command, Interface, View};
+
+/// What a frame needs to know of the window.
+pub struct Surroundings<'a> {
+    pub egui: &'a egui::Context,
+    pub input: egui::RawInput,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub thumbnails: &'a ui::Thumbnails,
+    pub frame_time: Option<Duration>,
+    pub fullscreen: bool,
+}
+
+pub struct Studio {
+    pub interface: Interface,
+    pub catalog: Catalog,
+    pub session: Session,
+    pub player: Player,
+    /// When a frame is wanted, if the clock does not want one anyway.
+    pub repaint_at: Option<Instant>,
+    start: Start,
+    gpu: Gpu,
+    problems: Vec<Diagnostic>,
+    desk: Desk,
+    workshop: Workshop,
+    waker: Waker,
+}
+
+impl Studio {
+    pub fn new(gpu: Gpu, args: &Args, catalog: Catalog, waker: Waker) -> Result<Self> {
+        // First, so that the effect compiles while the rest is set up.
+        let session = open_session(&gpu, &catalog.current, &args.start, &waker)?;
+        let mut desk = Desk::new(&args.desk, &gpu, &waker)?;
+        desk.enter(&session)?;
+        let mut interface = Interface::default();
+        interface.panel_hidden = args.no_panel;
+        Ok(Self {
+            interface,
+            catalog,
+            session,
+            player: Player::new(gpu.clone()),
+            repaint_at: Some(Instant::now()),
+            start: args.start.clone(),
+            gpu,
+            problems: Vec::new(),
+            desk,
+            workshop: Workshop::default(),
+            waker,
+        })
+    }
+
+    /// Finishes what is being written.
+    pub fn close(&mut self) {
+        self.session.close_state();
+        self.desk.close();
+        self.workshop = Workshop::default();
+    }
+
+    /// Goes on with a new device in place of a lost one.
+    pub(super) fn move_to(&mut self, gpu: Gpu) -> Result<()> {
+        let waker = self.waker.clone();
+        self.session.move_to(&gpu, &self.catalog.current, move || waker())?;
+        self.player.move_to(gpu.clone());
+        self.workshop.leave_device();
+        self.gpu = gpu;
+        self.desk.move_to(&self.gpu, &self.session)
+    }
+
+    /// Takes in what other threads have sent.
+    pub fn woken(&mut self) {
+        self.take_notices();
+        // Or a probe is ready.
+        if self.session.update() || self.interface.inspect.is_open {
+            self.gather_problems();
+            self.repaint_at = Some(Instant::now());
+        }
+    }
+
+    fn take_notices(&mut self) {
+        if let Some(notices) = self.desk.update(&mut self.session) {
+            self.repaint_at = Some(Instant::now());
+            for notice in notices {
+                notice.iter().for_each(diagnostic::say);
+                self.tell(notice.map(Some));
+            }
+        }
+    }
+
+    fn gather_problems(&mut self) {
+        let problems = self.session.problems().chain(self.player.problem());
+        // Half-typed text in the editor is not for the terminal.
+        if self.interface.editor.has_unsaved() {
+            self.problems = problems.cloned().collect();
+        } else {
+            tell_changes(&mut self.problems, problems);
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        !self.player.clock.is_paused() && self.session.program().is_some()
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.is_running() || self.desk.wants_frames(&self.session)
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.desk.is_interrupted()
+    }
+
+    /// Runs the interface, obeys it, and submits the picture.
+    /// Returns what egui painted, and the commands that only a window can obey.
+    pub fn draw(&mut self, surroundings: Surroundings, started: Instant) -> (egui::FullOutput, Vec<Command>) {
+        self.take_notices();
+        self.session.update();
+        self.gather_problems();
+
+        let opened = self.workshop.open_files(&mut self.interface.editor, &self.session);
+        self.tell(opened);
+        let room = surroundings.size;
+        let (painted, mut output) = self.run_interface(surroundings);
+        self.workshop.share_edits(&self.interface.editor, &mut self.session);
+        let delay = painted.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        self.repaint_at =
+            if output.commands.is_empty() { delay.and_then(|delay| started.checked_add(delay)) } else { Some(started) };
+        for command in output.commands.extract_if(.., |it| !matches!(it, Command::ToggleFullscreen | Command::Quit)) {
+            let outcome = self.obey(command);
+            self.tell(outcome);
+        }
+
+        let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
+        let had_problem = self.player.problem().cloned();
+        self.desk.before_frame(&mut self.session, started, !self.interface.panel_hidden && had_problem.is_none());
+        self.session.resize(size);
+        let prepared = self.workshop.before_frame(
+            &self.interface.inspect,
+            &self.session,
+            &mut self.player,
+            (&self.gpu, &self.waker),
+        );
+        self.tell(prepared.map(|()| None));
+        self.player.draw(&self.session, started, size, output.mouse);
+        let captured = self.desk.after_frame(&self.session, &self.player, started);
+        self.tell(captured.map(|()| None));
+        if had_problem.as_ref() != self.player.problem() {
+            self.repaint_at = Some(started);
+        }
+        (painted, output.commands)
+    }
+
+    /// Records them afresh, unless none can be seen.
+    pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Vec<Thumbnail>> {
+        (!self.interface.panel_hidden || self.interface.inspect.is_open)
+            .then(|| self.player.executor.thumbnails(encoder))
+    }
+
+    /// Call it once the frame is on the screen. Returns the reload that it was the first to show.
+    pub fn presented(&mut self) -> Option<Reload> {
+        let again = self.workshop.after_frame(&mut self.interface.inspect, &self.player);
+        let reload = self.session.frame_finished();
+        self.repaint_at = self.repaint_at.into_iter().chain(again).chain(reload.map(|_| Instant::now())).min();
+        reload
+    }
+
+    fn run_interface(&mut self, surroundings: Surroundings) -> (egui::FullOutput, ui::Output) {
+        let Surroundings { egui, input, thumbnails, frame_time, fullscreen, .. } = surroundings;
+        let view = View {
+            path: &self.catalog.current,
+            folder: &self.catalog.folder,
+            effects: &self.catalog.effects,
+            tuning: self.session.tuning(),
+            clock: &self.player.clock,
+            problems: &self.problems,
+            thumbnails,
+            desk: &self.desk.view(&self.session),
+            status: self.session.status(),
+            frame_time,
+            fullscreen,
+        };
+        let mut output = ui::Output::default();
+        // egui may run a second pass to settle its layout; the first one's commands still count.
+        let painted = egui.run_ui(input, |ui| {
+            let earlier = std::mem::replace(&mut output, self.interface.show(ui, &view));
+            output.commands.splice(0..0, earlier.commands);
+        });
+        (painted, output)
+    }
+
+    /// Returns what to tell the user.
+    pub fn obey(&mut self, command: Command) -> Result<Option<String>> {
+        match command {
+            Command::Edit(edit) => return Ok(self.session.edit(edit)?),
+            Command::File(command, path) => return Workshop::obey(command, &path, &mut self.interface.editor),
+            Command::Transport(transport) => self.player.transport(transport),
+            Command::Open(path) => self.open(&path)?,
+            Command::OpenNeighbour(step) => self.catalog.neighbour(step).map_or(Ok(()), |path| self.open(&path))?,
+            Command::ListEffects => self.catalog.list(),
+            Command::OpenInEditor(place) => editor::open(&place)?,
+            Command::Key(code, down) => self.player.keyboard.set(code, down),
+            Command::ReleaseKeys => self.player.keyboard.release_all(),
+            Command::Screenshot => self.desk.screenshot(&self.catalog.current, &self.player)?,
+            Command::Desk(command) => self.desk.obey(command, &self.catalog.current, &self.session, &self.player)?,
+            Command::ToggleFullscreen | Command::Quit => {}
+        }
+        Ok(None)
+    }
+
+    pub(super) fn tell(&mut self, outcome: Result<Option<String>>) {
+        match outcome {
+            Ok(None) => return,
+            Ok(Some(notice)) => self.interface.toasts.tell(notice),
+            Err(error) => {
+                crate::cli::report(&error);
+                let problem = error.downcast_ref::<Diagnostic>();
+                self.interface.toasts.fail(problem.map_or_else(|| format!("{error:#}"), Diagnostic::summary));
+            }
+        }
+        self.repaint_at = Some(Instant::now());
+    }
+
+    fn open(&mut self, path: &Path) -> Result<()> {
+        let catalog = self.catalog.moved_to(path)?;
+        if catalog.current != self.catalog.current {
+            let session = open_session(&self.gpu, &catalog.current, &self.start.for_another(), &self.waker)?;
+            let mut old = std::mem::replace(&mut self.session, session);
+            old.close_state();
+            // Dropping it waits for its builds.
+            std::thread::spawn(move || drop(old));
+            self.player = Player::new(self.gpu.clone());
+            self.interface.leave_effect();
+            self.workshop = Workshop::default();
+            self.desk.enter(&self.session)?;
+        }
+        self.catalog = catalog;
+        Ok(())
+    }
+}
+
+fn open_session(gpu: &Gpu, path: &Path, start: &Start, waker: &Waker) -> Result<Session> {
+    let opened = folders::state().and_then(|folder| Ok(StateFile::open(&folder, path)?));
+    let (state, look) = opened.inspect_err(|error| _ = crate::cli::report(error)).ok().unzip();
+    let waker = waker.clone();
+    Session::open(gpu, path, start.resuming(path, look.unwrap_or_default())?, state, move || waker())
+}
