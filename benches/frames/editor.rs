@@ -86,7 +86,7 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     let path = &folder.join("long.wgsl");
     std::fs::write(path, head + &(0..LINES / 5).map(function).collect::<String>())?;
     let (mut document, mut interface, egui) = (Document::open(path), Interface::default(), egui::Context::default());
-    let journal = Journal::open(folder, &mut document)?;
+    let journal = Journal::open(folder, &mut document, || ());
     ui::install(&egui);
     interface.editor.is_open = true;
     interface.editor.documents.push(document);

@@ -5,6 +5,7 @@ mod footprint;
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
 mod scene;
+mod soak;
 mod trial;
 
 use std::thread::sleep;
@@ -38,7 +39,7 @@ struct Args {
     /// Seconds between saves [default: twice the viewer's start-up, and 1.1 at least]
     #[arg(long)]
     pause: Option<f64>,
-    /// Measure `check`, idle load and memory instead
+    /// Measure `check`, idle load, and memory over 10,000 saves instead
     #[arg(long)]
     footprint: bool,
     /// `cargo bench` passes it

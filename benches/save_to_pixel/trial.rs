@@ -12,7 +12,7 @@ use crate::dialect::{file_name, rewrite};
 use crate::harness::{Running, Save, Screen};
 use crate::scene::{Edit, Scene, Size};
 
-const TIMEOUT: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A viewer that is showing a scene.
 pub struct Trial {
@@ -20,9 +20,9 @@ pub struct Trial {
     pub screen: Screen,
     scene: Scene,
     dialect: Dialect,
-    path: PathBuf,
+    pub path: PathBuf,
     /// A pixel that shows the marker.
-    probe: [i16; 2],
+    pub probe: [i16; 2],
     pub startup: Duration,
     _folder: tempfile::TempDir,
 }

@@ -15,8 +15,6 @@ mod spectrum;
 mod track;
 mod video;
 
-use std::time::SystemTime;
-
 pub use self::image::{Pixels, Texel, decode as decode_image};
 pub use camera::Camera;
 pub use clip::Clip;
@@ -29,6 +27,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind, Space};
 use crate::params::Values;
 use crate::params::sky::Harmonics;
+use crate::source::disk::Stamp;
 
 /// For one image or model file.
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -47,16 +46,12 @@ pub struct Request {
     pub kind: SlotKind,
     /// Whether a model is scaled to lie from -1 to 1, like the mesh that it replaces.
     fit: bool,
-    /// When the file last changed, and its length.
-    stamp: Option<(SystemTime, u64)>,
+    stamp: Option<Stamp>,
 }
 
 impl Request {
     pub fn new(origin: Origin, kind: SlotKind, fit: bool) -> Self {
-        let stamp = origin
-            .path()
-            .and_then(|path| path.metadata().ok())
-            .and_then(|file| Some((file.modified().ok()?, file.len())));
+        let stamp = origin.path().and_then(Stamp::of);
         Self { fit: fit && kind == SlotKind::Mesh, origin, kind, stamp }
     }
 

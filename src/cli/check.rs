@@ -1,18 +1,21 @@
 //! `shaderlive check`
 
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
 use super::Reported;
 use super::reading::{self, Reading};
-use crate::assets::Order;
+use crate::assets::{Order, Request};
 use crate::diagnostic::{self, Diagnostic, Format, Place};
+use crate::effect::{self, BACKDROP, Effect, Report};
 use crate::params::preset::Preset;
-use crate::params::{Limits, Look, Shelf};
-use crate::source::{Options, dialect, disk, folder};
+use crate::params::{Limits, Look, Shelf, Values};
+use crate::source::{Options, Source, dialect, disk, folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
         problems.extend(paths.iter().flat_map(|path| check(path, &args.reading.options())));
     }
     // Effects that share an include would each report its problems.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     problems.retain(|problem| seen.insert(problem.to_string()));
 
     let mut out = BufferedStandardStream::stdout(if std::io::stdout().is_terminal() {
@@ -67,23 +70,56 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
     {
         return Preset::read(path).err().into_iter().collect();
     }
-    let mut report = reading::analyse(path, options);
-    if let Some(effect) = &report.effect {
+    let Report { effect, mut problems, .. } = reading::analyse(path, options);
+    let mut loaded = HashSet::new();
+    if let Some(effect) = &effect {
         let values = Look::default().values(effect);
-        report.problems.extend(Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0).err());
-        let files = Order::all(effect, &values).into_iter().filter(|order| order.request.origin.path().is_some());
-        report.problems.extend(
-            files.filter_map(|order| {
-                order.request.load(|| ()).err().map(|reason| order.failure(&order.request, &reason))
-            }),
-        );
+        problems.extend(Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0).err());
+        problems.extend(load_files(effect, &values, &mut loaded).into_iter().map(|(_, problem)| problem));
     }
-    for preset in Shelf::of(path).list() {
-        match (Preset::read(&preset), &report.effect) {
-            (Ok(preset), Some(effect)) => report.problems.extend(preset.misfits(effect)),
+    for path in Shelf::of(path).list() {
+        match (Preset::read(&path), &effect) {
+            (Ok(preset), Some(effect)) => problems.extend(check_preset(&preset, effect, &mut loaded)),
             (Ok(_), None) => {}
-            (Err(problem), _) => report.problems.push(problem),
+            (Err(problem), _) => problems.push(problem),
         }
     }
-    report.problems
+    problems
+}
+
+/// A file that it names and that does not load is an error at its name.
+fn check_preset(preset: &Preset, effect: &Arc<Effect>, loaded: &mut HashSet<Request>) -> Vec<Diagnostic> {
+    let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or(preset.place_of(BACKDROP)) {
+        Some(place) => place.clone().error(problem.message),
+        None => problem,
+    };
+    let (look, source) = (Look::with_values(preset), &effect.source);
+    let over = |backdrop| {
+        Effect::analyse(
+            Source::open(&source.root.path, &source.options),
+            Some(backdrop),
+            effect::portable_capabilities(),
+        )
+    };
+    let effect = match look.backdrop().map(over) {
+        None => effect.clone(),
+        Some(Report { effect: Some(effect), .. }) => effect,
+        Some(Report { problems, .. }) => {
+            let place =
+                |it: Diagnostic| if it.place().file.path == source.root.path { at_key(BACKDROP, it) } else { it };
+            return problems.into_iter().filter(Diagnostic::is_error).map(place).collect();
+        }
+    };
+    let failures = load_files(&effect, &look.values(&effect), loaded).into_iter();
+    preset.misfits(&effect).into_iter().chain(failures.map(|(slot, problem)| at_key(&slot, problem))).collect()
+}
+
+/// The slots whose files fail, and why. No file is loaded twice.
+fn load_files(effect: &Effect, values: &Values, loaded: &mut HashSet<Request>) -> Vec<(String, Diagnostic)> {
+    let load = |order: Order| {
+        let is_new = order.request.origin.path().is_some() && loaded.insert(order.request.clone());
+        let reason = is_new.then(|| order.request.load(|| ()).err())??;
+        Some((order.slot.clone(), order.failure(&order.request, &reason)))
+    };
+    Order::all(effect, values).into_iter().filter_map(load).collect()
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::options;
 use super::reading::{self, Reading};
-use crate::diagnostic::{self, printable};
+use crate::diagnostic::{self, Diagnostic, printable};
 use crate::source::dialect::{Wgs, main_tab};
 use crate::source::{Options, disk};
 use crate::{assets, engine};
@@ -74,21 +74,24 @@ pub fn run(args: &Args) -> Result<()> {
     for target in copies.iter().map(|(_, to)| args.output.join(to)).chain([path.clone()]) {
         ensure!(!target.exists(), "`{}` exists already, so nothing was written", target.display());
     }
-    for (from, to) in &copies {
-        let target = args.output.join(to);
-        let copied = disk::write_with(&target, |file| match Wgs::texture_named(from) {
-            Some(_) => {
-                let image = assets::decode_image(from).map_err(std::io::Error::other)?;
-                image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(std::io::Error::other)
-            }
-            None => std::io::copy(&mut std::fs::File::open(from)?, file).map(drop),
-        });
-        copied.map_err(|error| disk::failure("write", &target, &error))?;
-    }
-    disk::write(&path, format!("// {origin}\n\n{}\n", text.trim()).as_bytes())?;
+    let copied = copies.iter().try_for_each(|(from, to)| copy_file(from, &args.output.join(to)));
+    let written = copied.and_then(|()| disk::write(&path, format!("// {origin}\n\n{}\n", text.trim()).as_bytes()));
+    // They would be in the way of the next attempt.
+    written.inspect_err(|_| copies.iter().for_each(|(_, to)| _ = std::fs::remove_file(args.output.join(to))))?;
     let quoted = shlex::try_quote(&path.to_string_lossy())?.into_owned();
     diagnostic::say(format_args!("wrote {}; open it with: shaderlive {quoted}", path.display()));
     Ok(())
+}
+
+fn copy_file(from: &Path, to: &Path) -> Result<(), Diagnostic> {
+    let copied = disk::write_with(to, |file| match Wgs::texture_named(from) {
+        Some(_) => {
+            let image = assets::decode_image(from).map_err(std::io::Error::other)?;
+            image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(std::io::Error::other)
+        }
+        None => std::io::copy(&mut std::fs::File::open(from)?, file).map(drop),
+    });
+    copied.map_err(|error| disk::failure("write", to, &error))
 }
 
 /// The nearest licence file: beside the shader, or above it in its repository.

@@ -1,12 +1,11 @@
 //! `shaderlive new`, and the user's copy of the examples.
 
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
 
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic::{self, Diagnostic, Place};
 use crate::params::Shelf;
 use crate::source::{disk, embedded};
 
@@ -46,29 +45,26 @@ pub fn install_examples(folder: &Path) -> Result<PathBuf> {
 
 /// Returns false if the effect is there already. Its presets are then left alone, deleted ones too.
 fn copy_example(example: &str, text: &str, path: &Path) -> Result<bool, Diagnostic> {
-    if !create(path, text)? {
+    if path.symlink_metadata().is_ok() {
         return Ok(false);
     }
     for (backdrop, backdrop_text) in
         embedded::examples().filter(|(name, _)| text.contains(&format!("@over(\"{name}.wgsl\")")))
     {
-        copy_example(backdrop, backdrop_text, &path.with_file_name(format!("{backdrop}.wgsl")))?;
+        let beside = path.with_file_name(format!("{backdrop}.wgsl"));
+        if beside == path {
+            return Err(Place::whole(path).error(format!("`{example}` lies over `{backdrop}`, so choose another name")));
+        }
+        copy_example(backdrop, backdrop_text, &beside)?;
     }
     let shelf = Shelf::of(path);
     for (name, text) in embedded::presets_of(example) {
         create(&shelf.folder.join(format!("{name}.json")), text)?;
     }
-    Ok(true)
+    // Last, so that a copy that was cut short is finished by the next.
+    create(path, text)
 }
 
 fn create(path: &Path, text: &str) -> Result<bool, Diagnostic> {
-    let failure = |error| disk::failure("write", path, &error);
-    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failure)?;
-    match std::fs::File::create_new(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        file => {
-            let written = file.map_err(failure)?.write_all(text.as_bytes());
-            written.inspect_err(|_| _ = std::fs::remove_file(path)).map(|()| true).map_err(failure)
-        }
-    }
+    disk::exchange(path, None, Some(text.as_bytes())).map_err(|error| disk::failure("write", path, &error))
 }

@@ -9,6 +9,7 @@ use super::reading::Reading;
 use crate::effect::SOUND;
 use crate::gpu::{Choice, Gpu};
 use crate::params::{Assignment, Look, Tuning};
+use crate::source::{Options, number};
 
 const LARGEST_SIDE: u32 = 16_384;
 const VALUES: &str = "Values";
@@ -28,6 +29,9 @@ pub struct Start {
     #[arg(long, value_name = "X", value_parser = |text: &str| format!("{SOUND}={text}").parse::<Assignment>(), allow_hyphen_values = true)]
     #[arg(value_hint = clap::ValueHint::FilePath, help_heading = VALUES)]
     audio: Option<Assignment>,
+    /// Look for saves ten times a second, on a disk that sends no file events. Linux does so by itself on network and WSL mounts
+    #[arg(long)]
+    poll: bool,
     /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = Choice::HEADING)]
     max_memory: Option<u64>,
@@ -49,7 +53,7 @@ impl Start {
     pub fn for_another(&self) -> Self {
         let mut reading = self.reading.clone();
         reading.dialect = None;
-        Self { reading, ..Self::default() }
+        Self { reading, poll: self.poll, ..Self::default() }
     }
 
     pub fn gpu(&self) -> Result<Gpu> {
@@ -82,7 +86,7 @@ impl Start {
 
     fn tuning(&self, effect: &Path, look: Look, fixed: bool) -> Result<Tuning> {
         let mut tuning = Tuning::new(effect, look);
-        tuning.options = self.reading.options();
+        tuning.options = Options { poll: self.poll, ..self.reading.options() };
         tuning.start_with(self.preset.as_deref(), &[&self.set, self.audio.as_slice()].concat(), fixed)?;
         self.over.iter().for_each(|backdrop| tuning.start_over(backdrop, effect));
         Ok(tuning)
@@ -100,8 +104,12 @@ pub fn size_up_to(text: &str, largest: u32) -> Result<[u32; 2], String> {
 }
 
 pub fn number(text: &str) -> Result<f64, String> {
-    let hint = if text.contains(',') { ", with a decimal point" } else { "" };
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| format!("expected a number{hint}"))
+    let advice = number::advice(text);
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| format!("expected a number{advice}"))
 }
 
 /// Video's rates are exact only as fractions, such as 30000/1001.

@@ -15,7 +15,7 @@ use crate::diagnostic;
 use crate::effect::Effect;
 use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
 use crate::params::Mouse;
-use crate::source::{Options, Source, folder};
+use crate::source::{Options, Source, folder, number};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -104,7 +104,7 @@ fn mouse(text: &str) -> Result<Mouse, String> {
     let (x, y, down) = match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
         [x, y] => (x, y, false),
         [x, y, state] if state.eq_ignore_ascii_case("down") => (x, y, true),
-        _ => return Err("expected X,Y or X,Y,down".into()),
+        _ => return Err(format!("expected X,Y or X,Y,down{}", number::advice(text))),
     };
     Ok(Mouse::at([options::number(x)?, options::number(y)?], down))
 }

@@ -131,7 +131,11 @@ impl Annotation {
 
     /// An error that completes a sentence starting with the annotation's name.
     pub fn misuse(&self, complaint: impl std::fmt::Display) -> Diagnostic {
-        self.place.clone().error(format!("`@{}` {complaint}", self.word)).note(format!("for example: {}", self.example))
+        let advice = crate::source::number::advice(self.place.text());
+        self.place
+            .clone()
+            .error(format!("`@{}` {complaint}{advice}", self.word))
+            .note(format!("for example: {}", self.example))
     }
 }
 

@@ -8,6 +8,7 @@ use super::argument::{self, Argument, Term};
 use super::operand::Operand;
 use super::shape::{Scalar, Shape};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::source::number;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Widget {
@@ -117,11 +118,9 @@ impl Parameter {
             (Value::Array(items), _) if self.shape.components() > 1 => items.iter().map(Value::as_f64).collect(),
             _ => None,
         };
-        numbers.and_then(|numbers| self.fit(numbers)).ok_or_else(|| {
-            let quoted = value.as_str().filter(|text| text.replace(',', ".").trim().parse::<f64>().is_ok());
-            let hint = if quoted.is_some() { "; write numbers without quotes, and with a decimal point" } else { "" };
-            format!("`{}` must be {}{hint}", self.name, self.expectation())
-        })
+        numbers
+            .and_then(|numbers| self.fit(numbers))
+            .ok_or_else(|| format!("`{}` must be {}", self.name, self.expectation()))
     }
 
     /// The components that the arguments of `@default` or `--set` stand for. One number fills a vector.
@@ -163,7 +162,7 @@ impl Parameter {
 
     /// The error for a value at `place` that this parameter cannot take.
     pub fn misfit(&self, place: &Place) -> Diagnostic {
-        place.clone().error(format!("`{}` must be {}", self.name, self.expectation()))
+        place.clone().error(format!("`{}` must be {}{}", self.name, self.expectation(), number::advice(place.text())))
     }
 
     /// The value as `@default` spells it.

@@ -8,6 +8,7 @@ use super::argument::{Argument, Term};
 use super::operand::{Operand, Word};
 use super::parameter::{Parameter, Widget};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::source::number;
 
 pub struct Scope {
     /// Starts every parameter's name: `backdrop.` for each file that this one lies under.
@@ -73,7 +74,9 @@ impl Scope {
             3 if N == 4 => operands.push(Operand::Fixed(1.0)),
             _ => {}
         }
-        operands.try_into().map_err(|_| place.clone().error(format!("expected {N} numbers")))
+        operands
+            .try_into()
+            .map_err(|_| place.clone().error(format!("expected {N} numbers{}", number::advice(place.text()))))
     }
 
     fn operands(&self, argument: &Argument) -> Result<Vec<Operand>, Diagnostic> {

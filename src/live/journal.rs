@@ -1,16 +1,15 @@
 //! A copy of a document's unsaved text in the user's state folder, so that it outlives a crash, or a quit.
 
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread::JoinHandle;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::params::state;
-use crate::source::{Document, disk};
+use crate::source::{Document, Scribe, disk};
 
 const VERSION: u64 = 1;
 /// Windows that may edit one file at once.
@@ -25,13 +24,44 @@ struct Entry {
     text: String,
 }
 
+/// One window's file.
+struct Slot {
+    path: PathBuf,
+    /// Keeps other windows out, until the process ends in any way.
+    _lock: File,
+}
+
+impl Slot {
+    fn claim(path: &Path) -> io::Result<Self> {
+        let lock = File::create(disk::writable(&path.with_extension("lock"))?)?;
+        lock.try_lock()?;
+        Ok(Self { path: path.into(), _lock: lock })
+    }
+
+    /// One that holds nobody's text.
+    fn claim_empty(paths: &[PathBuf]) -> io::Result<Self> {
+        for path in paths {
+            match Self::claim(path) {
+                Ok(slot) if !path.exists() => return Ok(slot),
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+                _ => {}
+            }
+        }
+        Err(io::Error::other(format!("it holds {SLOTS} other windows' versions of this file")))
+    }
+
+    /// One that we cannot read, such as a newer shaderlive's, is left alone.
+    fn read(&self) -> Option<Entry> {
+        serde_json::from_slice(&std::fs::read(&self.path).ok()?).ok().filter(|entry: &Entry| entry.version == VERSION)
+    }
+}
+
 /// Writes on its own thread. Dropping it waits for the last text to reach the disk.
 pub struct Journal {
-    writer: Option<(mpsc::Sender<Option<Entry>>, JoinHandle<()>)>,
+    /// `None` is a document with nothing unsaved.
+    scribe: Scribe<Option<Entry>>,
     /// The revision that was last noted, and whether it was unsaved.
     noted: Option<(u64, bool)>,
-    /// Keeps other windows out of this slot, until the process ends in any way.
-    _lock: File,
 }
 
 fn slots(state_folder: &Path, file: &Path) -> impl Iterator<Item = PathBuf> {
@@ -44,33 +74,31 @@ impl Journal {
         state_folder.join("unsaved").exists() && slots(state_folder, file).any(|slot| slot.exists())
     }
 
-    /// Puts any text that an earlier window left unsaved back into `document`.
-    pub fn open(state_folder: &Path, document: &mut Document) -> Result<Self> {
-        let mut slots: Vec<_> = slots(state_folder, &document.path).collect();
-        slots.sort_by_key(|slot| !slot.exists());
-        let claim = |path: PathBuf| {
-            let lock = File::create(disk::writable(&path.with_extension("lock")).ok()?).ok()?;
-            lock.try_lock().ok()?;
-            // One that we cannot read, such as a newer shaderlive's, is left alone.
-            let read =
-                || serde_json::from_slice::<Entry>(&std::fs::read(&path).ok()?).ok().filter(|it| it.version == VERSION);
-            let entry = if path.exists() { Some(read()?) } else { None };
-            Some((path, lock, entry))
-        };
-        let problem =
-            || format!("cannot write to `{}`, so unsaved text would not outlive a crash", state_folder.display());
-        let (path, lock, entry) = slots.into_iter().find_map(claim).with_context(problem)?;
+    /// Puts any text that an earlier window left unsaved back into `document`. `wake` tells that [`Self::problem`] has changed.
+    pub fn open(state_folder: &Path, document: &mut Document, wake: impl Fn() + Send + 'static) -> Self {
+        let (paths, folder): (Vec<_>, _) = (slots(state_folder, &document.path).collect(), state_folder.to_owned());
+        let left = paths.iter().filter(|path| path.exists()).filter_map(|path| Slot::claim(path).ok());
+        let (entry, mut slot) = left.filter_map(|slot| Some((slot.read()?, slot))).next().unzip();
         entry.iter().for_each(|entry| document.restore(&entry.base, &entry.text));
-        let (sender, entries) = mpsc::channel();
-        let thread = std::thread::spawn(move || keep_writing(&path, &entries));
-        Ok(Self { writer: Some((sender, thread)), noted: None, _lock: lock })
+        let mut write = move |entry: &Option<Entry>| {
+            let Some(entry) = entry else {
+                slot.iter().for_each(|slot| _ = std::fs::remove_file(&slot.path));
+                return Ok(());
+            };
+            let claimed = slot.take().map_or_else(|| Slot::claim_empty(&paths), Ok)?;
+            disk::write_with(&slot.insert(claimed).path, |file| file.write_all(&serde_json::to_vec(entry)?))
+        };
+        let scribe = Scribe::start(Duration::ZERO, wake, move |entry| {
+            write(entry).map_err(|error| disk::failure("keep your unsaved text in", &folder, &error).into_warning())
+        });
+        Self { scribe, noted: None }
     }
 
     pub fn note(&mut self, document: &Document) {
         let now = (document.revision(), document.is_unsaved());
-        if let (Some((sender, _)), true) = (&self.writer, self.noted.replace(now) != Some(now)) {
+        if self.noted.replace(now) != Some(now) {
             let file = disk::in_real_folder(&document.path).to_string_lossy().into();
-            let _ = sender.send(now.1.then(|| Entry {
+            self.scribe.note(now.1.then(|| Entry {
                 version: VERSION,
                 file,
                 base: document.base().into(),
@@ -78,28 +106,13 @@ impl Journal {
             }));
         }
     }
-}
 
-impl Drop for Journal {
-    fn drop(&mut self) {
-        if let Some((sender, thread)) = self.writer.take() {
-            drop(sender);
-            let _ = thread.join();
-        }
+    pub fn problem(&self) -> Option<Diagnostic> {
+        self.scribe.problem()
     }
-}
 
-fn keep_writing(path: &Path, entries: &mpsc::Receiver<Option<Entry>>) {
-    let mut is_failing = false;
-    while let Ok(first) = entries.recv() {
-        let Some(entry) = entries.try_iter().last().unwrap_or(first) else {
-            let _ = std::fs::remove_file(path);
-            continue;
-        };
-        let written = disk::write_with(path, |file| file.write_all(&serde_json::to_vec(&entry)?));
-        if let (Err(error), false) = (&written, is_failing) {
-            diagnostic::say_all(&[disk::failure("keep your unsaved text in", path, error).into_warning()]);
-        }
-        is_failing = written.is_err();
+    /// Waits until the text is on disk, or has failed again to get there.
+    pub fn flush(&self) -> Result<(), Diagnostic> {
+        self.scribe.flush()
     }
 }

@@ -6,6 +6,7 @@ mod inspector;
 mod journal;
 mod osc;
 mod player;
+mod poller;
 mod previews;
 mod reload;
 mod rig;

@@ -1,5 +1,6 @@
 //! The thread between file events and programs that are ready to show: when to read, and when to tell of errors.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::poller::{Poller, Sign};
 use super::versions::{Activity, Ready, Step, Versions};
 use super::watcher::{Change, Interest, Watcher};
 use crate::compile::{Builder, Built, Delivery, Plan, Supply};
@@ -64,14 +66,15 @@ impl Reloader {
         let [events, builds, loads] = [(); 3].map(|()| messages.clone());
         let builder = Builder::new(gpu.clone(), move |built| _ = builds.send(Message::Built(built)));
         let supply = Supply::new(gpu.clone(), move |delivery| _ = loads.send(Message::Delivery(delivery)));
+        let watcher = (!options.poll).then(|| Watcher::new(move |event| _ = events.send(Message::File(event))));
+        let watcher = watcher.transpose().context("cannot watch for saves; `--poll` needs no watching")?;
         let now = Some(Instant::now());
         let worker = Worker {
             path: path.to_owned(),
             options,
             capabilities: gpu.capabilities(),
-
-            watcher: Watcher::new(move |event| _ = events.send(Message::File(event)))
-                .context("cannot watch for saves")?,
+            poller: watcher.is_none().then(Poller::new),
+            watcher,
             versions: Versions::new(gpu, builder, supply),
             send: Box::new(send),
             look,
@@ -84,6 +87,7 @@ impl Reloader {
             settle_at: None,
             grace_until: None,
             texts: Vec::new(),
+            text_files: [path.to_owned()].into(),
             recent: Vec::new(),
             text_problems: Vec::new(),
             watch_problem: None,
@@ -119,7 +123,9 @@ struct Worker {
     path: PathBuf,
     options: Options,
     capabilities: naga::valid::Capabilities,
-    watcher: Watcher,
+    /// There is one of these two, or both.
+    watcher: Option<Watcher>,
+    poller: Option<Poller>,
     versions: Versions,
     send: Box<dyn Fn(Update) + Send>,
     look: Look,
@@ -137,6 +143,8 @@ struct Worker {
     grace_until: Option<Instant>,
     /// The newest text of the effect and of its backdrops, good or not.
     texts: Vec<Arc<Source>>,
+    /// Every file that was read or looked for to make them.
+    text_files: BTreeSet<PathBuf>,
     /// The last good texts as they were read, newest first, so that an undo need not be.
     recent: Vec<Report>,
     text_problems: Vec<Diagnostic>,
@@ -151,7 +159,8 @@ impl Worker {
         loop {
             self.work();
             let held_until = self.grace_until.filter(|_| self.read_at.is_none());
-            let next = [self.read_at, self.presets_at, self.settle_at, held_until].into_iter().flatten().min();
+            let poll_at = self.poller.as_ref().map(|poller| poller.due);
+            let next = [self.read_at, self.presets_at, self.settle_at, held_until, poll_at].into_iter().flatten().min();
             let first = match inbox
                 .recv_timeout(next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now())))
             {
@@ -186,7 +195,7 @@ impl Worker {
                 None => {}
             }
             if interest.is_about_folder(event) {
-                self.watcher.forget();
+                self.watcher.iter_mut().for_each(Watcher::forget);
             }
         }
     }
@@ -211,8 +220,31 @@ impl Worker {
         }
     }
 
+    fn poll(&mut self, now: Instant) {
+        // An error is told only if its file still stands as it was read.
+        let is_due = |poller: &&mut Poller| poller.due <= now || self.grace_until.is_some_and(|until| until <= now);
+        let Some(poller) = self.poller.as_mut().filter(is_due) else { return };
+        let changed = poller.look(|| {
+            let loaded = self.versions.newest().into_iter().flat_map(Plan::files).map(Sign::of);
+            let shelved = Shelf::of(&self.path).list();
+            [
+                self.text_files.iter().map(|path| Sign::of_text(path)).chain(loaded).collect(),
+                self.preset
+                    .as_deref()
+                    .map(Sign::of_text)
+                    .into_iter()
+                    .chain(shelved.iter().map(|it| Sign::of(it)))
+                    .collect(),
+            ]
+        });
+        for (has_changed, read_at) in changed.into_iter().zip([&mut self.read_at, &mut self.presets_at]) {
+            *read_at = read_at.or(has_changed.then_some(now));
+        }
+    }
+
     fn work(&mut self) {
         let now = Instant::now();
+        self.poll(now);
         if let Some(saved_at) = self.read_at.take_if(|at| *at <= now) {
             self.read(saved_at);
         }
@@ -252,14 +284,19 @@ impl Worker {
     }
 
     fn watch(&mut self) {
-        match self.watcher.cover(&[&self.sources, &self.presets]) {
+        let Some(watcher) = &mut self.watcher else { return };
+        let covered = watcher.cover(&[&self.sources, &self.presets]);
+        if watcher.misses_saves {
+            self.poller.get_or_insert_with(Poller::new);
+        }
+        match covered {
             Ok(false) => {}
             Ok(true) => {
                 [self.read_at, self.presets_at] = [self.read_at, self.presets_at].map(|at| at.or(Some(Instant::now())))
             }
             Err(error) => {
                 let problem = Place::whole(&self.path).error(format!("cannot watch for saves: {error}"));
-                self.watch_problem = Some(problem.note("raise `fs.inotify.max_user_watches`"));
+                self.watch_problem = Some(problem.note("raise `fs.inotify.max_user_watches`, or start with `--poll`"));
             }
         }
     }
@@ -314,11 +351,9 @@ impl Worker {
     }
 
     fn watch_sources(&mut self) {
-        let texts = self.texts.iter().flat_map(|text| &text.dependencies).map(PathBuf::as_path);
-        self.sources = Interest::new(
-            texts.chain([self.path.as_path()]).chain(self.versions.newest().into_iter().flat_map(Plan::files)),
-            None,
-        );
+        self.text_files = self.texts.iter().flat_map(|text| &text.dependencies).chain([&self.path]).cloned().collect();
+        let loaded = self.versions.newest().into_iter().flat_map(Plan::files);
+        self.sources = Interest::new(self.text_files.iter().map(PathBuf::as_path).chain(loaded), None);
         self.watch();
     }
 }

@@ -174,6 +174,10 @@ impl Session {
         self.tuning.advance(now);
     }
 
+    pub fn state(&self) -> Option<&StateFile> {
+        self.state.as_ref()
+    }
+
     /// Waits until the tweaks are on disk, and keeps no more.
     pub fn close_state(&mut self) {
         self.state = None;
@@ -184,7 +188,7 @@ impl Session {
         if *look != self.shared_look {
             self.shared_look = look.clone();
             self.reloader.follow(look.clone(), self.tuning.current_preset());
-            self.state.iter().for_each(|state| state.save(look.clone()));
+            self.state.iter().for_each(|state| state.note(look.clone()));
         }
     }
 }

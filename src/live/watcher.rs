@@ -103,6 +103,8 @@ fn follow(path: &Path, links: &mut BTreeSet<PathBuf>) -> PathBuf {
 
 pub struct Watcher {
     watcher: RecommendedWatcher,
+    /// Whether a folder has been met that others can write to without an event here.
+    pub misses_saves: bool,
     watched: BTreeSet<PathBuf>,
 }
 
@@ -112,7 +114,7 @@ impl Watcher {
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let rescan = || Event::new(EventKind::Other).set_flag(notify::event::Flag::Rescan);
         let handler = move |event: notify::Result<Event>| on_event(event.unwrap_or_else(|_| rescan()));
-        Ok(Self { watcher: RecommendedWatcher::new(handler, config)?, watched: BTreeSet::new() })
+        Ok(Self { watcher: RecommendedWatcher::new(handler, config)?, misses_saves: false, watched: BTreeSet::new() })
     }
 
     /// Watches the folders of `interests` and no others. Returns whether any is new: a file in it may
@@ -126,6 +128,7 @@ impl Watcher {
         for folder in wanted {
             if self.watched.insert(folder.to_owned()) {
                 any_new = true;
+                self.misses_saves |= super::poller::is_remote(folder);
                 // A folder further up may be closed to us, or gone again; neither hides a save.
                 if let Err(error @ notify::Error { kind: notify::ErrorKind::MaxFilesWatch, .. }) =
                     self.watcher.watch(folder, RecursiveMode::NonRecursive)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::history::FileChange;
+use super::history::{FileChange, contents};
 use super::look::Values;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{DefaultSite, Effect, Parameter};
@@ -33,16 +33,15 @@ pub fn changes(effect: &Effect, values: &Values) -> Result<Vec<FileChange>, Diag
         texts.entry(path).or_insert_with(|| (file, file.text.clone())).1.replace_range(range, &new);
     }
     let change = |(file, text): (&std::sync::Arc<crate::diagnostic::File>, String)| {
-        let mut change = FileChange::new(file.path.clone(), None)?;
-        let on_disk = change.from.as_deref().unwrap_or_default();
+        let from = contents(&file.path)?;
+        let on_disk = from.as_deref().unwrap_or_default();
         if on_disk != disk::encode_like(on_disk, &file.text) {
             let message = format!("`{}` is not the text that is running, so it is left alone", file.path.display());
             return Err(Place::whole(&file.path)
                 .error(message)
                 .note("save it as UTF-8, without errors, and try again"));
         }
-        change.to = Some(disk::encode_like(on_disk, &text));
-        Ok(change)
+        Ok(FileChange::Content { path: file.path.clone(), to: Some(disk::encode_like(on_disk, &text)), from })
     };
     texts.into_values().map(change).collect()
 }

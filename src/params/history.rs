@@ -1,8 +1,7 @@
 //! Undo and redo, of values and of the files that the panel writes.
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::look::Look;
 use crate::diagnostic::{Diagnostic, Place};
@@ -10,42 +9,55 @@ use crate::source::disk;
 
 const MAX_STEPS: usize = 200;
 
-/// A file going from one content to another. `None` is no file.
 #[derive(Debug)]
-pub struct FileChange {
-    pub path: PathBuf,
-    pub from: Option<Vec<u8>>,
-    pub to: Option<Vec<u8>>,
+pub enum FileChange {
+    /// A file going from one content to another. `None` is no file.
+    Content { path: PathBuf, from: Option<Vec<u8>>, to: Option<Vec<u8>> },
+    /// It takes no room on the disk, and no crash can leave the file under neither name.
+    Name { from: PathBuf, to: PathBuf },
+}
+
+/// Why a change was not made.
+enum Refusal {
+    /// The files are no longer those that it was meant for.
+    Stale(Diagnostic),
+    /// It may work later, as when a full disk has room again.
+    Failed(Diagnostic),
+}
+
+/// What a file holds now, if there is one.
+pub fn contents(path: &Path) -> Result<Option<Vec<u8>>, Diagnostic> {
+    disk::contents(path).map_err(|error| disk::failure("read", path, &error))
 }
 
 impl FileChange {
-    /// From what the file holds now.
-    pub fn new(path: PathBuf, to: Option<Vec<u8>>) -> Result<Self, Diagnostic> {
-        let from = match disk::read_bytes(&path) {
-            Ok(bytes) => Some(bytes),
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(disk::failure("read", &path, &error)),
-        };
-        Ok(Self { path, from, to })
+    /// Makes the change, and turns into its opposite.
+    fn flip(&mut self) -> Result<(), Refusal> {
+        match self {
+            Self::Content { path, from, to } => {
+                let verb = if to.is_some() { "write" } else { "delete" };
+                let exchanged = disk::exchange(path, from.as_deref(), to.as_deref());
+                if !exchanged.map_err(|error| Refusal::Failed(disk::failure(verb, path, &error)))? {
+                    let message = format!("`{}` has changed on disk since, so it is left alone", path.display());
+                    return Err(Refusal::Stale(Place::whole(path).error(message)));
+                }
+                std::mem::swap(from, to);
+            }
+            Self::Name { from, to } => {
+                disk::rename(from, to).map_err(|error| Refusal::Stale(disk::failure("rename", from, &error)))?;
+                std::mem::swap(from, to);
+            }
+        }
+        Ok(())
     }
 
-    /// Makes the change, and turns into its opposite.
-    fn flip(&mut self) -> Result<(), Diagnostic> {
-        if Self::new(self.path.clone(), None)?.from != self.from {
-            let message = format!("`{}` has changed on disk since, so it is left alone", self.path.display());
-            return Err(Place::whole(&self.path).error(message));
-        }
-        match &self.to {
-            Some(bytes) => disk::write(&self.path, bytes)?,
-            None => std::fs::remove_file(&self.path).map_err(|error| disk::failure("delete", &self.path, &error))?,
-        }
-        std::mem::swap(&mut self.from, &mut self.to);
-        Ok(())
+    fn is_of_source(&self) -> bool {
+        matches!(self, Self::Content { path, .. } if !disk::has_ending(path, "json"))
     }
 }
 
 /// Makes all of the changes or none, and leaves the list that takes them back.
-fn flip_all(changes: &mut [FileChange]) -> Result<(), Diagnostic> {
+fn flip_all(changes: &mut [FileChange]) -> Result<(), Refusal> {
     for failed in 0..changes.len() {
         if let Err(problem) = changes[failed].flip() {
             changes[..failed].iter_mut().rev().try_for_each(FileChange::flip)?;
@@ -79,7 +91,7 @@ impl History {
 
     /// Changes `files`, and remembers them with the look from before.
     pub fn record(&mut self, look: Look, mut files: Vec<FileChange>) -> Result<(), Diagnostic> {
-        flip_all(&mut files)?;
+        flip_all(&mut files).map_err(|(Refusal::Stale(problem) | Refusal::Failed(problem))| problem)?;
         self.redo.clear();
         self.undo.push_back(Step { look, files });
         if self.undo.len() > MAX_STEPS {
@@ -100,9 +112,17 @@ impl History {
 /// A step whose files have changed since is dropped, so that it cannot block those behind it.
 fn travel(from: &mut VecDeque<Step>, to: &mut VecDeque<Step>, look: &mut Look) -> Result<(), Diagnostic> {
     let Some(mut step) = from.pop_back() else { return Ok(()) };
-    flip_all(&mut step.files)?;
+    match flip_all(&mut step.files) {
+        Ok(()) => {}
+        Err(Refusal::Stale(problem)) => return Err(problem),
+        // It may hold the only copy of a deleted preset.
+        Err(Refusal::Failed(problem)) => {
+            from.push_back(step);
+            return Err(problem);
+        }
+    }
     // The defaults on record must match the source, or the next reload would take them for edits.
-    if step.files.iter().all(|change| disk::has_ending(&change.path, "json")) {
+    if !step.files.iter().any(FileChange::is_of_source) {
         step.look.defaults = look.defaults.clone();
     }
     std::mem::swap(look, &mut step.look);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::midi::Learnt;
+use super::preset::Preset;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
 use crate::source::disk;
@@ -70,6 +71,9 @@ pub struct Look {
     /// Waiting for an effect that says what they mean.
     #[serde(skip)]
     pub(super) assignments: Vec<Assignment>,
+    /// The tweaks that came from the command line, each with the one that it took the place of.
+    #[serde(skip)]
+    given: HashMap<String, (Value, Option<Value>)>,
     /// Whether the values depend on the preset and the assignments alone, never on earlier versions.
     #[serde(skip)]
     pub(super) fixed: bool,
@@ -78,8 +82,12 @@ pub struct Look {
 impl Look {
     /// With nothing but a preset's values, or for `None`, the defaults.
     pub fn of_preset(path: Option<&Path>) -> Result<Self, Diagnostic> {
-        let preset_values = path.map(super::preset::Preset::read).transpose()?.unwrap_or_default().values();
-        Ok(Self { preset: path.map(Path::to_owned), preset_values, ..Self::default() })
+        let preset = path.map(Preset::read).transpose()?.unwrap_or_default();
+        Ok(Self { preset: path.map(Path::to_owned), ..Self::with_values(&preset) })
+    }
+
+    pub fn with_values(preset: &Preset) -> Self {
+        Self { preset_values: preset.values(), ..Self::default() }
     }
 
     /// Takes in a new version of the effect. Returns the assignments that do not fit it.
@@ -101,10 +109,49 @@ impl Look {
             }
         }
         let assignments = if self.fixed { self.assignments.clone() } else { std::mem::take(&mut self.assignments) };
-        let apply = |assignment: &Assignment| {
-            assignment.resolve(effect).map(|(name, value)| self.tweaks.insert(name, value)).err()
-        };
+        let apply =
+            |assignment: &Assignment| assignment.resolve(effect).map(|(name, value)| self.give(name, value)).err();
         assignments.iter().filter_map(apply).collect()
+    }
+
+    /// A tweak for this run only.
+    pub(super) fn give(&mut self, name: String, value: Value) {
+        let replaced = self.tweaks.insert(name.clone(), value.clone());
+        let earliest = self.given.remove(&name).map_or(replaced, |(_, earlier)| earlier);
+        self.given.insert(name, (value, earliest));
+    }
+
+    /// What is to outlive the window: all but the values that still stand as the command line gave them.
+    pub(super) fn lasting(&self) -> Self {
+        let mut look = self.clone();
+        for (name, (_, replaced)) in
+            self.given.iter().filter(|(name, (value, _))| self.tweaks.get(*name) == Some(value))
+        {
+            match replaced {
+                Some(earlier) => look.tweaks.insert(name.clone(), earlier.clone()),
+                None => look.tweaks.shift_remove(name),
+            };
+        }
+        look
+    }
+
+    /// This look, changed wherever `after` differs from `before`.
+    pub(super) fn with_changes(mut self, before: &Self, after: &Self) -> Self {
+        if before.preset != after.preset || self.preset == after.preset {
+            (self.preset, self.preset_values) = (after.preset.clone(), after.preset_values.clone());
+        }
+        for (own, before, after) in
+            [(&mut self.tweaks, &before.tweaks, &after.tweaks), (&mut self.defaults, &before.defaults, &after.defaults)]
+        {
+            own.retain(|name, _| after.contains_key(name) || !before.contains_key(name));
+            let changed = after.iter().filter(|(name, value)| before.get(*name) != Some(value));
+            own.extend(changed.map(|(name, value)| (name.clone(), value.clone())));
+        }
+        self.learnt.retain(|learnt| after.learnt.contains(learnt) || !before.learnt.contains(learnt));
+        for new in after.learnt.iter().filter(|learnt| !before.learnt.contains(learnt)) {
+            self.learn(new.parameter.clone(), new.component, Some(new.controller));
+        }
+        self
     }
 
     /// What the user has put in place of the effect's own `@over`.

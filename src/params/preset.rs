@@ -1,50 +1,49 @@
 //! The preset file format.
 
-use std::collections::HashMap;
-use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ast};
+use jsonc_parser::ast;
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{Effect, Parameter};
-use crate::source::disk;
+use crate::source::{disk, json, number};
 
 /// The format that this release writes, and the newest that it reads.
 pub const VERSION: u64 = 1;
-
-/// JSON as people edit it: with comments and trailing commas, but no other liberties.
-const SYNTAX: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 #[derive(Debug)]
 struct Entry {
     key: Place,
     text: Place,
     value: Value,
+    /// Those that stand above or beside it.
+    comments: Vec<Place>,
+}
+
+impl Entry {
+    /// As the user wrote it, since not every number survives being read.
+    fn spelled(&self) -> String {
+        format!("{}: {}", self.key.text(), self.text.text())
+    }
+
+    /// Less those that [`Self::spelled`] has.
+    fn outer_comments(&self) -> impl Iterator<Item = &Place> {
+        self.comments.iter().filter(|comment| !self.text.range.contains(&comment.range.start))
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Preset {
-    values: IndexMap<String, Entry>,
+    /// More than one for a key that is given again. The last counts.
+    values: IndexMap<String, Vec<Entry>>,
     /// Top-level keys other than `version` and `values`.
     extras: Vec<Entry>,
-    /// The user's comments, by the name of the value that they stand above or beside.
-    comments: HashMap<Option<String>, Vec<String>>,
+    /// Those that belong to no value.
+    comments: Vec<Place>,
+    has_crlf: bool,
 }
 
 impl Preset {
@@ -52,105 +51,128 @@ impl Preset {
         Self::parse(&disk::read(path).map_err(|error| disk::failure("read", path, &error))?)
     }
 
+    /// Fails for a file that would lose anything by being written again.
+    pub(super) fn to_overwrite(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let file = File::new(path, disk::decode(bytes));
+        let preset = if disk::encode_like(bytes, &file.text) == bytes {
+            Self::parse(&file)
+        } else {
+            Err(Place::whole(path).error(format!("`{}` is not UTF-8 or UTF-16 text", path.display())))
+        };
+        preset.map_err(|problem| problem.note("so it was not overwritten"))
+    }
+
     pub fn parse(file: &Arc<File>) -> Result<Self, Diagnostic> {
-        let place = |range: jsonc_parser::common::Range| file.place(range.start..range.end);
-        let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
-        let parsed = jsonc_parser::parse_to_ast(&file.text, &collect, &SYNTAX)
-            .map_err(|error| syntax_error(place(error.range()), &error))?;
+        let parsed = json::parse(file)?;
         let shape = "a preset looks like {\"version\": 1, \"values\": {\"speed\": 2.5}}";
         let Some(ast::Value::Object(root)) = parsed.value else {
             return Err(file.place(0..1).error("a preset must be a JSON object").note(shape));
         };
         let entry = |property: &ast::ObjectProp| Entry {
-            key: place(property.name.range()),
-            text: place(property.value.range()),
+            key: json::place(file, &property.name),
+            text: json::place(file, &property.value),
             value: property.value.clone().into(),
+            comments: Vec::new(),
         };
-        let mut preset = Self::default();
-        let wrapped = root.get_object("values");
-        let version = root.get("version").map(entry);
-        match &version {
-            Some(version) if version.value.as_f64().is_some_and(|number| number > VERSION as f64) => {
-                let message =
-                    format!("this preset has version {}, but this shaderlive reads up to {VERSION}", version.value);
-                return Err(version.text.clone().error(message).note("update shaderlive; the file is left as it is"));
+        let called = |name| root.properties.iter().filter(move |property| property.name.as_str() == name).map(entry);
+        for Entry { text, value, .. } in called("version") {
+            if value.as_f64().is_some_and(|number| number > VERSION as f64) {
+                let message = format!("this preset has version {value}, but this shaderlive reads up to {VERSION}");
+                return Err(text.error(message).note("update shaderlive; the file is left as it is"));
+            } else if value.as_f64() != Some(VERSION as f64) {
+                let message = format!("`version` must be the number {VERSION}{}", number::advice(text.text()));
+                return Err(text.error(message).note(shape));
             }
-            Some(version) if version.value.as_f64() != Some(VERSION as f64) => {
-                return Err(version.text.clone().error(format!("`version` must be the number {VERSION}")).note(shape));
+        }
+        let is_wrapped = root.get_object("values").is_some() || root.get("version").and(root.get("values")).is_some();
+        let mut preset = Self { has_crlf: file.text.contains("\r\n"), ..Self::default() };
+        let mut values = Vec::new();
+        for property in &root.properties {
+            match (property.name.as_str(), &property.value) {
+                ("version", _) => {}
+                _ if !is_wrapped => values.push(property),
+                ("values", ast::Value::Object(own)) => values.extend(&own.properties),
+                ("values", other) => {
+                    return Err(json::place(file, other).error("`values` must be an object").note(shape));
+                }
+                _ => preset.extras.push(entry(property)),
             }
-            _ => {}
         }
-        if let (Some(values), None, Some(_)) = (root.get("values"), wrapped, &version) {
-            return Err(place(values.value.range()).error("`values` must be an object").note(shape));
+        let mut entries: Vec<Entry> = values.iter().copied().map(entry).collect();
+        let last_lines: Vec<usize> = entries.iter().map(|entry| file.line_at(entry.text.range.end)).collect();
+        let first_value = root.get_object("values").unwrap_or(&root).range.start;
+        let tokens = parsed.tokens.into_iter().flatten().map(|token| json::place(file, &token.range));
+        for comment in tokens.filter(|token| token.text().starts_with('/')) {
+            let start = comment.range.start;
+            let around = |entries: &[Entry]| {
+                let index = entries.partition_point(|entry| entry.text.range.end <= start);
+                entries.get(index).is_some_and(|entry| entry.text.range.start < start).then_some(index)
+            };
+            let owner = around(&entries).unwrap_or_else(|| last_lines.partition_point(|&line| line < comment.line()));
+            match entries.get_mut(owner).filter(|_| start > first_value) {
+                _ if around(&preset.extras).is_some() => {}
+                Some(entry) => entry.comments.push(comment),
+                None => preset.comments.push(comment),
+            }
         }
-        let others = root.properties.iter().filter(|property| property.name.as_str() != "version");
-        let named = |property: &ast::ObjectProp| (property.name.as_str().to_owned(), entry(property));
-        if let Some(values) = wrapped {
-            preset.values = values.properties.iter().map(named).collect();
-            preset.extras = others.filter(|property| property.name.as_str() != "values").map(entry).collect();
-        } else {
-            preset.values = others.map(named).collect();
-        }
-        let first_value = wrapped.unwrap_or(&root).range.start;
-        let mut lines: Vec<_> =
-            preset.values.iter().map(|(name, entry)| (file.line_at(entry.text.range.end), name)).collect();
-        lines.sort();
-        for token in parsed
-            .tokens
-            .into_iter()
-            .flatten()
-            .map(|token| place(token.range))
-            .filter(|token| token.text().starts_with('/'))
-        {
-            let owner = lines
-                .get(lines.partition_point(|&(line, _)| line < token.line()))
-                .filter(|_| token.range.start > first_value);
-            preset.comments.entry(owner.map(|(_, name)| (*name).clone())).or_default().push(token.text().to_owned());
+        for (property, entry) in values.into_iter().zip(entries) {
+            preset.values.entry(property.name.as_str().to_owned()).or_default().push(entry);
         }
         Ok(preset)
     }
 
     pub fn values(&self) -> Map<String, Value> {
-        self.values.iter().map(|(name, entry)| (name.clone(), entry.value.clone())).collect()
+        self.values.iter().filter_map(|(name, entries)| Some((name.clone(), entries.last()?.value.clone()))).collect()
     }
 
-    /// A warning for each key that `effect` lacks or cannot take.
+    /// Where the value of `name` is written.
+    pub fn place_of(&self, name: &str) -> Option<&Place> {
+        Some(&self.values.get(name)?.last()?.text)
+    }
+
+    /// A warning for each key that `effect` lacks or cannot take, or that a later one overrules.
     pub fn misfits(&self, effect: &Effect) -> Vec<Diagnostic> {
-        let check = |(name, entry): (&String, &Entry)| {
-            if effect.slots.contains_key(name) {
-                return entry
-                    .value
-                    .as_str()
-                    .map(drop)
-                    .ok_or_else(|| entry.text.clone().error(format!("`{name}` must be a file's name")));
+        let check = |name: &String, entry: &Entry, is_last: bool| {
+            if !is_last {
+                return Err(entry.key.clone().error(format!("`{name}` is given again further on")));
+            } else if effect.slots.contains_key(name) {
+                let misfit = || entry.text.clone().error(format!("`{name}` must be a file's name"));
+                return entry.value.as_str().map(drop).ok_or_else(misfit);
             }
             let parameter = parameter_named(effect, name, &entry.key)?;
-            parameter.read_json(&entry.value).map(drop).map_err(|reason| entry.text.clone().error(reason))
+            parameter.read_json(&entry.value).map(drop).map_err(|_| parameter.misfit(&entry.text))
         };
-        let misfits = self.values.iter().filter_map(|entry| check(entry).err()).take(50);
-        misfits.map(|problem| problem.into_warning().labelled("ignored, and kept in the file")).collect()
+        let misfits = self.values.iter().flat_map(|(name, entries)| {
+            (1..).zip(entries).filter_map(move |(count, entry)| check(name, entry, count == entries.len()).err())
+        });
+        misfits.take(50).map(|problem| problem.into_warning().labelled("ignored, and kept in the file")).collect()
     }
 
     /// The file's text with `values` in it, less those that are null. All else that it holds is kept.
     pub fn text_with(&self, values: &Map<String, Value>) -> String {
-        let comments = |name: Option<&String>, indent: &str| -> String {
-            let comments = self.comments.get(&name.cloned()).into_iter().flatten();
-            comments.flat_map(|comment| [indent, comment, "\n"]).collect()
-        };
-        let kept = self
-            .values
-            .iter()
-            .filter(|(name, _)| !values.contains_key(*name))
-            .map(|(name, entry)| (name, &entry.value));
-        let line = |(name, value): (&String, &Value)| {
-            format!("\n{}    {}: {}", comments(Some(name), "    "), Value::from(&**name), inline(value))
-        };
-        let lines: Vec<String> = values.iter().filter(|(_, value)| !value.is_null()).chain(kept).map(line).collect();
-        let mut text = format!("{}{{\n  \"version\": {VERSION},\n", comments(None, ""));
-        for Entry { key, value, .. } in &self.extras {
-            let _ = writeln!(text, "  {}: {},", key.text(), inline(value));
+        fn member<'a>(comments: impl Iterator<Item = &'a Place>, text: String) -> String {
+            comments.flat_map(|comment| ["\n    ", comment.text()]).chain(["\n    ", &text]).collect()
         }
-        text + "  \"values\": {" + &lines.join(",") + "\n  }\n}\n"
+        let kept = |entry: &Entry| member(entry.outer_comments(), entry.spelled());
+        let (mut heading, mut members): (Vec<&Place>, _) = (self.comments.iter().collect(), Vec::new());
+        for (name, value) in values {
+            let (last, overruled) = self.values.get(name).and_then(|entries| entries.split_last()).unzip();
+            let (comments, overruled) = (last.into_iter().flat_map(|it| &it.comments), overruled.unwrap_or_default());
+            if value.is_null() {
+                // Left in the file, an overruled one would count.
+                heading.extend(overruled.iter().flat_map(|entry| &entry.comments).chain(comments));
+            } else {
+                members.extend(overruled.iter().map(kept));
+                members.push(member(comments, format!("{}: {}", Value::from(&**name), inline(value))));
+            }
+        }
+        let others = self.values.iter().filter(|(name, _)| !values.contains_key(*name));
+        members.extend(others.flat_map(|(_, entries)| entries).map(kept));
+        let heading: String = heading.iter().flat_map(|comment| [comment.text(), "\n"]).collect();
+        let extras: String = self.extras.iter().map(|entry| format!("  {},\n", entry.spelled())).collect();
+        let members = members.join(",");
+        let text = format!("{heading}{{\n  \"version\": {VERSION},\n{extras}  \"values\": {{{members}\n  }}\n}}\n");
+        if self.has_crlf { text.lines().flat_map(|line| [line, "\r\n"]).collect() } else { text }
     }
 }
 
@@ -160,14 +182,6 @@ fn inline(value: &Value) -> String {
         Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
         other => other.to_string(),
     }
-}
-
-fn syntax_error(place: Place, error: &jsonc_parser::errors::ParseError) -> Diagnostic {
-    let before = place.file.text[..place.range.start].strip_suffix(',');
-    let is_digit = |c: char| c.is_ascii_digit();
-    let decimal_comma = before.is_some_and(|before| before.ends_with(is_digit)) && place.text().starts_with(is_digit);
-    let problem = place.error(format!("not valid JSON: {}", crate::effect::plain(&error.kind().to_string())));
-    if decimal_comma { problem.note("write numbers with a decimal point, not a comma") } else { problem }
 }
 
 pub(super) fn parameter_named<'a>(effect: &'a Effect, name: &str, place: &Place) -> Result<&'a Parameter, Diagnostic> {

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::Map;
 
-use super::history::{FileChange, History};
+use super::history::{FileChange, History, contents};
 use super::look::{Assignment, Look, Values, spell_file};
 use super::midi::Controller;
 use super::preset::Preset;
 use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{BACKDROP, Effect, Parameter, SlotKind};
+use crate::effect::{BACKDROP, Effect, SlotKind};
 use crate::source::{Options, disk};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,7 +112,7 @@ impl Tuning {
     /// Applies `--over`, which is needed before there is an effect.
     pub fn start_over(&mut self, backdrop: &Path, effect: &Path) {
         let spelled = spell_file(SlotKind::Backdrop, backdrop, effect.parent().unwrap_or(Path::new("")));
-        self.look.tweaks.insert(BACKDROP.into(), spelled.into());
+        self.look.give(BACKDROP.into(), spelled.into());
         self.look.defaults.swap_remove(BACKDROP);
     }
 
@@ -292,7 +292,7 @@ impl Tuning {
                     let tweaks = std::mem::replace(&mut look.tweaks, std::mem::take(&mut look.preset_values));
                     look.tweaks.extend(tweaks);
                 }
-                (vec![FileChange::new(path, None)?], Some(notice))
+                (vec![FileChange::Content { from: contents(&path)?, path, to: None }], Some(notice))
             }
             Edit::WriteDefaults => {
                 let Some(effect) = &self.effect else { return Ok(None) };
@@ -345,34 +345,42 @@ impl Tuning {
         Ok(())
     }
 
-    fn save(&self, name: &str, look: &mut Look) -> Result<FileChange, Diagnostic> {
+    fn save(&mut self, name: &str, look: &mut Look) -> Result<FileChange, Diagnostic> {
         let path = self.shelf.path_for(name)?;
-        let old = if path.exists() {
-            Preset::read(&path).map_err(|problem| problem.note("so it was not overwritten"))?
-        } else {
-            Preset::default()
-        };
-        let old_values = old.values();
-        let mut values = Map::new();
-        for parameter in self.effect.iter().flat_map(|effect| effect.parameters.values()) {
-            let misfit = old_values.get(&parameter.name).filter(|value| self.is_kept(parameter, value));
-            values.insert(
-                parameter.name.clone(),
-                misfit.cloned().unwrap_or_else(|| parameter.to_json(self.values.of(parameter))),
-            );
-            look.tweaks.swap_remove(&parameter.name);
+        let from = contents(&path)?;
+        let old = from.as_deref().map(|bytes| Preset::to_overwrite(&path, bytes)).transpose()?.unwrap_or_default();
+        if from.is_some() && !self.presets.contains(&path) && self.current_preset() != Some(&path) {
+            self.reread_presets();
+            let message =
+                format!("a preset called `{}` has just appeared, so it was not overwritten", disk::stem(&path));
+            return Err(Place::whole(&path).error(message).note("save again to replace it"));
         }
-        for name in self.effect.iter().flat_map(|effect| effect.slots.keys()) {
-            values.insert(name.clone(), self.values.spelled_file(name).into());
-            look.tweaks.swap_remove(name);
+        let old_values = old.values();
+        if from.is_some() && self.current_preset() == Some(&path) {
+            // Another window may have saved it since it was read.
+            look.preset_values.clone_from(&old_values);
+        }
+        let mut values = Map::new();
+        if let Some(effect) = &self.effect {
+            let current = look.values(effect);
+            for (name, parameter) in &effect.parameters {
+                // A value of the wrong type stays in its file until the user gives the parameter another.
+                let is_misfit = old_values.get(name).is_some_and(|saved| parameter.read_json(saved).is_err());
+                if !is_misfit || current.of(parameter) != parameter.default {
+                    values.insert(name.clone(), parameter.to_json(current.of(parameter)));
+                }
+            }
+            for name in effect.slots.keys() {
+                let is_misfit = old_values.get(name).is_some_and(|saved| !saved.is_string());
+                if !is_misfit || current.spelled_file(name).is_some() {
+                    values.insert(name.clone(), current.spelled_file(name).into());
+                }
+            }
+            look.tweaks.retain(|name, _| !effect.parameters.contains_key(name) && !effect.slots.contains_key(name));
         }
         look.preset = Some(path.clone());
-        FileChange::new(path, Some(old.text_with(&values).into_bytes()))
-    }
-
-    /// A value of the wrong type stays in its file until the user gives the parameter another.
-    fn is_kept(&self, parameter: &Parameter, saved: &serde_json::Value) -> bool {
-        parameter.read_json(saved).is_err() && self.values.of(parameter) == parameter.default
+        let to = disk::encode_like(from.as_deref().unwrap_or_default(), &old.text_with(&values));
+        Ok(FileChange::Content { path, from, to: Some(to) })
     }
 
     fn rename(&self, from: PathBuf, name: &str, look: &mut Look) -> Result<Vec<FileChange>, Diagnostic> {
@@ -380,14 +388,10 @@ impl Tuning {
         if to != from && to.exists() {
             return Err(Place::whole(&to).error(format!("there is a preset called `{}` already", disk::stem(&to))));
         }
-        let removal = FileChange::new(from.clone(), None)?;
-        let only_case = to == from;
         to.set_file_name(format!("{}.json", name.trim()));
         if look.preset.as_ref() == Some(&from) {
             look.preset = Some(to.clone());
         }
-        let creation = FileChange { path: to, from: None, to: removal.from.clone() };
-        // Where the disk ignores case, the old name has to go first.
-        Ok(if only_case { vec![removal, creation] } else { vec![creation, removal] })
+        Ok((to != from).then_some(FileChange::Name { from, to }).into_iter().collect())
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
 use atomic_write_file::AtomicWriteFile;
 
@@ -10,6 +11,29 @@ use crate::diagnostic::{Diagnostic, File, Place};
 
 /// The most that one effect, with its includes, or one preset may hold.
 pub const MAX_BYTES: usize = 16 << 20;
+/// The coarsest step in which a disk counts time, which is FAT's.
+const COARSEST_TICK: Duration = Duration::from_secs(2);
+/// How long another process is waited for. It may have been stopped in mid-write.
+const LONGEST_TURN: Duration = Duration::from_secs(2);
+
+/// Differs once a file has changed, and takes no reading of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    modified: SystemTime,
+    length: u64,
+    /// On a disk that counts whole seconds, a second save may get the first one's time. So the stamp changes once more.
+    may_hide_a_save: bool,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        let modified = file.modified().ok()?;
+        let is_coarse = modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
+        let may_hide_a_save = is_coarse && modified.elapsed().unwrap_or_default() <= COARSEST_TICK;
+        Some(Self { modified, length: file.len(), may_hide_a_save })
+    }
+}
 
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     read_up_to(path, MAX_BYTES as u64)
@@ -31,9 +55,21 @@ pub fn check_size(path: &Path, limit: u64) -> io::Result<()> {
     Ok(())
 }
 
-/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
+/// `None` if there is no such file.
+pub fn contents(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match read_bytes(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        found => found.map(Some),
+    }
+}
+
 pub fn read(path: &Path) -> io::Result<Arc<File>> {
-    Ok(File::new(path, encoding_rs::UTF_8.decode(&read_bytes(path)?).0))
+    Ok(File::new(path, decode(&read_bytes(path)?)))
+}
+
+/// Text in UTF-8, or in UTF-16 with a byte order mark.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// A warning at the first bytes of `file` that [`read`] could not decode.
@@ -76,6 +112,35 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     write_with(path, |file| file.write_all(bytes)).map_err(|error| failure("write", path, &error))
+}
+
+/// Replaces a file only if it holds `from`, and returns whether it did. `None` is no file.
+pub fn exchange(path: &Path, from: Option<&[u8]>, to: Option<&[u8]>) -> io::Result<bool> {
+    let _turn = take_turn(&if to.is_some() { writable(path)? } else { path.to_owned() });
+    if contents(path)?.as_deref() != from {
+        return Ok(false);
+    }
+    to.map_or_else(|| std::fs::remove_file(path), |to| write_with(path, |file| file.write_all(to))).map(|()| true)
+}
+
+/// Never replaces another file.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let _turn = take_turn(to);
+    // Where the disk ignores case, a file is also found under another spelling, which is not listed.
+    let mut entries = std::fs::read_dir(in_real_folder(to).with_file_name(""))?.flatten();
+    if entries.any(|entry| Some(&*entry.file_name()) == to.file_name()) {
+        return Err(io::Error::other(format!("`{}` exists already", to.display())));
+    }
+    std::fs::rename(from, to)
+}
+
+/// Makes other windows wait with their changes in the folder of `path`, on systems that can lock a folder.
+fn take_turn(path: &Path) -> Option<std::fs::File> {
+    let (folder, started) = (std::fs::File::open(in_real_folder(path).parent()?).ok()?, Instant::now());
+    while matches!(folder.try_lock(), Err(std::fs::TryLockError::WouldBlock)) && started.elapsed() < LONGEST_TURN {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Some(folder)
 }
 
 pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {

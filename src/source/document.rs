@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::disk;
+use super::disk::{self, decode};
 use crate::diagnostic::{Diagnostic, Place};
 
 /// The text that undo may hold, beyond its newest step.
@@ -30,10 +30,6 @@ pub struct Document {
     pub lock: Option<&'static str>,
     undos: Vec<Change>,
     redos: Vec<Change>,
-}
-
-fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 impl Document {
@@ -209,14 +205,20 @@ impl Document {
     /// Never replaces a version that the user has not been offered.
     pub fn save(&mut self) -> Result<(), Diagnostic> {
         self.follow_disk();
+        if !self.has_conflict() && self.lock.is_none() && (self.is_unsaved() || !self.path.exists()) {
+            let (old, new) = (self.path.exists().then_some(&*self.base.0), disk::encode_like(&self.base.0, &self.text));
+            if disk::exchange(&self.path, old, Some(&new))
+                .map_err(|error| disk::failure("write", &self.path, &error))?
+            {
+                self.rebase(new);
+            } else {
+                // Another window came first.
+                return self.save();
+            }
+        }
         if self.has_conflict() {
             let message = format!("`{}` has changed on disk, so choose which version to keep", self.path.display());
             return Err(Place::whole(&self.path).error(message));
-        }
-        if self.lock.is_none() && (self.is_unsaved() || !self.path.exists()) {
-            let bytes = disk::encode_like(&self.base.0, &self.text);
-            disk::write(&self.path, &bytes)?;
-            self.rebase(bytes);
         }
         Ok(())
     }

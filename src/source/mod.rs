@@ -6,7 +6,10 @@ mod document;
 pub mod embedded;
 pub mod folder;
 mod include;
+pub mod json;
 mod limits;
+pub mod number;
+mod scribe;
 pub mod token;
 
 use std::ops::Range;
@@ -18,8 +21,9 @@ use dialect::Dialect;
 pub use document::Document;
 use limits::with_deep_stack;
 pub use limits::{catch_panic, long_chain, spawn};
+pub use scribe::Scribe;
 
-/// What a text depends on, other than files.
+/// How files are read, and what a text depends on other than them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// `None` tells it from the file.
@@ -29,11 +33,13 @@ pub struct Options {
     pub size: [u32; 2],
     /// The editor's texts, which are read in place of their files.
     pub unsaved: Vec<(PathBuf, Arc<str>)>,
+    /// Whether saves are found by looking at the files, and not by events.
+    pub poll: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720], unsaved: Vec::new() }
+        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720], unsaved: Vec::new(), poll: false }
     }
 }
 

@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, name: &str, hdr: bool, components: &mut [f64]) {
                     .show_value(false)
                     .clamping(egui::SliderClamping::Edits);
                 let slid = named(ui.add(slider), &format!("{name} intensity")).on_hover_text("Intensity").changed();
-                let field = number::field(&mut picker.intensity).range(1.0..=1e4).speed(0.02).suffix("×");
+                let field = number::field(ui.ctx(), &mut picker.intensity).range(1.0..=1e4).speed(0.02).suffix("×");
                 slid | named(ui.add_sized(vec2(HEX_WIDTH, ROW), field), &format!("{name} intensity value")).changed()
             })
             .inner;

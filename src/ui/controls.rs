@@ -130,7 +130,7 @@ impl Number<'_> {
             None => self.step.map_or(self.parameter.default[index].abs().max(1.0) / 100.0, |step| step / 8.0),
         };
         let mut edited = *value;
-        let field = field(&mut edited).speed(speed).suffix(if is_angle { "°" } else { "" });
+        let field = field(ui.ctx(), &mut edited).speed(speed).suffix(if is_angle { "°" } else { "" });
         ui.spacing_mut().button_padding.x = 2.0;
         let has_slider =
             self.range.is_some() && self.parameter.widget == Widget::Number && self.parameter.shape.columns == 1;

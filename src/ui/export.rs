@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Context, DragValue, TextEdit, Ui};
+use egui::{Button, Context, TextEdit, Ui};
 
+use super::number;
 use super::theme::{self, muted, named};
 use super::{Command, DeskCommand, View};
 use crate::export::{self, Format, LARGEST_SIDE, Natural, Output, Settings};
@@ -111,16 +112,18 @@ impl Sheet {
         });
         row(ui, "Size", |ui| {
             let [width, height] = &mut self.wanted.size;
-            named(ui.add(DragValue::new(width).range(1..=LARGEST_SIDE)), "Width");
+            named(ui.add(number::drag(ui.ctx(), width).range(1..=LARGEST_SIDE)), "Width");
             ui.label(muted("×"));
-            named(ui.add(DragValue::new(height).range(1..=LARGEST_SIDE)), "Height");
+            named(ui.add(number::drag(ui.ctx(), height).range(1..=LARGEST_SIDE)), "Height");
             let known = SIZES.iter().find(|(_, size)| *size == self.wanted.size).map_or("Other", |(name, _)| name);
             let list = super::controls::drop_down(ui, "size").width(90.0).selected_text(known).show_ui(ui, |ui| {
                 SIZES.iter().for_each(|&(name, size)| _ = ui.selectable_value(&mut self.wanted.size, size, name));
             });
             named(list.response, "Usual sizes");
         });
-        let seconds = |value, least| DragValue::new(value).range(least..=1e9).speed(0.05).max_decimals(3).suffix(" s");
+        let ctx = ui.ctx().clone();
+        let seconds =
+            |value, least| number::drag(&ctx, value).range(least..=1e9).speed(0.05).max_decimals(3).suffix(" s");
         row(ui, "Time", |ui| {
             if is_still {
                 named(ui.add(seconds(&mut self.time, 0.0)), "At");
@@ -131,8 +134,11 @@ impl Sheet {
             named(ui.add(seconds(&mut self.start, 0.0)), "From");
             ui.label(muted("at"));
             let mut fps = format.rate_for(self.wanted.fps);
-            if named(ui.add(DragValue::new(&mut fps).range(1.0..=1000.0).max_decimals(3).suffix(" fps")), "Frame rate")
-                .changed()
+            if named(
+                ui.add(number::drag(ui.ctx(), &mut fps).range(1.0..=1000.0).max_decimals(3).suffix(" fps")),
+                "Frame rate",
+            )
+            .changed()
             {
                 self.wanted.fps = fps;
             }

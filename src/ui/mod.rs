@@ -156,6 +156,7 @@ impl Interface {
         if let Some(sheet) = self.export.as_mut().filter(|sheet| sheet.is_open) {
             sheet.show(ui.ctx(), &mut commands);
         }
+        number::complaint(ui.ctx()).into_iter().for_each(|complaint| self.toasts.fail(complaint));
         self.toasts.show(ui.ctx(), picture);
         self.help_open = self.help_open && keys::help_sheet(ui.ctx());
 

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use egui::{DragValue, Slider, Ui};
+use egui::{Slider, Ui};
 
+use super::number;
 use super::theme::{self, GAP, muted, named};
 use super::{Command, DeskCommand, View, controls, parameters};
 use crate::live::{Device, LONGEST_FADE};
@@ -37,7 +38,8 @@ impl Perform {
         }
         row(ui, "Fade", |ui| {
             let mut seconds = desk.switches.fade.as_secs_f64();
-            let field = DragValue::new(&mut seconds).range(0.0..=LONGEST_FADE).speed(0.02).max_decimals(2).suffix(" s");
+            let field =
+                number::drag(ui.ctx(), &mut seconds).range(0.0..=LONGEST_FADE).speed(0.02).max_decimals(2).suffix(" s");
             if named(ui.add_sized([58.0, theme::ROW], field), "Fade").changed() {
                 commands.push(Command::Desk(DeskCommand::Fade(Duration::from_secs_f64(seconds))));
             }

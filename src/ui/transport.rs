@@ -1,9 +1,10 @@
 //! The bar under the picture: time controls, and the status line.
 
-use egui::{Align, DragValue, Layout, Margin, Slider, Ui, vec2};
+use egui::{Align, Layout, Margin, Slider, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::keys::{self, Action};
+use super::number;
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, overlay};
 use crate::live::{Activity, Device, Transport};
@@ -71,10 +72,12 @@ impl Timeline {
     /// From right to left.
     fn time_controls(&mut self, ui: &mut Ui, view: &View) -> Option<Transport> {
         let (mut time, mut speed) = (view.clock.time(), view.clock.speed());
-        let field = DragValue::new(&mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
+        let field =
+            number::drag(ui.ctx(), &mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
         let sped =
             named(ui.add_sized(vec2(52.0, ROW), field), "Playback speed").on_hover_text("Playback speed").changed();
-        let field = DragValue::new(&mut time).speed(0.02).fixed_decimals(2).suffix(" s").update_while_editing(false);
+        let field =
+            number::drag(ui.ctx(), &mut time).speed(0.02).fixed_decimals(2).suffix(" s").update_while_editing(false);
         let typed =
             named(ui.add_sized(vec2(72.0, ROW), field), "Time").on_hover_text("Time: drag, or click to type").changed();
         if !self.scrubbing {

@@ -16,6 +16,13 @@ use x11rb::rust_connection::RustConnection;
 /// A process that ends with this value.
 pub struct Running(pub Child);
 
+impl Running {
+    /// Its threads for "task", and its open files for "fd".
+    pub fn count(&self, what: &str) -> std::io::Result<usize> {
+        Ok(std::fs::read_dir(format!("/proc/{}/{what}", self.0.id()))?.count())
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill();
@@ -103,12 +110,41 @@ pub enum Save {
 }
 
 impl Save {
+    /// One that can be made of `path` as it is.
+    pub fn any(random: &mut fastrand::Rng, path: &Path) -> Self {
+        [Self::InPlace, Self::Rename, Self::Backup][random.usize(..if path.exists() { 3 } else { 2 })]
+    }
+
     pub fn write(self, path: &Path, text: &str) -> std::io::Result<()> {
         match self {
             Self::InPlace => std::fs::write(path, text),
             Self::Rename => std::fs::write(path.with_extension("tmp"), text)
                 .and_then(|()| std::fs::rename(path.with_extension("tmp"), path)),
             Self::Backup => std::fs::rename(path, path.with_extension("old")).and_then(|()| std::fs::write(path, text)),
+        }
+    }
+}
+
+/// A save that leaves nothing to show.
+#[derive(Clone, Copy)]
+pub enum Mishap {
+    Misspelt,
+    CutShort,
+    Renamed,
+    Deleted,
+}
+
+impl Mishap {
+    pub fn any(random: &mut fastrand::Rng) -> Self {
+        [Self::Misspelt, Self::CutShort, Self::Renamed, Self::Deleted][random.usize(..4)]
+    }
+
+    pub fn befall(self, path: &Path, good_text: &str) -> std::io::Result<()> {
+        match self {
+            Self::Renamed if path.exists() => std::fs::rename(path, path.with_extension("away")),
+            Self::Deleted if path.exists() => std::fs::remove_file(path),
+            Self::CutShort => std::fs::write(path, &good_text[..good_text.len() / 2]),
+            _ => std::fs::write(path, good_text.replace("return", "retrun")),
         }
     }
 }

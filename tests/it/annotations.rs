@@ -129,7 +129,7 @@ fn bad_arguments_are_errors_at_their_place() {
         ("a: f32, // @range(0, nan)", "22: error: `nan` is not a number, a `const` or a parameter"),
         ("a: f32, // @step(0)", "12: error: `@step` must be above zero"),
         ("a: u32, // @default(-1)", "12: error: `a` must be one whole number from 0 to 4294967295"),
-        ("a: f32, // @default(1e39)", "12: error: `a` must be one number"),
+        ("a: f32, // @default(1e39)", "12: error: `a` must be one number; this is too large for an `f32`"),
         ("a: vec3f, // @default(1, 2)", "14: error: `a` must be 3 numbers"),
         ("a: vec3f, // @default(#12)", "23: error: a colour is `#rrggbb` or `#rrggbbaa`"),
         ("a: f32, // @color", "12: error: `@color` needs a `vec3f` or a `vec4f`, but `a` is `f32`"),

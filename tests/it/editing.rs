@@ -83,7 +83,7 @@ fn each_windows_unsaved_text_comes_back_and_conflicts_with_a_newer_file() {
     let (path, state) = (folder.write("a.wgsl", "saved"), folder.path("state"));
     let open = || {
         let mut document = Document::open(&path);
-        (Journal::open(&state, &mut document).unwrap(), document)
+        (Journal::open(&state, &mut document, || ()), document)
     };
     for ((mut journal, mut document), text) in [open(), open()].into_iter().zip(["one", "two"]) {
         document.replace(0..5, text, false);

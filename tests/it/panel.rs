@@ -160,6 +160,18 @@ fn the_mouse_is_in_physical_pixels() {
 }
 
 #[test]
+fn a_decimal_comma_or_quotes_in_a_field_are_named() {
+    let mut panel = panel();
+    for (field, text, cause) in [("speed value", "2,5", "decimal point"), ("Playback speed", "\"2\"", "without quotes")]
+    {
+        click(&mut panel, Role::SpinButton, field);
+        enter(&mut panel, text);
+        panel.get_by_label_contains(cause);
+    }
+    assert_eq!((shown(&panel, "speed"), panel.state().clock.speed()), (vec![1.0], 1.0));
+}
+
+#[test]
 fn every_kind_of_control_sets_its_value() {
     let mut panel = panel();
     for (field, text, name, expected) in [

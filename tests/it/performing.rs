@@ -8,7 +8,7 @@ use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use shaderlive::export::{Format, Natural};
 use shaderlive::live::{Device, Rig, Signal};
-use shaderlive::params::state::StateFile;
+use shaderlive::params::state;
 use shaderlive::params::{Edit, Tuning};
 use shaderlive::ui::{Command as Asked, DeskCommand};
 
@@ -150,8 +150,8 @@ fn midi_moves_values_across_their_ranges_and_what_is_learnt_is_remembered() {
     assert_eq!(values(&played)[0], 0.0);
 
     let (tuning, open) =
-        (played.live.session.tuning(), || StateFile::open(&folder.path("state"), &folder.path("a.wgsl")).unwrap());
-    open().0.save(tuning.look().clone());
+        (played.live.session.tuning(), || state::open(&folder.path("state"), &folder.path("a.wgsl"), || ()));
+    open().0.note(tuning.look().clone());
     let learnt = open().1.controller(&tuning.effect().unwrap().parameters["count"], 0);
     assert_eq!(learnt.unwrap().to_string(), "CC 21 on channel 2");
 }

@@ -1,7 +1,7 @@
 //! Values, presets, undo, saved state, and writing defaults back.
 
-use shaderlive::params::state::StateFile;
-use shaderlive::params::{Edit, Shelf, Tuning};
+use shaderlive::params::{Edit, Shelf, Tuning, state};
+use shaderlive::source::disk;
 
 use crate::support::{Folder, effect, load, plain, shader, value};
 
@@ -99,6 +99,41 @@ fn what_does_not_fit_is_reported_by_name_and_kept() {
 }
 
 #[test]
+fn a_save_keeps_repeated_keys_numbers_of_any_size_and_the_files_encoding() {
+    let folder = Folder::new();
+    let mut tuning = tuning(&folder);
+    let text = |speed: &str, on: &str| {
+        let members = [
+            "\"speed\": 3,",
+            &format!("\"speed\": {speed},"),
+            &format!("\"on\": {on},"),
+            "\"tint\": [1e999, /* inside */ 0, 0],",
+            "\"mode\": null,",
+            "\"@over\": 5,",
+            "\"seed\": 123456789012345678901234567890,",
+            "\"gone\": {\"a\": 1e-999, \"a\": 2}",
+        ];
+        let text = format!(
+            "{{\n  \"version\": 1,\n  \"id\": 1.10,\n  \"values\": {{\n    {}\n  }}\n}}\n",
+            members.join("\n    ")
+        );
+        disk::encode_like(b"\xff\xfe", &text.replace('\n', "\r\n"))
+    };
+    let path = folder.write("presets/a/x.json", text("4", "false"));
+    tuning.apply(Edit::LoadPreset(path.clone())).unwrap();
+    let messages: Vec<_> = tuning.problems().map(|problem| problem.message.as_str()).collect();
+    assert!(messages[0] == "`speed` is given again further on" && messages[1].contains("too large"), "{messages:?}");
+    assert_eq!(value(&tuning, "speed"), [4.0]);
+    set(&mut tuning, "speed", &[5.0]);
+    set(&mut tuning, "on", &[1.0]);
+    tuning.apply(Edit::SavePreset("x".into())).unwrap();
+    assert!(std::fs::read(&path).unwrap() == text("5", "true"), "{}", disk::read(&path).unwrap().text);
+
+    folder.write("presets/a/x.json", b"// caf\xe9\n{}");
+    assert!(tuning.apply(Edit::SavePreset("x".into())).unwrap_err().message.contains("not UTF-8"));
+}
+
+#[test]
 fn a_newer_or_broken_file_is_reported_and_never_overwritten() {
     let folder = Folder::new();
     let mut tuning = tuning(&folder);
@@ -158,22 +193,6 @@ fn renaming_deleting_and_replacing_can_be_undone_unless_the_file_changed_since()
 }
 
 #[test]
-fn a_reader_never_sees_half_a_preset_while_two_windows_save_it() {
-    let folder = Folder::new();
-    let windows = [tuning(&folder), tuning(&folder)];
-    folder.write("presets/a/x.json", "{}");
-    std::thread::scope(|scope| {
-        let writers = windows.map(|mut tuning| {
-            scope.spawn(move || (0..30).filter(|_| tuning.apply(Edit::SavePreset("x".into())).is_ok()).count())
-        });
-        while !writers.iter().all(|writer| writer.is_finished()) {
-            serde_json::from_str::<serde_json::Value>(&folder.read("presets/a/x.json")).unwrap();
-        }
-        assert!(writers.map(|writer| writer.join().unwrap()).iter().all(|&saves| saves > 0));
-    });
-}
-
-#[test]
 fn tweaks_follow_their_names_and_an_edited_default_applies() {
     let mut tuning = tuning(&Folder::new());
     set(&mut tuning, "speed", &[7.0]);
@@ -211,10 +230,10 @@ fn tweaks_and_the_preset_outlive_a_restart_and_a_newer_state_file_is_left_alone(
     let mut before = tuning(&folder);
     before.apply(Edit::LoadPreset(folder.write("presets/a/x.json", r#"{"on": true}"#))).unwrap();
     set(&mut before, "speed", &[7.0]);
-    let open = || StateFile::open(&folder.path("state"), &folder.path("a.wgsl"));
-    open().unwrap().0.save(before.look().clone());
+    let open = || state::open(&folder.path("state"), &folder.path("a.wgsl"), || ());
+    open().0.note(before.look().clone());
 
-    let mut after = Tuning::new(&folder.path("a.wgsl"), open().unwrap().1);
+    let mut after = Tuning::new(&folder.path("a.wgsl"), open().1);
     after.adopt(load(&folder.path("a.wgsl")));
     assert_eq!(
         (after.values(), after.current_preset(), after.is_modified()),
@@ -222,8 +241,11 @@ fn tweaks_and_the_preset_outlive_a_restart_and_a_newer_state_file_is_left_alone(
     );
 
     let file = std::fs::read_dir(folder.path("state")).unwrap().next().unwrap().unwrap().path();
-    std::fs::write(file, r#"{"version": 2}"#).unwrap();
-    assert!(open().err().unwrap().message.contains("newer"));
+    std::fs::write(&file, r#"{"version": 2}"#).unwrap();
+    let (state, _) = open();
+    state.note(before.look().clone());
+    assert!(state.flush().unwrap_err().message.contains("newer"));
+    assert_eq!(std::fs::read_to_string(file).unwrap(), r#"{"version": 2}"#);
 }
 
 #[test]
@@ -266,7 +288,7 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
         " // @default((1, 1), (4, 5))",
         "2.0",
     ]);
-    assert!(std::fs::read(&path).unwrap() == expected, "{}", shaderlive::source::disk::read(&path).unwrap().text);
+    assert!(std::fs::read(&path).unwrap() == expected, "{}", disk::read(&path).unwrap().text);
     tuning.adopt(load(&path));
     assert_eq!((tuning.values(), tuning.is_modified()), (&tuned, false));
 

@@ -179,9 +179,18 @@ pub struct Live {
 
 impl Live {
     pub fn open(path: &Path) -> Self {
-        let (wake, woken) = mpsc::channel();
-        let session =
-            Session::open(&gpu(), path, Tuning::new(path, Look::default()), None, move || _ = wake.send(())).unwrap();
+        Self::start(path, false)
+    }
+
+    /// It gets no file events.
+    pub fn polling(path: &Path) -> Self {
+        Self::start(path, true)
+    }
+
+    fn start(path: &Path, poll: bool) -> Self {
+        let ((wake, woken), mut tuning) = (mpsc::channel(), Tuning::new(path, Look::default()));
+        tuning.options.poll = poll;
+        let session = Session::open(&gpu(), path, tuning, None, move || _ = wake.send(())).unwrap();
         Self { session, woken, saw_error: false, still: Still::new(gpu()) }
     }
 

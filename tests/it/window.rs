@@ -74,7 +74,10 @@ fn edit_break_fix_tune_and_restart() {
     let text = |color: &str| shader("time: f32, mouse: vec2f, resolution: vec2f,\nblue: f32, // @default(0)", color);
     let path = folder.write("a.wgsl", text("0.5, 0.2, params.blue"));
     let corner = [595, 395];
-    let mut window = Window::open(&screen, &folder, &["--set", "blue=0.8"]);
+    let mut window = Window::open(&screen, &folder, &["--set", "blue=0.4", "--osc", "0"]);
+    window.shows(corner, [128, 51, 102]);
+    let address = Window::says(&folder, "listening for OSC on ").parse().unwrap();
+    crate::performing::send(address, "/shaderlive/blue f 0.8");
     window.shows(corner, [128, 51, 204]);
 
     // The screenshot has the window's size and colour.

@@ -88,6 +88,7 @@ impl App {
 
     pub fn window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
         match event {
+            WindowEvent::CloseRequested if !self.studio.may_leave() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => self.redraw(event_loop),
             WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + Duration::from_secs(3600)),
@@ -169,6 +170,7 @@ impl App {
         self.input.handle_platform_output(&self.window, std::mem::take(&mut painted.platform_output));
         for command in commands {
             match command {
+                Command::Quit if !self.studio.may_leave() => {}
                 Command::Quit => event_loop.exit(),
                 _ => self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
             }

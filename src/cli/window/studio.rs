@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::catalog::Catalog;
 use super::desk::Desk;
@@ -13,8 +13,8 @@ use crate::cli::options::Start;
 use crate::cli::{folders, tell_changes};
 use crate::diagnostic::{self, Diagnostic};
 use crate::gpu::Gpu;
-use crate::live::{Player, Reload, Session};
-use crate::params::state::StateFile;
+use crate::live::{Journal, Player, Reload, Session};
+use crate::params::state::{self, StateFile};
 use crate::render::Thumbnail;
 use crate::ui::{self, Command, Interface, View};
 
@@ -39,6 +39,8 @@ pub struct Studio {
     start: Start,
     gpu: Gpu,
     problems: Vec<Diagnostic>,
+    /// Whether the user has been told that leaving this effect would lose something.
+    is_warned: bool,
     desk: Desk,
     workshop: Workshop,
     waker: Waker,
@@ -61,10 +63,21 @@ impl Studio {
             start: args.start.clone(),
             gpu,
             problems: Vec::new(),
+            is_warned: false,
             desk,
             workshop: Workshop::default(),
             waker,
         })
+    }
+
+    /// Refuses once if tweaks or text could not be put on disk, since the window is then their only home.
+    pub fn may_leave(&mut self) -> bool {
+        let flushed = self.workshop.journals().try_for_each(Journal::flush);
+        let failure = flushed.and(self.session.state().map_or(Ok(()), StateFile::flush)).err();
+        let Some(problem) = failure.filter(|_| !self.is_warned) else { return true };
+        self.tell(Err(anyhow!("{}. Do that again to leave all the same", problem.message)));
+        self.is_warned = true;
+        false
     }
 
     /// Finishes what is being written.
@@ -88,8 +101,9 @@ impl Studio {
     pub fn woken(&mut self) {
         self.take_notices();
         // Or a probe is ready.
-        if self.session.update() || self.interface.inspect.is_open {
-            self.gather_problems();
+        let (has_news, problems) = (self.session.update() || self.interface.inspect.is_open, self.problems.clone());
+        self.gather_problems();
+        if has_news || problems != self.problems {
             self.repaint_at = Some(Instant::now());
         }
     }
@@ -112,6 +126,8 @@ impl Studio {
         } else {
             tell_changes(&mut self.problems, problems);
         }
+        self.problems.extend(self.workshop.journals().filter_map(Journal::problem));
+        self.problems.extend(self.session.state().and_then(StateFile::problem));
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -133,7 +149,7 @@ impl Studio {
         self.session.update();
         self.gather_problems();
 
-        let opened = self.workshop.open_files(&mut self.interface.editor, &self.session);
+        let opened = self.workshop.open_files(&mut self.interface.editor, &self.session, &self.waker);
         self.tell(opened);
         let room = surroundings.size;
         let (painted, mut output) = self.run_interface(surroundings);
@@ -239,6 +255,9 @@ impl Studio {
     fn open(&mut self, path: &Path) -> Result<()> {
         let catalog = self.catalog.moved_to(path)?;
         if catalog.current != self.catalog.current {
+            if !self.may_leave() {
+                return Ok(());
+            }
             let session = open_session(&self.gpu, &catalog.current, &self.start.for_another(), &self.waker)?;
             let mut old = std::mem::replace(&mut self.session, session);
             old.close_state();
@@ -246,7 +265,7 @@ impl Studio {
             std::thread::spawn(move || drop(old));
             self.player = Player::new(self.gpu.clone());
             self.interface.leave_effect();
-            self.workshop = Workshop::default();
+            (self.workshop, self.is_warned) = (Workshop::default(), false);
             self.desk.enter(&self.session)?;
         }
         self.catalog = catalog;
@@ -255,8 +274,8 @@ impl Studio {
 }
 
 fn open_session(gpu: &Gpu, path: &Path, start: &Start, waker: &Waker) -> Result<Session> {
-    let opened = folders::state().and_then(|folder| Ok(StateFile::open(&folder, path)?));
+    let (waker, state_waker) = (waker.clone(), waker.clone());
+    let opened = folders::state().map(|folder| state::open(&folder, path, move || state_waker()));
     let (state, look) = opened.inspect_err(|error| _ = crate::cli::report(error)).ok().unzip();
-    let waker = waker.clone();
     Session::open(gpu, path, start.resuming(path, look.unwrap_or_default())?, state, move || waker())
 }

@@ -27,7 +27,7 @@ pub struct Workshop {
 
 impl Workshop {
     /// Before the interface runs. Returns what there is to tell.
-    pub fn open_files(&mut self, editor: &mut Editor, session: &Session) -> Result<Option<String>> {
+    pub fn open_files(&mut self, editor: &mut Editor, session: &Session, waker: &Waker) -> Result<Option<String>> {
         let mut notice = None;
         for file in session.files() {
             if !self.checked.contains(&file.path) {
@@ -45,7 +45,8 @@ impl Workshop {
                 Document::open(&file.path)
             });
             if let Some(document) = editor.documents.last_mut().filter(|_| !is_built_in) {
-                self.journals.insert(file.path.clone(), Journal::open(&folders::state()?, document)?);
+                let waker = waker.clone();
+                self.journals.insert(file.path.clone(), Journal::open(&folders::state()?, document, move || waker()));
                 notice = notice
                     .or(document.is_unsaved().then(|| format!("Your unsaved text in {} is back", file.path.display())));
             }
@@ -67,6 +68,10 @@ impl Workshop {
             session
                 .set_unsaved(unsaved().map(|document| (document.path.clone(), Arc::from(document.text()))).collect());
         }
+    }
+
+    pub fn journals(&self) -> impl Iterator<Item = &Journal> {
+        self.journals.values()
     }
 
     pub fn obey(command: FileCommand, path: &Path, editor: &mut Editor) -> Result<Option<String>> {

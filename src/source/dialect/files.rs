@@ -120,16 +120,6 @@ pub fn not_fetched(address: &str) -> String {
     format!("has a stand-in for `{address}`, which is not fetched")
 }
 
-pub fn json(file: &Arc<File>) -> Result<serde_json::Value, Diagnostic> {
-    serde_json::from_str(&file.text).map_err(|error| {
-        let at =
-            file.line_range(error.line()).map_or(file.text.len(), |line| line.start + error.column().saturating_sub(1));
-        let reason = error.to_string();
-        file.place(at..at + 1)
-            .error(format!("this is not JSON: {}", reason.split(" at line").next().unwrap_or_default()))
-    })
-}
-
 /// Where `text` first stands in `file`, or else its start.
 pub fn mention(file: &Arc<File>, text: &str) -> Place {
     file.place(file.text.find(text).map_or(0..0, |at| at..at + text.len()))

@@ -4,7 +4,7 @@ mod loupe;
 mod strip;
 mod table;
 
-use egui::{DragValue, Margin, Rect, RichText, Sense, Ui, Vec2};
+use egui::{Margin, Rect, RichText, Sense, Ui, Vec2};
 
 use super::icons::{self, Icon};
 use super::keys::{self, Action};
@@ -87,8 +87,11 @@ impl Inspect {
                 .zip(["RGB", "R", "G", "B", "A"])
                 .for_each(|(channel, name)| _ = ui.selectable_value(&mut request.channel, channel, name));
         });
-        let exposure =
-            DragValue::new(&mut request.exposure).speed(0.05).range(-24.0..=24.0).fixed_decimals(1).suffix(" EV");
+        let exposure = number::drag(ui.ctx(), &mut request.exposure)
+            .speed(0.05)
+            .range(-24.0..=24.0)
+            .fixed_decimals(1)
+            .suffix(" EV");
         named(ui.add(exposure), "Exposure").on_hover_text("Exposure, in stops");
         if ui
             .button(format!("{:.1}×", request.zoom))

@@ -1,11 +1,12 @@
 //! A storage buffer as a table: a row for each element, a column for each member.
 
-use egui::{Context, DragValue, RichText};
+use egui::{Context, RichText};
 use naga::TypeInner;
 
 use super::{Inspect, spell};
 use crate::effect::{Effect, Kind, Part, parts_of};
 use crate::params::Values;
+use crate::ui::number;
 use crate::ui::theme::{self, muted, named};
 
 const ROWS: usize = 12;
@@ -46,7 +47,7 @@ pub fn show(ctx: &Context, effect: &Effect, values: &Values, inspect: &mut Inspe
         }
         ui.horizontal(|ui| {
             ui.label(muted(format!("{count} rows, from")));
-            named(ui.add(DragValue::new(&mut first_row).range(0..=count.saturating_sub(1))), "First row");
+            named(ui.add(number::drag(ui.ctx(), &mut first_row).range(0..=count.saturating_sub(1))), "First row");
         });
         egui::Grid::new("rows").striped(true).spacing([16.0, 0.0]).min_row_height(18.0).show(ui, |ui| {
             ui.label("");

@@ -1,11 +1,14 @@
 //! Shadertoy's JSON, in the spelling of its API or of the site itself.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use super::super::files::{self, Files, mention, not_fetched, whole};
+use super::super::files::{Files, mention, not_fetched, whole};
 use super::super::glsl::{Channel, Code, Dimension, Feed, Filter, Pass};
 use super::super::output::Output;
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::source::{json, number};
 
 /// The starts of the names of the site's noise textures.
 const NOISES: &str = "f735bee5 0c7bf5fe 3083c722 0a405623 cb49c003 tex10. tex11. tex12. tex16.";
@@ -21,7 +24,7 @@ fn list(value: &Value) -> &[Value] {
 }
 
 pub fn passes(files: &mut Files, output: &mut Output) -> Result<Vec<(Pass, Code)>, Diagnostic> {
-    let (root, json) = (files.root.clone(), files::json(&files.root)?);
+    let (root, json) = (files.root.clone(), json::value(&files.root)?);
     let shaders = json.get("shaders").unwrap_or(&json);
     if list(shaders).len() > 1 {
         files
@@ -65,8 +68,8 @@ pub fn passes(files: &mut Files, output: &mut Output) -> Result<Vec<(Pass, Code)
     for (letter, pass) in buffers.iter().map(|&(letter, pass)| (Some(letter), pass)).chain([(None, image)]) {
         let own = tab(&letter.map_or("Image".into(), |letter| format!("Buffer {}", letter.to_ascii_uppercase())), pass);
         let inputs = list(&pass["inputs"]).iter();
-        let channels =
-            inputs.map(|input| (format!("iChannel{}", input["channel"]), channel(input, &buffers, files))).collect();
+        let channels = inputs.map(|input| Ok((channel_name(input, &root)?, channel(input, &buffers, files))));
+        let channels = channels.collect::<Result<_, Diagnostic>>()?;
         let code = super::code_of(&common.iter().chain([&own]).collect::<Vec<_>>(), files)?;
         let target = letter.map(|letter| format!("buffer_{letter}"));
         passes.push((super::pass(target, &own, channels, Channel::stand_in("black", None)), code));
@@ -82,10 +85,18 @@ fn credit(info: &Value, start: &Place, output: &mut Output) {
     output.write("// Unless the code says otherwise, Shadertoy's default licence applies: CC BY-NC-SA 3.0.\n\n", start);
 }
 
+fn channel_name(input: &Value, root: &Arc<File>) -> Result<String, Diagnostic> {
+    let (given, spelled) = (&input["channel"], input["channel"].to_string());
+    given.as_f64().filter(|number| number.fract() == 0.0).map(|number| format!("iChannel{number}")).ok_or_else(|| {
+        mention(root, "\"channel\"")
+            .error(format!("an input's `channel` must be a whole number{}", number::advice(&spelled)))
+    })
+}
+
 fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut Files) -> Channel {
     let either = |api: &str, site: &str| text(input.get(api).unwrap_or(&input[site]));
     let (kind, address, sampler) = (either("ctype", "type"), either("src", "filepath"), &input["sampler"]);
-    let source = buffers.iter().find(|(_, pass)| pass["outputs"][0]["id"] == input["id"]);
+    let source = buffers.iter().find(|(_, pass)| text(&pass["outputs"][0]["id"]) == text(&input["id"]));
     let name = address.rsplit('/').next().unwrap_or_default();
     let missing =
         Some(if address.is_empty() { format!("has a stand-in for the {kind}") } else { not_fetched(&address) });

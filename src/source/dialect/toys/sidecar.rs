@@ -5,9 +5,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::super::declarations::mentions;
-use super::super::files::{self, Files, mention};
+use super::super::files::{Files, mention};
 use crate::diagnostic::{Diagnostic, File};
 use crate::source::token::leading_word;
+use crate::source::{json, number};
 
 #[derive(Default)]
 pub struct Sidecar {
@@ -21,12 +22,10 @@ pub struct Sidecar {
 impl Sidecar {
     pub fn read(files: &mut Files) -> Result<Self, Diagnostic> {
         let (path, start) = (files.root.path.clone(), files.start());
-        let found = match files.open(&path.with_added_extension("json"), &start)? {
-            None => files.open(&path.with_extension("json"), &start)?,
-            found => found,
-        };
+        let names = ["json", "JSON"].map(|ending| [path.with_added_extension(ending), path.with_extension(ending)]);
+        let found = names.as_flattened().iter().find_map(|name| files.open(name, &start).transpose()).transpose()?;
         let Some(file) = found else { return Ok(Self::default()) };
-        let json = files::json(&file)?;
+        let json = json::value(&file)?;
         let body = json.get("body").unwrap_or(&json);
         let mut uniforms = IndexMap::new();
         for uniform in body["uniforms"].as_array().into_iter().flatten() {
@@ -36,10 +35,16 @@ impl Sidecar {
                     mention(&file, &uniform["name"].to_string()).error("a uniform's `name` must be a name in WGSL")
                 );
             }
-            let number = |key: &str, default: f64| uniform[key].as_f64().unwrap_or(default);
-            let (from, to) = (number("minRange", 0.0), number("maxRange", 1.0));
+            let number = |key: &str, default: f64| {
+                let (given, spelled) = (&uniform[key], uniform[key].to_string());
+                given.as_f64().or(given.is_null().then_some(default)).ok_or_else(|| {
+                    let message = format!("the `{key}` of `{name}` must be a number{}", number::advice(&spelled));
+                    mention(&file, &spelled).error(message)
+                })
+            };
+            let (from, to) = (number("minRange", 0.0)?, number("maxRange", 1.0)?);
             let range = if from == to { String::new() } else { format!("@range({}, {}) ", from.min(to), from.max(to)) };
-            uniforms.insert(name.to_owned(), format!("{range}@default({})", number("value", 0.0)));
+            uniforms.insert(name.to_owned(), format!("{range}@default({})", number("value", 0.0)?));
         }
         let credit = json["name"].as_str().map(|name| {
             let by = json["profile"]["username"].as_str().map(|author| format!(", by {author}"));
