@@ -5,9 +5,13 @@ use std::error::Error;
 use naga::common::wgsl::TypeContext;
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
-use naga::valid::{CallError, ComposeError, EntryPointError, ExpressionError, FunctionError, ValidationError};
-use naga::{Expression, Function, Handle, Module, Span, WithSpan};
+use naga::valid::{
+    CallError, ComposeError, Disalignment, EntryPointError, ExpressionError, FunctionError, GlobalVariableError,
+    ValidationError,
+};
+use naga::{Expression, Function, Handle, Module, Span, Type, TypeInner, WithSpan};
 
+use super::outline::Outline;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
 
@@ -22,13 +26,12 @@ pub fn syntax(source: &Source, error: &naga::front::wgsl::ParseError) -> Diagnos
     let mut problem = place.error(message).labelled(label);
     problem = labels.fold(problem, |problem, (place, text)| problem.see(place, text));
     problem = error.notes().fold(problem, |problem, note| problem.note(plain(note)));
-    if error.message().starts_with("no definition in scope") {
-        let name = problem.place().text().to_owned();
-        let words = source.text.split(|c| !crate::source::token::is_word(c));
-        let known = words.filter(|word| *word != name && word.len() > 2);
-        problem = problem.suggest(&name, known.chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied()));
+    // naga lists a type once for each overload that takes it.
+    problem.notes.dedup();
+    match error.labels().next().and_then(|(span, _)| span.to_range()) {
+        Some(range) => super::advice::add(source, problem, range.start),
+        None => problem,
     }
-    problem
 }
 
 pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
@@ -46,6 +49,12 @@ pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationErro
     if let ValidationError::EntryPoint { source: EntryPointError::BindingCollision(_), .. } = error.as_inner() {
         return place.error("another variable has this `@group` and `@binding`");
     }
+    if let ValidationError::GlobalVariable { source: GlobalVariableError::Alignment(_, ty, fault), .. } =
+        error.as_inner()
+        && let Some(problem) = bad_layout(source, module, *ty, fault, &place)
+    {
+        return problem;
+    }
     let known = in_function.and_then(|(function, error)| Body { source, module, function }.explain(error, &place));
     known.unwrap_or_else(|| {
         let outermost: &dyn Error = error.as_inner();
@@ -62,13 +71,47 @@ pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationErro
             return place.error(format!("this needs the GPU feature \"{feature}\", which is not available here"));
         }
         let problem = place.error(causes.pop().unwrap_or_default());
-        causes.into_iter().rev().filter(|cause| cause != "expression is invalid").fold(problem, Diagnostic::note)
+        // The second would name a type by its handle.
+        let says_something = |cause: &String| cause != "expression is invalid" && !cause.ends_with("are not met by");
+        causes.into_iter().rev().filter(says_something).fold(problem, Diagnostic::note)
     })
+}
+
+/// The types that everyone tries in a uniform, reported at the member that has one.
+fn bad_layout(
+    source: &Source,
+    module: &Module,
+    ty: Handle<Type>,
+    fault: &Disalignment,
+    near: &Place,
+) -> Option<Diagnostic> {
+    let outline = Outline::scan(source, &mut Vec::new());
+    let member = module.types.iter().find_map(|(_, parent)| {
+        let TypeInner::Struct { members, .. } = &parent.inner else { return None };
+        let name = members.iter().find(|member| member.ty == ty)?.name.as_deref()?;
+        Some(outline.declarations[outline.find(parent.name.as_deref()?, name)?].name.clone())
+    });
+    let (place, name) = (member.unwrap_or_else(|| near.clone()), module.to_ctx().type_to_string(ty));
+    match fault {
+        Disalignment::NonHostShareable if name.contains("bool") => Some(
+            place
+                .error(format!("a uniform or a storage buffer cannot hold `{name}`"))
+                .note("for a checkbox, use a `u32` with `// @toggle`, or `override name = true;`"),
+        ),
+        Disalignment::ArrayStride { stride, .. } => Some(
+            place
+                .error(format!(
+                    "the elements of `{name}` are {stride} bytes apart, but a uniform needs a multiple of 16"
+                ))
+                .note("use an array of `vec4f`, or of a struct with a `@size(16)` member"),
+        ),
+        _ => None,
+    }
 }
 
 /// naga keeps no span for an entry point.
 fn function_name(source: &Source, name: &str) -> Option<Place> {
-    let outline = super::outline::Outline::scan(source, &mut Vec::new());
+    let outline = Outline::scan(source, &mut Vec::new());
     Some(outline.declarations[outline.find("", name)?].name.clone())
 }
 

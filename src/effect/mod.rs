@@ -1,5 +1,6 @@
 //! From text to an [`Effect`]: plain data that says what to draw and what can be tuned.
 
+mod advice;
 mod anatomy;
 mod annotation;
 pub mod argument;

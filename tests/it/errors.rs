@@ -55,6 +55,27 @@ fn validation_errors_speak_wgsl() {
 }
 
 #[test]
+fn everyday_mistakes_are_told_what_to_write_instead() {
+    for (members, code, advice) in [
+        ("a: f32", "let b = mod(x, 2.0);", "`x - y * floor(x / y)`"),
+        ("a: f32", "let b = lerp(x, x, x);", "WGSL has `mix`"),
+        ("a: f32", "let b = fbm2(vec2f(x));", "add `#include <noise>`"),
+        ("time: f32", "let b = time;", "`time` is a member of `Params`"),
+        ("time: f32", "let b = params.tme;", "did you mean `time`?"),
+        ("a: f32", "let b = x > 0 ? 1 : 0;", "`select(if_false, if_true, condition)`"),
+        ("a: f32", "let b = atan(x, x);", "`atan2(y, x)`"),
+        ("a: f32", "float b = x;", "`let b = …`"),
+        ("a: f32", "let b = x // why\nlet c = x;", "a `;` may be missing after this"),
+        ("a: f32\nb: f32", "", "a `,` may be missing after this"),
+        ("a: f32,\non: bool", "", "cannot hold `bool`\n  ┌─ a.wgsl:3:1"),
+        ("a: vec4f,\nb: array<f32, 4>", "", "needs a multiple of 16\n  ┌─ a.wgsl:3:1"),
+    ] {
+        let shown = human(&format!("{}fn f(x: f32) {{ {code} }}", shader(members, "uv, 0")));
+        assert!(shown.contains(advice) && !shown.contains("modf"), "{shown}");
+    }
+}
+
+#[test]
 fn places_survive_includes_tabs_crlf_and_cjk() {
     let folder = Folder::new();
     folder.write(

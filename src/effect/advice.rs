@@ -1,0 +1,86 @@
+//! What to write instead, for the syntax errors of someone who is new to WGSL or to shaderlive.
+
+use crate::diagnostic::Diagnostic;
+use crate::source::dialect::declarations;
+use crate::source::token::{Kind, Tokens, is_word};
+use crate::source::{Source, embedded};
+
+/// Names from GLSL and HLSL, and WGSL's way.
+const FOREIGN_NAMES: &[(&[&str], &str)] = &[
+    (&["mod"], "`x - y * floor(x / y)`; `x % y` differs from it below 0"),
+    (&["fmod"], "`x % y`"),
+    (&["lerp"], "`mix`"),
+    (&["frac"], "`fract`"),
+    (&["inversesqrt", "rsqrt"], "`inverseSqrt`"),
+    (&["dFdx", "ddx"], "`dpdx`"),
+    (&["dFdy", "ddy"], "`dpdy`"),
+    (&["texture", "texture2D", "tex2D"], "`textureSample(texture, sampler, uv)`"),
+    (&["textureLod", "tex2Dlod"], "`textureSampleLevel(texture, sampler, uv, level)`"),
+    (&["texelFetch"], "`textureLoad`"),
+    (&["textureSize"], "`textureDimensions`"),
+    (&["mul"], "`matrix * vector`"),
+    (&["float", "int", "uint"], "`f32`, `i32` and `u32`"),
+    (&["float2", "float3", "float4"], "`vec2f`, `vec3f` and `vec4f`"),
+    (&["ivec2", "ivec3", "ivec4", "uvec2", "uvec3", "uvec4"], "`vec2i`, `vec3u` and so on"),
+    (&["mat2", "mat3", "mat4"], "`mat2x2f`, `mat3x3f` and `mat4x4f`"),
+    (&["gl_FragCoord"], "an argument such as `@builtin(position) pixel: vec4f`"),
+];
+
+/// `at` is where naga's error starts in the source's text.
+pub fn add(source: &Source, problem: Diagnostic, at: usize) -> Diagnostic {
+    let (message, word) = (problem.message.clone(), problem.place().text().to_owned());
+    let previous = Tokens::new(&source.text[..at]).filter(|token| token.kind != Kind::Comment).last();
+    let (previous, gap) = previous.map_or((0..0, ""), |token| (token.range.clone(), &source.text[token.range.end..at]));
+    let others = || source.text.split(|c| !is_word(c)).filter(|other| *other != word && other.len() > 2);
+    let separator = [";", ","].into_iter().find(|sign| message.starts_with(&format!("expected `{sign}`")));
+    if message.starts_with("no definition in scope") {
+        match home_of(&source.text, &word) {
+            Some(advice) => problem.note(advice),
+            None => problem.suggest(&word, others().chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied())),
+        }
+    } else if message.starts_with("invalid field accessor") {
+        problem.suggest(&word, members(&source.text).map(|(_, member)| member))
+    } else if word == "?" {
+        problem.note("WGSL has no `? :`; write `select(if_false, if_true, condition)`")
+    } else if message.starts_with("too many arguments passed to `atan`") {
+        problem.note("with two arguments it is `atan2(y, x)`")
+    } else if message.starts_with("expected assignment") && is_type(&source.text[previous.clone()]) {
+        problem.note(format!("declare it as `let {word} = …`, or as `var {word} = …` if it changes"))
+    } else if let Some(sign) = separator.filter(|_| gap.contains('\n')) {
+        problem.see(source.place(previous), format!("a `{sign}` may be missing after this"))
+    } else {
+        problem
+    }
+}
+
+fn is_type(word: &str) -> bool {
+    ["float", "int", "uint", "bool", "vec", "mat", "f32", "i32", "u32"].iter().any(|start| word.starts_with(start))
+}
+
+/// Where a name that is not in scope can be had.
+fn home_of(text: &str, name: &str) -> Option<String> {
+    if let Some((parent, _)) = members(text).find(|&(_, member)| member == name) {
+        return Some(format!("`{name}` is a member of `{parent}`, so it needs a variable and a dot before it"));
+    }
+    let declares = |library: &&str| {
+        // Those with passes are backdrops, not for including.
+        let file = embedded::library_file(library).filter(|file| !file.text.contains("@fragment"));
+        file.is_some_and(|file| declarations(&file.text).iter().any(|declaration| declaration.name == name))
+    };
+    let library = embedded::library_names().into_iter().find(declares);
+    let foreign = || FOREIGN_NAMES.iter().find(|(names, _)| names.contains(&name));
+    library
+        .map(|library| format!("the library has it: add `#include <{library}>`"))
+        .or_else(|| Some(format!("WGSL has {}", foreign()?.1)))
+}
+
+/// Each member of a struct, after that struct's name.
+fn members(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let structs = declarations(text).into_iter().filter(|declaration| text[declaration.head..].starts_with("struct"));
+    structs.flat_map(move |declaration| {
+        let body = &text[declaration.body.unwrap_or(declaration.range.end)..declaration.range.end];
+        let names = Tokens::new(body).filter(|token| token.kind == Kind::Word);
+        let names = names.filter(|token| body[token.range.end..].trim_start().starts_with(':'));
+        names.map(move |token| (declaration.name, &body[token.range]))
+    })
+}
