@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Arg, Command, ValueHint};
 use clap_complete::Shell;
 
-/// clap's script offers options where a file is due, and never a file beside a command of the same first letters.
+/// Offers files where clap's script would offer options, and beside the commands that start with the same letters.
 const BASH_FILES: &str = r#"
 _shaderlive_with_files() {
     _shaderlive "$@"
@@ -36,9 +36,15 @@ pub fn run(args: &Args, command: Command) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "shaderlive", &mut script);
     let script = String::from_utf8(script)?;
+    let names: Vec<&str> = command.get_subcommands().map(Command::get_name).collect();
+    // clap's scripts take the first word for a command, but here it may be the window's path.
     let script = match args.shell {
         Shell::Bash => script + BASH_FILES,
-        Shell::Zsh => with_path_or_command(&script),
+        Shell::Zsh => zsh_with_path(&script, &names),
+        Shell::Fish => script.replace(
+            "\"__fish_shaderlive_needs_command\" -l",
+            &format!("\"not __fish_seen_subcommand_from {}\" -l", names.join(" ")),
+        ),
         _ => script,
     };
     Ok(std::io::stdout().write_all(script.as_bytes())?)
@@ -54,8 +60,12 @@ fn hinted(arg: Arg) -> Arg {
     }
 }
 
-/// clap's script expects a path and then a command, but the first word is one or the other.
-fn with_path_or_command(script: &str) -> String {
+fn zsh_with_path(script: &str, commands: &[&str]) -> String {
     let script: String = script.split_inclusive('\n').filter(|line| !line.starts_with("'::path ")).collect();
-    script.replace("$line[2]", "$line[1]").replace(":: :_shaderlive_commands", ":: :{_shaderlive_commands; _files}")
+    script
+        .replace("case $line[2] in", &format!("case $line[1] in\n(^({})) _shaderlive ;;", commands.join("|")))
+        .replace("$line[2]", "$line[1]")
+        .replace(":: :_shaderlive_commands", ":: :{_shaderlive_commands; _files}")
+        // With two colons, zsh completes no option after the paths of `check`.
+        .replace("'*::paths", "'*:paths")
 }

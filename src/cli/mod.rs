@@ -14,6 +14,7 @@ mod progress;
 mod reading;
 mod reflect;
 mod render;
+mod slip;
 mod watch;
 pub mod window;
 
@@ -97,7 +98,7 @@ pub fn run() -> ! {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    let cli = Cli::parse();
+    let cli = parse();
     let outcome = match cli.command {
         Some(Command::Render(args)) => off_main_thread(|| render::run(*args)),
         Some(Command::Check(args)) => off_main_thread(move || check::run(&args)),
@@ -109,6 +110,16 @@ pub fn run() -> ! {
         None => window::run(cli.window),
     };
     exit(outcome.map_or_else(|error| report(&error), |()| 0))
+}
+
+fn parse() -> Cli {
+    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let parsed = Cli::try_parse();
+    if let Some(message) = slip::explain(&command(), &words, parsed.as_ref().err()) {
+        diagnostic::say(format_args!("error: {message}"));
+        exit(Reported::WrongCall as i32);
+    }
+    parsed.unwrap_or_else(|error| error.exit())
 }
 
 /// The main thread's stack is too small for naga.

@@ -85,7 +85,8 @@ fn human(out: &mut impl WriteColor, problem: &Diagnostic) -> io::Result<()> {
     for (index, Label { place, message }) in problem.labels.iter().enumerate() {
         let line = place.file.line_range(place.line()).unwrap_or_default();
         if place.file.text.is_empty() {
-            shown.notes.push(format!("in {}", printable(&place.file.path.to_string_lossy())));
+            let path = printable(&place.file.path.to_string_lossy());
+            shown.notes.extend((!shown.message.contains(&format!("`{path}`"))).then(|| format!("in {path}")));
         } else if line.len() > LONGEST_QUOTED_LINE {
             shown.notes.push(format!("at {place} {}", printable(message)));
         } else {

@@ -54,7 +54,7 @@ pub use state::Memory;
 pub use uniforms::{Field, Fill, Parameters, Uniform, Uniforms};
 pub use vertex::{Attribute, VertexInput, VertexStage};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
 use outline::Outline;
 
@@ -99,7 +99,7 @@ impl Effect {
 
         let over = outline.file.get("over")?;
         let origin = over.map(|annotation| SlotKind::Backdrop.read(&annotation.exactly::<1>()?[0])).transpose()?;
-        let place = over.map_or(&start, |annotation| &annotation.place).clone();
+        let place = over.map_or_else(|| Place::whole(&source.root.path), |annotation| annotation.place.clone());
         let mut slots =
             Slots::from([(BACKDROP.to_owned(), Slot::new("over", "Backdrop", SlotKind::Backdrop, origin, place))]);
         let resources = resource::collect(&module, &outline, &scope, linear, &mut slots)?;

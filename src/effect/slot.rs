@@ -96,7 +96,10 @@ impl SlotKind {
     /// What a built-in word, or a path from `folder`, stands for.
     pub fn origin(self, text: &str, folder: &Path) -> Origin {
         let path = folder.join(text.replace('\\', "/"));
-        match self.builtins().iter().find(|word| word.eq_ignore_ascii_case(text)) {
+        // A shell would take the brackets of `<street>` for its own, so they may be left out.
+        let is_meant =
+            |word: &&&str| [**word, word.trim_matches(['<', '>'])].iter().any(|it| it.eq_ignore_ascii_case(text));
+        match self.builtins().iter().find(is_meant) {
             Some(word) => Origin::Builtin(word, 1),
             None if self.takes(&path) && VIDEOS.iter().any(|ending| disk::has_ending(&path, ending)) => {
                 Origin::Video(path)

@@ -19,7 +19,7 @@ impl Effect {
     /// Any effect can be given a sound track, so one that names none gets an empty slot.
     pub(super) fn complete_sound(&mut self) {
         if self.slots.values().all(|slot| slot.kind != SlotKind::Sound) {
-            let (name, slot) = slot(None, self.source.root.place(0..0));
+            let (name, slot) = slot(None, Place::whole(&self.source.root.path));
             self.slots.insert(name, Slot { hidden: !self.listens(), ..slot });
         }
     }

@@ -34,7 +34,8 @@ fn is_effect(path: &Path) -> bool {
         .map_or(is_shader, |file| if is_shader { Dialect::of(&file).is_some() } else { dialect::is_export(&file) })
 }
 
-/// The file that `path` means: for a folder of Shadertoy's tabs, its Image tab.
+/// The file that `path` means: for a folder of Shadertoy's tabs, its Image tab, and for `glow`, `glow.wgsl`.
 pub fn shader_at(path: &Path) -> PathBuf {
-    path.is_dir().then(|| dialect::main_tab(path)).flatten().unwrap_or_else(|| path.to_owned())
+    let with_ending = || Some(path.with_added_extension("wgsl")).filter(|file| !path.exists() && file.is_file());
+    path.is_dir().then(|| dialect::main_tab(path)).flatten().or_else(with_ending).unwrap_or_else(|| path.to_owned())
 }

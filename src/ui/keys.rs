@@ -49,7 +49,6 @@ const RECALLS: [Binding; 10] = {
     bindings
 };
 
-/// egui ignores a Shift that a shortcut does not ask for, so those that do ask come first.
 const KEYS: &[(&str, &[Binding])] = &[
     ("Pause or play", &[(NONE, Key::Space, Action::Pause)]),
     ("One frame back or on", &[(NONE, Key::Comma, Action::Step(-1)), (NONE, Key::Period, Action::Step(1))]),
@@ -62,27 +61,27 @@ const KEYS: &[(&str, &[Binding])] = &[
         &[(NONE, Key::OpenBracket, Action::Speed(0.5)), (NONE, Key::CloseBracket, Action::Speed(2.0))],
     ),
     ("Restart", &[(NONE, Key::R, Action::Restart)]),
-    ("Redo", &[(COMMAND.plus(Modifiers::SHIFT), Key::Z, Action::Redo), (COMMAND, Key::Y, Action::Redo)]),
-    ("Undo", &[(COMMAND, Key::Z, Action::Undo)]),
-    ("Search the parameters, or the code", &[(COMMAND, Key::F, Action::Search)]),
-    ("Save the preset, or the code", &[(COMMAND, Key::S, Action::SavePreset)]),
     ("Fade to the defaults, or to that preset", &RECALLS),
     ("Randomise the values", &[(NONE, Key::D, Action::Randomise)]),
-    ("Sound off or on", &[(NONE, Key::M, Action::Mute)]),
+    ("Undo", &[(COMMAND, Key::Z, Action::Undo)]),
+    ("Redo", &[(COMMAND.plus(Modifiers::SHIFT), Key::Z, Action::Redo), (COMMAND, Key::Y, Action::Redo)]),
+    ("Save the preset, or the code", &[(COMMAND, Key::S, Action::SavePreset)]),
+    ("Search the parameters, or the code", &[(COMMAND, Key::F, Action::Search)]),
+    ("Edit the code here", &[(NONE, Key::C, Action::Code)]),
+    ("Open the effect, or its first problem, in your editor", &[(NONE, Key::E, Action::OpenInEditor)]),
+    ("Inspect pixels, passes and buffers", &[(NONE, Key::I, Action::Inspect)]),
     (
         "Previous or next effect",
         &[(NONE, Key::PageUp, Action::NextEffect(-1)), (NONE, Key::PageDown, Action::NextEffect(1))],
     ),
-    ("Open the effect, or its first problem, in your editor", &[(NONE, Key::E, Action::OpenInEditor)]),
     ("Save a screenshot", &[(NONE, Key::S, Action::Screenshot), (NONE, Key::F12, Action::Screenshot)]),
     ("Start or stop recording", &[(NONE, Key::V, Action::Record)]),
     ("Export a picture or a video", &[(NONE, Key::X, Action::Export)]),
+    ("Sound off or on", &[(NONE, Key::M, Action::Mute)]),
     ("Full screen", &[(NONE, Key::F, Action::Fullscreen), (NONE, Key::F11, Action::Fullscreen)]),
-    ("Edit the code here", &[(NONE, Key::C, Action::Code)]),
-    ("Inspect pixels, passes and buffers", &[(NONE, Key::I, Action::Inspect)]),
     ("Hide or show the panel", &[(NONE, Key::H, Action::TogglePanel)]),
-    ("This sheet", &[(NONE, Key::Questionmark, Action::Help), (NONE, Key::F1, Action::Help)]),
     ("Hide the problems, or leave full screen", &[(NONE, Key::Escape, Action::Dismiss)]),
+    ("This sheet", &[(NONE, Key::Questionmark, Action::Help), (NONE, Key::F1, Action::Help)]),
     ("Quit", &[(COMMAND, Key::Q, Action::Quit)]),
 ];
 
@@ -112,7 +111,9 @@ pub fn pressed(ctx: &Context, shader_has_keys: bool) -> Vec<Action> {
         let modifiers = if is_taken { Modifiers::ALT } else { modifiers };
         std::iter::repeat_n(action, ctx.input_mut(|input| input.count_and_consume_key(modifiers, key)))
     };
-    bindings().filter(is_free).flat_map(presses).collect()
+    // egui ignores a Shift that a shortcut does not ask for, so those that do ask come first.
+    let with_shift = |shift: bool| bindings().filter(move |binding| binding.0.shift == shift);
+    with_shift(true).chain(with_shift(false)).filter(is_free).flat_map(presses).collect()
 }
 
 fn spell(ctx: &Context, &(modifiers, key, _): &Binding) -> String {

@@ -102,6 +102,36 @@ fn render_takes_presets_values_time_and_the_pointer() {
 }
 
 #[test]
+fn a_slip_in_a_call_is_named() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", plain("uv, 0"));
+    for (arguments, expected) in [
+        ("rendr a.wgsl -o a.png", "there is no command `rendr`; did you mean `render`?"),
+        ("chek", "there is no command `chek`; did you mean `check`?"),
+        ("--size 4x4 render a.wgsl", "the command comes first, as in `shaderlive render …`"),
+        ("a.wgsl -o a.png", "`-o` is an option of `shaderlive render`, not of the window"),
+        ("a.wgsl b.wgsl", "the window opens one effect, or one folder of them"),
+    ] {
+        assert_eq!(run(&folder, arguments), (2, String::new(), format!("error: {expected}\n")));
+    }
+    // No line of the effect is to blame.
+    let said = run(&folder, "render a.wgsl -o a.png --over gone.png").2;
+    assert!(said.contains("cannot load `gone.png`") && !said.contains("@fragment"), "{said}");
+}
+
+#[test]
+fn an_effect_needs_no_ending_and_a_stock_scene_no_brackets() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", format!("// @blend(add)\n{}", plain("0, 0, 0")));
+    let [short, long] = ["a --over hills", "a.wgsl --over '<hills>'"].map(|call| {
+        assert_eq!(run(&folder, &format!("render {call} -o a.png --size 8x8")).0, 0);
+        read_png(&folder.path("a.png")).pixels
+    });
+    assert!(short == long && short[0] != [0; 3]);
+    assert_eq!(run(&folder, "check a").0, 0);
+}
+
+#[test]
 fn odd_and_huge_sizes_come_out_exactly() {
     let folder = Folder::new();
     folder.write("a.wgsl", "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f { return vec4f(vec2f(vec2u(p.xy) % 251) / 255, 0, 1); }");

@@ -4,14 +4,17 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::diagnostic::Place;
 use crate::source::{disk, embedded};
 
 /// Tried in turn when the user has named no editor.
-const USUAL: [&str; 5] = ["code", "zed", "subl", "kate", "gedit"];
+const USUAL: [&str; 5] = [if cfg!(windows) { "code.cmd" } else { "code" }, "zed", "subl", "kate", "gedit"];
+/// Tried in turn when the user has named no terminal. Each takes `-e`.
+const TERMINALS: [&str; 6] = ["x-terminal-emulator", "konsole", "foot", "alacritty", "kitty", "xterm"];
 const IN_TERMINAL: [&str; 9] = ["vi", "vim", "nvim", "nano", "hx", "helix", "micro", "kak", "joe"];
+const HERE: &str = "press C to edit in the window";
 
 pub fn open(place: &Place) -> Result<()> {
     ensure!(!embedded::is_library(&place.file.path), "{} is part of shaderlive, not a file", place.file.path.display());
@@ -19,23 +22,25 @@ pub fn open(place: &Place) -> Result<()> {
     let is_packed =
         !path.exists() && path.to_string_lossy().rsplit_once('#').is_some_and(|(file, _)| Path::new(file).is_file());
     ensure!(!is_packed, "{} is inside another file; `shaderlive import` writes one to edit", place.file.path.display());
-    let launch = |editor: &str| {
-        let terminal = std::env::var("TERMINAL").unwrap_or_else(|_| "x-terminal-emulator".into());
-        let words = command_line(editor, &terminal, &path, place.line(), place.column())?;
+    let launch = |editor: &str, terminal: &str| {
+        let words = command_line(editor, terminal, &path, place.line(), place.column())?;
         let (program, arguments) = words.split_first().context("the editor's command is empty")?;
         let started = Command::new(program).args(arguments).stdin(Stdio::null()).spawn();
-        let mut child =
-            started.with_context(|| format!("cannot start `{}`; set SHADERLIVE_EDITOR", program.display()))?;
+        let mut child = started.map_err(|error| {
+            let setting = if program == terminal { "TERMINAL or SHADERLIVE_EDITOR" } else { "SHADERLIVE_EDITOR" };
+            anyhow!("cannot start `{}`: {}. Set {setting}, or {HERE}", program.display(), disk::reason(&error))
+        })?;
         std::thread::spawn(move || child.wait());
         Ok(())
     };
-    match ["SHADERLIVE_EDITOR", "VISUAL", "EDITOR"]
-        .into_iter()
-        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
-    {
-        Some(editor) => launch(&editor),
-        None if USUAL.into_iter().any(|editor| launch(editor).is_ok()) => Ok(()),
-        None => open::that_detached(&path).context("found no editor; set SHADERLIVE_EDITOR"),
+    let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    match (["SHADERLIVE_EDITOR", "VISUAL", "EDITOR"].into_iter().find_map(setting), setting("TERMINAL")) {
+        (Some(editor), Some(terminal)) => launch(&editor, &terminal),
+        (Some(editor), None) => TERMINALS[1..]
+            .iter()
+            .fold(launch(&editor, TERMINALS[0]), |outcome, terminal| outcome.or_else(|_| launch(&editor, terminal))),
+        _ if USUAL.into_iter().any(|editor| launch(editor, "").is_ok()) => Ok(()),
+        _ => open::that_detached(&path).map_err(|_| anyhow!("found no editor. Set SHADERLIVE_EDITOR, or {HERE}")),
     }
 }
 

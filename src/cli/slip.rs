@@ -1,0 +1,34 @@
+//! Wrong calls that clap takes for the window's, and so explains badly or not at all.
+
+use std::path::Path;
+
+use clap::Command;
+use clap::error::{ContextKind, ErrorKind};
+
+use crate::diagnostic::closest;
+use crate::source::folder;
+
+/// What is wrong with `words`, the arguments after the program's name, if this knows better than clap's `error`.
+pub fn explain(command: &Command, words: &[String], error: Option<&clap::Error>) -> Option<String> {
+    let names = || command.get_subcommands().map(Command::get_name).chain(["help"]);
+    let is_command = |word: &&String| names().any(|name| name == *word);
+    let first = words.first().filter(|word| !is_command(word))?;
+    if let Some(near) = closest(first, names()).filter(|_| !folder::shader_at(Path::new(first)).exists()) {
+        return Some(format!("there is no command `{first}`; did you mean `{near}`?"));
+    }
+    let error =
+        error.filter(|error| matches!(error.kind(), ErrorKind::ArgumentConflict | ErrorKind::UnknownArgument))?;
+    if let Some(late) = words.iter().find(is_command) {
+        return Some(format!("the command comes first, as in `shaderlive {late} …`"));
+    }
+    if error.get(ContextKind::InvalidSubcommand).is_some() {
+        return Some("the window opens one effect, or one folder of them".into());
+    }
+    let option = error.get(ContextKind::InvalidArg)?.to_string();
+    let is_it = |argument: &clap::Arg| {
+        argument.get_long().is_some_and(|long| option == format!("--{long}"))
+            || argument.get_short().is_some_and(|short| option == format!("-{short}"))
+    };
+    let owner = command.get_subcommands().find(|command| command.get_arguments().any(is_it))?.get_name();
+    Some(format!("`{option}` is an option of `shaderlive {owner}`, not of the window"))
+}
