@@ -1,12 +1,13 @@
 //! `shaderlive import`
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::options;
 use super::reading::{self, Reading};
-use crate::diagnostic::{self, Diagnostic, printable};
+use crate::diagnostic::{self, printable};
 use crate::source::dialect::{Wgs, main_tab};
 use crate::source::{Options, disk};
 use crate::{assets, engine};
@@ -71,27 +72,35 @@ pub fn run(args: &Args) -> Result<()> {
     let origin = format!("Imported from {}.{licence}", original.file_name().unwrap_or_default().to_string_lossy());
     let origin = printable(&origin).replace('\n', " ").replace('@', "(at)");
 
+    // An import that was cut short is finished by the next.
+    copies.retain(|(from, to)| !is_copy(from, &args.output.join(to)));
     for target in copies.iter().map(|(_, to)| args.output.join(to)).chain([path.clone()]) {
         ensure!(!target.exists(), "`{}` exists already, so nothing was written", target.display());
     }
-    let copied = copies.iter().try_for_each(|(from, to)| copy_file(from, &args.output.join(to)));
-    let written = copied.and_then(|()| disk::write(&path, format!("// {origin}\n\n{}\n", text.trim()).as_bytes()));
-    // They would be in the way of the next attempt.
-    written.inspect_err(|_| copies.iter().for_each(|(_, to)| _ = std::fs::remove_file(args.output.join(to))))?;
+    for (from, to) in &copies {
+        let target = args.output.join(to);
+        disk::write_with(&target, |file| copy_into(from, file))
+            .map_err(|error| disk::failure("write", &target, &error))?;
+    }
+    disk::write(&path, format!("// {origin}\n\n{}\n", text.trim()).as_bytes())?;
     let quoted = shlex::try_quote(&path.to_string_lossy())?.into_owned();
     diagnostic::say(format_args!("wrote {}; open it with: shaderlive {quoted}", path.display()));
     Ok(())
 }
 
-fn copy_file(from: &Path, to: &Path) -> Result<(), Diagnostic> {
-    let copied = disk::write_with(to, |file| match Wgs::texture_named(from) {
+fn copy_into(from: &Path, file: &mut dyn Write) -> io::Result<()> {
+    match Wgs::texture_named(from) {
         Some(_) => {
-            let image = assets::decode_image(from).map_err(std::io::Error::other)?;
-            image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(std::io::Error::other)
+            let image = assets::decode_image(from).map_err(io::Error::other)?;
+            image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(io::Error::other)
         }
-        None => std::io::copy(&mut std::fs::File::open(from)?, file).map(drop),
-    });
-    copied.map_err(|error| disk::failure("write", to, &error))
+        None => io::copy(&mut std::fs::File::open(from)?, file).map(drop),
+    }
+}
+
+fn is_copy(from: &Path, to: &Path) -> bool {
+    let mut wanted = Vec::new();
+    to.is_file() && copy_into(from, &mut wanted).is_ok() && std::fs::read(to).is_ok_and(|found| found == wanted)
 }
 
 /// The nearest licence file: beside the shader, or above it in its repository.

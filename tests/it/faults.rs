@@ -12,7 +12,7 @@ use shaderlive::params::state::{self, StateFile};
 use shaderlive::params::{Edit, Look, Tuning};
 use shaderlive::source::Document;
 
-use crate::commands::command;
+use crate::commands::{command, run};
 use crate::harness::{Mishap, Running, Save};
 use crate::support::{Folder, eventually, load, plain, read_png, shader, value};
 
@@ -262,6 +262,24 @@ fn the_editor_does_not_replace_a_file_that_it_could_not_read() {
     let mut document = Document::open(&path);
     document.replace(0..0, "x", false);
     assert!(document.save().is_err() && path.metadata().unwrap().len() == length);
+}
+
+#[test]
+fn a_new_or_an_import_that_was_cut_short_is_finished_by_the_next() {
+    let folder = Folder::new();
+    let obstacle = folder.write("presets/gust", "");
+    assert_eq!((run(&folder, "new gust --from wind").0, folder.path("gust.wgsl").exists()), (1, false));
+    std::fs::remove_file(obstacle).unwrap();
+    assert_eq!([run(&folder, "new gust --from wind").0, run(&folder, "check gust.wgsl").0], [0, 0]);
+    assert!(folder.path("presets/gust/gale.json").exists());
+    assert!(run(&folder, "new sub/water --from wind").2.contains("choose another name"));
+
+    folder.write("sea.glsl", "void mainImage(out vec4 c, in vec2 p) { c = vec4(1); }");
+    folder.write("LICENSE", "theirs");
+    for (found, status) in [("mine", 1), ("theirs", 0)] {
+        folder.write("sea/LICENSE", found);
+        assert_eq!((run(&folder, "import sea.glsl").0, &*folder.read("sea/LICENSE")), (status, found));
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use shaderlive::params::Edit;
 use shaderlive::source::disk;
 
 use crate::commands::run;
-use crate::support::{Folder, at, draw, load, plain, problems, shader, value};
+use crate::support::{Folder, at, draw, image_file, load, plain, problems, shader, value};
 
 const COMPUTE_TOY: &str = "#define RED 0.2\n@compute @workgroup_size(16, 16)
 fn main_image(@builtin(global_invocation_id) id: vec3u) {
@@ -118,5 +118,27 @@ fn a_decimal_comma_or_a_quoted_number_in_json_or_an_option_is_named() {
     ] {
         let (status, _, said) = run(&folder, &format!("render a.wgsl -o a.png {arguments}"));
         assert!(status == 2 && said.contains(cause), "{arguments}: {said}");
+    }
+}
+
+#[test]
+fn check_loads_the_files_that_only_a_preset_names() {
+    let folder = Folder::new();
+    let texture = "@group(0) @binding(0) var picture: texture_2d<f32>;\n";
+    folder.write("a.wgsl", texture.to_owned() + &plain("textureLoad(picture, vec2(0), 0).rgb"));
+    folder.write("behind.wgsl", shader("level: f32,", "uv, params.level"));
+    image_file(&folder, "雨 good.PNG", [1, 1], |_, _| [0; 3]);
+    for (values, expected) in [
+        (r#"{"picture": "雨 good.PNG", "@over": "behind.wgsl", "backdrop.level": 2}"#, None),
+        (r#"{"picture": "gone.png"}"#, Some("x.json:1:13: error: cannot load `gone.png`")),
+        (r#"{"@over": "gone.png"}"#, Some("x.json:1:11: error: cannot load `gone.png`")),
+        (r#"{"@over": "gone.wgsl"}"#, Some("x.json:1:11: error: ")),
+    ] {
+        folder.write("presets/a/x.json", values);
+        let (status, said, _) = run(&folder, "check a.wgsl --format short");
+        assert!(
+            expected.map_or(said.is_empty(), |expected| status == 1 && said.contains(expected)),
+            "{values}: {said}"
+        );
     }
 }
