@@ -32,7 +32,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (mut problems, mut files) = (Vec::new(), 0);
     for given in &args.paths {
-        let paths = if given.is_dir() { folder::effects_in(given, usize::MAX) } else { vec![given.clone()] };
+        let paths = if given.is_dir() { folder::effects_in(given, usize::MAX) } else { vec![folder::shader_at(given)] };
         if paths.is_empty() {
             problems.push(Place::whole(given).error("this folder holds no effect"));
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 
 use crate::diagnostic::{self, Diagnostic, Place};
@@ -20,6 +20,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    ensure!(
+        args.name.file_name().is_some(),
+        "`{}` is a folder; give the effect a name, such as `glow`",
+        args.name.display()
+    );
     let mut path = args.name.components().as_path().to_owned();
     if !disk::has_ending(&path, "wgsl") {
         path.as_mut_os_string().push(".wgsl");

@@ -75,12 +75,15 @@ pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mu
     }
 }
 
+/// The most that an open drop-down takes.
+pub const LIST_HEIGHT: f32 = 420.0;
+
 /// One that fills the width that is left.
 pub fn drop_down(ui: &Ui, id: &str) -> egui::ComboBox<'static> {
     let arrow = |ui: &Ui, rect: egui::Rect, _: &egui::style::WidgetVisuals, _| {
         icons::paint(ui.painter(), Icon::Unfolded, rect.center(), theme::MUTED)
     };
-    egui::ComboBox::from_id_salt(id).icon(arrow).width(ui.available_width()).height(420.0).truncate()
+    egui::ComboBox::from_id_salt(id).icon(arrow).width(ui.available_width()).height(LIST_HEIGHT).truncate()
 }
 
 struct Number<'a> {

@@ -108,6 +108,10 @@ fn header(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let title = RichText::new(disk::stem(view.path)).heading().color(egui::Color32::WHITE);
             let picker = controls::drop_down(ui, "effect").selected_text(title).show_ui(ui, |ui| {
+                // The list arrives a frame after egui has measured it, and a popup can only shrink.
+                if ui.is_sizing_pass() {
+                    ui.set_min_height(controls::LIST_HEIGHT);
+                }
                 for path in view.effects {
                     let name = path.strip_prefix(view.folder).unwrap_or(path).with_extension("");
                     if ui.selectable_label(path == view.path, name.to_string_lossy()).clicked() {

@@ -8,9 +8,30 @@ use super::number;
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, overlay};
 use crate::live::{Activity, Device, Transport};
+use Room::{Least, Medium, Narrow, Wide};
 
 const HEIGHT: f32 = 56.0;
 const SHORTEST_SPAN: f64 = 30.0;
+
+/// A narrower bar leaves controls out. Their keys still work.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Room {
+    Least,
+    Narrow,
+    Medium,
+    Wide,
+}
+
+impl Room {
+    fn in_width(width: f32) -> Self {
+        match width {
+            ..290.0 => Least,
+            ..450.0 => Narrow,
+            ..600.0 => Medium,
+            _ => Wide,
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Timeline {
@@ -28,54 +49,59 @@ impl Timeline {
         commands: &mut Vec<Command>,
     ) -> Option<Action> {
         let mut chosen = None;
-        let mut button = |ui: &mut Ui, icon, name: &str, action| {
+        let room = Room::in_width(ui.available_width());
+        let mut button = |ui: &mut Ui, needs: Room, icon, name: &str, action| {
             let tooltip = keys::tooltip(ui.ctx(), name, action);
-            chosen = chosen.or(icons::button(ui, icon, name, &tooltip).clicked().then_some(action));
+            let clicked = room >= needs && icons::button(ui, icon, name, &tooltip).clicked();
+            chosen = chosen.or(clicked.then_some(action));
         };
         let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(10, 6));
         let bar = egui::Panel::bottom("transport").frame(frame).exact_size(HEIGHT).resizable(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.horizontal(|ui| {
                 let (icon, name) = if view.clock.is_paused() { (Icon::Play, "Play") } else { (Icon::Pause, "Pause") };
-                button(ui, Icon::Restart, "Restart", Action::Restart);
-                button(ui, Icon::StepBack, "One frame back", Action::Step(-1));
-                button(ui, icon, name, Action::Pause);
-                button(ui, Icon::Step, "One frame on", Action::Step(1));
+                button(ui, Narrow, Icon::Restart, "Restart", Action::Restart);
+                button(ui, Wide, Icon::StepBack, "One frame back", Action::Step(-1));
+                button(ui, Least, icon, name, Action::Pause);
+                button(ui, Wide, Icon::Step, "One frame on", Action::Step(1));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    button(ui, Icon::Help, "Keys", Action::Help);
-                    button(ui, Icon::Panel, "Hide the panel", Action::TogglePanel);
-                    button(ui, Icon::Pencil, "Edit the code", Action::Code);
-                    button(ui, Icon::Loupe, "Inspect", Action::Inspect);
-                    button(ui, Icon::Fullscreen, "Full screen", Action::Fullscreen);
-                    button(ui, Icon::Export, "Export", Action::Export);
+                    button(ui, Least, Icon::Help, "Keys", Action::Help);
+                    button(ui, Least, Icon::Panel, "Hide the panel", Action::TogglePanel);
+                    button(ui, Medium, Icon::Pencil, "Edit the code", Action::Code);
+                    button(ui, Medium, Icon::Loupe, "Inspect", Action::Inspect);
+                    button(ui, Wide, Icon::Fullscreen, "Full screen", Action::Fullscreen);
+                    button(ui, Medium, Icon::Export, "Export", Action::Export);
                     match view.desk.recording.map(|length| length.as_secs()) {
                         Some(seconds) => {
                             ui.label(muted(format!("{}:{:02}", seconds / 60, seconds % 60)).color(theme::ERROR));
-                            button(ui, Icon::Recording, "Stop recording", Action::Record);
+                            button(ui, Least, Icon::Recording, "Stop recording", Action::Record);
                         }
-                        None => button(ui, Icon::Record, "Record", Action::Record),
+                        None => button(ui, Medium, Icon::Record, "Record", Action::Record),
                     }
-                    button(ui, Icon::Camera, "Screenshot", Action::Screenshot);
+                    button(ui, Medium, Icon::Camera, "Screenshot", Action::Screenshot);
                     match view.desk.switches.is_on(Device::Speaker) {
                         _ if !view.desk.has_track => {}
-                        true => button(ui, Icon::Sound, "Turn the sound off", Action::Mute),
-                        false => button(ui, Icon::Muted, "Turn the sound on", Action::Mute),
+                        true => button(ui, Medium, Icon::Sound, "Turn the sound off", Action::Mute),
+                        false => button(ui, Medium, Icon::Muted, "Turn the sound on", Action::Mute),
                     }
-                    commands.extend(self.time_controls(ui, view).map(Command::Transport));
+                    if room >= Narrow {
+                        commands.extend(self.time_controls(ui, view, room).map(Command::Transport));
+                    }
                 });
             });
-            status_line(ui, view, picture_size)
+            status_line(ui, view, picture_size, room)
         });
         chosen.or(bar.inner)
     }
 
     /// From right to left.
-    fn time_controls(&mut self, ui: &mut Ui, view: &View) -> Option<Transport> {
+    fn time_controls(&mut self, ui: &mut Ui, view: &View, room: Room) -> Option<Transport> {
         let (mut time, mut speed) = (view.clock.time(), view.clock.speed());
-        let field =
-            number::drag(ui.ctx(), &mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
-        let sped =
-            named(ui.add_sized(vec2(52.0, ROW), field), "Playback speed").on_hover_text("Playback speed").changed();
+        let sped = room == Wide && {
+            let field =
+                number::drag(ui.ctx(), &mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
+            named(ui.add_sized(vec2(52.0, ROW), field), "Playback speed").on_hover_text("Playback speed").changed()
+        };
         let field =
             number::drag(ui.ctx(), &mut time).speed(0.02).fixed_decimals(2).suffix(" s").update_while_editing(false);
         let typed =
@@ -94,7 +120,7 @@ impl Timeline {
     }
 }
 
-fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2]) -> Option<Action> {
+fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2], room: Room) -> Option<Action> {
     let frame = match view.frame_time.filter(|_| !view.clock.is_paused()) {
         Some(time) => format!("{:.1} ms a frame, {:.0} fps", time.as_secs_f64() * 1e3, 1.0 / time.as_secs_f64()),
         None if view.clock.is_paused() => "paused".into(),
@@ -103,7 +129,11 @@ fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2]) -> Option<Ac
     ui.spacing_mut().interact_size.y = 16.0;
     ui.horizontal(|ui| {
         ui.add_space(4.0);
-        ui.label(muted(format!("{width} × {height}   ·   {frame}")));
+        ui.label(muted(if room >= Medium {
+            format!("{width} × {height}   ·   {frame}")
+        } else {
+            format!("{width} × {height}")
+        }));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 14.0;
             let worst = view.problems.iter().map(|problem| problem.severity).min();
@@ -112,7 +142,8 @@ fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2]) -> Option<Ac
                 let text = format!("{} {}{}", count(worst), worst.word(), if count(worst) == 1 { "" } else { "s" });
                 ui.link(muted(text).color(overlay::color_of(worst)))
             });
-            if let Some(reload) = view.status.last_reload {
+            let is_quiet = worst.is_none() && view.status.activity == Activity::Idle;
+            if let Some(reload) = view.status.last_reload.filter(|_| room == Wide || room >= Narrow && is_quiet) {
                 ui.add(egui::Label::new(muted(format!("last reload {reload}"))).truncate());
             }
             match view.status.activity {

@@ -72,6 +72,7 @@ fn new_writes_a_working_effect_and_never_overwrites() {
         (0, String::new(), String::new())
     );
     assert_eq!((run(&folder, "new sub/gust --from wind").0, run(&folder, "check sub/gust.wgsl").0), (0, 0));
+    assert!(run(&folder, "new .").0 == 1 && !folder.path("..wgsl").exists());
     folder.write("my fx.wgsl", "mine");
     assert_eq!((run(&folder, "new 'my fx.wgsl'").0, &*folder.read("my fx.wgsl")), (1, "mine"));
 }

@@ -32,4 +32,5 @@ mod presets;
 mod reference;
 mod saving;
 mod sound;
+mod wayland;
 mod window;

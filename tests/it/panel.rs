@@ -31,10 +31,13 @@ pub struct Host {
 impl Host {
     fn frame(&mut self, ui: &mut egui::Ui) {
         let reload = Reload { step: Step::Patched, took: std::time::Duration::from_micros(4200) };
+        let is_listed = self.others.contains(&Command::ListEffects);
+        let names = ["a", "c", "d", "e", "f", "g", "h", "more/b"].into_iter().filter(|_| is_listed);
+        let effects: Vec<PathBuf> = names.map(|name| format!("fx/{name}.wgsl").into()).collect();
         let view = View {
             path: Path::new("fx/a.wgsl"),
             folder: Path::new("fx"),
-            effects: &["fx/a.wgsl".into(), "fx/more/b.wgsl".into()],
+            effects: &effects,
             tuning: &self.tuning,
             clock: &self.clock,
             problems: &self.problems,
@@ -290,6 +293,24 @@ fn the_transport_the_status_line_and_the_keys_work() {
     press(&mut panel, Modifiers::NONE, Key::H);
     press(&mut panel, Modifiers::NONE, Key::F1);
     assert!(panel.query_by_label("Search").is_none() && panel.query_by_label("Hide or show the panel").is_some());
+}
+
+#[test]
+fn the_bars_controls_never_overlap_however_narrow_the_window() {
+    let mut panel = panel();
+    for recording in [None, Some(std::time::Duration::from_secs(700))] {
+        (panel.state_mut().desk.recording, panel.state_mut().desk.has_track) = (recording, true);
+        for width in (540..1000).step_by(10) {
+            panel.set_size(vec2(width as f32, 600.0));
+            panel.run();
+            let keys = panel.get_by_role_and_label(Role::Button, "Keys").rect();
+            let controls = [Role::Button, Role::SpinButton, Role::Slider].map(|role| panel.query_all_by_role(role));
+            let mut row: Vec<_> = controls.into_iter().flatten().map(|control| control.rect()).collect();
+            row.retain(|rect| rect.y_range().contains(keys.center().y) && rect.left() <= keys.left());
+            row.sort_by(|a, b| a.left().total_cmp(&b.left()));
+            assert!(row.len() > 2 && row.windows(2).all(|pair| pair[0].right() <= pair[1].left()), "{width}: {row:?}");
+        }
+    }
 }
 
 #[test]

@@ -47,6 +47,10 @@ impl App {
             .with_title(title(&catalog.current))
             .with_inner_size(size)
             .with_fullscreen(fullscreen);
+        // Wayland's app id and X11's class, by which a desktop groups windows and applies its rules.
+        #[cfg(target_os = "linux")]
+        let attributes =
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "shaderlive", "shaderlive");
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (gpu, surface) = args.start.gpu_for(&window)?;
         hush_panics_after_loss(&gpu);
@@ -222,5 +226,5 @@ fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
 }
 
 fn title(path: &Path) -> String {
-    format!("{} – shaderlive", diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy()))
+    format!("{} - shaderlive", diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy()))
 }

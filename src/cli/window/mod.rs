@@ -9,10 +9,10 @@ mod pacer;
 mod studio;
 mod workshop;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -61,17 +61,26 @@ pub fn run(args: Args) -> Result<()> {
             Catalog::at(&starter)?
         }
     };
-    let Ok(event_loop) = EventLoop::new() else {
-        let output = PathBuf::from(format!("{}.preview.png", disk::stem(&catalog.current)));
-        diagnostic::say(format_args!("there is no display, so each save is drawn into {}", output.display()));
-        let settings = Settings { size: args.size, ..Settings::new(Output::plain(output)) };
-        return super::watch::run(&catalog.current, &args.start, &settings);
+    let event_loop = match EventLoop::new() {
+        Ok(event_loop) => event_loop,
+        Err(error) => return preview(&args, &catalog.current, &error.to_string()),
     };
     let proxy = event_loop.create_proxy();
     let mut handler =
         Handler { waiting: Some((args, catalog, Arc::new(move || _ = proxy.send_event(())))), app: Ok(None) };
-    event_loop.run_app(&mut handler)?;
-    handler.app.map(|app| app.into_iter().for_each(App::close))
+    let ended = event_loop.run_app(&mut handler);
+    // Also when the display has gone, since a recording may be left to finish.
+    handler.app?.into_iter().for_each(App::close);
+    ended.map_err(|_| anyhow!("the display has closed"))
+}
+
+/// Stands in for the window where there can be none.
+fn preview(args: &Args, effect: &Path, reason: &str) -> Result<()> {
+    // winit starts it with a place in its own source.
+    let reason = reason.split_once(": ").map_or(reason, |(_, reason)| reason).trim_end_matches('.');
+    let output = PathBuf::from(format!("{}.preview.png", disk::stem(effect)));
+    diagnostic::say(format_args!("there is no display ({reason}), so each save is drawn into {}", output.display()));
+    super::watch::run(effect, &args.start, &Settings { size: args.size, ..Settings::new(Output::plain(output)) })
 }
 
 /// winit only hands out a window once its loop runs.
