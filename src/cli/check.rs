@@ -11,8 +11,10 @@ use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use super::Reported;
 use super::reading::{self, Reading};
 use crate::assets::{Order, Request};
+use crate::compile::Plan;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
 use crate::effect::{self, BACKDROP, Effect, Report};
+use crate::gpu::Driver;
 use crate::params::preset::Preset;
 use crate::params::{Limits, Look, Shelf, Values};
 use crate::source::{Options, Source, dialect, disk, folder};
@@ -76,6 +78,7 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
         let values = Look::default().values(effect);
         problems.extend(Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0).err());
         problems.extend(load_files(effect, &values, &mut loaded).into_iter().map(|(_, problem)| problem));
+        problems.extend(Plan::new(effect.clone(), values, Driver::USUAL).err());
     }
     for path in Shelf::of(path).list() {
         match (Preset::read(&path), &effect) {

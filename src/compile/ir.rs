@@ -203,6 +203,13 @@ pub fn cost(module: &Module) -> usize {
     costs[costs.len() - 1]
 }
 
+/// The bytes of the variables that are not resources.
+pub fn own_memory(module: &Module) -> u64 {
+    let globals = module.global_variables.iter().filter(|(_, it)| it.binding.is_none()).map(|(_, it)| it.ty);
+    let locals = functions(module).flat_map(|function| function.local_variables.iter()).map(|(_, it)| it.ty);
+    globals.chain(locals).map(|ty| u64::from(module.types[ty].inner.size(module.to_ctx()))).sum()
+}
+
 pub fn writes_resources(module: &Module) -> bool {
     module.global_variables.iter().any(|(_, variable)| {
         matches!(variable.space, AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE))

@@ -15,6 +15,8 @@ use crate::params::Values;
 
 /// In a pass with all its calls inlined. Drivers take minutes and gigabytes well below this.
 const MAX_OPERATIONS: usize = 5_000_000;
+/// No GPU gives one thread more, and drivers take minutes to find that out.
+const MAX_OWN_BYTES: u64 = 512 << 10;
 
 const UNSUPPORTED: &str = "this pass uses a WGSL extension that is not supported";
 
@@ -165,6 +167,10 @@ impl<'a> Planner<'a> {
             let message =
                 format!("with every call inlined, this pass is past the limit of {MAX_OPERATIONS} operations");
             return Err(job.pass_name.error(message).note("call a large function from a loop, not many times over"));
+        }
+        if job.exact.recipe.stages.modules().any(|module| ir::own_memory(module) > MAX_OWN_BYTES) {
+            let message = format!("the variables of a pass may take {} KiB at most", MAX_OWN_BYTES >> 10);
+            return Err(job.pass_name.error(message).note("keep large arrays in a storage buffer"));
         }
         self.known.push((vertex, fixed, self.jobs.len()));
         self.jobs.push(job);

@@ -8,6 +8,11 @@ use std::sync::{Arc, OnceLock};
 
 pub use print::{Format, print, printable, say, say_all};
 
+/// How many bytes are kept at each end of a long message.
+const MESSAGE_END: usize = 600;
+/// Nobody types a longer name, and comparing two takes the square of their length.
+const LONGEST_SLIP: usize = 100;
+
 /// A file as the user wrote it, decoded.
 #[derive(Debug)]
 pub struct File {
@@ -115,7 +120,7 @@ impl Place {
 
     fn report(self, severity: Severity, message: String) -> Diagnostic {
         let labels = vec![Label { place: self.written(), message: String::new() }];
-        Diagnostic { severity, message, labels, notes: Vec::new() }
+        Diagnostic { severity, message: shortened(message), labels, notes: Vec::new() }
     }
 }
 
@@ -187,17 +192,17 @@ impl Diagnostic {
 
     /// Sets the words beside the carets.
     pub fn labelled(mut self, message: impl Into<String>) -> Self {
-        self.labels[0].message = message.into();
+        self.labels[0].message = shortened(message.into());
         self
     }
 
     pub fn see(mut self, place: Place, message: impl Into<String>) -> Self {
-        self.labels.push(Label { place: place.written(), message: message.into() });
+        self.labels.push(Label { place: place.written(), message: shortened(message.into()) });
         self
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        self.notes.push(shortened(note.into()));
         self
     }
 
@@ -218,9 +223,19 @@ impl std::fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
+/// A message may quote a name of any length.
+fn shortened(mut message: String) -> String {
+    if message.len() > 2 * MESSAGE_END {
+        let middle = message.floor_char_boundary(MESSAGE_END)..message.ceil_char_boundary(message.len() - MESSAGE_END);
+        message.replace_range(middle, "…");
+        message.shrink_to_fit();
+    }
+    message
+}
+
 /// The one of `known` that `word` is most likely a slip for.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    let word = (word.len() <= LONGEST_SLIP).then(|| word.to_lowercase())?;
     let allowed = if word.len() < 7 { 1 } else { 2 };
     known
         .into_iter()

@@ -49,7 +49,10 @@ pub fn say_all(problems: &[Diagnostic]) {
 
 pub fn print(out: &mut impl WriteColor, problems: &[Diagnostic], format: Format) -> io::Result<()> {
     match format {
-        Format::Human => problems.iter().try_for_each(|problem| human(out, problem)),
+        Format::Human => {
+            let mut quoted = Quoted::default();
+            problems.iter().try_for_each(|problem| human(out, problem, &mut quoted))
+        }
         Format::Short => problems.iter().try_for_each(|problem| writeln!(out, "{problem}")),
         Format::Json => writeln!(out, "{:#}", problems.iter().map(to_json).collect::<serde_json::Value>()),
     }
@@ -75,13 +78,12 @@ fn to_json(problem: &Diagnostic) -> serde_json::Value {
     value
 }
 
-fn human(out: &mut impl WriteColor, problem: &Diagnostic) -> io::Result<()> {
+fn human<'a>(out: &mut impl WriteColor, problem: &'a Diagnostic, quoted: &mut Quoted<'a>) -> io::Result<()> {
     let mut shown = match problem.severity {
         Severity::Error => codespan::Diagnostic::error(),
         Severity::Warning => codespan::Diagnostic::warning(),
     };
     shown.message = printable(&problem.message);
-    let mut quoted = Quoted(Vec::new());
     for (index, Label { place, message }) in problem.labels.iter().enumerate() {
         let line = place.file.line_range(place.line()).unwrap_or_default();
         if place.file.text.is_empty() {
@@ -98,22 +100,26 @@ fn human(out: &mut impl WriteColor, problem: &Diagnostic) -> io::Result<()> {
         }
     }
     shown.notes.extend(problem.notes.iter().map(|note| printable(note)));
-    term::emit_to_write_style(out, &term::Config::default(), &quoted, &shown).map_err(|error| match error {
+    term::emit_to_write_style(out, &term::Config::default(), &*quoted, &shown).map_err(|error| match error {
         files::Error::Io(error) => error,
         other => io::Error::other(other),
     })
 }
 
-/// The files that one diagnostic quotes, each with its printable text.
+/// The files that have been quoted, each with its printable text.
+#[derive(Default)]
 struct Quoted<'a>(Vec<(&'a File, String)>);
 
 impl<'a> Quoted<'a> {
     fn id(&mut self, file: &'a File) -> usize {
-        self.0.iter().position(|(known, _)| known.path == file.path).unwrap_or_else(|| {
-            let lines: Vec<String> = file.text.split('\n').map(printable).collect();
-            self.0.push((file, lines.join("\n")));
-            self.0.len() - 1
-        })
+        self.0
+            .iter()
+            .rposition(|(known, _)| known.path == file.path && (std::ptr::eq(*known, file) || known.text == file.text))
+            .unwrap_or_else(|| {
+                let lines: Vec<String> = file.text.split('\n').map(printable).collect();
+                self.0.push((file, lines.join("\n")));
+                self.0.len() - 1
+            })
     }
 }
 

@@ -54,6 +54,9 @@ const KNOWN: &[(&str, &str)] = &[
     ("fps", "//! @fps(60)"),
 ];
 
+/// In bytes, roughly. Each value of an array has a copy.
+const LONGEST_TOOLTIP: usize = 4000;
+
 const WGSL_ATTRIBUTES: &[&str] = &[
     "align",
     "binding",
@@ -211,9 +214,9 @@ impl Notes {
 
     fn add_prose(&mut self, prose: &str) {
         // Rules such as `-----` and the commas between annotations say nothing.
-        if prose.contains(char::is_alphanumeric) {
-            let space = if self.tooltip.is_empty() { "" } else { " " };
-            self.tooltip.extend([space, prose.trim()]);
+        if prose.contains(char::is_alphanumeric) && self.tooltip.len() < LONGEST_TOOLTIP {
+            let (space, prose) = (if self.tooltip.is_empty() { "" } else { " " }, prose.trim());
+            self.tooltip.extend([space, &prose[..prose.floor_char_boundary(LONGEST_TOOLTIP)]]);
         }
     }
 

@@ -13,7 +13,7 @@ use crate::source::{Options, Source, dialect, embedded};
 
 const MAX_DEPTH: usize = 8;
 /// More than this many problems help nobody.
-const MAX_PROBLEMS: usize = 50;
+pub(super) const MAX_PROBLEMS: usize = 50;
 /// The library effect that shows an image or a video.
 const PICTURE: &str = "picture";
 

@@ -14,12 +14,17 @@ use naga::{Expression, Function, Handle, Module, Span, Type, TypeInner, WithSpan
 use super::outline::Outline;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
+use crate::source::token::{Kind, Tokens};
 
 fn place_of(source: &Source, span: Span) -> Option<Place> {
     span.to_range().map(|range| source.place(range))
 }
 
 pub fn syntax(source: &Source, error: &naga::front::wgsl::ParseError) -> Diagnostic {
+    // naga calls this an internal error, and gives no place.
+    if error.notes().any(|note| note.contains("recursion limit")) {
+        return source.place(deepest_bracket(&source.text)).error("brackets and signs are nested too deeply");
+    }
     let mut labels = error.labels().filter_map(|(span, text)| Some((place_of(source, span)?, plain(text))));
     let (place, label) = labels.next().unwrap_or_else(|| (source.root.place(0..0), String::new()));
     let message = plain(error.message()).replace("found \"\"", "found the end of the file");
@@ -32,6 +37,15 @@ pub fn syntax(source: &Source, error: &naga::front::wgsl::ParseError) -> Diagnos
         Some(range) => super::advice::add(source, problem, range.start),
         None => problem,
     }
+}
+
+fn deepest_bracket(text: &str) -> std::ops::Range<usize> {
+    let depths = Tokens::new(text).scan(0_isize, |depth, token| {
+        *depth += isize::from(matches!(token.kind, Kind::Symbol('(' | '[' | '{')));
+        *depth -= isize::from(matches!(token.kind, Kind::Symbol(')' | ']' | '}')));
+        Some((*depth, token.range))
+    });
+    depths.min_by_key(|(depth, _)| -depth).unwrap_or_default().1
 }
 
 pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {

@@ -15,6 +15,7 @@ const MAX_UNIFORM_BYTES: u32 = 64 << 10;
 const MAX_ARRAY_VALUES: usize = 4096;
 const MAX_LEAVES: usize = 65_536;
 const MAX_DEPTH: usize = 32;
+const LONGEST_NAME: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Owner {
@@ -127,6 +128,12 @@ impl Walk<'_> {
             "params" if !self.taken.contains(&*leaf.label) => leaf.label.clone(),
             parent => format!("{parent}.{}", leaf.label),
         };
+        if leaf.name.len() > LONGEST_NAME {
+            return Err(declaration
+                .name
+                .clone()
+                .error(format!("a parameter's name may have {LONGEST_NAME} bytes at most")));
+        }
         leaf.groups.extend(section.clone());
         leaf.chain.push((index, self.leaves.occurrences[index]));
         leaf.shallow &= leaf.chain.len() <= 2;

@@ -65,7 +65,7 @@ impl Outline {
     /// Warnings for the annotations that nothing asked for.
     pub fn unused_annotations(&self) -> impl Iterator<Item = Diagnostic> {
         let notes = self.declarations.iter().map(|declaration| &declaration.notes).chain([&self.file, &self.strays]);
-        notes.flat_map(Notes::unused).map(|unused| {
+        notes.flat_map(Notes::unused).take(super::chain::MAX_PROBLEMS).map(|unused| {
             unused.place.clone().warning(format!("`@{}` has no effect here", unused.word)).note(unused.hint())
         })
     }

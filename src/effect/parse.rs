@@ -6,11 +6,11 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::explain;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Source, long_chain};
+use crate::source::{Source, excess};
 pub use crate::source::{catch_panic, spawn};
 
 pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
-    if let Some((range, message)) = long_chain(&source.text) {
+    if let Some((range, message)) = excess(&source.text) {
         return Err(source.place(range).error(message));
     }
     let mut module = naga::front::wgsl::parse_str(&source.text).map_err(|error| explain::syntax(source, &error))?;

@@ -16,6 +16,7 @@ use super::shape::Scalar;
 use crate::diagnostic::{Diagnostic, Place};
 
 const KINDS: [&str; 6] = ["color", "toggle", "choice", "angle", "pad", "direction"];
+const MOST_LABELS: usize = 1000;
 const SETTINGS: [&str; 6] = ["range", "step", "log", "default", "integrate", "midi"];
 
 /// A value with its own annotations and those of the structs and arrays around it.
@@ -298,8 +299,9 @@ fn is_hdr(color: &Annotation) -> Result<bool, Diagnostic> {
 
 fn labels(choice: &Annotation) -> Result<std::sync::Arc<[String]>, Diagnostic> {
     let (arguments, mut seen) = (choice.arguments()?, HashSet::new());
-    match arguments.iter().find(|label| !seen.insert(label.spelling())) {
+    match arguments.iter().take(MOST_LABELS).find(|label| !seen.insert(label.spelling())) {
         Some(again) => Err(again.place.clone().error("this label is given twice")),
+        None if arguments.len() > MOST_LABELS => Err(choice.misuse(format!("takes {MOST_LABELS} labels at most"))),
         None if arguments.is_empty() => Err(choice.misuse("needs its labels")),
         None => Ok(arguments.iter().map(|label| label.spelling().to_owned()).collect()),
     }

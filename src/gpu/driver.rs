@@ -21,6 +21,17 @@ pub struct Driver {
 }
 
 impl Driver {
+    /// To plan with when there is no device to ask.
+    pub const USUAL: Self = Self {
+        software: false,
+        takes_turns: false,
+        filters_float32: true,
+        drafts: false,
+        guards: ShaderStages::all(),
+        tests_early: false,
+        uncached: MemoryDecorations::empty(),
+    };
+
     pub(super) fn of(adapter: &wgpu::Adapter, features: Features) -> Self {
         let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
         let software = info.device_type == wgpu::DeviceType::Cpu;

@@ -4,7 +4,7 @@ mod clock;
 mod hardware;
 mod inspector;
 mod journal;
-mod osc;
+pub mod osc;
 mod player;
 mod poller;
 mod previews;

@@ -40,7 +40,7 @@ pub fn listen(
 }
 
 /// A bundle's messages apply at once, whatever its time tag.
-fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
+pub fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
     ensure!(matches!(bytes.first(), Some(b'/' | b'#')), "it starts with neither an address nor `#bundle`");
     let decoded = effect::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
     // The decoder skips the rest of a bundle from its first bad part on.

@@ -9,11 +9,14 @@ use super::{Source, disk, embedded};
 use crate::diagnostic::{Diagnostic, File, Place};
 
 pub(super) const MAX_DEPTH: usize = 64;
+const MOST_INCLUDES: usize = 10_000;
+/// No system has a longer path.
+const LONGEST_LINE: usize = 4096;
 
 pub(super) fn expand(source: &mut Source) {
     let root = source.root.clone();
     let seen = HashSet::from([identity(&root.path)]);
-    Expansion { source, seen, bytes: root.text.len() }.insert(&root, 0);
+    Expansion { source, seen, bytes: root.text.len(), includes: 0 }.insert(&root, 0);
 }
 
 fn identity(path: &Path) -> PathBuf {
@@ -24,6 +27,7 @@ struct Expansion<'a> {
     source: &'a mut Source,
     seen: HashSet<PathBuf>,
     bytes: usize,
+    includes: usize,
 }
 
 impl Expansion<'_> {
@@ -31,13 +35,15 @@ impl Expansion<'_> {
         self.source.problems.extend(disk::undecoded(file));
         let mut tokens = Tokens::new(&file.text);
         let mut copied = 0;
-        while let Some(token) = tokens.next() {
+        let last = file.text.rfind("include");
+        while let Some(token) = tokens.next().filter(|token| Some(token.range.start) < last && !self.is_full()) {
             let rest = &file.text[token.range.start..];
             if token.kind != Kind::Symbol('#') || !rest[1..].trim_start_matches([' ', '\t']).starts_with("include") {
                 continue;
             }
             self.source.append(file.place(copied..token.range.start));
-            let line = file.place(token.range.start..token.range.start + line_length(rest));
+            let length = line_length(&rest[..rest.floor_char_boundary(LONGEST_LINE)]);
+            let line = file.place(token.range.start..token.range.start + length);
             let Some(target) = target_of(&line) else {
                 let problem = line.error("`#include` needs a file name");
                 self.source.problems.push(problem.note("write `#include \"file.wgsl\"` or `#include <noise>`"));
@@ -58,8 +64,16 @@ impl Expansion<'_> {
         self.source.append(file.place(copied..file.text.len()));
     }
 
+    fn is_full(&self) -> bool {
+        self.bytes > disk::MAX_BYTES || self.includes > MOST_INCLUDES
+    }
+
     /// The file that `target` names, unless it is in already.
     fn open(&mut self, target: Place, depth: usize) -> Result<Option<Arc<File>>, Diagnostic> {
+        self.includes += 1;
+        if self.includes > MOST_INCLUDES {
+            return Err(target.error(format!("more than the limit of {MOST_INCLUDES} `#include` lines")));
+        }
         let spelled = target.text();
         let name = &spelled[1..spelled.len() - 1];
         let file = if spelled.starts_with('<') {

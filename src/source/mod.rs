@@ -10,6 +10,7 @@ pub mod json;
 mod limits;
 pub mod number;
 mod scribe;
+mod stack;
 pub mod token;
 
 use std::ops::Range;
@@ -19,9 +20,10 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, File, Place};
 use dialect::Dialect;
 pub use document::Document;
-use limits::with_deep_stack;
-pub use limits::{catch_panic, long_chain, spawn};
+pub use limits::excess;
 pub use scribe::Scribe;
+use stack::with_deep_stack;
+pub use stack::{catch_panic, spawn};
 
 /// How files are read, and what a text depends on other than them.
 #[derive(Clone, Debug, PartialEq)]

@@ -119,21 +119,6 @@ fn faults_between_stages_are_errors_with_a_place() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused() {
-    let folder = Folder::new();
-    (0..70).for_each(|depth| _ = folder.write(&format!("{depth}.wgsl"), format!("#include \"{}.wgsl\"", depth + 1)));
-    assert_eq!(
-        report_of(Source::load(&folder.path("0.wgsl"))).problems[0].message,
-        "includes are nested more than 64 deep"
-    );
-    let huge = folder.write("huge.wgsl", vec![b' '; (16 << 20) + 1]);
-    assert!(report_of(Source::load(&huge)).problems[0].message.ends_with("larger than the limit of 16 MiB"));
-    assert!(problems(&plain(&format!("uv, uv.x{}", "+1".repeat(100_000))))[0].contains("more than the limit"));
-    assert_eq!(problems(&plain(&format!("uv, uv.x{}", "+1".repeat(19_000)))), [""; 0]);
-    assert!(problems(&shader("a: array<vec4f, 9999999>", "uv, 0"))[0].contains("a uniform may take 65536 at most"));
-}
-
-#[test]
 fn a_file_cannot_send_commands_to_the_terminal() {
     let shown = human("/* \x1b]0;title\x07 \u{9b}2J */ oops \x1b[31m");
     assert!(shown.contains("title") && !shown.contains(['\x1b', '\x07', '\u{9b}']), "{shown:?}");

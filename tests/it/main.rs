@@ -1,8 +1,12 @@
 //! One binary for all integration tests, since each one more would be linked with wgpu again.
 
+#[path = "../harness/excess.rs"]
+mod excess;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod media;
+#[path = "../harness/readers.rs"]
+mod readers;
 mod support;
 
 mod annotations;
@@ -20,6 +24,7 @@ mod files;
 mod format;
 mod glsl;
 mod guard;
+mod hardening;
 mod ordinary;
 mod panel;
 mod passes;

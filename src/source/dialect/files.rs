@@ -9,6 +9,9 @@ use super::super::{Options, disk};
 use super::output::comment_text;
 use crate::diagnostic::{Diagnostic, File, Place};
 
+/// Less than an effect may have, since a translation takes a hundred times its memory.
+const MAX_BYTES: usize = 4 << 20;
+
 pub struct Files<'a> {
     pub options: &'a Options,
     pub root: Arc<File>,
@@ -23,7 +26,7 @@ pub struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn new(root: &Arc<File>, options: &'a Options) -> Self {
         let (dependencies, warnings, opened) = Default::default();
-        Self { options, root: root.clone(), dependencies, warnings, uses_size: false, opened, bytes: root.text.len() }
+        Self { options, root: root.clone(), dependencies, warnings, uses_size: false, opened, bytes: 0 }
     }
 
     pub fn start(&self) -> Place {
@@ -32,6 +35,13 @@ impl<'a> Files<'a> {
 
     pub fn folder(&self) -> &Path {
         folder_of(&self.root)
+    }
+
+    /// Counts `file` against the limit.
+    pub fn spend(&mut self, file: &File, asker: &Place) -> Result<(), Diagnostic> {
+        self.bytes += file.text.len() + 256;
+        let message = || format!("another tool's shader may have {} MiB at most, with its includes", MAX_BYTES >> 20);
+        if self.bytes > MAX_BYTES { Err(asker.clone().error(message())) } else { Ok(()) }
     }
 
     /// `None` if there is no such file, which is then waited for. `asker` is where a failure is reported.
@@ -45,10 +55,7 @@ impl<'a> Files<'a> {
                 asker.clone().error(format!("cannot read `{}`: {}", path.display(), disk::reason(&error)))
             })?,
         };
-        self.bytes += file.text.len() + 256;
-        if self.bytes > disk::MAX_BYTES {
-            return Err(asker.clone().error("the shader and its includes are larger than the limit of 16 MiB"));
-        }
+        self.spend(&file, asker)?;
         Ok(Some(self.opened.entry(real).or_insert(file).clone()))
     }
 

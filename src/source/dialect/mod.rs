@@ -131,6 +131,10 @@ pub(super) fn translate(source: &mut Source) {
 
 fn write(dialect: Dialect, files: &mut Files) -> Result<Arc<File>, Diagnostic> {
     let mut output = Output::default();
+    // A .wgs file holds its textures too.
+    if !disk::has_ending(&files.root.path, "wgs") {
+        files.spend(&files.root.clone(), &files.start())?;
+    }
     match dialect {
         Dialect::Wgsl => output.copy(files::whole(&files.root)),
         Dialect::ComputeToys => toys::translate(files, &mut output)?,

@@ -12,6 +12,7 @@ use super::unit::{Access, Outcome, Signature, Symbol, Unit};
 use super::value::{Level, Nature, Value};
 
 const LONGEST_CONSTANT: usize = 16;
+const MOST_OVERLOADS: usize = 256;
 const MAX_ARRAY_LENGTH: usize = 1 << 20;
 
 impl Unit<'_> {
@@ -186,6 +187,8 @@ impl Unit<'_> {
         let overloads = self.functions.entry(name.text.clone()).or_default();
         if let Some(known) = overloads.iter().find(|known| known.parameters == parameters) {
             return Ok(known.clone());
+        } else if overloads.len() >= MOST_OVERLOADS {
+            return Err(name.error(format!("more than the limit of {MOST_OVERLOADS} functions of one name")));
         }
         let types: Vec<_> = parameters.iter().map(|(ty, _)| ty.to_string().replace(['[', ']'], "")).collect();
         let suffix = if overloads.is_empty() { self.pass.name.clone() } else { types.join("_") };

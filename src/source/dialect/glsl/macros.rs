@@ -7,7 +7,8 @@ use super::super::lex::{self, Constant, Kind, Token};
 use crate::diagnostic::Diagnostic;
 
 /// For all the macros of one pass.
-const MAX_EXPANDED: usize = 4_000_000;
+const MAX_EXPANDED: usize = 2_000_000;
+const MOST_PARAMETERS: usize = 256;
 const MAX_NESTING: usize = 256;
 
 struct Macro {
@@ -41,6 +42,9 @@ impl Macros {
         if rest.first().is_some_and(|first| first.is("(") && !first.after_space) {
             let close = rest.iter().position(|token| token.is(")"));
             let close = close.ok_or_else(|| rest[0].error("this bracket is not closed"))?;
+            if close > 2 * MOST_PARAMETERS {
+                return Err(name.error(format!("a macro may have {MOST_PARAMETERS} parameters at most")));
+            }
             let names = body.drain(..=close).filter(|token| token.kind == Kind::Word);
             parameters = Some(names.map(|token| token.text).collect());
         }
@@ -137,6 +141,7 @@ impl Macros {
         }
         let (mut body, mut expanded) = (Vec::<Token>::new(), vec![None; arguments.len()]);
         let mut last_length = 0;
+        self.spend(known.body.len() / 2, name)?;
         for (at, token) in known.body.iter().enumerate().filter(|(_, token)| !token.is("##")) {
             let [joins_last, joins_next] =
                 [at.wrapping_sub(1), at + 1].map(|at| known.body.get(at).is_some_and(|other| other.is("##")));

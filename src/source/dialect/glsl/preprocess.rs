@@ -10,6 +10,9 @@ use super::super::lex::{self, Kind, Token};
 use super::macros::Macros;
 use crate::diagnostic::{Diagnostic, Place};
 
+/// Each costs up to a kilobyte on its way to WGSL.
+const MOST_TOKENS: usize = 300_000;
+
 /// The code of one pass.
 #[derive(Default)]
 pub struct Code {
@@ -57,6 +60,7 @@ impl Code {
                 continue;
             }
             starts_line &= token.kind == Kind::Comment;
+            self.check_length(&token)?;
             self.waiting.extend(conditions.is_active().then_some(token));
         }
         conditions.finish()?;
@@ -71,7 +75,14 @@ impl Code {
     fn flush(&mut self) -> Result<(), Diagnostic> {
         let expanded = self.macros.expand(std::mem::take(&mut self.waiting), 0)?;
         self.tokens.extend(expanded);
-        Ok(())
+        self.tokens.last().map_or(Ok(()), |last| self.check_length(last))
+    }
+
+    fn check_length(&self, last: &Token) -> Result<(), Diagnostic> {
+        match self.tokens.len() + self.waiting.len() {
+            ..=MOST_TOKENS => Ok(()),
+            _ => Err(last.error(format!("a pass has more than the limit of {MOST_TOKENS} tokens"))),
+        }
     }
 
     fn holds(&mut self, directive: &Token, rest: &[Token], line: &Place) -> Result<bool, Diagnostic> {

@@ -19,7 +19,7 @@ pub enum Dimension {
     Volume,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Struct {
     pub name: Rc<str>,
     /// How the translation refers to it.
@@ -27,7 +27,14 @@ pub struct Struct {
     pub members: Vec<Member>,
 }
 
-#[derive(Debug, PartialEq)]
+/// Each declaration makes a type of its own.
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+#[derive(Debug)]
 pub struct Member {
     pub name: Rc<str>,
     pub spelling: String,

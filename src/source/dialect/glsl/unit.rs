@@ -12,7 +12,7 @@ use super::value::{Level, Nature, Value};
 use crate::diagnostic::{Diagnostic, Place};
 
 /// Falling through cases, and comparing arrays, repeat text.
-const MAX_WRITTEN: usize = 64 << 20;
+const MAX_WRITTEN: usize = crate::source::disk::MAX_BYTES;
 
 pub type Outcome<T = ()> = Result<T, Diagnostic>;
 

@@ -79,7 +79,7 @@ fn needs_source(text: &str) -> &'static str {
 }
 
 fn is_valid(text: &str) -> bool {
-    crate::source::long_chain(text).is_none()
+    crate::source::excess(text).is_none()
         && naga::front::wgsl::parse_str(text)
             .is_ok_and(|module| Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).is_ok())
 }

@@ -1,0 +1,155 @@
+//! Each of our parsers as something to feed any bytes to. The tests and the fuzzer share them.
+//! They panic at a crash, and where a result breaks a rule that holds for all input.
+
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use codespan_reporting::term::termcolor::NoColor;
+use shaderlive::compile::Plan;
+use shaderlive::diagnostic::{self, Diagnostic, File, Format};
+use shaderlive::effect::{self, Effect};
+use shaderlive::gpu::Driver;
+use shaderlive::live::osc;
+use shaderlive::params::preset::Preset;
+use shaderlive::params::{Limits, Look, Tuning};
+use shaderlive::source::Source;
+
+pub struct Reader {
+    pub name: &'static str,
+    /// Good input, to be mutated.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+    /// Returns whether the input was good.
+    pub read: fn(&[u8]) -> bool,
+}
+
+const ANNOTATED: &str = include_str!("seeds/annotated.wgsl");
+
+pub const ALL: [Reader; 8] = [
+    Reader { name: "annotations", seeds: || vec![ANNOTATED.into()], read: |bytes| shader("a.wgsl", bytes) },
+    Reader {
+        name: "includes",
+        seeds: || {
+            let wgsl = "#include \"b\" // c\n# include <sdf>;\0/* #include \"no\" */\n#include \"./a\"";
+            let pass = "\n#include \"b\"\n@fragment fn f() -> @location(0) vec4f { return vec4f(); }";
+            let glsl = "#include \"b\"\nvoid main() { gl_FragColor = A; }\0#include \"b\"\n#define A vec4(1)";
+            vec![[wgsl, pass].concat().into(), glsl.into()]
+        },
+        read: includes,
+    },
+    Reader {
+        name: "glsl",
+        seeds: || vec![include_bytes!("seeds/toy.glsl").into(), include_bytes!("seeds/viewer.frag").into()],
+        read: |bytes| shader("a.glsl", bytes),
+    },
+    Reader {
+        name: "wgsl-dialects",
+        seeds: || vec![include_bytes!("seeds/compute.wgsl").into(), include_bytes!("seeds/bevy.wgsl").into()],
+        read: |bytes| shader("a.wgsl", bytes),
+    },
+    Reader {
+        name: "shadertoy-json",
+        seeds: || vec![include_bytes!("seeds/export.json").into()],
+        read: |bytes| shader("a.json", bytes),
+    },
+    Reader { name: "presets", seeds: || vec![include_bytes!("seeds/preset.json").into()], read: preset },
+    Reader {
+        name: "set",
+        seeds: || {
+            let seeds = ["speed=-1e3", "tint=#f80", "mode=add", "on=true", "grid=(1,0),(0,1)", "waves[1].way=0,1,0"];
+            seeds.into_iter().chain(["photo=white", "gain=0x2", "camera.position=1, 2, 3"]).map(Vec::from).collect()
+        },
+        read: set,
+    },
+    Reader {
+        name: "osc",
+        seeds: || {
+            let message = b"/shaderlive/tint\0\0\0\0,f[id]T\0\x3f\0\0\0\0\0\0\x01\x40\0\0\0\0\0\0\0";
+            let bundle = [b"#bundle\0\0\0\0\0\0\0\0\x01\0\0\0", &[message.len() as u8][..], message].concat();
+            let others: [&[u8]; 3] = [
+                b"/shaderlive/mode\0\0\0\0,s\0\0add\0",
+                b"/shaderlive/preset\0\0,if\0\0\0\0\0\x3f\0\0\0",
+                b"/shaderlive/waves/1/way/x\0\0\0,f\0\0\x3f\0\0\0",
+            ];
+            others.into_iter().map(Vec::from).chain([bundle]).collect()
+        },
+        read: control,
+    },
+];
+
+fn file(name: impl Into<std::path::PathBuf>, bytes: &[u8]) -> Arc<File> {
+    File::new(name, String::from_utf8_lossy(bytes))
+}
+
+/// Returns whether none is an error.
+fn show(problems: &[Diagnostic]) -> bool {
+    for format in [Format::Human, Format::Short, Format::Json] {
+        let mut out = NoColor::new(Vec::new());
+        diagnostic::print(&mut out, problems, format).unwrap();
+        let text = String::from_utf8(out.into_inner()).unwrap();
+        assert!(!text.contains("shaderlive crashed on this file: ") && !text.contains(['\x1b', '\x07']), "{text}");
+    }
+    !problems.iter().any(Diagnostic::is_error)
+}
+
+/// As `check` does, less the files that the effect loads.
+pub fn check(root: Arc<File>) -> bool {
+    let report = Effect::analyse(Source::join(root), None, effect::portable_capabilities());
+    assert_eq!(show(&report.problems), report.effect.is_some());
+    report.effect.is_some_and(|effect| {
+        let plan = Plan::new(effect.clone(), Look::default().values(&effect), Driver::USUAL);
+        fits(&effect, &Look::default()) && show(plan.err().as_slice())
+    })
+}
+
+fn fits(effect: &Effect, look: &Look) -> bool {
+    let values = look.values(effect);
+    assert!(effect.parameters.values().all(|parameter| values.of(parameter).len() == parameter.shape.components()));
+    assert!(effect.parameters.values().flat_map(|parameter| values.of(parameter)).all(|number| number.is_finite()));
+    show(Limits::default().check(effect, &values, [64; 2], 0).err().as_slice())
+}
+
+fn shader(name: &str, bytes: &[u8]) -> bool {
+    check(file(name, bytes))
+}
+
+/// A zero byte parts the file `a` from the file `b`.
+fn includes(bytes: &[u8]) -> bool {
+    let (folder, mut parts) = (tempfile::tempdir().unwrap(), bytes.splitn(2, |&byte| byte == 0));
+    let [root, other] = ["a", "b"].map(|name| (folder.path().join(name), parts.next().unwrap_or_default()));
+    [&root, &other].iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
+    check(file(root.0, root.1))
+}
+
+static EFFECT: LazyLock<Arc<Effect>> = LazyLock::new(|| {
+    Effect::analyse(Source::join(File::new("a.wgsl", ANNOTATED)), None, effect::portable_capabilities()).effect.unwrap()
+});
+
+/// Saving it again loses no value.
+fn preset(bytes: &[u8]) -> bool {
+    let preset = match Preset::parse(&file("a.json", bytes)) {
+        Ok(preset) => preset,
+        Err(problem) => return show(&[problem]),
+    };
+    let saved = preset.text_with(&Default::default());
+    let again = Preset::parse(&File::new("a.json", &*saved)).unwrap_or_else(|problem| panic!("{problem} in {saved}"));
+    assert_eq!(again.values(), preset.values(), "in {saved}");
+    let misfits = preset.misfits(&EFFECT);
+    show(&misfits) && misfits.is_empty()
+}
+
+fn set(bytes: &[u8]) -> bool {
+    let Ok(assignment) = String::from_utf8_lossy(bytes).parse() else { return false };
+    let mut tuning = Tuning::new("a.wgsl".as_ref(), Look::default());
+    tuning.start_with(None, &[assignment], true).unwrap();
+    tuning.adopt(EFFECT.clone());
+    show(&tuning.problems().cloned().collect::<Vec<_>>()) & fits(&EFFECT, tuning.look())
+}
+
+fn control(bytes: &[u8]) -> bool {
+    let Ok(messages) = osc::decode(bytes) else { return false };
+    let mut tuning = Tuning::new("a.wgsl".as_ref(), Look::default());
+    tuning.adopt(EFFECT.clone());
+    let mut obey = |message| osc::edit(message, &tuning, Duration::ZERO).is_ok_and(|edit| tuning.apply(edit).is_ok());
+    let obeyed = messages.iter().filter(|message| obey(*message)).count();
+    fits(&EFFECT, tuning.look()) && obeyed == messages.len()
+}
