@@ -9,8 +9,9 @@ use naga::valid::{ValidationFlags, Validator};
 use shaderlive::compile::{BuiltJob, Pipeline, Program};
 use shaderlive::gpu::Gpu;
 
+use crate::common::milliseconds_since;
 use crate::subject::{self, Subject};
-use crate::viewer::{Easel, milliseconds_since};
+use crate::viewer::Easel;
 
 pub struct Baseline {
     gpu: Gpu,

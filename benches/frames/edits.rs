@@ -13,9 +13,10 @@ use shaderlive::live::Activity;
 use shaderlive::source::disk;
 
 use crate::baseline::Baseline;
+use crate::common::{median, milliseconds_since};
 use crate::scene::{Scene, Size};
 use crate::subject::Subject;
-use crate::viewer::{Easel, Frame, Viewer, median, milliseconds_since};
+use crate::viewer::{Easel, Frame, Viewer};
 
 /// As in the window, a frame that is done early waits for the next beat, or for a save.
 const BEAT: Duration = Duration::from_micros(16_667);

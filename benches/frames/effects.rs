@@ -8,7 +8,8 @@ use anyhow::Result;
 use shaderlive::gpu::Gpu;
 use shaderlive::source::embedded;
 
-use crate::viewer::{Viewer, median, milliseconds_since};
+use crate::common::{median, milliseconds_since};
+use crate::viewer::Viewer;
 
 const REFERENCE: [&str; 7] = ["rain", "water", "wind", "ripples", "zigzag", "lighting", "partial_lighting"];
 
@@ -26,27 +27,6 @@ pub fn reference(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
         let (frame, host) =
             (median(frames.iter().map(|frame| frame.total)), median(frames.iter().map(|frame| frame.host)));
         println!("| {name} | {frame:.1} | {host:.2} | {} |", gpu.resources_created() - created);
-    }
-    Ok(())
-}
-
-pub fn many_passes(gpu: &Gpu, folder: &Path) -> Result<()> {
-    println!("\n| passes | host time | for each pass |\n|---:|---:|---:|");
-    for count in [10, 50, 100, 200] {
-        let mut text = "@group(0) @binding(0) var<uniform> time: f32;\n".to_owned();
-        for index in 0..count {
-            let before =
-                if index == 0 { "vec4f()".into() } else { format!("textureLoad(buffer{}, vec2(0), 0)", index - 1) };
-            writeln!(
-                text,
-                "@group(1) @binding({index}) var buffer{index}: texture_2d<f32>; // @buffer(size = 8)\n// @target(buffer{index})"
-            )?;
-            writeln!(text, "@fragment fn pass{index}() -> @location(0) vec4f {{ return {before} + time; }}")?;
-        }
-        let path = folder.join("passes.wgsl");
-        std::fs::write(&path, text)?;
-        let host = median(Viewer::open(gpu, &path, [8, 8])?.frames(60)?.iter().map(|frame| frame.host));
-        println!("| {count} | {host:.2} | {:.4} |", host / f64::from(count));
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! Times frames and reloads without a window. Prints Markdown tables of milliseconds.
 
 mod baseline;
+#[path = "../common/mod.rs"]
+mod common;
 mod editor;
 mod edits;
 mod effects;
@@ -28,15 +30,13 @@ enum Part {
     Reference,
     /// Typing, and dragging a number, in a long file
     Editor,
-    /// Host time as the passes grow
-    Passes,
     /// Frames while a large file loads
     Loading,
 }
 
 #[derive(Parser)]
 struct Args {
-    #[arg(value_enum, default_values = ["scenes", "edits", "reference", "editor", "passes", "loading"])]
+    #[arg(value_enum, default_values = ["scenes", "edits", "reference", "editor", "loading"])]
     parts: Vec<Part>,
     /// A native effect. It is edited in place, and put back
     #[arg(long, num_args = 1..)]
@@ -53,7 +53,10 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let (args, gpu, folder) = (Args::parse(), Gpu::headless()?, tempfile::tempdir()?);
+    let (args, folder) = (Args::parse(), tempfile::tempdir()?);
+    // SAFETY: no other thread exists yet.
+    unsafe { std::env::set_var("XDG_STATE_HOME", folder.path()) };
+    let gpu = Gpu::headless()?;
     let (info, size) = (gpu.adapter.get_info(), [args.height * 16 / 9, args.height]);
     println!("{} ({}), {} x {}\n", info.name, info.driver_info, size[0], size[1]);
     args.parts.iter().try_for_each(|part| match part {
@@ -62,7 +65,6 @@ fn main() -> Result<()> {
         Part::Files => edits::table(&gpu, &args.file, size, args.saves),
         Part::Reference => effects::reference(&gpu, folder.path(), size),
         Part::Editor => editor::table(&gpu, folder.path(), size),
-        Part::Passes => effects::many_passes(&gpu, folder.path()),
         Part::Loading => effects::large_files(&gpu, folder.path()),
     })
 }

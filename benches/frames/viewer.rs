@@ -11,7 +11,7 @@ use shaderlive::live::{Activity, Player, Session, Step};
 use shaderlive::params::{Inputs, Moment, Tuning};
 use shaderlive::render::{Executor, Pace, Picture};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+use crate::common::{PATIENCE, milliseconds_since};
 
 pub struct Viewer {
     pub session: Session,
@@ -30,16 +30,6 @@ pub struct Frame {
     pub total: f64,
     /// How the save that this frame was the first to show got there.
     pub reload: Option<Step>,
-}
-
-pub fn milliseconds_since(start: Instant) -> f64 {
-    start.elapsed().as_secs_f64() * 1e3
-}
-
-pub fn median(numbers: impl IntoIterator<Item = f64>) -> f64 {
-    let mut numbers: Vec<f64> = numbers.into_iter().collect();
-    numbers.sort_by(f64::total_cmp);
-    numbers[numbers.len() / 2]
 }
 
 impl Viewer {

@@ -1,0 +1,120 @@
+//! Figures, and the window's frames without a window.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use clap::{Args, FromArgMatches};
+use egui::{Event, Modifiers, PointerButton, Pos2, Rect, vec2};
+use shaderlive::cli::window::{self, Catalog, Studio, Surroundings};
+use shaderlive::gpu::Gpu;
+use shaderlive::live::Activity;
+
+pub const PATIENCE: Duration = Duration::from_secs(120);
+const BEAT: Duration = Duration::from_micros(16_667);
+
+pub fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+pub fn median(numbers: impl IntoIterator<Item = f64>) -> f64 {
+    let mut numbers: Vec<f64> = numbers.into_iter().collect();
+    numbers.sort_by(f64::total_cmp);
+    numbers[numbers.len() / 2]
+}
+
+/// After one run that is not counted. `measure` is told which run it is.
+pub fn median_of(runs: usize, measure: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
+    Ok(median((0..=runs).map(measure).collect::<Result<Vec<_>>>()?.split_off(1)))
+}
+
+/// The interface is laid out at 1920 x 1080 and tessellated, but not drawn.
+pub struct Window {
+    pub studio: Studio,
+    /// How many saves have shown.
+    pub reloads: usize,
+    gpu: Gpu,
+    egui: egui::Context,
+    picture_size: [u32; 2],
+    woken: std::sync::mpsc::Receiver<()>,
+    next_beat: Instant,
+}
+
+impl Window {
+    pub fn open(gpu: &Gpu, path: &Path, picture_size: [u32; 2]) -> Result<Self> {
+        let args = window::Args::from_arg_matches(
+            &window::Args::augment_args(clap::Command::new("")).get_matches_from(["", "--mute"]),
+        )?;
+        let ((wake, woken), egui) = (std::sync::mpsc::channel(), egui::Context::default());
+        let studio = Studio::new(gpu.clone(), &args, Catalog::at(path)?, Arc::new(move || _ = wake.send(())))?;
+        shaderlive::ui::install(&egui);
+        let mut window =
+            Self { studio, reloads: 0, gpu: gpu.clone(), egui, picture_size, woken, next_beat: Instant::now() };
+        window.until(|window| window.studio.player.executor.picture().is_some())?;
+        Ok(window)
+    }
+
+    /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its wait for the device.
+    pub fn frame(&mut self, events: Vec<Event>) -> Result<f64> {
+        while !self.studio.session.has_undrawn_reload()
+            && self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_ok()
+        {
+            self.studio.woken();
+        }
+        let (started, screen_rect) = (Instant::now(), Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0))));
+        let surroundings = Surroundings {
+            egui: &self.egui,
+            input: egui::RawInput { events, screen_rect, ..Default::default() },
+            size: self.picture_size,
+            thumbnails: &Default::default(),
+            frame_time: None,
+            fullscreen: false,
+        };
+        let (mut painted, _) = self.studio.draw(surroundings, started);
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.studio.thumbnails(&mut encoder);
+        painted.textures_delta.clear();
+        std::hint::black_box(self.egui.tessellate(painted.shapes, 1.0));
+        self.gpu.queue.submit([encoder.finish()]);
+        let spent = milliseconds_since(started);
+        self.gpu.wait().map_err(anyhow::Error::msg)?;
+        self.reloads += usize::from(self.studio.presented().is_some());
+        self.next_beat = started + BEAT;
+        match self.studio.session.problems().chain(self.studio.player.problem()).find(|problem| problem.is_error()) {
+            Some(problem) => bail!("{problem}"),
+            None => Ok(spent),
+        }
+    }
+
+    pub fn until(&mut self, holds: impl Fn(&Self) -> bool) -> Result<()> {
+        let started = Instant::now();
+        while !holds(self) {
+            ensure!(started.elapsed() < PATIENCE, "what was waited for never came");
+            self.frame(Vec::new())?;
+        }
+        Ok(())
+    }
+
+    /// Waits until nothing is left to build.
+    pub fn settle(&mut self) -> Result<()> {
+        self.until(|Self { studio: Studio { session, .. }, .. }| {
+            session.status().activity == Activity::Idle && session.program().is_some_and(|program| program.is_exact())
+        })
+    }
+
+    pub fn button(&mut self, pos: Pos2, pressed: bool) -> Result<f64> {
+        self.frame(vec![Event::PointerMoved(pos)])?;
+        self.frame(vec![Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        }])
+    }
+
+    pub fn click(&mut self, pos: Pos2) -> Result<f64> {
+        self.button(pos, true)?;
+        self.button(pos, false)
+    }
+}

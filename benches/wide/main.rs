@@ -1,0 +1,75 @@
+//! Times every command and every feature of the window on a project of usual size, and with each of its
+//! measures ten times as large. Prints a Markdown table.
+
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../../tests/harness/excess.rs"]
+mod excess;
+mod limits;
+mod project;
+mod window;
+
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use shaderlive::gpu::Gpu;
+
+use common::milliseconds_since;
+use project::{Measure, Project};
+
+/// Milliseconds, by what was timed.
+type Times = indexmap::IndexMap<&'static str, f64>;
+
+#[derive(Parser)]
+struct Args {
+    /// The measures to make larger [default: all]
+    #[arg(value_enum)]
+    measures: Vec<Measure>,
+    #[arg(long, default_value_t = 10)]
+    times: usize,
+    /// Time the refusal of a file past each limit instead
+    #[arg(long)]
+    limits: bool,
+    /// `cargo bench` passes it
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// After one run that is not counted. `work` is told which run it is.
+fn median_time(runs: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result<f64> {
+    common::median_of(runs, |round| {
+        let started = Instant::now();
+        work(round).map(|()| milliseconds_since(started))
+    })
+}
+
+fn main() -> Result<()> {
+    let (args, home) = (Args::parse(), tempfile::tempdir()?);
+    if args.limits {
+        return limits::table();
+    }
+    // SAFETY: no other thread exists yet.
+    unsafe { std::env::set_var("XDG_STATE_HOME", home.path()) };
+    let (gpu, measures) =
+        (Gpu::headless()?, if args.measures.is_empty() { Measure::value_variants() } else { &args.measures });
+    let time = |larger: Option<Measure>| {
+        let (folder, mut times) = (tempfile::tempdir()?, Times::new());
+        let project = Project::write(folder.path(), larger.map(|measure| (measure, args.times)))?;
+        commands::time(&project, &mut times)?;
+        window::time(&gpu, &project, &mut times)?;
+        Ok((larger.map_or("usual".into(), |it| format!("{} {it:?}", project.count(it)).to_lowercase()), times))
+    };
+    let columns = [None].into_iter().chain(measures.iter().copied().map(Some)).map(time).collect::<Result<Vec<_>>>()?;
+    let row = |name: &str, cell: &dyn Fn(&(String, Times)) -> String| {
+        println!("| {name} | {} |", columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
+    };
+    println!("{}\n", gpu.adapter.get_info().name);
+    row("milliseconds", &|(title, _)| title.clone());
+    row("---", &|_| "---:".into());
+    for name in columns[0].1.keys() {
+        row(name, &|(_, times)| format!("{:.*}", if times[name] < 10.0 { 1 } else { 0 }, times[name]));
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Each feature of the window: either the frame thread's time in a frame, or the wait for a result.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use egui::{Event, Key, Modifiers, pos2};
+use shaderlive::gpu::Gpu;
+use shaderlive::params::Edit;
+use shaderlive::ui::Command;
+
+use crate::common::{Window, median_of, milliseconds_since};
+use crate::project::Project;
+use crate::{Times, median_time};
+
+/// Small, so that drawing it hides nothing of ours.
+const PICTURE: [u32; 2] = [64, 36];
+const FRAMES: usize = 21;
+
+fn press(window: &mut Window, modifiers: Modifiers, key: Key) -> Result<f64> {
+    let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+    window.frame(vec![event(true), event(false)])
+}
+
+/// The time of the command with that of its frame.
+fn obey(window: &mut Window, command: Command) -> Result<f64> {
+    let started = Instant::now();
+    window.studio.obey(command)?;
+    Ok(milliseconds_since(started) + window.frame(Vec::new())?)
+}
+
+fn frames(window: &mut Window) -> Result<f64> {
+    median_of(FRAMES, |_| window.frame(Vec::new()))
+}
+
+pub fn time(gpu: &Gpu, project: &Project, times: &mut Times) -> Result<()> {
+    let open = || Window::open(gpu, &project.effect(), PICTURE);
+    let opening = median_of(1, |_| {
+        let started = Instant::now();
+        open().map(|_still_open| milliseconds_since(started))
+    });
+    times.insert("window: first picture", opening?);
+    let window = &mut open()?;
+    saves(window, project, times)?;
+    panel(window, times)?;
+    tools(window, times)?;
+    window.studio.close();
+    Ok(())
+}
+
+fn saves(window: &mut Window, project: &Project, times: &mut Times) -> Result<()> {
+    let mut save = |factor: String| {
+        window.settle()?;
+        let (text, reloads) = (project.text(&factor), window.reloads);
+        let saved = Instant::now();
+        std::fs::write(project.effect(), text)?;
+        window.until(|window| window.reloads > reloads).map(|()| milliseconds_since(saved))
+    };
+    times.insert("save to picture: a number", median_of(3, |_| save(fastrand::f32().to_string()))?);
+    let code =
+        |round: usize| format!("{}uv.x * {}{}", "sin(".repeat(round + 1), fastrand::f32(), ")".repeat(round + 1));
+    times.insert("save to picture: code", median_of(3, |round| save(code(round)))?);
+    window.settle()
+}
+
+fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
+    times.insert("frame", frames(window)?);
+    let presets = window.studio.session.tuning().presets().to_vec();
+    let preset = |round: usize| Some(presets[round % 2].clone());
+    let share = |round: usize| round as f64 / 100.0;
+    let edits: [(_, _, &dyn Fn(usize) -> Edit); 8] = [
+        ("frame: load a preset", 5, &|round| Edit::Recall(preset(round), Duration::ZERO)),
+        ("frame: drag a slider", FRAMES, &|round| Edit::Set("value1".into(), vec![share(round)])),
+        ("frame: blend two presets", FRAMES, &|round| Edit::Blend([0, 1].map(preset), share(round))),
+        ("frame: randomise", 5, &|round| Edit::Randomise(round as u64)),
+        ("frame: undo", 5, &|_| Edit::Undo),
+        ("frame: save a preset", 3, &|round| Edit::SavePreset(format!("saved{round}"))),
+        ("frame: crossfade", 1, &|round| Edit::Recall(preset(round), Duration::from_secs(5))),
+        ("frame: write defaults", 1, &|round| if round == 0 { Edit::Randomise(9) } else { Edit::WriteDefaults }),
+    ];
+    for (name, runs, edit) in edits {
+        let time = median_of(runs, |round| obey(window, Command::Edit(edit(round))))?;
+        times.insert(name, if window.studio.session.tuning().is_fading() { frames(window)? } else { time });
+    }
+    press(window, Modifiers::COMMAND, Key::F)?;
+    let letter = |round: usize| vec![Event::Text("value1"[round..=round].into())];
+    times.insert("frame: type a search", median_of(5, |round| window.frame(letter(round)))?);
+    press(window, Modifiers::NONE, Key::Escape)?;
+    times.insert("frame: screenshot", median_of(3, |_| obey(window, Command::Screenshot))?);
+
+    let picker = pos2(1640.0, 22.0);
+    times.insert("frame: open the picker", window.click(picker)?);
+    window.until(|window| window.studio.catalog.effects.len() > 1)?;
+    times.insert("frame, with the picker", frames(window)?);
+    press(window, Modifiers::NONE, Key::Escape).map(drop)
+}
+
+fn tools(window: &mut Window, times: &mut Times) -> Result<()> {
+    window.settle()?;
+    times.insert("frame: open the editor", press(window, Modifiers::NONE, Key::C)?.max(window.frame(Vec::new())?));
+    times.insert("frame, with the editor", frames(window)?);
+    press(window, Modifiers::NONE, Key::I)?;
+    times.insert("frame, with the inspector", frames(window)?);
+    let picking = median_time(1, |round| {
+        window.studio.interface.inspect.inspection.request.pick = (round == 1).then_some([0.5; 2]);
+        window.until(|window| window.studio.interface.inspect.findings.readings.trace.is_some() == (round == 1))
+    });
+    times.insert("pick to values", picking?);
+    times.insert("frame, with values", frames(window)?);
+    press(window, Modifiers::NONE, Key::I)?;
+
+    window.click(pos2(1400.0, 300.0))?;
+    press(window, Modifiers::NONE, Key::End)?;
+    times.insert("frame: type in the editor", median_of(FRAMES, |_| window.frame(vec![Event::Text(" ".into())]))?);
+    ensure!(window.studio.interface.editor.has_unsaved(), "the keys went astray");
+    Ok(())
+}
