@@ -1,4 +1,4 @@
-//! Wrong calls that clap takes for the window's, and so explains badly or not at all.
+//! Wrong calls that clap explains badly or not at all, most because it takes them for the window's.
 
 use std::path::Path;
 
@@ -6,12 +6,17 @@ use clap::Command;
 use clap::error::{ContextKind, ErrorKind};
 
 use crate::diagnostic::closest;
-use crate::source::folder;
+use crate::effect::SlotKind;
+use crate::source::{dialect, folder};
 
 /// What is wrong with `words`, the arguments after the program's name, if this knows better than clap's `error`.
 pub fn explain(command: &Command, words: &[String], error: Option<&clap::Error>) -> Option<String> {
     let names = || command.get_subcommands().map(Command::get_name).chain(["help"]);
     let is_command = |word: &&String| names().any(|name| name == *word);
+    // The effect is the first word, or the one after `render`.
+    if let Some(file) = words.get(usize::from(words.first()? == "render")).filter(|word| is_picture(word.as_ref())) {
+        return Some(format!("`{file}` is not a shader. To draw an effect over it, name the effect and add `--over`"));
+    }
     let first = words.first().filter(|word| !is_command(word))?;
     if let Some(near) = closest(first, names()).filter(|_| !folder::shader_at(Path::new(first)).exists()) {
         return Some(format!("there is no command `{first}`; did you mean `{near}`?"));
@@ -31,4 +36,9 @@ pub fn explain(command: &Command, words: &[String], error: Option<&clap::Error>)
     };
     let owner = command.get_subcommands().find(|command| command.get_arguments().any(is_it))?.get_name();
     Some(format!("`{option}` is an option of `shaderlive {owner}`, not of the window"))
+}
+
+/// An image or a video.
+fn is_picture(path: &Path) -> bool {
+    SlotKind::Backdrop.takes(path) && !dialect::has_shader_ending(path) && path.is_file()
 }

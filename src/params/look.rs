@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::midi::Learnt;
 use super::preset::Preset;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
+use crate::effect::{BACKDROP, Effect, Fill, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
 use crate::source::disk;
 
 /// A `--set name=value`.
@@ -37,13 +37,32 @@ impl Assignment {
         if let Some(slot) = effect.slots.get(name) {
             return Ok((name.into(), spell_file(slot.kind, self.value.text().as_ref(), effect.folder()).into()));
         }
-        let parameter = super::preset::parameter_named(effect, name, &self.name)?;
+        let parameter = super::preset::parameter_named(effect, name, &self.name).map_err(|problem| {
+            match problem.notes.is_empty() {
+                true => problem.note(what_can_be_set(effect, name)),
+                false => problem,
+            }
+        })?;
         let misfit = || parameter.misfit(&self.value);
         // A label may hold spaces, and the shell has already taken its quotes.
         let whole = parameter.read_json(&self.value.text().into());
         let listed =
             || parameter.read_arguments(&argument::parse_bare(&self.value)?, &|_| Err(misfit()))?.ok_or_else(misfit);
         Ok((name.into(), parameter.to_json(&whole.or_else(|_| listed())?)))
+    }
+}
+
+/// For a `name` that is no parameter, nor nearly one.
+fn what_can_be_set(effect: &Effect, name: &str) -> String {
+    const FEW: usize = 24;
+    let names: Vec<&str> = effect.parameters.keys().map(String::as_str).take(FEW + 1).collect();
+    match names.len() {
+        _ if effect.fields().any(|field| field.name == name && matches!(field.fill, Fill::Builtin(_))) => {
+            "shaderlive fills it; `render` has `--time`, `--size` and `--mouse` for such values".into()
+        }
+        0 => "it has none".into(),
+        1..=FEW => format!("it has: {}", names.join(", ")),
+        _ => "`shaderlive reflect` lists those that it has".into(),
     }
 }
 

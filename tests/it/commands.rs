@@ -93,6 +93,8 @@ fn render_takes_presets_values_time_and_the_pointer() {
     assert_eq!(pixel("--preset presets/a/dark.json --set tint=1,0.601,0"), [255, 128, 0]);
     for (arguments, status, cause) in [
         ("--set tnit=1", 2, "did you mean `tint`"),
+        ("--set hue=1", 2, "it has: tint"),
+        ("--set time=1", 2, "`--time`"),
         ("--set tint=red", 2, "a colour"),
         ("--preset light", 1, "has: dark"),
         ("--size 0x9", 2, "65535"),
@@ -106,11 +108,13 @@ fn render_takes_presets_values_time_and_the_pointer() {
 fn a_slip_in_a_call_is_named() {
     let folder = Folder::new();
     folder.write("a.wgsl", plain("uv, 0"));
+    folder.write("b.jpg", "");
     for (arguments, expected) in [
         ("rendr a.wgsl -o a.png", "there is no command `rendr`; did you mean `render`?"),
         ("chek", "there is no command `chek`; did you mean `check`?"),
         ("--size 4x4 render a.wgsl", "the command comes first, as in `shaderlive render …`"),
         ("a.wgsl -o a.png", "`-o` is an option of `shaderlive render`, not of the window"),
+        ("b.jpg", "`b.jpg` is not a shader. To draw an effect over it, name the effect and add `--over`"),
         ("a.wgsl b.wgsl", "the window opens one effect, or one folder of them"),
     ] {
         assert_eq!(run(&folder, arguments), (2, String::new(), format!("error: {expected}\n")));
