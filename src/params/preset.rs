@@ -8,7 +8,7 @@ use jsonc_parser::ast;
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{Effect, Parameter};
+use crate::effect::{BACKDROP, Effect, Parameter};
 use crate::source::{disk, json, number};
 
 /// The format that this release writes, and the newest that it reads.
@@ -132,6 +132,16 @@ impl Preset {
 
     /// A warning for each key that `effect` lacks or cannot take, or that a later one overrules.
     pub fn misfits(&self, effect: &Effect) -> Vec<Diagnostic> {
+        self.misfits_over(effect, false)
+    }
+
+    /// Once the backdrop is swapped, here or by the user, the keys that the old one brought are no mistake.
+    pub(super) fn misfits_over(&self, effect: &Effect, is_swapped: bool) -> Vec<Diagnostic> {
+        let is_swapped = is_swapped || self.values.contains_key(BACKDROP);
+        let is_left_over = |name: &str| {
+            let of_backdrop = ["backdrop.", "camera.", "light.", "sky."].iter().any(|start| name.starts_with(start));
+            is_swapped && of_backdrop && !effect.parameters.contains_key(name)
+        };
         let check = |name: &String, entry: &Entry, is_last: bool| {
             if !is_last {
                 return Err(entry.key.clone().error(format!("`{name}` is given again further on")));
@@ -142,7 +152,7 @@ impl Preset {
             let parameter = parameter_named(effect, name, &entry.key)?;
             parameter.read_json(&entry.value).map(drop).map_err(|_| parameter.misfit(&entry.text))
         };
-        let misfits = self.values.iter().flat_map(|(name, entries)| {
+        let misfits = self.values.iter().filter(|(name, _)| !is_left_over(name)).flat_map(|(name, entries)| {
             (1..).zip(entries).filter_map(move |(count, entry)| check(name, entry, count == entries.len()).err())
         });
         misfits.take(50).map(|problem| problem.into_warning().labelled("ignored, and kept in the file")).collect()

@@ -197,7 +197,7 @@ impl Tuning {
     fn check_preset(&mut self) {
         self.preset_problems = match (&self.preset, &self.effect) {
             (Some(Err(problem)), _) => vec![problem.clone()],
-            (Some(Ok(preset)), Some(effect)) => preset.misfits(effect),
+            (Some(Ok(preset)), Some(effect)) => preset.misfits_over(effect, self.look.backdrop().is_some()),
             _ => Vec::new(),
         };
         self.resolve();

@@ -82,6 +82,10 @@ fn choices(ui: &mut Ui, files_id: egui::Id, slot: &Slot, near: &Path) -> Option<
     let mut chosen =
         (field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !typed.trim().is_empty())
             .then(|| PathBuf::from(typed.trim()));
+    // Or the letters of a path would act as the window's keys.
+    if chosen.is_none() && ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
     ui.data_mut(|data| data.insert_temp(text_id, typed));
     let builtins = slot.kind.builtins().iter().map(Path::new);
     for choice in builtins.chain(files.iter().take(200).map(PathBuf::as_path)) {

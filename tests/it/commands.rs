@@ -137,6 +137,17 @@ fn an_effect_needs_no_ending_and_a_stock_scene_no_brackets() {
 }
 
 #[test]
+fn a_presets_values_for_a_backdrop_that_was_swapped_are_no_mistake() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", format!("//! @over(<street>)\n{}", plain("uv, 0")));
+    folder.write("presets/a/own.json", r#"{"backdrop.traffic": 2, "camera.fov": 50}"#);
+    folder.write("presets/a/bare.json", r#"{"@over": "none", "backdrop.traffic": 2, "gone": 1}"#);
+    assert_eq!(run(&folder, "render a -o a.png --size 2x2 --preset own --over none").2, "");
+    let warnings = run(&folder, "check a --format short").1;
+    assert!(warnings.lines().count() == 1 && warnings.contains("`gone`"), "{warnings}");
+}
+
+#[test]
 fn odd_and_huge_sizes_come_out_exactly() {
     let folder = Folder::new();
     folder.write("a.wgsl", "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f { return vec4f(vec2f(vec2u(p.xy) % 251) / 255, 0, 1); }");

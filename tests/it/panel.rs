@@ -342,6 +342,15 @@ fn a_slot_takes_a_file_from_its_list_or_by_a_drop() {
     assert_eq!([held(&panel, "first"), held(&panel, "second")], [Some("photo.png".into()), Some("clip.MP4".into())]);
     click(&mut panel, Role::Button, "Reset first");
     assert_eq!(held(&panel, "first"), None);
+
+    click(&mut panel, Role::ComboBox, "first");
+    panel.event(egui::Event::Text("checker".into()));
+    panel.run();
+    press(&mut panel, Modifiers::NONE, Key::Enter);
+    assert_eq!(held(&panel, "first"), Some("checker".into()));
+    click(&mut panel, Role::ComboBox, "first");
+    [Key::Escape, Key::H].into_iter().for_each(|key| press(&mut panel, Modifiers::NONE, key));
+    assert!(panel.state().interface.panel_hidden);
 }
 
 #[test]
