@@ -121,7 +121,8 @@ impl Interface {
         }
         if !self.panel_hidden {
             self.panel.show(ui, view, &mut commands);
-            if let Some(action) = self.timeline.show(ui, view, self.picture_size, &mut commands) {
+            let hides_edits = !self.editor.is_open && self.editor.has_unsaved();
+            if let Some(action) = self.timeline.show(ui, view, self.picture_size, hides_edits, &mut commands) {
                 self.act(ui.ctx(), action, view, &mut commands);
             }
         }

@@ -46,6 +46,7 @@ impl Timeline {
         ui: &mut Ui,
         view: &View,
         picture_size: [u32; 2],
+        hides_edits: bool,
         commands: &mut Vec<Command>,
     ) -> Option<Action> {
         let mut chosen = None;
@@ -89,7 +90,7 @@ impl Timeline {
                     }
                 });
             });
-            status_line(ui, view, picture_size, room)
+            status_line(ui, view, picture_size, room, hides_edits)
         });
         chosen.or(bar.inner)
     }
@@ -120,7 +121,7 @@ impl Timeline {
     }
 }
 
-fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2], room: Room) -> Option<Action> {
+fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2], room: Room, hides_edits: bool) -> Option<Action> {
     let frame = match view.frame_time.filter(|_| !view.clock.is_paused()) {
         Some(time) => format!("{:.1} ms a frame, {:.0} fps", time.as_secs_f64() * 1e3, 1.0 / time.as_secs_f64()),
         None if view.clock.is_paused() => "paused".into(),
@@ -142,7 +143,11 @@ fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2], room: Room) 
                 let text = format!("{} {}{}", count(worst), worst.word(), if count(worst) == 1 { "" } else { "s" });
                 ui.link(muted(text).color(overlay::color_of(worst)))
             });
-            let is_quiet = worst.is_none() && view.status.activity == Activity::Idle;
+            let reminder = hides_edits.then(|| {
+                let hint = keys::tooltip(ui.ctx(), "The picture shows code that is not in the file yet", Action::Code);
+                ui.link(muted("unsaved code").color(theme::WARNING)).on_hover_text(hint)
+            });
+            let is_quiet = worst.is_none() && !hides_edits && view.status.activity == Activity::Idle;
             if let Some(reload) = view.status.last_reload.filter(|_| room == Wide || room >= Narrow && is_quiet) {
                 ui.add(egui::Label::new(muted(format!("last reload {reload}"))).truncate());
             }
@@ -158,7 +163,8 @@ fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2], room: Room) 
                 ),
                 Activity::Idle => {}
             }
-            badge?.clicked().then_some(Action::ShowProblems)
+            let clicked = |link: Option<egui::Response>, action| link?.clicked().then_some(action);
+            clicked(badge, Action::ShowProblems).or(clicked(reminder, Action::Code))
         })
         .inner
     })

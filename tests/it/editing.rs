@@ -158,6 +158,23 @@ fn keys_edit_find_undo_and_save_and_reach_nothing_else() {
 }
 
 #[test]
+fn a_closed_editor_tells_of_its_unsaved_text_and_opens_at_a_conflict() {
+    let mut panel = editor(&plain("uv, 0"));
+    type_in(&mut panel, " ");
+    click(&mut panel, Role::Button, "Close the editor");
+    click(&mut panel, Role::Link, "unsaved code");
+    assert!(panel.state().interface.editor.is_open);
+
+    click(&mut panel, Role::Button, "Close the editor");
+    panel.state().folder.write("a.wgsl", plain("uv, 1"));
+    panel.state_mut().interface.editor.documents[0].follow_disk();
+    panel.run();
+    assert!(panel.query_by_label("Keep both").is_some());
+    click(&mut panel, Role::Button, "Close the editor");
+    assert!(!panel.state().interface.editor.is_open);
+}
+
+#[test]
 fn a_number_is_dragged_and_becomes_a_slider() {
     let wide = "0.2000000000000000000000000000000000";
     for start in [

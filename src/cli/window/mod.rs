@@ -61,6 +61,10 @@ pub fn run(args: Args) -> Result<()> {
             Catalog::at(&starter)?
         }
     };
+    if !catalog.current.exists() {
+        let name = catalog.current.display();
+        diagnostic::say(format_args!("{name} will show once it is saved; `shaderlive new` writes one to start from"));
+    }
     let event_loop = match EventLoop::new() {
         Ok(event_loop) => event_loop,
         Err(error) => return preview(&args, &catalog.current, &error.to_string()),

@@ -42,6 +42,8 @@ pub struct Editor {
     focuses_query: bool,
     /// While both have changed: the disk's version, to look at.
     rival: Option<(Document, Page)>,
+    /// In the last frame.
+    had_conflict: bool,
     /// A place to go to once its file is open.
     destination: Option<Place>,
 }
@@ -75,6 +77,9 @@ impl Editor {
 
     /// As a pane, which takes its room from the picture.
     pub(super) fn show_beside(&mut self, ui: &mut Ui, view: &View, inspect: &mut Inspect, commands: &mut Vec<Command>) {
+        // Unseen, unsaved text would make a save from another editor seem to do nothing.
+        let has_conflict = self.documents.iter().any(Document::has_conflict);
+        self.is_open |= !std::mem::replace(&mut self.had_conflict, has_conflict) && has_conflict;
         if self.is_open && !self.is_see_through {
             let (frame, room) =
                 (egui::Frame::new().fill(theme::WELL).inner_margin(Margin::symmetric(8, 8)), ui.available_width());
@@ -128,6 +133,9 @@ impl Editor {
                 let text = RichText::new(format!("{}:{}  {message}", file_name(&place.file.path), place.line()));
                 if ui.link(text.color(overlay::color_of(problem.severity))).on_hover_text(problem.summary()).clicked() {
                     self.destination = Some(place.clone());
+                }
+                if let Some(advice) = problem.notes.first() {
+                    ui.label(muted(theme::head(&printable(advice), 300)));
                 }
             });
         }
