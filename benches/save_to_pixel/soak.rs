@@ -28,8 +28,8 @@ pub fn report(viewer: &[String]) -> Result<()> {
             continue;
         }
         let edit = match random.usize(..100) {
-            0..3 => Edit::Code,
-            3..15 => Edit::Undo,
+            0..2 => Edit::Code,
+            2..15 => Edit::Undo,
             15..40 => Edit::Numbers,
             _ => Edit::Number,
         };

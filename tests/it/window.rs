@@ -236,3 +236,20 @@ fn a_recording_whose_encoder_dies_keeps_what_it_has() {
     assert_eq!(streams(&folder, &kept.replace("mp4", "wav"))[0]["codec_name"], "pcm_s16le");
     window.shows([300, 20], [255, 0, 0]);
 }
+
+#[test]
+fn a_tweak_that_is_not_on_disk_is_shown_as_a_warning_and_not_left_behind_at_the_first_key() {
+    let (folder, screen) = (Folder::new(), Screen::start().unwrap());
+    folder.write("a.wgsl", shader("red: f32,", "params.red, 0, 1"));
+    folder.write("b.wgsl", crate::support::plain("0, 1, 0"));
+    folder.write("state", "in the way of the folder");
+    let (window, page_down) = (Window::open(&screen, &folder, &["--osc", "0"]), '\u{ff56}');
+    window.shows([40, 60], [255, 0, 255]);
+    crate::performing::send(Window::says(&folder, "listening for OSC on ").parse().unwrap(), "/shaderlive/red f 0");
+    eventually("the overlay", || window.pixel([40, 60])[2] < 60);
+    screen.press(page_down).unwrap();
+    assert!(Window::says(&folder, "error: cannot keep your tweaks").contains("again to leave"));
+    window.shows([595, 395], [0, 0, 255]);
+    screen.press(page_down).unwrap();
+    window.shows([595, 395], [0, 255, 0]);
+}
