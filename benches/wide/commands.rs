@@ -28,7 +28,7 @@ pub fn time(project: &Project, times: &mut Times) -> Result<()> {
             ensure!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
             Ok(())
         };
-        times.insert(name, median_time(3, run)?);
+        times.insert(name, median_time(3, run).or_else(crate::refused)?);
     }
     Ok(())
 }

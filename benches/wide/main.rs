@@ -45,6 +45,11 @@ fn median_time(runs: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result
     })
 }
 
+/// Past a stated limit, there is no time.
+fn refused(error: anyhow::Error) -> Result<f64> {
+    if error.to_string().contains("at most") { Ok(f64::NAN) } else { Err(error) }
+}
+
 fn main() -> Result<()> {
     let (args, home) = (Args::parse(), tempfile::tempdir()?);
     if args.limits {
@@ -69,7 +74,10 @@ fn main() -> Result<()> {
     row("milliseconds", &|(title, _)| title.clone());
     row("---", &|_| "---:".into());
     for name in columns[0].1.keys() {
-        row(name, &|(_, times)| format!("{:.*}", if times[name] < 10.0 { 1 } else { 0 }, times[name]));
+        row(name, &|(_, times)| match times[name] {
+            time if time.is_nan() => "refused".into(),
+            time => format!("{time:.0$}", usize::from(time < 10.0)),
+        });
     }
     Ok(())
 }

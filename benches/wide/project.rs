@@ -57,7 +57,7 @@ impl Project {
 
     pub fn count(&self, measure: Measure) -> usize {
         let usual = match measure {
-            Measure::Lines => 500,
+            Measure::Lines => 300,
             Measure::Includes | Measure::Passes => 10,
             Measure::Parameters => 200,
             Measure::Presets => 20,
@@ -106,7 +106,7 @@ impl Project {
             format!("float shape{index}(vec2 p) {{\n    vec2 q = p * {index}.5 - p.yx;\n    return q.x * q.y;\n}}\n")
         };
         [
-            each(self.count(Measure::Parameters), |index| format!("uniform float value{index};\n")),
+            each(self.count(Measure::Parameters) / 2, |index| format!("uniform float value{index};\n")),
             each(shapes, shape),
             "void mainImage(out vec4 color, in vec2 p) {\n    color = vec4(value0);\n".into(),
             each(shapes, |index| format!("    color += shape{index}(p);\n")),

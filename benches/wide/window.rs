@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use egui::{Event, Key, Modifiers, pos2};
 use shaderlive::gpu::Gpu;
 use shaderlive::params::Edit;
@@ -87,6 +87,10 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     press(window, Modifiers::NONE, Key::Escape)?;
     times.insert("frame: screenshot", median_of(3, |_| obey(window, Command::Screenshot))?);
 
+    times.insert(
+        "find the next effect",
+        median_time(3, |_| window.studio.catalog.neighbour(1).map(drop).context("there is none"))?,
+    );
     let picker = pos2(1640.0, 22.0);
     times.insert("frame: open the picker", window.click(picker)?);
     window.until(|window| window.studio.catalog.effects.len() > 1)?;
@@ -102,9 +106,13 @@ fn tools(window: &mut Window, times: &mut Times) -> Result<()> {
     times.insert("frame, with the inspector", frames(window)?);
     let picking = median_time(1, |round| {
         window.studio.interface.inspect.inspection.request.pick = (round == 1).then_some([0.5; 2]);
-        window.until(|window| window.studio.interface.inspect.findings.readings.trace.is_some() == (round == 1))
+        window.until(|window| {
+            let findings = &window.studio.interface.inspect.findings;
+            round == 0 || findings.readings.trace.is_some() || findings.failure.is_some()
+        })?;
+        window.studio.interface.inspect.findings.failure.clone().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))
     });
-    times.insert("pick to values", picking?);
+    times.insert("pick to values", picking.or_else(crate::refused)?);
     times.insert("frame, with values", frames(window)?);
     press(window, Modifiers::NONE, Key::I)?;
 

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::midi::Learnt;
 use super::preset::Preset;
+use super::shared::Shared;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Fill, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
 use crate::source::disk;
@@ -80,11 +82,11 @@ pub fn spell_file(kind: SlotKind, given: &Path, folder: &Path) -> String {
 pub struct Look {
     /// The preset that was last loaded or saved.
     pub(super) preset: Option<PathBuf>,
-    pub(super) preset_values: Map<String, Value>,
+    pub(super) preset_values: Shared<Map<String, Value>>,
     /// Changes since then. Null stands for the default, whatever that becomes.
-    pub(super) tweaks: Map<String, Value>,
+    pub(super) tweaks: Shared<Map<String, Value>>,
     /// The last default written in the source for each name, or null: an edit to one applies it.
-    pub(super) defaults: Map<String, Value>,
+    pub(super) defaults: Shared<Map<String, Value>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) learnt: Vec<Learnt>,
     /// Waiting for an effect that says what they mean.
@@ -106,7 +108,7 @@ impl Look {
     }
 
     pub fn with_values(preset: &Preset) -> Self {
-        Self { preset_values: preset.values(), ..Self::default() }
+        Self { preset_values: preset.values().into(), ..Self::default() }
     }
 
     /// Takes in a new version of the effect. Returns the assignments that do not fit it.
@@ -191,35 +193,41 @@ impl Look {
         }
     }
 
-    pub fn values(&self, effect: &Effect) -> Values {
-        self.values_with(&self.tweaks, effect)
+    /// With no tweaks.
+    pub(super) fn untweaked(&self) -> Self {
+        Self { tweaks: Shared::default(), ..self.clone() }
     }
 
-    pub(super) fn values_with(&self, tweaks: &Map<String, Value>, effect: &Effect) -> Values {
-        // The first that fits counts, but nothing after a null.
-        let candidates = |name: &str| {
-            [tweaks.get(name), self.preset_values.get(name)].into_iter().flatten().take_while(|value| !value.is_null())
-        };
-        let numbers = effect.parameters.iter().map(|(name, parameter)| {
-            let set = candidates(name).find_map(|value| parameter.read_json(value).ok());
-            (name.clone(), set.unwrap_or_else(|| parameter.default.clone()))
-        });
+    /// The first that fits counts, but nothing after a null.
+    fn candidates(&self, name: &str) -> impl Iterator<Item = &Value> {
+        [self.tweaks.get(name), self.preset_values.get(name)].into_iter().flatten().take_while(|value| !value.is_null())
+    }
+
+    /// Unless it is an override that follows others.
+    pub(super) fn value_of(&self, parameter: &Parameter) -> Vec<f64> {
+        let set = self.candidates(&parameter.name).find_map(|value| parameter.read_json(value).ok());
+        set.unwrap_or_else(|| parameter.default.clone())
+    }
+
+    pub fn values(&self, effect: &Effect) -> Values {
+        let numbers =
+            effect.parameters.iter().map(|(name, parameter)| (name[..].into(), self.value_of(parameter).into()));
         let files = effect.slots.iter().filter_map(|(name, slot)| {
-            let text = candidates(name).find_map(Value::as_str)?;
+            let text = self.candidates(name).find_map(Value::as_str)?;
             let origin = slot.kind.origin(text, effect.folder());
             let is_default = slot.default.as_ref().map_or(text == "none", |default| {
                 *default == origin || default.path().is_none() && default.label() == text
             });
             (!is_default).then(|| (name.clone(), (text.to_owned(), origin)))
         });
-        let mut values = Values { numbers: numbers.collect(), files: files.collect() };
+        let mut values = Values { numbers: HashMap::from_iter(numbers).into(), files: files.collect() };
         let given = values.overrides(effect);
         if !given.is_empty() {
             for (name, derived) in effect.derived_overrides(&given) {
                 let Some(parameter) = effect.parameters.get(&name) else { continue };
                 // An angle's value is in degrees, and its override in radians.
                 if values.of(parameter) == parameter.default && parameter.to_shader(&derived, false) == derived {
-                    values.numbers.insert(name, derived);
+                    values.set(parameter, derived);
                 }
             }
         }
@@ -230,29 +238,32 @@ impl Look {
 /// The components of every parameter of one version of an effect, and the files that the user gave its slots.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Values {
-    numbers: HashMap<String, Vec<f64>>,
+    numbers: Shared<HashMap<Arc<str>, Arc<[f64]>>>,
     /// As spelled in presets, and as found from here.
     files: HashMap<String, (String, Origin)>,
 }
 
 impl Values {
     pub fn of<'a>(&'a self, parameter: &'a Parameter) -> &'a [f64] {
-        self.numbers.get(&parameter.name).unwrap_or(&parameter.default)
+        self.numbers.get(&*parameter.name).map_or(&parameter.default, |components| components)
     }
 
     pub(super) fn set(&mut self, parameter: &Parameter, components: Vec<f64>) {
-        self.numbers.insert(parameter.name.clone(), components);
+        match self.numbers.get_mut(&*parameter.name) {
+            Some(known) => *known = components.into(),
+            None => _ = self.numbers.insert(parameter.name[..].into(), components.into()),
+        }
     }
 
     /// The first three components of a parameter, or zeros where there are none.
     pub fn vec3(&self, name: &str) -> glam::Vec3 {
-        let components = self.numbers.get(name).map_or(&[][..], Vec::as_slice);
+        let components = self.numbers.get(name).map_or(&[][..], |components| components);
         glam::Vec3::from([0, 1, 2].map(|index| components.get(index).map_or(0.0, |&number| number as f32)))
     }
 
     /// What an annotation's number comes to now.
     pub fn operand(&self, operand: &Operand) -> f64 {
-        operand.evaluate(|name| Some(self.numbers.get(name)?)).unwrap_or(0.0)
+        operand.evaluate(|name| Some(&**self.numbers.get(name)?)).unwrap_or(0.0)
     }
 
     pub fn count(&self, operand: &Operand) -> u32 {

@@ -145,9 +145,9 @@ impl Inputs<'_> {
         self.moment.framing.whole.unwrap_or(self.size)
     }
 
-    /// Fills the fields of `bytes` that are the same for a whole frame or, with `per_run`, the others.
-    pub fn pack(&self, layer: &Effect, uniform: &Uniform, run: &Run, per_run: bool, bytes: &mut [u8]) {
-        for field in uniform.fields.iter().filter(|field| differs_by_run(field) == per_run) {
+    /// Fills the fields of `bytes` that last as long as `span`.
+    pub fn pack(&self, layer: &Effect, uniform: &Uniform, run: &Run, span: Span, bytes: &mut [u8]) {
+        for field in uniform.fields.iter().filter(|field| Span::of(field) == span) {
             let components = match &field.fill {
                 Fill::Parameter => shader_value(layer, self.values, &field.name),
                 Fill::Builtin(builtin) if builtin.is_lighting() => {
@@ -212,14 +212,26 @@ impl Inputs<'_> {
     }
 }
 
-fn differs_by_run(field: &Field) -> bool {
-    match field.fill {
-        Fill::Builtin(Builtin::Light(_)) => field.element.is_none(),
-        Fill::Builtin(builtin) => {
-            !builtin.is_lighting()
-                && !matches!(builtin, Builtin::Time | Builtin::DeltaTime | Builtin::Frame | Builtin::Date)
+/// How long a field stays the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Span {
+    /// Until the values change.
+    Tuning,
+    Frame,
+    Run,
+}
+
+impl Span {
+    fn of(field: &Field) -> Self {
+        match field.fill {
+            Fill::Parameter => Self::Tuning,
+            Fill::Builtin(Builtin::Light(_)) if field.element.is_none() => Self::Run,
+            Fill::Builtin(builtin) if builtin.is_lighting() => Self::Tuning,
+            Fill::Builtin(Builtin::Time | Builtin::DeltaTime | Builtin::Frame | Builtin::Date) | Fill::Integral(_) => {
+                Self::Frame
+            }
+            Fill::Builtin(_) => Self::Run,
         }
-        Fill::Parameter | Fill::Integral(_) => false,
     }
 }
 

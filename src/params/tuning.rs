@@ -12,7 +12,7 @@ use super::midi::Controller;
 use super::preset::Preset;
 use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{BACKDROP, Effect, SlotKind};
+use crate::effect::{BACKDROP, Effect, Home, SlotKind};
 use crate::source::{Options, disk};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +62,11 @@ pub struct Tuning {
     in_gesture: bool,
     values: Values,
     fade: Option<Fade>,
+    /// As the preset has them.
+    untweaked: Values,
     modified: bool,
+    /// While a blend is dragged: its two presets, and their values.
+    blend_ends: Option<[(Look, Values); 2]>,
     presets: Vec<PathBuf>,
     readings: u64,
     /// The file of the look's preset, as last read.
@@ -82,7 +86,9 @@ impl Tuning {
             in_gesture: false,
             values: Values::default(),
             fade: None,
+            untweaked: Values::default(),
             modified: false,
+            blend_ends: None,
             presets: Vec::new(),
             readings: 0,
             preset: None,
@@ -119,7 +125,7 @@ impl Tuning {
     /// Moves to a new version of the effect.
     pub fn adopt(&mut self, effect: Arc<Effect>) {
         self.assignment_problems = self.look.adopt(&effect);
-        self.effect = Some(effect);
+        (self.effect, self.blend_ends) = (Some(effect), None);
         self.check_preset();
     }
 
@@ -189,7 +195,7 @@ impl Tuning {
         (self.presets, self.readings) = (self.shelf.list(), self.readings + 1);
         self.preset = self.current_preset().filter(|path| path.exists()).map(Preset::read);
         if let Some(Ok(preset)) = &self.preset {
-            self.look.preset_values = preset.values();
+            self.look.preset_values = preset.values().into();
         }
         self.check_preset();
     }
@@ -200,13 +206,14 @@ impl Tuning {
             (Some(Ok(preset)), Some(effect)) => preset.misfits_over(effect, self.look.backdrop().is_some()),
             _ => Vec::new(),
         };
+        self.untweaked = self.effect.as_ref().map(|effect| self.look.untweaked().values(effect)).unwrap_or_default();
         self.resolve();
     }
 
     fn resolve(&mut self) {
         let Some(effect) = &self.effect else { return };
-        self.values = self.look.values(effect);
-        self.modified = !self.look.tweaks.is_empty() && self.values != self.look.values_with(&Map::new(), effect);
+        self.values = if self.look.tweaks.is_empty() { self.untweaked.clone() } else { self.look.values(effect) };
+        self.modified = self.values != self.untweaked;
         if let Some(fade) = &mut self.fade {
             fade.to = std::mem::take(&mut self.values);
             self.values = fade.from.blend(&fade.to, fade.share, effect);
@@ -254,11 +261,11 @@ impl Tuning {
                 (Vec::new(), None)
             }
             Edit::ResetAll => {
-                (look.preset, look.preset_values, look.tweaks) = (None, Map::new(), Map::new());
+                (look.preset, look.preset_values, look.tweaks) = Default::default();
                 (Vec::new(), None)
             }
             Edit::LoadPreset(path) => {
-                (look.preset_values, look.tweaks) = (Preset::read(&path)?.values(), Map::new());
+                (look.preset_values, look.tweaks) = (Preset::read(&path)?.values().into(), Default::default());
                 look.preset = Some(path);
                 (Vec::new(), None)
             }
@@ -290,7 +297,7 @@ impl Tuning {
                 // The picture stays as it is: the preset's values become tweaks.
                 if look.preset.take_if(|current| *current == path).is_some() {
                     let tweaks = std::mem::replace(&mut look.tweaks, std::mem::take(&mut look.preset_values));
-                    look.tweaks.extend(tweaks);
+                    look.tweaks.extend(Map::clone(&tweaks));
                 }
                 (vec![FileChange::Content { from: contents(&path)?, path, to: None }], Some(notice))
             }
@@ -323,25 +330,42 @@ impl Tuning {
         self.look.set(parameter, components);
         self.fade.iter_mut().for_each(|fade| fade.from.set(parameter, components.to_vec()));
         self.in_gesture = true;
-        self.resolve();
+        if self.fade.is_some() || matches!(parameter.home, Home::Override { .. }) {
+            self.resolve();
+        } else {
+            self.values.set(parameter, self.look.value_of(parameter));
+            self.modified = self.values != self.untweaked;
+        }
         Ok(())
     }
 
     /// The nearer preset becomes the current one, and what differs from it, tweaks.
     fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
         let Some(effect) = self.effect.clone() else { return Ok(()) };
-        let looks = [Look::of_preset(presets[0].as_deref())?, Look::of_preset(presets[1].as_deref())?];
-        let (ends, nearer) = (looks.each_ref().map(|look| look.values(&effect)), usize::from(share >= 0.5));
-        let blend = ends[0].blend(&ends[1], share, &effect);
+        let read = |end: usize| {
+            let look = Look::of_preset(presets[end].as_deref())?;
+            Ok::<_, Diagnostic>((look.clone(), look.values(&effect)))
+        };
+        let is_known = |ends: &[(Look, Values); 2]| in_gesture && ends.iter().map(|end| &end.0.preset).eq(presets);
+        let known = self.blend_ends.take().filter(is_known);
+        let is_new = known.is_none();
+        let ends = known.map_or_else(|| Ok::<_, Diagnostic>([read(0)?, read(1)?]), Ok)?;
+        let (blend, (nearer, nearest)) =
+            (ends[0].1.blend(&ends[1].1, share, &effect), &ends[usize::from(share >= 0.5)]);
         if !in_gesture {
             self.history.record(self.look.clone(), Vec::new())?;
         }
-        let Look { preset, preset_values, .. } = looks[nearer].clone();
-        (self.look.preset, self.look.preset_values, self.look.tweaks) = (preset, preset_values, Map::new());
-        let moved = effect.parameters.values().filter(|parameter| blend.of(parameter) != ends[nearer].of(parameter));
+        let has_crossed = self.look.preset != nearer.preset;
+        (self.look.preset, self.look.preset_values) = (nearer.preset.clone(), nearer.preset_values.clone());
+        self.look.tweaks = Default::default();
+        let moved = effect.parameters.values().filter(|parameter| blend.of(parameter) != nearest.of(parameter));
         moved.for_each(|parameter| self.look.set(parameter, blend.of(parameter)));
-        self.in_gesture = true;
-        self.reread_presets();
+        if is_new || has_crossed {
+            self.reread_presets()
+        } else {
+            self.resolve()
+        }
+        (self.in_gesture, self.blend_ends) = (true, Some(ends));
         Ok(())
     }
 
@@ -358,7 +382,7 @@ impl Tuning {
         let old_values = old.values();
         if from.is_some() && self.current_preset() == Some(&path) {
             // Another window may have saved it since it was read.
-            look.preset_values.clone_from(&old_values);
+            look.preset_values = old_values.clone().into();
         }
         let mut values = Map::new();
         if let Some(effect) = &self.effect {

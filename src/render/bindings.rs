@@ -6,7 +6,7 @@ use super::sentry::Sentry;
 use crate::compile::{BuiltJob, Pipeline, Program};
 use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
-use crate::params::{Inputs, Run};
+use crate::params::{Inputs, Run, Span};
 
 /// Which draw of a frame this is: its job, and how many times that job has been drawn before it.
 type DrawKey = (usize, usize);
@@ -27,7 +27,8 @@ pub struct Bindings {
     entries: HashMap<DrawKey, Entry>,
     /// How often each job has been drawn in this frame.
     counts: Vec<usize>,
-    /// The part of each uniform that holds for the whole frame, by the uniform's address.
+    /// The part of each uniform that holds until the values change, and that for the whole frame, by its address.
+    tuned: HashMap<usize, Vec<u8>>,
     shared: HashMap<usize, Vec<u8>>,
 }
 
@@ -46,6 +47,7 @@ impl Bindings {
             extras: extras.collect(),
             entries: HashMap::new(),
             counts: vec![0; program.jobs.len()],
+            tuned: HashMap::new(),
             shared: HashMap::new(),
         }
     }
@@ -56,6 +58,10 @@ impl Bindings {
             |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.recipe.bindings.clone());
         self.entries = old.entries;
         self.entries.retain(|&(job, _), _| bindings(old_program, job) == bindings(program, job));
+    }
+
+    pub fn forget_values(&mut self) {
+        self.tuned.clear();
     }
 
     pub fn begin_frame(&mut self) {
@@ -74,15 +80,17 @@ impl Bindings {
     ) -> [wgpu::BindGroup; 2] {
         let (mut bytes, mut ranges) = (Vec::new(), Vec::new());
         for uniform in job.variant.resources.iter().filter_map(|name| layer.uniforms.get(name)) {
-            let shared = self.shared.entry(std::ptr::from_ref(uniform).addr()).or_insert_with(|| {
-                let mut bytes = vec![0; uniform.padded_size()];
-                inputs.pack(layer, uniform, run, false, &mut bytes);
+            let filled = |span, mut bytes: Vec<u8>| {
+                inputs.pack(layer, uniform, run, span, &mut bytes);
                 bytes
-            });
+            };
+            let key = std::ptr::from_ref(uniform).addr();
+            let tuned = self.tuned.entry(key).or_insert_with(|| filled(Span::Tuning, vec![0; uniform.padded_size()]));
+            let shared = self.shared.entry(key).or_insert_with(|| filled(Span::Frame, tuned.clone()));
             let start = bytes.len().next_multiple_of(self.alignment);
             bytes.resize(start, 0);
             bytes.extend_from_slice(shared);
-            inputs.pack(layer, uniform, run, true, &mut bytes[start..]);
+            inputs.pack(layer, uniform, run, Span::Run, &mut bytes[start..]);
             ranges.push(start as u64..bytes.len() as u64);
         }
         let (key, label) = ((index, self.counts[index]), &job.variant.recipe.label);

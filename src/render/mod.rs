@@ -182,6 +182,7 @@ impl Executor {
                 .assets
                 .values()
                 .find_map(|loaded| if let Loaded::Sky(map) = loaded { Some(*map) } else { None });
+            self.program.iter_mut().for_each(|(_, bindings)| bindings.forget_values());
             self.setting = Some(Setting {
                 values: inputs.values.clone(),
                 size: inputs.size,
@@ -268,8 +269,8 @@ impl Executor {
         Ok(any)
     }
 
-    /// Records a fresh thumbnail for each texture slot that has been drawn or loaded.
-    pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder) -> Vec<Thumbnail> {
+    /// A thumbnail for each texture slot that has been drawn or loaded. Those in `seen` are recorded afresh.
+    pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder, seen: &[String]) -> Vec<Thumbnail> {
         let (Some((program, _)), store) = (&self.program, &mut self.store) else { return Vec::new() };
         let slots = program.effect.slots.iter().filter_map(|(name, slot)| {
             let SlotKind::Texture { space, .. } = slot.kind else { return None };
@@ -285,12 +286,10 @@ impl Executor {
                 .surface(Role::Thumbnail, name, TextureSpec::new([96; 2], wgpu::TextureFormat::Rgba8Unorm))
                 .view
                 .clone();
-            store.blitter.copy(
-                encoder,
-                Blit { shown: true, encode: space == Space::Linear, ..Blit::SCALED },
-                &source,
-                &view,
-            );
+            if seen.contains(name) {
+                let blit = Blit { shown: true, encode: space == Space::Linear, ..Blit::SCALED };
+                store.blitter.copy(encoder, blit, &source, &view);
+            }
             Some(Thumbnail { slot: name.clone(), view, size })
         });
         slots.chain(self.taps.iter().flat_map(Taps::thumbnails)).collect()

@@ -13,6 +13,11 @@ pub fn effects_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     files_in(folder, depth, is_effect)
 }
 
+/// Those that [`is_effect`] has to read to tell.
+pub fn candidates_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    files_in(folder, depth, |path| dialect::has_shader_ending(path) || disk::has_ending(path, "json"))
+}
+
 pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -25,7 +30,7 @@ pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Ve
 }
 
 /// A shader that cannot be read counts, so that its problem gets reported.
-fn is_effect(path: &Path) -> bool {
+pub fn is_effect(path: &Path) -> bool {
     let is_shader = dialect::has_shader_ending(path);
     if !is_shader && !disk::has_ending(path, "json") || dialect::is_side_tab(path) {
         return false;

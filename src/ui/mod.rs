@@ -88,6 +88,8 @@ pub struct Output {
     /// The size in pixels of what the panels leave free. The picture goes there, at the top left.
     pub picture_size: [u32; 2],
     pub mouse: Mouse,
+    /// The slots whose thumbnails are in sight.
+    pub seen_slots: Vec<String>,
 }
 
 /// The state that belongs to the interface alone.
@@ -167,7 +169,8 @@ impl Interface {
             self.in_gesture = false;
             commands.push(Command::Edit(Edit::EndGesture));
         }
-        Output { commands, picture_size: self.picture_size, mouse: self.pointer.mouse }
+        let seen_slots = std::mem::take(&mut self.panel.parameters.seen_slots);
+        Output { commands, picture_size: self.picture_size, mouse: self.pointer.mouse, seen_slots }
     }
 
     /// Drops what belongs to the effect that was open.

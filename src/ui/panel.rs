@@ -18,7 +18,7 @@ pub struct Panel {
     pub focus_search: bool,
     perform: Perform,
     search: String,
-    parameters: parameters::List,
+    pub parameters: parameters::List,
 }
 
 impl Panel {
@@ -113,6 +113,11 @@ fn header(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
                     ui.set_min_height(controls::LIST_HEIGHT);
                 }
                 for path in view.effects {
+                    let row = egui::vec2(ui.available_width(), ui.spacing().interact_size.y);
+                    if !ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, row)) {
+                        ui.allocate_space(row);
+                        continue;
+                    }
                     let name = path.strip_prefix(view.folder).unwrap_or(path).with_extension("");
                     if ui.selectable_label(path == view.path, name.to_string_lossy()).clicked() {
                         commands.push(Command::Open(path.clone()));

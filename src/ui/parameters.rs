@@ -69,6 +69,8 @@ fn rank(title: &str) -> Option<usize> {
 pub struct List {
     /// With the effect and the search that it was made for, and whether the user had given the effect a sound.
     tree: Option<(Arc<Effect>, String, bool, Group)>,
+    /// The slots whose rows have been in sight since it was last emptied.
+    pub seen_slots: Vec<String>,
 }
 
 impl List {
@@ -95,6 +97,7 @@ impl List {
             look: view.tuning.look(),
             thumbnails: view.thumbnails,
             searching,
+            seen_slots: &mut self.seen_slots,
             commands,
         }
         .group(ui, root, id, 0.0);
@@ -110,6 +113,7 @@ struct Rows<'a> {
     look: &'a Look,
     thumbnails: &'a Thumbnails,
     searching: bool,
+    seen_slots: &'a mut Vec<String>,
     commands: &'a mut Vec<Command>,
 }
 
@@ -187,6 +191,7 @@ impl Rows<'_> {
             }
             Item::Slot(index) => {
                 let slot = &self.effect.slots[index];
+                self.seen_slots.push(name.clone());
                 let chosen = slots::control(
                     &mut control,
                     name,

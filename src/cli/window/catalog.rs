@@ -1,15 +1,19 @@
 //! The effect that is open, and its neighbours for the picker.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Waker;
 use crate::source::{dialect, disk, folder};
 
 pub struct Catalog {
     pub current: PathBuf,
     pub folder: PathBuf,
+    /// As last listed.
     pub effects: Vec<PathBuf>,
+    listing: Option<mpsc::Receiver<Vec<PathBuf>>>,
     /// A folder that the user named is searched to the bottom; one that merely holds their file is not.
     depth: usize,
 }
@@ -19,11 +23,17 @@ impl Catalog {
     pub fn at(path: &Path) -> Result<Self> {
         let path = &folder::shader_at(path);
         if path.is_dir() {
-            let effects = folder::effects_in(path, usize::MAX);
-            let current = effects.first().cloned().with_context(|| {
+            let first = folder::candidates_in(path, usize::MAX).into_iter().find(|path| folder::is_effect(path));
+            let current = first.with_context(|| {
                 format!("`{}` holds no effect; start one with `shaderlive new NAME`", path.display())
             })?;
-            return Ok(Self { current, folder: path.to_owned(), effects, depth: usize::MAX });
+            return Ok(Self {
+                current,
+                folder: path.to_owned(),
+                effects: Vec::new(),
+                listing: None,
+                depth: usize::MAX,
+            });
         }
         // A shader that is missing may be about to be saved; anything else is a slip.
         ensure!(
@@ -32,16 +42,17 @@ impl Catalog {
             path.display()
         );
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(Self { current: path.to_owned(), folder: folder.to_owned(), effects: Vec::new(), depth: 1 })
+        Ok(Self { current: path.to_owned(), folder: folder.to_owned(), effects: Vec::new(), listing: None, depth: 1 })
     }
 
     /// The catalog after opening `path`, which keeps this folder if `path` is in it.
     pub fn moved_to(&self, path: &Path) -> Result<Self> {
-        if self.effects.iter().any(|known| known == path) {
+        if self.holds(path) {
             return Ok(Self {
                 current: path.to_owned(),
                 folder: self.folder.clone(),
                 effects: self.effects.clone(),
+                listing: None,
                 depth: self.depth,
             });
         }
@@ -53,18 +64,40 @@ impl Catalog {
         Self::at(path)
     }
 
-    pub fn list(&mut self) {
-        self.effects = folder::effects_in(&self.folder, self.depth);
-        // Spelled as the user did, so that it is known as the current one.
-        let bare = Path::new(".").join(&self.current);
-        self.effects.iter_mut().filter(|path| **path == bare).for_each(|path| path.clone_from(&self.current));
+    fn holds(&self, path: &Path) -> bool {
+        let below =
+            Path::new(".").join(path).strip_prefix(Path::new(".").join(&self.folder)).map(|it| it.iter().count());
+        below.is_ok_and(|levels| levels <= self.depth) && folder::is_effect(path)
     }
 
-    /// The effect `step` places along in the picker.
-    pub fn neighbour(&mut self, step: isize) -> Option<PathBuf> {
-        self.list();
-        let current = self.effects.iter().position(|path| *path == self.current).unwrap_or(0);
-        let next = (current as isize + step).checked_rem_euclid(self.effects.len() as isize)?;
-        Some(self.effects[next as usize].clone())
+    /// Reads every file, so it runs on a thread of its own.
+    pub fn list(&mut self, wake: Waker) {
+        let ((sender, listing), folder, depth) = (mpsc::channel(), self.folder.clone(), self.depth);
+        self.listing = Some(listing);
+        std::thread::spawn(move || sender.send(folder::effects_in(&folder, depth)).map(|()| wake()));
+    }
+
+    /// Returns whether a list has arrived.
+    pub fn take_list(&mut self) -> bool {
+        let list = self.listing.as_ref().and_then(|listing| listing.try_recv().ok());
+        list.map(|list| self.effects = self.spelled(list)).is_some()
+    }
+
+    /// With the current one as the user spelled it, so that it is known as that.
+    fn spelled(&self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+        let bare = Path::new(".").join(&self.current);
+        paths.iter_mut().filter(|path| **path == bare).for_each(|path| path.clone_from(&self.current));
+        paths
+    }
+
+    /// The next effect in the picker, or for a negative `step`, the one before.
+    pub fn neighbour(&self, step: isize) -> Option<PathBuf> {
+        let mut paths = self.spelled(folder::candidates_in(&self.folder, self.depth));
+        if step < 0 {
+            paths.reverse();
+        }
+        let after = paths.iter().position(|path| *path == self.current).map_or(0, |current| current + 1);
+        paths.rotate_left(after);
+        paths.into_iter().find(|path| folder::is_effect(path))
     }
 }

@@ -39,6 +39,7 @@ pub struct Studio {
     start: Start,
     gpu: Gpu,
     problems: Vec<Diagnostic>,
+    seen_slots: Vec<String>,
     /// Whether the user has been told that leaving this effect would lose something.
     is_warned: bool,
     desk: Desk,
@@ -63,6 +64,7 @@ impl Studio {
             start: args.start.clone(),
             gpu,
             problems: Vec::new(),
+            seen_slots: Vec::new(),
             is_warned: false,
             desk,
             workshop: Workshop::default(),
@@ -109,6 +111,9 @@ impl Studio {
     }
 
     fn take_notices(&mut self) {
+        if self.catalog.take_list() {
+            self.repaint_at = Some(Instant::now());
+        }
         if let Some(notices) = self.desk.update(&mut self.session) {
             self.repaint_at = Some(Instant::now());
             for notice in notices {
@@ -179,13 +184,14 @@ impl Studio {
         if had_problem.as_ref() != self.player.problem() {
             self.repaint_at = Some(started);
         }
+        self.seen_slots = output.seen_slots;
         (painted, output.commands)
     }
 
     /// Records them afresh, unless none can be seen.
     pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Vec<Thumbnail>> {
         (!self.interface.panel_hidden || self.interface.inspect.is_open)
-            .then(|| self.player.executor.thumbnails(encoder))
+            .then(|| self.player.executor.thumbnails(encoder, &self.seen_slots))
     }
 
     /// Call it once the frame is on the screen. Returns the reload that it was the first to show.
@@ -228,7 +234,7 @@ impl Studio {
             Command::Transport(transport) => self.player.transport(transport),
             Command::Open(path) => self.open(&path)?,
             Command::OpenNeighbour(step) => self.catalog.neighbour(step).map_or(Ok(()), |path| self.open(&path))?,
-            Command::ListEffects => self.catalog.list(),
+            Command::ListEffects => self.catalog.list(self.waker.clone()),
             Command::OpenInEditor(place) => editor::open(&place)?,
             Command::Key(code, down) => self.player.keyboard.set(code, down),
             Command::ReleaseKeys => self.player.keyboard.release_all(),

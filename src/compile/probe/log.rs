@@ -26,15 +26,23 @@ pub const LOG_BYTES: usize = HEADER_BYTES + ENTRY_BYTES * ((FRAGMENTS + 1) * ENT
 
 /// The stores to the log that a driver can compile in a few seconds: a GPU's, and a software one.
 const MOST_STORES: [usize; 2] = [4000, 250];
+/// A software driver's time grows with their square: seconds for 400, and minutes past this.
+const MOST_SOFTWARE_VALUES: usize = 1500;
 
-pub fn add(module: &mut Module, marked: &Marked, is_software: bool) {
-    let mut log = Log::declare(module, marked, MOST_STORES[usize::from(is_software)]);
+pub fn add(module: &mut Module, marked: &Marked, is_software: bool) -> Result<(), String> {
+    let entries = entries_by_function(module, marked);
+    let count: usize = entries.iter().map(|(_, ids)| ids.len()).sum();
+    if is_software && count > MOST_SOFTWARE_VALUES {
+        return Err(format!("it has {count} values, and a software driver can log {MOST_SOFTWARE_VALUES} at most"));
+    }
+    let mut log = Log::declare(module, marked, too_often_inlined(entries, MOST_STORES[usize::from(is_software)]));
     at_sites(module, marked, |writer, site, value| log.note(writer, marked, site, value));
     ir::surround(module, |writer| log.take_slot(writer), |writer| log.write_kept(writer));
+    Ok(())
 }
 
-/// The entries of the functions that are inlined most often, so many that the others need `most_stores` at most.
-fn too_often_inlined(module: &Module, marked: &Marked, most_stores: usize) -> Vec<u32> {
+/// How often each function is inlined, and its entries.
+fn entries_by_function(module: &Module, marked: &Marked) -> Vec<(usize, Vec<u32>)> {
     let functions: Vec<_> = ir::functions(module).collect();
     let (mut copies, mut found) = (vec![0_usize; functions.len()], Vec::new());
     copies[functions.len() - 1] = 1;
@@ -51,6 +59,11 @@ fn too_often_inlined(module: &Module, marked: &Marked, most_stores: usize) -> Ve
         });
         found.push((own, ids));
     }
+    found
+}
+
+/// The entries of the functions that are inlined most often, so many that the others need `most_stores` at most.
+fn too_often_inlined(mut found: Vec<(usize, Vec<u32>)>, most_stores: usize) -> Vec<u32> {
     found.sort_by_key(|(copies, _)| *copies);
     let mut stores = 0_usize;
     let is_too_much = |(copies, ids): &(usize, Vec<u32>)| {
@@ -78,8 +91,7 @@ struct Log {
 }
 
 impl Log {
-    fn declare(module: &mut Module, marked: &Marked, most_stores: usize) -> Self {
-        let crowded = too_often_inlined(module, marked, most_stores);
+    fn declare(module: &mut Module, marked: &Marked, crowded: Vec<u32>) -> Self {
         let structure = |members: &[(Handle<Type>, u32)], span| {
             let member = |&(ty, offset)| naga::StructMember { name: None, ty, binding: None, offset };
             TypeInner::Struct { members: members.iter().map(member).collect(), span }
