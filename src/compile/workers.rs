@@ -10,6 +10,8 @@ use super::warm_up::{self, StandIn};
 use crate::effect;
 use crate::gpu::Gpu;
 
+const BUILDS_BETWEEN_TRIMS: u64 = 8;
+
 /// A finished build.
 pub struct Built {
     pub(super) key: Key,
@@ -76,10 +78,13 @@ impl Workers {
             }
             // Made here so that the driver's threads for it inherit this one's priority.
             let scratch = scratch_for(&gpu);
-            for (recipe, stand_ins) in recipes {
+            for (count, (recipe, stand_ins)) in (1..).zip(recipes) {
                 let result =
                     effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);
                 done(Built { key: recipe.key, result });
+                if urgency == Urgency::Spare && count % BUILDS_BETWEEN_TRIMS == 0 {
+                    return_free_memory();
+                }
             }
         };
         Some(Worker { urgency, job: None, jobs, thread: effect::spawn("build", work).ok()? })
@@ -114,6 +119,15 @@ pub(super) fn build(
         let pipeline = Pipeline::build(gpu, recipe);
         warming.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(pipeline)
     })
+}
+
+/// Compilers leave holes all over the heap, and glibc by itself gives back only its end.
+fn return_free_memory() {
+    // SAFETY: `malloc_trim` takes no pointers, and may be called from any thread.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 fn yield_to_other_threads() {
