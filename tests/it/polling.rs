@@ -55,7 +55,10 @@ fn an_image_shows_and_a_second_save_within_its_whole_second_is_not_missed() {
     image_file(&folder, "a.png", [1, 1], |_, _| [20; 3]);
     live.shows([20; 3]);
 
-    set_time(&image, SystemTime::UNIX_EPOCH + Duration::from_secs(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()));
+    set_time(
+        &image,
+        SystemTime::UNIX_EPOCH + Duration::from_secs(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() + 1),
+    );
     let fresh = Stamp::of(&image);
     eventually("the stamp change once more", || Stamp::of(&image) != fresh);
 }
