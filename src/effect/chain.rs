@@ -41,9 +41,10 @@ impl Effect {
             .read(source, over, 0)
             .and_then(|effect| finish(effect).map_err(|problem| chain.problems.push(problem)).ok());
         let Chain { mut problems, sources, .. } = chain;
+        // Errors first, so that a warning at the same place cannot hide one.
+        problems.sort_by_key(|problem| (problem.severity, problem.place().range.start));
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert((problem.place().file.path.clone(), problem.place().range.clone())));
-        problems.sort_by_key(|problem| (problem.severity, problem.place().range.start));
         problems.truncate(MAX_PROBLEMS);
         Report {
             effect: effect.filter(|_| !problems.iter().any(Diagnostic::is_error)).map(Arc::new),

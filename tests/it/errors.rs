@@ -123,3 +123,9 @@ fn a_file_cannot_send_commands_to_the_terminal() {
     let shown = human("/* \x1b]0;title\x07 \u{9b}2J */ oops \x1b[31m");
     assert!(shown.contains("title") && !shown.contains(['\x1b', '\x07', '\u{9b}']), "{shown:?}");
 }
+
+#[test]
+fn a_warning_does_not_hide_an_error_at_its_place() {
+    let found = problems(&plain("uv, \0"));
+    assert!(found[0].starts_with("a.wgsl:2:22: error: "), "{found:?}");
+}
