@@ -64,6 +64,9 @@ fn saves(window: &mut Window, project: &Project, times: &mut Times) -> Result<()
 
 fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     times.insert("frame", frames(window)?);
+    press(window, Modifiers::NONE, Key::Space)?;
+    times.insert("frame, paused: the panel alone", frames(window)?);
+    press(window, Modifiers::NONE, Key::Space)?;
     let presets = window.studio.session.tuning().presets().to_vec();
     let preset = |round: usize| Some(presets[round % 2].clone());
     let share = |round: usize| round as f64 / 100.0;

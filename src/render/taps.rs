@@ -46,7 +46,8 @@ pub struct Request {
     pub center: [f32; 2],
     pub pick: Option<[f32; 2]>,
     pub marks_faults: bool,
-    pub wants_thumbnails: bool,
+    /// Those whose thumbnails are in sight.
+    pub thumbnails: Vec<Subject>,
     pub switched_off: BTreeSet<usize>,
     /// A storage buffer's id, and the first byte to read.
     pub table: Option<(String, u64)>,
@@ -62,7 +63,7 @@ impl Default for Request {
             center: [0.5; 2],
             pick: None,
             marks_faults: false,
-            wants_thumbnails: false,
+            thumbnails: Vec::new(),
             switched_off: BTreeSet::new(),
             table: None,
         }
@@ -186,9 +187,7 @@ impl Taps {
         view: &TextureView,
         is_linear: bool,
     ) {
-        if pass < MOST_PASSES {
-            self.take_thumbnail(encoder, &Subject::Pass(pass), view, is_linear);
-        }
+        self.take_thumbnail(encoder, &Subject::Pass(pass), view, is_linear);
         if self.request.subject == Subject::Pass(pass) {
             let copy =
                 store.surface(Role::Inspected, "pass", TextureSpec::new(gpu::size_of(view), view.texture().format()));
@@ -235,7 +234,7 @@ impl Taps {
         source: &TextureView,
         is_linear: bool,
     ) {
-        if self.request.wants_thumbnails {
+        if self.request.thumbnails.contains(subject) {
             let (size, create) = (gpu::size_of(source), || {
                 (self.gpu.texture("thumbnail", &TextureSpec::new(THUMBNAIL, VIEW_FORMAT)), [0; 2])
             });

@@ -45,7 +45,6 @@ impl Inspect {
     /// Closing it leaves the picture as it is without it.
     pub(super) fn toggle(&mut self) {
         *self = Self { is_open: !self.is_open, ..Self::default() };
-        self.inspection.request.wants_thumbnails = true;
     }
 
     /// `None` goes back to the picture.

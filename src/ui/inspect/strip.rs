@@ -15,6 +15,7 @@ const THUMBNAIL: Vec2 = vec2(112.0, 63.0);
 pub const HEIGHT: f32 = 108.0;
 
 pub fn show(ui: &mut Ui, effect: &Effect, thumbnails: &Thumbnails, inspect: &mut Inspect) {
+    inspect.inspection.request.thumbnails.clear();
     ui.style_mut().always_scroll_the_only_direction = true;
     egui::ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
         ui.horizontal_top(|ui| {
@@ -25,6 +26,7 @@ pub fn show(ui: &mut Ui, effect: &Effect, thumbnails: &Thumbnails, inspect: &mut
                 let (name, request) = (resource.name.text(), &mut inspect.inspection.request);
                 card(ui, ("buffer", index), |ui| {
                     let subject = Subject::Buffer(resource.id.clone());
+                    request.thumbnails.push(subject.clone());
                     let (picture, is_table) =
                         (thumbnails.get(&subject.thumbnail_name()), matches!(resource.kind, Kind::Storage(_)));
                     let is_shown = if is_table {
@@ -66,6 +68,7 @@ fn pass_card(
     inspect: &mut Inspect,
 ) {
     let (subject, mut is_on) = (Subject::Pass(index), !inspect.inspection.request.switched_off.contains(&index));
+    inspect.inspection.request.thumbnails.push(subject.clone());
     let picture = thumbnails.get(&subject.thumbnail_name()).copied().filter(|_| is_on);
     let is_shown = inspect.inspection.request.subject == subject;
     let response = thumbnail(ui, name, picture, if is_on { "no picture" } else { "off" }, is_shown);
