@@ -16,4 +16,4 @@ static READER: LazyLock<&readers::Reader> = LazyLock::new(|| {
     reader
 });
 
-libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&READER); }, |bytes: &[u8]| _ = (READER.read)(bytes));
+libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&READER); }, |bytes: &[u8]| { (READER.read)(bytes); });

@@ -9,7 +9,7 @@ use super::recipe::{self, Code, Fixed, Key, Recipe, Stages};
 use super::{draft, ir, loops};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
+use crate::effect::{self, Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
 use crate::gpu::Driver;
 use crate::params::Values;
 
@@ -171,6 +171,10 @@ impl<'a> Planner<'a> {
         if job.exact.recipe.stages.modules().any(|module| ir::own_memory(module) > MAX_OWN_BYTES) {
             let message = format!("the variables of a pass may take {} KiB at most", MAX_OWN_BYTES >> 10);
             return Err(job.pass_name.error(message).note("keep large arrays in a storage buffer"));
+        }
+        let is_used = |name: &str| self.driver.reads_glsl && job.exact.resources.iter().any(|used| used == name);
+        if let Some((name, reason)) = effect::misread_in_glsl(self.module, is_used) {
+            return Err(self.layer.uniforms[name].name.clone().error(reason).note("or use another `--backend`"));
         }
         self.known.push((vertex, fixed, self.jobs.len()));
         self.jobs.push(job);

@@ -23,6 +23,7 @@ mod shape;
 mod slot;
 mod sound;
 mod state;
+mod std140;
 mod uniforms;
 mod usage;
 mod vertex;
@@ -51,6 +52,7 @@ pub use scene::{LightKind, MAX_LIGHTS, Scene};
 pub use shape::{Scalar, Shape};
 pub use slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, Origin, SOUND, Slot, SlotKind, Slots, Space};
 pub use state::Memory;
+pub use std140::misread_in_glsl;
 pub use uniforms::{Field, Fill, Parameters, Uniform, Uniforms};
 pub use vertex::{Attribute, VertexInput, VertexStage};
 
@@ -93,7 +95,7 @@ impl Effect {
     ) -> Result<Self, Diagnostic> {
         let (module, info) = parse::parse(source, capabilities)?;
         let outline = Outline::scan(source, problems);
-        let (start, linear) = (source.root.place(0..0), outline.file.flag("linear")?);
+        let start = source.root.place(0..0);
         let constants = constants::named_in_annotations(source, &outline);
         let (uniforms, scope) = uniforms::reflect(&module, &info, &outline, constants, prefix, problems)?;
 
@@ -102,7 +104,7 @@ impl Effect {
         let place = over.map_or_else(|| Place::whole(&source.root.path), |annotation| annotation.place.clone());
         let mut slots =
             Slots::from([(BACKDROP.to_owned(), Slot::new("over", "Backdrop", SlotKind::Backdrop, origin, place))]);
-        let resources = resource::collect(&module, &outline, &scope, linear, &mut slots)?;
+        let resources = resource::collect(&module, &outline, &scope, &mut slots)?;
         slots.extend(sound::of_file(&outline.file)?);
         let reader = draw::Reader { module: &module, outline: &outline, scope: &scope, slots: &mut slots };
         let mut passes = pass::plan(reader, &info, &resources, &start)?;
@@ -117,7 +119,7 @@ impl Effect {
             module,
             info,
             description,
-            linear,
+            linear: scope.linear,
             parameters,
             slots,
             uniforms,

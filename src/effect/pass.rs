@@ -3,10 +3,8 @@
 use naga::ShaderStage;
 
 use super::annotation::Notes;
-use super::argument::{Argument, Term};
 use super::draw::{self, Draw};
 use super::operand::{Operand, Word};
-use super::parameter::decode_srgb;
 use super::raster::State;
 use super::resource::{Content, Format, Kind, Resource, Resources};
 use super::scope::Scope;
@@ -280,32 +278,17 @@ fn raster(
     if covers {
         draws.push(reader.cover(entry, file_has_draws)?);
     }
-    let linear = reader.outline.file.flag("linear")?;
-    let clear = notes.get("clear")?.map(|annotation| match annotation.arguments()? {
-        [] => reader.scope.vector_or(None, 0.0),
-        [Argument { term: Term::Color(color), .. }] if linear => Ok([0, 1, 2, 3].map(|index| {
-            Operand::Fixed(if index < 3 { decode_srgb(color[index]) } else { color.get(3).copied().unwrap_or(1.0) })
-        })),
-        components => reader.scope.spread(components, &annotation.place),
-    });
+    let clear = notes.get("clear")?.map(|clear| reader.scope.color(clear.arguments()?, &clear.place));
     let centered = matches!(draws[0].vertex, VertexStage::Generated(_))
         && vertex::is_centered(reader.module, &reader.module.entry_points[entry].function);
     let mut state = State::read(notes, reader.scope, !covers)?;
-    if writes_depth(reader.module, &reader.module.entry_points[entry].function) {
+    if vertex::writes_depth(reader.module, &reader.module.entry_points[entry].function) {
         state.depth.get_or_insert_with(Default::default);
     }
     if vertex::outputs(reader.module, &reader.module.entry_points[entry].function).is_empty() {
         state.color_mask = Word::fixed("none");
     }
     Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered })
-}
-
-fn writes_depth(module: &naga::Module, function: &naga::Function) -> bool {
-    let depth = Some(naga::Binding::BuiltIn(naga::BuiltIn::FragDepth));
-    function.result.as_ref().is_some_and(|result| match &module.types[result.ty].inner {
-        naga::TypeInner::Struct { members, .. } => members.iter().any(|member| member.binding == depth),
-        _ => result.binding == depth,
-    })
 }
 
 fn check_outputs(

@@ -147,13 +147,7 @@ impl Resource {
 
 pub type Resources = IndexMap<String, Resource>;
 
-pub fn collect(
-    module: &Module,
-    outline: &Outline,
-    scope: &Scope,
-    linear: bool,
-    slots: &mut Slots,
-) -> Result<Resources, Diagnostic> {
+pub fn collect(module: &Module, outline: &Outline, scope: &Scope, slots: &mut Slots) -> Result<Resources, Diagnostic> {
     let bound = module
         .global_variables
         .iter()
@@ -182,7 +176,7 @@ pub fn collect(
                 size_view(module, &mut resource)?;
             }
             (TypeInner::Image { .. }, _) => {
-                slots.extend(texture(&mut resource, notes, scope, linear)?.map(|slot| (resource.id.clone(), slot)))
+                slots.extend(texture(&mut resource, notes, scope)?.map(|slot| (resource.id.clone(), slot)))
             }
             _ => resource.kind = Kind::Storage(storage::read(module, variable.ty, &mut resource.place, notes, scope)?),
         }
@@ -222,12 +216,12 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
 }
 
 /// Sets the texture's content, and returns its slot if it can take a file.
-fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope, linear: bool) -> Result<Option<Slot>, Diagnostic> {
+fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope) -> Result<Option<Slot>, Diagnostic> {
     let TypeInner::Image { dim, class, .. } = resource.ty else { return Ok(None) };
     let given = notes.one_of(&["image", "video", "audio", "buffer", "bind"])?;
     resource.place = given.map_or(&resource.name, |annotation| &annotation.place).clone();
     let kind = |space| SlotKind::Texture { space, cube: dim == ImageDimension::Cube };
-    let color = if linear { Space::Linear } else { Space::Srgb };
+    let color = if scope.linear { Space::Linear } else { Space::Srgb };
     let (content, slot) = match given {
         Some(annotation) if annotation.word == "buffer" => {
             let buffer = buffer(annotation, class, scope)?;
@@ -327,7 +321,8 @@ fn buffer(annotation: &Annotation, class: ImageClass, scope: &Scope) -> Result<B
         Some(Operand::Fixed(count)) if (1.0..=MAX_LAYERS).contains(&count) => Some(count as u32),
         Some(_) => return Err(annotation.misuse(format!("needs a fixed number of layers, from 1 to {MAX_LAYERS}"))),
     };
-    let (start, mips) = (scope.vector_or(arguments.get("start"), 0.0)?, arguments.has("mips"));
+    let (start, mips) = (arguments.get("start").map(std::slice::from_ref).unwrap_or_default(), arguments.has("mips"));
+    let start = scope.color(start, &annotation.place)?;
     Ok(Buffer { extent, format, start, mips, layers, crop: arguments.has("crop") || layers.is_some() })
 }
 

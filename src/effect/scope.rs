@@ -6,13 +6,15 @@ use indexmap::IndexMap;
 
 use super::argument::{Argument, Term};
 use super::operand::{Operand, Word};
-use super::parameter::{Parameter, Widget};
+use super::parameter::{Parameter, Widget, decode_srgb};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::number;
 
 pub struct Scope {
     /// Starts every parameter's name: `backdrop.` for each file that this one lies under.
     pub prefix: String,
+    /// Whether colours are decoded to linear light.
+    pub linear: bool,
     pub constants: HashMap<String, Vec<f64>>,
     /// Every parameter's name, including those not yet in `parameters`.
     pub names: HashSet<String>,
@@ -77,6 +79,20 @@ impl Scope {
         operands
             .try_into()
             .map_err(|_| place.clone().error(format!("expected {N} numbers{}", number::advice(place.text()))))
+    }
+
+    /// What a target is filled with. Plain numbers are written as they are; `#rrggbb` is a colour, like a parameter's.
+    pub fn color(&self, arguments: &[Argument], place: &Place) -> Result<[Operand; 4], Diagnostic> {
+        fn decode(argument: &mut Argument) {
+            match &mut argument.term {
+                Term::Color(color) => color[..3].iter_mut().for_each(|channel| *channel = decode_srgb(*channel)),
+                Term::List(_, items) => items.iter_mut().for_each(decode),
+                _ => {}
+            }
+        }
+        let mut arguments = arguments.to_vec();
+        arguments.iter_mut().filter(|_| self.linear).for_each(decode);
+        if arguments.is_empty() { self.vector_or(None, 0.0) } else { self.spread(&arguments, place) }
     }
 
     fn operands(&self, argument: &Argument) -> Result<Vec<Operand>, Diagnostic> {

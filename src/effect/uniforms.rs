@@ -92,7 +92,8 @@ pub fn reflect(
         filled.push((leaf, builtin, is_tuned));
     }
     let names: HashSet<String> = tuned.iter().map(|tuned| tuned.leaf.name.clone()).collect();
-    let mut scope = Scope { prefix, constants, names, parameters: Parameters::new() };
+    let mut scope =
+        Scope { prefix, linear: outline.file.flag("linear")?, constants, names, parameters: Parameters::new() };
     widget::describe_all(&tuned, module, info, &mut scope, problems);
 
     for (leaf, builtin, is_tuned) in filled {

@@ -40,33 +40,35 @@ pub struct Varying<'a> {
     binding: &'a Binding,
 }
 
-fn varyings<'a>(
-    module: &'a Module,
-    name: &'a Option<String>,
-    ty: Handle<naga::Type>,
-    binding: &'a Option<Binding>,
-) -> Vec<Varying<'a>> {
-    match (binding, &module.types[ty].inner) {
-        (Some(binding @ Binding::Location { location, .. }), _) => {
-            vec![Varying { name: name.as_deref().unwrap_or_default(), ty, location: *location, binding }]
-        }
-        (None, TypeInner::Struct { members, .. }) => {
-            members.iter().flat_map(|member| varyings(module, &member.name, member.ty, &member.binding)).collect()
-        }
-        _ => Vec::new(),
+/// A value that is passed whole, or a member of a struct that is.
+type Passed<'a> = (&'a Option<String>, Handle<naga::Type>, &'a Option<Binding>);
+
+fn members<'a>(module: &'a Module, value @ (_, ty, _): Passed<'a>) -> Vec<Passed<'a>> {
+    match &module.types[ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().map(|it| (&it.name, it.ty, &it.binding)).collect(),
+        _ => vec![value],
     }
 }
 
+fn results<'a>(module: &'a Module, stage: &'a Function) -> impl Iterator<Item = Passed<'a>> {
+    stage.result.iter().flat_map(|result| members(module, (&None, result.ty, &result.binding)))
+}
+
+fn varying((name, ty, binding): Passed<'_>) -> Option<Varying<'_>> {
+    let binding @ &Binding::Location { location, .. } = binding.as_ref()? else { return None };
+    Some(Varying { name: name.as_deref().unwrap_or_default(), ty, location, binding })
+}
+
 fn inputs<'a>(module: &'a Module, stage: &'a Function) -> Vec<Varying<'a>> {
-    stage
-        .arguments
-        .iter()
-        .flat_map(|argument| varyings(module, &argument.name, argument.ty, &argument.binding))
-        .collect()
+    stage.arguments.iter().flat_map(|it| members(module, (&it.name, it.ty, &it.binding))).filter_map(varying).collect()
 }
 
 pub fn outputs<'a>(module: &'a Module, stage: &'a Function) -> Vec<Varying<'a>> {
-    stage.result.iter().flat_map(|result| varyings(module, &None, result.ty, &result.binding)).collect()
+    results(module, stage).filter_map(varying).collect()
+}
+
+pub fn writes_depth(module: &Module, stage: &Function) -> bool {
+    results(module, stage).any(|(.., binding)| *binding == Some(Binding::BuiltIn(naga::BuiltIn::FragDepth)))
 }
 
 fn attribute_named(name: &str) -> Option<Attribute> {

@@ -58,6 +58,7 @@ pub fn bundle(effect: &Effect, values: &Values, bakes: bool, language: Language)
     let header = header(effect, &module, language);
     let code = match language {
         Language::Glsl(stage, version) => {
+            effect::misread_in_glsl(&module, |_| true).map_or(Ok(()), |(_, reason)| Err(anyhow!(reason)))?;
             format!("#version {version}\n{header}{}", to_glsl(effect, &module, &info, stage, version)?)
         }
         Language::Hlsl => header + &to_hlsl(&module, &info)?,

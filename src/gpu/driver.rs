@@ -9,6 +9,8 @@ pub struct Driver {
     pub software: bool,
     /// OpenGL serves one thread at a time, and wgpu panics on a thread that has waited 6 s for it.
     pub takes_turns: bool,
+    /// Whether shaders reach it as GLSL.
+    pub reads_glsl: bool,
     pub filters_float32: bool,
     /// Whether drafts can be built, and are quicker to.
     pub drafts: bool,
@@ -25,6 +27,7 @@ impl Driver {
     pub const USUAL: Self = Self {
         software: false,
         takes_turns: false,
+        reads_glsl: false,
         filters_float32: true,
         drafts: false,
         guards: ShaderStages::all(),
@@ -43,6 +46,7 @@ impl Driver {
         Self {
             software,
             takes_turns: info.backend == wgpu::Backend::Gl,
+            reads_glsl: info.backend == wgpu::Backend::Gl,
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
             drafts: !software
                 && features.contains(Features::PASSTHROUGH_SHADERS)

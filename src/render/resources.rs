@@ -16,7 +16,7 @@ use crate::params::{Inputs, SHADOW_SIDE, Values};
 pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::Color {
     let as_shaded = |operand: &Operand| {
         let Operand::Component(name, index) = operand else { return None };
-        let parameter = layer.parameters.values().find(|parameter| parameter.name == *name)?;
+        let parameter = layer.parameters.get(name)?;
         parameter.to_shader(values.of(parameter), layer.linear).get(*index).copied()
     };
     let [r, g, b, a] = operands.each_ref().map(|operand| as_shaded(operand).unwrap_or_else(|| values.operand(operand)));

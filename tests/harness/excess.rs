@@ -114,6 +114,8 @@ pub fn cases() -> Vec<Case> {
         texture("not a regular file", "@video(\"/dev/zero\")"),
         texture("No such file", "@video(\"http://127.0.0.1:9/a.mp4\")"),
         texture("it is damaged, or no MP4", "@video(\"a.mp4\")").with("a.mp4", "ffconcat version 1.0\nfile b.mp4\n"),
+        preset("not a regular file", r#"{"@over": "/dev/zero"}"#.into()),
+        preset("No such file", r#"{"@over": "http://127.0.0.1:9/a.mp4"}"#.into()),
         model("No such file", remote),
         glsl("nested more than 2000 deep", String::new(), &nested("{", "", "}")),
         glsl("2000000 tokens", many(60, "#define A$ A$$ A$$\n"), "A0"),

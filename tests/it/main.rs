@@ -25,6 +25,7 @@ mod format;
 mod glsl;
 mod guard;
 mod hardening;
+mod layout;
 mod ordinary;
 mod panel;
 mod passes;

@@ -322,9 +322,12 @@ fn a_full_screen_pass_faces_the_viewer() {
 #[test]
 fn a_clear_matches_the_shaders_color() {
     let head = "//! @linear\n@group(0) @binding(0) var<uniform> tint: vec4f; // @color @default(#804020)\n";
-    for color in ["tint", "#804020"] {
+    for color in ["tint", "#804020", "(#804020)"] {
         let clear = pass("show", &format!("@clear({color}) @color_mask(none)"), "tint");
-        assert_near(color_of(&(head.to_owned() + &clear)), [128.0, 64.0, 32.0], 1.0);
+        let buffer = format!("@group(0) @binding(1) var start: texture_2d<f32>; // @buffer(start = {color})\n");
+        for text in [clear, buffer + &pass("show", "", "textureLoad(start, vec2(0), 0)")] {
+            assert_near(color_of(&(head.to_owned() + &text)), [128.0, 64.0, 32.0], 1.0);
+        }
     }
 }
 

@@ -79,6 +79,15 @@ fn picked_values_follow_branches_loops_calls_and_discard() {
 }
 
 #[test]
+fn a_software_driver_is_not_given_more_values_than_it_can_log() {
+    let folder = Folder::new();
+    let body = format!("var sum = 0.0; {} return vec4f(sum);", "sum += 1;".repeat(1600));
+    folder.write("a.wgsl", format!("@fragment fn main() -> @location(0) vec4f {{ {body} }}"));
+    let (status, _, said) = run(&folder, "render a.wgsl --size 2x2 --pick 0,0");
+    assert!(status == 1 && said.contains("can log 1500 at most"), "{said}");
+}
+
+#[test]
 fn on_a_mesh_the_visible_fragment_counts() {
     let folder = Folder::new();
     for samples in ["", "//! @samples(4)"] {
