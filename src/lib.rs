@@ -1,27 +1,42 @@
-//! Live coding for WGSL effects. Data flows down this list, and each module imports only from those above it.
+//! Live coding for WGSL effects: save a shader, see it at once, tune it, keep the look.
+//!
+//! shaderlive is a program, and its contract is the effect format, the commands and the preset files, which
+//! `README.md` and `docs/` describe. The library holds one function, [`run`], which is that program.
 
-pub mod diagnostic;
+// Data flows down this list, and each module imports only from those above it.
+mod diagnostic;
 
-pub mod source;
+mod source;
 
-pub mod effect;
+mod effect;
 
-pub mod params;
+mod params;
 
-pub mod engine;
+mod engine;
 
-pub mod assets;
+mod assets;
 
-pub mod gpu;
+mod gpu;
 
-pub mod compile;
+mod compile;
 
-pub mod render;
+mod render;
 
-pub mod export;
+mod export;
 
-pub mod live;
+mod live;
 
-pub mod ui;
+mod ui;
 
-pub mod cli;
+mod cli;
+
+pub use cli::run;
+
+/// For the project's own tests, benchmarks and fuzzer. Anything here may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! expose {
+        ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
+    }
+    expose!(diagnostic, source, effect, params, assets, gpu, compile, render, export, live, ui, cli);
+}

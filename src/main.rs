@@ -1,3 +1,3 @@
 fn main() {
-    shaderlive::cli::run()
+    shaderlive::run()
 }

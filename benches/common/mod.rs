@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use clap::{Args, FromArgMatches};
 use egui::{Event, Modifiers, PointerButton, Pos2, Rect, vec2};
-use shaderlive::cli::window::{self, Catalog, Studio, Surroundings};
-use shaderlive::gpu::Gpu;
-use shaderlive::live::Activity;
+use shaderlive::internals::cli::window::{self, Catalog, Studio, Surroundings};
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::live::Activity;
 
 pub const PATIENCE: Duration = Duration::from_secs(120);
 const BEAT: Duration = Duration::from_micros(16_667);
@@ -48,7 +48,7 @@ impl Window {
         )?;
         let ((wake, woken), egui) = (std::sync::mpsc::channel(), egui::Context::default());
         let studio = Studio::new(gpu.clone(), &args, Catalog::at(path)?, Arc::new(move || _ = wake.send(())))?;
-        shaderlive::ui::install(&egui);
+        shaderlive::internals::ui::install(&egui);
         let mut window =
             Self { studio, reloads: 0, gpu: gpu.clone(), egui, picture_size, woken, next_beat: Instant::now() };
         window.until(|window| window.studio.player.executor.picture().is_some())?;

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use shaderlive::diagnostic::File;
-use shaderlive::effect::{self, Effect};
-use shaderlive::export::{Job, Output, Script, Settings};
-use shaderlive::gpu::Gpu;
-use shaderlive::params::Look;
-use shaderlive::source::{Source, embedded};
+use shaderlive::internals::diagnostic::File;
+use shaderlive::internals::effect::Effect;
+use shaderlive::internals::export::{Job, Output, Script, Settings};
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::params::Look;
+use shaderlive::internals::source::{self, Source, embedded};
 
 #[derive(Parser)]
 struct Args {
@@ -71,7 +71,7 @@ impl Subject {
 }
 
 fn main() -> Result<()> {
-    effect::spawn("bench", || run(&Args::parse()))?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    source::spawn("bench", || run(&Args::parse()))?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn run(args: &Args) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Whether memory grows with the length of an export.
 
 use anyhow::Result;
-use shaderlive::export::Exporter;
+use shaderlive::internals::export::Exporter;
 
 use crate::Subject;
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use shaderlive::export::{Development, Encoder, Exporter, Frame, Job, Part, Ring};
+use shaderlive::internals::export::{Development, Encoder, Exporter, Frame, Job, Part, Ring};
 
 use crate::Subject;
 

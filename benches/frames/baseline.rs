@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use anyhow::{Error, Result};
 use naga::valid::{ValidationFlags, Validator};
-use shaderlive::compile::{BuiltJob, Pipeline, Program};
-use shaderlive::gpu::Gpu;
+use shaderlive::internals::compile::{BuiltJob, Pipeline, Program};
+use shaderlive::internals::gpu::Gpu;
 
 use crate::common::milliseconds_since;
 use crate::subject::{self, Subject};

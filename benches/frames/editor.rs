@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use egui::{Event, pos2, vec2};
-use shaderlive::gpu::Gpu;
+use shaderlive::internals::gpu::Gpu;
 
 use crate::common::{Window, median, median_of};
 

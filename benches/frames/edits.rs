@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use shaderlive::compile::Program;
-use shaderlive::export::Reader;
-use shaderlive::gpu::Gpu;
-use shaderlive::live::Activity;
-use shaderlive::source::disk;
+use shaderlive::internals::compile::Program;
+use shaderlive::internals::export::Reader;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::live::Activity;
+use shaderlive::internals::source::disk;
 
 use crate::baseline::Baseline;
 use crate::common::{median, milliseconds_since};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use shaderlive::gpu::Gpu;
-use shaderlive::source::embedded;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::source::embedded;
 
 use crate::common::{median, milliseconds_since};
 use crate::viewer::Viewer;

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use shaderlive::gpu::Gpu;
+use shaderlive::internals::gpu::Gpu;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {

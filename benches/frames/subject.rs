@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use shaderlive::compile::Plan;
-use shaderlive::diagnostic::File;
-use shaderlive::effect::Effect;
-use shaderlive::gpu::Gpu;
-use shaderlive::params::Look;
-use shaderlive::source::Source;
-use shaderlive::source::token::Tokens;
+use shaderlive::internals::compile::Plan;
+use shaderlive::internals::diagnostic::File;
+use shaderlive::internals::effect::Effect;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::params::Look;
+use shaderlive::internals::source::Source;
+use shaderlive::internals::source::token::Tokens;
 
 pub struct Subject {
     pub path: PathBuf,

@@ -5,11 +5,11 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use shaderlive::compile::Program;
-use shaderlive::gpu::Gpu;
-use shaderlive::live::{Activity, Player, Session, Step};
-use shaderlive::params::{Inputs, Moment, Tuning};
-use shaderlive::render::{Executor, Pace, Picture};
+use shaderlive::internals::compile::Program;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::live::{Activity, Player, Session, Step};
+use shaderlive::internals::params::{Inputs, Moment, Tuning};
+use shaderlive::internals::render::{Executor, Pace, Picture};
 
 use crate::common::{PATIENCE, milliseconds_since};
 

@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use shaderlive::gpu::Gpu;
+use shaderlive::internals::gpu::Gpu;
 
 use common::milliseconds_since;
 use project::{Measure, Project};

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use egui::{Event, Key, Modifiers, pos2};
-use shaderlive::gpu::Gpu;
-use shaderlive::params::Edit;
-use shaderlive::ui::Command;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::params::Edit;
+use shaderlive::internals::ui::Command;
 
 use crate::common::{Window, median_of, milliseconds_since};
 use crate::project::Project;

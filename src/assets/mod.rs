@@ -72,7 +72,7 @@ impl Request {
             (SlotKind::Mesh, Origin::File(path) | Origin::Video(path)) => model::load(path, self.fit).map(Asset::Mesh),
             (SlotKind::Sky | SlotKind::Backdrop, _) => Ok(Asset::Sky(image::harmonics(picture()?))),
         };
-        crate::effect::catch_panic(load).flatten()
+        crate::source::catch_panic(load).flatten()
     }
 
     pub fn is_linear(&self) -> bool {

@@ -7,9 +7,9 @@ use naga::back::glsl;
 
 use super::reading::{self, Chosen, Reading};
 use crate::diagnostic;
-use crate::effect::{self, BACKDROP};
+use crate::effect::BACKDROP;
 use crate::engine::{self, Language};
-use crate::source::disk;
+use crate::source::{self, disk};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let language = Language::of(&args.output, args.glsl_version).context(Language::ENDINGS)?;
     let bundle =
-        effect::catch_panic(|| engine::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));
+        source::catch_panic(|| engine::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));
     let bundle = bundle
         .map_err(anyhow::Error::msg)?
         .with_context(|| format!("cannot bundle `{}` as `{output}`", args.file.display()))?;

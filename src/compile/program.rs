@@ -10,8 +10,9 @@ use super::plan::{Job, Plan, Route, Variant};
 use super::probe::Fitted;
 use super::recipe::Key;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{self, Effect};
+use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
+use crate::source;
 
 #[derive(Clone)]
 pub struct BuiltJob {
@@ -66,7 +67,7 @@ impl Program {
         for batch in distinct.chunks(std::thread::available_parallelism().map_or(1, usize::from)) {
             let start = |job: &&Job| {
                 let (gpu, recipe) = (gpu.clone(), job.exact.recipe.clone());
-                effect::spawn("build", move || effect::catch_panic(|| Pipeline::build(&gpu, &recipe)).flatten())
+                source::spawn("build", move || source::catch_panic(|| Pipeline::build(&gpu, &recipe)).flatten())
             };
             for (job, thread) in batch.iter().zip(batch.iter().map(start).collect::<Vec<_>>()) {
                 let thread = thread.map_err(|error| failure(job, &error.to_string()))?;

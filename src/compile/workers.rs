@@ -7,8 +7,8 @@ use std::thread::JoinHandle;
 use super::pipeline::Pipeline;
 use super::recipe::{Key, Recipe};
 use super::warm_up::{self, StandIn};
-use crate::effect;
 use crate::gpu::Gpu;
+use crate::source;
 
 const BUILDS_BETWEEN_TRIMS: u64 = 8;
 
@@ -80,14 +80,14 @@ impl Workers {
             let scratch = scratch_for(&gpu);
             for (count, (recipe, stand_ins)) in (1..).zip(recipes) {
                 let result =
-                    effect::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);
+                    source::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);
                 done(Built { key: recipe.key, result });
                 if urgency == Urgency::Spare && count % BUILDS_BETWEEN_TRIMS == 0 {
                     return_free_memory();
                 }
             }
         };
-        Some(Worker { urgency, job: None, jobs, thread: effect::spawn("build", work).ok()? })
+        Some(Worker { urgency, job: None, jobs, thread: source::spawn("build", work).ok()? })
     }
 }
 

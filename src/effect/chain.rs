@@ -7,9 +7,9 @@ use std::sync::Arc;
 use naga::valid::Capabilities;
 
 use super::slot::{BACKDROP, CAMERA, Origin, Slot, SlotKind};
-use super::{Builtin, Content, Effect, Fill, Home, catch_panic};
+use super::{Builtin, Content, Effect, Fill, Home};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{Options, Source, dialect, embedded};
+use crate::source::{Options, Source, catch_panic, dialect, embedded};
 
 const MAX_DEPTH: usize = 8;
 /// More than this many problems help nobody.
@@ -28,7 +28,7 @@ pub struct Report {
 }
 
 impl Effect {
-    /// `over` replaces the file's own `@over`. Call this on a thread from [`super::spawn`].
+    /// `over` replaces the file's own `@over`. Call this on a thread from [`crate::source::spawn`].
     pub fn analyse(source: Source, over: Option<&str>, capabilities: Capabilities) -> Report {
         let mut chain = Chain {
             capabilities,

@@ -7,7 +7,6 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use super::explain;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, excess};
-pub use crate::source::{catch_panic, spawn};
 
 pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
     if let Some((range, message)) = excess(&source.text) {

@@ -28,4 +28,4 @@ pub use output::{Format, Output, dated};
 pub use recorder::Recorder;
 pub use ring::{Development, Part, Ring};
 pub use script::Script;
-pub use still::{Image, Reader, Shot, Still};
+pub use still::{Image, Reader};

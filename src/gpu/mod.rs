@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
-pub use choice::{Backend, Choice};
+pub use choice::Choice;
 pub use driver::Driver;
 pub use texture::{
     Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of, texture_format,
@@ -22,6 +22,7 @@ pub use unchecked::SharedWords;
 pub use upload::{Assets, Loaded, preview_level};
 
 use crate::params::Limits;
+use crate::source;
 use crate::{diagnostic, effect};
 
 /// Used where the adapter has them.
@@ -206,7 +207,7 @@ impl Gpu {
         self.ensure_alive()?;
         let _turn = self.turn();
         // wgpu panics if the driver reports a loss meanwhile.
-        let polled = effect::catch_panic(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+        let polled = source::catch_panic(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         self.ensure_alive()?;
         polled?.map(drop).map_err(|error| error.to_string())
     }

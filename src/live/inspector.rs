@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::player::Player;
 use crate::compile::{Goal, Probe, Prober, Program};
-use crate::effect::{self, Effect};
+use crate::effect::Effect;
 use crate::gpu::Gpu;
 use crate::render::{Readings, Request, Subject, Taps};
+use crate::source;
 
 /// Numbers that change faster cannot be read, and reading waits for the GPU.
 const READ_EVERY: Duration = Duration::from_millis(100);
@@ -82,10 +83,10 @@ impl Inspector {
     /// `wake` is called, from another thread, when a probe is ready.
     pub fn new(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> std::io::Result<Self> {
         let ((orders, inbox), (outbox, outcomes), device) = (mpsc::channel::<Order>(), mpsc::channel(), gpu.clone());
-        effect::spawn("probe", move || {
+        source::spawn("probe", move || {
             let mut prober = std::cell::LazyCell::new(|| Prober::new(device, true));
             for order in inbox {
-                let probe = effect::catch_panic(|| prober.build(&order.program, order.pass, order.goal.clone()));
+                let probe = source::catch_panic(|| prober.build(&order.program, order.pass, order.goal.clone()));
                 let _ = outbox.send((order, probe.flatten().map(Arc::new)));
                 wake();
             }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::diagnostic::closest;
 use crate::effect::{self, Parameter, Widget};
 use crate::params::{Edit, Tuning};
-use crate::source::disk;
+use crate::source::{self, disk};
 
 const PREFIX: &str = "/shaderlive/";
 pub const LONGEST_FADE: f64 = 3600.0;
@@ -24,7 +24,7 @@ pub fn listen(
         .map_err(|error| anyhow!("cannot listen for OSC on {address}: {}", disk::reason(&error)))?;
     let address = socket.local_addr()?;
     // Bundles nest, and the decoder recurses.
-    effect::spawn("osc", move || {
+    source::spawn("osc", move || {
         let mut bytes = vec![0; 1 << 16];
         while let Ok((length, sender)) = socket.recv_from(&mut bytes) {
             let messages = match decode(&bytes[..length]) {
@@ -42,7 +42,7 @@ pub fn listen(
 /// A bundle's messages apply at once, whatever its time tag.
 pub fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
     ensure!(matches!(bytes.first(), Some(b'/' | b'#')), "it starts with neither an address nor `#bundle`");
-    let decoded = effect::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
+    let decoded = source::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
     // The decoder skips the rest of a bundle from its first bad part on.
     let Some(([], packet)) = decoded else { bail!("its {} bytes do not match its types and sizes", bytes.len()) };
     let (mut waiting, mut messages) = (vec![packet], Vec::new());

@@ -11,11 +11,11 @@ use parking_lot::Mutex;
 
 use super::session::Session;
 use super::versions::Activity;
-use crate::effect::{self, Effect};
+use crate::effect::Effect;
 use crate::export::{Exporter, Image, Job, Output, Script, Settings};
 use crate::gpu::Gpu;
 use crate::params::{Look, Values};
-use crate::source::Source;
+use crate::source::{self, Source};
 
 const SIZE: [u32; 2] = [192, 108];
 /// Late enough for an effect with state to have something to show.
@@ -51,7 +51,7 @@ impl Previews {
         gpu.limits.frame_seconds.get_or_insert(FRAME_SECONDS);
         let ((requests, inbox), pictures) = (mpsc::channel(), Arc::<Mutex<Pictures>>::default());
         let painter = Painter { gpu, inbox, next: None, drawn: HashMap::new(), pictures: pictures.clone() };
-        effect::spawn("previews", move || painter.run(wake))?;
+        source::spawn("previews", move || painter.run(wake))?;
         Ok(Self { requests, asked: None, pictures })
     }
 

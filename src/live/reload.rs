@@ -14,10 +14,10 @@ use super::versions::{Activity, Ready, Step, Versions};
 use super::watcher::{Change, Interest, Watcher};
 use crate::compile::{Builder, Built, Delivery, Plan, Supply};
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{self, Effect, Report};
+use crate::effect::{Effect, Report};
 use crate::gpu::Gpu;
 use crate::params::{Look, Shelf};
-use crate::source::{Options, Source};
+use crate::source::{self, Options, Source};
 
 /// A file that is empty, missing or broken for less than this is a save in progress.
 const GRACE: Duration = Duration::from_millis(100);
@@ -94,7 +94,7 @@ impl Reloader {
             told: Vec::new(),
             activity: Activity::Compiling,
         };
-        Ok(Self { messages, thread: Some(effect::spawn("reload", move || worker.run(&inbox))?) })
+        Ok(Self { messages, thread: Some(source::spawn("reload", move || worker.run(&inbox))?) })
     }
 
     pub fn set_unsaved(&self, texts: Vec<(PathBuf, Arc<str>)>) {

@@ -8,9 +8,10 @@ use std::time::Instant;
 use crate::assets::Order;
 use crate::compile::{Builder, Plan, Program, Supply};
 use crate::diagnostic::Diagnostic;
-use crate::effect::{self, Effect};
+use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
 use crate::params::Look;
+use crate::source;
 
 /// The most that a reload had to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +87,7 @@ impl Versions {
         look.adopt(&effect);
         // With the defaults only: a tweak that is past a limit must leave a panel to take it back in.
         let planned = self.gpu.limits.check(&effect, &Look::default().values(&effect), [1, 1], 0).and_then(|()| {
-            effect::catch_panic(|| Plan::new(effect.clone(), look.values(&effect), self.gpu.driver))
+            source::catch_panic(|| Plan::new(effect.clone(), look.values(&effect), self.gpu.driver))
                 .map_err(|reason| root.error(reason))?
         });
         self.problems = planned.as_ref().err().cloned().into_iter().collect();

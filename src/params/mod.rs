@@ -18,9 +18,9 @@ pub mod state;
 mod tuning;
 
 pub use budget::{Limits, SHADOW_SIDE};
-pub use camera::{Camera, DEPTH_RANGE, Eye};
+pub use camera::{Camera, DEPTH_RANGE};
 pub use keyboard::Keyboard;
-pub use look::{Assignment, Look, Values, spell_file};
+pub use look::{Assignment, Look, Values};
 pub use midi::Controller;
 pub use pack::{Drag, Framing, Inputs, Integrals, Moment, Mouse, Run, Span};
 pub use shelf::Shelf;

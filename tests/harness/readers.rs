@@ -5,14 +5,14 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use codespan_reporting::term::termcolor::NoColor;
-use shaderlive::compile::Plan;
-use shaderlive::diagnostic::{self, Diagnostic, File, Format};
-use shaderlive::effect::{self, Effect};
-use shaderlive::gpu::Driver;
-use shaderlive::live::osc;
-use shaderlive::params::preset::Preset;
-use shaderlive::params::{Limits, Look, Tuning};
-use shaderlive::source::Source;
+use shaderlive::internals::compile::Plan;
+use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format};
+use shaderlive::internals::effect::{self, Effect};
+use shaderlive::internals::gpu::Driver;
+use shaderlive::internals::live::osc;
+use shaderlive::internals::params::preset::Preset;
+use shaderlive::internals::params::{Limits, Look, Tuning};
+use shaderlive::internals::source::Source;
 
 pub struct Reader {
     pub name: &'static str,

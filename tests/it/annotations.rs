@@ -1,7 +1,7 @@
 //! From declarations and their comments to parameters.
 
 use serde_json::{Value, json};
-use shaderlive::effect::{Builtin, Effect, Fill, Operand, Widget};
+use shaderlive::internals::effect::{Builtin, Effect, Fill, Operand, Widget};
 
 use crate::support::{effect, plain, problems, report, shader};
 

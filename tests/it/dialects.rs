@@ -4,14 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
-use shaderlive::effect::{Effect, Report};
-use shaderlive::export::Shot;
-use shaderlive::live::Step;
-use shaderlive::params::Mouse;
-use shaderlive::source::{Options, Source};
+use shaderlive::internals::effect::{Effect, Report};
+use shaderlive::internals::live::Step;
+use shaderlive::internals::params::Mouse;
+use shaderlive::internals::source::{Options, Source};
 
 use crate::commands::run;
-use crate::support::{Folder, Live, at, draw, draw_with, image_file, largest_difference, load, read_png, report_of};
+use crate::support::{
+    Folder, Live, Shot, at, draw, draw_with, image_file, largest_difference, load, read_png, report_of,
+};
 
 const WHITE: [u8; 3] = [255; 3];
 
@@ -20,7 +21,7 @@ fn open(path: &Path, options: &Options) -> Report {
 }
 
 fn messages(report: &Report) -> Vec<String> {
-    let short = |problem: &shaderlive::diagnostic::Diagnostic| {
+    let short = |problem: &shaderlive::internals::diagnostic::Diagnostic| {
         problem.to_string().rsplit("test").next().unwrap()[7..].to_owned()
     };
     report.problems.iter().map(short).collect()
@@ -115,7 +116,7 @@ fn the_editor_extensions_directives_give_files_and_widgets() {
     let effect = load(&folder.write("a.glsl", head.to_owned() + &image(body)));
     assert_eq!(draw(&effect, at([2, 2], 0.0)).pixel(0, 0), [200, 51, 255]);
     assert!(effect.parameters["gain"].range.is_some() && effect.parameters["gain"].default_site.is_none());
-    assert_eq!(effect.parameters["glow"].widget, shaderlive::effect::Widget::Color { hdr: false });
+    assert_eq!(effect.parameters["glow"].widget, shaderlive::internals::effect::Widget::Color { hdr: false });
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use regex_lite::Regex;
 use serde_json::Value;
-use shaderlive::cli;
-use shaderlive::source::{disk, folder};
+use shaderlive::internals::cli;
+use shaderlive::internals::source::{disk, folder};
 
 use crate::commands::run;
 use crate::support::{Folder, at, draw, effect, plain, shader};

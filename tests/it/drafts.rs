@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use shaderlive::compile::{BuiltJob, Pipeline, Plan, Program};
-use shaderlive::effect::Effect;
-use shaderlive::export::Still;
-use shaderlive::gpu::Gpu;
-use shaderlive::live::{Activity, Session};
-use shaderlive::params::{Look, Tuning};
+use shaderlive::internals::compile::{BuiltJob, Pipeline, Plan, Program};
+use shaderlive::internals::effect::Effect;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::live::{Activity, Session};
+use shaderlive::internals::params::{Look, Tuning};
 
-use crate::support::{Folder, at, effect, eventually, gpu, largest_difference, plain};
+use crate::support::{Folder, Still, at, effect, eventually, gpu, largest_difference, plain};
 
 /// Lavapipe gains nothing by drafts, but runs them.
 fn drafting() -> Gpu {

@@ -2,9 +2,9 @@
 
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use shaderlive::live::Journal;
-use shaderlive::source::{Document, disk};
-use shaderlive::ui::{Command, FileCommand};
+use shaderlive::internals::live::Journal;
+use shaderlive::internals::source::{Document, disk};
+use shaderlive::internals::ui::{Command, FileCommand};
 
 use crate::panel::{Panel, click, panel_for, press};
 use crate::support::{Folder, Live, color_of, plain, shader};

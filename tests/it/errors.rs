@@ -1,8 +1,8 @@
 //! Errors name the user's own file, line and column, in the user's terms.
 
 use codespan_reporting::term::termcolor::NoColor;
-use shaderlive::diagnostic::{self, Format};
-use shaderlive::source::Source;
+use shaderlive::internals::diagnostic::{self, Format};
+use shaderlive::internals::source::Source;
 
 use crate::support::{Folder, plain, problems, report, report_of, shader};
 

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use shaderlive::compile::{Code, Plan, Stages};
-use shaderlive::effect::portable_capabilities;
-use shaderlive::params::{Edit, Tuning};
-use shaderlive::source::{embedded, folder};
+use shaderlive::internals::compile::{Code, Plan, Stages};
+use shaderlive::internals::effect::portable_capabilities;
+use shaderlive::internals::params::{Edit, Tuning};
+use shaderlive::internals::source::{embedded, folder};
 
 use crate::commands::run;
 use crate::support::{Folder, at, draw_values, effect, largest_difference, load, plain, report, shaders};
@@ -96,7 +96,7 @@ fn every_example_draws_and_its_presets_look_different() {
     for path in folder::effects_in(shaders(), 1) {
         let mut tuning = Tuning::new(&path, Default::default());
         tuning.adopt(load(&path));
-        let mut seen: Vec<shaderlive::export::Image> = Vec::new();
+        let mut seen: Vec<shaderlive::internals::export::Image> = Vec::new();
         for edit in tuning.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
             tuning.apply(edit.clone()).unwrap();
             let image = draw_values(tuning.effect().unwrap(), tuning.values(), at([64, 36], 0.1));

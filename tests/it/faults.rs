@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use shaderlive::effect::Effect;
-use shaderlive::live::Journal;
-use shaderlive::params::preset::Preset;
-use shaderlive::params::state::{self, StateFile};
-use shaderlive::params::{Edit, Look, Tuning};
-use shaderlive::source::Document;
+use shaderlive::internals::effect::Effect;
+use shaderlive::internals::live::Journal;
+use shaderlive::internals::params::preset::Preset;
+use shaderlive::internals::params::state::{self, StateFile};
+use shaderlive::internals::params::{Edit, Look, Tuning};
+use shaderlive::internals::source::Document;
 
 use crate::commands::{command, run};
 use crate::harness::{Mishap, Running, Save};

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use shaderlive::assets::{Asset, Mesh, Request, Video};
-use shaderlive::effect::{Origin, SlotKind};
-use shaderlive::params::Edit;
+use shaderlive::internals::assets::{Asset, Mesh, Request, Video};
+use shaderlive::internals::effect::{Origin, SlotKind};
+use shaderlive::internals::params::Edit;
 
 use crate::commands::{command, run};
 use crate::support::{Folder, Live, assert_near, at, draw, image_file, load, plain, read_png};

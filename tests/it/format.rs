@@ -1,9 +1,8 @@
 //! Corners of the effect format: what other tools' shaders need of it, and mistakes that `check` must catch.
 
-use shaderlive::export::Shot;
-use shaderlive::params::Mouse;
+use shaderlive::internals::params::Mouse;
 
-use crate::support::{at, color_of, draw, draw_with, effect, plain, problems, shader};
+use crate::support::{Shot, at, color_of, draw, draw_with, effect, plain, problems, shader};
 
 const WHITE: [u8; 3] = [255; 3];
 

@@ -1,8 +1,8 @@
 //! What GLSL means survives its translation, and its mistakes are told in its own terms.
 
-use shaderlive::diagnostic::File;
-use shaderlive::effect::Report;
-use shaderlive::source::Source;
+use shaderlive::internals::diagnostic::File;
+use shaderlive::internals::effect::Report;
+use shaderlive::internals::source::Source;
 
 use crate::support::{at, draw, report_of};
 

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use shaderlive::compile::{Plan, Program};
-use shaderlive::diagnostic::Diagnostic;
-use shaderlive::export::Reader;
-use shaderlive::gpu::Gpu;
-use shaderlive::live::{Activity, Player, Session};
-use shaderlive::params::{Edit, Inputs, Look, Tuning};
-use shaderlive::render::{Executor, Pace};
+use shaderlive::internals::compile::{Plan, Program};
+use shaderlive::internals::diagnostic::Diagnostic;
+use shaderlive::internals::export::Reader;
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::live::{Activity, Player, Session};
+use shaderlive::internals::params::{Edit, Inputs, Look, Tuning};
+use shaderlive::internals::render::{Executor, Pace};
 
 use crate::support::{Folder, effect, eventually, gpu, plain, shader};
 

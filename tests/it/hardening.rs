@@ -1,14 +1,13 @@
 //! Input that is too large, half typed or random is refused in words, and crashes nothing.
 
-use shaderlive::diagnostic::File;
-use shaderlive::effect;
-use shaderlive::source::embedded;
+use shaderlive::internals::diagnostic::File;
+use shaderlive::internals::source::{self, embedded};
 
 use crate::support::{plain, problems, shaders};
 use crate::{excess, readers};
 
 fn on_deep_stack(work: fn()) {
-    effect::spawn("test", work).unwrap().join().unwrap()
+    source::spawn("test", work).unwrap().join().unwrap()
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use shaderlive::source::folder;
-use shaderlive::source::token::leading_word;
+use shaderlive::internals::source::folder;
+use shaderlive::internals::source::token::leading_word;
 
 #[test]
 fn modules_import_only_from_those_above_them() {

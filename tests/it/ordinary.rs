@@ -1,7 +1,7 @@
 //! Files and numbers as people and their editors write them give the clean result, or a message that names the cause.
 
-use shaderlive::params::Edit;
-use shaderlive::source::disk;
+use shaderlive::internals::params::Edit;
+use shaderlive::internals::source::disk;
 
 use crate::commands::run;
 use crate::support::{Folder, at, draw, image_file, load, plain, problems, shader, value};

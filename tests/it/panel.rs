@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-use shaderlive::diagnostic::Diagnostic;
-use shaderlive::live::{Activity, Clock, Reload, Status, Step};
-use shaderlive::params::{Edit, Mouse, Tuning};
-use shaderlive::ui::{self, Command, DeskView, Interface, View};
+use shaderlive::internals::diagnostic::Diagnostic;
+use shaderlive::internals::live::{Activity, Clock, Reload, Status, Step};
+use shaderlive::internals::params::{Edit, Mouse, Tuning};
+use shaderlive::internals::ui::{self, Command, DeskView, Interface, View};
 
 use crate::support::{Folder, plain, report, shader, value};
 
@@ -158,7 +158,7 @@ fn the_mouse_is_in_physical_pixels() {
     drag(&mut panel, egui::pos2(108.0, 58.0), vec2(20.0, 0.0));
     // The harness leaves a margin of 8 points.
     let (press, end) = ([200.0, 100.0], [240.0, 100.0]);
-    let drag = shaderlive::params::Drag { ends: Some([press, end]), ..Default::default() };
+    let drag = shaderlive::internals::params::Drag { ends: Some([press, end]), ..Default::default() };
     assert_eq!(panel.state().mouse, Mouse { position: Some(end), press: Some(press), down: false, drag });
 }
 
@@ -237,7 +237,13 @@ fn sections_fold_and_search_finds_names_and_tooltips() {
 fn presets_are_loaded_saved_renamed_and_deleted() {
     let mut panel = panel();
     let names = |panel: &Panel| {
-        panel.state().tuning.presets().iter().map(|path| shaderlive::source::disk::stem(path)).collect::<Vec<_>>()
+        panel
+            .state()
+            .tuning
+            .presets()
+            .iter()
+            .map(|path| shaderlive::internals::source::disk::stem(path))
+            .collect::<Vec<_>>()
     };
     let is_marked = |panel: &Panel, name| panel.get_by_label(name).accesskit_node().description().is_some();
     click(&mut panel, Role::Button, "fast");

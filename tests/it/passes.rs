@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use shaderlive::export::Reader;
-use shaderlive::live::{Player, Transport};
-use shaderlive::params::Edit;
-use shaderlive::source::Source;
+use shaderlive::internals::export::Reader;
+use shaderlive::internals::live::{Player, Transport};
+use shaderlive::internals::params::Edit;
+use shaderlive::internals::source::Source;
 
 use crate::support::{
     Folder, Live, assert_near, at, color_of, draw, draw_with, effect, gpu, load, plain, problems, report_of, shaders,
@@ -221,7 +221,7 @@ struct Playing {
     live: Live,
     player: Player,
     now: Instant,
-    gpu: shaderlive::gpu::Gpu,
+    gpu: shaderlive::internals::gpu::Gpu,
 }
 
 impl Playing {

@@ -1,8 +1,8 @@
 //! Each save takes the cheapest step, and every step draws what a fresh `render` would.
 
-use shaderlive::compile::{Builder, Plan};
-use shaderlive::live::Step;
-use shaderlive::params::{Edit, Look};
+use shaderlive::internals::compile::{Builder, Plan};
+use shaderlive::internals::live::Step;
+use shaderlive::internals::params::{Edit, Look};
 
 use crate::support::{Folder, Live, at, draw, gpu, largest_difference, load, plain};
 

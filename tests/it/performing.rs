@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
-use shaderlive::export::{Format, Natural};
-use shaderlive::live::{Device, Rig, Signal};
-use shaderlive::params::state;
-use shaderlive::params::{Edit, Tuning};
-use shaderlive::ui::{Command as Asked, DeskCommand};
+use shaderlive::internals::export::{Format, Natural};
+use shaderlive::internals::live::{Device, Rig, Signal};
+use shaderlive::internals::params::state;
+use shaderlive::internals::params::{Edit, Tuning};
+use shaderlive::internals::ui::{Command as Asked, DeskCommand};
 
 use crate::panel::{click, panel, press};
 use crate::support::{Folder, Live, eventually, shader, value};

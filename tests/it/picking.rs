@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use shaderlive::compile::{Focus, Goal, Plan, Prober, Program, Role, Variable};
-use shaderlive::params::{Inputs, Look};
-use shaderlive::render::{Executor, Pace, Readings, Request, Subject, Taps};
+use shaderlive::internals::compile::{Focus, Goal, Plan, Prober, Program, Role, Variable};
+use shaderlive::internals::params::{Inputs, Look};
+use shaderlive::internals::render::{Executor, Pace, Readings, Request, Subject, Taps};
 
 use crate::commands::run;
 use crate::support::{Folder, effect, gpu, plain, shaders};

@@ -1,9 +1,8 @@
 //! What reaches the shader, read back through pixels.
 
-use shaderlive::export::Shot;
-use shaderlive::params::Mouse;
+use shaderlive::internals::params::Mouse;
 
-use crate::support::{at, color_of, draw, effect, plain, shader};
+use crate::support::{Shot, at, color_of, draw, effect, plain, shader};
 
 const WHITE: [u8; 3] = [255; 3];
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use shaderlive::params::Edit;
-use shaderlive::source::disk::Stamp;
+use shaderlive::internals::params::Edit;
+use shaderlive::internals::source::disk::Stamp;
 
 use crate::support::{Folder, Live, eventually, image_file, plain, shader};
 

@@ -1,7 +1,7 @@
 //! Values, presets, undo, saved state, and writing defaults back.
 
-use shaderlive::params::{Edit, Shelf, Tuning, state};
-use shaderlive::source::disk;
+use shaderlive::internals::params::{Edit, Shelf, Tuning, state};
+use shaderlive::internals::source::disk;
 
 use crate::support::{Folder, effect, load, plain, shader, value};
 

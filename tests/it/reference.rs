@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use shaderlive::effect::{Effect, decode_srgb, encode_srgb};
-use shaderlive::export::Shot;
-use shaderlive::params::Mouse;
+use shaderlive::internals::effect::{Effect, decode_srgb, encode_srgb};
+use shaderlive::internals::params::Mouse;
 
-use crate::support::{Folder, assert_near, at, draw_with, effect, image_file, largest_difference, load, shaders};
+use crate::support::{Folder, Shot, assert_near, at, draw_with, effect, image_file, largest_difference, load, shaders};
 
 /// A shipped effect with some of its text replaced, in `folder`.
 fn example(folder: &Folder, name: &str, edits: &[(&str, &str)]) -> Arc<Effect> {
@@ -67,7 +66,8 @@ fn what_stands_in_front_of_the_water_never_smears() {
     let picture = |edits: &[(&str, &str)], distortion| {
         draw_with(&water(&Folder::new(), 2.0, edits), &format!("{clear}{distortion}"), at([160, 160], 0.3))
     };
-    let reddish = |image: &shaderlive::export::Image| image.pixels.iter().filter(|pixel| pixel[0] > 128).count();
+    let reddish =
+        |image: &shaderlive::internals::export::Image| image.pixels.iter().filter(|pixel| pixel[0] > 128).count();
     let (still, wobbling) = (picture(&[], 0), picture(&[], 2));
     assert!(largest_difference(&still, &wobbling) > 100);
     // Filtering blurs the block's outline by a fraction of a pixel.

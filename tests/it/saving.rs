@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use shaderlive::live::{Clock, Transport};
-use shaderlive::params::Edit;
+use shaderlive::internals::live::{Clock, Transport};
+use shaderlive::internals::params::Edit;
 
 use crate::harness::Save;
 use crate::support::{Folder, Live, plain, shader, value};

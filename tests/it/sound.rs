@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use shaderlive::assets::{Devices, Input, Playhead, Sound};
-use shaderlive::effect::Origin;
+use shaderlive::internals::assets::{Devices, Input, Playhead, Sound};
+use shaderlive::internals::effect::Origin;
 
 use crate::export::render;
 use crate::media::{beeps, ffmpeg, frames, onsets, samples};
@@ -19,7 +19,7 @@ fn analyser(source: &str) -> String {
 }
 
 /// The loudest bin, the waveform's least and greatest, and the levels.
-fn reading(image: &shaderlive::export::Image) -> (u32, [u8; 2], [u8; 4]) {
+fn reading(image: &shaderlive::internals::export::Image) -> (u32, [u8; 2], [u8; 4]) {
     let wave = || (0..512).map(|x| image.pixel(x, 1)[0]);
     let bin = (0..512).max_by_key(|&x| image.pixel(x, 0)[0]).unwrap();
     (bin, [wave().min().unwrap(), wave().max().unwrap()], [0, 128, 256, 384].map(|x| image.pixel(x, 2)[0]))

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use shaderlive::compile::{Plan, Program};
-use shaderlive::diagnostic::File;
-use shaderlive::effect::{self, Effect, Report};
-use shaderlive::export::{Image, Shot, Still};
-use shaderlive::gpu::Gpu;
-use shaderlive::live::{Activity, Session, Step};
-use shaderlive::params::{Look, Tuning, Values};
-use shaderlive::source::Source;
+use shaderlive::internals::compile::{Plan, Program};
+use shaderlive::internals::diagnostic::File;
+use shaderlive::internals::effect::{self, Effect, Report};
+use shaderlive::internals::export::{Exporter, Image, Job, Output, Script, Settings};
+use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::live::{Activity, Session, Step};
+use shaderlive::internals::params::{Look, Mouse, Tuning, Values};
+use shaderlive::internals::source::{self, Source};
 
 /// Only reached when a test fails.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -31,7 +31,7 @@ pub fn plain(color: &str) -> String {
 }
 
 pub fn report_of(source: Source) -> Report {
-    effect::spawn("test", || Effect::analyse(source, None, effect::portable_capabilities())).unwrap().join().unwrap()
+    source::spawn("test", || Effect::analyse(source, None, effect::portable_capabilities())).unwrap().join().unwrap()
 }
 
 pub fn report(text: &str) -> Report {
@@ -236,5 +236,38 @@ impl Live {
                 && live.session.program().is_some_and(|program| program.is_exact())
         });
         self.session.frame_finished();
+    }
+}
+
+/// Which frame to draw.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    pub size: [u32; 2],
+    pub time: f64,
+    /// `None` takes the effect's `@fps`, or 60.
+    pub fps: Option<f64>,
+    pub mouse: Mouse,
+}
+
+pub struct Still {
+    gpu: Gpu,
+    exporter: Exporter,
+}
+
+impl Still {
+    pub fn new(gpu: Gpu) -> Self {
+        Self { exporter: Exporter::new(gpu.clone()), gpu }
+    }
+
+    /// An effect that has state is stepped there from frame 0.
+    pub fn draw(
+        &mut self,
+        program: &Arc<Program>,
+        values: &Values,
+        Shot { size, time, fps, mouse }: Shot,
+    ) -> anyhow::Result<Image> {
+        let settings = Settings { size: Some(size), time, fps, mouse, ..Settings::new(Output::plain("")) };
+        let job = Job::new(&self.gpu, Script::new(program.clone(), values.clone()), &settings)?;
+        self.exporter.image(&job, &mut |_| Ok(()))
     }
 }

@@ -252,7 +252,7 @@ impl Desk {
     fn write(&mut self, work: impl FnOnce() -> Result<String> + Send + 'static) -> Result<()> {
         let (notices, waker) = (self.notices.0.clone(), self.waker.clone());
         self.interrupt.defer(true);
-        self.threads.push(crate::effect::spawn("export", move || {
+        self.threads.push(crate::source::spawn("export", move || {
             let _ = notices.send(work());
             waker();
         })?);
