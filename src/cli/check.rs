@@ -76,9 +76,9 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
     let mut loaded = HashSet::new();
     if let Some(effect) = &effect {
         let values = Look::default().values(effect);
-        problems.extend(Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0).err());
+        let fits = Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0);
+        problems.extend(fits.and_then(|()| Plan::new(effect.clone(), values.clone(), Driver::USUAL)).err());
         problems.extend(load_files(effect, &values, &mut loaded).into_iter().map(|(_, problem)| problem));
-        problems.extend(Plan::new(effect.clone(), values, Driver::USUAL).err());
     }
     for path in Shelf::of(path).list() {
         match (Preset::read(&path), &effect) {

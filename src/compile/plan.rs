@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{self, Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
 use crate::gpu::Driver;
 use crate::params::Values;
+use crate::source::catch_panic;
 
 /// In a pass with all its calls inlined. Drivers take minutes and gigabytes well below this.
 const MAX_OPERATIONS: usize = 5_000_000;
@@ -71,6 +72,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
+        let start = effect.source.root.place(0..0);
+        catch_panic(|| Self::make(effect, values, driver)).map_err(|reason| start.error(reason))?
+    }
+
+    fn make(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
         let has_shadows = effect.scene.lights().iter().any(|light| light.shadows) && effect.reads(&Content::ShadowMaps);
         let (mut jobs, mut routes) = (Vec::new(), Vec::new());
         for (index, layer) in effect.layers().into_iter().enumerate() {

@@ -11,7 +11,6 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
 use crate::params::Look;
-use crate::source;
 
 /// The most that a reload had to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,13 +82,11 @@ impl Versions {
 
     /// Starts on a new text.
     pub fn want(&mut self, effect: Arc<Effect>, look: &Look, saved_at: Option<Instant>) {
-        let (root, mut look) = (effect.source.root.place(0..0), look.clone());
+        let mut look = look.clone();
         look.adopt(&effect);
         // With the defaults only: a tweak that is past a limit must leave a panel to take it back in.
-        let planned = self.gpu.limits.check(&effect, &Look::default().values(&effect), [1, 1], 0).and_then(|()| {
-            source::catch_panic(|| Plan::new(effect.clone(), look.values(&effect), self.gpu.driver))
-                .map_err(|reason| root.error(reason))?
-        });
+        let planned = self.gpu.limits.check(&effect, &Look::default().values(&effect), [1, 1], 0);
+        let planned = planned.and_then(|()| Plan::new(effect.clone(), look.values(&effect), self.gpu.driver));
         self.problems = planned.as_ref().err().cloned().into_iter().collect();
         if let Ok(plan) = planned.map(Arc::new) {
             self.wanted = Some(Wanted { plan: plan.clone(), saved_at, has_compiled: false });

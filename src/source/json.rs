@@ -20,9 +20,9 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// The syntax tree, with every token and comment.
+/// The syntax tree, with every token if any may be a comment.
 pub fn parse(file: &Arc<File>) -> Result<ParseResult<'_>, Diagnostic> {
-    let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+    let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: file.text.contains('/') };
     jsonc_parser::parse_to_ast(&file.text, &collect, &SYNTAX).map_err(|error| {
         let place = place(file, &error.range());
         // A decimal comma ends the member, and leaves its fraction where a key is due.

@@ -79,12 +79,21 @@ fn picked_values_follow_branches_loops_calls_and_discard() {
 }
 
 #[test]
-fn a_software_driver_is_not_given_more_values_than_it_can_log() {
+fn a_long_pass_is_logged_whole_or_refused() {
     let folder = Folder::new();
-    let body = format!("var sum = 0.0; {} return vec4f(sum);", "sum += 1;".repeat(1600));
-    folder.write("a.wgsl", format!("@fragment fn main() -> @location(0) vec4f {{ {body} }}"));
-    let (status, _, said) = run(&folder, "render a.wgsl --size 2x2 --pick 0,0");
-    assert!(status == 1 && said.contains("can log 1500 at most"), "{said}");
+    let write = |count: usize, head: &str| {
+        let body = format!("var sum = 0.0;\n{head} {{\n{}}} return vec4f(sum);", "sum += 1;\n".repeat(count));
+        folder.write("a.wgsl", format!("@fragment fn main() -> @location(0) vec4f {{ {body} }}"))
+    };
+    write(100, "");
+    let expected: Vec<_> = (1..=100).map(|count| format!("sum {} {count}.0", count + 2)).collect();
+    assert_eq!(listed(&pick(&folder, "a.wgsl --size 2x2 --pick 0,0"))[1..=100], expected);
+    for (count, head, message) in [(1600, "while sum < 9", "can log 1500 at most"), (4000, "", "room for 3500 at most")]
+    {
+        write(count, head);
+        let (status, _, said) = run(&folder, "render a.wgsl --size 2x2 --pick 0,0");
+        assert!(status == 1 && said.contains(message), "{said}");
+    }
 }
 
 #[test]

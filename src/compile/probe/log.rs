@@ -24,53 +24,24 @@ pub const PART_BITS: u32 = 8;
 /// With room for one more fragment, where any further ones go.
 pub const LOG_BYTES: usize = HEADER_BYTES + ENTRY_BYTES * ((FRAGMENTS + 1) * ENTRIES) as usize;
 
-/// The stores to the log that a driver can compile in a few seconds: a GPU's, and a software one.
-const MOST_STORES: [usize; 2] = [4000, 250];
-/// A software driver's time grows with their square: seconds for 400, and minutes past this.
-const MOST_SOFTWARE_VALUES: usize = 1500;
+/// How many kept entries a software driver is given stores for. A loop takes the others through them.
+const SOFTWARE_LANES: usize = 8;
 
 pub fn add(module: &mut Module, marked: &Marked, is_software: bool) -> Result<(), String> {
-    let entries = entries_by_function(module, marked);
-    let count: usize = entries.iter().map(|(_, ids)| ids.len()).sum();
-    if is_software && count > MOST_SOFTWARE_VALUES {
-        return Err(format!("it has {count} values, and a software driver can log {MOST_SOFTWARE_VALUES} at most"));
-    }
-    let mut log = Log::declare(module, marked, too_often_inlined(entries, MOST_STORES[usize::from(is_software)]));
+    let kept = super::keeping::kept(module, marked, is_software)?;
+    let turns = if is_software { kept.len().div_ceil(SOFTWARE_LANES).max(1) } else { 1 };
+    let mut log = Log::declare(module, marked, kept, turns);
     at_sites(module, marked, |writer, site, value| log.note(writer, marked, site, value));
     ir::surround(module, |writer| log.take_slot(writer), |writer| log.write_kept(writer));
     Ok(())
 }
 
-/// How often each function is inlined, and its entries.
-fn entries_by_function(module: &Module, marked: &Marked) -> Vec<(usize, Vec<u32>)> {
-    let functions: Vec<_> = ir::functions(module).collect();
-    let (mut copies, mut found) = (vec![0_usize; functions.len()], Vec::new());
-    copies[functions.len() - 1] = 1;
-    for (index, function) in functions.iter().enumerate().rev() {
-        let (own, mut ids) = (copies[index], Vec::new());
-        ir::visit(&function.body, &mut |statement, span| {
-            if let Statement::Call { function, .. } = statement {
-                copies[function.index()] = copies[function.index()].saturating_add(own);
-            }
-            let parts = |site: usize| {
-                (0..marked.sites[site].parts.len().max(1) as u32).map(move |part| (site as u32) << PART_BITS | part)
-            };
-            ids.extend(marked.site_at(statement, span).into_iter().flat_map(parts));
-        });
-        found.push((own, ids));
-    }
-    found
-}
-
-/// The entries of the functions that are inlined most often, so many that the others need `most_stores` at most.
-fn too_often_inlined(mut found: Vec<(usize, Vec<u32>)>, most_stores: usize) -> Vec<u32> {
-    found.sort_by_key(|(copies, _)| *copies);
-    let mut stores = 0_usize;
-    let is_too_much = |(copies, ids): &(usize, Vec<u32>)| {
-        stores = stores.saturating_add(copies.saturating_mul(ids.len()));
-        *copies > 1 && stores > most_stores
-    };
-    found.into_iter().filter(is_too_much).flat_map(|(_, ids)| ids).collect()
+/// An entry that is kept in variables and logged once, at the end.
+#[derive(Clone, Copy)]
+struct Kept {
+    /// Its value and its number.
+    variables: [Global; 2],
+    repeats: bool,
 }
 
 struct Log {
@@ -85,13 +56,16 @@ struct Log {
     logged: Global,
     /// By site. They are logged as values, since a full log could not count them.
     rounds: HashMap<usize, Global>,
+    /// The first spare entries are those of `kept`.
     spares: HashMap<u32, u32>,
-    /// Entries that are kept in variables and logged once, at the end: their value and their number.
-    kept: BTreeMap<u32, [Global; 2]>,
+    kept: BTreeMap<u32, Kept>,
+    /// Of the loop that logs them, and its counter.
+    turns: usize,
+    turn: Global,
 }
 
 impl Log {
-    fn declare(module: &mut Module, marked: &Marked, crowded: Vec<u32>) -> Self {
+    fn declare(module: &mut Module, marked: &Marked, kept: BTreeMap<u32, bool>, turns: usize) -> Self {
         let structure = |members: &[(Handle<Type>, u32)], span| {
             let member = |&(ty, offset)| naga::StructMember { name: None, ty, binding: None, offset };
             TypeInner::Struct { members: members.iter().map(member).collect(), span }
@@ -109,15 +83,11 @@ impl Log {
             space,
             Some(PROBE_BINDING),
         );
-        let variables = |id| {
-            (
-                id,
-                [vector_of(Scalar::U32), word.clone()]
-                    .map(|ty| ir::add_global(module, ty, AddressSpace::Private, None)),
-            )
+        let keep = |(id, repeats)| {
+            let types = [vector_of(Scalar::U32), word.clone()];
+            (id, Kept { variables: types.map(|ty| ir::add_global(module, ty, AddressSpace::Private, None)), repeats })
         };
-        let kept: BTreeMap<_, _> = crowded.into_iter().map(variables).collect();
-        let spares = (IN_ORDER..).zip(kept.keys()).map(|(spare, &id)| (id, spare.min(ENTRIES - 1))).collect();
+        let kept = kept.into_iter().map(keep).collect();
         let mut private = || ir::add_global(module, word.clone(), AddressSpace::Private, None);
         let loops = marked.sites.iter().enumerate().filter(|(_, site)| site.role == Role::Round);
         let rounds = loops.map(|(index, _)| (index, private())).collect();
@@ -130,8 +100,10 @@ impl Log {
             count: private(),
             logged: private(),
             rounds,
-            spares,
+            spares: HashMap::new(),
             kept,
+            turns,
+            turn: private(),
         }
     }
 
@@ -172,16 +144,18 @@ impl Log {
 
     fn append(&mut self, writer: &mut Writer, id: u32, value: Value, is_float: bool) {
         let number = writer.increment(self.count);
-        let Some(&variables) = self.kept.get(&id) else {
-            let next = (IN_ORDER + self.spares.len() as u32).min(ENTRIES - 1);
+        let Some(&Kept { variables, repeats }) = self.kept.get(&id) else {
+            let taken = self.kept.len().next_multiple_of(self.turns) + self.spares.len();
+            let next = (IN_ORDER + taken as u32).min(ENTRIES - 1);
             let before = writer.get(self.logged);
             writer.increment(self.logged);
             let at = below(writer, before, IN_ORDER, *self.spares.entry(id).or_insert(next));
-            return self.store(writer, at, id, [value, number]);
+            let id = writer.number(id);
+            return self.store(writer, at, [value, id, number]);
         };
         let old = variables.map(|variable| writer.get(variable));
         // A NaN stays, so that the first one can still be found.
-        let holds_nan = is_float.then(|| {
+        let holds_nan = (is_float && repeats).then(|| {
             let [mask, infinite] = [0x7fff_ffff, 0x7f80_0000].map(|bits| splat(writer, bits));
             let size = writer.binary(old[0], Op::And, mask);
             let argument = writer.binary(size, Op::Greater, infinite);
@@ -194,9 +168,9 @@ impl Log {
         }
     }
 
-    fn store(&self, writer: &mut Writer, at: Value, id: u32, [value, number]: [Value; 2]) {
+    fn store(&self, writer: &mut Writer, at: Value, entry: [Value; 3]) {
         let (base, first) = (writer.member(self.log, 1), writer.get(self.first));
-        let (index, components) = (writer.binary(first, Op::Add, at), vec![value, writer.number(id), number]);
+        let (index, components) = (writer.binary(first, Op::Add, at), entry.into());
         let (pointer, value) = (
             writer.emit(Expression::Access { base, index }),
             writer.emit(Expression::Compose { ty: self.entry, components }),
@@ -205,10 +179,36 @@ impl Log {
     }
 
     fn write_kept(&self, writer: &mut Writer) {
-        for (&id, variables) in &self.kept {
-            let (at, entry) = (writer.number(self.spares[&id]), variables.map(|variable| writer.get(variable)));
-            self.store(writer, at, id, entry);
+        let read = |writer: &mut Writer, (&id, kept): (&u32, &Kept)| {
+            [writer.get(kept.variables[0]), writer.number(id), writer.get(kept.variables[1])]
+        };
+        let entries: Vec<_> = self.kept.iter().collect();
+        let one_turn = |writer: &mut Writer, turn: Value| {
+            let is_turn: Vec<_> = (0..self.turns as u32).map(|at| writer.with_number(turn, Op::Equal, at)).collect();
+            for (first, lane) in (IN_ORDER..).step_by(self.turns).zip(entries.chunks(self.turns)) {
+                let blank = [splat(writer, 0), writer.number(0), writer.number(0)];
+                let entry = lane.iter().zip(&is_turn).fold(blank, |others, (&entry, &condition)| {
+                    let own = read(writer, entry);
+                    [0, 1, 2]
+                        .map(|at| writer.emit(Expression::Select { condition, accept: own[at], reject: others[at] }))
+                });
+                let at = writer.with_number(turn, Op::Add, first);
+                self.store(writer, at, entry);
+            }
+        };
+        if self.turns == 1 {
+            let turn = writer.number(0);
+            return one_turn(writer, turn);
         }
+        writer.set_number(self.turn, 0);
+        let body = writer.nested(|writer| {
+            let turn = writer.get(self.turn);
+            let is_done = writer.with_number(turn, Op::GreaterEqual, self.turns as u32);
+            writer.when(is_done, |writer| writer.push(Statement::Break));
+            one_turn(writer, turn);
+            writer.increment(self.turn);
+        });
+        writer.push(Statement::Loop { body, continuing: Default::default(), break_if: None });
     }
 }
 

@@ -3,6 +3,7 @@
 //! The copy draws right after the pass, into nothing, against the depth that the pass left. So it sees the pass's own
 //! inputs, only for fragments that are visible, and the picture stays as it was.
 
+mod keeping;
 mod log;
 mod marks;
 mod record;
