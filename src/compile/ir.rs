@@ -198,9 +198,14 @@ pub fn block_cost(block: &Block, functions: &[usize]) -> usize {
 
 /// The operations in the entry point once every call is inlined.
 pub fn cost(module: &Module) -> usize {
+    costs(module).pop().unwrap_or_default()
+}
+
+/// The same for each of [`functions`].
+pub fn costs(module: &Module) -> Vec<usize> {
     let mut costs = Vec::new();
     functions(module).for_each(|function| costs.push(block_cost(&function.body, &costs)));
-    costs[costs.len() - 1]
+    costs
 }
 
 /// The bytes of the variables that are not resources.

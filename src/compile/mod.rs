@@ -12,6 +12,7 @@ mod foresight;
 mod guard;
 mod ir;
 mod loops;
+mod nesting;
 mod operands;
 mod pipeline;
 mod plan;

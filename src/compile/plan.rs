@@ -5,6 +5,7 @@ use std::sync::Arc;
 use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
+use super::nesting::{self, DEEPEST_ON_SOFTWARE};
 use super::recipe::{self, Code, Fixed, Key, Recipe, Stages};
 use super::{draft, ir, loops};
 use crate::assets::Order;
@@ -16,6 +17,7 @@ use crate::source::catch_panic;
 
 /// In a pass with all its calls inlined. Drivers take minutes and gigabytes well below this.
 const MAX_OPERATIONS: usize = 5_000_000;
+const USUAL_CALL_DEPTH: usize = 16;
 /// No GPU gives one thread more, and drivers take minutes to find that out.
 const MAX_OWN_BYTES: u64 = 512 << 10;
 
@@ -169,22 +171,39 @@ impl<'a> Planner<'a> {
         let counted = exact.recipe.stages.modules().map(loops::counted_when_lifted).collect();
         let lifted = Arc::new(self.variant(vertex, &fixed, Some(counted)).map_err(unsupported)?);
         let job = Job { layer: self.index, pass_name: self.pass.name.clone(), exact, lifted };
-        if job.exact.recipe.stages.modules().any(|module| ir::cost(module) > MAX_OPERATIONS) {
-            let message =
-                format!("with every call inlined, this pass is past the limit of {MAX_OPERATIONS} operations");
-            return Err(job.pass_name.error(message).note("call a large function from a loop, not many times over"));
-        }
-        if job.exact.recipe.stages.modules().any(|module| ir::own_memory(module) > MAX_OWN_BYTES) {
-            let message = format!("the variables of a pass may take {} KiB at most", MAX_OWN_BYTES >> 10);
-            return Err(job.pass_name.error(message).note("keep large arrays in a storage buffer"));
-        }
-        let is_used = |name: &str| self.driver.reads_glsl && job.exact.resources.iter().any(|used| used == name);
-        if let Some((name, reason)) = effect::misread_in_glsl(self.module, is_used) {
-            return Err(self.layer.uniforms[name].name.clone().error(reason).note("or use another `--backend`"));
-        }
+        self.check_limits(&job.exact)?;
         self.known.push((vertex, fixed, self.jobs.len()));
         self.jobs.push(job);
         Ok(self.jobs.len() - 1)
+    }
+
+    /// Refuses what the driver would take minutes over, or get wrong.
+    fn check_limits(&self, exact: &Variant) -> Result<(), Diagnostic> {
+        let refuse = |message: String, advice: &str| Err(self.pass.name.clone().error(message).note(advice));
+        for module in exact.recipe.stages.modules() {
+            // A driver inlines into every function, so a long chain of calls costs it the square of its length.
+            let in_all = ir::costs(module).into_iter().fold(0, usize::saturating_add);
+            if ir::cost(module).max(in_all / USUAL_CALL_DEPTH) > MAX_OPERATIONS {
+                let message =
+                    format!("with every call inlined, this pass is past the limit of {MAX_OPERATIONS} operations");
+                return refuse(message, "call a large function from a loop, not many times over");
+            } else if ir::own_memory(module) > MAX_OWN_BYTES {
+                let message = format!("the variables of a pass may take {} KiB at most", MAX_OWN_BYTES >> 10);
+                return refuse(message, "keep large arrays in a storage buffer");
+            } else if self.driver.software && nesting::depth(module) > DEEPEST_ON_SOFTWARE {
+                let message = format!(
+                    "a software driver gets branches wrong that are nested more than {DEEPEST_ON_SOFTWARE} deep"
+                );
+                return refuse(
+                    message,
+                    "each `else if` and early exit is a level: use a `switch` that sets a variable",
+                );
+            }
+        }
+        let is_used = |name: &str| self.driver.reads_glsl && exact.resources.iter().any(|used| used == name);
+        effect::misread_in_glsl(self.module, is_used).map_or(Ok(()), |(name, reason)| {
+            Err(self.layer.uniforms[name].name.clone().error(reason).note("or use another `--backend`"))
+        })
     }
 
     /// It is lifted if `counted` is given: for each of the user's stages, the loops that are known to be short.

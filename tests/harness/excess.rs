@@ -96,6 +96,7 @@ pub fn cases() -> Vec<Case> {
             "a.wgsl",
             doubling(40, "fn h$() { h$$(); h$$(); }\n", "fn h$() {}") + &pass("h0();"),
         ),
+        file("5000000 operations", "a.wgsl", doubling(15_000, "fn h$() { h$$(); }\n", "fn h$() {}") + &pass("h0();")),
         body("variables of a pass", "var a: array<vec4f, 9000000>; a[i32(uv.x)].x = 1;".into()),
         uniform("a uniform may take 65536 at most", "a: array<vec4f, 9999999>;"),
         top("65536 parameters at most", many(70, "@group(0) @binding($) var<uniform> a$: array<vec4f, 1000>;\n")),

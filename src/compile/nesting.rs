@@ -1,0 +1,47 @@
+//! How deep a shader's branches are nested once a driver has inlined its calls and taken out its early exits.
+
+use naga::{Block, Module, Statement};
+
+use super::{ir, operands};
+
+/// Lavapipe ignores the conditions of deeper ones, without a word.
+pub const DEEPEST_ON_SOFTWARE: usize = 79;
+
+pub fn depth(module: &Module) -> usize {
+    let mut depths = Vec::new();
+    ir::functions(module).for_each(|function| depths.push(measure(&function.body, &depths).0));
+    depths.pop().unwrap_or_default()
+}
+
+/// The furthest that a block may jump.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    None,
+    Break,
+    Continue,
+    Return,
+}
+
+/// What follows a branch that exits becomes its `else`.
+fn measure(block: &Block, functions: &[usize]) -> (usize, Exit) {
+    let (mut deepest, mut around, mut furthest) = (0, 0, Exit::None);
+    for statement in block {
+        let inner: Vec<_> = operands::blocks(statement).into_iter().map(|it| measure(it, functions)).collect();
+        let below = inner.iter().map(|&(depth, _)| depth).max().unwrap_or(0);
+        let past = |caught: Exit| inner.iter().map(|&(_, exit)| exit).filter(move |&exit| exit > caught);
+        let (own, exit) = match statement {
+            Statement::If { .. } => (below + 1, past(Exit::None).max()),
+            Statement::Switch { .. } => (below + past(Exit::Break).count().max(1), past(Exit::Break).max()),
+            Statement::Loop { .. } => (below, past(Exit::Continue).max()),
+            Statement::Call { function, .. } => (functions[function.index()], None),
+            Statement::Break => (0, Some(Exit::Break)),
+            Statement::Continue => (0, Some(Exit::Continue)),
+            Statement::Return { .. } => (0, Some(Exit::Return)),
+            _ => (below, past(Exit::None).max()),
+        };
+        deepest = deepest.max(around + own);
+        around += usize::from(exit.is_some());
+        furthest = exit.map_or(furthest, |exit| exit.max(furthest));
+    }
+    (deepest, furthest)
+}
