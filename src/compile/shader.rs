@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use naga::{Binding, BuiltIn, Module, Statement};
+use naga::{BuiltIn, Module, Statement};
 
 use super::guard::{self, Guarded};
 use super::probe::{LOG_BYTES, PAINT_FORMAT, PROBE_BINDING};
@@ -107,11 +107,6 @@ fn can_test_early(module: &Module, fixed: &Fixed) -> bool {
 
 /// Whether a fragment stage gives its own depth or samples.
 pub fn decides_coverage(module: &Module) -> bool {
-    let Some(result) = &module.entry_points[0].function.result else { return false };
-    let members = match &module.types[result.ty].inner {
-        naga::TypeInner::Struct { members, .. } => &members[..],
-        _ => &[],
-    };
-    let mut outputs = members.iter().map(|member| &member.binding).chain([&result.binding]).flatten();
-    outputs.any(|output| matches!(output, Binding::BuiltIn(BuiltIn::FragDepth | BuiltIn::SampleMask)))
+    let returns = |builtin| crate::effect::returns_builtin(module, &module.entry_points[0].function, builtin);
+    returns(BuiltIn::FragDepth) || returns(BuiltIn::SampleMask)
 }

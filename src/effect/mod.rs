@@ -53,7 +53,7 @@ pub use slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, Origin, SOUND, Slot, SlotKind
 pub use state::Memory;
 pub use std140::misread_in_glsl;
 pub use uniforms::{Field, Fill, Parameters, Uniform, Uniforms};
-pub use vertex::{Attribute, VertexStage};
+pub use vertex::{Attribute, VertexStage, returns_builtin};
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;

@@ -282,7 +282,7 @@ fn raster(
     let centered = matches!(draws[0].vertex, VertexStage::Generated(_))
         && vertex::is_centered(reader.module, &reader.module.entry_points[entry].function);
     let mut state = State::read(notes, reader.scope, !covers)?;
-    if vertex::writes_depth(reader.module, &reader.module.entry_points[entry].function) {
+    if vertex::returns_builtin(reader.module, &reader.module.entry_points[entry].function, naga::BuiltIn::FragDepth) {
         state.depth.get_or_insert_with(Default::default);
     }
     if vertex::outputs(reader.module, &reader.module.entry_points[entry].function).is_empty() {

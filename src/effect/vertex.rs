@@ -67,8 +67,8 @@ pub fn outputs<'a>(module: &'a Module, stage: &'a Function) -> Vec<Varying<'a>> 
     results(module, stage).filter_map(varying).collect()
 }
 
-pub fn writes_depth(module: &Module, stage: &Function) -> bool {
-    results(module, stage).any(|(.., binding)| *binding == Some(Binding::BuiltIn(naga::BuiltIn::FragDepth)))
+pub fn returns_builtin(module: &Module, stage: &Function, builtin: naga::BuiltIn) -> bool {
+    results(module, stage).any(|(.., binding)| *binding == Some(Binding::BuiltIn(builtin)))
 }
 
 fn attribute_named(name: &str) -> Option<Attribute> {

@@ -10,13 +10,15 @@ use crate::diagnostic::{Diagnostic, File, Place};
 
 pub(super) const MAX_DEPTH: usize = 64;
 const MOST_INCLUDES: usize = 10_000;
+/// Each missing file is watched for.
+const MOST_FAILURES: usize = 50;
 /// No system has a longer path.
 const LONGEST_LINE: usize = 4096;
 
 pub(super) fn expand(source: &mut Source) {
     let root = source.root.clone();
     let seen = HashSet::from([identity(&root.path)]);
-    Expansion { source, seen, bytes: root.text.len(), includes: 0 }.insert(&root, 0);
+    Expansion { source, seen, bytes: root.text.len(), includes: 0, failures: 0 }.insert(&root, 0);
 }
 
 fn identity(path: &Path) -> PathBuf {
@@ -28,6 +30,7 @@ struct Expansion<'a> {
     seen: HashSet<PathBuf>,
     bytes: usize,
     includes: usize,
+    failures: usize,
 }
 
 impl Expansion<'_> {
@@ -58,14 +61,17 @@ impl Expansion<'_> {
                     self.source.text.push_str("\n\n");
                 }
                 Ok(None) => {}
-                Err(problem) => self.source.problems.push(problem),
+                Err(problem) => {
+                    self.source.problems.push(problem);
+                    self.failures += 1;
+                }
             }
         }
         self.source.append(file.place(copied..file.text.len()));
     }
 
     fn is_full(&self) -> bool {
-        self.bytes > disk::MAX_BYTES || self.includes > MOST_INCLUDES
+        self.bytes > disk::MAX_BYTES || self.includes > MOST_INCLUDES || self.failures >= MOST_FAILURES
     }
 
     /// The file that `target` names, unless it is in already.
