@@ -56,9 +56,10 @@ fn saves(window: &mut Window, project: &Project, times: &mut Times) -> Result<()
         window.until(|window| window.reloads > reloads).map(|()| milliseconds_since(saved))
     };
     times.insert("save to picture: a number", median_of(3, |_| save(fastrand::f32().to_string()))?);
-    let code =
-        |round: usize| format!("{}uv.x * {}{}", "sin(".repeat(round + 1), fastrand::f32(), ")".repeat(round + 1));
-    times.insert("save to picture: code", median_of(3, |round| save(code(round)))?);
+    // New to the driver's cache even with its numbers lifted, as a probe has them.
+    let calls = || (0..12).map(|_| ["sin(", "cos(", "atan(", "exp2("][fastrand::usize(..4)]).collect::<String>();
+    let code = || format!("{}uv.x{}", calls(), ")".repeat(12));
+    times.insert("save to picture: code", median_of(3, |_| save(code()))?);
     window.settle()
 }
 

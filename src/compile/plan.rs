@@ -168,10 +168,14 @@ impl<'a> Planner<'a> {
         }
         let unsupported = |Unsupported| self.pass.name.clone().error(UNSUPPORTED);
         let exact = Arc::new(self.variant(vertex, &fixed, None).map_err(unsupported)?);
-        let counted = exact.recipe.stages.modules().map(loops::counted_when_lifted).collect();
-        let lifted = Arc::new(self.variant(vertex, &fixed, Some(counted)).map_err(unsupported)?);
+        self.check_limits(&exact)?;
+        let lifted = if self.driver.lifts {
+            let counted = exact.recipe.stages.modules().map(loops::counted_when_lifted).collect();
+            Arc::new(self.variant(vertex, &fixed, Some(counted)).map_err(unsupported)?)
+        } else {
+            exact.clone()
+        };
         let job = Job { layer: self.index, pass_name: self.pass.name.clone(), exact, lifted };
-        self.check_limits(&job.exact)?;
         self.known.push((vertex, fixed, self.jobs.len()));
         self.jobs.push(job);
         Ok(self.jobs.len() - 1)

@@ -12,6 +12,8 @@ pub struct Driver {
     /// Whether shaders reach it as GLSL.
     pub reads_glsl: bool,
     pub filters_float32: bool,
+    /// Whether lifted builds are planned.
+    pub lifts: bool,
     /// Whether drafts can be built, and are quicker to.
     pub drafts: bool,
     /// The stages that can write to a buffer, which the loop guard needs.
@@ -29,6 +31,7 @@ impl Driver {
         takes_turns: false,
         reads_glsl: false,
         filters_float32: true,
+        lifts: false,
         drafts: false,
         guards: ShaderStages::all(),
         tests_early: false,
@@ -48,6 +51,7 @@ impl Driver {
             takes_turns: info.backend == wgpu::Backend::Gl,
             reads_glsl: info.backend == wgpu::Backend::Gl,
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
+            lifts: true,
             drafts: !software
                 && features.contains(Features::PASSTHROUGH_SHADERS)
                 && guards.contains(ShaderStages::VERTEX_FRAGMENT),

@@ -96,7 +96,7 @@ pub fn check(root: Arc<File>) -> bool {
     let report = Effect::analyse(Source::join(root), None, effect::portable_capabilities());
     assert_eq!(show(&report.problems), report.effect.is_some());
     report.effect.is_some_and(|effect| {
-        let plan = Plan::new(effect.clone(), Look::default().values(&effect), Driver::USUAL);
+        let plan = Plan::new(effect.clone(), Look::default().values(&effect), Driver { lifts: true, ..Driver::USUAL });
         fits(&effect, &Look::default()) && show(plan.err().as_slice())
     })
 }
