@@ -43,7 +43,7 @@ pub struct Verdict {
     pub cause: Cause,
     /// Whether it came from a fragment stage.
     pub is_fragment: bool,
-    /// The loop that took most of the rounds, in the order of [`loops::survey`].
+    /// The loop that took most of the rounds, in the order of `loops::survey`.
     pub culprit: Option<usize>,
 }
 

@@ -18,7 +18,7 @@ use crate::source;
 pub struct BuiltJob {
     pub pipeline: Arc<Pipeline>,
     pub variant: Arc<Variant>,
-    /// See [`Job::identity`].
+    /// See `Job::identity`.
     pub identity: Key,
 }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-/// Already convolved for a matte surface and scaled, so that its light is the sum of each times its [`terms`] entry.
+/// Already convolved for a matte surface and scaled, so that its light is the sum of each times its `terms` entry.
 pub type Harmonics = [Vec3; 9];
 
 fn terms(Vec3 { x, y, z }: Vec3) -> [f32; 9] {

@@ -29,7 +29,7 @@ pub struct Settings {
     pub padding: [u32; 3],
 }
 
-/// What [`Viewer::measure`] found.
+/// What `Viewer::measure` found.
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     pub range: Option<[f32; 2]>,
