@@ -185,9 +185,11 @@ impl<'a> Planner<'a> {
     fn check_limits(&self, exact: &Variant) -> Result<(), Diagnostic> {
         let refuse = |message: String, advice: &str| Err(self.pass.name.clone().error(message).note(advice));
         for module in exact.recipe.stages.modules() {
+            let costs = ir::costs(module);
+            let of_entry_point = costs.last().copied().unwrap_or_default();
             // A driver inlines into every function, so a long chain of calls costs it the square of its length.
-            let in_all = ir::costs(module).into_iter().fold(0, usize::saturating_add);
-            if ir::cost(module).max(in_all / USUAL_CALL_DEPTH) > MAX_OPERATIONS {
+            let in_all = costs.into_iter().fold(0, usize::saturating_add);
+            if of_entry_point.max(in_all / USUAL_CALL_DEPTH) > MAX_OPERATIONS {
                 let message =
                     format!("with every call inlined, this pass is past the limit of {MAX_OPERATIONS} operations");
                 return refuse(message, "call a large function from a loop, not many times over");

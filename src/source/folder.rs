@@ -15,7 +15,11 @@ pub fn effects_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
 
 /// Those that [`is_effect`] has to read to tell.
 pub fn candidates_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    files_in(folder, depth, |path| dialect::has_shader_ending(path) || disk::has_ending(path, "json"))
+    files_in(folder, depth, is_candidate)
+}
+
+fn is_candidate(path: &Path) -> bool {
+    dialect::has_shader_ending(path) || disk::has_ending(path, "json")
 }
 
 pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
@@ -31,10 +35,10 @@ pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Ve
 
 /// A shader that cannot be read counts, so that its problem gets reported.
 pub fn is_effect(path: &Path) -> bool {
-    let is_shader = dialect::has_shader_ending(path);
-    if !is_shader && !disk::has_ending(path, "json") || dialect::is_side_tab(path) {
+    if !is_candidate(path) || dialect::is_side_tab(path) {
         return false;
     }
+    let is_shader = dialect::has_shader_ending(path);
     disk::read(path)
         .map_or(is_shader, |file| if is_shader { Dialect::of(&file).is_some() } else { dialect::is_export(&file) })
 }

@@ -87,7 +87,9 @@ impl Length {
             (_, word) => {
                 self.branches += usize::from(word == "else");
                 self.declarations += usize::from(matches!(word, "fn" | "struct" | "alias" | "override"));
-                self.expressions[1] *= u64::from(word != "fn");
+                if word == "fn" {
+                    self.expressions[1] = 0;
+                }
                 true
             }
         };

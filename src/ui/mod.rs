@@ -69,7 +69,7 @@ pub enum Command {
     File(FileCommand, PathBuf),
     /// An effect, or a folder of them.
     Open(PathBuf),
-    /// The effect this many places along in the picker.
+    /// The next effect in the picker, or the previous one if negative.
     OpenNeighbour(isize),
     /// The picker has opened, so its list should be fresh.
     ListEffects,
