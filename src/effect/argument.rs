@@ -49,6 +49,34 @@ pub fn parse_bare(text: &Place) -> Result<Vec<Argument>, Diagnostic> {
     if reader.rest().is_empty() { Ok(arguments) } else { Err(reader.unexpected("expected a comma")) }
 }
 
+/// A warning where `0,5` was read as two numbers, although the list would `fit` with it as the fraction 0.5 too.
+pub fn decimal_comma(arguments: &[Argument], fit: impl FnOnce(&[Argument]) -> bool) -> Option<Diagnostic> {
+    let mut fractions = Vec::new();
+    let mut first = None;
+    for run in arguments.chunk_by(|left, right| left.place.range.end + 1 == right.place.range.start) {
+        match as_fraction(run) {
+            Some(fraction) => {
+                first.get_or_insert_with(|| fraction.place.clone());
+                fractions.push(fraction);
+            }
+            None => fractions.extend_from_slice(run),
+        }
+    }
+    let place = first.filter(|_| fit(&fractions))?;
+    let text = place.text().to_owned();
+    let advice = format!("write `{}` for a fraction, or `({text})` for two numbers", text.replace(',', "."));
+    Some(place.warning(format!("`{text}` is read as two numbers")).note(advice))
+}
+
+/// Nobody ends a fraction with a zero, so `1,0` and `640,480` are pairs.
+fn as_fraction(run: &[Argument]) -> Option<Argument> {
+    let [whole, fraction] = run else { return None };
+    let place = whole.place.file.place(whole.place.range.start..fraction.place.range.end);
+    let is_plain = place.text().chars().all(|c| c.is_ascii_digit() || "-,".contains(c)) && !place.text().ends_with('0');
+    let number = place.text().replace(',', ".").parse().ok().filter(|_| is_plain)?;
+    Some(Argument { key: None, term: Term::Number(number), place })
+}
+
 pub fn parse_color(text: &str) -> Option<Vec<f64>> {
     let digits: Vec<u32> = text.strip_prefix('#')?.chars().map(|c| c.to_digit(16)).collect::<Option<_>>()?;
     match digits.len() {

@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use naga::valid::ModuleInfo;
 use naga::{Handle, Module, TypeInner};
 
 use super::outline::{Declaration, Outline};
 use super::shape::Shape;
+use super::usage;
 use crate::diagnostic::Diagnostic;
 
 /// What every WebGPU device offers for one uniform.
 const MAX_UNIFORM_BYTES: u32 = 64 << 10;
-/// A longer array is data rather than something to tune: it stays zero.
+/// A longer array is data rather than something to tune: it has no widgets, and is zero unless it has a `@default`.
 const MAX_ARRAY_VALUES: usize = 4096;
 const MAX_LEAVES: usize = 65_536;
 const MAX_DEPTH: usize = 32;
@@ -26,6 +28,13 @@ pub enum Owner {
 /// A declaration's index in the outline, and which occurrence of it this is: a struct may be used many times.
 pub type Link = (usize, usize);
 
+/// From a struct or an array to one of its parts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Member(usize),
+    Element(usize),
+}
+
 #[derive(Clone, Debug)]
 pub struct Leaf {
     pub name: String,
@@ -36,10 +45,24 @@ pub struct Leaf {
     pub offset: usize,
     /// The variable, then each member on the way down.
     pub chain: Vec<Link>,
+    /// The way from the variable down to it.
+    pub path: Vec<Step>,
+    /// Whether it lies in an array that is too long for widgets.
+    pub is_bulk: bool,
     /// Whether it is the variable itself or a direct member, which alone can be filled by name.
     pub shallow: bool,
     /// Its index in the innermost array around it.
     pub element: Option<usize>,
+}
+
+impl Leaf {
+    /// The start of one of its parts, which lies `offset` bytes into it.
+    fn part(&self, step: Step, offset: usize) -> Self {
+        let mut part = self.clone();
+        part.offset += offset;
+        part.path.push(step);
+        part
+    }
 }
 
 pub struct Leaves {
@@ -48,7 +71,7 @@ pub struct Leaves {
     pub occurrences: Vec<usize>,
 }
 
-pub fn collect(module: &Module, outline: &Outline, prefix: &str) -> Result<Leaves, Diagnostic> {
+pub fn collect(module: &Module, info: &ModuleInfo, outline: &Outline, prefix: &str) -> Result<Leaves, Diagnostic> {
     let uniforms = module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::Uniform);
     let uniforms = uniforms.map(|(_, variable)| (&variable.name, Owner::Uniform, variable.ty));
     let overrides =
@@ -66,7 +89,7 @@ pub fn collect(module: &Module, outline: &Outline, prefix: &str) -> Result<Leave
         .filter(|(_, variable)| variable.space == naga::AddressSpace::Handle)
         .filter_map(|(_, variable)| variable.name.as_deref());
     let taken = roots.iter().map(|&(index, ..)| outline.declarations[index].name.text()).chain(textures).collect();
-    let mut walk = Walk { module, outline, leaves, taken };
+    let mut walk = Walk { module, outline, leaves, taken, used_members: usage::members(module, info) };
     let mut section = None;
     for (index, owner, ty) in roots {
         let declaration = &outline.declarations[index];
@@ -84,10 +107,12 @@ pub fn collect(module: &Module, outline: &Outline, prefix: &str) -> Result<Leave
             owner,
             offset: 0,
             chain,
+            path: Vec::new(),
+            is_bulk: false,
             shallow: true,
             element: None,
         };
-        walk.declaration(index, ty, root, &mut section)?;
+        walk.declaration(index, ty, root, &mut section, false)?;
     }
     walk.leaves.list.iter_mut().for_each(|leaf| leaf.name.insert_str(0, prefix));
     Ok(walk.leaves)
@@ -99,6 +124,7 @@ struct Walk<'a> {
     leaves: Leaves,
     /// The top-level names that presets know.
     taken: HashSet<&'a str>,
+    used_members: HashSet<(Handle<naga::Type>, usize)>,
 }
 
 impl Walk<'_> {
@@ -109,12 +135,13 @@ impl Walk<'_> {
         ty: Handle<naga::Type>,
         parent: Leaf,
         section: &mut Option<Arc<str>>,
+        is_padding: bool,
     ) -> Result<(), Diagnostic> {
         let declaration = &self.outline.declarations[index];
         if let Some(annotation) = declaration.notes.get("section")? {
             *section = Some(annotation.exactly::<1>()?[0].spelling().into());
         }
-        if !parent.chain.is_empty() && is_padding(declaration) {
+        if is_padding {
             return Ok(());
         }
         if self.leaves.list.len() >= MAX_LEAVES || parent.groups.len() > MAX_DEPTH {
@@ -149,31 +176,51 @@ impl Walk<'_> {
                     leaf.groups.push(leaf.label.as_str().into());
                 }
                 let (parent, mut section) = (module.types[ty].name.as_deref().unwrap_or_default(), None);
-                for member in members {
+                for (position, member) in members.iter().enumerate() {
                     let Some(index) = member.name.as_ref().and_then(|name| self.outline.find(parent, name)) else {
                         continue;
                     };
-                    let offset = leaf.offset + member.offset as usize;
-                    self.declaration(index, member.ty, Leaf { offset, ..leaf.clone() }, &mut section)?;
+                    let is_padding = looks_like_padding(&self.outline.declarations[index])
+                        && !self.used_members.contains(&(ty, position));
+                    let part = leaf.part(Step::Member(position), member.offset as usize);
+                    self.declaration(index, member.ty, part, &mut section, is_padding)?;
                 }
             }
             &TypeInner::Array { base, size: naga::ArraySize::Constant(length), stride } => {
                 if self.count_values(ty) > MAX_ARRAY_VALUES {
-                    return Ok(());
+                    if !leaf.chain.iter().any(|&(index, _)| self.has_default(index)) && !self.holds_default(base) {
+                        return Ok(());
+                    }
+                    leaf.is_bulk = true;
                 }
                 leaf.groups.push(leaf.label.as_str().into());
                 for index in 0..length.get() as usize {
                     let (name, label) = (format!("{}[{index}]", leaf.name), format!("[{index}]"));
-                    let offset = leaf.offset + index * stride as usize;
-                    self.value(
-                        base,
-                        Leaf { name, label, offset, shallow: false, element: Some(index), ..leaf.clone() },
-                    )?;
+                    let part = leaf.part(Step::Element(index), index * stride as usize);
+                    self.value(base, Leaf { name, label, shallow: false, element: Some(index), ..part })?;
                 }
             }
             other => self.leaves.list.extend(Shape::of(other).map(|shape| Leaf { shape, ..leaf })),
         }
         Ok(())
+    }
+
+    fn has_default(&self, declaration: usize) -> bool {
+        self.outline.declarations[declaration].notes.peek("default").is_some()
+    }
+
+    /// Whether a member somewhere inside this type has a `@default`.
+    fn holds_default(&self, ty: Handle<naga::Type>) -> bool {
+        let naga::Type { name, inner } = &self.module.types[ty];
+        match inner {
+            TypeInner::Struct { members, .. } => members.iter().any(|member| {
+                let names = name.as_ref().zip(member.name.as_ref());
+                let declaration = names.and_then(|(parent, own)| self.outline.find(parent, own));
+                declaration.is_some_and(|index| self.has_default(index)) || self.holds_default(member.ty)
+            }),
+            TypeInner::Array { base, .. } => self.holds_default(*base),
+            _ => false,
+        }
     }
 
     fn count_values(&self, ty: Handle<naga::Type>) -> usize {
@@ -187,9 +234,14 @@ impl Walk<'_> {
     }
 }
 
-fn is_padding(member: &Declaration) -> bool {
+/// Such a member is padding unless the code uses it.
+fn looks_like_padding(member: &Declaration) -> bool {
     let name = member.name.text();
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-    // `pad: vec2f, // @pad` is meant.
-    name.starts_with('_') || matches!(stem, "pad" | "padding") && member.notes.peek("pad").is_none()
+    let is_annotated = member.notes.annotations().iter().any(|annotation| annotation.word != "section");
+    (name.starts_with('_') || is_named_as_padding(name)) && !is_annotated
+}
+
+/// `pad`, `_pad0`, `padding_1` and the like.
+pub fn is_named_as_padding(name: &str) -> bool {
+    matches!(name.trim_start_matches('_').trim_end_matches(|c: char| c.is_ascii_digit() || c == '_'), "pad" | "padding")
 }

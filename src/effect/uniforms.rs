@@ -59,7 +59,7 @@ pub fn reflect(
     prefix: String,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<(Uniforms, Scope), Diagnostic> {
-    let leaves = leaves::collect(module, outline, &prefix)?;
+    let leaves = leaves::collect(module, info, outline, &prefix)?;
     let annotated = |leaf| Annotated { leaf, outline, occurrences: &leaves.occurrences };
     let mut uniforms = Uniforms::new();
     for (_, variable) in

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use naga::{Block, Expression, Function, Module, Statement, TypeInner};
+use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
 
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
@@ -68,6 +68,25 @@ impl Usage {
             }
         }
     }
+}
+
+/// Each struct member that the code names, as the struct's type and the member's index.
+pub fn members(module: &Module, info: &naga::valid::ModuleInfo) -> HashSet<(Handle<naga::Type>, usize)> {
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entry_points =
+        module.entry_points.iter().enumerate().map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+    let mut used = HashSet::new();
+    for (function, info) in functions.chain(entry_points) {
+        for (_, expression) in function.expressions.iter() {
+            let Expression::AccessIndex { base, index } = *expression else { continue };
+            let ty = match *info[base].ty.inner_with(&module.types) {
+                TypeInner::Pointer { base: pointee, .. } => Some(pointee),
+                _ => info[base].ty.handle(),
+            };
+            used.extend(ty.map(|ty| (ty, index as usize)));
+        }
+    }
+    used
 }
 
 /// Calls `see` for every statement in `block`, however deep.

@@ -1,13 +1,15 @@
 //! From a value's type and annotations to its widget, range and default.
 
+mod default;
+
 use std::collections::{HashMap, HashSet};
 
 use naga::Module;
 
 use super::annotation::{Annotation, Notes};
-use super::argument::{Argument, Term};
+use super::argument::Term;
 use super::constants;
-use super::leaves::{Leaf, Link, Owner};
+use super::leaves::{self, Leaf, Link, Owner};
 use super::operand::Operand;
 use super::outline::Outline;
 use super::parameter::{DefaultSite, Home, Parameter, Widget};
@@ -100,7 +102,7 @@ pub fn describe_all(
         sharing.into_values().chain(plain.into_iter().map(|value| vec![value])).collect();
     groups.sort_by_cached_key(|group| group[0].names_a_parameter(scope));
     for group in groups {
-        match describe_group(&group, module, scope) {
+        match describe_group(&group, module, scope, problems) {
             Ok(parameters) => {
                 scope.parameters.extend(parameters.into_iter().map(|parameter| (parameter.name.clone(), parameter)))
             }
@@ -113,39 +115,18 @@ pub fn describe_all(
     derive_overrides(module, info, scope);
 }
 
-fn describe_group(group: &[&Annotated], module: &Module, scope: &Scope) -> Result<Vec<Parameter>, Diagnostic> {
+fn describe_group(
+    group: &[&Annotated],
+    module: &Module,
+    scope: &Scope,
+    problems: &mut Vec<Diagnostic>,
+) -> Result<Vec<Parameter>, Diagnostic> {
     let mut parameters = group.iter().map(|value| describe(value, module, scope)).collect::<Result<Vec<_>, _>>()?;
     if let Some((annotation, _)) = group[0].default()? {
-        apply_default(annotation, &mut parameters, scope)?;
+        let leaves: Vec<_> = group.iter().map(|value| value.leaf).collect();
+        problems.extend(default::apply(annotation, &leaves, &mut parameters, scope)?);
     }
     Ok(parameters)
-}
-
-/// One value for all of `parameters`, or a value for each in turn.
-fn apply_default(annotation: &Annotation, parameters: &mut [Parameter], scope: &Scope) -> Result<(), Diagnostic> {
-    let arguments = annotation.arguments()?;
-    let (mut rest, alone) = (arguments, parameters.len() == 1);
-    let mut shared = alone || arguments.len() < parameters.len();
-    for (index, parameter) in parameters.iter_mut().enumerate() {
-        let look_up = |argument: &Argument| scope.numbers(argument, &parameter.name);
-        let own = match rest.first().map(|first| &first.term) {
-            Some(Term::Color(_) | Term::List(..)) => 1,
-            _ => parameter.shape.components(),
-        };
-        shared |= index == 0 && own >= arguments.len();
-        let taken = if shared { arguments } else { rest.split_off(..own).unwrap_or_default() };
-        let value = parameter.read_arguments(taken, &look_up)?;
-        parameter.default = value.ok_or_else(|| parameter.misfit(&annotation.place))?;
-        parameter.default_is_written = true;
-        if let Home::Override { follows_initialiser, .. } = &mut parameter.home {
-            *follows_initialiser = false;
-        }
-    }
-    if shared || rest.is_empty() {
-        Ok(())
-    } else {
-        Err(rest[0].place.clone().error("more values than there are parameters here"))
-    }
 }
 
 /// Everything but the effect of `@default`.
@@ -162,7 +143,7 @@ fn describe(value: &Annotated, module: &Module, scope: &Scope) -> Result<Paramet
         range: None,
         step: None,
         logarithmic: false,
-        hidden: value.flag("hidden")?,
+        hidden: value.flag("hidden")? || leaf.is_bulk,
         midi: value.get("midi")?.map(|midi| controller(midi, scope)).transpose()?,
         default: Vec::new(),
         default_is_written: false,
@@ -265,7 +246,8 @@ fn widget_of(value: &Annotated) -> Result<Widget, Diagnostic> {
 fn implied_widget(value: &Annotated) -> Widget {
     let shape = value.leaf.shape;
     let name = own_name(&value.leaf.name);
-    let first = value.peek("default").and_then(|default| default.arguments().ok()?.first());
+    let own_default = value.notes().next().and_then(|own| own.peek("default"));
+    let first = own_default.and_then(|default| default.arguments().ok()?.first());
     let looks_like_color = ["color", "colour", "tint"].iter().any(|word| name.contains(word))
         || first.is_some_and(|first| matches!(first.term, Term::Color(_)));
     if shape.scalar == Scalar::Bool {
@@ -335,6 +317,7 @@ fn implied_default(parameter: &Parameter, scope: &Scope) -> Vec<f64> {
         Widget::Color { .. } => vec![1.0; shape.rows],
         Widget::Direction => vec![0.0, 1.0, 0.0],
         Widget::Toggle | Widget::Choice(_) | Widget::Angle => vec![0.0],
+        _ if leaves::is_named_as_padding(&name) => vec![0.0; shape.components()],
         _ if shape.columns > 1 => {
             (0..shape.components()).map(|at| f64::from(at / shape.rows == at % shape.rows)).collect()
         }
