@@ -267,6 +267,18 @@ fn presets_are_loaded_saved_renamed_and_deleted() {
 }
 
 #[test]
+fn the_overlay_quotes_each_line_once_and_in_order() {
+    let mut panel = panel();
+    let file = shaderlive::internals::diagnostic::File::new("a.wgsl", "first\nsecond line\nthird");
+    let problem = file.place(13..17).error("wrong").see(file.place(6..12), "beside").see(file.place(0..5), "above");
+    panel.state_mut().problems = vec![problem];
+    panel.run();
+    let tops =
+        ["| first", "^ above", "| second line", "^ beside"].map(|text| panel.get_by_label_contains(text).rect().top());
+    assert!(tops.is_sorted(), "{tops:?}");
+}
+
+#[test]
 fn the_overlay_shows_the_line_and_a_click_opens_it() {
     let mut panel = panel();
     panel.state_mut().problems = report(&plain("uv, oops")).problems;
