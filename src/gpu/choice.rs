@@ -39,7 +39,15 @@ impl Choice {
         self.first_that_works(|descriptor| {
             let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(window.clone())));
             let surface = instance.create_surface(window.clone()).map_err(|_| self.none_found())?;
-            Ok((self.open(instance, Some(&surface))?, surface))
+            let gpu = self.open(instance, Some(&surface))?;
+            let configuration = surface.get_default_config(&gpu.adapter, 1, 1);
+            let configuration = configuration.ok_or_else(|| cannot_present(&gpu.adapter))?;
+            // OpenGL claims any window, and only fails once it has to draw there.
+            if gpu.adapter.get_info().backend == wgpu::Backend::Gl {
+                gpu.catch(|| surface.configure(&gpu.device, &configuration))
+                    .map_err(|_| cannot_present(&gpu.adapter))?;
+            }
+            Ok((gpu, surface))
         })
     }
 
@@ -50,12 +58,13 @@ impl Choice {
             descriptor.flags = wgpu::InstanceFlags::empty();
             open(wgpu::InstanceDescriptor { backends, ..descriptor.with_env() })
         };
+        let with_gl = || without_panic(|| with(Backends::GL)).context("OpenGL does not work on this system")?;
         match self.backend {
             Some(Backend::Vulkan) => with(Backends::VULKAN),
             Some(Backend::Metal) => with(Backends::METAL),
             Some(Backend::Dx12) => with(Backends::DX12),
-            Some(Backend::Gl) => with(Backends::GL),
-            None => with(Backends::PRIMARY.with_env()).or_else(|error| with(Backends::GL).map_err(|_| error)),
+            Some(Backend::Gl) => with_gl(),
+            None => with(Backends::PRIMARY.with_env()).or_else(|error| with_gl().map_err(|_| error)),
         }
     }
 
@@ -67,7 +76,10 @@ impl Choice {
                     wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
                 let options =
                     wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-                pollster::block_on(instance.request_adapter(&options)).map_err(|_| self.none_found())?
+                pollster::block_on(instance.request_adapter(&options)).map_err(|_| {
+                    let adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+                    adapters.first().filter(|_| surface.is_some()).map_or_else(|| self.none_found(), cannot_present)
+                })?
             }
         };
         Gpu::on(instance, adapter)
@@ -92,4 +104,18 @@ impl Choice {
             None => anyhow!("found no graphics adapter; on Linux, install a Vulkan driver such as mesa-vulkan-drivers"),
         }
     }
+}
+
+fn cannot_present(adapter: &wgpu::Adapter) -> anyhow::Error {
+    let name = adapter.get_info().name;
+    anyhow!("the graphics adapter {name} cannot show a window on this display; `shaderlive render` needs none")
+}
+
+/// wgpu panics where EGL refuses a context. That is no crash of ours, so it is not printed as one.
+fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let outcome = crate::source::catch_panic(work);
+    std::panic::set_hook(hook);
+    outcome.ok()
 }
