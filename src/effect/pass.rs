@@ -64,6 +64,8 @@ pub struct Pass {
     pub writes_screen: bool,
     /// Whether running it twice for one frame would move the effect's state on.
     pub moves_state: bool,
+    /// The storage buffers and textures that it writes and that the next frame reads.
+    pub stores_state_in: Vec<String>,
 }
 
 impl Pass {
@@ -150,6 +152,7 @@ pub(super) fn plan(
             writes,
             writes_screen,
             moves_state: false,
+            stores_state_in: Vec::new(),
         };
         check_conflicts(&pass, resources)?;
         passes.push(pass);

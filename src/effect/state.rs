@@ -15,7 +15,7 @@ pub enum Memory {
     Everything,
 }
 
-/// Sets each pass's `moves_state`.
+/// Sets each pass's `moves_state` and `stores_state_in`.
 pub fn analyse(passes: &mut [Pass], resources: &Resources) -> Memory {
     let id = |name: &String| resources[name].id.as_str();
     let kept = |name: &&String| resources[*name].content() != Some(&Content::Screen);
@@ -50,6 +50,7 @@ pub fn analyse(passes: &mut [Pass], resources: &Resources) -> Memory {
         written.extend(pass.writes.iter().map(id));
     }
     for pass in passes.iter_mut() {
+        pass.stores_state_in = pass.usage.writes.iter().filter(|name| carried.contains(id(name))).cloned().collect();
         pass.moves_state =
             !pass.writes_screen && (pass.moves_state || pass.writes.iter().any(|name| carried.contains(id(name))));
     }

@@ -39,8 +39,10 @@ const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
 /// For drafts, and for stopping a frame that runs.
 const VULKAN_FEATURES: wgpu::Features =
     wgpu::Features::PASSTHROUGH_SHADERS.union(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
-/// The rounds that one pixel, vertex or thread may loop for. On lavapipe they must run out before its own cap.
-const LOOP_BUDGETS: [u32; 2] = [1_000_000, 65_000];
+/// The rounds that one pixel, vertex or thread may loop for.
+const LOOP_BUDGET: u32 = 1_000_000;
+/// On lavapipe they must run out before its own cap.
+pub const SOFTWARE_LOOP_BUDGET: u32 = 65_000;
 
 /// Something to bind.
 #[derive(Clone, PartialEq)]
@@ -148,7 +150,7 @@ impl Gpu {
     }
 
     pub fn loop_budget(&self) -> u32 {
-        self.limits.loop_rounds.unwrap_or(LOOP_BUDGETS[usize::from(self.driver.software)])
+        self.limits.loop_rounds.unwrap_or(if self.driver.software { SOFTWARE_LOOP_BUDGET } else { LOOP_BUDGET })
     }
 
     /// To hold while using a driver that [takes turns](Driver::takes_turns).

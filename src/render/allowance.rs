@@ -2,12 +2,12 @@
 
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Content, Geometry, Memory, Threads, Work};
+use crate::effect::{Geometry, Work};
 use crate::gpu::{Gpu, Loaded};
 use crate::params::Inputs;
 
 /// Desktops reset a GPU that is busy for 2 s.
-pub const LIVE_SECONDS: f64 = 1.5;
+const LIVE_SECONDS: f64 = 1.5;
 /// An export on a software driver gets this many times as long, since nobody watches it and nothing is reset.
 const SOFTWARE_EXPORT: f64 = 40.0;
 const USUAL_PIXELS: f64 = 1920.0 * 1080.0;
@@ -18,24 +18,6 @@ pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
     let for_size = (f64::from(width) * f64::from(height) / USUAL_PIXELS).max(1.0);
     let for_driver = if gpu.driver.software { SOFTWARE_EXPORT } else { 1.0 };
     gpu.limits.frame_seconds.unwrap_or(if is_export { LIVE_SECONDS * for_size * for_driver } else { LIVE_SECONDS })
-}
-
-/// A size at which a frame that may take `seconds` must take [`LIVE_SECONDS`], so that a hopeless export fails quickly.
-/// Only for effects whose work shrinks with the picture, and that keep nothing from frame to frame.
-pub fn trial_size(program: &Program, size: [u32; 2], seconds: f64) -> Option<[u32; 2]> {
-    let effect = &program.effect;
-    let scales = effect.memory == Memory::None && effect.all_passes().all(|(layer, pass)| {
-        pass.writes_screen
-            && match &pass.work {
-                Work::Raster(raster) => raster.covers,
-                Work::Compute(threads) => {
-                    matches!(threads, Threads::Over(name) if layer.resources[name].content() == Some(&Content::Screen))
-                }
-            }
-    });
-    let (shrink, is_guarded) = ((seconds / LIVE_SECONDS).sqrt(), program.jobs.iter().any(|job| job.pipeline.reports));
-    let trial = size.map(|side| (f64::from(side) / shrink) as u32);
-    (scales && is_guarded && shrink >= 4.0 && trial[0].min(trial[1]) >= 16).then_some(trial)
 }
 
 /// The loop guard cannot stop a pass that is heavy only by its count of vertices or threads.

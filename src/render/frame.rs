@@ -6,11 +6,11 @@ use glam::Mat4;
 
 use super::Pace;
 use super::bindings::Bindings;
-use super::resources::Resources;
+use super::resources::{Resources, Scratch};
 use super::screen;
 use super::store::Role;
 use super::taps::Taps;
-use crate::compile::{MARKS_FORMAT, Program, Route};
+use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
 use crate::params::{Inputs, Run, Stage};
@@ -30,6 +30,9 @@ struct Ready<'a> {
     job: usize,
     groups: [wgpu::BindGroup; 2],
 }
+
+/// A probe with its draws.
+type Probing<'a> = (&'a Fitted, Vec<Ready<'a>>);
 
 pub struct Frame<'a> {
     pub program: &'a Program,
@@ -75,32 +78,46 @@ impl<'a> Frame<'a> {
             let runs = lights
                 .flat_map(|light| (0..values.count(&pass.schedule.repeat)).map(move |iteration| (light, iteration)));
             let mut runs = runs.enumerate().peekable();
+            // A pass on the screen cannot be left out of a redraw, so the state that it would move on is copied.
+            let is_redrawn = self.pace == Pace::Redraw && !pass.schedule.once && !rests;
+            let scratch =
+                self.resources.scratch(layer, if is_redrawn { &pass.stores_state_in } else { &[] }, "a redraw");
             while let Some((ordinal, (light, iteration))) = runs.next() {
                 let run = Run { stage: self.stage, target, iteration, light, model: Mat4::IDENTITY, eye, centered };
+                let probes = runs.peek().is_none().then(|| self.prepare_probes(placed, run));
                 if !rests {
                     match &pass.work {
-                        Work::Raster(raster) => self.rasterise(placed, raster, run, ordinal == 0),
-                        Work::Compute(threads) => self.compute(placed, threads, run),
+                        Work::Raster(raster) => self.rasterise(placed, raster, run, &scratch, ordinal == 0),
+                        Work::Compute(threads) => self.compute(placed, threads, run, &scratch),
                     }
                     self.resources.finish_writes(layer, pass);
                 }
-                if runs.peek().is_none() {
-                    self.inspect(placed, run, rests);
+                if let Some(probes) = probes {
+                    self.inspect(placed, probes, rests);
                 }
             }
         }
     }
 
+    /// Before the last run of a pass, so that its probes start from what that run does. They store into copies.
+    fn prepare_probes(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, run: Run) -> Vec<Probing<'a>> {
+        let probes = self.program.probes.iter().enumerate();
+        let is_inspected = self.taps.is_some();
+        let prepare = |(ordinal, fitted): (usize, &'a Fitted)| {
+            let scratch = self.resources.scratch(layer, &pass.usage.writes, &format!("probe {ordinal}"));
+            (fitted, self.prepare_with(placed, run, &scratch, false, |_, route| fitted.copy_of(route.main)))
+        };
+        probes.filter(|(_, fitted)| is_inspected && fitted.probe.pass == index).map(prepare).collect()
+    }
+
     /// After the last run of a pass.
-    fn inspect(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, run: Run, rests: bool) {
+    fn inspect(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, probes: Vec<Probing>, rests: bool) {
         let Some(taps) = self.taps.take() else { return };
         if !rests {
             taps.stamp(self.resources.encoder, index, true);
         }
-        for (fitted, raster) in
-            self.program.probes.iter().filter(|it| it.probe.pass == index).filter_map(|it| Some((it, pass.raster()?)))
-        {
-            let ready = self.prepare_with(placed, run, false, |_, route| fitted.copy_of(route.main));
+        for (fitted, ready) in probes {
+            let Some(raster) = pass.raster() else { continue };
             let Some((layout, _)) =
                 ready.first().and_then(|first| self.program.jobs[first.job].pipeline.probe_layout.as_ref())
             else {
@@ -179,10 +196,10 @@ impl<'a> Frame<'a> {
         self.bindings.prepare((job, &self.program.jobs[job]), layer, self.inputs, run, bound)
     }
 
-    fn compute(&mut self, Placed { layer, pass, routes, .. }: Placed, threads: &Threads, run: Run) {
+    fn compute(&mut self, Placed { layer, pass, routes, .. }: Placed, threads: &Threads, run: Run, scratch: &Scratch) {
         let job = &self.program.jobs[routes[0].main];
         let Some((pipeline, workgroup)) = &job.pipeline.compute else { return };
-        let bound = self.resources.bind(layer, pass, &job.variant.resources, false);
+        let bound = self.resources.bind(layer, pass, &job.variant.resources, scratch, false);
         let groups = self.groups(layer, routes[0].main, &run, bound);
         let [x, y, z] = self.inputs.values.workgroups(layer, threads, *workgroup, self.inputs.size);
         let mut recorder = self
@@ -195,9 +212,9 @@ impl<'a> Frame<'a> {
     }
 
     /// Fills the uniforms of a pass's draws, or of those that cast shadows.
-    fn prepare(&mut self, placed: Placed<'a>, run: Run, for_shadows: bool) -> Vec<Ready<'a>> {
+    fn prepare(&mut self, placed: Placed<'a>, run: Run, scratch: &Scratch, for_shadows: bool) -> Vec<Ready<'a>> {
         let values = self.inputs.values;
-        self.prepare_with(placed, run, for_shadows, |draw, route| match for_shadows {
+        self.prepare_with(placed, run, scratch, for_shadows, |draw, route| match for_shadows {
             true => route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0),
             false => Some(route.main),
         })
@@ -207,6 +224,7 @@ impl<'a> Frame<'a> {
         &mut self,
         placed: Placed<'a>,
         run: Run,
+        scratch: &Scratch,
         for_shadows: bool,
         job_of: impl Fn(&Draw, &Route) -> Option<usize>,
     ) -> Vec<Ready<'a>> {
@@ -220,7 +238,7 @@ impl<'a> Frame<'a> {
             let Some(job) = job_of(draw, route) else { continue };
             last.take_if(|(known, _)| *known != job);
             let (_, bound) = last.get_or_insert_with(|| {
-                (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, for_shadows))
+                (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, scratch, for_shadows))
             });
             ready.push(Ready {
                 draw,
@@ -257,8 +275,8 @@ impl<'a> Frame<'a> {
         (colors, is_blank, depth_stencil.map(|(surface, is_blank)| (surface.view.clone(), is_blank)))
     }
 
-    fn rasterise(&mut self, placed: Placed<'a>, raster: &Raster, run: Run, is_first_run: bool) {
-        let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, false));
+    fn rasterise(&mut self, placed: Placed<'a>, raster: &Raster, run: Run, scratch: &Scratch, is_first_run: bool) {
+        let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, scratch, false));
         let given =
             raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
         let (colors, is_blank, depth_stencil) = self.targets(placed, raster, placed.routes[0].main);
@@ -276,9 +294,14 @@ impl<'a> Frame<'a> {
             .passes()
             .filter(|placed| self.is_due(*placed) && placed.routes.iter().any(|route| route.shadow.is_some()))
             .collect();
+        // A fragment stage that discards runs for the shadows too, and its stores there must not count.
+        let scratch_for = |&Placed { layer, pass, .. }: &Placed| {
+            self.resources.scratch(layer, if pass.usage.discards { &pass.usage.writes } else { &[] }, "shadows")
+        };
+        let scratches: Vec<_> = casters.iter().map(scratch_for).collect();
         for (map, &eye) in maps.parts.iter().zip(&stage.shadow_eyes) {
             let mut ready = Vec::new();
-            for &placed in &casters {
+            for (&placed, scratch) in casters.iter().zip(&scratches) {
                 for iteration in 0..self.inputs.values.count(&placed.pass.schedule.repeat) {
                     let run = Run {
                         stage,
@@ -289,7 +312,7 @@ impl<'a> Frame<'a> {
                         eye,
                         centered: false,
                     };
-                    ready.extend(self.prepare(placed, run, true));
+                    ready.extend(self.prepare(placed, run, scratch, true));
                 }
             }
             let mut recorder = Attachments { depth_stencil: Some((map, true)), ..Default::default() }

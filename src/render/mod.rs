@@ -137,32 +137,11 @@ impl Executor {
     /// Submits one frame. A redraw that would change nothing submits nothing.
     pub fn draw(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace) -> Result<(), Diagnostic> {
         let seconds = allowance::seconds(&self.store.gpu, inputs.size, self.waits);
-        if self.waits
-            && !self.is_showing(program)
-            && let Some(size) = allowance::trial_size(program, inputs.size, seconds)
-        {
-            self.draw_within(program, &Inputs { size, ..*inputs }, pace, allowance::LIVE_SECONDS)?;
-            self.verify()?;
-        }
-        self.draw_within(program, inputs, pace, seconds)
-    }
-
-    fn is_showing(&self, program: &Arc<Program>) -> bool {
-        self.program.as_ref().is_some_and(|(current, _)| Arc::ptr_eq(current, program))
-    }
-
-    fn draw_within(
-        &mut self,
-        program: &Arc<Program>,
-        inputs: &Inputs,
-        pace: Pace,
-        seconds: f64,
-    ) -> Result<(), Diagnostic> {
         let (gpu, effect) = (self.store.gpu.clone(), &program.effect);
         let failure = |reason| {
             effect.source.root.place(0..0).error(format!("the graphics device cannot draw this frame: {reason}"))
         };
-        if !self.is_showing(program) {
+        if self.program.as_ref().is_none_or(|(current, _)| !Arc::ptr_eq(current, program)) {
             let sentry = gpu.catch(|| Sentry::new(&gpu, program)).map_err(failure)?;
             let mut bindings = gpu.catch(|| Bindings::new(&gpu, program, sentry.as_ref())).map_err(failure)?;
             self.sentry = sentry;

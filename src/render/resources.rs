@@ -1,6 +1,6 @@
 //! What each name in a shader stands for at this point of a frame.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Picture;
@@ -22,6 +22,9 @@ pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::
     let [r, g, b, a] = operands.each_ref().map(|operand| as_shaded(operand).unwrap_or_else(|| values.operand(operand)));
     wgpu::Color { r, g, b, a }
 }
+
+/// Copies of storage buffers and textures by name, to bind in place of the originals.
+pub type Scratch = HashMap<String, Bound>;
 
 pub struct Resources<'a> {
     pub store: &'a mut Store,
@@ -181,8 +184,36 @@ impl<'a> Resources<'a> {
         }
     }
 
+    /// Copies these storage buffers and textures as they are now. Each `owner` has copies of its own.
+    pub fn scratch(&mut self, layer: &Effect, names: &[String], owner: &str) -> Scratch {
+        let mut copy = |name: &String| {
+            let resource = &layer.resources[name];
+            // No resource's name holds a space.
+            let key = format!("{} for {owner}", resource.id);
+            if let Kind::Storage(storage) = &resource.kind {
+                let bytes = self.inputs.values.bytes_of(storage);
+                let [original, copy] =
+                    [&resource.id, &key].map(|id| self.store.buffer(id, &storage.layout, bytes).buffer.clone());
+                self.encoder.copy_buffer_to_buffer(&original, 0, &copy, 0, None);
+                return Bound::Buffer(copy);
+            }
+            let original = self.buffer(layer, name);
+            let copy = self.store.surface(Role::Scratch, &key, original.spec);
+            original.copy_to(self.encoder, &copy);
+            Bound::Texture(copy.storage_view())
+        };
+        names.iter().map(|name| (name.clone(), copy(name))).collect()
+    }
+
     /// For each of `names` that is no uniform. Reads of what the pass writes get a copy.
-    pub fn bind(&mut self, layer: &Effect, pass: &Pass, names: &[String], for_shadows: bool) -> Vec<Bound> {
+    pub fn bind(
+        &mut self,
+        layer: &Effect,
+        pass: &Pass,
+        names: &[String],
+        scratch: &Scratch,
+        for_shadows: bool,
+    ) -> Vec<Bound> {
         let values = self.inputs.values;
         let resources = names.iter().filter_map(|name| Some((name, layer.resources.get(name)?)));
         let mut bind = |name: &String, resource: &Resource| match &resource.kind {
@@ -199,7 +230,7 @@ impl<'a> Resources<'a> {
                 if *content == Content::Screen && pass.writes.contains(name) {
                     self.draw_on_screen(1);
                 }
-                Bound::Texture(if surface.spec.mips { &surface.parts[0] } else { &surface.view }.clone())
+                Bound::Texture(surface.storage_view())
             }
             Kind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
                 Some(Loaded::Texture { view, .. }) => view.clone(),
@@ -207,7 +238,7 @@ impl<'a> Resources<'a> {
                 _ => self.sampled(layer, pass, name, content, for_shadows).view.clone(),
             }),
         };
-        resources.map(|(name, resource)| bind(name, resource)).collect()
+        resources.map(|(name, resource)| scratch.get(name).cloned().unwrap_or_else(|| bind(name, resource))).collect()
     }
 
     fn sampled(

@@ -6,9 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::watchdog::{Layout, Watchdog};
 use crate::compile::{Cause, Program, REPORT_BYTES, ReportWord, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::gpu::{Gpu, SharedWords};
+use crate::gpu::{Gpu, SOFTWARE_LOOP_BUDGET, SharedWords};
 
 const LABEL: &str = "loop guard";
+/// Lavapipe ends the loops of an invocation after this many rounds in all.
+const SOFTWARE_CAP: u32 = 65_535;
 
 enum Reports {
     Shared(Arc<SharedWords>, Watchdog),
@@ -104,9 +106,16 @@ impl Sentry {
             };
             return problem.note("`--frame-budget SECONDS` gives a frame more time");
         }
-        let (rounds, note) = match verdict.cause {
-            Cause::DriverCap => (65_535, "this software driver runs no more than that; a GPU does"),
-            _ => (self.gpu.loop_budget(), "if it is only long, `--loop-budget N` allows more"),
+        let rounds = if verdict.cause == Cause::DriverCap { SOFTWARE_CAP } else { self.gpu.loop_budget() };
+        let note = if !self.gpu.driver.software {
+            "if it is only long, `--loop-budget N` allows more".into()
+        } else if rounds < SOFTWARE_LOOP_BUDGET {
+            format!(
+                "if it is only long, `--loop-budget N` allows more: up to {SOFTWARE_LOOP_BUDGET} on this software driver"
+            )
+        } else {
+            "a software driver runs no more than that, and a GPU does; here, do fewer rounds in a pass, and `@repeat` it"
+                .into()
         };
         match culprit {
             Some(place) => {

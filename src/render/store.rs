@@ -19,6 +19,8 @@ pub enum Role {
     Multisampled,
     /// What a pass reads while it writes the original.
     Copy,
+    /// What a pass stores into when the original must stay as it is.
+    Scratch,
     Depth,
     Marks,
     SceneDepth,
@@ -36,6 +38,24 @@ pub struct Surface {
     pub view: TextureView,
     /// Each mip level or, if it has several, each layer.
     pub parts: Vec<TextureView>,
+}
+
+impl Surface {
+    /// `other` must have the same size, format, layers and mip levels.
+    pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, other: &Self) {
+        let [from, to] = [self, other].map(|surface| surface.view.texture());
+        for mip_level in 0..self.spec.levels() {
+            let [from_level, to_level] =
+                [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
+            let size = from.size().mip_level_size(mip_level, from.dimension());
+            encoder.copy_texture_to_texture(from_level, to_level, size);
+        }
+    }
+
+    /// To bind as a storage texture, which has one mip level.
+    pub fn storage_view(&self) -> TextureView {
+        if self.spec.mips { &self.parts[0] } else { &self.view }.clone()
+    }
 }
 
 pub struct StorageBuffer {
@@ -161,16 +181,7 @@ impl Store {
     /// A copy of `original` as it is now.
     pub fn copy_of(&mut self, encoder: &mut wgpu::CommandEncoder, name: &str, original: &Surface) -> Arc<Surface> {
         let copy = self.surface(Role::Copy, name, TextureSpec { storage: false, ..original.spec });
-        let [from, to] = [original, &copy].map(|surface| surface.view.texture());
-        for mip_level in 0..original.spec.levels() {
-            let [from_level, to_level] =
-                [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
-            encoder.copy_texture_to_texture(
-                from_level,
-                to_level,
-                from.size().mip_level_size(mip_level, from.dimension()),
-            );
-        }
+        original.copy_to(encoder, &copy);
         copy
     }
 

@@ -234,3 +234,22 @@ fn derivatives_after_a_loop_have_no_seam() {
     let picture = crate::support::draw(&effect, crate::support::at([64, 36], 0.0));
     assert!(picture.pixels.iter().all(|pixel| pixel[0] == 51));
 }
+
+#[test]
+fn a_loop_that_is_endless_only_at_a_smaller_size_fails_no_export() {
+    let body = "x = 0.0; for (var i = 0u; i < 64u; i += u32(resolution.y) / 90u) { x += 0.2 / 32.0; }";
+    let text = format!("@group(0) @binding(0) var<uniform> resolution: vec2f;\n{}", calling(body));
+    assert_eq!(draw(&gpu(), &text, [320, 180]), Ok([51; 3]));
+}
+
+#[test]
+fn a_larger_loop_budget_is_advised_only_where_the_driver_has_room_for_it() {
+    let advice = |software, rounds| {
+        let mut gpu = gpu();
+        (gpu.driver.software, gpu.limits.loop_rounds) = (software, rounds);
+        draw(&gpu, &calling("while x > -1.0 { x = abs(x); }"), [2, 2]).unwrap_err().notes.concat()
+    };
+    assert!(advice(false, Some(1000)).ends_with("`--loop-budget N` allows more"));
+    assert!(advice(true, Some(1000)).contains("`--loop-budget N` allows more: up to 65000"));
+    assert!(!advice(true, None).contains("--loop-budget"));
+}

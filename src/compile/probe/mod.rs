@@ -1,7 +1,7 @@
 //! Looks inside a fragment pass: a copy of it that logs every value at one pixel, or paints one value at all of them.
 //!
-//! The copy draws right after the pass, into nothing, against the depth that the pass left. So it sees the pass's own
-//! inputs, only for fragments that are visible, and the picture stays as it was.
+//! The copy draws right after the pass, into nothing, against the depth that the pass left, and it stores into copies
+//! of the pass's buffers. So it sees the pass's own inputs, only for fragments that are visible, and changes nothing.
 
 mod keeping;
 mod log;

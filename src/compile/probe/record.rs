@@ -45,34 +45,22 @@ fn splat(writer: &mut Writer, number: f32) -> Value {
     writer.emit(Expression::Splat { size: naga::VectorSize::Quad, value })
 }
 
-/// Lets `note` write code for each site, and takes out the shader's stores to resources, which the pass has made already.
+/// Lets `note` write code for each site.
 pub(super) fn at_sites(module: &mut Module, marked: &Marked, mut note: impl FnMut(&mut Writer, usize, Option<Value>)) {
-    let spaces: Vec<_> = module.global_variables.iter().map(|(_, variable)| variable.space).collect();
-    let is_storage = |writer: &Writer, mut pointer: Value| loop {
-        match writer.expressions[pointer] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointer = base,
-            Expression::GlobalVariable(global) => {
-                return matches!(spaces[global.index()], AddressSpace::Storage { .. });
-            }
-            _ => return false,
-        }
-    };
     for function in ir::functions_mut(module) {
         ir::rewrite(&mut function.expressions, &mut function.body, &mut |writer, statement, span| {
             let site = marked.site_at(&statement, span);
-            let (value, is_kept) = match statement {
+            let value = match statement {
                 Statement::Loop { .. } => {
                     writer.block.push(statement, span);
                     return site.into_iter().for_each(|site| note(writer, site, None));
                 }
-                Statement::Store { pointer, value } => (Some(value), !is_storage(writer, pointer)),
-                Statement::Return { value } => (value, true),
-                _ => (None, !matches!(statement, Statement::ImageStore { .. })),
+                Statement::Store { value, .. } => Some(value),
+                Statement::Return { value } => value,
+                _ => None,
             };
             site.into_iter().for_each(|site| note(writer, site, value));
-            if is_kept {
-                writer.block.push(statement, span);
-            }
+            writer.block.push(statement, span);
         });
     }
 }
