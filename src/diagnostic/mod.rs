@@ -1,11 +1,13 @@
 //! Problems as values. The terminal, JSON and the overlay are all views of a [`Diagnostic`].
 
+mod lines;
 mod print;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub use lines::{line_ending, line_from, line_ranges};
 pub use print::{Format, print, printable, say, say_all};
 
 /// How many bytes are kept at each end of a long message.
@@ -49,7 +51,7 @@ impl File {
     }
 
     fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
+        self.line_starts.get_or_init(|| line_ranges(&self.text).map(|line| line.start).collect())
     }
 
     /// The number, from 1, of the line that holds the byte at `offset`.
@@ -60,7 +62,7 @@ impl File {
     /// The bytes of a line, without its line end. Lines count from 1.
     pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
         let start = *self.line_starts().get(line.checked_sub(1)?)?;
-        Some(start..start + self.text[start..].lines().next().map_or(0, str::len))
+        Some(line_from(&self.text, start))
     }
 }
 

@@ -116,7 +116,11 @@ impl<'a> Quoted<'a> {
             .iter()
             .rposition(|(known, _)| known.path == file.path && (std::ptr::eq(*known, file) || known.text == file.text))
             .unwrap_or_else(|| {
-                let lines: Vec<String> = file.text.split('\n').map(printable).collect();
+                // The last byte of each line end becomes LF, so that offsets stay valid.
+                let starts = file.line_starts();
+                let ends = starts[1..].iter().map(|next| next - 1).chain([file.text.len()]);
+                let lines: Vec<_> =
+                    starts.iter().zip(ends).map(|(&start, end)| printable(&file.text[start..end])).collect();
                 self.0.push((file, lines.join("\n")));
                 self.0.len() - 1
             })

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 
 use super::super::output::{Output, comment_text};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, line_ranges};
 
 /// Encloses the number of an item. No name or comment holds one.
 const MARK: char = '\u{1}';
@@ -268,8 +268,9 @@ impl Merger<'_> {
 /// A comment of either kind as line comments, since block comments nest in WGSL alone.
 pub fn comment_lines(comment: &str) -> impl Iterator<Item = String> {
     let inside = comment.strip_prefix("/*").map_or(comment, |inside| inside.strip_suffix("*/").unwrap_or(inside));
-    inside.trim().lines().map(|line| {
-        let line = comment_text(line.trim_end());
+    let inside = inside.trim();
+    line_ranges(inside).filter(|_| !inside.is_empty()).map(|line| {
+        let line = comment_text(inside[line].trim_end());
         if line.starts_with("//") { line } else { format!("// {line}").trim_end().to_owned() }
     })
 }

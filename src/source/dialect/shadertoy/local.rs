@@ -198,7 +198,7 @@ impl Reader<'_, '_> {
 /// Tabs that were saved for an editor include Common themselves.
 fn includes(file: &File, common: &Place) -> bool {
     let name = common.file.path.file_name().unwrap_or_default().to_string_lossy();
-    file.text.lines().any(|line| line.trim_start().starts_with("#include") && line.contains(&*name))
+    file.text.split(['\n', '\r']).any(|line| line.trim_start().starts_with("#include") && line.contains(&*name))
 }
 
 /// The functions, and those of the constants that the code uses.
