@@ -20,6 +20,29 @@ impl Vertex {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Transform {
+    matrix: Mat4,
+    for_normals: Mat3,
+    mirrors: bool,
+}
+
+impl Transform {
+    fn new(matrix: Mat4) -> Self {
+        let linear = Mat3::from_mat4(matrix);
+        Self { matrix, for_normals: linear.inverse_or_zero().transpose(), mirrors: linear.determinant() < 0.0 }
+    }
+
+    fn apply(&self, vertex: &mut Vertex) {
+        let tangent = Vec4::from(vertex.tangent);
+        let handedness = if self.mirrors { -tangent.w } else { tangent.w };
+        vertex.position = self.matrix.transform_point3(vertex.position.into()).into();
+        vertex.normal = (self.for_normals * Vec3::from(vertex.normal)).normalize_or(Vec3::Y).into();
+        vertex.tangent =
+            self.matrix.transform_vector3(tangent.truncate()).normalize_or(Vec3::X).extend(handedness).into();
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
@@ -42,12 +65,20 @@ impl Mesh {
     }
 
     pub fn generate_normals(&mut self) {
+        self.vertices.iter_mut().for_each(|vertex| vertex.normal = [0.0; 3]);
+        self.generate_missing_normals();
+    }
+
+    /// Gives each vertex whose normal is zero the mean of its triangles' normals, weighted by area.
+    pub fn generate_missing_normals(&mut self) {
         let mut sums = vec![Vec3::ZERO; self.vertices.len()];
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| Vec3::from(self.vertices[index as usize].position));
             triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
         }
-        self.vertices.iter_mut().zip(sums).for_each(|(vertex, sum)| vertex.normal = sum.normalize_or(Vec3::Y).into());
+        for (vertex, sum) in self.vertices.iter_mut().zip(sums).filter(|(vertex, _)| vertex.normal == [0.0; 3]) {
+            vertex.normal = sum.normalize_or(Vec3::Y).into();
+        }
     }
 
     /// By MikkTSpace, which is what normal maps are baked for.
@@ -63,19 +94,20 @@ impl Mesh {
     }
 
     pub fn transform(&mut self, matrix: Mat4) {
-        let (linear, mirrors) = (Mat3::from_mat4(matrix), matrix.determinant() < 0.0);
-        let for_normals = linear.inverse_or_zero().transpose();
-        for vertex in &mut self.vertices {
-            let tangent = Vec4::from(vertex.tangent);
-            vertex.position = matrix.transform_point3(vertex.position.into()).into();
-            vertex.normal = (for_normals * Vec3::from(vertex.normal)).normalize_or(Vec3::Y).into();
-            vertex.tangent = (linear * tangent.truncate())
-                .normalize_or(Vec3::X)
-                .extend(if mirrors { -tangent.w } else { tangent.w })
-                .into();
-        }
-        if mirrors {
-            self.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+        let transform = Transform::new(matrix);
+        self.transform_by(|_| transform);
+    }
+
+    /// Moves each vertex by a matrix of its own.
+    pub fn transform_each(&mut self, matrices: &[Mat4]) {
+        self.transform_by(|index| Transform::new(matrices[index]));
+    }
+
+    fn transform_by(&mut self, transform_of: impl Fn(usize) -> Transform) {
+        self.vertices.iter_mut().enumerate().for_each(|(index, vertex)| transform_of(index).apply(vertex));
+        // A mirror would turn a triangle's front to the inside.
+        for triangle in self.triangles.iter_mut().filter(|triangle| transform_of(triangle[0] as usize).mirrors) {
+            triangle.reverse();
         }
     }
 
@@ -117,8 +149,13 @@ impl bevy_mikktspace::Geometry for Mesh {
 
     fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
         let index = self.corner(face, corner);
-        if let Some(space) = space {
-            self.vertices[index].tangent = space.tangent_encoded();
+        let vertex = &mut self.vertices[index];
+        // A face with no uvs of its own gets a fixed tangent from MikkTSpace, which may lie along its normal.
+        let is_usable = |tangent: &[f32; 4]| {
+            Vec3::from_slice(tangent).cross(Vec3::from(vertex.normal).normalize_or_zero()).length() > 0.99
+        };
+        if let Some(tangent) = space.map(|space| space.tangent_encoded()).filter(is_usable) {
+            vertex.tangent = tangent;
         }
     }
 }

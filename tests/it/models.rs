@@ -1,0 +1,337 @@
+//! OBJ and glTF files as real tools write them, by the vertices and triangles that they give.
+
+use glam::{Quat, Vec3};
+use serde_json::{Value, json};
+use shaderlive::internals::assets::{Asset, Mesh, Request};
+use shaderlive::internals::effect::{Origin, SlotKind};
+
+use crate::support::Folder;
+
+fn load(folder: &Folder, name: &str, contents: impl AsRef<[u8]>) -> Result<Mesh, String> {
+    match Request::new(Origin::File(folder.write(name, contents)), SlotKind::Mesh, false).load(|| ())? {
+        Asset::Mesh(mesh) => Ok(mesh),
+        _ => panic!("no mesh"),
+    }
+}
+
+fn obj(text: &str) -> Result<Mesh, String> {
+    load(&Folder::new(), "a.obj", text)
+}
+
+/// Each is along its triangle's normal, and as long as the triangle's area.
+fn areas(mesh: &Mesh) -> impl Iterator<Item = Vec3> {
+    mesh.triangles.iter().map(|triangle| {
+        let [a, b, c] = triangle.map(|index| Vec3::from(mesh.vertices[index as usize].position));
+        (b - a).cross(c - a) / 2.0
+    })
+}
+
+#[track_caller]
+fn assert_close<const N: usize>(found: impl IntoIterator<Item = [f32; N]>, expected: &[[f32; N]]) {
+    let found: Vec<_> = found.into_iter().collect();
+    let is_close = found.as_flattened().iter().zip(expected.as_flattened()).all(|(a, b)| (a - b).abs() < 1e-4);
+    assert!(found.len() == expected.len() && is_close, "{found:?} is not {expected:?}");
+}
+
+#[track_caller]
+fn assert_positions(mesh: &Mesh, expected: &[[f32; 3]]) {
+    assert_close(mesh.vertices.iter().map(|vertex| vertex.position), expected);
+}
+
+#[test]
+fn a_concave_face_covers_its_own_area_in_any_plane_and_keeps_its_winding() {
+    let arrowhead: &[[i8; 2]] = &[[-1, -1], [0, 0], [1, -1], [0, 1]];
+    let letter_u: &[[i8; 2]] = &[[0, 0], [1, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]];
+    let frame: &[[i8; 2]] = &[[0, 0], [3, 0], [3, 3], [0, 3], [0, 0], [1, 1], [1, 2], [2, 2], [2, 1], [1, 1]];
+    let mut random = fastrand::Rng::with_seed(12);
+    for (outline, area) in [(arrowhead, 1.0), (letter_u, 7.0), (frame, 8.0)] {
+        for first in 0..4 * outline.len() {
+            // Whole quarter turns give the planes of the axes, from both sides.
+            let mut angle = || if first % 2 == 0 { f32::from(random.u8(..4)) * 90.0 } else { random.f32() * 360.0 };
+            let turn = Quat::from_rotation_x(angle().to_radians()) * Quat::from_rotation_y(angle().to_radians());
+            let mut text = String::new();
+            for &[x, y] in outline {
+                let Vec3 { x, y, z } = turn * Vec3::new(x.into(), y.into(), 5.0);
+                text += &format!("v {x} {y} {z}\n");
+            }
+            text += "f";
+            text.extend((0..outline.len()).map(|corner| format!(" {}", (first / 4 + corner) % outline.len() + 1)));
+            let mesh = obj(&text).unwrap();
+            let facing: Vec<f32> = areas(&mesh).map(|area| area.dot(turn * Vec3::Z)).collect();
+            assert!(facing.iter().all(|&area| area > -1e-4), "{facing:?} of\n{text}");
+            assert!((facing.iter().sum::<f32>() - area).abs() < 1e-3, "{facing:?} of\n{text}");
+        }
+    }
+}
+
+#[test]
+fn every_spelling_of_an_obj_square_gives_the_same_mesh() {
+    let corners = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+    let plain = obj(&format!("{corners}f 1 2 3 4")).unwrap();
+    assert_eq!(plain.triangles, [[0, 1, 2], [0, 2, 3]]);
+    for text in [
+        format!("{corners}f 1 2 \\\n  3\\ \n4"),
+        format!("# From C:\\models\\\n{}f 1 2 3 4# a face", corners.replace('\n', " # a corner\n")),
+        format!("mtllib\nusemtl\ng\no\ns\n{corners}usemtl a b\nvp 0.5\nl 1 2\nf\t-4 -3 -2 -1"),
+        format!("f 1/ 2// 3/0/0 4\n{}", corners.replace('\n', " 1.0\n")),
+        format!("{corners}f 1/1/1 2/2/2 3/3/3 4/4/4"),
+        "v +0. .0 0e0\nv 1E+000 0 0\nv 1 1 0\n  v 0 1 0\nfo 1 2 3 4\\".into(),
+    ] {
+        for ending in ["\n", "\r\n", "\r"] {
+            let mesh = obj(&text.replace('\n', ending)).unwrap();
+            assert_eq!((&mesh.vertices, &mesh.triangles), (&plain.vertices, &plain.triangles), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_face_without_uvs_or_normals_leaves_the_others_theirs() {
+    let text = "v 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0.25\nvt 0.5 0.75 0\nvn 0 0.6 0.8\nvn nan 0 0\n\
+        f 1/1/1 2/2/1 3/2/1\nf 1 3//2 4";
+    let mesh = obj(text).unwrap();
+    let [given, bare] = [0, 1].map(|face| mesh.triangles[face].map(|index| mesh.vertices[index as usize]));
+    assert_close(given.map(|vertex| vertex.uv), &[[0.25, 1.0], [0.5, 0.25], [0.5, 0.25]]);
+    assert_close(given.map(|vertex| vertex.normal), &[[0.0, 0.6, 0.8]; 3]);
+    assert_close(bare.map(|vertex| vertex.normal), &[[1.0, 0.0, 0.0]; 3]);
+    assert_eq!([given[0].color, given[1].color], [[1.0, 0.0, 0.0, 1.0], [1.0; 4]]);
+    assert!(bare.iter().all(|vertex| vertex.tangent[0].abs() < 1e-4), "{bare:?}");
+}
+
+#[test]
+fn generated_normals_follow_the_smoothing_groups() {
+    let shared_normal = |first: &str, second: &str| {
+        obj(&format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n{first}\nf 1 2 3\n{second}\nf 1 3 4")).unwrap().vertices[0]
+            .normal
+    };
+    let smooth = Vec3::new(1.0, 0.0, 1.0).normalize().into();
+    assert_close([shared_normal("", ""), shared_normal("s 1", "g side")], &[smooth; 2]);
+    assert_close(
+        [shared_normal("s off", ""), shared_normal("s 1", "s 2"), shared_normal("", "g side")],
+        &[[0.0, 0.0, 1.0]; 3],
+    );
+}
+
+#[test]
+fn a_mistake_in_an_obj_names_its_line() {
+    for (statement, expected) in [
+        ("f 1 2 9", "line 5: the face uses `v` number 9, but the file has 3"),
+        ("f 1 2 -4", "line 5: `-4` counts back past the start of the file"),
+        ("f 0 1 2", "line 5: `0` names no vertex; they count from 1"),
+        ("f 1 2 x", "line 5: `x` is not an index"),
+        ("vt 0\nf 1/2 2 3", "line 6: the face uses `vt` number 2, but the file has 1"),
+        ("v 1 2", "line 5: `v` needs three numbers"),
+        ("v 0,5 0 0", "line 5: `0,5` is not a number; write fractions with a decimal point, not a comma"),
+        ("surf 0 1 0 1 1 2 3", "line 5: free-form surfaces are not supported; export them as polygons"),
+        ("l 1 2 3", "it holds only points or lines, which are not supported"),
+    ] {
+        assert_eq!(obj(&format!("v 0 0 \\\n0\nv 1 0 0\nv 0 1 0\n{statement}")).unwrap_err(), expected);
+    }
+}
+
+const BYTE: u32 = 5120;
+const UNSIGNED_BYTE: u32 = 5121;
+const SHORT: u32 = 5122;
+const UNSIGNED_SHORT: u32 = 5123;
+const FLOAT: u32 = 5126;
+const TRIANGLE: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+
+/// A glTF file under construction. It starts as one node with [`TRIANGLE`].
+struct Gltf {
+    json: Value,
+    buffer: Vec<u8>,
+}
+
+impl Gltf {
+    fn new() -> Self {
+        let json = json!({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {}}]}], "accessors": [], "bufferViews": [],
+        });
+        let mut file = Self { json, buffer: Vec::new() };
+        file.attribute("POSITION", FLOAT, false, &TRIANGLE);
+        file
+    }
+
+    fn push(&mut self, list: &str, item: Value) -> usize {
+        let list = self.json[list].as_array_mut().unwrap();
+        list.push(item);
+        list.len() - 1
+    }
+
+    /// Elements are padded to four bytes, as the specification asks of vertex data.
+    fn view<T: bytemuck::Pod, const N: usize>(&mut self, elements: &[[T; N]]) -> usize {
+        let start = self.buffer.len();
+        for element in elements {
+            self.buffer.extend(bytemuck::cast_slice(element));
+            self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        }
+        let length = self.buffer.len() - start;
+        let stride = length / elements.len();
+        self.push("bufferViews", json!({"buffer": 0, "byteOffset": start, "byteLength": length, "byteStride": stride}))
+    }
+
+    fn accessor<T: bytemuck::Pod, const N: usize>(
+        &mut self,
+        kind: u32,
+        normalized: bool,
+        elements: &[[T; N]],
+    ) -> usize {
+        let ty = if N == 16 { "MAT4".into() } else { format!("VEC{N}") };
+        let view = self.view(elements);
+        let accessor = json!({
+            "bufferView": view, "componentType": kind, "normalized": normalized, "count": elements.len(), "type": ty,
+        });
+        self.push("accessors", accessor)
+    }
+
+    fn attribute<T: bytemuck::Pod, const N: usize>(&mut self, name: &str, kind: u32, normalized: bool, all: &[[T; N]]) {
+        self.primitive()["attributes"][name] = self.accessor(kind, normalized, all).into();
+    }
+
+    fn primitive(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]
+    }
+
+    fn load(&mut self) -> Result<Mesh, String> {
+        let folder = Folder::new();
+        folder.write("a.bin", &self.buffer);
+        self.json["buffers"] = json!([{"uri": "a.bin", "byteLength": self.buffer.len()}]);
+        load(&folder, "a.gltf", self.json.to_string())
+    }
+}
+
+#[test]
+fn quantised_attributes_are_read_at_their_true_values() {
+    let mut file = Gltf::new();
+    file.json["extensionsUsed"] = json!(["KHR_mesh_quantization", "KHR_texture_transform"]);
+    file.json["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
+    file.attribute("POSITION", BYTE, true, &[[0_i8, 0, 0], [127, 0, 0], [0, -128, 0]]);
+    assert_positions(&file.load().unwrap(), &[[0.0; 3], [1.0, 0.0, 0.0], [0.0, -1.0, 0.0]]);
+
+    file.json["nodes"][0] = json!({"mesh": 0, "scale": [0.001, 0.001, 0.001], "translation": [0, 0, -2]});
+    file.attribute("POSITION", UNSIGNED_SHORT, false, &[[0_u16, 0, 2000], [1000, 0, 2000], [0, 1000, 2000]]);
+    file.attribute("NORMAL", BYTE, true, &[[0_i8, 0, -127]; 3]);
+    file.attribute("TANGENT", SHORT, true, &[[0_i16, 32767, 0, -32767]; 3]);
+    file.attribute("TEXCOORD_0", SHORT, false, &[[0_i16, 0], [100, 0], [0, -100]]);
+    file.attribute("COLOR_0", UNSIGNED_BYTE, true, &[[255_u8, 51, 0]; 3]);
+    let texture = |set: u8, scale: f32| {
+        let transform =
+            json!({"offset": [0.5, 0.25], "scale": [scale, scale], "rotation": std::f32::consts::FRAC_PI_2});
+        json!({"index": 0, "texCoord": set, "extensions": {"KHR_texture_transform": transform}})
+    };
+    file.json["materials"] =
+        json!([{"pbrMetallicRoughness": {"baseColorTexture": texture(1, 9.0)}, "normalTexture": texture(0, 0.01)}]);
+    file.primitive()["material"] = 0.into();
+    let mesh = file.load().unwrap();
+    assert_positions(&mesh, &TRIANGLE);
+    assert_close(mesh.vertices.iter().map(|vertex| vertex.uv), &[[0.5, 0.25], [0.5, -0.75], [-0.5, 0.25]]);
+    assert_close([mesh.vertices[0].normal], &[[0.0, 0.0, -1.0]]);
+    assert_close([mesh.vertices[0].tangent, mesh.vertices[0].color], &[[0.0, 1.0, 0.0, -1.0], [1.0, 0.2, 0.0, 1.0]]);
+}
+
+#[test]
+fn default_morph_weights_apply_through_sparse_accessors() {
+    let mut file = Gltf::new();
+    let indices = json!({"bufferView": file.view(&[[1_u8]]), "componentType": UNSIGNED_BYTE});
+    let sparse = json!({"count": 1, "indices": indices, "values": {"bufferView": file.view(&[[0_i16, 0, 4]])}});
+    let lift = file.push("accessors", json!({"componentType": SHORT, "count": 3, "type": "VEC3", "sparse": sparse}));
+    let zeros = file.push("accessors", json!({"componentType": FLOAT, "count": 3, "type": "VEC3"}));
+    file.primitive()["targets"] = json!([{"POSITION": zeros}, {"POSITION": lift}]);
+    file.json["meshes"][0]["weights"] = json!([1, 0.25]);
+    let mesh = file.load().unwrap();
+    assert_positions(&mesh, &[[0.0; 3], [1.0, 0.0, 1.0], [0.0, 1.0, 0.0]]);
+    assert_close([mesh.vertices[0].normal], &[Vec3::new(-1.0, 0.0, 1.0).normalize().into()]);
+
+    file.json["nodes"][0]["weights"] = json!([0, -1]);
+    assert_positions(&file.load().unwrap(), &[[0.0; 3], [1.0, 0.0, -4.0], [0.0, 1.0, 0.0]]);
+}
+
+#[test]
+fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
+    let mut file = Gltf::new();
+    let inverses = [glam::Mat4::from_translation(Vec3::NEG_Z), glam::Mat4::IDENTITY].map(|it| it.to_cols_array());
+    file.json["skins"] = json!([{"joints": [2, 3], "inverseBindMatrices": file.accessor(FLOAT, false, &inverses)}]);
+    file.json["scenes"][0]["nodes"] = json!([0, 1]);
+    file.json["nodes"] = json!([
+        {"mesh": 0, "skin": 0, "scale": [-0.01, 0.01, 0.01]},
+        {"translation": [10, 0, 0], "children": [2, 3]},
+        {"translation": [0, 0, 1]},
+        {"rotation": Quat::from_rotation_x(90_f32.to_radians()).to_array()},
+    ]);
+    file.attribute("NORMAL", FLOAT, false, &[[0_f32, 0.0, 1.0]; 3]);
+    file.attribute("JOINTS_0", UNSIGNED_BYTE, false, &[[1_u8, 99, 0, 0], [0; 4], [0; 4]]);
+    file.attribute("WEIGHTS_0", UNSIGNED_BYTE, true, &[[255_u8, 0, 0, 0], [255, 0, 0, 0], [51, 0, 0, 0]]);
+    file.attribute("JOINTS_1", UNSIGNED_SHORT, false, &[[1_u16; 4]; 3]);
+    file.attribute("WEIGHTS_1", FLOAT, false, &[[0_f32; 4], [0.0; 4], [0.0, 0.8, 0.0, 0.0]]);
+    let mesh = file.load().unwrap();
+    assert_positions(&mesh, &[[10.0, 0.0, 0.0], [11.0, 0.0, 0.0], [10.0, 0.2, 0.8]]);
+    assert_close([mesh.vertices[0].normal, mesh.vertices[1].normal], &[[0.0, -1.0, 0.0], [0.0, 0.0, 1.0]]);
+    assert_eq!(mesh.triangles, [[0, 1, 2]]);
+}
+
+#[test]
+fn instances_are_drawn_and_hidden_nodes_are_not() {
+    let mut file = Gltf::new();
+    let attributes = json!({
+        "TRANSLATION": file.accessor(FLOAT, false, &[[0_f32; 3], [0.0, 0.0, 3.0]]),
+        "ROTATION": file.accessor(SHORT, true, &[[0_i16, 0, 0, 32767], [0, 0, 32767, 0]]),
+    });
+    file.json["scenes"][0]["nodes"] = json!([0, 1]);
+    file.json["nodes"] = json!([
+        {"mesh": 0, "scale": [1, 1, 2], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}},
+        {"children": [2], "extensions": {"KHR_node_visibility": {"visible": false}}},
+        {"mesh": 0},
+    ]);
+    let turned = [[0.0, 0.0, 6.0], [-1.0, 0.0, 6.0], [0.0, -1.0, 6.0]];
+    assert_positions(&file.load().unwrap(), &[TRIANGLE, turned].concat());
+}
+
+#[test]
+fn what_is_not_geometry_cannot_make_a_file_damaged() {
+    let mut file = Gltf::new();
+    file.attribute("_BATCHID", FLOAT, false, &[[0_f32; 2]; 3]);
+    file.attribute("TEXCOORD_0", FLOAT, false, &[[0.5_f32; 2]; 3]);
+    let others = [json!({"attributes": {"POSITION": 0}}), json!({"attributes": {"NORMAL": 0}})];
+    file.json["meshes"][0]["primitives"].as_array_mut().unwrap().extend(others);
+    file.push("scenes", json!({"name": "empty"}));
+    file.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    file.json["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}], "samplers": []}]);
+    let mesh = file.load().unwrap();
+    assert_positions(&mesh, &[TRIANGLE; 2].concat());
+    assert_eq!([mesh.vertices[0].uv, mesh.vertices[3].uv], [[0.5; 2], [0.0; 2]]);
+}
+
+#[test]
+fn an_unsupported_gltf_is_told_from_a_damaged_one() {
+    let refusal = |change: &dyn Fn(&mut Gltf)| {
+        let mut file = Gltf::new();
+        change(&mut file);
+        file.load().unwrap_err()
+    };
+    for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression"] {
+        assert_eq!(
+            refusal(&|file| file.json["extensionsRequired"] = json!([name])),
+            format!("it needs {name}, which is not supported; export it without compression")
+        );
+    }
+    assert_eq!(
+        refusal(&|file| file.json = json!({"asset": {"version": "1.0"}, "meshes": {"box": {}}})),
+        "it is glTF 1.0, which is not supported; export it as glTF 2"
+    );
+    assert_eq!(
+        refusal(&|file| file.primitive()["mode"] = 0.into()),
+        "it holds only points or lines, which are not supported"
+    );
+    assert_eq!(
+        refusal(&|file| file.json["accessors"][0]["count"] = 4.into()),
+        "the glTF file is damaged: accessor 0 reaches past its data"
+    );
+    assert_eq!(
+        refusal(&|file| file.primitive()["attributes"]["POSITION"] = 7.into()),
+        "the glTF file is damaged: there is no accessor 7"
+    );
+    assert_eq!(
+        refusal(&|file| file.json["accessors"][0]["count"] = (1 << 30).into()),
+        "it has more than the limit of 16777216 vertices or triangles"
+    );
+}
