@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use naga::back::glsl;
 
 use super::reading::{self, Chosen, Reading};
-use crate::diagnostic;
 use crate::effect::BACKDROP;
 use crate::engine::{self, Language};
+use crate::source::access::{self, Inputs};
 use crate::source::{self, disk};
+use crate::{assets, diagnostic};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,12 +48,9 @@ fn version(text: &str) -> Result<glsl::Version, &'static str> {
 pub fn run(args: &Args) -> Result<()> {
     let effect = super::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
     let (values, output) = (args.chosen.values(&effect)?, args.output.display());
-    let is_output =
-        |path: &PathBuf| path.canonicalize().is_ok_and(|real| args.output.canonicalize().is_ok_and(|out| out == real));
-    ensure!(
-        !effect.source.dependencies.iter().any(is_output),
-        "`{output}` is a source of the effect, so nothing was written"
-    );
+    let target = access::named_by_user(&args.output)?;
+    let preset = reading::preset_file(&effect.source.root.path, args.chosen.preset.as_deref());
+    Inputs::new(assets::files_of(&effect, &values).into_iter().chain(preset)).check(&target)?;
     if effect.backdrop.is_some() {
         let warning = effect.slots[BACKDROP].place.clone().warning("the backdrop is not in the bundle");
         diagnostic::say_all(&[warning.note("in an engine, your own scene takes its place")]);
@@ -70,5 +68,7 @@ pub fn run(args: &Args) -> Result<()> {
     let bundle = bundle
         .map_err(anyhow::Error::msg)?
         .with_context(|| format!("cannot bundle `{}` as `{output}`", args.file.display()))?;
-    Ok(disk::write(&args.output, &bundle)?)
+    disk::write(&target, &bundle)?;
+    reading::name_outside_files(&effect, effect.source.files().iter().map(|file| file.path.clone()));
+    Ok(())
 }

@@ -1,18 +1,24 @@
 //! `shaderlive import`
 
-use std::io::{self, Write};
+mod copies;
+
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::options;
 use super::reading::{self, Reading};
-use crate::diagnostic::{self, printable};
-use crate::source::dialect::{Wgs, main_tab};
-use crate::source::{Options, disk};
-use crate::{assets, engine};
+use crate::diagnostic::{self, File, printable};
+use crate::effect::{Builtin, Effect, Fill, Slot, SlotKind, argument};
+use crate::engine;
+use crate::source::dialect::main_tab;
+use crate::source::token::{Kind, Tokens, leading_word};
+use crate::source::{Options, access, disk, embedded};
+use copies::Copies;
 
-const LICENCE_NAMES: [&str; 3] = ["license", "licence", "copying"];
+/// The annotations that can name a file.
+const NAMING: [&str; 6] = ["image", "video", "audio", "sky", "draw", "over"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,76 +44,117 @@ pub fn run(args: &Args) -> Result<()> {
     } else {
         disk::stem(&original)
     };
-    let path = args.output.join(format!("{name}.wgsl"));
+    let output = access::without_detours(&args.output);
+    let path = output.join(format!("{name}.wgsl"));
 
-    // Each file that it names goes into a folder of its own, so that two imports cannot collide.
-    let mut copies: Vec<(PathBuf, String)> = Vec::new();
-    let mut copy = |from: &Path| {
-        let wanted = format!("{name}/{}", from.file_name().unwrap_or_default().to_string_lossy()).replace('"', "");
-        let wanted = Wgs::texture_named(from).map_or(wanted, |(_, index)| format!("{name}/texture{index}.png"));
-        if let Some((_, known)) = copies.iter().find(|(other, _)| other == from) {
-            return known.clone();
-        }
-        let is_taken = copies.iter().any(|(_, other)| *other == wanted);
-        let own = if is_taken { wanted.replacen('/', &format!("/{}-", copies.len()), 1) } else { wanted };
-        copies.push_mut((from.to_owned(), own)).1.clone()
-    };
-    let mut text = engine::joined(&effect);
-    for slot in effect.slots.values() {
-        let (Some(file), annotation) = (slot.default.as_ref().and_then(|origin| origin.path()), slot.place.text())
-        else {
-            continue;
-        };
-        let quoted = annotation
-            .split_inclusive(['"', '\''])
-            .next()
-            .and_then(|start| annotation.split(start.chars().last()?).nth(1));
-        if let Some(quoted) =
-            quoted.filter(|_| (file.is_file() || Wgs::texture_named(file).is_some()) && !disk::has_ending(file, "wgsl"))
-        {
-            text = text.replace(annotation, &annotation.replacen(quoted, &copy(file), 1));
-        }
-    }
-    let licence = licence_near(folder).map(|file| format!(" Its licence is in {}.", copy(&file))).unwrap_or_default();
-    let origin = format!("Imported from {}.{licence}", original.file_name().unwrap_or_default().to_string_lossy());
-    let origin = printable(&origin).replace('\n', " ").replace('@', "(at)");
+    // The files that it names go into a folder of its own, so that two imports cannot collide.
+    let own_folder = copies::plain_name(&name);
+    let mut copies = Copies::default();
+    let text = rewrite(&effect, &effect, &format!("{own_folder}/"), &mut copies)?;
+    let licence = copies.add_licence(folder).map(|file| format!(" Its licence is in {own_folder}/{file}."));
+    let file_name = original.file_name().unwrap_or_default().to_string_lossy();
+    let origin = format!("Imported from {file_name}.{}", licence.unwrap_or_default());
+    let origin = printable(&origin).replace('@', "(at)");
 
-    // An import that was cut short is finished by the next.
-    copies.retain(|(from, to)| !is_copy(from, &args.output.join(to)));
-    for target in copies.iter().map(|(_, to)| args.output.join(to)).chain([path.clone()]) {
-        ensure!(!target.exists(), "`{}` exists already, so nothing was written", target.display());
-    }
-    for (from, to) in &copies {
-        let target = args.output.join(to);
-        disk::write_with(&target, |file| copy_into(from, file))
-            .map_err(|error| disk::failure("write", &target, &error))?;
-    }
+    ensure!(path.symlink_metadata().is_err(), "`{}` exists already, so nothing was written", path.display());
+    copies.write(&output, &own_folder)?;
     disk::write(&path, format!("// {origin}\n\n{}\n", text.trim()).as_bytes())?;
+    let code = effect.layers().into_iter().flat_map(|layer| layer.source.files()).map(|file| file.path.clone());
+    reading::name_outside_files(&effect, code.chain(copies.originals()));
     let quoted = shlex::try_quote(&path.to_string_lossy())?.into_owned();
     diagnostic::say(format_args!("wrote {}; open it with: shaderlive {quoted}", path.display()));
     Ok(())
 }
 
-fn copy_into(from: &Path, file: &mut dyn Write) -> io::Result<()> {
-    match Wgs::texture_named(from) {
-        Some(_) => {
-            let image = assets::decode_image(from).map_err(io::Error::other)?;
-            image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(io::Error::other)
+/// The text of one `layer` of `effect`, with the names of its files' copies. `prefix` leads from it to those.
+fn rewrite(effect: &Effect, layer: &Effect, prefix: &str, copies: &mut Copies) -> Result<String> {
+    let mut text = engine::joined(layer);
+    // The source says which file each name is relative to, and joining keeps the annotations in their order.
+    let in_source = file_arguments(&layer.source.text);
+    let in_text = file_arguments(&text);
+    ensure!(in_source.len() == in_text.len(), "an annotation that names a file stands among a variable's attributes");
+    let backdrop = layer.backdrop.as_deref().filter(|backdrop| !embedded::is_library(&backdrop.source.root.path));
+    let mut edits = Vec::new();
+    for (found, argument) in in_source.into_iter().zip(in_text) {
+        let place = layer.source.place(found.range);
+        let origin = SlotKind::Sky.origin(&found.name, place.file.path.parent().unwrap_or(Path::new("")));
+        let Some(path) = origin.path() else { continue };
+        let holds_it = |slot: &Slot| slot.default.as_ref().and_then(|default| default.path()) == Some(path);
+        let slots: Vec<_> =
+            effect.slots.iter().filter(|(_, slot)| slot.kind != SlotKind::Backdrop && holds_it(slot)).collect();
+        if let Some(backdrop) = backdrop.filter(|backdrop| backdrop.source.root.path == path) {
+            let code = rewrite(effect, backdrop, "", copies)?;
+            edits.push((argument.range, format!("\"{prefix}{}\"", copies.add_shader(path, code))));
+        } else if let Some((_, slot)) = slots.iter().find(|(name, slot)| is_used(effect, name, slot)) {
+            edits.extend(copies.add_media(slot)?.map(|copy| (argument.range, format!("\"{prefix}{copy}\""))));
+        } else if !slots.is_empty() {
+            let message = format!("nothing reads `{}`, so it is not copied", path.display());
+            diagnostic::say_all(&[place.warning(message)]);
+            edits.push(without_file(&text, argument));
         }
-        None => io::copy(&mut std::fs::File::open(from)?, file).map(drop),
+    }
+    for (range, new) in edits.into_iter().rev() {
+        text.replace_range(range, &new);
+    }
+    Ok(text)
+}
+
+/// An argument that may be the name of a file.
+struct FileArgument {
+    annotation: &'static str,
+    range: Range<usize>,
+    name: String,
+}
+
+fn file_arguments(text: &str) -> Vec<FileArgument> {
+    let file = File::new("", text);
+    let mut found = Vec::new();
+    for comment in Tokens::new(text).filter(|token| token.kind == Kind::Comment) {
+        let Range { mut start, end } = comment.range;
+        while let Some(at) = text[start..end].find('@') {
+            let word = leading_word(&text[start + at + 1..end]);
+            start = end - text[start + at + 1 + word.len()..end].trim_start().len();
+            if let Some(annotation) = NAMING.into_iter().find(|known| *known == word)
+                && text[start..end].starts_with('(')
+                && let Ok((arguments, after)) = argument::parse_bracketed(&file.place(start..end))
+            {
+                let positional = arguments.iter().filter(|argument| argument.key.is_none());
+                found.extend(positional.map(|argument| FileArgument {
+                    annotation,
+                    range: argument.place.range.clone(),
+                    name: argument.spelling().to_owned(),
+                }));
+                start = after;
+            }
+        }
+    }
+    found
+}
+
+/// Whether the slot's file has any part in the picture or the sound track.
+fn is_used(effect: &Effect, name: &str, slot: &Slot) -> bool {
+    let mut passes = effect.all_passes();
+    match slot.kind {
+        SlotKind::Mesh | SlotKind::Backdrop => true,
+        SlotKind::Sound if name == effect.sound_slot() => true,
+        SlotKind::Sky => passes
+            .flat_map(|(layer, pass)| layer.fields_read_by(pass))
+            .any(|field| matches!(field.fill, Fill::Builtin(Builtin::SkyHarmonic | Builtin::SkyColor))),
+        SlotKind::Sound | SlotKind::Texture { .. } => {
+            passes.any(|(layer, pass)| pass.usage.reads.iter().any(|read| layer.resources[read].id == name))
+        }
     }
 }
 
-fn is_copy(from: &Path, to: &Path) -> bool {
-    let mut wanted = Vec::new();
-    to.is_file() && copy_into(from, &mut wanted).is_ok() && std::fs::read(to).is_ok_and(|found| found == wanted)
-}
-
-/// The nearest licence file: beside the shader, or above it in its repository.
-fn licence_near(folder: &Path) -> Option<PathBuf> {
-    let depth = folder.ancestors().position(|above| above.join(".git").exists()).unwrap_or(0);
-    folder.ancestors().take(depth + 1).find_map(|above| {
-        let files = std::fs::read_dir(above).ok()?.flatten().map(|entry| entry.path());
-        files.filter(|file| LICENCE_NAMES.contains(&&*disk::stem(file).to_lowercase()) && file.is_file()).min()
-    })
+/// The edit that leaves an annotation valid without its file.
+fn without_file(text: &str, argument: FileArgument) -> (Range<usize>, String) {
+    let range = argument.range;
+    match argument.annotation {
+        "sky" => {
+            let rest = text[range.end..].trim_start_matches([',', ' ']);
+            (range.start..text.len() - rest.len(), String::new())
+        }
+        "audio" => (range, "silence".into()),
+        _ => (range, "black".into()),
+    }
 }

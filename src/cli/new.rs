@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::diagnostic::{self, Diagnostic, Place};
 use crate::params::Shelf;
-use crate::source::{disk, embedded};
+use crate::source::{access, disk, embedded};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +25,7 @@ pub fn run(args: &Args) -> Result<()> {
         "`{}` is a folder; give the effect a name, such as `glow`",
         args.name.display()
     );
-    let mut path = args.name.components().as_path().to_owned();
+    let mut path = access::without_detours(&args.name);
     if !disk::has_ending(&path, "wgsl") {
         path.as_mut_os_string().push(".wgsl");
     }
@@ -64,7 +64,9 @@ fn copy_example(example: &str, text: &str, path: &Path) -> Result<bool, Diagnost
     }
     let shelf = Shelf::of(path);
     for (name, text) in embedded::presets_of(example) {
-        create(&shelf.folder.join(format!("{name}.json")), text)?;
+        let preset = shelf.folder.join(format!("{name}.json"));
+        access::check_folders(&shelf.base, &preset)?;
+        create(&preset, text)?;
     }
     // Last, so that a copy that was cut short is finished by the next.
     create(path, text)

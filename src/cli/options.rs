@@ -18,7 +18,7 @@ const VALUES: &str = "Values";
 pub struct Start {
     /// Start from this preset of the effect, or from this file
     #[arg(long, value_name = "NAME|FILE", help_heading = VALUES)]
-    preset: Option<PathBuf>,
+    pub preset: Option<PathBuf>,
     /// Set a parameter, as in @default: --set tint=1,0.5,0. May be repeated
     #[arg(long, value_name = "NAME=VALUE", help_heading = VALUES)]
     set: Vec<Assignment>,

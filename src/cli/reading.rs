@@ -1,5 +1,6 @@
 //! Options that say how a file is read, and which values it gets.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,9 +9,9 @@ use anyhow::Result;
 use super::Reported;
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::{self, Effect, Report};
-use crate::params::{Assignment, Look, Tuning, Values};
+use crate::params::{Assignment, Look, Shelf, Tuning, Values};
 use crate::source::dialect::Dialect;
-use crate::source::{Options, Source, folder};
+use crate::source::{Options, Source, access, folder};
 
 const HEADING: &str = "Reading the shader";
 
@@ -34,11 +35,25 @@ pub fn analyse(path: &Path, options: &Options) -> Report {
     Effect::analyse(Source::open(&folder::shader_at(path), options), None, effect::portable_capabilities())
 }
 
+/// Tells which of the files that were `copied` lie outside the effect's folder, since the user may not expect those.
+pub fn name_outside_files(effect: &Effect, copied: impl Iterator<Item = PathBuf>) {
+    let outside: BTreeSet<PathBuf> =
+        copied.filter_map(|path| access::outside(&effect.source.root.path, &path)).collect();
+    for path in outside {
+        diagnostic::say(format_args!("note: copied `{}`, from outside the effect's folder", path.display()));
+    }
+}
+
+/// The file that a `--preset` means, if there is one.
+pub fn preset_file(effect: &Path, preset: Option<&Path>) -> Option<PathBuf> {
+    Shelf::of(effect).find(preset?).ok()
+}
+
 #[derive(clap::Args)]
 pub struct Chosen {
     /// Take the values of this preset of the effect, or of this file
     #[arg(long, value_name = "NAME|FILE")]
-    preset: Option<PathBuf>,
+    pub preset: Option<PathBuf>,
     /// Set a parameter, as in @default: --set tint=1,0.5,0. May be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<Assignment>,

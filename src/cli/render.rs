@@ -10,12 +10,12 @@ use anyhow::{Result, bail, ensure};
 use super::Reported;
 use super::interrupt::Interrupt;
 use super::options::{self, Start};
-use super::reading::values_of;
+use super::reading::{preset_file, values_of};
 use crate::diagnostic;
 use crate::effect::Effect;
 use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
 use crate::params::Mouse;
-use crate::source::{Options, Source, folder, number};
+use crate::source::{Options, Source, access, folder, number};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -111,13 +111,19 @@ fn mouse(text: &str) -> Result<Mouse, String> {
 
 pub fn run(mut args: Args) -> Result<()> {
     args.file = folder::shader_at(&args.file);
-    let settings = args.settings();
+    let mut settings = args.settings();
     if let Err(fault) = settings.check() {
         super::report(&fault);
         return Err(Reported::WrongCall.into());
     }
     if args.file.is_dir() {
         bail!("`{}` is a folder; name one effect in it", args.file.display());
+    }
+    settings.output.path = access::named_by_user(&settings.output.path)?;
+    let presets = [&args.start.preset, &args.to_preset].map(|preset| preset_file(&args.file, preset.as_deref()));
+    // The job checks the effect's files, but knows the presets only by their values.
+    if !settings.output.is_sequence() {
+        access::Inputs::new(presets.into_iter().flatten()).check(&settings.output.path)?;
     }
     if args.watch {
         return super::watch::run(&args.file, &args.start, &settings);

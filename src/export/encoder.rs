@@ -13,6 +13,7 @@ use super::frame::Frame;
 use super::movie::Movie;
 use super::output::{Format, Output};
 use super::picture;
+use crate::source::staged;
 
 /// For the frames that wait for a worker or are with one.
 const QUEUED_BYTES: usize = 1 << 30;
@@ -73,6 +74,7 @@ pub struct Encoder {
 impl Encoder {
     /// `frames` is how many there will be, at most.
     pub fn start(output: &Output, stream: Stream, frames: u64, cancelled: &Arc<AtomicBool>) -> Result<Self> {
+        staged::remove_abandoned(&output.path);
         let fitting = QUEUED_BYTES / output.layout(stream.size).bytes(stream.size);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let (workers, alpha) = (cores.min(fitting / 3).min(frames as usize).max(1), output.alpha);

@@ -134,6 +134,7 @@ impl Job {
         );
         let frames = settings.frames.clone().unwrap_or(if is_instant { first..first.saturating_add(1) } else { whole });
         rates.check(effect, frames.end.saturating_sub(1))?;
+        output.check_files(&frames, || script.files())?;
 
         let supersample = settings.supersample;
         Ok(Self {

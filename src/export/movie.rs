@@ -12,10 +12,10 @@ use anyhow::{Result, anyhow};
 use super::encoder::{Stream, Writer};
 use super::frame::{Frame, Layout};
 use super::output::{Format, Output};
-use super::staged::Staged;
 use super::watchdog::Watched;
 use crate::assets::{SAMPLE_RATE, ffmpeg};
 use crate::source::disk;
+use crate::source::staged::Staged;
 
 pub struct Movie {
     encoder: Watched,
@@ -39,7 +39,9 @@ fn failure(output: &Output, reason: &str) -> anyhow::Error {
 impl Movie {
     pub fn create(output: &Output, stream: Stream, cancelled: &Arc<AtomicBool>) -> Result<Self> {
         let create = || {
-            let stage = || Staged::new(&output.path).map_err(|error| disk::reason(&error));
+            // A performance cannot be played again, so what a kill leaves of its recording must not be cleared away.
+            let start = if stream.is_live { Staged::visible } else { Staged::new };
+            let stage = || start(&output.path).map_err(|error| disk::reason(&error));
             let (picture, sound) = (stage()?, stage()?);
             let mut command = encoding(output, stream);
             command.arg(ffmpeg::local(picture.path())).stdin(Stdio::piped());

@@ -1,10 +1,16 @@
 //! What to write. The file's name picks the format.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::frame::Layout;
+use crate::diagnostic::Diagnostic;
+use crate::source::access::{self, Inputs};
 use crate::source::disk;
+
+/// The folder beside the effect that the window suggests for exports.
+pub const EXPORTS: &str = "exports";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -77,6 +83,35 @@ impl Output {
         let numbered =
             |(before, after, digits): &_| self.path.with_file_name(format!("{before}{frame:0digits$}{after}"));
         self.numbering.as_ref().map_or_else(|| self.path.clone(), numbered)
+    }
+
+    /// Fails if writing `frames` would replace one of the `inputs`, or any other file that may not be replaced.
+    pub fn check_files(&self, frames: &Range<u64>, inputs: impl FnOnce() -> Vec<PathBuf>) -> Result<(), Diagnostic> {
+        let inputs = std::cell::LazyCell::new(|| Inputs::new(inputs()));
+        for path in self.existing_files(frames) {
+            inputs.check(&path)?;
+            access::check_replaceable(&path).map_err(|error| disk::failure("write", &path, &error))?;
+        }
+        Ok(())
+    }
+
+    fn existing_files(&self, frames: &Range<u64>) -> Vec<PathBuf> {
+        let mut paths = match &self.numbering {
+            None => vec![self.path.clone()],
+            // A sequence may have far more frames than its folder has files. The disk may ignore case.
+            Some((before, after, _)) => {
+                let number_of = |entry: std::fs::DirEntry| {
+                    let name = entry.file_name().to_str()?.to_lowercase();
+                    name.strip_prefix(&before.to_lowercase())?.strip_suffix(&after.to_lowercase())?.parse().ok()
+                };
+                let entries = std::fs::read_dir(self.path.with_file_name(".")).into_iter().flatten().flatten();
+                let numbers = entries.filter_map(number_of).filter(|number| frames.contains(number));
+                numbers.map(|number| self.path_of(number)).collect()
+            }
+        };
+        paths.retain(|path| path.symlink_metadata().is_ok());
+        paths.sort();
+        paths
     }
 
     /// Why its options do not go with its format, if they do not.

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::assets;
 use crate::compile::{Plan, Program};
 use crate::effect::{Effect, Fill};
 use crate::gpu::Gpu;
@@ -45,6 +47,12 @@ impl Script {
             script.blend = Some(Blend { values, program, seconds: 0.0..0.0 });
         }
         Ok(script)
+    }
+
+    /// Every file that the pictures are made from.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let ends = std::iter::once(&self.values).chain(self.blend.as_ref().map(|blend| &blend.values));
+        ends.flat_map(|values| assets::files_of(&self.program.effect, values)).collect()
     }
 
     pub fn blends(&self) -> bool {

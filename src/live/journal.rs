@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
 use crate::params::state;
-use crate::source::{Document, Scribe, disk};
+use crate::source::{Document, Scribe, access, disk, staged};
 
 const VERSION: u64 = 1;
 /// Windows that may edit one file at once.
@@ -33,7 +33,10 @@ struct Slot {
 
 impl Slot {
     fn claim(path: &Path) -> io::Result<Self> {
-        let lock = File::create(disk::writable(&path.with_extension("lock"))?)?;
+        let lock_path = path.with_extension("lock");
+        access::writable(&lock_path)?;
+        staged::remove_abandoned(path);
+        let lock = File::create(lock_path)?;
         lock.try_lock()?;
         Ok(Self { path: path.into(), _lock: lock })
     }

@@ -9,7 +9,7 @@ use super::look::Values;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{DefaultSite, Effect, Parameter};
 use crate::source::token::{Kind, Tokens, line_length};
-use crate::source::{disk, embedded};
+use crate::source::{access, disk, embedded};
 
 pub fn changes(effect: &Effect, values: &Values) -> Result<Vec<FileChange>, Diagnostic> {
     let mut sites: IndexMap<_, (&DefaultSite, Vec<&Parameter>)> = IndexMap::new();
@@ -41,7 +41,11 @@ pub fn changes(effect: &Effect, values: &Values) -> Result<Vec<FileChange>, Diag
                 .error(message)
                 .note("save it as UTF-8, without errors, and try again"));
         }
-        Ok(FileChange::Content { path: file.path.clone(), to: Some(disk::encode_like(on_disk, &text)), from })
+        Ok(FileChange::Content {
+            path: access::named_by_user(&file.path)?,
+            to: Some(disk::encode_like(on_disk, &text)),
+            from,
+        })
     };
     texts.into_values().map(change).collect()
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Parameter};
-use crate::source::{disk, json, number};
+use crate::source::{access, disk, json, number};
 
 /// The format that this release writes, and the newest that it reads.
 pub const VERSION: u64 = 1;
@@ -48,7 +48,8 @@ pub struct Preset {
 
 impl Preset {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        Self::parse(&disk::read(path).map_err(|error| disk::failure("read", path, &error))?)
+        let file = disk::read(path).and_then(|file| access::check_preset(&file).map(|()| file));
+        Self::parse(&file.map_err(|error| disk::failure("read", path, &error))?)
     }
 
     /// Fails for a file that would lose anything by being written again.

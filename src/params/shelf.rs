@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::disk;
+use crate::source::{access, disk};
 
 /// Leaves room for an ending and a temporary name within the usual 255 bytes.
 const LONGEST_NAME: usize = 200;
@@ -11,6 +11,8 @@ const LONGEST_NAME: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Shelf {
     pub folder: PathBuf,
+    /// The folder that `presets` is in.
+    pub base: PathBuf,
 }
 
 impl Shelf {
@@ -22,7 +24,8 @@ impl Shelf {
             folders.find(|folder| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("shaders")));
         let top = shaders.or(effect.parent()).unwrap_or(&effect);
         let beside = shaders.and_then(Path::parent).unwrap_or(top);
-        Self { folder: beside.join("presets").join(effect.strip_prefix(top).unwrap_or(&effect).with_extension("")) }
+        let name = effect.strip_prefix(top).unwrap_or(&effect).with_extension("");
+        Self { folder: beside.join(access::PRESETS).join(name), base: beside.to_owned() }
     }
 
     /// The presets' files, by name.
@@ -43,7 +46,7 @@ impl Shelf {
     /// The file that `--preset` means: one of the shelf's by name, or any by its path.
     pub fn find(&self, name_or_file: &Path) -> Result<PathBuf, Diagnostic> {
         let name = name_or_file.to_string_lossy();
-        let file = || name_or_file.is_file().then(|| disk::in_real_folder(name_or_file));
+        let file = || name_or_file.canonicalize().ok().filter(|path| path.is_file());
         let with_ending = || self.list().into_iter().find(|path| path.file_name() == Some(name_or_file.as_os_str()));
         self.existing(&name).or_else(file).or_else(with_ending).ok_or_else(|| {
             let names: Vec<String> = self.list().iter().map(|path| disk::stem(path)).collect();

@@ -15,7 +15,7 @@ use super::preset::Preset;
 use super::shelf::Shelf;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{BACKDROP, Effect, Home, SlotKind};
-use crate::source::{Options, disk};
+use crate::source::{Options, access, disk};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -291,10 +291,15 @@ impl Tuning {
                 (Vec::new(), notice)
             }
             Edit::SavePreset(name) => {
+                access::check_folders(&self.shelf.base, &self.shelf.path_for(&name)?)?;
                 (vec![self.save(&name, &mut look)?], Some(format!("Saved the preset “{}”", name.trim())))
             }
-            Edit::RenamePreset(from, name) => (self.rename(from, &name, &mut look)?, None),
+            Edit::RenamePreset(from, name) => {
+                access::check_folders(&self.shelf.base, &from)?;
+                (self.rename(from, &name, &mut look)?, None)
+            }
             Edit::DeletePreset(path) => {
+                access::check_folders(&self.shelf.base, &path)?;
                 let notice = format!("Deleted “{}”. Undo brings it back.", disk::stem(&path));
                 // The picture stays as it is: the preset's values become tweaks.
                 if look.preset.take_if(|current| *current == path).is_some() {

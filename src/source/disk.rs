@@ -1,12 +1,12 @@
 //! Reading and writing users' files.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use atomic_write_file::AtomicWriteFile;
-
+pub use super::staged::write_with;
+use super::{access, staged};
 use crate::diagnostic::{Diagnostic, File, Place};
 
 /// The most that one effect, with its includes, or one preset may hold.
@@ -89,34 +89,18 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     }
 }
 
-/// The file that writing to `path` replaces, if it may be replaced. Its folder is made.
-pub fn writable(path: &Path) -> io::Result<PathBuf> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    match target.metadata() {
-        Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
-        Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-        _ => {}
-    }
-    if let Some(folder) = target.parent() {
-        std::fs::create_dir_all(folder)?;
-    }
-    Ok(target)
-}
-
-/// Replaces a file whole or not at all. A symbolic link stays one, and permissions are kept.
-pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut file = AtomicWriteFile::open(writable(path)?)?;
-    fill(&mut file)?;
-    file.commit()
-}
-
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    staged::remove_abandoned(path);
     write_with(path, |file| file.write_all(bytes)).map_err(|error| failure("write", path, &error))
 }
 
 /// Replaces a file only if it holds `from`, and returns whether it did. `None` is no file.
 pub fn exchange(path: &Path, from: Option<&[u8]>, to: Option<&[u8]>) -> io::Result<bool> {
-    let _turn = take_turn(&if to.is_some() { writable(path)? } else { path.to_owned() });
+    if to.is_some() {
+        access::writable(path)?;
+    }
+    staged::remove_abandoned(path);
+    let _turn = take_turn(path);
     if contents(path)?.as_deref() != from {
         return Ok(false);
     }

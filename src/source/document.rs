@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::access;
 use super::disk::{self, decode};
 use crate::diagnostic::{Diagnostic, Place};
 
@@ -187,7 +188,7 @@ impl Document {
     pub fn keep_both(&mut self) -> Result<PathBuf, Diagnostic> {
         let ending = self.path.extension().unwrap_or_default().to_string_lossy();
         let name = |number| self.path.with_file_name(format!("{}-mine-{number}.{ending}", disk::stem(&self.path)));
-        let path = (1..).map(name).find(|path| !path.exists()).unwrap_or_default();
+        let path = (1..).map(name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
         disk::write(&path, &disk::encode_like(&self.base.0, &self.text))?;
         self.take_rival();
         Ok(path)
@@ -207,7 +208,7 @@ impl Document {
         self.follow_disk();
         if !self.has_conflict() && self.lock.is_none() && (self.is_unsaved() || !self.path.exists()) {
             let (old, new) = (self.path.exists().then_some(&*self.base.0), disk::encode_like(&self.base.0, &self.text));
-            if disk::exchange(&self.path, old, Some(&new))
+            if disk::exchange(&access::named_by_user(&self.path)?, old, Some(&new))
                 .map_err(|error| disk::failure("write", &self.path, &error))?
             {
                 self.rebase(new);

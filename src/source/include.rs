@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::token::{Kind, Tokens, line_length};
-use super::{Source, disk, embedded};
+use super::{Source, access, disk, embedded};
 use crate::diagnostic::{Diagnostic, File, Place};
 
 pub(super) const MAX_DEPTH: usize = 64;
@@ -94,15 +94,14 @@ impl Expansion<'_> {
             file
         } else {
             let folder = target.file.path.parent().unwrap_or(Path::new(""));
-            let mut paths =
-                std::iter::once(folder).chain(self.source.options.include_dirs.iter().map(PathBuf::as_path));
-            let folder = paths.find(|folder| folder.join(name.replace('\\', "/")).exists()).unwrap_or(folder);
-            let path = folder.join(name.replace('\\', "/"));
+            let folders = std::iter::once(folder).chain(self.source.options.include_dirs.iter().map(PathBuf::as_path));
+            let candidates = folders.map(|folder| folder.join(name.replace('\\', "/")));
+            let found = first_found(candidates, &mut self.source.dependencies);
+            let path = found.unwrap_or_else(|| folder.join(name.replace('\\', "/")));
             if !self.seen.insert(identity(&path)) {
                 return Ok(None);
             }
-            self.source.dependencies.push(path.clone());
-            self.source.options.read(&path).map_err(|error| {
+            self.source.options.read(&path, access::check_shader).map_err(|error| {
                 target.clone().error(format!("cannot include `{}`: {}", path.display(), disk::reason(&error)))
             })?
         };
@@ -113,7 +112,32 @@ impl Expansion<'_> {
         if self.bytes > disk::MAX_BYTES {
             return Err(target.error("the effect and its includes are larger than the limit of 16 MiB"));
         }
+        check_comments_end(&file)?;
         Ok(Some(file))
+    }
+}
+
+/// The first of `candidates` that is a file. It and those before it become `dependencies`, since one that appears
+/// later would take its place.
+pub(super) fn first_found(
+    candidates: impl Iterator<Item = PathBuf>,
+    dependencies: &mut Vec<PathBuf>,
+) -> Option<PathBuf> {
+    candidates.inspect(|path| dependencies.push(path.clone())).find(|path| path.is_file())
+}
+
+/// Fails for WGSL that ends inside a block comment, which would swallow whatever is joined to it.
+pub(super) fn check_comments_end(file: &Arc<File>) -> Result<(), Diagnostic> {
+    if !file.text.contains("/*") {
+        return Ok(());
+    }
+    let followed = format!("{}\n;", file.text);
+    match Tokens::new(&followed).last() {
+        Some(last) if last.kind == Kind::Comment => {
+            let problem = file.place(last.range.start..last.range.start + 2).error("this comment is not closed");
+            Err(problem.note("a comment ends with its file: add `*/`"))
+        }
+        _ => Ok(()),
     }
 }
 

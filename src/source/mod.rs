@@ -1,5 +1,6 @@
 //! From a file and its includes to one text, with a map back to what the user wrote.
 
+pub mod access;
 pub mod dialect;
 pub mod disk;
 mod document;
@@ -11,6 +12,7 @@ mod limits;
 pub mod number;
 mod scribe;
 mod stack;
+pub mod staged;
 pub mod token;
 
 use std::ops::Range;
@@ -46,9 +48,11 @@ impl Default for Options {
 }
 
 impl Options {
-    fn read(&self, path: &Path) -> std::io::Result<Arc<File>> {
+    /// Reads a file, which must pass `check`, one of the rules in [`access`].
+    fn read(&self, path: &Path, check: fn(&File) -> std::io::Result<()>) -> std::io::Result<Arc<File>> {
         let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
-        unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))
+        let file = unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))?;
+        check(&file).map(|()| file)
     }
 }
 
@@ -81,7 +85,7 @@ impl Source {
     }
 
     pub fn open(path: &Path, options: &Options) -> Self {
-        match options.read(path) {
+        match options.read(path, access::check_effect) {
             Ok(file) => Self::of(file, options),
             Err(error) => {
                 let mut source = Self::join(File::new(path, ""));

@@ -46,7 +46,7 @@ impl Sheet {
     pub fn open(last: Option<Self>, view: &View) -> Option<Self> {
         let natural = view.desk.natural?;
         let kind = last.as_ref().and_then(|last| Output::new(&last.path).ok()).map_or(0, |output| kind_of(&output));
-        let path = renamed(&export::dated(view.path, "exports", "mp4"), kind).to_string_lossy().into_owned();
+        let path = renamed(&export::dated(view.path, export::EXPORTS, "mp4"), kind).to_string_lossy().into_owned();
         let fresh = Self {
             is_open: true,
             path,

@@ -9,6 +9,7 @@ mod media;
 mod readers;
 mod support;
 
+mod access;
 mod annotations;
 mod commands;
 mod dialects;

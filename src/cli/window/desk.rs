@@ -18,6 +18,7 @@ use crate::diagnostic;
 use crate::export::{self, Cancelled, Exporter, Job, Natural, Progress, Reader, Recorder, Script, Settings};
 use crate::gpu::Gpu;
 use crate::live::{Device, LONGEST_FADE, Player, Previews, Rig, Session, Signal};
+use crate::source::{access, staged};
 use crate::ui::{DeskCommand, DeskView};
 
 /// How often an export's progress is shown anew.
@@ -197,10 +198,18 @@ impl Desk {
                 let size = player.executor.picture().context("there is no picture yet")?.size();
                 let (path, fps) =
                     (export::dated(effect, "recordings", "mp4"), if self.gpu.driver.software { 30.0 } else { 60.0 });
+                check_beside(effect, &path)?;
                 self.recorder = Some(Recorder::start(self.gpu.clone(), &path, size, fps)?);
                 self.interrupt.defer(true);
             }
-            DeskCommand::Export(settings) => self.start_export(*settings, session)?,
+            DeskCommand::Export(mut settings) => {
+                // The sheet suggests a name in this folder, and the user may have typed any other.
+                if settings.output.path.starts_with(effect.with_file_name(export::EXPORTS)) {
+                    check_beside(effect, &settings.output.path)?;
+                }
+                settings.output.path = access::named_by_user(&settings.output.path)?;
+                self.start_export(*settings, session)?;
+            }
             DeskCommand::CancelExport => {
                 self.export.iter().for_each(|export| export.cancelled.store(true, Ordering::Relaxed))
             }
@@ -212,6 +221,8 @@ impl Desk {
         let image =
             Reader::new(self.gpu.clone()).read(player.executor.picture().context("there is no picture yet")?)?;
         let path = export::dated(effect, "screenshots", "png");
+        check_beside(effect, &path)?;
+        staged::remove_abandoned(&path);
         self.write(move || Ok(image.save_png(&path).map(|()| format!("Saved {}", path.display()))?))
     }
 
@@ -259,6 +270,11 @@ impl Desk {
         self.writing += 1;
         Ok(())
     }
+}
+
+/// Checks a path that we chose, in a folder beside the effect.
+fn check_beside(effect: &Path, path: &Path) -> Result<()> {
+    Ok(access::check_folders(effect.parent().unwrap_or(Path::new("")), path)?)
 }
 
 fn start_previews(gpu: &Gpu, rig: &Rig) -> Result<Previews> {

@@ -9,11 +9,12 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::params::history::{FileChange, contents};
 use crate::params::look::Look;
 use crate::params::preset::Preset;
-use crate::source::disk;
+use crate::source::{access, disk};
 
 impl Tuning {
     pub(super) fn save(&mut self, name: &str, look: &mut Look) -> Result<FileChange, Diagnostic> {
         let path = self.shelf.path_for(name)?;
+        access::check_replaceable(&path).map_err(|error| disk::failure("write", &path, &error))?;
         let from = contents(&path)?;
         let old = from.as_deref().map(|bytes| Preset::to_overwrite(&path, bytes)).transpose()?.unwrap_or_default();
         if from.is_some() && !self.presets.contains(&path) && self.current_preset() != Some(&path) {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::super::include::{MAX_DEPTH, target_of};
-use super::super::{Options, disk};
+use super::super::include::{MAX_DEPTH, check_comments_end, first_found, target_of};
+use super::super::{Options, access, disk};
 use super::output::comment_text;
 use crate::diagnostic::{Diagnostic, File, Place};
 
@@ -44,14 +44,27 @@ impl<'a> Files<'a> {
         if self.bytes > MAX_BYTES { Err(asker.clone().error(message())) } else { Ok(()) }
     }
 
-    /// `None` if there is no such file, which is then waited for. `asker` is where a failure is reported.
+    /// A shader, or `None` if there is no such file, which is then waited for. `asker` is where a failure is reported.
     pub fn open(&mut self, path: &Path, asker: &Place) -> Result<Option<Arc<File>>, Diagnostic> {
+        self.read(path, asker, access::check_shader)
+    }
+
+    pub fn open_sidecar(&mut self, path: &Path) -> Result<Option<Arc<File>>, Diagnostic> {
+        self.read(path, &self.start(), access::check_sidecar)
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        asker: &Place,
+        check: fn(&File) -> std::io::Result<()>,
+    ) -> Result<Option<Arc<File>>, Diagnostic> {
         self.dependencies.push(path.to_owned());
         let Ok(real) = path.canonicalize() else { return Ok(None) };
         let file = match self.opened.get(&real) {
             Some(known) => known.clone(),
             None if self.root.path.canonicalize().is_ok_and(|root| root == real) => self.root.clone(),
-            None => self.options.read(path).map_err(|error| {
+            None => self.options.read(path, check).map_err(|error| {
                 asker.clone().error(format!("cannot read `{}`: {}", path.display(), disk::reason(&error)))
             })?,
         };
@@ -73,10 +86,14 @@ impl<'a> Files<'a> {
         }
         let (own, absolute) = (folder_of(&asker.file), disk::in_real_folder(&asker.file.path));
         let above = absolute.ancestors().skip(1).flat_map(|folder| nearby.iter().map(|name| folder.join(name)));
+        let above = above.filter(|folder| folder.is_dir());
         let folders = std::iter::once(own.to_owned()).chain(self.options.include_dirs.iter().cloned()).chain(above);
-        let mut paths = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name.replace('\\', "/"))));
-        let path = paths.find(|path| path.is_file()).unwrap_or_else(|| own.join(&names[0]));
-        self.open(&path, asker)
+        let paths = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name.replace('\\', "/"))));
+        let path = first_found(paths, &mut self.dependencies).unwrap_or_else(|| own.join(&names[0]));
+        let file = self.open(&path, asker)?;
+        // GLSL is split into tokens file by file, so its comments cannot run on.
+        file.iter().filter(|_| disk::has_ending(&path, "wgsl")).try_for_each(check_comments_end)?;
+        Ok(file)
     }
 
     /// What an `#include` line names.

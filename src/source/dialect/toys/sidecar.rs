@@ -21,9 +21,9 @@ pub struct Sidecar {
 
 impl Sidecar {
     pub fn read(files: &mut Files) -> Result<Self, Diagnostic> {
-        let (path, start) = (files.root.path.clone(), files.start());
+        let path = files.root.path.clone();
         let names = ["json", "JSON"].map(|ending| [path.with_added_extension(ending), path.with_extension(ending)]);
-        let found = names.as_flattened().iter().find_map(|name| files.open(name, &start).transpose()).transpose()?;
+        let found = names.as_flattened().iter().find_map(|name| files.open_sidecar(name).transpose()).transpose()?;
         let Some(file) = found else { return Ok(Self::default()) };
         let json = json::value(&file)?;
         let body = json.get("body").unwrap_or(&json);

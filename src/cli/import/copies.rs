@@ -1,0 +1,156 @@
+//! The files that go with an imported effect. All are checked before any is written.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use indexmap::IndexMap;
+
+use crate::assets::{self, Request};
+use crate::diagnostic::{self, Diagnostic, Place};
+use crate::effect::Slot;
+use crate::source::dialect::Wgs;
+use crate::source::{access, disk, staged};
+
+enum Content {
+    File(PathBuf),
+    /// One of the textures in a .wgs file, which becomes a PNG.
+    Texture(PathBuf),
+    Shader(String),
+}
+
+impl Content {
+    fn write(&self, file: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::File(path) => io::copy(&mut std::fs::File::open(path)?, file).map(drop),
+            Self::Texture(path) => {
+                let image = assets::decode_image(path).map_err(io::Error::other)?;
+                image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(io::Error::other)
+            }
+            Self::Shader(code) => file.write_all(code.as_bytes()),
+        }
+    }
+
+    fn is_in(&self, path: &Path) -> bool {
+        let mut wanted = Vec::new();
+        path.is_file() && self.write(&mut wanted).is_ok() && std::fs::read(path).is_ok_and(|found| found == wanted)
+    }
+
+    fn original(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) | Self::Texture(path) => Some(path),
+            Self::Shader(_) => None,
+        }
+    }
+}
+
+/// Each is listed by its path from the import's own folder.
+#[derive(Default)]
+pub struct Copies(IndexMap<String, Content>);
+
+/// `name` without the characters that would end a quoted argument, or the comment around it, and without the dots
+/// that would hide it or lead out of its folder.
+pub fn plain_name(name: &str) -> String {
+    let plain = diagnostic::printable(name).replace(['"', '*', '\\', '\u{2028}', '\u{2029}'], "_");
+    plain.strip_prefix('.').map_or_else(|| plain.clone(), |rest| format!("_{rest}"))
+}
+
+fn file_name(path: &Path) -> String {
+    plain_name(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+impl Copies {
+    /// Returns the name that the copy gets. Names that differ only in case are one, as on most disks.
+    fn add(&mut self, wanted: String, content: Content) -> String {
+        let mut name = wanted;
+        while self.0.keys().any(|other| other.to_lowercase() == name.to_lowercase()) {
+            name = format!("{}-{name}", self.0.len());
+        }
+        self.0.insert(name.clone(), content);
+        name
+    }
+
+    pub fn add_shader(&mut self, original: &Path, code: String) -> String {
+        self.add(file_name(&original.with_extension("wgsl")), Content::Shader(code))
+    }
+
+    /// Adds the slot's file, which must load as what the slot takes. A missing file is only a warning.
+    pub fn add_media(&mut self, slot: &Slot) -> Result<Option<String>, Diagnostic> {
+        let Some((origin, path)) = slot.default.as_ref().and_then(|origin| Some((origin, origin.path()?))) else {
+            return Ok(None);
+        };
+        if let Some((name, _)) = self.0.iter().find(|(_, content)| content.original() == Some(path)) {
+            return Ok(Some(name.clone()));
+        }
+        if let Some((_, index)) = Wgs::texture_named(path) {
+            return Ok(Some(self.add(format!("texture{index}.png"), Content::Texture(path.into()))));
+        }
+        let refusal =
+            |file: &Path, reason: &str| slot.place.clone().error(format!("cannot copy `{}`: {reason}", file.display()));
+        if !path.exists() {
+            diagnostic::say_all(&[refusal(path, "there is no such file").into_warning()]);
+            return Ok(None);
+        }
+        access::check_copy(path).map_err(|error| refusal(path, &disk::reason(&error)))?;
+        Request::new(origin.clone(), slot.kind, false).load(|| ()).map_err(|reason| refusal(path, &reason))?;
+
+        let buffers = assets::buffers_of(path);
+        if buffers.is_empty() {
+            return Ok(Some(self.add(file_name(path), Content::File(path.into()))));
+        }
+        // A model names its buffers itself, so they keep their names, in a folder that no other file shares.
+        let folder = format!("model{}", self.0.len());
+        for name in buffers {
+            let buffer = path.with_file_name(&name);
+            access::check_buffer_copy(&buffer).map_err(|error| refusal(&buffer, &disk::reason(&error)))?;
+            if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+                return Err(refusal(&buffer, "it is not in its model's folder").note("export the model as .glb"));
+            }
+            self.0.insert(format!("{folder}/{}", name.display()), Content::File(buffer));
+        }
+        Ok(Some(self.add(format!("{folder}/{}", file_name(path)), Content::File(path.into()))))
+    }
+
+    /// Adds the nearest licence file: in `folder`, or above it in its repository.
+    pub fn add_licence(&mut self, folder: &Path) -> Option<String> {
+        let depth = folder.ancestors().position(|above| above.join(".git").exists()).unwrap_or(0);
+        for above in folder.ancestors().take(depth + 1) {
+            let files = std::fs::read_dir(above).into_iter().flatten().flatten().map(|entry| entry.path());
+            let mut licences: Vec<_> = files.filter(|file| access::has_licence_name(file) && file.is_file()).collect();
+            licences.sort();
+            for licence in licences {
+                let Err(error) = access::check_licence(&licence) else {
+                    return Some(self.add(file_name(&licence), Content::File(licence)));
+                };
+                let message = format!("`{}` is not copied: {}", licence.display(), disk::reason(&error));
+                diagnostic::say_all(&[Place::whole(&licence).warning(message)]);
+            }
+        }
+        None
+    }
+
+    pub fn originals(&self) -> impl Iterator<Item = PathBuf> {
+        self.0.values().filter_map(Content::original).map(Path::to_owned)
+    }
+
+    /// Writes them into `folder` below `output`, unless that would replace anything.
+    pub fn write(&self, output: &Path, folder: &str) -> Result<()> {
+        let mut missing = Vec::new();
+        for (name, content) in &self.0 {
+            let target = output.join(folder).join(name);
+            access::check_folders(output, &target)?;
+            // An import that was cut short is finished by the next.
+            if target.is_symlink() || !content.is_in(&target) {
+                let is_free = target.symlink_metadata().is_err();
+                ensure!(is_free, "`{}` exists already, so nothing was written", target.display());
+                missing.push((target, content));
+            }
+        }
+        for (target, content) in missing {
+            staged::remove_abandoned(&target);
+            disk::write_with(&target, |file| content.write(file))
+                .map_err(|error| disk::failure("write", &target, &error))?;
+        }
+        Ok(())
+    }
+}
