@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use egui::{Event, Key, Modifiers, pos2};
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::params::Edit;
+use shaderlive::internals::params::{Edit, Selection};
 use shaderlive::internals::ui::Command;
 
 use crate::common::{Window, median_of, milliseconds_since};
@@ -79,7 +79,9 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
         ("frame: undo", 5, &|_| Edit::Undo),
         ("frame: save a preset", 3, &|round| Edit::SavePreset(format!("saved{round}"))),
         ("frame: crossfade", 1, &|round| Edit::Recall(preset(round), Duration::from_secs(5))),
-        ("frame: write defaults", 1, &|round| if round == 0 { Edit::Randomise(9) } else { Edit::WriteDefaults }),
+        ("frame: write defaults", 1, &|round| {
+            if round == 0 { Edit::Randomise(9) } else { Edit::WriteDefaults(Selection::Parameters) }
+        }),
     ];
     for (name, runs, edit) in edits {
         let time = median_of(runs, |round| obey(window, Command::Edit(edit(round))))?;

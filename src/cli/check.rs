@@ -16,7 +16,7 @@ use crate::diagnostic::{self, Diagnostic, Format, Place};
 use crate::effect::{self, BACKDROP, Effect, Report};
 use crate::gpu::Driver;
 use crate::params::preset::Preset;
-use crate::params::{Limits, Look, Shelf, Values};
+use crate::params::{Limits, Look, Shelf, Values, orphaned_presets};
 use crate::source::{Options, Source, dialect, disk, folder};
 
 #[derive(clap::Args)]
@@ -32,15 +32,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (mut problems, mut files) = (Vec::new(), 0);
+    let mut problems = Vec::new();
+    let mut files = Vec::new();
     for given in &args.paths {
         let paths = if given.is_dir() { folder::effects_in(given, usize::MAX) } else { vec![folder::shader_at(given)] };
         if paths.is_empty() {
             problems.push(Place::whole(given).error("this folder holds no effect"));
         }
-        files += paths.len();
         problems.extend(paths.iter().flat_map(|path| check(path, &args.reading.options())));
+        files.extend(paths);
     }
+    let folders: Vec<&Path> = args.paths.iter().map(PathBuf::as_path).filter(|path| path.is_dir()).collect();
+    problems.extend(orphaned_presets(&files, &folders));
     // Effects that share an include would each report its problems.
     let mut seen = HashSet::new();
     problems.retain(|problem| seen.insert(problem.to_string()));
@@ -57,7 +60,7 @@ pub fn run(args: &Args) -> Result<()> {
         let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         diagnostic::say(format_args!(
             "checked {}: {}, {}",
-            count(files, "file"),
+            count(files.len(), "file"),
             count(errors, "error"),
             count(problems.len() - errors, "warning")
         ));
@@ -92,11 +95,11 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
 
 /// A file that it names and that does not load is an error at its name.
 fn check_preset(preset: &Preset, effect: &Arc<Effect>, loaded: &mut HashSet<Request>) -> Vec<Diagnostic> {
-    let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or(preset.place_of(BACKDROP)) {
-        Some(place) => place.clone().error(problem.message),
+    let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or_else(|| preset.place_of(BACKDROP)) {
+        Some(place) => place.error(problem.message),
         None => problem,
     };
-    let (look, source) = (Look::with_values(preset), &effect.source);
+    let (look, source) = (Look::with_values(preset, effect), &effect.source);
     let over = |backdrop| {
         Effect::analyse(
             Source::open(&source.root.path, &source.options),

@@ -119,9 +119,8 @@ impl<'a> Quoted<'a> {
                 // The last byte of each line end becomes LF, so that offsets stay valid.
                 let starts = file.line_starts();
                 let ends = starts[1..].iter().map(|next| next - 1).chain([file.text.len()]);
-                let lines: Vec<_> =
-                    starts.iter().zip(ends).map(|(&start, end)| printable(&file.text[start..end])).collect();
-                self.0.push((file, lines.join("\n")));
+                let lines = starts.iter().zip(ends).map(|(&start, end)| printable(&file.text[start..end]) + "\n");
+                self.0.push((file, lines.collect()));
                 self.0.len() - 1
             })
     }

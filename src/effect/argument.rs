@@ -8,7 +8,7 @@ const MAX_NESTING: usize = 8;
 #[derive(Clone, Debug)]
 pub enum Term {
     Number(f64),
-    /// `#rgb`, `#rrggbb` or `#rrggbbaa`: three or four components from 0 to 1.
+    /// `#rgb`, `#rrggbb` or `#rrggbbaa`: three or four components from 0 to 1, times any intensity.
     Color(Vec<f64>),
     /// In quotes.
     Text(String),
@@ -182,11 +182,28 @@ impl<'a> Reader<'a> {
         } else if word.is_empty() {
             return Err(self.unexpected("expected a value"));
         } else if word.starts_with('#') {
-            Term::Color(parse_color(word).ok_or_else(|| self.unexpected("a colour is `#rrggbb` or `#rrggbbaa`"))?)
+            return self.color(word);
         } else {
             parse_number(word).map_or_else(|| Term::Word(word.to_owned()), Term::Number)
         };
         self.at += word.len();
         Ok(term)
+    }
+
+    /// `#fff6c0`, or with an intensity, `#fff6c0 * 4`.
+    fn color(&mut self, hex: &str) -> Result<Term, Diagnostic> {
+        let mut color = parse_color(hex).ok_or_else(|| self.unexpected("a colour is `#rrggbb` or `#rrggbbaa`"))?;
+        self.at += hex.len();
+        if self.rest().trim_start().starts_with('*') {
+            self.take('*');
+            self.skip_spaces();
+            let rest = self.rest();
+            let digits = &rest[..rest.find(|c| !is_word(c) && c != '.').unwrap_or(rest.len())];
+            let intensity =
+                parse_number(digits).ok_or_else(|| self.unexpected("expected a number, as in `#fff6c0 * 4`"))?;
+            color[..3].iter_mut().for_each(|channel| *channel *= intensity);
+            self.at += digits.len();
+        }
+        Ok(Term::Color(color))
     }
 }

@@ -51,7 +51,7 @@ pub enum DefaultSite {
     After(Place),
     /// The value of a `key = value`.
     Argument(Place),
-    /// The end of an annotation that lacks this key.
+    /// An annotation that lacks this key.
     NewArgument(Place),
 }
 
@@ -167,19 +167,35 @@ impl Parameter {
 
     /// The value as `@default` spells it.
     pub fn to_arguments(&self, components: &[f64]) -> String {
-        let byte = |&component: &f64| {
-            let byte = (component * 255.0).round() as u8;
-            (self.shape.nearest(f64::from(byte) / 255.0) == component).then(|| format!("{byte:02x}"))
-        };
-        let hex = components.iter().map(byte).collect::<Option<String>>();
-        match (self.to_json(components), hex) {
-            (_, Some(hex)) if matches!(self.widget, Widget::Color { .. }) => format!("#{hex}"),
+        let is_color = matches!(self.widget, Widget::Color { .. });
+        match (self.to_json(components), is_color.then(|| self.to_hex(components)).flatten()) {
+            (_, Some(hex)) => hex,
             (Value::String(label), _) if label.chars().all(crate::source::token::is_word) => label,
             (Value::String(label), _) if label.contains('"') => format!("'{label}'"),
             (Value::String(label), _) => format!("\"{label}\""),
             (Value::Array(numbers), _) => numbers.iter().map(Value::to_string).collect::<Vec<_>>().join(", "),
             (single, _) => single.to_string(),
         }
+    }
+
+    /// A colour as `#rrggbb`, or if it is brighter than that, as `#rrggbb * 4`. `None` if neither is exact.
+    fn to_hex(&self, color: &[f64]) -> Option<String> {
+        let digits_at = |intensity: f64| {
+            let digits = |(&component, scale): (&f64, f64)| {
+                let byte = (component / scale * 255.0).round() as u8;
+                (self.shape.nearest(f64::from(byte) / 255.0 * scale) == component).then(|| format!("{byte:02x}"))
+            };
+            color.iter().zip([intensity, intensity, intensity, 1.0]).map(digits).collect::<Option<String>>()
+        };
+        if let Some(digits) = digits_at(1.0) {
+            return Some(format!("#{digits}"));
+        }
+        // The brightest channel may have been any byte. The intensity with the fewest decimals is the likeliest.
+        let brightest = Some(intensity(color)).filter(|&brightest| brightest > 1.0)?;
+        let mut intensities = [1.0, 1e1, 1e2, 1e3, 1e4].into_iter().flat_map(|steps| {
+            (1..=255).rev().map(move |byte| (brightest * 255.0 / f64::from(byte) * steps).round() / steps)
+        });
+        intensities.find_map(|intensity| Some(format!("#{} * {intensity}", digits_at(intensity)?)))
     }
 
     /// The numbers that the shader gets.

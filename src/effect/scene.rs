@@ -210,7 +210,6 @@ fn parameters(
             home: Home::Scene,
         };
         let Some((annotation, arguments, scope)) = given else { return Ok(parameter) };
-        let place = &annotation.place;
         if let Some(argument) = arguments.get(key) {
             let look_up = |argument: &Argument| scope.numbers(argument, &scope.prefix);
             parameter.default = parameter
@@ -218,9 +217,8 @@ fn parameters(
                 .ok_or_else(|| parameter.misfit(&argument.place))?;
             (parameter.default_is_written, parameter.default_site) =
                 (true, Some(DefaultSite::Argument(argument.place.clone())));
-        } else if !annotation.arguments()?.is_empty() {
-            parameter.default_site =
-                Some(DefaultSite::NewArgument(place.file.place(place.range.end - 1..place.range.end - 1)));
+        } else {
+            parameter.default_site = Some(DefaultSite::NewArgument(annotation.place.clone()));
         }
         Ok(parameter)
     };

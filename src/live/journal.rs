@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
-use crate::params::state;
+use crate::params::state::{self, Fingerprint};
 use crate::source::{Document, Scribe, access, disk, staged};
 
 const VERSION: u64 = 1;
@@ -18,8 +18,9 @@ const SLOTS: usize = 16;
 #[derive(Serialize, Deserialize)]
 struct Entry {
     version: u64,
-    /// For people who look into the folder.
     file: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<Fingerprint>,
     base: String,
     text: String,
 }
@@ -65,10 +66,14 @@ pub struct Journal {
     scribe: Scribe<Option<Entry>>,
     /// The revision that was last noted, and whether it was unsaved.
     noted: Option<(u64, bool)>,
+    /// The file's, when it was last there.
+    fingerprint: Option<Fingerprint>,
 }
 
+/// The paths that may hold the unsaved text of `file`. Text that it had before its folder moved is brought there first.
 fn slots(state_folder: &Path, file: &Path) -> impl Iterator<Item = PathBuf> {
     let (folder, name) = (state_folder.join("unsaved"), state::name_for(file));
+    state::follow_move(&folder, file);
     (0..SLOTS).map(move |slot| folder.join(format!("{name}-{slot}.json")))
 }
 
@@ -94,16 +99,18 @@ impl Journal {
         let scribe = Scribe::start(Duration::ZERO, wake, move |entry| {
             write(entry).map_err(|error| disk::failure("keep your unsaved text in", &folder, &error).into_warning())
         });
-        Self { scribe, noted: None }
+        Self { scribe, noted: None, fingerprint: Fingerprint::of(&document.path) }
     }
 
     pub fn note(&mut self, document: &Document) {
         let now = (document.revision(), document.is_unsaved());
         if self.noted.replace(now) != Some(now) {
+            self.fingerprint = Fingerprint::of(&document.path).or(self.fingerprint.take());
             let file = disk::in_real_folder(&document.path).to_string_lossy().into();
             self.scribe.note(now.1.then(|| Entry {
                 version: VERSION,
                 file,
+                fingerprint: self.fingerprint.clone(),
                 base: document.base().into(),
                 text: document.text().into(),
             }));

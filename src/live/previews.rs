@@ -129,7 +129,7 @@ impl Painter {
         preset: &Option<PathBuf>,
         easel: &mut Option<Easel>,
     ) -> Result<Option<Image>> {
-        let look = Look::of_preset(preset.as_deref())?;
+        let look = Look::of_preset(preset.as_deref(), &request.effect)?;
         let values = look.values(&request.effect);
         if self.drawn.get(preset).is_some_and(|(_, known)| *known == values) {
             return Ok(None);

@@ -92,12 +92,21 @@ impl History {
     /// Changes `files`, and remembers them with the look from before.
     pub fn record(&mut self, look: Look, mut files: Vec<FileChange>) -> Result<(), Diagnostic> {
         flip_all(&mut files).map_err(|(Refusal::Stale(problem) | Refusal::Failed(problem))| problem)?;
+        self.push(Step { look, files });
+        Ok(())
+    }
+
+    /// Remembers the look from before a change that touches no file.
+    pub fn remember(&mut self, look: Look) {
+        self.push(Step { look, files: Vec::new() });
+    }
+
+    fn push(&mut self, step: Step) {
         self.redo.clear();
-        self.undo.push_back(Step { look, files });
+        self.undo.push_back(step);
         if self.undo.len() > MAX_STEPS {
             self.undo.pop_front();
         }
-        Ok(())
     }
 
     pub fn undo(&mut self, look: &mut Look) -> Result<(), Diagnostic> {
@@ -124,6 +133,7 @@ fn travel(from: &mut VecDeque<Step>, to: &mut VecDeque<Step>, look: &mut Look) -
     // The defaults on record must match the source, or the next reload would take them for edits.
     if !step.files.iter().any(FileChange::is_of_source) {
         step.look.defaults = look.defaults.clone();
+        step.look.set_aside = look.set_aside.clone();
     }
     std::mem::swap(look, &mut step.look);
     to.push_back(step);

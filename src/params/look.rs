@@ -9,7 +9,9 @@ use serde_json::{Map, Value};
 
 use super::midi::Learnt;
 use super::preset::Preset;
+use super::reconcile::convert;
 use super::shared::Shared;
+use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Fill, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
 use crate::source::disk;
@@ -87,6 +89,9 @@ pub struct Look {
     pub(super) tweaks: Shared<Map<String, Value>>,
     /// The last default written in the source for each name, or null: an edit to one applies it.
     pub(super) defaults: Shared<Map<String, Value>>,
+    /// By name, and then by an earlier default: the tweak that went with it, or null if the preset's value did.
+    #[serde(default, skip_serializing_if = "is_empty")]
+    pub(super) set_aside: Shared<Map<String, Value>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) learnt: Vec<Learnt>,
     /// Waiting for an effect that says what they mean.
@@ -100,35 +105,29 @@ pub struct Look {
     pub(super) fixed: bool,
 }
 
+fn is_empty(map: &Shared<Map<String, Value>>) -> bool {
+    map.is_empty()
+}
+
 impl Look {
     /// With nothing but a preset's values, or for `None`, the defaults.
-    pub fn of_preset(path: Option<&Path>) -> Result<Self, Diagnostic> {
+    pub fn of_preset(path: Option<&Path>, effect: &Effect) -> Result<Self, Diagnostic> {
         let preset = path.map(Preset::read).transpose()?.unwrap_or_default();
-        Ok(Self { preset: path.map(Path::to_owned), ..Self::with_values(&preset) })
+        Ok(Self { preset: path.map(Path::to_owned), ..Self::with_values(&preset, effect) })
     }
 
-    pub fn with_values(preset: &Preset) -> Self {
-        Self { preset_values: preset.values().into(), ..Self::default() }
+    pub fn with_values(preset: &Preset, effect: &Effect) -> Self {
+        Self { preset_values: preset.values(Some(effect)).into(), ..Self::default() }
     }
 
     /// Takes in a new version of the effect. Returns the assignments that do not fit it.
     pub fn adopt(&mut self, effect: &Effect) -> Vec<Diagnostic> {
-        let parameters = effect.parameters.iter().map(|(name, parameter)| {
-            (name, parameter.default_is_written.then(|| parameter.to_json(&parameter.default)))
-        });
-        let slots =
-            effect.slots.iter().map(|(name, slot)| (name, slot.default.as_ref().map(|origin| origin.label().into())));
-        let fixed = self.fixed;
-        for (name, written) in parameters.chain(slots).filter(|_| !fixed) {
-            match written {
-                Some(written)
-                    if self.defaults.insert(name.clone(), written.clone()).is_some_and(|old| old != written) =>
-                {
-                    self.reset(name)
-                }
-                _ => _ = self.defaults.entry(name).or_insert(Value::Null),
-            }
-        }
+        self.follow_defaults(effect);
+        self.assign(effect)
+    }
+
+    /// Applies the assignments, and returns those that do not fit.
+    pub(super) fn assign(&mut self, effect: &Effect) -> Vec<Diagnostic> {
         let assignments = if self.fixed { self.assignments.clone() } else { std::mem::take(&mut self.assignments) };
         let apply =
             |assignment: &Assignment| assignment.resolve(effect).map(|(name, value)| self.give(name, value)).err();
@@ -153,7 +152,26 @@ impl Look {
                 None => look.tweaks.shift_remove(name),
             };
         }
+        for (name, (value, replaced)) in &self.given {
+            let Some(Value::Object(by_default)) = look.set_aside.get_mut(name) else { continue };
+            for tweak in by_default.values_mut().filter(|tweak| *tweak == value) {
+                *tweak = replaced.clone().unwrap_or_default();
+            }
+        }
         look
+    }
+
+    /// Whether it holds anything of the user's that should outlive the window.
+    pub(super) fn is_worth_keeping(&self) -> bool {
+        !self.tweaks.is_empty() || self.preset.is_some() || self.has_learnt() || !self.set_aside.is_empty()
+    }
+
+    /// Follows the current preset, if it has moved with the project from one shelf's surroundings to another's.
+    pub(super) fn move_preset(&mut self, from: &Shelf, to: &Shelf) {
+        let moved = self.preset.as_ref().and_then(|preset| Some(to.base.join(preset.strip_prefix(&from.base).ok()?)));
+        if let Some(moved) = moved.filter(|moved| moved.exists()) {
+            self.preset = Some(moved);
+        }
     }
 
     /// This look, changed wherever `after` differs from `before`.
@@ -161,9 +179,11 @@ impl Look {
         if before.preset != after.preset || self.preset == after.preset {
             (self.preset, self.preset_values) = (after.preset.clone(), after.preset_values.clone());
         }
-        for (own, before, after) in
-            [(&mut self.tweaks, &before.tweaks, &after.tweaks), (&mut self.defaults, &before.defaults, &after.defaults)]
-        {
+        for (own, before, after) in [
+            (&mut self.tweaks, &before.tweaks, &after.tweaks),
+            (&mut self.defaults, &before.defaults, &after.defaults),
+            (&mut self.set_aside, &before.set_aside, &after.set_aside),
+        ] {
             own.retain(|name, _| after.contains_key(name) || !before.contains_key(name));
             let changed = after.iter().filter(|(name, value)| before.get(*name) != Some(value));
             own.extend(changed.map(|(name, value)| (name.clone(), value.clone())));
@@ -205,7 +225,8 @@ impl Look {
 
     /// Unless it is an override that follows others.
     pub(super) fn value_of(&self, parameter: &Parameter) -> Vec<f64> {
-        let set = self.candidates(&parameter.name).find_map(|value| parameter.read_json(value).ok());
+        let tweak = self.tweaks.get(&parameter.name).and_then(|tweak| convert(tweak, parameter));
+        let set = tweak.or_else(|| self.candidates(&parameter.name).find_map(|value| parameter.read_json(value).ok()));
         set.unwrap_or_else(|| parameter.default.clone())
     }
 

@@ -1,49 +1,43 @@
-//! The preset file format.
+//! The preset file format. A preset keeps its file's text and knows where each value is in it.
 
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use jsonc_parser::ast;
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Parameter};
-use crate::source::{access, disk, json, number};
+use crate::source::json::{self, Member};
+use crate::source::{access, disk, number};
 
 /// The format that this release writes, and the newest that it reads.
 pub const VERSION: u64 = 1;
+/// The largest value is a `mat4x4f` as a list of columns, which has 46 with its commas and brackets.
+const MOST_TOKENS: usize = 48;
+/// This many values are read whatever their names, so that they are at hand before there is an effect.
+const ALWAYS_READ: usize = 10_000;
+const MOST_MISFITS: usize = 50;
 
 #[derive(Debug)]
-struct Entry {
-    key: Place,
-    text: Place,
-    value: Value,
-    /// Those that stand above or beside it.
-    comments: Vec<Place>,
-}
-
-impl Entry {
-    /// As the user wrote it, since not every number survives being read.
-    fn spelled(&self) -> String {
-        format!("{}: {}", self.key.text(), self.text.text())
-    }
-
-    /// Less those that [`Self::spelled`] has.
-    fn outer_comments(&self) -> impl Iterator<Item = &Place> {
-        self.comments.iter().filter(|comment| !self.text.range.contains(&comment.range.start))
-    }
-}
-
-#[derive(Debug, Default)]
 pub struct Preset {
-    /// More than one for a key that is given again. The last counts.
-    values: IndexMap<String, Vec<Entry>>,
+    file: Arc<File>,
+    /// Where the object that holds the values starts.
+    start: usize,
+    /// In the file's order. A key may be given again, and the last counts.
+    entries: Vec<Member>,
+    /// For each entry, whether a later one has its key.
+    overruled: Vec<bool>,
     /// Top-level keys other than `version` and `values`.
-    extras: Vec<Entry>,
-    /// Those that belong to no value.
-    comments: Vec<Place>,
-    has_crlf: bool,
+    extras: Vec<Member>,
+}
+
+impl Default for Preset {
+    fn default() -> Self {
+        Self { file: File::new("", ""), start: 0, entries: Vec::new(), overruled: Vec::new(), extras: Vec::new() }
+    }
 }
 
 impl Preset {
@@ -64,71 +58,73 @@ impl Preset {
     }
 
     pub fn parse(file: &Arc<File>) -> Result<Self, Diagnostic> {
-        let parsed = json::parse(file)?;
+        json::validate(file)?;
         let shape = "a preset looks like {\"version\": 1, \"values\": {\"speed\": 2.5}}";
-        let Some(ast::Value::Object(root)) = parsed.value else {
+        let Some(start) = json::root_object(&file.text) else {
             return Err(file.place(0..1).error("a preset must be a JSON object").note(shape));
         };
-        let entry = |property: &ast::ObjectProp| Entry {
-            key: json::place(file, &property.name),
-            text: json::place(file, &property.value),
-            value: property.value.clone().into(),
-            comments: Vec::new(),
-        };
-        let called = |name| root.properties.iter().filter(move |property| property.name.as_str() == name).map(entry);
-        for Entry { text, value, .. } in called("version") {
+        let mut preset = Self { file: file.clone(), start, ..Self::default() };
+        let mut top: Vec<Member> = json::members(&file.text, start).collect();
+        let versions: Vec<Member> = top.extract_if(.., |member| preset.name(member) == "version").collect();
+        for version in &versions {
+            let place = file.place(version.value.clone());
+            let value = preset.value(version);
             if value.as_f64().is_some_and(|number| number > VERSION as f64) {
                 let message = format!("this preset has version {value}, but this shaderlive reads up to {VERSION}");
-                return Err(text.error(message).note("update shaderlive; the file is left as it is"));
+                return Err(place.error(message).note("update shaderlive; the file is left as it is"));
             } else if value.as_f64() != Some(VERSION as f64) {
-                let message = format!("`version` must be the number {VERSION}{}", number::advice(text.text()));
-                return Err(text.error(message).note(shape));
+                let message = format!("`version` must be the number {VERSION}{}", number::advice(place.text()));
+                return Err(place.error(message).note(shape));
             }
         }
-        let is_wrapped = root.get_object("values").is_some() || root.get("version").and(root.get("values")).is_some();
-        let mut preset = Self { has_crlf: file.text.contains("\r\n"), ..Self::default() };
-        let mut values = Vec::new();
-        for property in &root.properties {
-            match (property.name.as_str(), &property.value) {
-                ("version", _) => {}
-                _ if !is_wrapped => values.push(property),
-                ("values", ast::Value::Object(own)) => values.extend(&own.properties),
-                ("values", other) => {
-                    return Err(json::place(file, other).error("`values` must be an object").note(shape));
+        let is_object = |member: &Member| file.text[member.value.clone()].starts_with('{');
+        let wrapper = top.iter().find(|member| preset.name(member) == "values");
+        if let Some(wrapper) = wrapper.filter(|wrapper| is_object(wrapper) || !versions.is_empty()) {
+            preset.start = wrapper.value.start;
+            let wrappers: Vec<Member> = top.extract_if(.., |member| preset.name(member) == "values").collect();
+            for wrapper in wrappers {
+                if !is_object(&wrapper) {
+                    return Err(file.place(wrapper.value).error("`values` must be an object").note(shape));
                 }
-                _ => preset.extras.push(entry(property)),
+                preset.entries.extend(json::members(&file.text, wrapper.value.start));
             }
+            preset.extras = top;
+        } else {
+            preset.entries = top;
         }
-        let mut entries: Vec<Entry> = values.iter().copied().map(entry).collect();
-        let last_lines: Vec<usize> = entries.iter().map(|entry| file.line_at(entry.text.range.end)).collect();
-        let first_value = root.get_object("values").unwrap_or(&root).range.start;
-        let tokens = parsed.tokens.into_iter().flatten().map(|token| json::place(file, &token.range));
-        for comment in tokens.filter(|token| token.text().starts_with('/')) {
-            let start = comment.range.start;
-            let around = |entries: &[Entry]| {
-                let index = entries.partition_point(|entry| entry.text.range.end <= start);
-                entries.get(index).is_some_and(|entry| entry.text.range.start < start).then_some(index)
-            };
-            let owner = around(&entries).unwrap_or_else(|| last_lines.partition_point(|&line| line < comment.line()));
-            match entries.get_mut(owner).filter(|_| start > first_value) {
-                _ if around(&preset.extras).is_some() => {}
-                Some(entry) => entry.comments.push(comment),
-                None => preset.comments.push(comment),
-            }
-        }
-        for (property, entry) in values.into_iter().zip(entries) {
-            preset.values.entry(property.name.as_str().to_owned()).or_default().push(entry);
-        }
-        Ok(preset)
+        let mut later = HashSet::new();
+        let mut overruled: Vec<bool> =
+            preset.entries.iter().rev().map(|entry| !later.insert(preset.name(entry))).collect();
+        overruled.reverse();
+        drop(later);
+        Ok(Self { overruled, ..preset })
     }
 
-    pub fn values(&self) -> Map<String, Value> {
-        self.values.iter().filter_map(|(name, entries)| Some((name.clone(), entries.last()?.value.clone()))).collect()
+    fn name(&self, member: &Member) -> Cow<'_, str> {
+        json::unquoted(&self.file.text[member.key.clone()])
+    }
+
+    /// One that is too large for any parameter is given as an empty object, which fits none either.
+    fn value(&self, member: &Member) -> Value {
+        json::small_value(&self.file.text[member.value.clone()], MOST_TOKENS).unwrap_or_else(|| Map::new().into())
+    }
+
+    /// The values that `effect` can use, and as many others as any real preset has.
+    pub fn values(&self, effect: Option<&Effect>) -> Map<String, Value> {
+        let has = |effect: &Effect, name: &str| effect.parameters.contains_key(name) || effect.slots.contains_key(name);
+        let mut values = Map::new();
+        for (entry, _) in self.entries.iter().zip(&self.overruled).filter(|(_, is_overruled)| !**is_overruled) {
+            let name = self.name(entry);
+            if values.len() < ALWAYS_READ || name == BACKDROP || effect.is_some_and(|effect| has(effect, &name)) {
+                values.insert(name.into_owned(), self.value(entry));
+            }
+        }
+        values
     }
 
     /// Where the value of `name` is written.
-    pub fn place_of(&self, name: &str) -> Option<&Place> {
-        Some(&self.values.get(name)?.last()?.text)
+    pub fn place_of(&self, name: &str) -> Option<Place> {
+        self.entries.iter().rfind(|entry| self.name(entry) == name).map(|entry| self.file.place(entry.value.clone()))
     }
 
     /// A warning for each key that `effect` lacks or cannot take, or that a later one overrules.
@@ -138,52 +134,97 @@ impl Preset {
 
     /// Once the backdrop is swapped, here or by the user, the keys that the old one brought are no mistake.
     pub(super) fn misfits_over(&self, effect: &Effect, is_swapped: bool) -> Vec<Diagnostic> {
-        let is_swapped = is_swapped || self.values.contains_key(BACKDROP);
+        let is_swapped = is_swapped || self.place_of(BACKDROP).is_some();
         let is_left_over = |name: &str| {
             let of_backdrop = ["backdrop.", "camera.", "light.", "sky."].iter().any(|start| name.starts_with(start));
             is_swapped && of_backdrop && !effect.parameters.contains_key(name)
         };
-        let check = |name: &String, entry: &Entry, is_last: bool| {
-            if !is_last {
-                return Err(entry.key.clone().error(format!("`{name}` is given again further on")));
-            } else if effect.slots.contains_key(name) {
-                let misfit = || entry.text.clone().error(format!("`{name}` must be a file's name"));
-                return entry.value.as_str().map(drop).ok_or_else(misfit);
+        let check = |entry: &Member, is_overruled: bool| {
+            let name = self.name(entry);
+            let key = self.file.place(entry.key.clone());
+            let text = self.file.place(entry.value.clone());
+            if is_left_over(&name) {
+                return Ok(());
+            } else if is_overruled {
+                return Err(key.error(format!("`{name}` is given again further on")));
+            } else if effect.slots.contains_key(&*name) {
+                let misfit = || text.error(format!("`{name}` must be a file's name"));
+                return self.value(entry).as_str().map(drop).ok_or_else(misfit);
             }
-            let parameter = parameter_named(effect, name, &entry.key)?;
-            parameter.read_json(&entry.value).map(drop).map_err(|_| parameter.misfit(&entry.text))
+            let parameter = parameter_named(effect, &name, &key)?;
+            parameter.read_json(&self.value(entry)).map(drop).map_err(|_| parameter.misfit(&text))
         };
-        let misfits = self.values.iter().filter(|(name, _)| !is_left_over(name)).flat_map(|(name, entries)| {
-            (1..).zip(entries).filter_map(move |(count, entry)| check(name, entry, count == entries.len()).err())
-        });
-        misfits.take(50).map(|problem| problem.into_warning().labelled("ignored, and kept in the file")).collect()
+        let entries = self.entries.iter().zip(&self.overruled);
+        let misfits = entries.filter_map(|(entry, &is_overruled)| check(entry, is_overruled).err());
+        misfits
+            .take(MOST_MISFITS)
+            .map(|problem| problem.into_warning().labelled("ignored, and kept in the file"))
+            .collect()
+    }
+
+    /// The comments that belong to no value, and by an entry's index, those that stand above, beside or inside it.
+    fn comments(&self) -> (Vec<Range<usize>>, HashMap<usize, Vec<Range<usize>>>) {
+        let mut heading = Vec::new();
+        let mut by_entry: HashMap<usize, Vec<_>> = HashMap::new();
+        for comment in json::comments(&self.file.text) {
+            let around = |members: &[Member]| {
+                let index = members.partition_point(|member| member.value.end <= comment.start);
+                members.get(index).is_some_and(|member| member.value.start < comment.start).then_some(index)
+            };
+            if around(&self.extras).is_some() {
+                continue;
+            }
+            let line = self.file.line_at(comment.start);
+            let owner = around(&self.entries)
+                .unwrap_or_else(|| self.entries.partition_point(|entry| self.file.line_at(entry.value.end) < line));
+            if owner < self.entries.len() && comment.start > self.start {
+                by_entry.entry(owner).or_default().push(comment);
+            } else {
+                heading.push(comment);
+            }
+        }
+        (heading, by_entry)
     }
 
     /// The file's text with `values` in it, less those that are null. All else that it holds is kept.
     pub fn text_with(&self, values: &Map<String, Value>) -> String {
-        fn member<'a>(comments: impl Iterator<Item = &'a Place>, text: String) -> String {
-            comments.flat_map(|comment| ["\n    ", comment.text()]).chain(["\n    ", &text]).collect()
+        let text = |range: &Range<usize>| &self.file.text[range.clone()];
+        // A value is kept as the user wrote it, since not every number survives being read.
+        let spelled = |member: &Member| format!("{}: {}", text(&member.key), text(&member.value));
+        let (mut heading, by_entry) = self.comments();
+        let comments_of = |index: &usize| by_entry.get(index).into_iter().flatten();
+        let mut members = String::new();
+        // `index` is the entry that the member is or replaces, and `new` is its text if it replaces one.
+        let mut add = |index: Option<usize>, new: Option<String>| {
+            let kept = index.filter(|_| new.is_none()).map(|index| &self.entries[index]);
+            let is_outside = |comment: &&Range<usize>| kept.is_none_or(|entry| !entry.value.contains(&comment.start));
+            members += if members.is_empty() { "" } else { "," };
+            members.extend(index.iter().flat_map(comments_of).filter(is_outside).flat_map(|it| ["\n    ", text(it)]));
+            members.extend(["\n    ", &new.or(kept.map(spelled)).unwrap_or_default()]);
+        };
+
+        let mut replaced: HashMap<Cow<str>, Vec<usize>> = HashMap::new();
+        let mut others = Vec::new();
+        for (index, name) in self.entries.iter().map(|entry| self.name(entry)).enumerate() {
+            if values.contains_key(&*name) { replaced.entry(name).or_default().push(index) } else { others.push(index) }
         }
-        let kept = |entry: &Entry| member(entry.outer_comments(), entry.spelled());
-        let (mut heading, mut members): (Vec<&Place>, _) = (self.comments.iter().collect(), Vec::new());
         for (name, value) in values {
-            let (last, overruled) = self.values.get(name).and_then(|entries| entries.split_last()).unzip();
-            let (comments, overruled) = (last.into_iter().flat_map(|it| &it.comments), overruled.unwrap_or_default());
+            let mut indices = replaced.remove(name.as_str()).unwrap_or_default();
             if value.is_null() {
-                // Left in the file, an overruled one would count.
-                heading.extend(overruled.iter().flat_map(|entry| &entry.comments).chain(comments));
+                // The overruled entries go too, since one of them would count otherwise.
+                heading.extend(indices.iter().flat_map(comments_of).cloned());
             } else {
-                members.extend(overruled.iter().map(kept));
-                members.push(member(comments, format!("{}: {}", Value::from(&**name), inline(value))));
+                let last = indices.pop();
+                indices.into_iter().for_each(|index| add(Some(index), None));
+                add(last, Some(format!("{}: {}", Value::from(&**name), inline(value))));
             }
         }
-        let others = self.values.iter().filter(|(name, _)| !values.contains_key(*name));
-        members.extend(others.flat_map(|(_, entries)| entries).map(kept));
-        let heading: String = heading.iter().flat_map(|comment| [comment.text(), "\n"]).collect();
-        let extras: String = self.extras.iter().map(|entry| format!("  {},\n", entry.spelled())).collect();
-        let members = members.join(",");
-        let text = format!("{heading}{{\n  \"version\": {VERSION},\n{extras}  \"values\": {{{members}\n  }}\n}}\n");
-        if self.has_crlf { text.lines().flat_map(|line| [line, "\r\n"]).collect() } else { text }
+        others.into_iter().for_each(|index| add(Some(index), None));
+
+        let heading: String = heading.iter().flat_map(|comment| [text(comment), "\n"]).collect();
+        let extras: String = self.extras.iter().map(|member| format!("  {},\n", spelled(member))).collect();
+        let whole = format!("{heading}{{\n  \"version\": {VERSION},\n{extras}  \"values\": {{{members}\n  }}\n}}\n");
+        if self.file.text.contains("\r\n") { whole.lines().flat_map(|line| [line, "\r\n"]).collect() } else { whole }
     }
 }
 

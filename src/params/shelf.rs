@@ -20,12 +20,15 @@ impl Shelf {
     pub fn of(effect: &Path) -> Self {
         let effect = disk::in_real_folder(effect);
         let mut folders = effect.ancestors().skip(1);
-        let shaders =
-            folders.find(|folder| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("shaders")));
+        let shaders = folders.find(|folder| folder.file_name().is_some_and(Self::is_shaders));
         let top = shaders.or(effect.parent()).unwrap_or(&effect);
         let beside = shaders.and_then(Path::parent).unwrap_or(top);
         let name = effect.strip_prefix(top).unwrap_or(&effect).with_extension("");
         Self { folder: beside.join(access::PRESETS).join(name), base: beside.to_owned() }
+    }
+
+    pub(super) fn is_shaders(folder_name: &std::ffi::OsStr) -> bool {
+        folder_name.eq_ignore_ascii_case("shaders")
     }
 
     /// The presets' files, by name.

@@ -1,13 +1,17 @@
 //! Unsaved tweaks, kept for each effect in the user's state folder so that they outlive the window.
 
+mod moved;
+
 use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::look::Look;
+use super::shelf::Shelf;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{Scribe, disk};
+use crate::source::{Scribe, disk, staged};
+pub use moved::{Fingerprint, follow_move};
 
 const VERSION: u64 = 1;
 /// A drag changes the look every frame; the disk hears of it this often.
@@ -16,8 +20,9 @@ const WRITE_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Serialize, Deserialize)]
 struct Saved {
     version: u64,
-    /// For people who look into the folder.
     effect: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<Fingerprint>,
     #[serde(flatten)]
     look: Look,
 }
@@ -29,12 +34,29 @@ pub type StateFile = Scribe<Look>;
 pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static) -> (StateFile, Look) {
     let effect = disk::in_real_folder(effect);
     let path = state_folder.join(format!("{}.json", name_for(&effect)));
+    if !path.exists() {
+        follow_move(state_folder, &effect);
+    }
+    let shelf = Shelf::of(&effect);
+    // A window that was killed may have left temporary files wherever it saves.
+    for file in [&path, &effect, &shelf.folder.join("any.json")] {
+        staged::remove_abandoned(file);
+    }
     let found = read(&path);
-    let (is_unusable, look) = (found.is_err(), found.ok().flatten().map(|(_, look)| look).unwrap_or_default());
-    let mut written = look.clone();
+    let is_unusable = found.is_err();
+    let mut written = Look::default();
+    let mut look = Look::default();
+    if let Ok(Some((_, saved))) = found {
+        look = saved.look.clone();
+        look.move_preset(&Shelf::of(saved.effect.as_ref()), &shelf);
+        written = saved.look;
+    }
+    let mut fingerprint = Fingerprint::of(&effect);
     let state = Scribe::start(WRITE_INTERVAL, wake, move |look: &Look| {
         let look = look.lasting();
-        write(&path, &effect, &written, &look).map(|()| written = look)
+        // The last one is kept if the effect has gone, since its folder may have been renamed under the window.
+        fingerprint = Fingerprint::of(&effect).or(fingerprint.take());
+        write(&path, &effect, fingerprint.as_ref(), &written, &look).map(|()| written = look)
     });
     if is_unusable {
         state.note(look.clone());
@@ -45,11 +67,16 @@ pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static
 /// What stands for a file in the state folder.
 pub fn name_for(file: &Path) -> String {
     let hash = xxhash_rust::xxh3::xxh3_64(disk::in_real_folder(file).as_os_str().as_encoded_bytes());
-    format!("{}-{hash:016x}", disk::stem(file).chars().take(40).collect::<String>())
+    format!("{}{hash:016x}", prefix_for(file))
+}
+
+/// The part of that name which stays when the file moves.
+fn prefix_for(file: &Path) -> String {
+    disk::stem(file).chars().take(40).chain(['-']).collect()
 }
 
 /// The file's bytes and what they say, if there is one.
-fn read(path: &Path) -> Result<Option<(Vec<u8>, Look)>, Diagnostic> {
+fn read(path: &Path) -> Result<Option<(Vec<u8>, Saved)>, Diagnostic> {
     let unusable = |reason: String| {
         let problem = Place::whole(path).warning(format!("cannot restore your tweaks: {reason}"));
         problem.note(format!("no tweaks are kept for this effect until `{}` is moved away", path.display()))
@@ -64,20 +91,31 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, Look)>, Diagnostic> {
         return Err(unusable("a newer shaderlive wrote them".into()));
     }
     let saved: Saved = serde_json::from_value(json).map_err(|error| unusable(error.to_string()))?;
-    Ok(Some((bytes, saved.look)))
+    Ok(Some((bytes, saved)))
 }
 
 /// Makes the changes from `before` to `after` in the file.
-fn write(path: &Path, effect: &Path, before: &Look, after: &Look) -> Result<(), Diagnostic> {
+fn write(
+    path: &Path,
+    effect: &Path,
+    fingerprint: Option<&Fingerprint>,
+    before: &Look,
+    after: &Look,
+) -> Result<(), Diagnostic> {
     loop {
         let (old, found) = read(path)?.unzip();
         let look = match found {
-            Some(found) => found.with_changes(before, after),
+            Some(found) => found.look.with_changes(before, after),
             // An effect that was only looked at leaves no file behind.
-            None if after.tweaks.is_empty() && after.preset.is_none() && !after.has_learnt() => return Ok(()),
+            None if !after.is_worth_keeping() => return Ok(()),
             None => after.clone(),
         };
-        let saved = Saved { version: VERSION, effect: effect.to_string_lossy().into(), look };
+        let saved = Saved {
+            version: VERSION,
+            effect: effect.to_string_lossy().into(),
+            fingerprint: fingerprint.cloned(),
+            look,
+        };
         let new = serde_json::to_vec_pretty(&saved).map_err(std::io::Error::from);
         match new.and_then(|new| Ok(old.as_ref() == Some(&new) || disk::exchange(path, old.as_deref(), Some(&new))?)) {
             Ok(true) => return Ok(()),

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Map;
 
+use super::defaults::{self, Selection};
 use super::history::{FileChange, History, contents};
 use super::look::{Assignment, Look, Values, spell_file};
 use super::midi::Controller;
@@ -40,7 +41,8 @@ pub enum Edit {
     SavePreset(String),
     RenamePreset(PathBuf, String),
     DeletePreset(PathBuf),
-    WriteDefaults,
+    /// Writes values into the source, as their defaults.
+    WriteDefaults(Selection),
 }
 
 /// The look is at its end from the start; only the values that are shown lag behind.
@@ -55,6 +57,8 @@ struct Fade {
 
 #[derive(Debug)]
 pub struct Tuning {
+    /// The effect's file, as the user named it.
+    path: PathBuf,
     pub shelf: Shelf,
     /// How the effect's file is read.
     pub options: Options,
@@ -80,6 +84,7 @@ pub struct Tuning {
 impl Tuning {
     pub fn new(effect: &Path, look: Look) -> Self {
         let mut tuning = Self {
+            path: effect.to_owned(),
             shelf: Shelf::of(effect),
             options: Options::default(),
             effect: None,
@@ -126,7 +131,17 @@ impl Tuning {
 
     /// Moves to a new version of the effect.
     pub fn adopt(&mut self, effect: Arc<Effect>) {
-        self.assignment_problems = self.look.adopt(&effect);
+        if let Some(Ok(preset)) = &self.preset {
+            self.look.preset_values = preset.values(Some(&effect)).into();
+        }
+        let mut before = self.look.clone();
+        self.look.follow_defaults(&effect);
+        // An edited default that changes the picture is a step to undo.
+        if before.tweaks != self.look.tweaks && before.values(&effect) != self.look.values(&effect) {
+            before.assign(&effect);
+            self.history.remember(before);
+        }
+        self.assignment_problems = self.look.assign(&effect);
         (self.effect, self.blend_ends) = (Some(effect), None);
         self.check_preset();
     }
@@ -172,11 +187,9 @@ impl Tuning {
     }
 
     /// Whether writing the values into the source would change it.
-    pub fn has_defaults_to_write(&self) -> bool {
-        let mut parameters = self.effect.iter().flat_map(|effect| effect.parameters.values());
-        parameters.any(|parameter| {
-            self.values.of(parameter) != parameter.default && super::defaults::site_of(parameter).is_some()
-        })
+    pub fn has_defaults_to_write(&self, selection: Selection) -> bool {
+        let mut changed = self.effect.iter().flat_map(|effect| selection.changed(effect, &self.values));
+        changed.any(|parameter| defaults::site_of(parameter).is_some())
     }
 
     pub fn can_undo(&self) -> bool {
@@ -194,10 +207,14 @@ impl Tuning {
 
     /// Follows changes on disk. Tweaks stay, and so do the values of a preset that broke or vanished.
     pub fn reread_presets(&mut self) {
+        // A path from the current folder stays good when that folder is renamed, and the shelf's does not.
+        let shelf = Shelf::of(&self.path);
+        self.look.move_preset(&self.shelf, &shelf);
+        self.shelf = shelf;
         (self.presets, self.readings, self.blend_ends) = (self.shelf.list(), self.readings + 1, None);
         self.preset = self.current_preset().filter(|path| path.exists()).map(Preset::read);
         if let Some(Ok(preset)) = &self.preset {
-            self.look.preset_values = preset.values().into();
+            self.look.preset_values = preset.values(self.effect.as_deref()).into();
         }
         self.check_preset();
     }
@@ -244,7 +261,10 @@ impl Tuning {
             self.resolve();
         }
         let (files, notice) = match edit {
-            Edit::Set(name, components) => return self.set(&name, &components, in_gesture).map(|()| None),
+            Edit::Set(name, components) => {
+                self.set(&name, &components, in_gesture);
+                return Ok(None);
+            }
             Edit::EndGesture => return Ok(None),
             Edit::Undo | Edit::Redo => {
                 let travel = if edit == Edit::Undo { History::undo } else { History::redo };
@@ -267,7 +287,8 @@ impl Tuning {
                 (Vec::new(), None)
             }
             Edit::LoadPreset(path) => {
-                (look.preset_values, look.tweaks) = (Preset::read(&path)?.values().into(), Default::default());
+                look.preset_values = Preset::read(&path)?.values(self.effect.as_deref()).into();
+                look.tweaks = Default::default();
                 look.preset = Some(path);
                 (Vec::new(), None)
             }
@@ -308,15 +329,10 @@ impl Tuning {
                 }
                 (vec![FileChange::Content { from: contents(&path)?, path, to: None }], Some(notice))
             }
-            Edit::WriteDefaults => {
+            Edit::WriteDefaults(selection) => {
                 let Some(effect) = &self.effect else { return Ok(None) };
-                let files = super::defaults::changes(effect, &self.values)?;
-                let notice = if files.is_empty() {
-                    "The source has these values already"
-                } else {
-                    "Wrote the values into the source"
-                };
-                (files, Some(notice.into()))
+                let (files, notice) = defaults::changes(effect, &self.values, selection, self.look.backdrop())?;
+                (files, Some(notice))
             }
         };
         if look != self.look || !files.is_empty() {
@@ -327,12 +343,12 @@ impl Tuning {
         Ok(notice)
     }
 
-    fn set(&mut self, name: &str, components: &[f64], in_gesture: bool) -> Result<(), Diagnostic> {
+    fn set(&mut self, name: &str, components: &[f64], in_gesture: bool) {
         let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameters.get(name)) else {
-            return Ok(());
+            return;
         };
         if !in_gesture {
-            self.history.record(self.look.clone(), Vec::new())?;
+            self.history.remember(self.look.clone());
         }
         self.look.set(parameter, components);
         self.fade.iter_mut().for_each(|fade| fade.from.set(parameter, components.to_vec()));
@@ -343,14 +359,13 @@ impl Tuning {
             self.values.set(parameter, self.look.value_of(parameter));
             self.modified = self.values != self.untweaked;
         }
-        Ok(())
     }
 
     /// The nearer preset becomes the current one, and what differs from it, tweaks.
     fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
         let Some(effect) = self.effect.clone() else { return Ok(()) };
         let read = |end: usize| {
-            let look = Look::of_preset(presets[end].as_deref())?;
+            let look = Look::of_preset(presets[end].as_deref(), &effect)?;
             Ok::<_, Diagnostic>((look.clone(), look.values(&effect)))
         };
         let is_known = |ends: &[(Look, Values); 2]| in_gesture && ends.iter().map(|end| &end.0.preset).eq(presets);
@@ -360,7 +375,7 @@ impl Tuning {
         let (blend, (nearer, nearest)) =
             (ends[0].1.blend(&ends[1].1, share, &effect), &ends[usize::from(share >= 0.5)]);
         if !in_gesture {
-            self.history.record(self.look.clone(), Vec::new())?;
+            self.history.remember(self.look.clone());
         }
         let has_crossed = self.look.preset != nearer.preset;
         (self.look.preset, self.look.preset_values) = (nearer.preset.clone(), nearer.preset_values.clone());

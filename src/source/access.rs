@@ -136,7 +136,7 @@ fn has_code_ending(path: &Path) -> bool {
 
 /// An effect's own file may have any name, but a link must not pass another file off as one.
 pub fn check_effect(file: &File) -> io::Result<()> {
-    check_same_kind(&file.path, &real(&file.path)).or_else(|_| check_shader(file))
+    check_copy(&file.path).or_else(|_| check_shader(file))
 }
 
 /// An included file must be a shader, by its real name or else by its text.
@@ -224,7 +224,7 @@ pub fn check_buffer_copy(buffer: &Path) -> io::Result<()> {
     if has_any_ending(&real(buffer), &BUFFER_ENDINGS) { Ok(()) } else { Err(io::Error::other("it is not a .bin file")) }
 }
 
-/// A link must not pass another file off as an image, a clip, a sound or a mesh. The caller must also see that it loads.
+/// A link must not pass another file off as an image, a clip, a sound or a mesh.
 pub fn check_copy(path: &Path) -> io::Result<()> {
     check_same_kind(path, &real(path))
 }

@@ -1,11 +1,18 @@
 //! JSON as people edit it: with comments and trailing commas, but no other liberties.
+//!
+//! A syntax tree takes a hundred times the memory of its text, so a file that may be large is only checked, and then
+//! read as ranges of that text.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult};
+use jsonc_parser::errors::ParseError;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions};
+use serde_json::Value;
 
-use crate::diagnostic::{Diagnostic, File, Place};
+use crate::diagnostic::{Diagnostic, File};
 
 const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -20,22 +27,100 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// The syntax tree, with every token if any may be a comment.
-pub fn parse(file: &Arc<File>) -> Result<ParseResult<'_>, Diagnostic> {
-    let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: file.text.contains('/') };
-    jsonc_parser::parse_to_ast(&file.text, &collect, &SYNTAX).map_err(|error| {
-        let place = place(file, &error.range());
-        // A decimal comma ends the member, and leaves its fraction where a key is due.
-        let before = file.text[..place.range.start].trim_end_matches(|c: char| c == ',' || c.is_ascii_digit());
-        let advice = super::number::advice(file.place(before.len()..place.range.start + 1).text());
-        place.error(format!("not valid JSON: {}{advice}", error.kind()))
+fn explain(file: &Arc<File>, error: &ParseError) -> Diagnostic {
+    let place = file.place(error.range().start..error.range().end);
+    // A decimal comma ends the member, and leaves its fraction where a key is due.
+    let before = file.text[..place.range.start].trim_end_matches(|c: char| c == ',' || c.is_ascii_digit());
+    let advice = super::number::advice(file.place(before.len()..place.range.start + 1).text());
+    place.error(format!("not valid JSON: {}{advice}", error.kind()))
+}
+
+fn parse(text: &str) -> Result<Option<Value>, ParseError> {
+    Ok(jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &SYNTAX)?.value.map(Into::into))
+}
+
+pub fn value(file: &Arc<File>) -> Result<Value, Diagnostic> {
+    let parsed = parse(&file.text).map_err(|error| explain(file, &error))?;
+    parsed.ok_or_else(|| file.place(0..0).error("not valid JSON: the file is empty"))
+}
+
+/// Checks the syntax, and keeps nothing. The functions below are for text that has passed.
+pub fn validate(file: &Arc<File>) -> Result<(), Diagnostic> {
+    // The checker refuses a number that is too large for an `f64`. That is valid JSON, so it is shown a zero instead.
+    let mut text = Cow::from(&file.text);
+    for (token, range) in tokens(&file.text, 0) {
+        if let Token::Number(number) = token
+            && number.ends_with(|c: char| c.is_ascii_digit())
+            && number.parse().is_ok_and(f64::is_infinite)
+        {
+            text.to_mut().replace_range(range, &("0".to_owned() + &" ".repeat(number.len() - 1)));
+        }
+    }
+    let parsed = jsonc_parser::parse_to_serde_value::<serde::de::IgnoredAny>(&text, &SYNTAX);
+    parsed.map(drop).map_err(|error| explain(file, &error))
+}
+
+/// The value that `text` is, unless it has more than `most_tokens`.
+pub fn small_value(text: &str, most_tokens: usize) -> Option<Value> {
+    let is_small = tokens(text, 0).filter(|(token, _)| !is_comment(token)).nth(most_tokens).is_none();
+    if is_small { parse(text).ok()? } else { None }
+}
+
+/// The string that `quoted` spells.
+pub fn unquoted(quoted: &str) -> Cow<'_, str> {
+    match tokens(quoted, 0).next() {
+        Some((Token::String(text), _)) => text,
+        _ => quoted.into(),
+    }
+}
+
+fn tokens(text: &str, start: usize) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
+    let mut scanner = Scanner::new(&text[start..], &ScannerOptions::default());
+    std::iter::from_fn(move || {
+        Some((scanner.scan().ok()??, start + scanner.token_start()..start + scanner.token_end()))
     })
 }
 
-pub fn value(file: &Arc<File>) -> Result<serde_json::Value, Diagnostic> {
-    parse(file)?.value.map(Into::into).ok_or_else(|| file.place(0..0).error("not valid JSON: the file is empty"))
+fn is_comment(token: &Token) -> bool {
+    matches!(token, Token::CommentLine(_) | Token::CommentBlock(_))
 }
 
-pub fn place(file: &Arc<File>, node: &impl Ranged) -> Place {
-    file.place(node.start()..node.end())
+pub fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
+    tokens(text, 0).filter(|(token, _)| is_comment(token)).map(|(_, range)| range)
+}
+
+/// Where the outermost value starts, if that is an object.
+pub fn root_object(text: &str) -> Option<usize> {
+    let (first, range) = tokens(text, 0).find(|(token, _)| !is_comment(token))?;
+    (first == Token::OpenBrace).then_some(range.start)
+}
+
+/// Where a key, with its quotes, and its value are in the text.
+#[derive(Debug)]
+pub struct Member {
+    pub key: Range<usize>,
+    pub value: Range<usize>,
+}
+
+/// The members of the object whose `{` is at `start`.
+pub fn members(text: &str, start: usize) -> impl Iterator<Item = Member> {
+    let is_content = |token: &Token| !is_comment(token) && !matches!(token, Token::Comma | Token::Colon);
+    let mut content = tokens(text, start + 1).filter(move |(token, _)| is_content(token));
+    std::iter::from_fn(move || {
+        let (_, key) = content.next().filter(|(token, _)| *token != Token::CloseBrace)?;
+        let mut value_start = None;
+        let mut depth = 0;
+        loop {
+            let (token, range) = content.next()?;
+            let start = *value_start.get_or_insert(range.start);
+            match token {
+                Token::OpenBrace | Token::OpenBracket => depth += 1,
+                Token::CloseBrace | Token::CloseBracket => depth -= 1,
+                _ => {}
+            }
+            if depth == 0 {
+                return Some(Member { key, value: start..range.end });
+            }
+        }
+    })
 }

@@ -118,7 +118,10 @@ impl Interface {
         if shader_has_keys {
             keycode::forward(ui.ctx(), &mut commands);
         }
-        for action in keys::pressed(ui.ctx(), shader_has_keys) {
+        let (saves, actions): (Vec<_>, Vec<_>) = keys::pressed(ui.ctx(), shader_has_keys)
+            .into_iter()
+            .partition(|action| *action == keys::Action::SavePreset);
+        for action in actions {
             self.act(ui.ctx(), action, view, &mut commands);
         }
         if !self.panel_hidden {
@@ -162,6 +165,11 @@ impl Interface {
         number::complaint(ui.ctx()).into_iter().for_each(|complaint| self.toasts.fail(complaint));
         self.toasts.show(ui.ctx(), picture);
         self.help_open = self.help_open && keys::help_sheet(ui.ctx());
+        // A save comes last, so that it has what was typed in the same frame.
+        for action in saves {
+            self.act(ui.ctx(), action, view, &mut commands);
+            ui.request_repaint();
+        }
 
         self.in_gesture |=
             commands.iter().any(|command| matches!(command, Command::Edit(Edit::Set(..) | Edit::Blend(..))));

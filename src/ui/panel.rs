@@ -9,7 +9,7 @@ use super::presets::Presets;
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, controls, parameters};
 use crate::diagnostic::Place;
-use crate::params::Edit;
+use crate::params::{Edit, Selection};
 use crate::source::disk;
 
 #[derive(Default)]
@@ -50,13 +50,7 @@ impl Panel {
                 self.toolbar(ui, view, commands);
                 let footer = egui::Frame::new().inner_margin(Margin { top: 8, ..Margin::ZERO });
                 egui::Panel::bottom("footer").frame(footer).resizable(false).show(ui, |ui| {
-                    let changed = view.tuning.has_defaults_to_write();
-                    let button = egui::Button::new("Write values into the source as defaults")
-                        .min_size(egui::vec2(ui.available_width(), ROW + 2.0));
-                    let hint = "Sets each changed value's @default in the effect's file. Undo takes it back.";
-                    if ui.add_enabled(changed, button.truncate()).on_hover_text(hint).clicked() {
-                        commands.push(Command::Edit(Edit::WriteDefaults));
-                    }
+                    write_buttons(ui, view, commands);
                 });
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     self.parameters.show(ui, effect, view, &self.search, commands);
@@ -92,6 +86,21 @@ impl Panel {
             }
         });
     }
+}
+
+fn write_buttons(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    let mut button = |selection: Selection, label: &str, hint: &str| {
+        let button = egui::Button::new(label).min_size(egui::vec2(ui.available_width(), ROW + 2.0)).truncate();
+        if ui.add_enabled(view.tuning.has_defaults_to_write(selection), button).on_hover_text(hint).clicked() {
+            commands.push(Command::Edit(Edit::WriteDefaults(selection)));
+        }
+    };
+    if view.tuning.has_defaults_to_write(Selection::Camera) {
+        let hint = "Sets this view in the effect's @camera. Undo takes it back.";
+        button(Selection::Camera, "Write the camera into the source", hint);
+    }
+    let hint = "Sets each changed value's @default in the effect's file, but not the camera. Undo takes it back.";
+    button(Selection::Parameters, "Write values into the source as defaults", hint);
 }
 
 pub fn row_from_right<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {

@@ -132,7 +132,7 @@ fn preset(bytes: &[u8]) -> bool {
     };
     let saved = preset.text_with(&Default::default());
     let again = Preset::parse(&File::new("a.json", &*saved)).unwrap_or_else(|problem| panic!("{problem} in {saved}"));
-    assert_eq!(again.values(), preset.values(), "in {saved}");
+    assert_eq!(again.values(None), preset.values(None), "in {saved}");
     let misfits = preset.misfits(&EFFECT);
     show(&misfits) && misfits.is_empty()
 }

@@ -211,6 +211,12 @@ fn a_file_that_is_no_shader_is_neither_included_nor_quoted() {
             assert_refused(&folder, &format!("check fx/{name}"), "is not a shader");
         }
         assert_refused(&folder, "check fx/linked.wgsl", "is not a shader");
+        link(&folder, "fx/m.obj", "secret.json");
+        folder.write(
+            "fx/mesh.wgsl",
+            "#include <mesh>\n// @draw(\"m.obj\")\n@fragment fn f() -> @location(0) vec4f { return vec4f(1); }",
+        );
+        assert_refused(&folder, "check fx/mesh.wgsl", "another kind of file");
         folder.write("fx/sidecar.wgsl", TOY);
         assert_refused(&folder, "check fx/sidecar.wgsl", "not a sidecar");
         folder.write("fx/fine.wgsl", plain("uv, 0"));
@@ -267,6 +273,8 @@ fn an_import_copies_no_file_of_the_wrong_kind() {
     }
     model_with_buffer(&folder, "fx/", "taxes.pdf");
     assert_refused(&folder, "import fx/mesh.wgsl -o out", "not a .bin file");
+    model_with_buffer(&folder, "fx/", "../key");
+    assert_refused(&folder, "render fx/mesh.wgsl -o out.png", "not a .bin file");
 }
 
 #[test]

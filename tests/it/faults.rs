@@ -9,7 +9,7 @@ use shaderlive::internals::effect::Effect;
 use shaderlive::internals::live::Journal;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::state::{self, StateFile};
-use shaderlive::internals::params::{Edit, Look, Tuning};
+use shaderlive::internals::params::{Edit, Look, Selection, Tuning};
 use shaderlive::internals::source::Document;
 
 use crate::commands::{command, run};
@@ -64,7 +64,7 @@ fn values_at_restart(folder: &Folder) -> [f64; 3] {
 }
 
 fn saved_values(effect: &Effect, preset: &Path) -> [f64; 3] {
-    values_in(effect, &Look::of_preset(Some(preset)).unwrap())
+    values_in(effect, &Look::of_preset(Some(preset), effect).unwrap())
 }
 
 fn values_in(effect: &Effect, look: &Look) -> [f64; 3] {
@@ -90,7 +90,7 @@ fn save_until_killed(folder: &Path) {
         window.edit(Edit::SavePreset("look".into()));
         let other = window.tuning.presets().iter().find(|path| !path.ends_with("look.json")).unwrap().clone();
         window.edit(Edit::RenamePreset(other, ["moved", "MOVED"][round as usize % 2].into()));
-        window.edit(Edit::WriteDefaults);
+        window.edit(Edit::WriteDefaults(Selection::Parameters));
         window.tuning.adopt(load(&folder.join("a.wgsl")));
         document.overrule_rival();
         document.replace(0..document.text().len(), &long_text(round), false);
@@ -198,7 +198,7 @@ fn a_preset_that_the_window_has_not_seen_is_replaced_only_when_asked_twice() {
     assert!(window.tuning.apply(Edit::SavePreset("new".into())).unwrap_err().message.contains("just appeared"));
     assert_eq!(folder.read("presets/a/new.json"), r#"{"x": 5}"#);
     window.edit(Edit::SavePreset("new".into()));
-    assert_eq!(Preset::read(&folder.path("presets/a/new.json")).unwrap().values()["x"], 1);
+    assert_eq!(Preset::read(&folder.path("presets/a/new.json")).unwrap().values(None)["x"], 1);
 }
 
 #[test]

@@ -380,7 +380,7 @@ fn dragging_the_picture_orbits_the_camera_and_can_be_written_back() {
         position[0] > 1.0 && position[1] == 0.0 && (position[0].hypot(position[2]) - 4.0).abs() < 0.01,
         "{position:?}"
     );
-    click(&mut panel, Role::Button, "Write values into the source as defaults");
+    click(&mut panel, Role::Button, "Write the camera into the source");
     assert_eq!(
         crate::support::load(&panel.state().folder.path("a.wgsl")).parameters["camera.position"].default,
         position

@@ -1,6 +1,6 @@
 //! Values, presets, undo, saved state, and writing defaults back.
 
-use shaderlive::internals::params::{Edit, Shelf, Tuning, state};
+use shaderlive::internals::params::{Edit, Selection, Shelf, Tuning, state};
 use shaderlive::internals::source::disk;
 
 use crate::support::{Folder, effect, load, plain, shader, value};
@@ -279,7 +279,7 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
     changes.iter().for_each(|(name, components)| set(&mut tuning, name, components));
     let tuned = tuning.values().clone();
 
-    tuning.apply(Edit::WriteDefaults).unwrap();
+    tuning.apply(Edit::WriteDefaults(Selection::Parameters)).unwrap();
     let expected = text([
         "2.5",
         " @default(#ff3300)",
@@ -298,6 +298,6 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
     assert_eq!(tuning.values(), &tuned);
 
     folder.write("a.wgsl", plain("newer, text"));
-    assert!(tuning.apply(Edit::WriteDefaults).is_err());
+    assert!(tuning.apply(Edit::WriteDefaults(Selection::Parameters)).is_err());
     assert_eq!(folder.read("a.wgsl"), plain("newer, text"));
 }

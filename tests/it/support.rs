@@ -188,8 +188,13 @@ impl Live {
     }
 
     fn start(path: &Path, poll: bool) -> Self {
-        let ((wake, woken), mut tuning) = (mpsc::channel(), Tuning::new(path, Look::default()));
+        let mut tuning = Tuning::new(path, Look::default());
         tuning.options.poll = poll;
+        Self::with_tuning(path, tuning)
+    }
+
+    pub fn with_tuning(path: &Path, tuning: Tuning) -> Self {
+        let (wake, woken) = mpsc::channel();
         let session = Session::open(&gpu(), path, tuning, None, move || _ = wake.send(())).unwrap();
         Self { session, woken, saw_error: false, still: Still::new(gpu()) }
     }

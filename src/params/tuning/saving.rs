@@ -23,7 +23,7 @@ impl Tuning {
                 format!("a preset called `{}` has just appeared, so it was not overwritten", disk::stem(&path));
             return Err(Place::whole(&path).error(message).note("save again to replace it"));
         }
-        let old_values = old.values();
+        let old_values = old.values(self.effect.as_deref());
         if from.is_some() && self.current_preset() == Some(&path) {
             // Another window may have saved it since it was read.
             look.preset_values = old_values.clone().into();
@@ -44,7 +44,11 @@ impl Tuning {
                     values.insert(name.clone(), current.spelled_file(name).into());
                 }
             }
-            look.tweaks.retain(|name, _| !effect.parameters.contains_key(name) && !effect.slots.contains_key(name));
+            // A tweak of another type is not in the file as it stands, and the parameter may get that type back.
+            look.tweaks.retain(|name, tweak| match effect.parameters.get(name) {
+                Some(parameter) => !tweak.is_null() && parameter.read_json(tweak).is_err(),
+                None => !effect.slots.contains_key(name),
+            });
         }
         look.preset = Some(path.clone());
         let to = disk::encode_like(from.as_deref().unwrap_or_default(), &old.text_with(&values));

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::damaged;
 use crate::assets::MAX_FILE_BYTES;
-use crate::source::disk;
+use crate::source::{access, disk};
 
 /// These change how geometry is stored. Other extensions concern things that we do not read.
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -147,7 +147,9 @@ fn read_buffers(document: &gltf::Document, mut blob: Option<Vec<u8>>, path: &Pat
     let read = |buffer: gltf::Buffer| match buffer.source() {
         gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
             let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-            disk::read_up_to(&path.with_file_name(&*name), MAX_FILE_BYTES)
+            let file = path.with_file_name(&*name);
+            disk::read_up_to(&file, MAX_FILE_BYTES)
+                .and_then(|bytes| access::check_buffer(path, &file).map(|()| bytes))
                 .map_err(|error| format!("its buffer `{name}`: {}", disk::reason(&error)))
         }
         source => gltf::buffer::Data::from_source_and_blob(source, Some(Path::new("")), &mut blob)

@@ -1,0 +1,89 @@
+//! Finds the presets that were left behind when their effect was moved or renamed.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::shelf::Shelf;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::source::access::PRESETS;
+use crate::source::{dialect, disk, folder};
+
+/// How many folders above an effect are searched for the presets that it has left there.
+const FOLDERS_ABOVE: usize = 3;
+
+/// A warning for each folder of presets that has no effect, near `effects` or anywhere below `folders`.
+pub fn orphaned_presets(effects: &[PathBuf], folders: &[&Path]) -> Vec<Diagnostic> {
+    let shelves: Vec<Shelf> = effects.iter().map(|effect| Shelf::of(effect)).collect();
+    let mut bases: BTreeSet<PathBuf> = shelves.iter().map(|shelf| shelf.base.clone()).collect();
+    for top in folders {
+        let found = folder::files_in(top, usize::MAX, |path| path.ends_with(PRESETS));
+        bases.extend(found.iter().filter_map(|presets| Some(disk::in_real_folder(presets).parent()?.to_owned())));
+    }
+    let mut heirs = Vec::new();
+    for (effect, shelf) in effects.iter().zip(&shelves).filter(|(_, shelf)| shelf.list().is_empty()) {
+        let above = shelf.base.ancestors().skip(1).take(FOLDERS_ABOVE);
+        bases.extend(above.filter(|base| base.join(PRESETS).join(disk::stem(effect)).is_dir()).map(Path::to_owned));
+        heirs.push(effect.as_path());
+    }
+    let mut owners = Owners { searched: HashSet::new(), owned: shelves.iter().filter_map(real_folder).collect() };
+    let orphans = bases.iter().flat_map(|base| owners.orphans_in(base));
+    orphans.map(|shelf| warning(&shelf, &heirs)).collect()
+}
+
+/// A disk may ignore the case of a name, so folders are compared as it spells them.
+fn real_folder(shelf: &Shelf) -> Option<PathBuf> {
+    shelf.folder.canonicalize().ok()
+}
+
+struct Owners {
+    /// The folders whose effects have been looked at.
+    searched: HashSet<PathBuf>,
+    /// The folders that hold those effects' presets.
+    owned: HashSet<PathBuf>,
+}
+
+impl Owners {
+    fn orphans_in(&mut self, base: &Path) -> Vec<Shelf> {
+        let root = base.join(PRESETS);
+        let mut tops = folder::files_in(base, 1, |path| path.file_name().is_some_and(Shelf::is_shaders));
+        tops.push(base.to_owned());
+        let mut orphans = Vec::new();
+        let mut entries = walkdir::WalkDir::new(&root).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
+            let name = entry.path().strip_prefix(&root).unwrap_or(entry.path());
+            tops.iter().for_each(|top| self.search(top.join(name).with_file_name("")));
+            let shelf = Shelf { folder: entry.into_path(), base: base.to_owned() };
+            if real_folder(&shelf).is_some_and(|folder| self.owned.contains(&folder)) {
+                entries.skip_current_dir();
+            } else if !shelf.list().is_empty() {
+                orphans.push(shelf);
+            }
+        }
+        orphans
+    }
+
+    fn search(&mut self, place: PathBuf) {
+        // The name is enough for most, so that a half-typed effect keeps its presets.
+        let may_be_effect =
+            |path: &Path| dialect::has_shader_ending(path) || disk::has_ending(path, "txt") || folder::is_effect(path);
+        if self.searched.insert(place.clone()) {
+            let effects = folder::files_in(&place, 1, may_be_effect);
+            self.owned.extend(effects.iter().filter_map(|effect| real_folder(&Shelf::of(effect))));
+        }
+    }
+}
+
+/// `heirs` are the effects that have no presets.
+fn warning(shelf: &Shelf, heirs: &[&Path]) -> Diagnostic {
+    let names: Vec<String> = shelf.list().iter().map(|path| format!("`{}`", disk::stem(path))).collect();
+    let message = format!("the presets in `{}` belong to no effect: {}", shelf.folder.display(), names.join(", "));
+    let namesake = heirs.iter().find(|effect| effect.file_stem() == shelf.folder.file_name());
+    let advice = match (namesake, heirs) {
+        (Some(effect), _) | (None, [effect]) => {
+            format!("if they are for `{}`, move them to `{}`", effect.display(), Shelf::of(effect).folder.display())
+        }
+        _ => "if their effect was moved or renamed, move or rename this folder to match".into(),
+    };
+    Place::whole(&shelf.folder).warning(message).note(advice)
+}

@@ -1,0 +1,102 @@
+//! Keeps the user's values through edits to a parameter's default or type.
+//!
+//! An edited default is shown at once. The value that it displaces is set aside under the old default, and comes back
+//! with that, as it does after a switch to another branch and back.
+
+use serde_json::{Value, json};
+
+use super::look::Look;
+use crate::effect::{Effect, Parameter, Widget};
+
+/// For one name. Dragging a default in the editor goes through many.
+const MOST_SET_ASIDE: usize = 32;
+
+impl Look {
+    /// Applies each default that differs from the last one that was seen.
+    pub(super) fn follow_defaults(&mut self, effect: &Effect) {
+        if self.fixed {
+            return;
+        }
+        for (name, parameter) in &effect.parameters {
+            let written = parameter.default_is_written.then(|| parameter.to_json(&parameter.default));
+            let is_retyped = |old: &Value| convert(old, parameter).is_some_and(|old| old == parameter.default);
+            self.follow_default(name, written.unwrap_or_default(), is_retyped);
+        }
+        for (name, slot) in &effect.slots {
+            self.follow_default(name, slot.default.as_ref().map(|origin| origin.label()).into(), |_| false);
+        }
+    }
+
+    /// `new` is null if the source gives none. `is_retyped` tells whether an old default is the same one in another type.
+    fn follow_default(&mut self, name: &str, new: Value, is_retyped: impl Fn(&Value) -> bool) {
+        let old = match self.defaults.get(name) {
+            Some(old) if *old == new => return,
+            Some(old) => old.clone(),
+            None => {
+                self.defaults.insert(name.into(), new);
+                return;
+            }
+        };
+        let returning = self.take_back(name, &new);
+        if new.is_null() && returning.is_none() {
+            return;
+        }
+        self.put_aside(name, &old);
+        self.defaults.insert(name.into(), new);
+        match returning {
+            Some(Value::Null) => _ = self.tweaks.shift_remove(name),
+            Some(tweak) => _ = self.tweaks.insert(name.into(), tweak),
+            None if is_retyped(&old) => {}
+            None => self.reset(name),
+        }
+    }
+
+    fn put_aside(&mut self, name: &str, default: &Value) {
+        let tweak = match self.tweaks.get(name) {
+            Some(tweak) if !tweak.is_null() => tweak.clone(),
+            // The preset's value is not copied, since a switch of branches may be changing its file too.
+            None if self.preset.is_some() => Value::Null,
+            _ => return,
+        };
+        if let Some(by_default) = self.set_aside.entry(name).or_insert_with(|| json!({})).as_object_mut() {
+            by_default.insert(default.to_string(), tweak);
+            if let Some(oldest) = by_default.keys().next().filter(|_| by_default.len() > MOST_SET_ASIDE).cloned() {
+                by_default.shift_remove(&oldest);
+            }
+        }
+    }
+
+    fn take_back(&mut self, name: &str, default: &Value) -> Option<Value> {
+        let key = default.to_string();
+        self.set_aside.get(name)?.get(&key)?;
+        let by_default = self.set_aside.get_mut(name)?.as_object_mut()?;
+        let tweak = by_default.shift_remove(&key);
+        if by_default.is_empty() {
+            self.set_aside.shift_remove(name);
+        }
+        tweak
+    }
+}
+
+/// `value` as `parameter` can take it, although it may date from a time when the parameter had another type.
+/// One number fills a vector, a vector loses components or gains the default's, and a fraction is rounded for an integer.
+pub(super) fn convert(value: &Value, parameter: &Parameter) -> Option<Vec<f64>> {
+    if let Ok(components) = parameter.read_json(value) {
+        return Some(components);
+    }
+    let old = match value {
+        _ if parameter.shape.columns > 1 => return None,
+        Value::Array(items) => items.iter().map(Value::as_f64).collect::<Option<Vec<f64>>>()?,
+        single => {
+            let number = single.as_f64().or(single.as_bool().map(f64::from))?;
+            let is_color = matches!(parameter.widget, Widget::Color { .. });
+            vec![number; if is_color { 3 } else { parameter.shape.rows }]
+        }
+    };
+    let mut new = parameter.default.clone();
+    for (component, number) in new.iter_mut().zip(old) {
+        *component = parameter.shape.nearest(number);
+    }
+    let spelled = if let [single] = new[..] { json!(single) } else { json!(new) };
+    parameter.read_json(&spelled).ok()
+}
