@@ -1,5 +1,7 @@
 //! Each dialect's conventions, by the pixels that they give.
 
+mod bevy;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,7 +9,7 @@ use serde_json::json;
 use shaderlive::internals::effect::{Effect, Report};
 use shaderlive::internals::live::Step;
 use shaderlive::internals::params::Mouse;
-use shaderlive::internals::source::{Options, Source};
+use shaderlive::internals::source::{Document, Options, Source};
 
 use crate::commands::run;
 use crate::support::{
@@ -236,6 +238,26 @@ fn number_edits_are_patched_in_every_dialect() {
 }
 
 #[test]
+fn every_dialect_takes_any_line_end() {
+    let native = "// A level.\n#include <sdf>\nstruct Params {\n// @default(LEVEL)\nred: f32, // @range(0, 1)\n}\n\
+        @group(0) @binding(0) var<uniform> params: Params;\n@fragment fn f() -> @location(0) vec4f { return vec4f(params.red * LEVEL, 0, 0, 1); }";
+    for (name, text) in SAMPLES.into_iter().chain([("a.wgsl", native)]) {
+        let text = format!("/* A comment\n of two lines. */\n// Another.\n{text}\n");
+        let outcome = |ending: &str| {
+            let folder = sample_folder();
+            let write = |text: String| folder.write(name, text.replace('\n', ending));
+            let picture = draw(&load(&write(text.replace("LEVEL", "0.5"))), at([2, 2], 0.0));
+            write(text.replace("(LEVEL)", "(1)").replace("LEVEL", "undeclared"));
+            let (status, said, _) = run(&folder, &format!("check {name}"));
+            assert!(status == 1 && said.contains("undeclared"), "{said}");
+            (picture.pixels, said.lines().map(str::trim_end).collect::<Vec<_>>().join("\n"))
+        };
+        let expected = outcome("\n");
+        assert_eq!([outcome("\r"), outcome("\r\n")], [expected.clone(), expected]);
+    }
+}
+
+#[test]
 fn an_import_is_a_native_effect_that_draws_the_same() {
     let (json, textured) =
         (export(true), format!("#iChannel0 \"file://art/a.png\"\n{}", image("o = texture(iChannel0, p / 2.);")));
@@ -288,4 +310,10 @@ fn the_dialect_option_settles_a_doubt() {
         read_png(&folder.path("a.png")).pixel(0, 0)
     };
     assert_eq!([shown(""), shown("--dialect shadertoy")], [[51; 3], WHITE]);
+}
+
+#[test]
+fn the_editor_keeps_the_lines_of_a_file_that_ends_them_with_cr() {
+    let document = Document::open(&Folder::new().write("a.wgsl", "one\rtwo\r"));
+    assert_eq!((document.line_count(), document.line(1), document.line_end()), (3, 4..7, "\r"));
 }

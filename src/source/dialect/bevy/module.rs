@@ -1,0 +1,112 @@
+//! Reads one file of a Bevy shader: follows its directives, and finds the names and paths that its code uses.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::super::conditions::Conditions;
+use super::super::declarations::declarations;
+use super::super::files::whole;
+use super::super::lex::{self, Kind, Token};
+use super::super::output::Output;
+use super::import::{self, Import, Path};
+use crate::diagnostic::{Diagnostic, File, Place};
+
+const DEFINED: [&str; 4] = ["VERTEX_POSITIONS", "VERTEX_NORMALS", "VERTEX_UVS", "VERTEX_UVS_A"];
+
+pub struct Module {
+    /// This is the file's text without its directives.
+    pub code: Arc<File>,
+    pub imports: Vec<Import>,
+    /// This is what its `#define_import_path` says, if it has one.
+    pub own_path: Path,
+    pub declared: HashSet<Rc<str>>,
+    pub uses: Vec<Use>,
+}
+
+/// Holds a name or a path in the code, which may stand for an item of some module.
+pub struct Use {
+    pub path: Path,
+    pub place: Place,
+}
+
+impl Module {
+    pub fn read(file: &Arc<File>) -> Result<Self, Diagnostic> {
+        let mut output = Output::default();
+        let mut conditions = Conditions::default();
+        let mut imports = Vec::new();
+        let mut own_path = Path::new();
+        let mut tokens = lex::tokens(&whole(file)).peekable();
+        let mut copied = 0;
+        while let Some(token) = tokens.next() {
+            let (range, was_active) = (token.place.range.clone(), conditions.is_active());
+            let is_pointer = token.is("mouse_pos") && tokens.peek().is_some_and(|next| next.is(":"));
+            if !token.is("#") && !is_pointer {
+                continue;
+            } else if was_active {
+                output.copy(file.place(copied..range.start));
+            }
+            if is_pointer {
+                output.write(if was_active { "mouse_pos /* @bind(centered_mouse) */" } else { "" }, &token.place);
+                copied = range.end;
+                continue;
+            }
+            let (is_value, mut open) = (tokens.peek().is_some_and(|next| next.is("{")), 0);
+            let mut words: Vec<Token> = Vec::new();
+            while let Some(word) =
+                tokens.next_if(|next| open > 0 || next.breaks == 0 && (!is_value || words.is_empty()))
+            {
+                open += i32::from(word.is("{")) - i32::from(word.is("}"));
+                words.push(word);
+            }
+            copied = words.last().map_or(range.end, |last| last.place.range.end);
+            let line = file.place(range.start..copied);
+            words.retain(|word| word.kind != Kind::Comment);
+            // `#else ifdef` is one directive.
+            let name = match &words[..] {
+                [first, _, ..] if first.is("else") => "elif",
+                words => words.first().map_or("", |first| &first.text),
+            };
+            let holds = || Ok(words.last().is_some_and(|last| DEFINED.contains(&&*last.text)));
+            match name {
+                _ if conditions.follow(name, &line, holds)? || !was_active => {}
+                "{" if words.get(1).is_some_and(|value| value.is("MATERIAL_BIND_GROUP")) => output.write("3", &line),
+                "import" => imports.extend(import::parse(&words[1..], &line)?),
+                "define_import_path" => own_path = import::leading_path(&words[1..]).0,
+                _ => return Err(line.clone().error(format!("`{}` is not supported", line.text().trim()))),
+            }
+        }
+        conditions.finish()?;
+        output.copy(file.place(copied..file.text.len()));
+        Ok(Self { imports, own_path, ..Self::of_code(output.finish(&file.path)) })
+    }
+
+    /// `code` has no directives.
+    pub fn of_code(code: Arc<File>) -> Self {
+        let declared = declarations(&code.text).iter().map(|declaration| declaration.name.into()).collect();
+        Self { uses: uses(&code), code, imports: Vec::new(), own_path: Path::new(), declared }
+    }
+}
+
+/// Leaves out the names of members, attributes and built-in values, which no module can declare.
+fn uses(code: &Arc<File>) -> Vec<Use> {
+    let tokens: Vec<Token> = lex::tokens(&whole(code)).filter(|token| token.kind != Kind::Comment).collect();
+    let mut found = Vec::new();
+    let mut is_in_struct = false;
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        is_in_struct = token.is("struct") || is_in_struct && !token.is("}");
+        let (path, length) = import::leading_path(&tokens[at..]);
+        let end = at + length.max(1);
+        let is_free = match &tokens[..at] {
+            [.., last] if last.is(".") || last.is("@") => false,
+            [.., attribute, last] if last.is("(") && (attribute.is("builtin") || attribute.is("interpolate")) => false,
+            _ => !(is_in_struct && tokens.get(end).is_some_and(|next| next.is(":"))),
+        };
+        if is_free && !path.is_empty() {
+            found.push(Use { path, place: code.place(token.place.range.start..tokens[end - 1].place.range.end) });
+        }
+        at = end;
+    }
+    found
+}
