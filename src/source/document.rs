@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::access;
 use super::disk::{self, decode};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, line_ending, line_from, line_ranges};
 
 /// The text that undo may hold, beyond its newest step.
 const UNDO_BYTES: usize = 64 << 20;
@@ -67,7 +67,7 @@ impl Document {
     }
 
     fn changed(&mut self) {
-        self.line_starts = codespan_reporting::files::line_starts(&self.text).collect();
+        self.line_starts = line_ranges(&self.text).map(|line| line.start).collect();
         self.revision += 1;
     }
 
@@ -108,12 +108,11 @@ impl Document {
 
     /// Without its line end. Past the end it is the last.
     pub fn line(&self, line: usize) -> Range<usize> {
-        let start = self.line_starts[line.min(self.line_count() - 1)];
-        start..start + self.text[start..].lines().next().map_or(0, str::len)
+        line_from(&self.text, self.line_starts[line.min(self.line_count() - 1)])
     }
 
     pub fn line_end(&self) -> &'static str {
-        if self.text[self.line(0).end..].starts_with('\r') { "\r\n" } else { "\n" }
+        line_ending(&self.text[self.line(0).end..]).unwrap_or("\n")
     }
 
     /// With `joins`, one undo takes back both this and the change that it continues. Returns where the new text ends.

@@ -135,7 +135,7 @@ impl Caret {
                 let indent = &indent[..indent.len().min(self.head - line.start)];
                 self.insert(document, &format!("{}{indent}{deeper}", document.line_end()));
             }
-            Key::Tab if !shift && !text[selection].contains('\n') => self.insert(document, INDENT),
+            Key::Tab if !shift && !text[selection].contains(['\n', '\r']) => self.insert(document, INDENT),
             Key::Tab => self.prefix_lines(document, INDENT, Some(!shift)),
             Key::Slash if command => self.prefix_lines(document, "// ", None),
             Key::A if command => *self = Self::over(0..text.len()),
@@ -151,7 +151,7 @@ impl Caret {
         let selection = self.selection();
         let last = document.line_at(selection.end.saturating_sub(1).max(selection.start));
         let range = document.line(document.line_at(selection.start)).start..document.line(last).end;
-        let lines = || document.text()[range.clone()].split_inclusive('\n');
+        let lines = || document.text()[range.clone()].split_inclusive(['\n', '\r']);
         let adds = adds
             .unwrap_or_else(|| lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with(prefix)));
         let change = |line: &str| match line.split_at(line.len() - line.trim_start().len()) {
