@@ -11,6 +11,7 @@ struct Params {
     stretch: f32,   // Widens it, as an anamorphic lens does. @range(1, 3) @default(1)
     tint: vec3f,
     exposure: f32,  // @range(0.25, 4) @log @default(1.2)
+    transparent: u32, // @bind(transparent)
 }
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var scene_color: texture_2d<f32>;
@@ -29,9 +30,16 @@ fn blur(source: texture_2d<f32>, uv: vec2f) -> vec4f {
     return (corners + textureSample(source, bilinear, uv)) / 5.0;
 }
 
+// The backdrop's alpha counts only in an export that keeps alpha.
+fn backdrop(uv: vec2f) -> vec4f {
+    let seen = textureSample(scene_color, bilinear, uv);
+    return vec4f(seen.rgb, select(1.0, saturate(seen.a), params.transparent != 0u));
+}
+
 @fragment // @target(level1)
 fn bright(@location(0) uv: vec2f) -> @location(0) vec4f {
-    let color = textureSample(scene_color, bilinear, uv).rgb;
+    let seen = backdrop(uv);
+    let color = seen.rgb * seen.a;
     let brightest = max(max(color.r, color.g), max(color.b, 1e-4));
     return vec4f(color * max(brightest - params.threshold, 0.0) / brightest, 1.0);
 }
@@ -60,5 +68,10 @@ fn up2(@location(0) uv: vec2f) -> @location(0) vec4f { return blur(level3, uv) *
 @fragment
 fn compose(@location(0) uv: vec2f) -> @location(0) vec4f {
     let glow = textureSample(level2, bilinear, uv).rgb * params.intensity * params.tint / 3.0;
-    return vec4f(tone_map((textureSample(scene_color, bilinear, uv).rgb + glow) * params.exposure), 1.0);
+    let seen = backdrop(uv);
+    // Where the backdrop is transparent, the glow covers as much as it is bright.
+    let halo = tone_map(glow * params.exposure);
+    let alpha = mix(max(max(halo.r, halo.g), halo.b), 1.0, seen.a);
+    let color = mix(halo, tone_map((seen.rgb + glow) * params.exposure), seen.a);
+    return vec4f(color / max(alpha, 1e-4), alpha);
 }

@@ -102,12 +102,12 @@ fn rim(color: vec3f, k: f32) -> vec3f {
 fn window(@location(0) uv: vec2f) -> @location(0) vec4f {
     let drop = textureSample(drop_map, tiled, uv * vec2f(params.resolution.x / params.resolution.y, 1.0));
     let bend = 0.25 * (drop.b - 0.5) * (drop.rg - 0.5);
-    let seen = textureSample(scene_color, clamped, uv + vec2f(bend.x, -bend.y)).rgb;
-    let color = rim(seen, params.contrast * drop.b) * params.tint * textureSample(glass, clamped, uv).rgb;
+    let seen = textureSample(scene_color, clamped, uv + vec2f(bend.x, -bend.y));
+    let color = rim(seen.rgb, params.contrast * drop.b) * params.tint * textureSample(glass, clamped, uv).rgb;
 
     let slope = 2.0 * (drop.rg - 0.5);
     let normal = vec3f(slope, sqrt(saturate(1.0 - dot(slope, slope))));
     let glint = pow(saturate(dot(normal, normalize(vec3f(-0.4, 0.6, 0.7)))), exp2(2.0 + 7.0 * params.smoothness));
     let highlight = glint * smoothstep(0.1, 0.5, length(slope)) * params.smoothness * mix(vec3f(1.0), 4.0 * color, params.metallic);
-    return vec4f(select(color + highlight, drop.rgb, params.show_map != 0u), 1.0);
+    return vec4f(select(color + highlight, drop.rgb, params.show_map != 0u), seen.a);
 }

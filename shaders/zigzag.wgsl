@@ -35,9 +35,10 @@ fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
     let near_cover = saturate(0.5 - past_near);
     let far_cover = select(saturate(0.5 + past_far), 0.0, params.far_side == 1u);
 
-    let seen = textureSample(scene_color, bilinear, select(uv - pull, uv + pull, past_near + past_far < 0.0)).rgb;
-    let tinted = mix(seen, params.tint.rgb * (0.25 + dot(seen, vec3f(0.4, 0.6, 0.2))), params.tint.a);
-    let far = select(seen, tinted, params.far_side == 0u);
+    let seen = textureSample(scene_color, bilinear, select(uv - pull, uv + pull, past_near + past_far < 0.0));
+    let tinted = mix(seen.rgb, params.tint.rgb * (0.25 + dot(seen.rgb, vec3f(0.4, 0.6, 0.2))), params.tint.a);
+    let far = select(seen.rgb, tinted, params.far_side == 0u);
     let shadow = 1.0 - 0.45 * exp(-max(past_near, 0.0) / (0.012 * params.resolution.y));
-    return vec4f(seen * near_cover + far * far_cover + params.paper * shadow * (1.0 - near_cover - far_cover), 1.0);
+    let paper_cover = 1.0 - near_cover - far_cover;
+    return vec4f(seen.rgb * near_cover + far * far_cover + params.paper * shadow * paper_cover, mix(seen.a, 1.0, paper_cover));
 }

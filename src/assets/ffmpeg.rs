@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
 use std::thread::JoinHandle;
 
 use crate::source::disk;
@@ -45,10 +45,18 @@ fn start_failure(error: std::io::Error) -> String {
 
 /// What ffprobe says of the file and of the streams that `selector` picks. Null if it cannot read the file.
 pub(super) fn probe(path: &Path, selector: &str) -> Result<serde_json::Value, String> {
-    disk::check_size(path, u64::MAX).map_err(|error| disk::reason(&error))?;
-    let asked = ["-select_streams", selector, "-show_streams", "-show_format", "-of", "json"];
-    let output = reading("ffprobe", &asked, path).output().map_err(start_failure)?;
+    let output = run_ffprobe(path, &["-select_streams", selector, "-show_streams", "-show_format", "-of", "json"])?;
     Ok(serde_json::from_slice(&output.stdout).unwrap_or_default())
+}
+
+pub(super) fn run_ffprobe(path: &Path, options: &[&str]) -> Result<Output, String> {
+    disk::check_size(path, u64::MAX).map_err(|error| disk::reason(&error))?;
+    reading("ffprobe", options, path).output().map_err(start_failure)
+}
+
+pub(super) fn has_decoder(name: &str) -> bool {
+    let help = command("ffmpeg").args(["-h", &format!("decoder={name}")]).output();
+    help.is_ok_and(|help| help.stdout.starts_with(b"Decoder"))
 }
 
 /// One of ffprobe's numbers: `1.5`, `30000/1001` or `00:01:02.5`.

@@ -1,34 +1,52 @@
 //! Images, meshes, video and sound, decoded on whichever thread asks. Nothing here knows of a GPU.
 
+mod animation;
 mod beat;
 mod camera;
 mod clip;
+mod color;
 pub mod ffmpeg;
 mod files;
+mod frame_rate;
 mod image;
 mod mesh;
+mod mipmap;
 mod model;
+mod openexr;
+mod panorama;
 mod pattern;
+mod pixels;
+mod profile;
 mod reel;
 mod shape;
 mod sound;
 mod spectrum;
+mod stream;
+mod timing;
 mod track;
 mod video;
 
-pub use self::image::{Pixels, Texel, decode as decode_image};
+use std::path::Path;
+
+use ::image::DynamicImage;
+
+pub use self::image::wgs_texture;
 pub use camera::Camera;
 pub use clip::Clip;
 pub use ffmpeg::NO_FFMPEG;
 pub use files::{buffers_of, files_of};
 pub use mesh::{Mesh, Vertex};
+pub use pixels::{Pixels, Texel};
 pub use sound::{Input, Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
 pub use video::{Devices, Video};
 
+use self::animation::{Animation, Delays};
+use self::image::ImageFile;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind, Space};
+use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind};
 use crate::params::Values;
 use crate::params::sky::Harmonics;
+use crate::source::dialect::Wgs;
 use crate::source::disk::Stamp;
 
 /// For one image or model file.
@@ -38,7 +56,19 @@ pub enum Asset {
     Pixels(Pixels),
     Mesh(Mesh),
     Video(Video),
-    Sky(Harmonics),
+    /// With its warnings.
+    Sky(Harmonics, Vec<String>),
+}
+
+impl Asset {
+    /// What of the file could not be used. Each completes a sentence that starts with the file's name.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::Pixels(Pixels { warnings, .. }) | Self::Sky(_, warnings) => warnings,
+            Self::Video(video) => video.clip().map_or(&[], |clip| &clip.warnings),
+            Self::Mesh(_) => &[],
+        }
+    }
 }
 
 /// Equal for loads that give the same asset.
@@ -59,26 +89,50 @@ impl Request {
 
     /// A video calls `on_frame` when a frame that was asked for has arrived.
     pub fn load(&self, on_frame: impl Fn() + Send + 'static) -> Result<Asset, String> {
-        let picture = || match &self.origin {
-            Origin::Builtin(name, _) => Ok(pattern::generate(name)),
-            Origin::File(path) | Origin::Video(path) => image::decode(path),
-        };
         let load = || match (self.kind, &self.origin) {
-            (SlotKind::Texture { cube: false, .. }, Origin::Video(path)) => {
-                Video::open(path, on_frame).map(Asset::Video)
-            }
-            (SlotKind::Texture { cube: false, .. }, Origin::Builtin(CAMERA, _)) => Ok(Asset::Video(Video::camera())),
             (SlotKind::Sound, origin) => Sound::open(origin).map(|sound| Asset::Video(Video::of_sound(sound))),
-            (SlotKind::Texture { space, cube }, _) => Ok(Asset::Pixels(Pixels::new(picture()?, space, cube))),
             (SlotKind::Mesh, Origin::Builtin(name, divisions)) => Ok(Asset::Mesh(shape::generate(name, *divisions))),
             (SlotKind::Mesh, Origin::File(path) | Origin::Video(path)) => model::load(path, self.fit).map(Asset::Mesh),
-            (SlotKind::Sky | SlotKind::Backdrop, _) => Ok(Asset::Sky(image::harmonics(picture()?))),
+            (_, Origin::Builtin(CAMERA, _)) if self.can_move() => Ok(Asset::Video(Video::camera())),
+            (_, Origin::Builtin(name, _)) => Ok(self.still(pattern::generate(name), Vec::new())),
+            (_, Origin::Video(path)) if self.can_move() && !ImageFile::is_at(path) => {
+                Video::play(Clip::probe(path, self.kind.space())?, on_frame).map(Asset::Video)
+            }
+            (_, Origin::File(path) | Origin::Video(path)) => self.load_image(path, on_frame),
         };
         crate::source::catch_panic(load).flatten()
     }
 
-    pub fn is_linear(&self) -> bool {
-        matches!(self.kind, SlotKind::Texture { space: Space::Linear, .. })
+    /// Whether the slot can show pictures that change.
+    fn can_move(&self) -> bool {
+        matches!(self.kind, SlotKind::Texture { cube: false, .. })
+    }
+
+    fn load_image(&self, path: &Path, on_frame: impl Fn() + Send + 'static) -> Result<Asset, String> {
+        let mut warnings = Vec::new();
+        if Wgs::texture_named(path).is_some() {
+            return Ok(self.still(wgs_texture(path)?, warnings));
+        }
+        let file = ImageFile::read(path)?;
+        let delays = Delays::of(&file);
+        let space = self.kind.space();
+        if self.can_move()
+            && let Some(animation) = Animation::open(&file, &delays, space, &mut warnings)?
+        {
+            return Video::play(Clip::of_animation(animation, warnings), on_frame).map(Asset::Video);
+        }
+        warnings.extend(delays.warning_for_still());
+        let image = file.decode(space, &mut warnings)?;
+        // The file's bytes would add to the memory that the mipmaps take.
+        drop(file);
+        Ok(self.still(image, warnings))
+    }
+
+    fn still(&self, image: DynamicImage, warnings: Vec<String>) -> Asset {
+        match self.kind {
+            SlotKind::Texture { space, cube } => Asset::Pixels(Pixels::new(image, space, cube, warnings)),
+            _ => Asset::Sky(panorama::harmonics(&pixels::into_light(image)), warnings),
+        }
     }
 }
 
@@ -107,8 +161,16 @@ impl Order {
     }
 
     pub fn failure(&self, request: &Request, reason: &str) -> Diagnostic {
-        let origin = &request.origin;
-        let name = origin.path().map_or_else(|| origin.label(), |path| path.display().to_string());
-        self.place.clone().error(format!("cannot load `{name}`: {reason}"))
+        self.place.clone().error(format!("cannot load `{}`: {reason}", name_of(&request.origin)))
     }
+
+    /// `warnings` are those of what `request` has loaded.
+    pub fn warnings(&self, request: &Request, warnings: &[String]) -> Vec<Diagnostic> {
+        let name = name_of(&request.origin);
+        warnings.iter().map(|warning| self.place.clone().warning(format!("`{name}` {warning}"))).collect()
+    }
+}
+
+fn name_of(origin: &Origin) -> String {
+    origin.path().map_or_else(|| origin.label(), |path| path.display().to_string())
 }

@@ -1,14 +1,14 @@
-//! A video file that loops and follows the clock. A thread keeps a few frames ahead of the one last asked for.
+//! A clip that loops and follows the clock. A thread keeps a few frames ahead of the one last asked for.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::clip::{Clip, Decoder};
+use super::clip::Clip;
 use super::video::Frame;
+use crate::source::catch_panic;
 
 const FRAMES_AHEAD: u64 = 5;
 /// A longer jump forwards is quicker by seeking than by decoding.
@@ -30,8 +30,7 @@ pub struct Reel {
 
 impl Reel {
     /// Waits for the first frame, so that a damaged file fails here.
-    pub fn open(path: &Path, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
-        let clip = Clip::probe(path)?;
+    pub fn open(clip: Clip, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
         let reel = Self { clip: clip.clone(), shared: Arc::default() };
         let shared = reel.shared.clone();
         std::thread::spawn(move || keep_decoding(&clip, &shared, on_frame));
@@ -41,6 +40,10 @@ impl Reel {
     /// The frame for `time`. Without `wait`, the nearest before it that is ready, if any.
     pub fn frame_at(&self, time: f64, wait: bool) -> Result<Option<Frame>, String> {
         let ((queue, changed), wanted) = (&*self.shared, (time * self.clip.fps + 1e-6) as u64);
+        // Where a file is cut short the window holds its last picture, which an export must not do.
+        if wait {
+            self.clip.check_has(wanted % self.clip.frames)?;
+        }
         let mut queue = queue.lock();
         queue.wanted = wanted;
         changed.notify_all();
@@ -62,7 +65,8 @@ impl Drop for Reel {
 }
 
 fn keep_decoding(clip: &Clip, (queue, changed): &(Mutex<Queue>, Condvar), on_frame: impl Fn()) {
-    let (mut decoder, mut next) = (None, 0);
+    let mut decoder = clip.decoder();
+    let mut next = 0;
     let mut queue = queue.lock();
     while !queue.closed {
         let (wanted, oldest) = (queue.wanted, queue.ready.front().map_or(next, |(number, _)| *number));
@@ -76,8 +80,9 @@ fn keep_decoding(clip: &Clip, (queue, changed): &(Mutex<Queue>, Condvar), on_fra
             changed.wait(&mut queue);
             continue;
         }
-        match parking_lot::MutexGuard::unlocked(&mut queue, || read(clip, &mut decoder, next % clip.frames)) {
-            Ok(bytes) => queue.ready.push_back((next, Arc::new(bytes))),
+        let decode = || catch_panic(|| decoder.frame(next % clip.frames)).flatten();
+        match parking_lot::MutexGuard::unlocked(&mut queue, decode) {
+            Ok(bytes) => queue.ready.push_back((next, bytes)),
             Err(reason) => queue.failure = Some(reason),
         }
         changed.notify_all();
@@ -85,23 +90,5 @@ fn keep_decoding(clip: &Clip, (queue, changed): &(Mutex<Queue>, Condvar), on_fra
             on_frame();
         }
         next = next.saturating_add(1);
-    }
-}
-
-fn read(clip: &Clip, decoder: &mut Option<Decoder>, number: u64) -> Result<Vec<u8>, String> {
-    decoder.take_if(|decoder| decoder.next != number);
-    // A file may state more frames than it has. A start past its last one gives nothing, so start earlier.
-    let mut back = 0;
-    loop {
-        let running = match decoder {
-            Some(running) => running,
-            None => decoder.insert(clip.decode_from(number.saturating_sub(back))?),
-        };
-        match running.read() {
-            Some(bytes) if running.next > number => return Ok(bytes),
-            Some(_) => {}
-            None if back > number => return Err("ffmpeg cannot decode it".into()),
-            None => (*decoder, back) = (None, back * 4 + 4),
-        }
     }
 }

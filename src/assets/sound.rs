@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::clip::Clip;
 use super::track::Track;
 use super::{beat, spectrum};
-use crate::effect::{BEAT, MICROPHONE, Origin};
+use crate::effect::{BEAT, MICROPHONE, Origin, Space};
 
 pub const SAMPLE_RATE: u32 = 48_000;
 /// Left and right.
@@ -82,7 +82,7 @@ impl Sound {
                 Source::File(track)
             }
             // What is wrong with the video itself is told by the slot that shows it.
-            Origin::Video(path) => Clip::probe(path)
+            Origin::Video(path) => Clip::probe(path, Space::Data)
                 .map_or(Ok(None), |clip| Track::open(path, Some(&clip)))?
                 .map_or(Source::Silence { of_clip: true }, Source::File),
         }))

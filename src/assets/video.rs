@@ -1,6 +1,5 @@
-//! A texture that changes with time: a video file, the camera, or the picture of a sound.
+//! A texture that changes with time: a video or an animated image, the camera, or the picture of a sound.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,6 +12,12 @@ use super::spectrum::{self, Analyser};
 
 /// A frame's number, which keeps counting through the loops, and its RGBA bytes.
 pub type Frame = (u64, Arc<Vec<u8>>);
+
+/// Gives a clip's frames. It is quickest when they are asked for in order.
+pub(super) trait Decoder {
+    /// Returns the frame's RGBA bytes.
+    fn frame(&mut self, number: u64) -> Result<Arc<Vec<u8>>, String>;
+}
 
 /// What the user has turned on. Loading an effect never opens a device: the window plugs these in.
 #[derive(Default)]
@@ -34,8 +39,8 @@ pub struct Video {
 
 impl Video {
     /// Waits for the first frame, so that a damaged file fails here.
-    pub fn open(path: &Path, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
-        Reel::open(path, on_frame).map(|reel| Self { size: reel.clip.size, source: Source::File(reel) })
+    pub fn play(clip: Clip, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
+        Reel::open(clip, on_frame).map(|reel| Self { size: reel.clip.size, source: Source::File(reel) })
     }
 
     pub(super) fn camera() -> Self {

@@ -120,12 +120,16 @@ fn check_preset(preset: &Preset, effect: &Arc<Effect>, loaded: &mut HashSet<Requ
     preset.misfits(&effect).into_iter().chain(failures.map(|(slot, problem)| at_key(&slot, problem))).collect()
 }
 
-/// The slots whose files fail, and why. No file is loaded twice.
+/// The problems with each slot's file. No file is loaded twice.
 fn load_files(effect: &Effect, values: &Values, loaded: &mut HashSet<Request>) -> Vec<(String, Diagnostic)> {
     let load = |order: Order| {
         let is_new = order.request.origin.path().is_some() && loaded.insert(order.request.clone());
-        let reason = is_new.then(|| order.request.load(|| ()).err())??;
-        Some((order.slot.clone(), order.failure(&order.request, &reason)))
+        let problems = match is_new.then(|| order.request.load(|| ())) {
+            Some(Ok(asset)) => order.warnings(&order.request, asset.warnings()),
+            Some(Err(reason)) => vec![order.failure(&order.request, &reason)],
+            None => Vec::new(),
+        };
+        problems.into_iter().map(move |problem| (order.slot.clone(), problem))
     };
-    Order::all(effect, values).into_iter().filter_map(load).collect()
+    Order::all(effect, values).into_iter().flat_map(load).collect()
 }

@@ -139,6 +139,7 @@ pub fn run(mut args: Args) -> Result<()> {
     let effect = super::effect_of(Effect::analyse(source, backdrop, gpu.capabilities()))?;
     let (from, to) = (values_of(from, &effect)?, to.map(|to| values_of(to, &effect)).transpose()?);
     let script = Script::build(&gpu, &effect, from, to)?;
+    diagnostic::say_all(&script.program.file_warnings());
     args.pick.map_or(Ok(()), |pixel| super::pick::run(&gpu, &script, &settings, pixel, args.pass.as_deref()))?;
     if args.output.is_none() {
         return Ok(());

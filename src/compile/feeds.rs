@@ -1,4 +1,4 @@
-//! A program's videos, camera and sound.
+//! A program's files: its videos, camera and sound, and what loading them left out.
 
 use std::sync::Arc;
 
@@ -8,6 +8,12 @@ use crate::diagnostic::Diagnostic;
 use crate::gpu::Loaded;
 
 impl Program {
+    /// What of its files could not be used.
+    pub fn file_warnings(&self) -> Vec<Diagnostic> {
+        let loaded = self.plan.orders.iter().filter_map(|order| Some((order, self.assets.get(&order.slot)?)));
+        loaded.flat_map(|(order, loaded)| order.warnings(&order.request, loaded.warnings())).collect()
+    }
+
     pub fn videos(&self) -> impl Iterator<Item = &Video> {
         self.assets.keys().filter_map(|slot| self.video(slot))
     }

@@ -35,7 +35,8 @@ impl Supply {
     }
 
     /// The assets, if all are in; otherwise starts loading them. A file that the user swapped in and that fails
-    /// gives way to the slot's default, as a video without ffmpeg does to a test card: those errors come with the assets.
+    /// gives way to the slot's default, as a video without ffmpeg does to a test card: those errors come with the
+    /// assets, as do the files' warnings.
     pub fn gather(&mut self, orders: &[Order]) -> Result<Option<(Assets, Vec<Diagnostic>)>, Diagnostic> {
         let (mut assets, mut problems, mut used) = (Assets::new(), Vec::new(), Vec::new());
         let mut complete = true;
@@ -44,7 +45,10 @@ impl Supply {
             while let Some(current) = request.take() {
                 match self.poll(&current) {
                     None => complete = false,
-                    Some(Ok(loaded)) => drop(assets.insert(order.slot.clone(), loaded)),
+                    Some(Ok(loaded)) => {
+                        problems.extend(order.warnings(&current, loaded.warnings()));
+                        assets.insert(order.slot.clone(), loaded);
+                    }
                     Some(Err(reason)) => {
                         let problem = order.failure(&current, &reason);
                         let test_card = (reason == NO_FFMPEG)

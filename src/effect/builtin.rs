@@ -23,6 +23,8 @@ pub enum Builtin {
     Side(usize),
     MouseAlong(usize),
     Aspect,
+    /// Whether the picture is drawn for an export that keeps its alpha.
+    Transparent,
     Date,
     /// The level of all of the sound, or of its bass, mid or treble.
     Audio(usize),
@@ -100,6 +102,7 @@ const NAMES: &[(Builtin, &[&str])] = &[
     (Builtin::MouseAlong(0), &["mouse_x"]),
     (Builtin::MouseAlong(1), &["mouse_y"]),
     (Builtin::Aspect, &["aspect_ratio", "aspect"]),
+    (Builtin::Transparent, &["transparent"]),
     (Builtin::Date, &["date"]),
     (Builtin::Audio(0), &["audio_level"]),
     (Builtin::Audio(1), &["audio_bass"]),
@@ -152,7 +155,7 @@ impl Builtin {
     /// These are only filled through `@bind`, since their names are common for parameters.
     fn needs_bind(self) -> bool {
         self.is_lighting()
-            || self == Self::Viewport
+            || matches!(self, Self::Viewport | Self::Transparent)
             || self.is_pointer() && !matches!(self, Self::Mouse | Self::PreviousMouse | Self::MouseAlong(_))
     }
 
@@ -184,6 +187,7 @@ impl Builtin {
             Self::Resolution | Self::Mouse | Self::PreviousMouse => shape.is_sized(2..=4),
             Self::Drag | Self::DragStart | Self::DragStep | Self::CenteredMouse => shape.is_sized(2..=2),
             Self::Button | Self::Zoom | Self::Side(_) | Self::MouseAlong(_) | Self::Aspect => shape.is_sized(1..=1),
+            Self::Transparent => shape.is_sized(1..=1),
             Self::Viewport => shape.is_sized(4..=4),
             Self::Date | Self::CameraPosition => shape.is_sized(3..=4),
             Self::Light(LightValue::ShadowMatrix) => Self::Model.fits(shape),

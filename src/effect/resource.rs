@@ -215,6 +215,9 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
     Ok(())
 }
 
+/// The words with which an `@image` or a `@video` asks for other values than its file's own colour space has.
+const SPACES: [(&str, Space); 3] = [("data", Space::Data), ("linear", Space::Linear), ("gamma", Space::Gamma)];
+
 /// Sets the texture's content, and returns its slot if it can take a file.
 fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope) -> Result<Option<Slot>, Diagnostic> {
     let TypeInner::Image { dim, class, .. } = resource.ty else { return Ok(None) };
@@ -246,14 +249,22 @@ fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope) -> Result<Opti
             )
         }
         Some(annotation) => {
-            let arguments = annotation.keyed(&["data"])?;
+            let arguments = annotation.keyed(&SPACES.map(|(word, _)| word))?;
             let [file] = arguments.positional[..] else { return Err(annotation.misuse("needs one file")) };
             let origin = match (kind(color).read(file)?, annotation.word) {
                 (Origin::File(path), "video") => Origin::Video(path),
                 (origin, _) => origin,
             };
-            let is_data = arguments.has("data") || matches!(origin, Origin::Builtin("flat_normal" | "noise", _));
-            (Content::Slot, Some((kind(if is_data { Space::Data } else { color }), Some(origin))))
+            let mut given = SPACES.iter().filter(|(word, _)| arguments.has(word));
+            let space = match (given.next(), given.next()) {
+                (Some((first, _)), Some((second, _))) => {
+                    return Err(annotation.misuse(format!("takes `{first}` or `{second}`, not both")));
+                }
+                (Some(&(_, space)), None) => space,
+                _ if matches!(origin, Origin::Builtin("flat_normal" | "noise", _)) => Space::Data,
+                _ => color,
+            };
+            (Content::Slot, Some((kind(space), Some(origin))))
         }
         None if resource.is_storage_texture() => (Content::Screen, None),
         None => host_texture(resource.name.text())

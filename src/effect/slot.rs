@@ -24,7 +24,7 @@ const SOUNDS: &[&str] = &[BEAT, MICROPHONE, "silence"];
 const SOUND_FILES: &[&str] = &["mp3", "wav", "flac", "ogg", "oga", "opus", "m4a", "aac", "aif", "aiff", "mka"];
 const SHAPES: &[&str] = &["sphere", "cube", "torus", "quad", "plane"];
 const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", CAMERA, "none"];
-const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
+const IMAGES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
 const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "flv"];
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
 
@@ -57,8 +57,17 @@ impl Origin {
 pub enum Space {
     Srgb,
     Linear,
+    /// As `Srgb`, but mipmaps are the means of those numbers, as in OpenGL.
+    Gamma,
     /// Those in the file, whatever they mean.
     Data,
+}
+
+impl Space {
+    /// Whether mipmaps are the means of the light that texels stand for, so that fine detail keeps its brightness.
+    pub fn averages_light(self) -> bool {
+        matches!(self, Self::Srgb | Self::Linear)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +80,15 @@ pub enum SlotKind {
 }
 
 impl SlotKind {
+    /// What a picture in such a slot is read as.
+    pub fn space(self) -> Space {
+        match self {
+            Self::Texture { space, .. } => space,
+            Self::Sky | Self::Backdrop => Space::Linear,
+            Self::Mesh | Self::Sound => Space::Data,
+        }
+    }
+
     pub fn builtins(self) -> &'static [&'static str] {
         match self {
             Self::Texture { cube, .. } => &PATTERNS[..PATTERNS.len() - usize::from(cube)],

@@ -12,7 +12,7 @@ use super::script::Script;
 use super::stepper::{Rates, USUAL_FPS};
 use super::tiling::Tiling;
 use crate::compile::Program;
-use crate::effect::{BACKDROP, Effect};
+use crate::effect::BACKDROP;
 use crate::gpu::{Gpu, Loaded};
 use crate::params::{Mouse, Values};
 
@@ -140,12 +140,7 @@ impl Job {
         Ok(Self {
             tiling: Tiling::new(gpu, &script, size, settings, frames.end - frames.start)?,
             stream: Stream { size, fps, is_srgb: clip.is_none_or(|clip| clip.is_srgb), is_live: false },
-            development: Development {
-                layout: output.layout(size),
-                alpha: output.alpha,
-                premultiplied: output.alpha && is_premultiplied(effect, &script),
-                supersample,
-            },
+            development: Development { layout: output.layout(size), alpha: output.alpha, supersample },
             mouse: settings.mouse,
             exact_time: is_instant.then_some(settings.time),
             script,
@@ -194,15 +189,4 @@ impl std::fmt::Display for Job {
             self.output.format.is_movie() && self.script.program.sound().is_some_and(|sound| sound.is_track());
         f.write_str(if has_sound { ", with sound" } else { "" })
     }
-}
-
-/// Blending or multisampling onto a transparent screen multiplies colours by alpha. What a pass just returns is not.
-fn is_premultiplied(effect: &Effect, script: &Script) -> bool {
-    let rasters =
-        effect.all_passes().filter(|(_, pass)| pass.writes_screen).filter_map(|(_, pass)| Some((pass, pass.raster()?)));
-    rasters.fold(None, |so_far, (pass, raster)| {
-        let mixes = script.values.word(&raster.state.blend) != "none" || effect.samples_of(raster) > 1;
-        let replaces = raster.covers && !mixes && !pass.usage.discards && !raster.state.has_depth_or_stencil();
-        if replaces { Some(false) } else { so_far.or(mixes.then_some(true)) }
-    }) == Some(true)
 }

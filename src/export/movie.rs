@@ -14,6 +14,7 @@ use super::frame::{Frame, Layout};
 use super::output::{Format, Output};
 use super::watchdog::Watched;
 use crate::assets::{SAMPLE_RATE, ffmpeg};
+use crate::effect::Space;
 use crate::source::disk;
 use crate::source::staged::Staged;
 
@@ -96,7 +97,7 @@ impl Movie {
         };
         let is_apart = joined.is_err() && self.has_sound;
         let kept = joined.unwrap_or(self.picture);
-        if crate::assets::Clip::probe(kept.path()).is_err() || kept.commit().is_err() {
+        if crate::assets::Clip::probe(kept.path(), Space::Data).is_err() || kept.commit().is_err() {
             return Err(failure(&self.output, &reason));
         }
         // Renaming takes no room on a full disk.

@@ -132,7 +132,7 @@ impl Recorder {
         self.blitter.copy(&mut encoder, Blit::SCALED, &picture.view, &view);
         self.blitter.forget();
         self.gpu.queue.submit([encoder.finish()]);
-        self.fitted.insert(Picture { view, linear: picture.linear }).clone()
+        self.fitted.insert(Picture { view, ..*picture }).clone()
     }
 
     /// Reads the last frames. What it returns waits for ffmpeg, on any thread, and gives what to tell the user.

@@ -22,15 +22,13 @@ const DEPTH: usize = 3;
 pub struct Development {
     pub layout: Layout,
     pub alpha: bool,
-    /// Whether the picture's colours are multiplied by its alpha already.
-    pub premultiplied: bool,
     /// The picture has this many pixels, each way, for one of the frame.
     pub supersample: u32,
 }
 
 impl Development {
     pub fn opaque(layout: Layout) -> Self {
-        Self { layout, alpha: false, premultiplied: false, supersample: 1 }
+        Self { layout, alpha: false, supersample: 1 }
     }
 }
 
@@ -68,8 +66,8 @@ struct Band {
 
 pub struct Ring {
     gpu: Gpu,
-    /// By whether the picture is linear, too.
-    pipelines: HashMap<(Development, bool), wgpu::ComputePipeline>,
+    /// By whether the picture is linear and whether it is premultiplied, too.
+    pipelines: HashMap<(Development, bool, bool), wgpu::ComputePipeline>,
     free: Vec<Slot>,
     pending: VecDeque<Band>,
     /// With how many of its pixels are still to come.
@@ -141,8 +139,8 @@ impl Ring {
         });
         let [left, top] = part.corner.map(i32::cast_unsigned);
         gpu.queue.write_buffer(&slot.settings, 0, bytemuck::cast_slice(&[left, top, groups, rows]));
-        let pipeline = self.pipelines.entry((development, picture.linear));
-        let pipeline = pipeline.or_insert_with(|| create(&gpu.device, development, picture.linear));
+        let pipeline = self.pipelines.entry((development, picture.linear, picture.premultiplied));
+        let pipeline = pipeline.or_insert_with(|| create(&gpu.device, development, picture));
         let source = wgpu::BindingResource::TextureView(&picture.view);
         let resources = [source, slot.settings.as_entire_binding(), slot.words.as_entire_binding()];
         let group = gpu.bind("export", &pipeline.get_bind_group_layout(0), resources);
@@ -206,8 +204,9 @@ fn place(mut band: &[u8], part: Part, layout: Layout, mut planes: &mut [u8]) {
     }
 }
 
-fn create(device: &wgpu::Device, development: Development, linear: bool) -> wgpu::ComputePipeline {
-    let Development { layout, alpha, premultiplied, supersample } = development;
+fn create(device: &wgpu::Device, development: Development, picture: &Picture) -> wgpu::ComputePipeline {
+    let Development { layout, alpha, supersample } = development;
+    let Picture { linear, premultiplied, .. } = picture;
     let (pixel_bytes, floats, nv12) = (layout.pixel_bytes(), layout == Layout::Half, layout == Layout::Nv12);
     let text = format!(
         "const PIXEL_BYTES = {pixel_bytes}u; const FLOATS = {floats}; const NV12 = {nv12}; const LINEAR = {linear};

@@ -12,6 +12,8 @@ pub struct Driver {
     /// Whether shaders reach it as GLSL.
     pub reads_glsl: bool,
     pub filters_float32: bool,
+    /// Whether it has `rgba16unorm` textures that can be filtered and drawn into.
+    pub has_unorm16: bool,
     /// Whether lifted builds are planned.
     pub lifts: bool,
     /// Whether drafts can be built, and are quicker to.
@@ -31,6 +33,7 @@ impl Driver {
         takes_turns: false,
         reads_glsl: false,
         filters_float32: true,
+        has_unorm16: true,
         lifts: false,
         drafts: false,
         guards: ShaderStages::all(),
@@ -51,6 +54,7 @@ impl Driver {
             takes_turns: info.backend == wgpu::Backend::Gl,
             reads_glsl: info.backend == wgpu::Backend::Gl,
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
+            has_unorm16: has_unorm16(adapter, features),
             lifts: true,
             drafts: !software
                 && features.contains(Features::PASSTHROUGH_SHADERS)
@@ -60,4 +64,11 @@ impl Driver {
             uncached,
         }
     }
+}
+
+fn has_unorm16(adapter: &wgpu::Adapter, features: Features) -> bool {
+    let offered = adapter.get_texture_format_features(wgpu::TextureFormat::Rgba16Unorm);
+    features.contains(Features::TEXTURE_FORMAT_16BIT_NORM | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+        && offered.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+        && offered.flags.contains(wgpu::TextureFormatFeatureFlags::FILTERABLE)
 }

@@ -29,6 +29,7 @@ use crate::{diagnostic, effect};
 const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
     .union(wgpu::Features::FLOAT32_FILTERABLE)
     .union(wgpu::Features::FLOAT32_BLENDABLE)
+    .union(wgpu::Features::TEXTURE_FORMAT_16BIT_NORM)
     .union(wgpu::Features::TIMESTAMP_QUERY)
     .union(wgpu::Features::VERTEX_WRITABLE_STORAGE)
     .union(wgpu::Features::SHADER_EARLY_DEPTH_TEST)

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use wgpu::TextureFormat;
 
 use super::{Gpu, TextureSpec, part_of};
-use crate::assets::{Asset, Mesh, Pixels, Request, Texel, Video};
+use crate::assets::{Asset, Clip, Mesh, Pixels, Request, Texel, Video};
+use crate::effect::Space;
 use crate::params::sky::Harmonics;
 
 const PIECE_BYTES: usize = 4 << 20;
@@ -26,11 +27,13 @@ pub enum Loaded {
         preview: wgpu::TextureView,
         spec: TextureSpec,
         serial: u64,
+        warnings: Vec<String>,
     },
     /// With the texture that its frames go into.
     Video(Arc<Video>, TextureSpec),
     Mesh(MeshBuffers),
-    Sky(Harmonics),
+    /// With its warnings.
+    Sky(Harmonics, Vec<String>),
 }
 
 /// By the name of the slot.
@@ -46,20 +49,40 @@ impl Loaded {
         if let Self::Texture { serial, .. } = self { Some(*serial) } else { None }
     }
 
+    /// What of the file could not be used. Each completes a sentence that starts with the file's name.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::Texture { warnings, .. } | Self::Sky(_, warnings) => warnings,
+            Self::Video(video, _) => video.clip().map_or(&[], |clip| &clip.warnings),
+            Self::Mesh(_) => &[],
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
-        let of_texture = |spec: TextureSpec| {
-            u64::from(spec.size[0])
-                * u64::from(spec.size[1])
-                * u64::from(spec.layers * spec.format.block_copy_size(None).unwrap_or(4))
-                * 4
-                / 3
-        };
         if let Self::Mesh(mesh) = self {
             mesh.vertices.size() + mesh.indices.size()
         } else {
-            self.spec().map_or(0, of_texture)
+            self.spec().map_or(0, |spec| bytes_with_mips(&spec))
         }
     }
+}
+
+fn bytes_with_mips(spec: &TextureSpec) -> u64 {
+    let texel_bytes = u64::from(spec.format.block_copy_size(None).unwrap_or(4));
+    u64::from(spec.size[0]) * u64::from(spec.size[1]) * u64::from(spec.layers) * texel_bytes * 4 / 3
+}
+
+fn spec_of(pixels: &Pixels) -> TextureSpec {
+    let format = match pixels.texel {
+        Texel::Byte => TextureFormat::Rgba8Unorm,
+        Texel::SrgbByte => TextureFormat::Rgba8UnormSrgb,
+        Texel::Short => TextureFormat::Rgba16Unorm,
+        Texel::Half => TextureFormat::Rgba16Float,
+        Texel::Float => TextureFormat::Rgba32Float,
+    };
+    let layers = pixels.layers.len() as u32;
+    let dimension = if layers == 6 { wgpu::TextureViewDimension::Cube } else { wgpu::TextureViewDimension::D2 };
+    TextureSpec { dimension, layers, mips: true, ..TextureSpec::new(pixels.size, format) }
 }
 
 pub fn preview_level(spec: &TextureSpec) -> u32 {
@@ -71,28 +94,43 @@ impl Gpu {
     pub fn load(&self, request: &Request, on_frame: impl Fn() + Send + 'static) -> Result<Loaded, String> {
         let label = request.origin.label();
         match request.load(on_frame)? {
-            Asset::Pixels(pixels) => self.upload_pixels(&label, &pixels),
+            Asset::Pixels(pixels) => self.upload_pixels(&label, self.fit(pixels, request.kind.space())),
             Asset::Mesh(mesh) => self.upload_mesh(&label, &mesh).map(Loaded::Mesh),
-            Asset::Sky(harmonics) => Ok(Loaded::Sky(harmonics)),
+            Asset::Sky(harmonics, warnings) => Ok(Loaded::Sky(harmonics, warnings)),
             Asset::Video(video) => {
-                let spec = TextureSpec::new(
-                    video.size,
-                    if request.is_linear() { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
-                );
+                let space = request.kind.space();
+                let format =
+                    if space == Space::Linear { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+                // An animated image has the mipmaps of a still one, and OpenGL's hosts make them for video too.
+                let mips = space == Space::Gamma || video.clip().is_some_and(Clip::is_animated_image);
+                let spec = TextureSpec { mips, ..TextureSpec::new(video.size, format) };
                 Ok(Loaded::Video(Arc::new(video), spec))
             }
         }
     }
 
-    fn upload_pixels(&self, label: &str, pixels: &Pixels) -> Result<Loaded, String> {
-        let format = match pixels.texel {
-            Texel::Byte => TextureFormat::Rgba8Unorm,
-            Texel::SrgbByte => TextureFormat::Rgba8UnormSrgb,
-            Texel::Half => TextureFormat::Rgba16Float,
-        };
-        let layers = pixels.layers.len() as u32;
-        let dimension = if layers == 6 { wgpu::TextureViewDimension::Cube } else { wgpu::TextureViewDimension::D2 };
-        let spec = TextureSpec { dimension, layers, mips: true, ..TextureSpec::new(pixels.size, format) };
+    /// Converts texels that this device has no format for. The screen holds halves, so colours lose next to nothing
+    /// as halves, and a huge colour image is made so to leave room for the rest.
+    fn fit(&self, mut pixels: Pixels, space: Space) -> Pixels {
+        if pixels.texel == Texel::Short && !self.driver.has_unorm16 {
+            pixels.widen_shorts();
+        }
+        let is_huge = space != Space::Data && bytes_with_mips(&spec_of(&pixels)) > self.limits.memory / 4;
+        if pixels.texel == Texel::Float && (is_huge || !self.driver.filters_float32) {
+            pixels.halve_floats();
+            if space == Space::Data {
+                let warning = "is rounded to half floats, since this adapter cannot filter more precise textures";
+                pixels.warnings.push(warning.into());
+            }
+        }
+        pixels
+    }
+
+    fn upload_pixels(&self, label: &str, pixels: Pixels) -> Result<Loaded, String> {
+        let spec = spec_of(&pixels);
+        if bytes_with_mips(&spec) > self.limits.memory {
+            return Err("it is past the limit on GPU memory, which `--max-memory` raises".into());
+        }
         let view = self.catch(|| self.texture(label, &spec))?;
         for (layer, levels) in (0..).zip(&pixels.layers) {
             for (level, bytes) in (0..).zip(levels) {
@@ -107,10 +145,11 @@ impl Gpu {
             }
         }
         Ok(Loaded::Texture {
-            preview: part_of(&view, preview_level(&spec), layers - 1),
+            preview: part_of(&view, preview_level(&spec), spec.layers - 1),
             view,
             spec,
             serial: self.resources_created(),
+            warnings: pixels.warnings,
         })
     }
 

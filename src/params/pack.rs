@@ -187,6 +187,7 @@ impl Inputs<'_> {
                 _ => vec![0.0; 2],
             },
             Builtin::Button => vec![moment.mouse.drag.button.into()],
+            Builtin::Transparent => vec![moment.framing.transparent.into()],
             Builtin::Zoom => vec![1.05_f64.powf(moment.mouse.drag.wheel)],
             Builtin::CenteredMouse => {
                 let centered = moment.mouse.components(screen, target, true);

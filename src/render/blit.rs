@@ -13,6 +13,11 @@ use crate::params::DEPTH_RANGE;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blit {
     pub scaled: bool,
+    /// Into the next mip level. With `decode` and `encode`, sRGB is averaged as light.
+    pub halved: bool,
+    /// Multiplies colours by alpha, as blending needs them.
+    pub premultiply: bool,
+    pub unpremultiply: bool,
     /// From linear light to sRGB.
     pub encode: bool,
     pub decode: bool,
@@ -21,7 +26,19 @@ pub struct Blit {
 }
 
 impl Blit {
-    pub const SCALED: Self = Self { scaled: true, encode: false, decode: false, shown: false };
+    pub const SCALED: Self = Self {
+        scaled: true,
+        halved: false,
+        premultiply: false,
+        unpremultiply: false,
+        encode: false,
+        decode: false,
+        shown: false,
+    };
+
+    pub fn halving(as_light: bool) -> Self {
+        Self { halved: true, encode: as_light, decode: as_light, ..Self::default() }
+    }
 
     pub fn converting(self, from_linear: bool, to_linear: bool) -> Self {
         Self { encode: from_linear && !to_linear, decode: to_linear && !from_linear, ..self }
@@ -100,12 +117,15 @@ fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, c
         Some(kind @ TextureSampleType::Sint) => ("i32", kind),
         _ => ("f32", TextureSampleType::Float { filterable: false }),
     };
-    let (Blit { scaled, encode, decode, shown }, [near, far], multisampled) = (blit, DEPTH_RANGE, from_samples > 1);
+    let Blit { scaled, halved, premultiply, unpremultiply, encode, decode, shown } = blit;
+    let [near, far] = DEPTH_RANGE;
+    let multisampled = from_samples > 1;
     let (integers, depth, texture) =
         (scalar != "f32", from.has_depth_aspect(), if multisampled { "texture_multisampled_2d" } else { "texture_2d" });
     let text = format!(
         "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>; const NEAR = {near:?}; const FAR = {far:?};
         const INTEGERS = {integers}; const DEPTH = {depth}; const SCALED = {scaled}; const SHOWN = {shown};
+        const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
         const ENCODE = {encode}; const DECODE = {decode};\n{}",
         include_str!("blit.wgsl")
     );

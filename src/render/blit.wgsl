@@ -26,6 +26,40 @@ fn filtered(uv: vec2f) -> vec4f {
     return mix(top, bottom, fract(at.y));
 }
 
+fn decode(rgb: vec3f) -> vec3f {
+    return select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb < vec3f(0.04045));
+}
+
+// The shares of three texels in a row. An odd side is halved with rounding down, so a new texel covers more than two.
+fn footprint(index: f32, side: u32) -> vec3f {
+    let half = f32(side / 2);
+    return select(vec3f(0.5, 0.5, 0), vec3f(half - index, half, index + 1) / f32(side), side % 2 == 1);
+}
+
+// The mean of exactly the area that a texel of the next mip level covers.
+fn halved(texel: vec2f) -> vec4f {
+    let size = textureDimensions(source);
+    let across = footprint(texel.x, size.x);
+    let down = footprint(texel.y, size.y);
+    var sum = vec4f(0);
+    for (var y = 0; y < 2 + i32(size.y % 2); y++) {
+        for (var x = 0; x < 2 + i32(size.x % 2); x++) {
+            var color = vec4f(fetch(2 * texel + vec2f(vec2(x, y))));
+            if DECODE {
+                color = vec4f(decode(color.rgb), color.a);
+            }
+            sum += across[x] * down[y] * color;
+        }
+    }
+    return sum;
+}
+
+// Light that was added to nothing has to cover something, or straight alpha would lose it.
+fn straight(color: vec4f) -> vec4f {
+    let alpha = saturate(select(color.a, max(color.r, max(color.g, color.b)), color.a <= 0));
+    return vec4f(color.rgb / select(alpha, 1.0, alpha == 0), alpha);
+}
+
 @fragment
 fn blit(corner: Corner) -> @location(0) Texel {
     if INTEGERS {
@@ -34,6 +68,11 @@ fn blit(corner: Corner) -> @location(0) Texel {
     var color = vec4f(textureLoad(source, vec2i(corner.pixel.xy), 0));
     if SCALED {
         color = filtered(corner.uv);
+    } else if HALVED {
+        color = halved(floor(corner.pixel.xy));
+    }
+    if UNPREMULTIPLY {
+        color = straight(color);
     }
     var rgb = select(color.rgb, saturate(color.rgb), SHOWN);
     if DEPTH {
@@ -41,7 +80,10 @@ fn blit(corner: Corner) -> @location(0) Texel {
     } else if ENCODE {
         rgb = select(1.055 * pow(rgb, vec3f(1 / 2.4)) - 0.055, rgb * 12.92, rgb < vec3f(0.0031308));
     } else if DECODE {
-        rgb = select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb < vec3f(0.04045));
+        rgb = decode(rgb);
+    }
+    if PREMULTIPLY {
+        rgb *= saturate(color.a);
     }
     // Drivers may round a tie either way; this makes 0.5 give 128 on all of them.
     return Texel(select(vec4f(rgb, color.a), vec4f(rgb + 0.01 / 255, 1), SHOWN));

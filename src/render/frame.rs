@@ -63,7 +63,7 @@ impl<'a> Frame<'a> {
             }
             self.taps.iter_mut().filter(|_| !rests).for_each(|taps| taps.stamp(self.resources.encoder, index, false));
             if pass.writes_screen || pass.reads(&layer.resources, &Content::Screen) {
-                self.resources.enter_space(layer.linear);
+                self.resources.enter_file(layer);
             }
             if !has_shadows && pass.reads(&layer.resources, &Content::ShadowMaps) {
                 has_shadows = true;
@@ -279,6 +279,9 @@ impl<'a> Frame<'a> {
         let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, scratch, false));
         let given =
             raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
+        if raster.targets.is_empty() {
+            self.resources.prepare_alpha(placed.pass, raster);
+        }
         let (colors, is_blank, depth_stencil) = self.targets(placed, raster, placed.routes[0].main);
         let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
         let depth_stencil = depth_stencil.as_ref().map(|(view, is_blank)| (view, *is_blank || given.is_some()));

@@ -35,6 +35,8 @@ pub struct Picture {
     pub view: wgpu::TextureView,
     /// Whether it holds linear light, which must be encoded to be shown.
     pub linear: bool,
+    /// Whether its colours are multiplied by its alpha.
+    pub premultiplied: bool,
 }
 
 impl Picture {
@@ -160,7 +162,7 @@ impl Executor {
             let map = program
                 .assets
                 .values()
-                .find_map(|loaded| if let Loaded::Sky(map) = loaded { Some(*map) } else { None });
+                .find_map(|loaded| if let Loaded::Sky(map, _) = loaded { Some(*map) } else { None });
             self.program.iter_mut().for_each(|(_, bindings)| bindings.forget_values());
             self.setting = Some(Setting {
                 values: inputs.values.clone(),
@@ -241,6 +243,12 @@ impl Executor {
             {
                 let surface = self.store.surface(Role::Video, slot, *spec);
                 self.store.gpu.write_rows(&surface.view, 0, [0, 0], &bytes);
+                if spec.mips {
+                    let in_srgb = program.effect.slots[slot].kind.space() == Space::Srgb;
+                    let mut encoder = self.store.gpu.device.create_command_encoder(&Default::default());
+                    self.store.make_mips(&mut encoder, &surface, in_srgb);
+                    self.store.gpu.queue.submit([encoder.finish()]);
+                }
                 self.video_frames.insert(slot.clone(), bytes);
                 any = true;
             }

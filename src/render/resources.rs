@@ -8,7 +8,7 @@ use super::blit::Blit;
 use super::screen::{self, Screen};
 use super::store::{Role, Store, Surface};
 use crate::compile::Program;
-use crate::effect::{Content, Effect, Kind, Operand, Pass, Resource};
+use crate::effect::{Content, Effect, Kind, Operand, Pass, Raster, Resource};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
@@ -37,6 +37,8 @@ pub struct Resources<'a> {
     has_depth: HashSet<String>,
     /// The address of the file that `scene_depth` was taken for.
     depth_reader: usize,
+    /// The address of the file that has last used the screen.
+    screen_user: usize,
 }
 
 impl<'a> Resources<'a> {
@@ -68,6 +70,7 @@ impl<'a> Resources<'a> {
             screen,
             has_depth: HashSet::new(),
             depth_reader: 0,
+            screen_user: 0,
         };
         let readers = effect
             .layers()
@@ -83,13 +86,29 @@ impl<'a> Resources<'a> {
     }
 
     pub fn finish(mut self) -> Picture {
-        let linear = self.program.effect.linear;
-        self.enter_space(linear);
-        Picture { view: self.screen.read(self.store, self.encoder).view.clone(), linear }
+        let effect = &*self.program.effect;
+        self.enter_file(effect);
+        let view = self.screen.read(self.store, self.encoder).view.clone();
+        Picture { view, linear: effect.linear, premultiplied: self.screen.premultiplied }
     }
 
-    pub fn enter_space(&mut self, linear: bool) {
-        self.screen.enter_space(self.store, self.encoder, linear);
+    /// Call it before each pass that reads or writes the screen.
+    pub fn enter_file(&mut self, layer: &Effect) {
+        let address = std::ptr::from_ref(layer).addr();
+        if std::mem::replace(&mut self.screen_user, address) != address {
+            self.screen.enter_file(self.store, self.encoder, layer.linear);
+        }
+    }
+
+    /// Call it before each raster pass on the screen. What a pass returns has straight alpha, unless it is mixed in.
+    pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster) {
+        let blends = self.inputs.values.word(&raster.state.blend) != "none";
+        let writes_every_pixel = raster.covers && !pass.usage.discards && !raster.state.has_depth_or_stencil();
+        if blends || self.program.effect.samples_of(raster) > 1 {
+            self.screen.prepare_to_mix(self.store, self.encoder);
+        } else if writes_every_pixel {
+            self.screen.premultiplied = false;
+        }
     }
 
     /// As it is now.
@@ -287,7 +306,7 @@ impl<'a> Resources<'a> {
         for name in pass.writes.iter().filter(|name| layer.resources[*name].buffer().is_some_and(|buffer| buffer.mips))
         {
             let surface = self.buffer(layer, name);
-            self.store.make_mips(self.encoder, &surface);
+            self.store.make_mips(self.encoder, &surface, false);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The screen during one frame: its colour space, and with multisampling, which of its two textures is current.
+//! The screen during one frame: its colour space, whether its alpha is straight, and with multisampling, which of its two textures is current.
 
 use std::sync::Arc;
 
@@ -26,6 +26,9 @@ pub struct Screen {
     clear: wgpu::Color,
     current: Current,
     linear: bool,
+    transparent: bool,
+    /// Whether its colours are multiplied by its alpha. This is followed only on a transparent screen.
+    pub premultiplied: bool,
 }
 
 impl Screen {
@@ -36,6 +39,8 @@ impl Screen {
             clear: clear(framing),
             current: Current::Neither,
             linear: false,
+            transparent: framing.transparent,
+            premultiplied: false,
         }
     }
 
@@ -81,13 +86,26 @@ impl Screen {
         (target, blank)
     }
 
-    /// Converts what has been drawn for a file that works in another colour space.
-    pub fn enter_space(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, linear: bool) {
+    /// Converts what has been drawn for the next file of the chain, which gets it in its own colour space and with
+    /// straight alpha, as it would an image.
+    pub fn enter_file(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, linear: bool) {
         let was_linear = std::mem::replace(&mut self.linear, linear);
-        if was_linear != linear && self.current != Current::Neither {
+        let unpremultiply = std::mem::take(&mut self.premultiplied);
+        self.convert(store, encoder, Blit { unpremultiply, ..Blit::default() }.converting(was_linear, linear));
+    }
+
+    /// Blending and multisampling give colours that are multiplied by alpha, and need the screen's to be so too.
+    pub fn prepare_to_mix(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder) {
+        let premultiply = self.transparent && !self.premultiplied;
+        self.premultiplied = self.transparent;
+        self.convert(store, encoder, Blit { premultiply, ..Blit::default() });
+    }
+
+    fn convert(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, blit: Blit) {
+        if blit != Blit::default() && self.current != Current::Neither {
             let original = self.read(store, encoder);
             let copy = store.copy_of(encoder, "", &original);
-            store.blitter.copy(encoder, Blit::default().converting(was_linear, linear), &copy.view, &original.view);
+            store.blitter.copy(encoder, blit, &copy.view, &original.view);
             self.current = Current::Single;
         }
     }

@@ -168,14 +168,15 @@ impl Store {
                 }
             }
         }
-        self.make_mips(encoder, &surface);
+        self.make_mips(encoder, &surface, false);
         surface
     }
 
-    pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface) {
+    /// With `in_srgb`, the texels are decoded to light to be averaged.
+    pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface, in_srgb: bool) {
         surface.parts[..surface.spec.levels() as usize]
             .array_windows()
-            .for_each(|[larger, smaller]| self.blitter.copy(encoder, Blit::SCALED, larger, smaller));
+            .for_each(|[larger, smaller]| self.blitter.copy(encoder, Blit::halving(in_srgb), larger, smaller));
     }
 
     /// A copy of `original` as it is now.

@@ -288,7 +288,7 @@ impl Taps {
         self.viewer.measure(encoder, &source, &settings);
         let view = store.surface(Role::Inspected, "view", TextureSpec::new(room, VIEW_FORMAT)).view.clone();
         self.viewer.show(encoder, &source, &view, &settings);
-        self.view = Some(Picture { view, linear: false });
+        self.view = Some(Picture { view, linear: false, premultiplied: false });
     }
 
     pub fn is_unread(&self) -> bool {

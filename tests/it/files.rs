@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use shaderlive::internals::assets::{Asset, Mesh, Request, Video};
-use shaderlive::internals::effect::{Origin, SlotKind};
+use shaderlive::internals::assets::{Asset, Clip, Mesh, Request, Video};
+use shaderlive::internals::effect::{Origin, SlotKind, Space};
 use shaderlive::internals::params::Edit;
 
 use crate::commands::{command, run};
@@ -127,7 +127,7 @@ fn a_video_follows_the_clock_through_jumps_and_loops() {
     let folder = Folder::new();
     for name in ["-a b;c.mp4", "a.mkv"] {
         make_video(&folder.path(name));
-        let video = Video::open(&folder.path(name), || ()).unwrap();
+        let video = Video::play(Clip::probe(&folder.path(name), Space::Srgb).unwrap(), || ()).unwrap();
         for frame in (0..35).chain([17, 17, 3, 29, 600, 11, 12, 13]) {
             let (_, bytes) = video.frame_at(f64::from(frame) / 10.0, true).unwrap().unwrap();
             assert_near([bytes[0], bytes[1], bytes[2]], [f64::from(frame % 30 * 8); 3], 2.0);
@@ -142,7 +142,7 @@ fn a_video_follows_the_clock_through_jumps_and_loops() {
 fn a_video_cannot_name_other_files_and_without_ffmpeg_says_what_to_install() {
     let folder = Folder::new();
     make_video(&folder.path("real.mp4"));
-    assert!(Video::open(&folder.write("list.mp4", "ffconcat version 1.0\nfile real.mp4\n"), || ()).is_err());
+    assert!(Clip::probe(&folder.write("list.mp4", "ffconcat version 1.0\nfile real.mp4\n"), Space::Srgb).is_err());
 
     folder.write("a.wgsl", showing("@video(\"real.mp4\")"));
     let output = command(&folder, "render a.wgsl -o out.png").env("PATH", "").output().unwrap();

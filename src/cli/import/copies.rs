@@ -24,7 +24,7 @@ impl Content {
         match self {
             Self::File(path) => io::copy(&mut std::fs::File::open(path)?, file).map(drop),
             Self::Texture(path) => {
-                let image = assets::decode_image(path).map_err(io::Error::other)?;
+                let image = assets::wgs_texture(path).map_err(io::Error::other)?;
                 image.write_with_encoder(image::codecs::png::PngEncoder::new(file)).map_err(io::Error::other)
             }
             Self::Shader(code) => file.write_all(code.as_bytes()),

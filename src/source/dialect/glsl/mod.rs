@@ -60,6 +60,8 @@ pub struct Channel {
     pub wrap: &'static str,
     /// Whether the last row is at v = 0.
     pub flip: bool,
+    /// Whether an image is decoded from sRGB as it is read.
+    pub srgb: bool,
     /// Where the user named its file.
     pub place: Option<Place>,
     /// Follows the slot's name in a warning, if the channel is used.
@@ -70,7 +72,15 @@ impl Channel {
     pub fn new(feed: Feed) -> Self {
         let is_image = matches!(&feed, Feed::Annotated(annotation) if !annotation.starts_with("@audio"));
         let (filter, wrap) = if is_image { (Filter::Mipmap, "repeat") } else { (Filter::Linear, "clamp") };
-        Self { feed, dimension: Dimension::Flat, filter, wrap, flip: is_image, place: None, warning: None }
+        Self { feed, dimension: Dimension::Flat, filter, wrap, flip: is_image, srgb: false, place: None, warning: None }
+    }
+
+    /// Makes `annotation` read a picture as OpenGL does, which averages the bytes of a texture that is not sRGB.
+    fn reading(&self, annotation: &str) -> String {
+        match annotation.strip_suffix(')').filter(|_| !annotation.starts_with("@audio")) {
+            Some(start) => format!("{start}, {})", if self.srgb { "linear" } else { "gamma" }),
+            None => annotation.into(),
+        }
     }
 
     /// A generated image.

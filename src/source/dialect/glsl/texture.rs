@@ -60,7 +60,9 @@ impl Unit<'_> {
         let texture = match &channel.feed {
             Feed::Buffer(_) => self.module.share(&slot, Section::Inputs, "", None),
             Feed::Keyboard => self.module.bind("keyboard", "texture_2d<f32>", "@bind(keyboard)", None),
-            Feed::Annotated(annotation) => self.module.bind(&slot, &ty.wgsl(), annotation, Some(place)),
+            Feed::Annotated(annotation) => {
+                self.module.bind(&slot, &ty.wgsl(), &channel.reading(annotation), Some(place))
+            }
         };
         if let Some(reason) = channel.warning.as_ref().filter(|_| self.warned.insert(name.text.clone())) {
             let warning =

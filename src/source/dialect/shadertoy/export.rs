@@ -114,6 +114,7 @@ fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut Files) -> Chan
         _ => Channel::stand_in("testcard", missing),
     };
     channel.flip &= text(&sampler["vflip"]) == "true";
+    channel.srgb = text(&sampler["srgb"]) == "true";
     channel.wrap = if sampler["wrap"] == "repeat" || kind == "volume" { "repeat" } else { "clamp" };
     channel.filter = match sampler["filter"].as_str() {
         Some("nearest") => Filter::Nearest,

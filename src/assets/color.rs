@@ -1,0 +1,176 @@
+//! Converts colours with other primaries or another transfer curve, HDR among them, to those of an sRGB screen.
+//! Video and PNG both name these by the code points of ITU-T H.273.
+
+use std::sync::LazyLock;
+
+use glam::{DMat3, Mat3A, Vec3A};
+use moxcms::{
+    Chromaticity, CicpColorPrimaries, CicpProfile, ColorPrimaries, ColorProfile, Matrix3d, MatrixCoefficients,
+    TransferCharacteristics,
+};
+
+use crate::effect::{decode_srgb, encode_srgb};
+
+/// The brightness of white paper in HDR, in cd/m², from ITU-R BT.2408.
+const HDR_WHITE: f64 = 203.0;
+/// HDR light is kept as it is up to this share of white, and all that is brighter is compressed into the rest.
+const KNEE: f32 = 0.75;
+/// Video is mastered on screens of this gamma (ITU-R BT.1886).
+const VIDEO_GAMMA: f64 = 2.4;
+
+/// How a stored value stands for light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Curve {
+    Srgb,
+    /// Any curve of ordinary video. Such values are shown as they are, as players and browsers do.
+    Video,
+    /// Light is the value to this power.
+    Power(f64),
+    Pq,
+    Hlg,
+}
+
+impl Curve {
+    pub fn from_code(code: u8) -> Self {
+        match code {
+            8 => Self::Power(1.0),
+            13 => Self::Srgb,
+            16 => Self::Pq,
+            18 => Self::Hlg,
+            _ => Self::Video,
+        }
+    }
+
+    pub fn is_hdr(self) -> bool {
+        matches!(self, Self::Pq | Self::Hlg)
+    }
+
+    /// White is 1. The HDR curves are those of ITU-R BT.2100.
+    fn light(self, value: f64) -> f64 {
+        match self {
+            Self::Srgb => decode_srgb(value),
+            Self::Video => value.powf(VIDEO_GAMMA),
+            Self::Power(exponent) => value.powf(exponent),
+            Self::Pq => {
+                let root = value.powf(1.0 / 78.843_75);
+                let ratio = (root - 0.835_937_5).max(0.0) / (18.851_562_5 - 18.687_5 * root);
+                10_000.0 * ratio.powf(1.0 / 0.159_301_757_812_5) / HDR_WHITE
+            }
+            Self::Hlg => {
+                let scene = if value <= 0.5 {
+                    value * value / 3.0
+                } else {
+                    (((value - 0.559_910_73) / 0.178_832_77).exp() + 0.284_668_92) / 12.0
+                };
+                // This is a screen of 1,000 cd/m², with its gamma applied to each channel as ffmpeg's zscale does.
+                1000.0 * scene.powf(1.2) / HDR_WHITE
+            }
+        }
+    }
+}
+
+/// The matrix that takes linear light from a file's primaries to sRGB's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Primaries(pub Mat3A);
+
+impl Primaries {
+    pub const SRGB: Self = Self(Mat3A::IDENTITY);
+
+    pub fn from_code(code: u8) -> Self {
+        let Ok(color_primaries) = CicpColorPrimaries::try_from(code) else { return Self::SRGB };
+        let profile = ColorProfile::new_from_cicp(CicpProfile {
+            color_primaries,
+            transfer_characteristics: TransferCharacteristics::Srgb,
+            matrix_coefficients: MatrixCoefficients::Identity,
+            full_range: true,
+        });
+        Self::from_colorants(profile.colorant_matrix())
+    }
+
+    /// From the CIE x and y of red, green, blue and white.
+    pub fn from_chromaticities(points: [(f32, f32); 4]) -> Self {
+        let [red, green, blue, white] = points.map(|(x, y)| Chromaticity::new(x, y));
+        Self::from_colorants(ColorProfile::colorants_matrix(white.to_xyyb(), ColorPrimaries { red, green, blue }))
+    }
+
+    /// Primaries that are meaningless, or that differ from sRGB's only by rounding, count as sRGB's.
+    fn from_colorants(colorants: Matrix3d) -> Self {
+        let srgb = ColorProfile::colorants_matrix(Chromaticity::D65.to_xyyb(), ColorPrimaries::BT_709);
+        let matrix = DMat3::from_cols_array_2d(&srgb.inverse().mat_mul(colorants).v).transpose();
+        let is_usable = matrix.is_finite() && matrix.determinant() != 0.0;
+        if is_usable && !matrix.abs_diff_eq(DMat3::IDENTITY, 0.005) {
+            Self(matrix.as_mat3().into())
+        } else {
+            Self::SRGB
+        }
+    }
+}
+
+/// A function's value for each 16-bit number, read as 0 to 1.
+pub fn table(function: impl Fn(f64) -> f64) -> Vec<f32> {
+    (0..=u16::MAX).map(|short| function(f64::from(short) / 65_535.0) as f32).collect()
+}
+
+/// Encodes light from 0 to 1 through a table. It is indexed by the square root, which keeps dark values apart.
+pub struct Encoder(Vec<u16>);
+
+impl Encoder {
+    fn new(encode: impl Fn(f64) -> f64) -> Self {
+        Self(table(|root| encode(root * root)).iter().map(|value| (value * 65_535.0).round() as u16).collect())
+    }
+
+    pub fn srgb() -> &'static Self {
+        static SRGB: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(encode_srgb));
+        &SRGB
+    }
+
+    fn video() -> &'static Self {
+        static VIDEO: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(|light| light.powf(1.0 / VIDEO_GAMMA)));
+        &VIDEO
+    }
+
+    /// The cast clamps light above 1, and takes the root of negative light to 0.
+    pub fn short(&self, light: f32) -> u16 {
+        self.0[usize::from((light.sqrt() * 65_535.0 + 0.5) as u16)]
+    }
+
+    pub fn byte(&self, light: f32) -> u8 {
+        to_byte(self.short(light))
+    }
+}
+
+pub fn to_byte(short: u16) -> u8 {
+    ((u32::from(short) + 128) / 257) as u8
+}
+
+pub struct Conversion {
+    curve: Curve,
+    primaries: Primaries,
+    to_light: Vec<f32>,
+    encoder: &'static Encoder,
+}
+
+impl Conversion {
+    /// `None` if such values are right as they are. In a narrow range, black is 16 of 255 and white is 235.
+    pub fn new(curve: Curve, primaries: Primaries, is_narrow: bool) -> Option<Self> {
+        if matches!(curve, Curve::Srgb | Curve::Video) && primaries == Primaries::SRGB && !is_narrow {
+            return None;
+        }
+        let widen = |value: f64| if is_narrow { ((value * 255.0 - 16.0) / 219.0).clamp(0.0, 1.0) } else { value };
+        let encoder = if curve == Curve::Video { Encoder::video() } else { Encoder::srgb() };
+        Some(Self { curve, primaries, to_light: table(|value| curve.light(widen(value))), encoder })
+    }
+
+    /// Colours that sRGB cannot show are clipped. Alpha stays as it is.
+    pub fn apply(&self, [red, green, blue, alpha]: [u16; 4]) -> [u16; 4] {
+        let light_of = |channel: u16| self.to_light[usize::from(channel)];
+        let mut light = self.primaries.0 * Vec3A::new(light_of(red), light_of(green), light_of(blue));
+        let brightest = light.max_element();
+        if self.curve.is_hdr() && brightest > KNEE {
+            // All three channels are scaled alike, which keeps the hue.
+            let excess = brightest - KNEE;
+            light *= (KNEE + (1.0 - KNEE) * excess / (excess + 1.0 - KNEE)) / brightest;
+        }
+        [self.encoder.short(light.x), self.encoder.short(light.y), self.encoder.short(light.z), alpha]
+    }
+}

@@ -1,0 +1,186 @@
+//! From a decoded image to texels with mipmaps, in the smallest format that keeps its precision.
+
+use std::sync::LazyLock;
+
+use bytemuck::Pod;
+use glam::Vec4;
+use half::f16;
+use image::{ColorType, DynamicImage, Rgba32FImage};
+
+use super::color::{self, Encoder};
+use super::{mipmap, panorama};
+use crate::effect::{Space, decode_srgb, encode_srgb};
+
+/// Always four channels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Texel {
+    Byte,
+    /// Bytes that the GPU decodes from sRGB as it reads them.
+    SrgbByte,
+    /// 16-bit integers that stand for 0 to 1.
+    Short,
+    Half,
+    Float,
+}
+
+pub struct Pixels {
+    pub size: [u32; 2],
+    pub texel: Texel,
+    /// One layer, or a cube's six: the bytes of each mip level.
+    pub layers: Vec<Vec<Vec<u8>>>,
+    /// What of the file could not be used.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    Byte,
+    Short,
+    /// Such an image holds linear light, and the others sRGB.
+    Float,
+}
+
+impl Depth {
+    fn of(image: &DynamicImage) -> Self {
+        match image.color() {
+            ColorType::Rgb32F | ColorType::Rgba32F => Self::Float,
+            ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => Self::Short,
+            _ => Self::Byte,
+        }
+    }
+}
+
+impl Pixels {
+    pub fn new(image: DynamicImage, space: Space, cube: bool, warnings: Vec<String>) -> Self {
+        let size = if cube { [panorama::cube_side(image.width()); 2] } else { [image.width(), image.height()] };
+        let (texel, layers) = match (Depth::of(&image), space, cube) {
+            (Depth::Byte, Space::Linear, false) => (Texel::SrgbByte, vec![byte_levels(image, space)]),
+            (Depth::Byte, _, false) => (Texel::Byte, vec![byte_levels(image, space)]),
+            (Depth::Short, Space::Srgb | Space::Gamma | Space::Data, false) => {
+                (Texel::Short, vec![short_levels(image, space)])
+            }
+            _ => float_layers(image, space, cube),
+        };
+        Self { size, texel, layers, warnings }
+    }
+
+    /// For a device that has no format for [`Texel::Short`].
+    pub fn widen_shorts(&mut self) {
+        self.convert(Texel::Float, |short: u16| f32::from(short) / 65_535.0);
+    }
+
+    /// For a device that cannot filter [`Texel::Float`], or has no room for it.
+    pub fn halve_floats(&mut self) {
+        self.convert(Texel::Half, half_bits);
+    }
+
+    fn convert<From: Pod, To: Pod>(&mut self, texel: Texel, convert: impl Fn(From) -> To) {
+        for level in self.layers.iter_mut().flatten() {
+            let numbers = level.chunks_exact(size_of::<From>()).map(bytemuck::pod_read_unaligned);
+            *level = bytes_of(numbers.map(&convert).collect());
+        }
+        self.texel = texel;
+    }
+}
+
+fn bytes_of<T: Pod>(numbers: Vec<T>) -> Vec<u8> {
+    bytemuck::cast_slice(&numbers).to_vec()
+}
+
+/// An infinity would spread to its neighbours as the texture is filtered.
+fn half_bits(number: f32) -> u16 {
+    f16::from_f32(number.clamp(f16::MIN.into(), f16::MAX.into())).to_bits()
+}
+
+/// Ties go to the even number, since rounding them all up would brighten each level. `round_ties_even` is a slow
+/// library call on x86, while a float of 2²³ or more has a whole number in its low bits.
+fn whole(number: f32) -> u32 {
+    (number + 8_388_608.0).to_bits() & 0x7f_ffff
+}
+
+fn byte_levels(image: DynamicImage, space: Space) -> Vec<Vec<u8>> {
+    static TO_LIGHT: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| decode_srgb(byte as f64 / 255.0) as f32));
+    let size = [image.width(), image.height()];
+    let bytes = image.into_rgba8().into_raw();
+    if !space.averages_light() {
+        let read = |texel: [u8; 4]| Vec4::from(texel.map(f32::from));
+        return mipmap::chain(bytes, size, read, |mean| mean.to_array().map(|channel| whole(channel) as u8));
+    }
+    let to_light = &*TO_LIGHT;
+    let encoder = Encoder::srgb();
+    let read = |[red, green, blue, alpha]: [u8; 4]| {
+        Vec4::new(to_light[usize::from(red)], to_light[usize::from(green)], to_light[usize::from(blue)], alpha.into())
+    };
+    let write = |mean: Vec4| [encoder.byte(mean.x), encoder.byte(mean.y), encoder.byte(mean.z), whole(mean.w) as u8];
+    mipmap::chain(bytes, size, read, write)
+}
+
+fn short_levels(image: DynamicImage, space: Space) -> Vec<Vec<u8>> {
+    let size = [image.width(), image.height()];
+    let shorts = image.into_rgba16().into_raw();
+    let levels = if space.averages_light() {
+        let to_light = color::table(decode_srgb);
+        let encoder = Encoder::srgb();
+        let read = |[red, green, blue, alpha]: [u16; 4]| {
+            let [red, green, blue] = [red, green, blue].map(|channel| to_light[usize::from(channel)]);
+            Vec4::new(red, green, blue, alpha.into())
+        };
+        let write =
+            |mean: Vec4| [encoder.short(mean.x), encoder.short(mean.y), encoder.short(mean.z), whole(mean.w) as u16];
+        mipmap::chain(shorts, size, read, write)
+    } else {
+        let read = |texel: [u16; 4]| Vec4::from(texel.map(f32::from));
+        mipmap::chain(shorts, size, read, |mean| mean.to_array().map(|channel| whole(channel) as u16))
+    };
+    levels.into_iter().map(bytes_of).collect()
+}
+
+fn float_layers(image: DynamicImage, space: Space, cube: bool) -> (Texel, Vec<Vec<Vec<u8>>>) {
+    let depth = Depth::of(&image);
+    let mut image = if space.averages_light() { into_light(image) } else { image.into_rgba32f() };
+    let is_half = |number: &f32| number.is_nan() || f16::from_f32(*number).to_f32() == *number;
+    let texel = match depth {
+        Depth::Byte => Texel::Half,
+        Depth::Float if image.iter().all(is_half) => Texel::Half,
+        Depth::Short | Depth::Float => Texel::Float,
+    };
+    if space == Space::Gamma && depth == Depth::Float {
+        encode(&mut image);
+    }
+    let faces = if cube { panorama::cube_faces(&image) } else { vec![image] };
+    let pack = |mut level: Vec<f32>| {
+        if space == Space::Srgb {
+            encode(&mut level);
+        }
+        if texel == Texel::Half {
+            return bytes_of(level.into_iter().map(half_bits).collect());
+        }
+        level.iter_mut().for_each(|number| *number = number.clamp(f32::MIN, f32::MAX));
+        bytes_of(level)
+    };
+    let levels = |face: Rgba32FImage| {
+        let size = [face.width(), face.height()];
+        mipmap::chain(face.into_raw(), size, Vec4::from, Vec4::into).into_iter().map(pack).collect()
+    };
+    (texel, faces.into_iter().map(levels).collect())
+}
+
+pub fn into_light(image: DynamicImage) -> Rgba32FImage {
+    let depth = Depth::of(&image);
+    let mut image = image.into_rgba32f();
+    if depth != Depth::Float {
+        let to_light = color::table(decode_srgb);
+        colors_of(&mut image).for_each(|channel| *channel = to_light[whole(*channel * 65_535.0) as usize]);
+    }
+    image
+}
+
+fn encode(texels: &mut [f32]) {
+    colors_of(texels).for_each(|channel| *channel = encode_srgb((*channel).into()) as f32);
+}
+
+/// Every channel but alpha.
+fn colors_of(texels: &mut [f32]) -> impl Iterator<Item = &mut f32> {
+    texels.as_chunks_mut::<4>().0.iter_mut().flat_map(|texel| &mut texel[..3])
+}
