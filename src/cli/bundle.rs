@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use naga::back::glsl;
 
 use super::reading::{self, Chosen, Reading};
-use crate::effect::BACKDROP;
 use crate::engine::{self, Language};
 use crate::source::access::{self, Inputs};
 use crate::source::{self, disk};
@@ -51,18 +50,8 @@ pub fn run(args: &Args) -> Result<()> {
     let target = access::named_by_user(&args.output)?;
     let preset = reading::preset_file(&effect.source.root.path, args.chosen.preset.as_deref());
     Inputs::new(assets::files_of(&effect, &values).into_iter().chain(preset)).check(&target)?;
-    if effect.backdrop.is_some() {
-        let warning = effect.slots[BACKDROP].place.clone().warning("the backdrop is not in the bundle");
-        diagnostic::say_all(&[warning.note("in an engine, your own scene takes its place")]);
-    }
-    let own = effect.slots.iter().filter(|(name, _)| !name.starts_with("backdrop.") && *name != BACKDROP);
-    for (name, slot) in own.filter(|(_, slot)| slot.default.as_ref().is_some_and(|origin| origin.path().is_some())) {
-        diagnostic::say_all(&[slot
-            .place
-            .clone()
-            .warning(format!("a bundle holds only code, so the engine must load `{name}`"))]);
-    }
     let language = Language::of(&args.output, args.glsl_version).context(Language::ENDINGS)?;
+    diagnostic::say_all(&engine::omissions(&effect, &values, language));
     let bundle =
         source::catch_panic(|| engine::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));
     let bundle = bundle

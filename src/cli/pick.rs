@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use crate::compile::{Event, Goal, Prober, Program, Role, Site, Trace};
+use crate::diagnostic::printable_json;
 use crate::effect::Scalar;
 use crate::export::{Exporter, Job, Script, Settings};
 use crate::gpu::Gpu;
@@ -51,7 +52,7 @@ pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pas
         "loops": trace.map(loops).unwrap_or_default(),
         "values": trace.map(values).unwrap_or_default(),
     });
-    Ok(writeln!(std::io::stdout(), "{report:#}")?)
+    Ok(writeln!(std::io::stdout(), "{}", printable_json(&report))?)
 }
 
 fn draw(gpu: &Gpu, script: Script, settings: &Settings, pixel: [u32; 2]) -> Result<Readings> {

@@ -7,7 +7,11 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::reading::{self, Chosen, Reading};
-use crate::effect::{Content, Effect, Fill, Geometry, Home, Kind, Operand, Parameter, Resource, VertexStage, Widget};
+use crate::diagnostic::printable_json;
+use crate::effect::{
+    Buffer, Content, Draw, Effect, Extent, Fill, Geometry, Home, Kind, Operand, Parameter, Pass, Raster, Resource,
+    Threads, VertexStage, Widget, Work,
+};
 use crate::engine;
 use crate::params::Values;
 
@@ -42,12 +46,12 @@ pub fn run(args: &Args) -> Result<()> {
         "parameters": effect.parameters.values().map(|each| parameter(each, &values)).collect::<Value>(),
         "builtins": builtins(&effect),
         "resources": resources(&effect, &values),
-        "passes": passes(&effect),
+        "passes": passes(&effect, &values),
         "slots": effect.slots.keys().collect::<Vec<_>>(),
         "linear": effect.linear,
         "dialect": effect.source.dialect.name(),
     });
-    Ok(std::io::stdout().write_all(format!("{reflection:#}\n").as_bytes())?)
+    Ok(writeln!(std::io::stdout(), "{}", printable_json(&reflection))?)
 }
 
 fn operand(operand: &Operand) -> Value {
@@ -129,7 +133,7 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
             json!({ "kind": "storage", "size": values.bytes_of(storage), "resource": resource.id })
         }
         Kind::Texture(content) => {
-            let origin = effect.slots.get(&resource.id).and_then(|slot| slot.default.as_ref());
+            let origin = values.swapped(&resource.id).or_else(|| effect.slots.get(&resource.id)?.default.as_ref());
             let source = match content {
                 Content::Slot => origin.map(|origin| origin.label()).unwrap_or_default(),
                 Content::Buffer(_) => "buffer".into(),
@@ -140,35 +144,123 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
                 Content::ShadowMaps => "shadow_maps".into(),
             };
             let kind = if resource.is_storage_texture() { "storage_texture" } else { "texture" };
-            json!({ "kind": kind, "source": source, "format": resource.format().map(|format| format.name()), "resource": resource.id })
+            let format = resource.format().map(|format| format.name());
+            let mut entry = json!({ "kind": kind, "source": source, "format": format, "resource": resource.id });
+            if let Content::Buffer(buffer) = content {
+                add_buffer(&mut entry, effect, buffer, values);
+            }
+            entry
         }
     }
 }
 
-fn passes(effect: &Effect) -> Value {
+fn add_buffer(entry: &mut Value, effect: &Effect, buffer: &Buffer, values: &Values) {
+    let (size, scale) = match &buffer.extent {
+        Extent::Pixels(_) => (Some(values.size_of(buffer, [0; 2])), None),
+        Extent::Scale(scale) => (None, Some(values.operand(scale))),
+    };
+    entry["size"] = json!(size);
+    entry["scale"] = json!(scale);
+    entry["layers"] = json!(buffer.layers);
+    entry["mips"] = json!(buffer.mips);
+    entry["start"] = json!(color(effect, &buffer.start, values));
+}
+
+fn passes(effect: &Effect, values: &Values) -> Value {
+    let vertex_names = engine::vertex_names(effect);
     let passes = effect.passes.iter().map(|pass| {
-        let draws = pass
-            .raster()
-            .iter()
-            .flat_map(|raster| &raster.draws)
-            .map(|draw| {
-                let vertex = if let VertexStage::Own(index) = draw.vertex {
-                    Some(&effect.module.entry_points[index].name)
-                } else {
-                    None
-                };
-                let mesh = if let Geometry::Mesh { slot, .. } = &draw.geometry { Some(slot) } else { None };
-                json!({ "vertex": vertex, "mesh": mesh })
-            })
-            .collect::<Value>();
-        json!({
+        let draws = pass.raster().into_iter().flat_map(|raster| &raster.draws);
+        let draws = draws.filter(|draw| values.is_chosen(draw)).map(|draw| {
+            let vertex = match draw.vertex {
+                VertexStage::Own(index) => &effect.module.entry_points[index].name,
+                VertexStage::Generated(_) => &vertex_names[pass.name.text()],
+            };
+            draw_json(draw, vertex, values)
+        });
+        let schedule = &pass.schedule;
+        let mut entry = json!({
             "name": pass.name.text(),
             "stage": if pass.raster().is_some() { "fragment" } else { "compute" },
-            "draws": draws,
+            "draws": draws.collect::<Value>(),
             "reads": pass.usage.reads,
             "writes": pass.writes,
             "writes_screen": pass.writes_screen,
-        })
+            "enabled": values.operand(&schedule.enabled) != 0.0,
+            "every": values.count(&schedule.every).max(1),
+            "repeat": values.count(&schedule.repeat),
+            "once": schedule.once,
+            "per_light": schedule.per_light.as_ref().map(|skip| json!({ "skip": values.count(skip) })),
+        });
+        match &pass.work {
+            Work::Raster(raster) => add_raster(&mut entry, effect, raster, values),
+            Work::Compute(threads) => {
+                entry["threads"] = match threads {
+                    Threads::Given(counts) => json!(counts.each_ref().map(|count| values.count(count))),
+                    Threads::Over(resource) => json!(resource),
+                };
+                entry["workgroup_size"] = json!(workgroup_size(effect, pass, values));
+            }
+        }
+        entry
     });
     passes.collect()
+}
+
+/// `None` if the overrides that it depends on have values that do not work.
+fn workgroup_size(effect: &Effect, pass: &Pass, values: &Values) -> Option<[u32; 3]> {
+    let entry = &effect.module.entry_points[pass.entry];
+    if entry.workgroup_size_overrides.is_none() {
+        return Some(entry.workgroup_size);
+    }
+    let (module, _) = effect.with_overrides(&values.overrides(effect)).ok()?;
+    Some(module.entry_points[pass.entry].workgroup_size)
+}
+
+fn draw_json(draw: &Draw, vertex: &str, values: &Values) -> Value {
+    let vector = |operands: &[Operand; 3]| operands.each_ref().map(|operand| values.operand(operand));
+    let (mesh, vertices, topology) = match &draw.geometry {
+        Geometry::Mesh { slot, .. } => (Some(slot), None, "triangle_list"),
+        Geometry::Vertices { count, topology } => (None, Some(values.count(count)), values.word(topology)),
+    };
+    json!({
+        "vertex": vertex,
+        "mesh": mesh,
+        "vertices": vertices,
+        "topology": topology,
+        "instances": values.count(&draw.instances),
+        "position": vector(&draw.position),
+        "rotation": vector(&draw.rotation),
+        "scale": vector(&draw.scale),
+        "shadows": values.operand(&draw.shadows) != 0.0,
+    })
+}
+
+fn add_raster(entry: &mut Value, effect: &Effect, raster: &Raster, values: &Values) {
+    let state = &raster.state;
+    entry["targets"] = json!(raster.targets);
+    entry["clear"] = json!(raster.clear.as_ref().map(|clear| color(effect, clear, values)));
+    entry["samples"] = json!(effect.samples_of(raster));
+    entry["blend"] = json!(values.word(&state.blend));
+    entry["cull"] = json!(values.word(&state.cull));
+    entry["color_mask"] = json!(values.word(&state.color_mask));
+    let depth = state.depth.as_ref();
+    entry["depth"] =
+        json!(depth.map(|it| json!({ "test": values.word(&it.test), "write": values.writes_depth(state) })));
+    entry["stencil"] = json!(state.stencil.as_ref().map(|stencil| {
+        let [pass, fail, depth_fail] = stencil.operations.each_ref().map(|operation| values.word(operation));
+        let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));
+        json!({
+            "compare": values.word(&stencil.compare),
+            "ref": values.count(&stencil.reference).min(255),
+            "pass": pass,
+            "fail": fail,
+            "depth_fail": depth_fail,
+            "read_mask": read_mask,
+            "write_mask": write_mask,
+        })
+    }));
+}
+
+fn color(effect: &Effect, operands: &[Operand; 4], values: &Values) -> [f64; 4] {
+    operands.each_ref().map(|operand| values.as_shaded(effect, operand))
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use lines::{line_ending, line_from, line_ranges};
-pub use print::{Format, print, printable, say, say_all};
+pub use print::{Format, print, printable, printable_json, say, say_all};
 
 /// How many bytes are kept at each end of a long message.
 const MESSAGE_END: usize = 600;

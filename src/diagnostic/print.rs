@@ -24,15 +24,32 @@ pub enum Format {
 
 /// `text` with nothing left that a terminal would obey. Byte offsets stay valid.
 pub fn printable(text: &str) -> String {
-    let harmless = |c: char| match c {
+    text.chars().map(harmless).collect()
+}
+
+fn harmless(c: char) -> char {
+    match c {
         '\t' => c,
         '\r' | '\n' => ' ',
         '\0'..='\x1f' | '\x7f' => '?',
         '\u{80}'..='\u{9f}' => '¿',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
         _ => c,
-    };
-    text.chars().map(harmless).collect()
+    }
+}
+
+/// `value` as indented JSON, with an escape for each character that a terminal would obey.
+pub fn printable_json(value: &serde_json::Value) -> String {
+    let mut text = String::new();
+    for c in format!("{value:#}").chars() {
+        // The JSON has escaped those below a space already, and the others can only be in its strings.
+        if c > ' ' && harmless(c) != c {
+            text += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }
 
 /// Tells the user something on standard error.
@@ -54,7 +71,7 @@ pub fn print(out: &mut impl WriteColor, problems: &[Diagnostic], format: Format)
             problems.iter().try_for_each(|problem| human(out, problem, &mut quoted))
         }
         Format::Short => problems.iter().try_for_each(|problem| writeln!(out, "{problem}")),
-        Format::Json => writeln!(out, "{:#}", problems.iter().map(to_json).collect::<serde_json::Value>()),
+        Format::Json => writeln!(out, "{}", printable_json(&problems.iter().map(to_json).collect())),
     }
 }
 

@@ -64,7 +64,7 @@ pub fn decimal_comma(arguments: &[Argument], fit: impl FnOnce(&[Argument]) -> bo
     }
     let place = first.filter(|_| fit(&fractions))?;
     let text = place.text().to_owned();
-    let advice = format!("write `{}` for a fraction, or `({text})` for two numbers", text.replace(',', "."));
+    let advice = format!("write `{}` for a fraction, or `{text}.0` for two numbers", text.replace(',', "."));
     Some(place.warning(format!("`{text}` is read as two numbers")).note(advice))
 }
 

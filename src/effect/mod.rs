@@ -16,6 +16,7 @@ mod parameter;
 mod parse;
 mod pass;
 mod raster;
+mod reference;
 mod resource;
 mod scene;
 mod scope;
@@ -46,6 +47,7 @@ pub use operand::{Operand, Word};
 pub use parameter::{DefaultSite, Home, Parameter, Widget, decode_srgb, encode_srgb, intensity};
 pub use pass::{Pass, Raster, Threads, Work};
 pub use raster::State;
+pub use reference::{Annotations, FileAnnotation, Meaning};
 pub use resource::{Buffer, Content, Extent, Format, Kind, Resource, Resources, Storage};
 pub use scene::{LightKind, Scene};
 pub use shape::{Scalar, Shape};
@@ -81,6 +83,7 @@ pub struct Effect {
     pub passes: Vec<Pass>,
     pub scene: Scene,
     pub memory: Memory,
+    pub annotations: Annotations,
     pub backdrop: Option<Box<Effect>>,
 }
 
@@ -112,6 +115,7 @@ impl Effect {
         if !problems.iter().any(Diagnostic::is_error) {
             problems.extend(outline.unused_annotations());
         }
+        let annotations = Annotations::new(&outline, scope.references.take());
         let (source, description, parameters) = (source.clone(), outline.file.tooltip, scope.parameters);
         Ok(Self {
             source,
@@ -126,6 +130,7 @@ impl Effect {
             passes,
             scene,
             memory,
+            annotations,
             backdrop: None,
         })
     }

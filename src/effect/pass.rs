@@ -1,14 +1,16 @@
 //! The passes of an effect, as data.
 
+mod checks;
+
 use naga::ShaderStage;
 
 use super::annotation::Notes;
 use super::draw::{self, Draw};
 use super::operand::{Operand, Word};
 use super::raster::State;
+use super::reference::Meaning;
 use super::resource::{Content, Format, Kind, Resource, Resources};
 use super::scope::Scope;
-use super::shape::Shape;
 use super::usage::Usage;
 use super::vertex::{self, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
@@ -118,7 +120,6 @@ pub(super) fn plan(
             Work::Compute(threads(notes, scope, &usage, resources, (&name, &module.entry_points[entry]))?)
         } else {
             let raster = raster(&mut reader, notes, entry, resources, file_has_draws)?;
-            check_outputs(module, entry, &raster, &usage, resources, &name)?;
             let stages = raster
                 .draws
                 .iter()
@@ -154,9 +155,13 @@ pub(super) fn plan(
             moves_state: false,
             stores_state_in: Vec::new(),
         };
-        check_conflicts(&pass, resources)?;
+        if let Some(raster) = pass.raster() {
+            checks::outputs(module, &pass, raster, resources)?;
+        }
+        checks::conflicts(&pass, resources)?;
         passes.push(pass);
     }
+    checks::sampling(module, info, resources)?;
     if passes.is_empty() {
         let example = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(uv, 0, 1); }";
         return Err(file
@@ -168,10 +173,15 @@ pub(super) fn plan(
 }
 
 fn schedule(notes: &Notes, scope: &Scope) -> Result<Schedule, Diagnostic> {
-    let number = |word, least: f64| {
+    let number = |word, least: u32| {
         let Some(annotation) = notes.get(word)? else { return Ok(Operand::Fixed(1.0)) };
-        match scope.number(&annotation.exactly::<1>()?[0])? {
-            Operand::Fixed(number) if number < least || number.fract() != 0.0 => {
+        let [argument] = annotation.exactly()?;
+        let operand = match word {
+            "enabled" => scope.reading(|operands| Meaning::Switch(operands[0].clone()), || scope.number(argument)),
+            _ => scope.whole_number(argument, [least, u32::MAX]),
+        };
+        match operand? {
+            Operand::Fixed(number) if number < f64::from(least) || number.fract() != 0.0 => {
                 Err(annotation.misuse(format!("needs a whole number from {least}")))
             }
             operand => Ok(operand),
@@ -182,9 +192,9 @@ fn schedule(notes: &Notes, scope: &Scope) -> Result<Schedule, Diagnostic> {
         .get("per_light")?
         .map(|annotation| scope.number_or(annotation.keyed(&["skip"])?.without_positional()?.get("skip"), 0.0));
     Ok(Schedule {
-        enabled: number("enabled", 0.0)?,
-        every: number("every", 1.0)?,
-        repeat: number("repeat", 0.0)?,
+        enabled: number("enabled", 0)?,
+        every: number("every", 1)?,
+        repeat: number("repeat", 0)?,
         once: once.is_some(),
         ignores_edits: once
             .map_or(Ok(false), |once| Ok(once.keyed(&["restart"])?.without_positional()?.has("restart")))?,
@@ -294,76 +304,9 @@ fn raster(
     Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered })
 }
 
-fn check_outputs(
-    module: &naga::Module,
-    entry: usize,
-    raster: &Raster,
-    usage: &Usage,
-    resources: &Resources,
-    name: &Place,
-) -> Result<(), Diagnostic> {
-    let outputs = vertex::outputs(module, &module.entry_points[entry].function);
-    if outputs.is_empty() && (raster.state.has_depth_or_stencil() || !usage.writes.is_empty()) {
-        return Ok(());
-    }
-    for (location, format) in (0..).zip(raster.formats(resources)) {
-        let ty = outputs.iter().find(|output| output.location == location).map(|output| &module.types[output.ty].inner);
-        let (blends, needed) = (!raster.state.blend.is_always("none"), format.channels());
-        if blends && format.kind() != naga::ScalarKind::Float {
-            let problem = name.clone().error(format!("`{}` cannot blend into whole numbers", name.text()));
-            return Err(problem.note(format!("its target is {}; remove `@blend`", format.name())));
-        } else if blends && ty.and_then(Shape::of).is_some_and(|shape| shape.is_float() && shape.rows < 4) {
-            let problem = name.clone().error(format!("`{}` blends, so it must return an alpha too", name.text()));
-            return Err(problem.note(format!("write `-> @location({location}) vec4f`")));
-        }
-        if !ty.is_some_and(|ty| {
-            ty.scalar_kind() == Some(format.kind()) && Shape::of(ty).is_some_and(|shape| shape.rows >= needed)
-        }) {
-            let wanted = format!(
-                "vec4{}",
-                match format.kind() {
-                    naga::ScalarKind::Uint => 'u',
-                    naga::ScalarKind::Sint => 'i',
-                    _ => 'f',
-                }
-            );
-            let what = raster
-                .targets
-                .get(location as usize)
-                .map_or("a colour".into(), |target| format!("a value for `{target}`"));
-            return Err(name
-                .clone()
-                .error(format!("`{}` must return {what}", name.text()))
-                .note(format!("write `-> @location({location}) {wanted}`")));
-        }
-    }
-    Ok(())
-}
-
 impl Raster {
     pub fn formats(&self, resources: &Resources) -> Vec<Format> {
         let formats = self.targets.iter().filter_map(|name| resources[name].format());
         formats.chain(self.targets.is_empty().then_some(Format::SCREEN)).collect()
     }
-}
-
-/// A texture can be read beside its own writes, through a copy. Nothing else can be used in two ways at once.
-fn check_conflicts(pass: &Pass, resources: &Resources) -> Result<(), Diagnostic> {
-    let identity = |name: &String| {
-        if resources[name].content() == Some(&Content::Screen) { "" } else { resources[name].id.as_str() }
-    };
-    let draws_on_screen = pass.raster().is_some_and(|raster| raster.targets.is_empty());
-    for (index, written) in pass.writes.iter().enumerate() {
-        let uncopied = pass.usage.reads.iter().filter(|read| {
-            *read != written && (resources[*read].content().is_none() || resources[*read].is_storage_texture())
-        });
-        let clashes = pass.writes[..index].iter().chain(uncopied).any(|other| identity(other) == identity(written));
-        if clashes || draws_on_screen && identity(written).is_empty() {
-            return Err(pass
-                .name
-                .clone()
-                .error(format!("`{}` writes `{written}` and uses it in another way too", pass.name.text())));
-        }
-    }
-    Ok(())
 }

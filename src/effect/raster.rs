@@ -64,7 +64,10 @@ impl State {
                 .keyed(&["compare", "ref", "pass", "fail", "depth_fail", "read_mask", "write_mask"])?
                 .without_positional()?;
             let operation = |key| scope.word_or(arguments.get(key), OPERATIONS, "keep");
-            let byte = |key, default| match scope.number_or(arguments.get(key), default)? {
+            let byte = |key, default| match arguments
+                .get(key)
+                .map_or(Ok(Operand::Fixed(default)), |given| scope.whole_number(given, [0, 255]))?
+            {
                 Operand::Fixed(number) if !(0.0..=255.0).contains(&number) => {
                     Err(annotation.misuse(format!("takes a `{key}` from 0 to 255")))
                 }

@@ -1,5 +1,6 @@
 //! The names that an annotation's arguments may use: `const`s and parameters.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
@@ -7,6 +8,7 @@ use indexmap::IndexMap;
 use super::argument::{Argument, Term};
 use super::operand::{Operand, Word};
 use super::parameter::{Parameter, Widget, decode_srgb};
+use super::reference::{Meaning, Reference};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::number;
 
@@ -19,9 +21,32 @@ pub struct Scope {
     /// Every parameter's name, including those not yet in `parameters`.
     pub names: HashSet<String>,
     pub parameters: IndexMap<String, Parameter>,
+    /// Each argument so far that has named a parameter.
+    pub references: RefCell<Vec<Reference>>,
 }
 
 impl Scope {
+    fn refer(&self, argument: &Argument, meaning: Meaning) {
+        self.references.borrow_mut().push(Reference { place: argument.place.clone(), meaning });
+    }
+
+    /// Runs `read`, and gives each parameter that it follows the `meaning` that it has there.
+    pub fn reading<T>(&self, meaning: impl Fn(Vec<Operand>) -> Meaning, read: impl FnOnce() -> T) -> T {
+        let earlier = self.references.borrow().len();
+        let result = read();
+        for reference in &mut self.references.borrow_mut()[earlier..] {
+            if let Meaning::Numbers(operands) = &reference.meaning {
+                reference.meaning = meaning(operands.clone());
+            }
+        }
+        result
+    }
+
+    /// One number that the host rounds, and keeps between `ends`.
+    pub fn whole_number(&self, argument: &Argument, ends: [u32; 2]) -> Result<Operand, Diagnostic> {
+        self.reading(|operands| Meaning::Whole(operands[0].clone(), ends), || self.number(argument))
+    }
+
     /// The parameter that `word` means to the value called `from`: a sibling first, then outwards.
     pub fn parameter_name(&self, word: &str, from: &str) -> Option<String> {
         let prefixes = from.rmatch_indices('.').map(|(at, _)| &from[..=at]).chain([""]);
@@ -92,7 +117,10 @@ impl Scope {
         }
         let mut arguments = arguments.to_vec();
         arguments.iter_mut().filter(|_| self.linear).for_each(decode);
-        if arguments.is_empty() { self.vector_or(None, 0.0) } else { self.spread(&arguments, place) }
+        if arguments.is_empty() {
+            return self.vector_or(None, 0.0);
+        }
+        self.reading(Meaning::Color, || self.spread(&arguments, place))
     }
 
     fn operands(&self, argument: &Argument) -> Result<Vec<Operand>, Diagnostic> {
@@ -101,11 +129,15 @@ impl Scope {
             (Term::List(_, items), _) => {
                 items.iter().map(|item| self.operands(item)).collect::<Result<Vec<_>, _>>()?.concat()
             }
-            (Term::Word(_), Some(parameter)) => match parameter.shape.components() {
-                1 if spelled.starts_with('!') => vec![Operand::Not(parameter.name.clone())],
-                1 => vec![Operand::Parameter(parameter.name.clone())],
-                count => (0..count).map(|index| Operand::Component(parameter.name.clone(), index)).collect(),
-            },
+            (Term::Word(_), Some(parameter)) => {
+                let operands = match parameter.shape.components() {
+                    1 if spelled.starts_with('!') => vec![Operand::Not(parameter.name.clone())],
+                    1 => vec![Operand::Parameter(parameter.name.clone())],
+                    count => (0..count).map(|index| Operand::Component(parameter.name.clone(), index)).collect(),
+                };
+                self.refer(argument, Meaning::Numbers(operands.clone()));
+                operands
+            }
             _ => self.numbers(argument, &self.prefix)?.into_iter().map(Operand::Fixed).collect(),
         })
     }
@@ -127,10 +159,12 @@ impl Scope {
                 .ok_or_else(|| argument.place.clone().error(format!("`{label}` is not one of: {}", words.join(", "))))
         };
         match (find(argument.spelling()), self.parameter(argument.spelling())) {
-            (Err(_), Some(Parameter { name, widget: Widget::Choice(labels), .. })) => Ok(Word {
-                index: Operand::Parameter(name.clone()),
-                words: labels.iter().map(|label| find(label)).collect::<Result<_, _>>()?,
-            }),
+            (Err(_), Some(Parameter { name, widget: Widget::Choice(labels), .. })) => {
+                let words = labels.iter().map(|label| find(label)).collect::<Result<_, _>>()?;
+                let word = Word { index: Operand::Parameter(name.clone()), words };
+                self.refer(argument, Meaning::Word(word.clone()));
+                Ok(word)
+            }
             (found, _) => found.map(Word::fixed),
         }
     }
@@ -157,8 +191,9 @@ impl Scope {
             Term::Word(word) if word == "true" || word == "false" => Ok(vec![f64::from(word == "true")]),
             Term::Word(word) => {
                 let (sign, word) = word.strip_prefix('-').map_or((1.0, &**word), |word| (-1.0, word));
-                let numbers = match self.parameter_name(word, from) {
-                    Some(name) => self.parameters.get(&name).map(|parameter| &parameter.default).ok_or_else(|| {
+                let parameter = self.parameter_name(word, from);
+                let numbers = match &parameter {
+                    Some(name) => self.parameters.get(name).map(|parameter| &parameter.default).ok_or_else(|| {
                         error(format!("the default of `{word}` is not known yet"))
                             .note(format!("declare `{word}` first"))
                     })?,
@@ -167,7 +202,11 @@ impl Scope {
                         error(format!("`{word}` is not a number, a `const` or a parameter")).suggest(word, known)
                     })?,
                 };
-                Ok(numbers.iter().map(|number| sign * number).collect())
+                let numbers: Vec<f64> = numbers.iter().map(|number| sign * number).collect();
+                if parameter.is_some() {
+                    self.refer(argument, Meaning::Numbers(numbers.iter().copied().map(Operand::Fixed).collect()));
+                }
+                Ok(numbers)
             }
         }
     }

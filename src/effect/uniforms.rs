@@ -92,8 +92,14 @@ pub fn reflect(
         filled.push((leaf, builtin, is_tuned));
     }
     let names: HashSet<String> = tuned.iter().map(|tuned| tuned.leaf.name.clone()).collect();
-    let mut scope =
-        Scope { prefix, linear: outline.file.flag("linear")?, constants, names, parameters: Parameters::new() };
+    let mut scope = Scope {
+        prefix,
+        linear: outline.file.flag("linear")?,
+        constants,
+        names,
+        parameters: Parameters::new(),
+        references: Default::default(),
+    };
     widget::describe_all(&tuned, module, info, &mut scope, problems);
 
     for (leaf, builtin, is_tuned) in filled {
@@ -106,6 +112,8 @@ pub fn reflect(
         let Leaf { name, offset, shape, element, .. } = leaf.clone();
         uniform.fields.push(Field { name, offset, shape, fill, element });
     }
+    // The annotations of parameters go with them when they are baked.
+    scope.references.get_mut().clear();
     Ok((uniforms, scope))
 }
 

@@ -229,7 +229,7 @@ pub fn check_match(
         let output = given.iter().find(|output| output.location == input.location);
         let complaint = match output {
             None => "gives nothing there".to_owned(),
-            Some(output) if output.ty != input.ty => {
+            Some(output) if module.types[output.ty].inner != module.types[input.ty].inner => {
                 format!("gives `{}` there", module.to_ctx().type_to_string(output.ty))
             }
             Some(output) if output.binding != input.binding => "has another `@interpolate` there".to_owned(),

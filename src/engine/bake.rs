@@ -1,232 +1,178 @@
 //! Turns parameters into constants. What the host fills stays in its uniform.
 
+mod split;
+
+use std::collections::HashSet;
 use std::ops::Range;
 
-use naga::common::wgsl::TypeContext;
-use naga::{Expression, Handle, Module, Type, TypeInner};
+use anyhow::Result;
+use naga::{Expression, GlobalVariable, Handle, Module, Type, TypeInner};
 
+use super::annotations::Rewriter;
 use super::edits::Edits;
-use crate::effect::{Effect, Field, Fill, Home, Operand, Uniform, Widget};
+use crate::effect::{Effect, Fill, Home, Operand, Parameter};
 use crate::params::Values;
-use crate::source::token::{Kind, Tokens, is_word};
+use crate::source::token::{Kind, Token, Tokens};
+use split::Split;
 
 /// `keyword` declares each constant.
-pub fn bake(effect: &Effect, values: &Values, keyword: &str, edits: &mut Edits) {
+pub fn bake(effect: &Effect, values: &Values, keyword: &str, rewriter: &Rewriter, edits: &mut Edits) -> Result<()> {
+    let module = &effect.module;
+    let code = Code::new(edits.text);
+    let mut replaced = Vec::new();
+    let mut splits = Vec::new();
+    let mut live_types = HashSet::new();
+    let mut baked_types = HashSet::new();
     for (handle, variable, uniform) in super::uniforms(effect) {
-        let bytes = super::bytes_of(effect, uniform, values);
-        if uniform.fields.iter().any(|field| field.fill == Fill::Parameter) {
-            let baker = Baker { effect, values, module: &effect.module, uniform, bytes, keyword };
-            baker.uniform(handle, variable, edits);
+        let depends_on_values = |fill: &Fill| matches!(fill, Fill::Parameter | Fill::Integral(Operand::Parameter(_)));
+        if uniform.fields.iter().any(|field| depends_on_values(&field.fill)) {
+            let split = Split::new(effect, values, variable, uniform, keyword, edits)?;
+            replaced.extend(code.redeclare(uniform.name.text(), |_| split.declarations.clone(), edits));
+            add_types(module, variable.ty, &mut baked_types);
+            split.kept_types.iter().for_each(|&ty| add_types(module, ty, &mut live_types));
+            splits.push((handle, variable, Some(split)));
+        } else {
+            add_types(module, variable.ty, &mut live_types);
+            splits.push((handle, variable, None));
         }
     }
-    for parameter in effect.parameters.values().filter(|parameter| matches!(parameter.home, Home::Override { .. })) {
-        let Some(range) = edits.declarations.get(&*parameter.label).map(|found| found.range.clone()) else { continue };
-        let number = parameter.to_shader(values.of(parameter), false)[0];
-        edits.replace(range, format!("const {} = {}({number});", parameter.label, parameter.shape));
+    redirect_mentions(effect, &splits, &code, edits);
+
+    let given = values.overrides(effect);
+    for parameter in effect.parameters.values() {
+        let Home::Override { key, .. } = &parameter.home else { continue };
+        let constant = |declaration: &str| constant_for(parameter, given.get(key).copied(), declaration);
+        replaced.extend(code.redeclare(&parameter.label, constant, edits));
     }
-    bake_annotations(effect, values, edits);
+    // A struct that no uniform holds any longer has no widgets.
+    let structs = baked_types.difference(&live_types).filter_map(|&ty| module.types[ty].name.as_deref());
+    replaced.extend(structs.filter_map(|name| Some(edits.declarations.get(name)?.range.clone())));
+    rewriter.retire(replaced, edits);
+    rewriter.resolve_references(edits);
+    Ok(())
 }
 
-/// An annotation that names a parameter gets its value, so that the bundle is still an effect.
-fn bake_annotations(effect: &Effect, values: &Values, edits: &mut Edits) {
-    let text = edits.text;
-    for comment in Tokens::new(text).filter(|token| token.kind == Kind::Comment) {
-        let (mut open, mut in_quotes, mut at) = (0_usize, false, comment.range.start);
-        for piece in text[comment.range].split_inclusive(|c| !is_word(c) && !".![]".contains(c)) {
-            let (start, word) = (at, piece.trim_end_matches(|c| !is_word(c) && c != ']'));
-            at += piece.len();
-            let name = word.trim_start_matches('!').trim_start_matches("params.");
-            let is_value = open > 0 && !in_quotes && !text[start + word.len()..].trim_start().starts_with(['=', '(']);
-            if let Some(parameter) =
-                effect.parameters.get(name).filter(|parameter| is_value && parameter.home != Home::Scene)
-            {
-                let numbers: Vec<_> = values.of(parameter).iter().map(f64::to_string).collect();
-                let value = match (&parameter.widget, &numbers[..]) {
-                    _ if word.starts_with('!') => u8::from(values.of(parameter) == [0.0]).to_string(),
-                    (Widget::Choice(_), _) if takes_words(&text[..start]) => {
-                        parameter.to_arguments(values.of(parameter))
+/// An override that is `given` no value keeps the initialiser in its `declaration`.
+fn constant_for(parameter: &Parameter, given: Option<f64>, declaration: &str) -> String {
+    let mut tokens = Tokens::new(declaration);
+    let value = match (given, tokens.find(|token| token.kind == Kind::Symbol('='))) {
+        (None, Some(equals)) => declaration[equals.range.end..].trim_start().trim_end_matches(';').to_owned(),
+        _ if parameter.shape.is_float() => format!("{:?}", given.unwrap_or_default()),
+        _ => given.unwrap_or_default().to_string(),
+    };
+    format!("const {} = {}({value});", parameter.label, parameter.shape)
+}
+
+/// Adds `ty` and every type inside it.
+fn add_types(module: &Module, ty: Handle<Type>, types: &mut HashSet<Handle<Type>>) {
+    if types.insert(ty) {
+        match &module.types[ty].inner {
+            TypeInner::Struct { members, .. } => members.iter().for_each(|member| add_types(module, member.ty, types)),
+            TypeInner::Array { base, .. } => add_types(module, *base, types),
+            _ => {}
+        }
+    }
+}
+
+/// Makes the code read constants in place of each uniform that was split.
+///
+/// A constant has no address, so `&params` points at a private copy. Functions then take private pointers, which
+/// makes copies necessary for the other uniforms too.
+fn redirect_mentions(
+    effect: &Effect,
+    uniforms: &[(Handle<GlobalVariable>, &GlobalVariable, Option<Split>)],
+    code: &Code,
+    edits: &mut Edits,
+) {
+    let is_addressed = |handle| mentions(&effect.module, handle).any(|mention| code.takes_address(&mention));
+    let needs_copies = uniforms.iter().any(|(handle, _, split)| split.is_some() && is_addressed(*handle));
+    if needs_copies {
+        code.uniform_pointers().for_each(|space| edits.replace(space, "private"));
+    }
+    for (handle, variable, split) in uniforms {
+        let name = variable.name.as_deref().unwrap_or_default();
+        let copy = (needs_copies && is_addressed(*handle)).then(|| edits.fresh(format!("{name}_copy")));
+        for mention in mentions(&effect.module, *handle) {
+            match (&copy, split) {
+                (Some(copy), _) if code.takes_address(&mention) => edits.replace(mention, copy),
+                (_, Some(split)) => {
+                    let member = code.member_after(&mention);
+                    match member.and_then(|member| Some((split.members.get(&code.text[member.clone()])?, member.end))) {
+                        Some((value, end)) => edits.replace(mention.start..end, value),
+                        None => edits.replace(mention, &split.whole),
                     }
-                    (_, [only]) => only.clone(),
-                    _ => format!("({})", numbers.join(", ")),
-                };
-                edits.replace(start..start + word.len(), value);
+                }
+                _ => {}
             }
-            in_quotes ^= open > 0 && piece.ends_with('"');
-            open += usize::from(piece.ends_with('(') && (open > 0 || text[..start].ends_with('@')));
-            open -= usize::from(piece.ends_with(')') && open > 0);
+        }
+        let Some(copy) = copy else { continue };
+        edits.append(format!("\nvar<private> {copy}: {};\n", super::type_name(&effect.module, variable.ty)));
+        let value = split.as_ref().map_or(name, |split| &split.whole);
+        for (index, entry) in effect.module.entry_points.iter().enumerate() {
+            let body = edits.declarations.get(&*entry.name).and_then(|declaration| declaration.body);
+            if let Some(start) = body.filter(|_| !effect.info.get_entry_point(index)[*handle].is_empty()) {
+                // The assignment has a function of its own, since an argument may hide any name in it.
+                let load = edits.fresh(format!("load_{copy}"));
+                edits.append(format!("fn {load}() {{ {copy} = {value}; }}\n"));
+                edits.insert(start, format!("\n    {load}();"));
+            }
         }
     }
 }
 
-/// Whether the argument that follows `before` is a keyword, rather than a number.
-fn takes_words(before: &str) -> bool {
-    let annotation = before.rsplit('@').next().unwrap_or_default().replace(' ', "");
-    let is_number = ["ref=", "mask=", "write="].iter().any(|key| annotation.ends_with(key));
-    ["blend", "cull", "color_mask", "filter", "wrap", "depth", "stencil"]
-        .iter()
-        .any(|word| annotation.starts_with(word))
-        && !is_number
-        || annotation == "draw("
-        || annotation.starts_with("draw(vertices(") && annotation.matches(',').count() == 1 && !annotation.contains(')')
+fn mentions(module: &Module, handle: Handle<GlobalVariable>) -> impl Iterator<Item = Range<usize>> {
+    let entries = module.entry_points.iter().map(|entry| &entry.function);
+    module.functions.iter().map(|(_, function)| function).chain(entries).flat_map(move |function| {
+        let uses = function.expressions.iter().filter(move |(_, found)| **found == Expression::GlobalVariable(handle));
+        uses.filter_map(|(found, _)| function.expressions.get_span(found).to_range())
+    })
 }
 
-struct Baker<'a> {
-    effect: &'a Effect,
-    values: &'a Values,
-    module: &'a Module,
-    uniform: &'a Uniform,
-    bytes: Vec<u8>,
-    keyword: &'a str,
+/// A text's tokens, other than its comments.
+struct Code<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
 }
 
-impl Baker<'_> {
-    fn uniform(&self, handle: Handle<naga::GlobalVariable>, variable: &naga::GlobalVariable, edits: &mut Edits) {
-        let name = self.uniform.name.text();
-        let Some(range) = edits.declarations.get(name).map(|found| found.range.clone()) else { return };
-        self.retire(variable.ty, 0, edits);
-        let (true, Some(binding), TypeInner::Struct { members, .. }) =
-            (self.filled(variable.ty, 0).next().is_some(), variable.binding, &self.module.types[variable.ty].inner)
-        else {
-            return edits.replace(range, format!("{} {name} = {};", self.keyword, self.literal(variable.ty, 0)));
-        };
-        let (mut constants, mut kept, mut reads) = (String::new(), String::new(), Vec::new());
-        for member in members {
-            let (label, offset) = (member.name.as_deref().unwrap_or_default(), member.offset as usize);
-            let (read, filled) = (format!("{name}.{label}"), self.filled(member.ty, offset).next());
-            let Some(field) = filled else {
-                let constant = edits.fresh(format!("{name}_{label}"));
-                constants += &format!("{} {constant} = {};\n", self.keyword, self.literal(member.ty, offset));
-                reads.push((label, constant));
-                continue;
-            };
-            kept += &format!("    {label}: {},{}\n", self.name_of(member.ty), self.annotation(field, member.ty));
-            reads.push((label, self.mixed(member.ty, offset, &read)));
-        }
-        let (inputs, naga::ResourceBinding { group, binding }) =
-            (edits.fresh(format!("{}Inputs", self.name_of(variable.ty))), binding);
-        edits.replace(range, format!("{constants}\nstruct {inputs} {{\n{kept}}}\n@group({group}) @binding({binding}) var<uniform> {name}: {inputs};"));
-        let whole = format!(
-            "{}({})",
-            self.name_of(variable.ty),
-            reads.iter().map(|(_, read)| &**read).collect::<Vec<_>>().join(", ")
-        );
-        for mention in self.mentions(handle) {
-            let after = &edits.text[mention.end..];
-            let next: Vec<_> = Tokens::new(after)
-                .filter(|token| token.kind != Kind::Comment)
-                .take(2)
-                .map(|token| token.range)
-                .collect();
-            let is_read = |label: &str| matches!(&next[..], [dot, member] if after[dot.clone()] == *"." && after[member.clone()] == *label);
-            match reads.iter().find(|(label, _)| is_read(label)) {
-                Some((_, read)) => edits.replace(mention.start..mention.end + next[1].end, read),
-                None => edits.replace(mention, &whole),
-            }
+impl<'a> Code<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, tokens: Tokens::new(text).filter(|token| token.kind != Kind::Comment).collect() }
+    }
+
+    /// The tokens before `offset`, and those from there on.
+    fn around(&self, offset: usize) -> (&[Token], &[Token]) {
+        self.tokens.split_at(self.tokens.partition_point(|token| token.range.start < offset))
+    }
+
+    /// Replaces a declaration with what `new` makes of it, and keeps its comments. Returns its range with those.
+    fn redeclare(&self, name: &str, new: impl FnOnce(&str) -> String, edits: &mut Edits) -> Option<Range<usize>> {
+        let declaration = edits.declarations.get(name)?;
+        let with_comments = declaration.range.clone();
+        let semicolon = self.around(declaration.head).1.iter().find(|token| token.kind == Kind::Symbol(';'))?;
+        let range = declaration.head..semicolon.range.end;
+        edits.replace(range.clone(), new(&self.text[range]));
+        Some(with_comments)
+    }
+
+    /// Whether `&` stands before it, with no operand before that.
+    fn takes_address(&self, mention: &Range<usize>) -> bool {
+        let before = self.around(mention.start).0.iter().rev();
+        let mut before = before.map(|token| token.kind).skip_while(|&kind| kind == Kind::Symbol('('));
+        before.next() == Some(Kind::Symbol('&'))
+            && !matches!(before.next(), Some(Kind::Word | Kind::Symbol(')' | ']' | '&')))
+    }
+
+    fn member_after(&self, mention: &Range<usize>) -> Option<Range<usize>> {
+        match self.around(mention.end).1 {
+            [dot, member, ..] if dot.kind == Kind::Symbol('.') => Some(member.range.clone()),
+            _ => None,
         }
     }
 
-    /// A struct that no uniform holds any longer has no widgets, so its annotations become prose.
-    fn retire(&self, ty: Handle<Type>, offset: usize, edits: &mut Edits) {
-        let (text, name) = (edits.text, self.module.types[ty].name.as_deref().unwrap_or_default());
-        if let Some(range) = edits.declarations.get(name).map(|found| found.range.clone()) {
-            for comment in Tokens::new(&text[range.clone()]).filter(|token| token.kind == Kind::Comment) {
-                let start = range.start + comment.range.start;
-                let marks = text[start..start + comment.range.len()].match_indices(" @");
-                marks.for_each(|(at, _)| edits.replace(start + at + 1..start + at + 2, ""));
-            }
-        }
-        let parts = self.parts(ty, offset).into_iter().filter(|(step, ..)| step.starts_with('.') || step == "[0]");
-        parts
-            .filter(|&(_, ty, at)| self.filled(ty, at).next().is_none())
-            .for_each(|(_, ty, at)| self.retire(ty, at, edits));
-    }
-
-    fn mentions(&self, handle: Handle<naga::GlobalVariable>) -> impl Iterator<Item = Range<usize>> {
-        let entries = self.module.entry_points.iter().map(|entry| &entry.function);
-        self.module.functions.iter().map(|(_, function)| function).chain(entries).flat_map(move |function| {
-            let uses =
-                function.expressions.iter().filter(move |(_, found)| **found == Expression::GlobalVariable(handle));
-            uses.filter_map(|(found, _)| function.expressions.get_span(found).to_range())
-        })
-    }
-
-    fn name_of(&self, ty: Handle<Type>) -> String {
-        self.module.to_ctx().type_to_string(ty)
-    }
-
-    fn fields(&self, ty: Handle<Type>, offset: usize) -> impl Iterator<Item = &Field> {
-        let range = offset..offset + self.module.types[ty].inner.size(self.module.to_ctx()) as usize;
-        self.uniform.fields.iter().filter(move |field| range.contains(&field.offset))
-    }
-
-    /// The fields in there that are no parameters.
-    fn filled(&self, ty: Handle<Type>, offset: usize) -> impl Iterator<Item = &Field> {
-        self.fields(ty, offset).filter(|field| field.fill != Fill::Parameter)
-    }
-
-    fn annotation(&self, field: &Field, ty: Handle<Type>) -> String {
-        match &field.fill {
-            _ if self
-                .parts(ty, 0)
-                .iter()
-                .any(|&(_, ty, _)| matches!(self.module.types[ty].inner, TypeInner::Struct { .. })) =>
-            {
-                String::new()
-            }
-            _ if matches!(self.module.types[ty].inner, TypeInner::Struct { .. }) => String::new(),
-            Fill::Builtin(builtin) => format!(" // @bind({})", builtin.name()),
-            Fill::Integral(Operand::Parameter(name)) => {
-                let rate = &self.effect.parameters[name];
-                format!(" // @integrate({})", rate.to_shader(self.values.of(rate), self.effect.linear)[0])
-            }
-            Fill::Integral(rate) => format!(" // @integrate({rate})"),
-            Fill::Parameter => String::new(),
-        }
-    }
-
-    /// Each member or element: how it is reached, its type and its offset.
-    fn parts(&self, ty: Handle<Type>, offset: usize) -> Vec<(String, Handle<Type>, usize)> {
-        match self.module.types[ty].inner {
-            TypeInner::Struct { ref members, .. } => {
-                let part = |member: &naga::StructMember| {
-                    (
-                        format!(".{}", member.name.as_deref().unwrap_or_default()),
-                        member.ty,
-                        offset + member.offset as usize,
-                    )
-                };
-                members.iter().map(part).collect()
-            }
-            TypeInner::Array { base, size: naga::ArraySize::Constant(length), stride } => (0..length.get())
-                .map(|index| (format!("[{index}]"), base, offset + (index * stride) as usize))
-                .collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// A value that takes what the host fills from `read`.
-    fn mixed(&self, ty: Handle<Type>, offset: usize, read: &str) -> String {
-        if self.filled(ty, offset).next().is_none() {
-            return self.literal(ty, offset);
-        } else if self.fields(ty, offset).all(|field| field.fill != Fill::Parameter) {
-            return read.into();
-        }
-        let parts =
-            self.parts(ty, offset).into_iter().map(|(step, ty, at)| self.mixed(ty, at, &format!("{read}{step}")));
-        format!("{}({})", self.name_of(ty), parts.collect::<Vec<_>>().join(", "))
-    }
-
-    fn literal(&self, ty: Handle<Type>, offset: usize) -> String {
-        let inner = &self.module.types[ty].inner;
-        let parts: Vec<_> = match crate::effect::Shape::of(inner).zip(inner.scalar()) {
-            Some((shape, scalar)) => {
-                let at = |index: usize| {
-                    offset + index / shape.rows * shape.stride + index % shape.rows * usize::from(scalar.width)
-                };
-                (0..shape.components()).map(|index| super::number_in(&self.bytes[at(index)..], scalar)).collect()
-            }
-            None => self.parts(ty, offset).into_iter().map(|(_, ty, at)| self.literal(ty, at)).collect(),
-        };
-        format!("{}({})", self.name_of(ty), parts.join(", "))
+    /// The word `uniform` of each `ptr<uniform, …>`.
+    fn uniform_pointers(&self) -> impl Iterator<Item = Range<usize>> {
+        let spelled = |tokens: &[Token; 3]| tokens.each_ref().map(|token| &self.text[token.range.clone()]);
+        let pointers = self.tokens.array_windows().filter(move |tokens| spelled(tokens) == ["ptr", "<", "uniform"]);
+        pointers.map(|[.., space]| space.range.clone())
     }
 }

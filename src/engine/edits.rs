@@ -5,34 +5,57 @@ use std::ops::Range;
 
 use crate::source::dialect::{Declaration, declarations, mentions};
 
+/// The names that are taken in one scope.
+#[derive(Default)]
+pub struct Names(HashSet<String>);
+
+impl Names {
+    pub fn of<'a>(taken: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(taken.into_iter().map(String::from).collect())
+    }
+
+    /// Takes `name`, with as many underscores after it as make it new.
+    pub fn fresh(&mut self, mut name: String) -> String {
+        while !self.0.insert(name.clone()) {
+            name.push('_');
+        }
+        name
+    }
+}
+
 pub struct Edits<'a> {
     pub text: &'a str,
     pub declarations: HashMap<&'a str, Declaration<'a>>,
-    names: HashSet<String>,
+    pub names: Names,
     changes: Vec<(Range<usize>, String)>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(text: &'a str) -> Self {
         let declarations = declarations(text).into_iter().map(|declaration| (declaration.name, declaration)).collect();
-        Self { text, declarations, names: mentions(text).map(|(name, _)| name.into()).collect(), changes: Vec::new() }
+        Self { text, declarations, names: Names::of(mentions(text).map(|(name, _)| name)), changes: Vec::new() }
     }
 
     /// A name that nothing has yet.
-    pub fn fresh(&mut self, mut name: String) -> String {
-        while !self.names.insert(name.clone()) {
-            name.push('_');
-        }
-        name
+    pub fn fresh(&mut self, name: String) -> String {
+        self.names.fresh(name)
     }
 
-    /// Where changes overlap, the one that starts first wins, and then the longer.
+    pub fn insert(&mut self, offset: usize, new: String) {
+        self.replace(offset..offset, new);
+    }
+
+    pub fn append(&mut self, new: String) {
+        self.insert(self.text.len(), new);
+    }
+
+    /// Where changes overlap, the one that starts first wins, and then the longer. Insertions there come before it.
     pub fn replace(&mut self, range: Range<usize>, new: impl Into<String>) {
         self.changes.push((range, new.into()));
     }
 
     pub fn apply(mut self) -> String {
-        self.changes.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+        self.changes.sort_by_key(|(range, _)| (range.start, !range.is_empty(), std::cmp::Reverse(range.end)));
         let (mut text, mut copied) = (String::new(), 0);
         for (range, new) in self.changes {
             if range.start >= copied {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use naga::back::{glsl, hlsl, msl, spv};
+use naga::back::{glsl, spv};
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, ResourceBinding, ShaderStage, TypeInner};
 
@@ -41,28 +41,35 @@ impl Language {
 
 pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo)> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| anyhow!(effect::plain(error.message())))?;
-    let info = Validator::new(ValidationFlags::all(), effect::portable_capabilities()).validate(&module);
-    let info = info.map_err(|error| anyhow!(effect::innermost(&error)))?;
+    let info = validate(&module)?;
     Ok((module, info))
+}
+
+pub(super) fn validate(module: &Module) -> Result<ModuleInfo> {
+    let info = Validator::new(ValidationFlags::all(), effect::portable_capabilities()).validate(module);
+    info.map_err(|error| anyhow!(effect::innermost(&error)))
 }
 
 /// With `bakes`, the parameters are constants. Only WGSL has overrides, so elsewhere those always are.
 pub fn bundle(effect: &Effect, values: &Values, bakes: bool, language: Language) -> Result<Vec<u8>> {
-    let text = super::wgsl::bundle(effect, bakes.then_some(values));
-    let (module, info) = parse(&text)?;
+    let text = super::wgsl::bundle(effect, values, bakes)?;
+    let (mut module, mut info) = parse(&text)?;
     if language == Language::Wgsl {
         return Ok(text.into());
     }
+    if super::branches::shorten_chains(&mut module) {
+        info = validate(&module)?;
+    }
     let overrides = if bakes { Default::default() } else { values.overrides(effect) };
     let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &overrides)?;
-    let header = header(effect, &module, language);
+    let header = header(&text, &module, language);
     let code = match language {
         Language::Glsl(stage, version) => {
             effect::misread_in_glsl(&module, |_| true).map_or(Ok(()), |(_, reason)| Err(anyhow!(reason)))?;
             format!("#version {version}\n{header}{}", to_glsl(effect, &module, &info, stage, version)?)
         }
-        Language::Hlsl => header + &to_hlsl(&module, &info)?,
-        Language::Msl => header + &to_msl(&module, &info)?,
+        Language::Hlsl => header + &super::hlsl::write(&module, &info)?,
+        Language::Msl => header + &super::msl::write(&module, &info)?,
         Language::Wgsl | Language::Spirv => {
             let flags =
                 spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS | spv::WriterFlags::ADJUST_COORDINATE_SPACE;
@@ -78,7 +85,10 @@ pub fn bundle(effect: &Effect, values: &Values, bakes: bool, language: Language)
 }
 
 /// Each bound variable with its slot, in languages that number each kind of thing from 0 and have no groups.
-fn slots(module: &Module, language: Language) -> Vec<(&naga::GlobalVariable, ResourceBinding, &'static str, u8)> {
+pub(super) fn slots(
+    module: &Module,
+    language: Language,
+) -> Vec<(&naga::GlobalVariable, ResourceBinding, &'static str, u8)> {
     let mut slots: Vec<(_, _, _, u8)> = Vec::new();
     for (variable, binding) in
         module.global_variables.iter().filter_map(|(_, variable)| Some((variable, variable.binding?)))
@@ -97,12 +107,12 @@ fn slots(module: &Module, language: Language) -> Vec<(&naga::GlobalVariable, Res
 }
 
 /// The comments that open the source, which hold its credit, and where everything is bound.
-fn header(effect: &Effect, module: &Module, language: Language) -> String {
-    let text = &effect.source.text;
+fn header(text: &str, module: &Module, language: Language) -> String {
     let comments =
         Tokens::new(text).take_while(|token| token.kind == Kind::Comment).flat_map(|token| text[token.range].lines());
-    // In these languages, a backslash would carry the comment into the next line.
+    // In these languages, a backslash would carry the comment into the next line, and a lone carriage return would end it.
     let plain = |line: &str| {
+        let line = crate::diagnostic::printable(line);
         format!("// {}\n", line.trim_start_matches(['/', '!', '*', ' ']).trim_end_matches(['\\', ' ', '\t']))
     };
     let bindings = slots(module, language).into_iter().filter_map(|(variable, binding, kind, slot)| {
@@ -117,6 +127,12 @@ fn header(effect: &Effect, module: &Module, language: Language) -> String {
         }
     });
     comments.map(plain).chain(bindings).collect()
+}
+
+/// A comment for each entry point that is `written` under another name, such as `main`, which Metal reserves.
+pub(super) fn renamed_entry_points(module: &Module, written: &[String]) -> String {
+    let renamed = module.entry_points.iter().zip(written).filter(|(entry, name)| entry.name != **name);
+    renamed.map(|(entry, name)| format!("// {}: entry point {name}\n", entry.name)).collect()
 }
 
 /// GLSL has one entry point to a compilation, so a macro picks it.
@@ -155,54 +171,4 @@ fn to_glsl(
         text += &([extensions, origin, rest].concat().join("\n") + "\n");
     }
     Ok(text + if entries.len() > 1 { "#endif\n" } else { "" })
-}
-
-fn to_hlsl(module: &Module, info: &ModuleInfo) -> Result<String> {
-    let (options, mut code) = (hlsl::Options { force_loop_bounding: false, ..Default::default() }, String::new());
-    hlsl::Writer::new(&mut code, &options, &Default::default()).write(module, info, None)?;
-    // naga reaches samplers through a heap that only wgpu fills.
-    let own_register = |line: &str| {
-        let (declaration, index) = line.strip_prefix("static const ")?.split_once(" = naga")?;
-        let (group, binding) = index.split_once("[nagaGroup")?.1.split_once("SamplerIndexArray[")?;
-        Some(format!("{declaration} : register(s{}, space{group});\n", binding.split(']').next()?))
-    };
-    let is_heap = |line: &str| line.contains("SamplerHeap[") || line.contains("SamplerIndexArray");
-    Ok(code
-        .lines()
-        .filter_map(|line| if is_heap(line) { own_register(line) } else { Some(format!("{line}\n")) })
-        .collect())
-}
-
-fn to_msl(module: &Module, info: &ModuleInfo) -> Result<String> {
-    let slots = slots(module, Language::Msl);
-    let resources = slots.iter().map(|&(variable, binding, kind, slot)| {
-        let slot = |wanted: &str| (kind == wanted).then_some(slot);
-        let (sampler, mutable) = (
-            slot("sampler").map(msl::BindSamplerTarget::Resource),
-            variable.space.access().contains(naga::StorageAccess::STORE),
-        );
-        (
-            binding,
-            msl::BindTarget {
-                buffer: slot("buffer"),
-                texture: slot("texture"),
-                sampler,
-                mutable,
-                ..Default::default()
-            },
-        )
-    });
-    let sizes_buffer = Some(slots.iter().filter(|slot| slot.2 == "buffer").count() as u8);
-    let resources = msl::EntryPointResources { resources: resources.collect(), sizes_buffer, ..Default::default() };
-    let per_entry_point_map = module.entry_points.iter().map(|entry| (entry.name.clone(), resources.clone())).collect();
-    let options = msl::Options {
-        lang_version: (2, 3),
-        per_entry_point_map,
-        force_loop_bounding: false,
-        fake_missing_bindings: false,
-        ..Default::default()
-    };
-    let (code, translation) = msl::write_string(module, info, &options, &Default::default())?;
-    translation.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(code)
 }

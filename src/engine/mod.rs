@@ -1,13 +1,19 @@
 //! An effect for use elsewhere: as one file of shader code, and as Rust structs for its uniforms.
 
+mod annotations;
 mod bake;
+mod branches;
 mod edits;
+mod hlsl;
 mod languages;
+mod msl;
+mod omissions;
 pub mod rust;
 mod wgsl;
 
 pub use languages::{Language, bundle};
-pub use wgsl::joined;
+pub use omissions::omissions;
+pub use wgsl::{joined, vertex_names};
 
 use crate::effect::{Effect, Fill, Uniform};
 use crate::params::Values;
@@ -31,6 +37,11 @@ fn number_in(bytes: &[u8], scalar: naga::Scalar) -> String {
         naga::Scalar::U32 => u32::from_le_bytes(word()).to_string(),
         _ => format!("{:?}", f32::from_le_bytes(word())),
     }
+}
+
+/// As WGSL spells it.
+fn type_name(module: &naga::Module, ty: naga::Handle<naga::Type>) -> String {
+    naga::common::wgsl::TypeContext::type_to_string(&module.to_ctx(), ty)
 }
 
 /// Each uniform with its variable.

@@ -1,8 +1,11 @@
 //! Rust structs with the layout of an effect's uniforms, and their values.
 
+use std::collections::{HashMap, HashSet};
+
 use indexmap::IndexMap;
 use naga::{Handle, Module, Type, TypeInner};
 
+use super::edits::Names;
 use crate::diagnostic::printable;
 use crate::effect::{Effect, Fill, Shape, Uniform};
 use crate::params::Values;
@@ -10,32 +13,37 @@ use crate::params::Values;
 /// Those of Rust's keywords that are names in WGSL.
 const KEYWORDS: [&str; 4] = ["in", "box", "dyn", "gen"];
 
+/// A struct of such a name would hide a type that the output uses.
+const PRIMITIVES: [&str; 8] = ["u8", "u16", "u32", "i32", "f32", "f64", "usize", "str"];
+
 pub fn structs(effect: &Effect, values: &Values) -> String {
-    let mut writer = Writer { module: &effect.module, structs: IndexMap::new() };
+    let module = &effect.module;
+    let mut type_names = Names::of(KEYWORDS.into_iter().chain(PRIMITIVES));
+    let structs = module.types.iter().filter(|(_, ty)| matches!(ty.inner, TypeInner::Struct { .. }));
+    let names = structs.filter_map(|(handle, ty)| Some((handle, type_names.fresh(ty.name.clone()?)))).collect();
+    let mut writer = Writer { module, names, structs: IndexMap::new() };
+    let mut constant_names = Names::of((!module.overrides.is_empty()).then_some("OVERRIDES"));
     let mut constants = String::new();
+    let mut with_methods = HashSet::new();
     for (_, variable, uniform) in super::uniforms(effect) {
         let (name, bytes) = (uniform.name.text(), super::bytes_of(effect, uniform, values));
-        let (ty, value) = match &effect.module.types[variable.ty].inner {
+        let (ty, value) = match &module.types[variable.ty].inner {
             TypeInner::Struct { .. } => {
                 (writer.name_of(variable.ty, 0, Some(uniform)), writer.value(variable.ty, 0, &bytes, 0))
             }
             _ => {
-                let (wrapper, members) = (format!("{}Uniform", camel_case(name)), [("value", variable.ty, 0)]);
+                let wrapper = type_names.fresh(format!("{}Uniform", camel_case(name)));
+                let members = [("value", variable.ty, 0)];
                 writer.declare(&wrapper, &members, uniform.size, Some(uniform));
                 (wrapper.clone(), writer.fields(&wrapper, &members, uniform.size, &bytes, 0))
             }
         };
         let at =
             variable.binding.map(|at| format!("@group({}) @binding({})", at.group, at.binding)).unwrap_or_default();
-        let constant = name.to_uppercase();
+        let constant = constant_names.fresh(name.to_uppercase());
         constants += &format!("\n/// The values of `{name}`, for {at}.\npub const {constant}: {ty} = {value};\n");
-        let methods = format!(
-            "\nimpl Default for {ty} {{\n    fn default() -> Self {{\n        {constant}\n    }}\n}}\n\nimpl {ty} {{\n    \
-             pub fn as_bytes(&self) -> &[u8] {{\n        // SAFETY: it holds only numbers, and its padding is spelled out.\n        \
-             unsafe {{ ::core::slice::from_raw_parts((self as *const Self).cast(), ::core::mem::size_of::<Self>()) }}\n    }}\n}}\n"
-        );
-        if !constants.contains(&format!("impl {ty} ")) {
-            constants += &methods;
+        if with_methods.insert(ty.clone()) {
+            constants += &methods(&ty, &constant);
         }
     }
     let mut overrides: Vec<_> =
@@ -55,9 +63,31 @@ pub fn structs(effect: &Effect, values: &Values) -> String {
     )
 }
 
+fn methods(ty: &str, constant: &str) -> String {
+    format!(
+        "
+impl ::core::default::Default for {ty} {{
+    fn default() -> Self {{
+        {constant}
+    }}
+}}
+
+impl {ty} {{
+    pub fn as_bytes(&self) -> &[u8] {{
+        // SAFETY: it holds only numbers, and its padding is spelled out.
+        unsafe {{ ::core::slice::from_raw_parts((self as *const Self).cast(), ::core::mem::size_of::<Self>()) }}
+    }}
+}}
+"
+    )
+}
+
 fn camel_case(name: &str) -> String {
     let letters = name.split('_').flat_map(|word| word.chars().enumerate());
-    letters.map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter }).collect()
+    let camel: String =
+        letters.map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter }).collect();
+    // The underscore of `_2d` is all that keeps a digit from the front.
+    if camel.starts_with(char::is_alphabetic) { camel } else { format!("_{camel}") }
 }
 
 /// A name, a type and an offset.
@@ -65,6 +95,8 @@ type Member<'a> = (&'a str, Handle<Type>, usize);
 
 struct Writer<'a> {
     module: &'a Module,
+    /// What each struct is called in Rust.
+    names: HashMap<Handle<Type>, String>,
     structs: IndexMap<String, String>,
 }
 
@@ -73,24 +105,25 @@ impl<'a> Writer<'a> {
         self.module.types[ty].inner.size(self.module.to_ctx()) as usize
     }
 
-    fn members(&self, ty: Handle<Type>) -> (&'a str, Vec<Member<'a>>) {
+    fn members(&self, ty: Handle<Type>) -> (String, Vec<Member<'a>>) {
         let members =
             if let TypeInner::Struct { members, .. } = &self.module.types[ty].inner { &members[..] } else { &[] };
         let members = members
             .iter()
             .map(|member| (member.name.as_deref().unwrap_or_default(), member.ty, member.offset as usize));
-        (self.module.types[ty].name.as_deref().unwrap_or_default(), members.collect())
+        (self.names.get(&ty).cloned().unwrap_or_default(), members.collect())
     }
 
-    /// Each member's name in Rust, with the bytes of padding after it.
-    fn laid_out(&self, members: &[Member], size: usize) -> Vec<(String, usize)> {
+    /// Each member's name in Rust, with the name and the bytes of the padding after it, if there is any.
+    fn laid_out(&self, members: &[Member], size: usize) -> Vec<(String, Option<(String, usize)>)> {
         let ends = members.iter().skip(1).map(|member| member.2).chain([size]);
-        let spell = |name: &str| if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.to_owned() };
-        members
-            .iter()
-            .zip(ends)
-            .map(|(&(name, ty, offset), end)| (spell(name), end - offset - self.size_of(ty)))
-            .collect()
+        let mut names = Names::of(members.iter().map(|member| member.0));
+        let lay_out = |(&(name, ty, offset), end): (&Member, usize)| {
+            let spelled = if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.to_owned() };
+            let padding = end - offset - self.size_of(ty);
+            (spelled, (padding > 0).then(|| (names.fresh(format!("_after_{name}")), padding)))
+        };
+        members.iter().zip(ends).map(lay_out).collect()
     }
 
     fn declare(&mut self, name: &str, members: &[Member], size: usize, uniform: Option<&Uniform>) {
@@ -99,8 +132,10 @@ impl<'a> Writer<'a> {
         }
         let (mut fields, mut checks) =
             (String::new(), format!("    assert!(::core::mem::size_of::<{name}>() == {size});\n"));
-        for (&(label, ty, offset), (spelled, padding)) in members.iter().zip(self.laid_out(members, size)) {
-            let field = uniform.and_then(|uniform| uniform.fields.iter().find(|field| field.offset == offset));
+        for (&(_, ty, offset), (spelled, padding)) in members.iter().zip(self.laid_out(members, size)) {
+            let field = uniform.and_then(|uniform| {
+                uniform.fields.get(uniform.fields.binary_search_by_key(&offset, |field| field.offset).ok()?)
+            });
             fields +=
                 &match field.map(|field| &field.fill).filter(|_| Shape::of(&self.module.types[ty].inner).is_some()) {
                     Some(Fill::Builtin(builtin)) => format!("    /// Set it each frame: `{}`.\n", builtin.name()),
@@ -110,11 +145,12 @@ impl<'a> Writer<'a> {
                     _ => String::new(),
                 };
             fields += &format!("    pub {spelled}: {},\n", self.name_of(ty, 0, None));
-            fields.extend((padding > 0).then(|| format!("    pub _after_{label}: [u8; {padding}],\n")));
+            fields.extend(padding.map(|(name, bytes)| format!("    pub {name}: [u8; {bytes}],\n")));
             checks += &format!("    assert!(::core::mem::offset_of!({name}, {spelled}) == {offset});\n");
         }
-        let allowed = if members.iter().any(|member| member.0.contains(char::is_uppercase)) {
-            "#[allow(non_snake_case)]\n"
+        let is_unusual = |member: &Member| member.0.contains(char::is_uppercase) || member.0.starts_with('_');
+        let allowed = if members.iter().any(is_unusual) || !name.starts_with(char::is_uppercase) || name.contains('_') {
+            "#[allow(nonstandard_style)]\n"
         } else {
             ""
         };
@@ -140,17 +176,17 @@ impl<'a> Writer<'a> {
             }
             _ => {
                 let (name, members) = self.members(ty);
-                self.declare(name, &members, self.size_of(ty), uniform);
-                name.into()
+                self.declare(&name, &members, self.size_of(ty), uniform);
+                name
             }
         }
     }
 
     fn fields(&self, name: &str, members: &[Member], size: usize, bytes: &[u8], depth: usize) -> String {
         let (indent, mut text) = ("    ".repeat(depth), format!("{name} {{\n"));
-        for (&(label, ty, offset), (spelled, padding)) in members.iter().zip(self.laid_out(members, size)) {
+        for (&(_, ty, offset), (spelled, padding)) in members.iter().zip(self.laid_out(members, size)) {
             text += &format!("{indent}    {spelled}: {},\n", self.value(ty, 0, &bytes[offset..], depth + 1));
-            text.extend((padding > 0).then(|| format!("{indent}    _after_{label}: [0; {padding}],\n")));
+            text.extend(padding.map(|(name, bytes)| format!("{indent}    {name}: [0; {bytes}],\n")));
         }
         text + &indent + "}"
     }
@@ -183,7 +219,7 @@ impl<'a> Writer<'a> {
             }
             _ => {
                 let (name, members) = self.members(ty);
-                self.fields(name, &members, self.size_of(ty), bytes, depth)
+                self.fields(&name, &members, self.size_of(ty), bytes, depth)
             }
         }
     }

@@ -1,10 +1,13 @@
 //! An effect as one WGSL file. It is edited as text, so that names and comments stay.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use anyhow::Result;
+
+use super::annotations::Rewriter;
 use super::bake;
-use super::edits::Edits;
-use crate::effect::{BACKDROP, Effect, VertexStage};
+use super::edits::{Edits, Names};
+use crate::effect::{Effect, VertexStage};
 use crate::params::Values;
 use crate::source::dialect::{declarations, mentions};
 use crate::source::embedded;
@@ -38,38 +41,53 @@ fn adopt_includes(effect: &Effect, edits: &mut Edits) {
     changes.into_iter().for_each(|(range, new)| edits.replace(range, new));
 }
 
-/// With `baked` values as constants, or if WGSL refuses what follows from those, as private variables.
-pub fn bundle(effect: &Effect, baked: Option<&Values>) -> String {
+/// With `bakes`, the parameters are constants, or if WGSL refuses what follows from those, private variables.
+pub fn bundle(effect: &Effect, values: &Values, bakes: bool) -> Result<String> {
+    let rewriter = Rewriter::new(effect, values);
     let write = |keyword: &str| {
         let mut edits = Edits::new(&effect.source.text);
-        baked.into_iter().for_each(|values| bake::bake(effect, values, keyword, &mut edits));
-        adopt_includes(effect, &mut edits);
-        let over = &effect.slots[BACKDROP].place;
-        if let Some(at) = edits.text.find(over.text()).filter(|_| over.text().starts_with('@')) {
-            edits.replace(at..at + over.range.len(), "It was made to be drawn over a scene.");
+        let stages = vertex_stages(effect, &mut edits.names);
+        rewriter.write_scene(&mut edits);
+        if bakes {
+            bake::bake(effect, values, keyword, &rewriter, &mut edits)?;
         }
-        let stages = vertex_stages(effect, &mut edits);
-        without_dead_code(&edits.apply()).trim_end().to_owned() + "\n" + &stages
+        adopt_includes(effect, &mut edits);
+        anyhow::Ok(without_dead_code(&edits.apply()).trim_end().to_owned() + "\n" + &stages)
     };
-    let text = write("const");
-    if baked.is_none() || super::languages::parse(&text).is_ok() { text } else { write("var<private>") }
+    let text = write("const")?;
+    if !bakes || super::languages::parse(&text).is_ok() { Ok(text) } else { write("var<private>") }
 }
 
-/// Those that the host gives full-screen passes.
-fn vertex_stages(effect: &Effect, edits: &mut Edits) -> String {
-    let mut stages: indexmap::IndexMap<&str, Vec<&str>> = indexmap::IndexMap::new();
-    for pass in &effect.passes {
-        for draw in pass.raster().iter().flat_map(|raster| &raster.draws) {
-            if let VertexStage::Generated(text) = &draw.vertex {
-                stages.entry(text).or_default().push(pass.name.text());
+/// What a bundle calls the vertex stage of each full-screen pass, by the pass's name.
+pub fn vertex_names(effect: &Effect) -> HashMap<&str, String> {
+    let mut names = Edits::new(&effect.source.text).names;
+    generated_stages(effect, &mut names).into_iter().map(|(pass, name, _)| (pass, name)).collect()
+}
+
+/// Each pass that the host gives a vertex stage, with a name for that and its code.
+fn generated_stages<'a>(effect: &'a Effect, names: &mut Names) -> Vec<(&'a str, String, &'a str)> {
+    let stages = effect.passes.iter().filter_map(|pass| {
+        let VertexStage::Generated(code) = &pass.raster()?.draws.first()?.vertex else { return None };
+        Some((pass.name.text(), names.fresh(format!("vertex_{}", pass.name.text())), code.as_str()))
+    });
+    stages.collect()
+}
+
+fn vertex_stages(effect: &Effect, names: &mut Names) -> String {
+    let stages = generated_stages(effect, names);
+    let write = |(pass, name, code): (&str, String, &str)| {
+        let outputs = names.fresh(format!("Vertex_{pass}"));
+        let code = code.trim_start_matches("enable f16;");
+        let mut edits = Edits::new(code);
+        for (word, range) in mentions(code) {
+            match word {
+                "Outputs" => edits.replace(range, &outputs),
+                "cover" => edits.replace(range, &name),
+                _ => {}
             }
         }
-    }
-    let write = |(text, passes): (&str, Vec<&str>)| {
-        let [name, outputs] = ["vertex", "Vertex"].map(|start| edits.fresh(format!("{start}_{}", passes[0])));
-        let head = format!("// For {}: draw 3 vertices, with no vertex buffer. @hidden\n@vertex", passes.join(", "));
-        let text = text.replace("enable f16;", "").replace("Outputs", &outputs).replace("cover", &name);
-        format!("\n{}\n", text.replace("@vertex", &head).trim())
+        let head = format!("// For {pass}: draw 3 vertices, with no vertex buffer. @hidden\n@vertex");
+        format!("\n{}\n", edits.apply().replace("@vertex", &head).trim())
     };
     stages.into_iter().map(write).collect()
 }
@@ -77,10 +95,11 @@ fn vertex_stages(effect: &Effect, edits: &mut Edits) -> String {
 /// Drops the functions and structs that nothing uses, such as most of an included library.
 fn without_dead_code(text: &str) -> String {
     let all = declarations(text);
-    let by_name: std::collections::HashMap<_, _> =
-        all.iter().map(|declaration| (declaration.name, declaration)).collect();
+    let by_name: HashMap<_, _> = all.iter().map(|declaration| (declaration.name, declaration)).collect();
     let is_root = |declaration: &&crate::source::dialect::Declaration| {
-        declaration.body.is_none()
+        // A comment inside it or beside it may speak for the whole file.
+        text[declaration.head..declaration.range.end].contains("//!")
+            || declaration.body.is_none()
             || declaration.attributes.iter().any(|word| ["vertex", "fragment", "compute"].contains(word))
     };
     let mut waiting: Vec<_> = all.iter().filter(is_root).collect();

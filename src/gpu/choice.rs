@@ -1,9 +1,13 @@
 //! Which back end and adapter to draw with.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::{Context, Result, anyhow};
 use wgpu::Backends;
 
 use super::Gpu;
+
+const BROKEN_GL: &str = "OpenGL cannot draw here; on Linux, install a Vulkan driver such as mesa-vulkan-drivers";
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Backend {
@@ -58,7 +62,7 @@ impl Choice {
             descriptor.flags = wgpu::InstanceFlags::empty();
             open(wgpu::InstanceDescriptor { backends, ..descriptor.with_env() })
         };
-        let with_gl = || without_panic(|| with(Backends::GL)).context("OpenGL does not work on this system")?;
+        let with_gl = || without_panic(|| with(Backends::GL)).context(BROKEN_GL)?;
         match self.backend {
             Some(Backend::Vulkan) => with(Backends::VULKAN),
             Some(Backend::Metal) => with(Backends::METAL),
@@ -114,7 +118,14 @@ fn cannot_present(adapter: &wgpu::Adapter) -> anyhow::Error {
 /// wgpu panics where EGL refuses a context. That is no crash of ours, so it is not printed as one.
 fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
+    let has_panicked = AtomicBool::new(false);
+    std::panic::set_hook(Box::new(move |_| {
+        // Dropping a device panics again, and that would abort the program without a word.
+        if has_panicked.swap(true, Ordering::Relaxed) {
+            crate::diagnostic::say(format_args!("error: {BROKEN_GL}"));
+            std::process::exit(1);
+        }
+    }));
     let outcome = crate::source::catch_panic(work);
     std::panic::set_hook(hook);
     outcome.ok()

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::look::Values;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Buffer, Content, Effect, Extent, Kind, LightKind, Pass, Storage, Threads, Work};
+use crate::effect::{
+    Buffer, Content, Draw, Effect, Extent, Kind, LightKind, Operand, Pass, State, Storage, Threads, Work,
+};
 
 const MAX_RUNS: u64 = 4096;
 pub const SHADOW_SIDE: u32 = 1024;
@@ -36,6 +38,17 @@ impl Default for Limits {
 }
 
 impl Values {
+    /// What a number of a colour comes to. A vector counts as the layer's shaders see it, so that a clear matches them.
+    pub fn as_shaded(&self, layer: &Effect, operand: &Operand) -> f64 {
+        match operand {
+            Operand::Component(name, index) => {
+                let parameter = &layer.parameters[name];
+                parameter.to_shader(self.of(parameter), layer.linear)[*index]
+            }
+            _ => self.operand(operand),
+        }
+    }
+
     pub fn size_of(&self, buffer: &Buffer, screen: [u32; 2]) -> [u32; 2] {
         match &buffer.extent {
             Extent::Pixels(sides) => sides.each_ref().map(|side| self.count(side).max(1)),
@@ -69,6 +82,17 @@ impl Values {
             },
         };
         [0, 1, 2].map(|axis| threads[axis].div_ceil(workgroup[axis].max(1)))
+    }
+
+    /// Whether a draw is made: of those for a `@choice` of meshes, only one is.
+    pub fn is_chosen(&self, draw: &Draw) -> bool {
+        draw.choice.as_ref().is_none_or(|(chosen, own)| self.count(chosen) == *own)
+    }
+
+    pub fn writes_depth(&self, state: &State) -> bool {
+        state.depth.as_ref().is_some_and(|depth| {
+            depth.write.as_ref().map_or(self.word(&state.blend) == "none", |write| self.operand(write) != 0.0)
+        })
     }
 
     /// The lights that a pass runs for.

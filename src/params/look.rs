@@ -54,6 +54,14 @@ impl Assignment {
             || parameter.read_arguments(&argument::parse_bare(&self.value)?, &|_| Err(misfit()))?.ok_or_else(misfit);
         Ok((name.into(), parameter.to_json(&whole.or_else(|_| listed())?)))
     }
+
+    /// A warning if its value holds what may be a fraction with a decimal comma.
+    fn decimal_comma(&self, effect: &Effect) -> Option<Diagnostic> {
+        let parameter = effect.parameters.get(self.name.text().trim())?;
+        argument::decimal_comma(&argument::parse_bare(&self.value).ok()?, |fractions| {
+            matches!(parameter.read_arguments(fractions, &|it| Err(parameter.misfit(&it.place))), Ok(Some(_)))
+        })
+    }
 }
 
 /// For a `name` that is no parameter, nor nearly one.
@@ -129,8 +137,13 @@ impl Look {
     /// Applies the assignments, and returns those that do not fit.
     pub(super) fn assign(&mut self, effect: &Effect) -> Vec<Diagnostic> {
         let assignments = if self.fixed { self.assignments.clone() } else { std::mem::take(&mut self.assignments) };
-        let apply =
-            |assignment: &Assignment| assignment.resolve(effect).map(|(name, value)| self.give(name, value)).err();
+        let apply = |assignment: &Assignment| match assignment.resolve(effect) {
+            Ok((name, value)) => {
+                self.give(name, value);
+                assignment.decimal_comma(effect)
+            }
+            Err(problem) => Some(problem),
+        };
         assignments.iter().filter_map(apply).collect()
     }
 

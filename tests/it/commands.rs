@@ -270,3 +270,30 @@ fn an_endless_loop_fails_a_render_and_writes_nothing() {
     eventually("the picture", || folder.path("a.png").exists());
     assert!(run(&folder, "render a.wgsl -o a.png --adapter nothing").2.contains("no adapter matches `nothing`"));
 }
+
+#[test]
+fn json_escapes_what_a_terminal_would_obey() {
+    let folder = Folder::new();
+    let odd = "a\u{9b}b\u{202e}c\u{7f}";
+    let name = format!("{odd}.wgsl");
+    folder.write(&name, shader(&format!("x: f32, // {odd} @rnage(0, 1)"), "uv, params.x"));
+    for (arguments, path) in [
+        ("reflect", "/parameters/0/tooltip"),
+        ("check --format json", "/0/file"),
+        ("render --size 2x2 --pick 0,0", "/values/0/file"),
+    ] {
+        let out = run(&folder, &format!("{arguments} '{name}'")).1;
+        assert!(out.is_ascii() && !out.contains('\u{7f}'), "{out}");
+        let value: Value = serde_json::from_str(&out).unwrap();
+        assert!(value.pointer(path).unwrap().as_str().unwrap().starts_with(odd), "{out}");
+    }
+}
+
+#[test]
+fn set_warns_of_a_decimal_comma_that_reads_as_two_numbers() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", shader("spot: vec2f,", "params.spot, 0"));
+    let (status, _, said) = run(&folder, "reflect a.wgsl --set spot=0,5");
+    assert!(status == 0 && said.contains("warning: `0,5` is read as two numbers"), "{said}");
+    assert_eq!(run(&folder, "reflect a.wgsl --set spot=0,5.0").2, "");
+}

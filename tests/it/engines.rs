@@ -2,8 +2,10 @@
 
 use std::process::Command;
 
+use serde_json::{Value, json};
+
 use crate::commands::run;
-use crate::support::{Folder, at, draw, draw_with, largest_difference, load, shaders};
+use crate::support::{Folder, at, draw, draw_with, largest_difference, load, plain, shaders};
 
 const EFFECT: &str = "//! By someone. MIT licence.
 #include <noise>
@@ -32,7 +34,7 @@ fn lift(all: Params) -> f32 { return all.waves[1].height * all.time; }
 }";
 
 #[track_caller]
-fn accepts(folder: &Folder, command: &str) -> String {
+pub fn accepts(folder: &Folder, command: &str) -> String {
     let words = shlex::split(command).unwrap();
     let output = Command::new(&words[0]).args(&words[1..]).current_dir(folder.path("")).output();
     let output = output.unwrap_or_else(|error| panic!("cannot run {}, which scripts/test installs: {error}", words[0]));
@@ -42,7 +44,7 @@ fn accepts(folder: &Folder, command: &str) -> String {
 }
 
 #[track_caller]
-fn ours(folder: &Folder, arguments: &str) -> String {
+pub fn ours(folder: &Folder, arguments: &str) -> String {
     let (status, out, said) = run(folder, arguments);
     assert_eq!(status, 0, "{arguments}: {said}");
     out
@@ -112,4 +114,59 @@ fn the_rust_struct_has_nagas_offsets_and_the_presets_values() {
         field.shape.write(value, &mut expected[field.offset..]);
     }
     assert_eq!(bytes, expected);
+}
+
+#[test]
+fn rust_structs_compile_without_warnings_whatever_the_names() {
+    let folder = Folder::new();
+    let uniforms = ["a: Default", "b: u8", "c: dyn", "d: KUniform", "k: f32", "K: f32", "overrides: f32", "_2d: f32"];
+    let uniforms: String = (0..)
+        .zip(uniforms)
+        .map(|(at, uniform)| format!("@group(0) @binding({at}) var<uniform> {uniform};\n"))
+        .collect();
+    let structs = "struct Default { x: f32, _after_x: vec4f } struct u8 { x: f32 } struct dyn { box: f32 }
+        struct KUniform { x: vec2f } override level = 1.0;";
+    folder.write("a.wgsl", format!("{structs}\n{uniforms}{}", plain("uv, 0")));
+    folder.write("uniforms.rs", ours(&folder, "reflect a.wgsl --format rust"));
+    accepts(&folder, "rustc --edition 2024 --crate-type lib --emit metadata -D warnings uniforms.rs");
+}
+
+#[test]
+fn reflect_lists_what_an_engine_must_set_up() {
+    let folder = Folder::new();
+    folder.write(
+        "a.wgsl",
+        "override side = 320u;
+        @group(0) @binding(0) var low: texture_2d<f32>; // @buffer(size = (side, 180), mips)
+        @group(0) @binding(1) var half: texture_storage_2d<r32float, write>; // @buffer(scale = 0.5)
+        // @repeat(3)
+        @compute @workgroup_size(side / 8, 2) fn fill() { textureStore(half, vec2(0), vec4f(1)); }
+        // @target(low) @clear(0.5) @depth(test = less) @cull(front) @stencil(ref = 2, pass = replace)
+        @fragment fn first() -> @location(0) vec4f { return vec4f(1); }
+        // @blend(add)
+        @fragment fn second() -> @location(0) vec4f { return textureLoad(low, vec2(0), 0); }
+        const vertex_second = 1;",
+    );
+    let reflection: Value = serde_json::from_str(&ours(&folder, "reflect a.wgsl --set side=64")).unwrap();
+    for (path, expected) in [
+        ("/resources/0/size", json!([64, 180])),
+        ("/resources/0/mips", json!(true)),
+        ("/resources/1/scale", json!(0.5)),
+        ("/passes/0/workgroup_size", json!([8, 2, 1])),
+        ("/passes/0/threads", json!("half")),
+        ("/passes/0/repeat", json!(3)),
+        ("/passes/1/targets", json!(["low"])),
+        ("/passes/1/clear", json!([0.5, 0.5, 0.5, 0.5])),
+        ("/passes/1/depth", json!({ "test": "less", "write": true })),
+        ("/passes/1/cull", json!("front")),
+        ("/passes/1/stencil/pass", json!("replace")),
+        ("/passes/1/draws/0/vertex", json!("vertex_first")),
+        ("/passes/2/blend", json!("add")),
+        ("/passes/2/draws/0/vertex", json!("vertex_second_")),
+        ("/passes/2/draws/0/vertices", json!(3)),
+    ] {
+        assert_eq!(reflection.pointer(path), Some(&expected), "{path}");
+    }
+    ours(&folder, "bundle a.wgsl -o b.wgsl");
+    assert!(["fn vertex_first(", "fn vertex_second_("].iter().all(|stage| folder.read("b.wgsl").contains(stage)));
 }

@@ -171,6 +171,7 @@ fn play_record_and_export() {
     window.shows(middle, [255, 0, 0]);
     // There is no sound card here, and the picture goes on without one.
     Window::says(&folder, "error: the speaker is off");
+    assert!(!folder.read("log").contains("ALSA lib"), "{}", folder.read("log"));
     let address: std::net::SocketAddr = Window::says(&folder, "listening for OSC on ").parse().unwrap();
     assert!(address.ip().is_loopback());
 

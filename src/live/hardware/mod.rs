@@ -35,9 +35,27 @@ fn connect(
     line: Line,
     serve: impl FnOnce(&Receiver<()>, &Line) -> Result<(), String> + Send + 'static,
 ) -> Connection {
+    #[cfg(all(feature = "devices", target_os = "linux"))]
+    silence_alsa();
     let (open, closed) = mpsc::channel();
     std::thread::spawn(move || serve(&closed, &line).map_err(|reason| line.send(Signal::Failed(device, reason))));
     Connection { _open: open }
+}
+
+/// ALSA prints a line for each step that fails. Its calls return those failures too, and we report them once.
+#[cfg(all(feature = "devices", target_os = "linux"))]
+fn silence_alsa() {
+    use std::ffi::{c_char, c_int};
+    type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char);
+    #[link(name = "asound")]
+    unsafe extern "C" {
+        fn snd_lib_error_set_handler(handler: Handler) -> c_int;
+    }
+    extern "C" fn ignore(_: *const c_char, _: c_int, _: *const c_char, _: c_int, _: *const c_char) {}
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: ALSA only stores the pointer. It passes more arguments than these, as to `printf`, and Linux's calling
+    // conventions let a function leave those unread.
+    ONCE.call_once(|| _ = unsafe { snd_lib_error_set_handler(ignore) });
 }
 
 pub fn speaker(cue: Arc<Mutex<Option<Cue>>>, line: Line) -> Connection {

@@ -1,0 +1,150 @@
+//! What no device would run, found without asking one.
+
+use naga::{Module, ScalarKind, StorageAccess, TypeInner};
+
+use super::{Pass, Raster};
+use crate::diagnostic::Diagnostic;
+use crate::effect::resource::{Content, Kind, Resource, Resources};
+use crate::effect::shape::{Scalar, Shape};
+use crate::effect::vertex;
+
+const MAX_TARGETS: usize = 8;
+
+/// Whether the fragment stage returns what its targets take.
+pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resources) -> Result<(), Diagnostic> {
+    let refuse = |complaint: &str, advice: String| {
+        Err(pass.name.clone().error(format!("`{}` {complaint}", pass.name.text())).note(advice))
+    };
+    let outputs = vertex::outputs(module, &module.entry_points[pass.entry].function);
+    if raster.targets.len() > MAX_TARGETS || outputs.iter().any(|output| output.location as usize >= MAX_TARGETS) {
+        let advice = format!("their `@location`s run from 0 to {}", MAX_TARGETS - 1);
+        return refuse(&format!("may have {MAX_TARGETS} targets at most"), advice);
+    }
+    let blend = &raster.state.blend;
+    let needs_no_color = outputs.is_empty() && (raster.state.has_depth_or_stencil() || !pass.usage.writes.is_empty());
+    for (location, format) in (0..).zip(raster.formats(resources)) {
+        if !blend.is_always("none") && format.kind() != ScalarKind::Float {
+            return refuse(
+                "cannot blend into whole numbers",
+                format!("its target is {}; remove `@blend`", format.name()),
+            );
+        }
+        if needs_no_color {
+            continue;
+        }
+        let (scalar, vector) = match format.kind() {
+            ScalarKind::Uint => (Scalar::U32, "vec4u"),
+            ScalarKind::Sint => (Scalar::I32, "vec4i"),
+            _ => (Scalar::F32, "vec4f"),
+        };
+        let advice = format!("write `-> @location({location}) {vector}`");
+        let output = outputs.iter().find(|output| output.location == location);
+        let shape = output.and_then(|output| Shape::of(&module.types[output.ty].inner));
+        let reads_alpha = blend.words.iter().any(|word| ["alpha", "premultiplied"].contains(word));
+        match shape {
+            Some(shape) if reads_alpha && shape.is_float() && shape.rows < 4 => {
+                return refuse("blends, so it must return an alpha too", advice);
+            }
+            Some(shape) if shape.scalar == Scalar::F16 => return refuse("cannot return `f16`s to a target", advice),
+            Some(shape) if shape.scalar == scalar && shape.rows >= format.channels() => {}
+            _ => match raster.targets.get(location as usize) {
+                Some(target) => return refuse(&format!("must return a value for `{target}`"), advice),
+                None => return refuse("must return a colour", advice),
+            },
+        }
+    }
+    Ok(())
+}
+
+/// How a pass holds a texture or a buffer. A device goes by what is declared, whatever the code does with it.
+#[derive(Clone, Copy, PartialEq)]
+enum Hold {
+    Target,
+    Storage(StorageAccess),
+    Sampled,
+}
+
+impl Hold {
+    fn of(resource: &Resource) -> Self {
+        match (&resource.ty, &resource.kind) {
+            (&TypeInner::Image { class: naga::ImageClass::Storage { access, .. }, .. }, _) => Self::Storage(access),
+            (_, Kind::Storage(_)) if resource.is_writable() => {
+                Self::Storage(StorageAccess::LOAD | StorageAccess::STORE)
+            }
+            (_, Kind::Storage(_)) => Self::Storage(StorageAccess::LOAD),
+            _ => Self::Sampled,
+        }
+    }
+
+    fn is_exclusive(self) -> bool {
+        match self {
+            Self::Target => true,
+            Self::Storage(access) => access.contains(StorageAccess::STORE),
+            Self::Sampled => false,
+        }
+    }
+}
+
+/// A texture can be sampled beside its own writes, through a copy. Nothing else can be held in two ways at once.
+pub fn conflicts(pass: &Pass, resources: &Resources) -> Result<(), Diagnostic> {
+    const SCREEN: &str = "the screen";
+    let identity = |name: &String| match resources[name].content() {
+        Some(Content::Screen) => SCREEN,
+        _ => resources[name].id.as_str(),
+    };
+    let is_written = |id| pass.writes.iter().any(|name| identity(name) == id) || id == SCREEN && pass.writes_screen;
+    let targets = pass.raster().map_or(&[][..], |raster| &raster.targets);
+    let mut held: Vec<_> = targets.iter().map(|name| (identity(name), Hold::Target, name.as_str())).collect();
+    if pass.raster().is_some() && targets.is_empty() {
+        held.push((SCREEN, Hold::Target, SCREEN));
+    }
+    let only_read = pass.usage.reads.iter().filter(|name| !pass.usage.writes.contains(name));
+    held.extend(
+        pass.usage.writes.iter().chain(only_read).map(|name| (identity(name), Hold::of(&resources[name]), &**name)),
+    );
+    held.retain(|&(id, hold, _)| hold != Hold::Sampled || !is_written(id));
+
+    for (index, &(id, hold, name)) in held.iter().enumerate() {
+        let Some(&(_, other_hold, other)) = held[..index].iter().find(|&&(other_id, other_hold, _)| {
+            other_id == id
+                && (is_written(id) || hold != other_hold && (hold.is_exclusive() || other_hold.is_exclusive()))
+        }) else {
+            continue;
+        };
+        let pass_name = pass.name.text();
+        if is_written(id) {
+            let written = if other == SCREEN { SCREEN.into() } else { format!("`{other}`") };
+            return Err(pass
+                .name
+                .clone()
+                .error(format!("`{pass_name}` writes {written} and uses it in another way too")));
+        }
+        let writable = if other_hold.is_exclusive() { other } else { name };
+        let message = format!("`{pass_name}` uses both `{other}` and `{name}`, which are views of one resource");
+        return Err(pass
+            .name
+            .clone()
+            .error(message)
+            .note(format!("`{writable}` is writable, so it must be used alone")));
+    }
+    Ok(())
+}
+
+/// Whole numbers cannot be filtered, so `textureGather` needs a sampler that never does.
+pub fn sampling(module: &Module, info: &naga::valid::ModuleInfo, resources: &Resources) -> Result<(), Diagnostic> {
+    let pairs = (0..module.entry_points.len()).flat_map(|index| &info.get_entry_point(index).sampling_set);
+    let resource =
+        |handle: naga::Handle<naga::GlobalVariable>| resources.get(module.global_variables[handle].name.as_ref()?);
+    for (texture, sampler) in pairs.filter_map(|pair| resource(pair.image).zip(resource(pair.sampler))) {
+        let is_whole = matches!(
+            texture.ty,
+            TypeInner::Image { class: naga::ImageClass::Sampled { kind: ScalarKind::Uint | ScalarKind::Sint, .. }, .. }
+        );
+        if is_whole && matches!(&sampler.kind, Kind::Sampler { filter, .. } if !filter.is_always("nearest")) {
+            let message =
+                format!("`{}` filters, but `{}` holds whole numbers", sampler.name.text(), texture.name.text());
+            return Err(sampler.name.clone().error(message).note("add the comment `// @filter(nearest)`"));
+        }
+    }
+    Ok(())
+}
