@@ -1,5 +1,9 @@
 //! What GLSL means survives its translation, and its mistakes are told in its own terms.
 
+mod evaluation;
+#[path = "models.rs"]
+mod models;
+
 use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::Report;
 use shaderlive::internals::source::Source;

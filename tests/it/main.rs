@@ -31,6 +31,7 @@ mod images;
 mod include_dirs;
 mod inspecting;
 mod layout;
+mod models;
 mod ordinary;
 mod panel;
 mod parameters;

@@ -1,81 +1,156 @@
 //! Assignments, `++` and `--`. WGSL has them only as statements, and cannot assign to a swizzle.
 
 use super::super::lex::Token;
-use super::expression::{components, fit, member};
+use super::expression::{Selection, fit, selection};
 use super::syntax::{Expression, Form};
 use super::types::{Scalar, Type};
 use super::unit::{Access, Outcome, Symbol, Unit};
-use super::value::{Level, Nature, Value};
+use super::value::{COMPONENTS, Level, Nature, Value};
+use crate::diagnostic::Place;
 
+/// Names what an assignment changes.
 pub struct Target {
-    base: Value,
-    /// Of `base`, where the target is several of its components.
+    variable: Value,
+    /// These lead from `variable` to a part of it, which has the type `ty`.
+    selectors: Vec<Selector>,
+    ty: Type,
+    /// This picks from that part, where the target is several of its components.
     swizzle: Option<Vec<usize>>,
     /// How to point at it, where it is a whole variable of the function.
     pub pointer: Option<String>,
 }
 
+enum Selector {
+    Member(String),
+    Index(Value),
+}
+
 impl Target {
-    fn new(base: Value) -> Self {
-        Self { base, swizzle: None, pointer: None }
+    /// Returns the part that the selectors lead to, without the swizzle.
+    fn base(&self) -> Value {
+        let spell = |selector: &Selector| match selector {
+            Selector::Member(name) => format!(".{name}"),
+            Selector::Index(index) => format!("[{}]", index.text),
+        };
+        match &self.selectors[..] {
+            [] => self.variable.clone(),
+            selectors => self.variable.part(&selectors.iter().map(spell).collect::<String>(), self.ty.clone()),
+        }
     }
 
     pub fn read(&self) -> Value {
-        self.swizzle.as_ref().map_or_else(|| self.base.clone(), |swizzle| self.base.swizzle(swizzle))
+        match &self.swizzle {
+            Some(swizzle) => self.base().swizzle(swizzle),
+            None => self.base(),
+        }
+    }
+
+    pub fn check_swizzle(&self, place: &Place) -> Outcome {
+        match &self.swizzle {
+            Some(picked) if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) => {
+                Err(place.clone().error("a swizzle that repeats a component cannot be assigned to"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn select(mut self, selector: Selector, ty: Type) -> Self {
+        self.selectors.push(selector);
+        Self { ty, swizzle: None, pointer: None, ..self }
     }
 
     fn pick(self, picked: &[usize]) -> Self {
         let picked: Vec<_> = picked.iter().map(|&at| self.swizzle.as_ref().map_or(at, |outer| outer[at])).collect();
-        match picked.len() {
-            1 => Self::new(self.base.swizzle(&picked)),
-            _ => Self { swizzle: Some(picked), ..Self::new(self.base) },
+        match (&picked[..], self.ty.elements()) {
+            (&[at], Some((ty, _))) => self.select(Selector::Member(COMPONENTS[at].into()), ty),
+            ([_], None) => Self { swizzle: None, ..self },
+            _ => Self { swizzle: Some(picked), pointer: None, ..self },
         }
     }
 }
 
 impl Unit<'_> {
-    pub fn target(&mut self, expression: &Expression) -> Outcome<Target> {
+    pub fn is_assignable(&self, expression: &Expression) -> bool {
+        expression.root().is_some_and(|name| match self.find(name) {
+            Some(Symbol::Variable(_, access)) => *access != Access::ReadOnly,
+            Some(_) => false,
+            None => &**name == "gl_FragColor",
+        })
+    }
+
+    fn target(&mut self, expression: &Expression) -> Outcome<Target> {
+        let mut target = self.locate(expression)?;
+        target.check_swizzle(&expression.place)?;
+        // In `a[a[0]] = 1`, the assignment would move the element whose value it then gives.
+        let reads_itself = |selector: &Selector| matches!(selector, Selector::Index(index) if index.text.contains(&target.variable.text));
+        if target.selectors.iter().any(reads_itself) {
+            self.fix_indices(&mut target);
+        }
+        Ok(target)
+    }
+
+    /// Writes the statements that its indices need. Its swizzle is left unchecked, since it may be only read.
+    pub fn locate(&mut self, expression: &Expression) -> Outcome<Target> {
         let error = |message: String| expression.place.clone().error(message);
         match &expression.form {
             Form::Name(name) => {
-                let value = self.value(expression)?;
+                let variable = self.value(expression)?;
                 let pointer = match self.find(&name.text) {
-                    Some(Symbol::Variable(_, Access::Local)) => Some(format!("&{}", value.text)),
-                    Some(Symbol::Variable(_, Access::Pointer)) => Some(value.text[1..].to_owned()),
-                    Some(Symbol::Variable(_, Access::Global)) => None,
-                    None if name.is("gl_FragColor") => None,
-                    _ => return Err(error(format!("`{}` is read-only", name.text))),
+                    _ if !self.is_assignable(expression) => return Err(error(format!("`{}` is read-only", name.text))),
+                    Some(Symbol::Variable(_, Access::Local)) => Some(format!("&{}", variable.text)),
+                    Some(Symbol::Variable(_, Access::Pointer)) => Some(variable.text[1..].to_owned()),
+                    _ => None,
                 };
-                Ok(Target { pointer, ..Target::new(value) })
+                Ok(Target { ty: variable.ty.clone(), variable, selectors: Vec::new(), swizzle: None, pointer })
             }
             Form::Member(base, name) => {
-                let base = self.target(base)?;
-                let (read, part) = (base.read(), member(&base.read(), name)?);
-                match components(&read.ty, &name.text) {
-                    Some(picked) if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) => {
-                        Err(name.error("a swizzle that repeats a component cannot be assigned to"))
+                let base = self.locate(base)?;
+                Ok(match selection(&base.read().ty, name)? {
+                    Selection::Components(picked) => base.pick(&picked),
+                    Selection::Member(_, member) => {
+                        base.select(Selector::Member(member.spelling.clone()), member.ty.clone())
                     }
-                    Some(picked) => Ok(base.pick(&picked)),
-                    None => Ok(Target::new(part)),
-                }
+                })
             }
             Form::Index(base, index) => {
-                let (base, mut index) = (self.target(base)?, self.value(index)?);
+                let mut base = self.locate(base)?;
+                let mut index = self.value_after(&mut base, index)?;
                 if let Some(swizzle) = &base.swizzle {
                     let table: Vec<_> = swizzle.iter().map(|&at| Value::literal(Scalar::Int, at as f64)).collect();
                     let table = Value::construct(Type::Basic(Scalar::Int, table.len()), &table);
                     index = self.element(&table, index, &expression.place)?;
                 }
                 let index = if index.nature == Nature::Active { self.store(&index) } else { index };
-                self.element(&base.base, index, &expression.place).map(Target::new)
+                let (ty, index) = self.checked_index(&base.ty, index, &expression.place)?;
+                Ok(base.select(Selector::Index(index), ty))
             }
             _ => Err(error("this cannot be assigned to".into())),
         }
     }
 
+    /// Stores the target's indices, so that nothing which follows can make it another element.
+    pub fn fix_indices(&mut self, target: &mut Target) {
+        for selector in &mut target.selectors {
+            if let Selector::Index(index) = selector {
+                *index = self.settle(index.clone());
+            }
+        }
+    }
+
+    /// Translates an expression that stands to the right of `target`, and so cannot change which element that is.
+    fn value_after(&mut self, target: &mut Target, expression: &Expression) -> Outcome<Value> {
+        let (lines, value) = self.apart(|unit| unit.value(expression))?;
+        if !lines.is_empty() || value.nature == Nature::Active {
+            self.fix_indices(target);
+        }
+        self.lines.extend(lines);
+        Ok(value)
+    }
+
     pub fn write(&mut self, target: &Target, value: Value) {
-        let (base, Some(picked), &Type::Basic(_, size)) = (&target.base, &target.swizzle, &target.base.ty) else {
-            return self.line(format!("{} = {};", target.base.text, value.text));
+        let base = target.base();
+        let (Some(picked), &Type::Basic(_, size)) = (&target.swizzle, &base.ty) else {
+            return self.line(format!("{} = {};", base.text, value.text));
         };
         // The new components and the kept ones side by side, then put in order.
         let kept: Vec<usize> = (0..size).filter(|at| !picked.contains(at)).collect();
@@ -91,7 +166,8 @@ impl Unit<'_> {
     }
 
     pub fn assign(&mut self, operator: &Token, target: &Expression, value: &Expression) -> Outcome<Value> {
-        let (target, given) = (self.target(target)?, self.value(value)?);
+        let mut target = self.target(target)?;
+        let given = self.value_after(&mut target, value)?;
         if operator.is("=") {
             self.write(&target, fit(given, &target.read().ty, "the value", &value.place)?);
         } else {
@@ -105,7 +181,7 @@ impl Unit<'_> {
         let result = if gives_old { self.store(&target.read()) } else { target.read() };
         match result.ty {
             Type::Basic(Scalar::Int | Scalar::Uint, 1) => {
-                self.line(format!("{}{};", target.base.within(Level::Primary), operator.text))
+                self.line(format!("{}{};", target.base().within(Level::Primary), operator.text))
             }
             _ => self.update(&target, &operator.text[..1], Value::literal(Scalar::Int, 1.0), operator)?,
         }

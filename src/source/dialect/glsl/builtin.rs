@@ -1,14 +1,13 @@
 //! GLSL's built-in functions, other than those for textures.
 
-use super::super::calculate;
 use super::super::lex::Token;
-use super::expression::fit;
-use super::operator::{fits, infix};
-use super::syntax::Expression;
-use super::texture;
+use super::assign::Target;
+use super::operator::infix;
+use super::order::Operand;
 use super::types::{Scalar, Type};
-use super::unit::{Outcome, Unit};
+use super::unit::Unit;
 use super::value::{Level, Nature, Value};
+use super::{constant, texture};
 
 /// Functions of floats that WGSL has too, by their number of arguments.
 const OF_FLOATS: [&str; 3] = [
@@ -58,9 +57,43 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     listed.chain(COMPARISONS.iter().map(|(name, _)| *name))
 }
 
+/// Whether a built-in function has an `out` parameter there.
+pub fn writes(function: &str, at: usize) -> bool {
+    (function, at) == ("modf", 1)
+}
+
+pub fn comparison_operator(function: &str) -> Option<&'static str> {
+    COMPARISONS.iter().find(|(known, _)| *known == function).map(|(_, operator)| *operator)
+}
+
 impl Unit<'_> {
     /// `None` if there is no such function, or none for these arguments.
-    pub fn builtin(&mut self, name: &Token, values: &[Value], arguments: &[Expression]) -> Outcome<Option<Value>> {
+    pub fn builtin(&mut self, name: &Token, operands: &[Operand]) -> Option<Value> {
+        let mut values: Vec<Value> = operands.iter().map(|operand| operand.value.clone()).collect();
+        let numbers = constant::call(&name.text, &values);
+        let refused = constant::refused_argument(&name.text, &values, numbers.is_some());
+        let first_line = self.lines.len();
+        if let Some(at) = refused.filter(|_| numbers.is_none()) {
+            values[at] = self.disguise(&values[at]);
+        }
+        // A texture's further arguments, such as a bias, may be moved or left out.
+        if let [Value { ty: Type::Sampler(_), .. }, _, further @ ..] = &values[..]
+            && further.iter().any(|value| value.nature == Nature::Active)
+        {
+            self.make_calls(&mut values);
+        }
+        let target = operands.iter().find_map(|operand| operand.target.as_ref());
+        let Some(result) = self.builtin_call(name, &values, target) else {
+            self.lines.truncate(first_line);
+            return None;
+        };
+        Some(match numbers {
+            Some(numbers) if refused.is_some() => Value::of_numbers(result.ty, &numbers),
+            numbers => Value { numbers, ..result },
+        })
+    }
+
+    fn builtin_call(&mut self, name: &Token, values: &[Value], target: Option<&Target>) -> Option<Value> {
         let types: Vec<_> = values.iter().map(|value| &value.ty).collect();
         let call = |function: &str, ty: Type| Value::call(function, values, ty, Nature::Settled);
         let bitcast = |scalar, size| {
@@ -70,13 +103,13 @@ impl Unit<'_> {
             let given = if values[0].nature == Nature::Constant { &given } else { values };
             Value::call(&format!("bitcast<{}>", ty.wgsl()), given, ty, Nature::Settled)
         };
-        Ok(Some(match (&*name.text, &types[..]) {
-            (_, [Type::Sampler(_), ..]) => return Ok(self.texture(&name.text, values)),
+        Some(match (&*name.text, &types[..]) {
+            (_, [Type::Sampler(_), ..]) => return self.texture(&name.text, values),
             ("st_assert", [Type::Basic(Scalar::Bool, 1), ..]) => Value::new("", Type::Void, Nature::Settled),
             ("any" | "all", [Type::Basic(Scalar::Bool, _)]) => call(&name.text, Type::BOOL),
             ("not", &[ty @ Type::Basic(Scalar::Bool, _)]) => Value { ty: ty.clone(), ..values[0].negated_condition() },
             ("mix", &[ty @ Type::Basic(_, size), other, Type::Basic(Scalar::Bool, count)]) => {
-                return Ok((ty == other && size == count).then(|| call("select", ty.clone())));
+                return (ty == other && size == count).then(|| call("select", ty.clone()));
             }
             ("floatBitsToInt", [Type::Basic(Scalar::Float, size)]) => bitcast(Scalar::Int, *size),
             ("floatBitsToUint", [Type::Basic(Scalar::Float, size)]) => bitcast(Scalar::Uint, *size),
@@ -86,12 +119,11 @@ impl Unit<'_> {
             ("isnan" | "isinf", &[&Type::Basic(Scalar::Float, size)]) => {
                 self.test_bits(&name.text, values[0].clone(), size)
             }
-            ("modf", &[ty @ Type::Basic(Scalar::Float, _), whole]) => {
+            ("modf", &[ty @ Type::Basic(Scalar::Float, _), whole]) if ty == whole => {
                 let given = self.store(&values[0]);
                 let parts = self.store(&Value::call("modf", &[given], Type::Void, Nature::Settled)).text;
-                let (_, target) = self.apart(|unit| unit.target(&arguments[1]))?;
                 let part = |name: &str| Value::new(format!("{parts}.{name}"), ty.clone(), Nature::Settled);
-                self.write(&target, fit(part("whole"), whole, "the whole part", &arguments[1].place)?);
+                self.write(target?, part("whole"));
                 part("fract")
             }
             ("transpose", [Type::Matrix(columns, rows)]) => call("transpose", Type::Matrix(*rows, *columns)),
@@ -100,19 +132,17 @@ impl Unit<'_> {
                 self.call_helper("inverse", &["m"], values, ty.clone(), INVERSES[columns - 2])
             }
             ("matrixCompMult", &[ty @ Type::Matrix(..), other]) if ty == other => {
-                self.by_column(values[0].clone(), "*", values[1].clone(), ty.clone())
+                self.by_column(values[0].clone(), "*", values[1].clone(), ty.clone())?
             }
             ("outerProduct", [Type::Basic(Scalar::Float, rows @ 2..), Type::Basic(Scalar::Float, columns @ 2..)]) => {
-                let [column, row] = [0, 1].map(|at| self.repeatable(values[at].clone()));
-                let scaled = row.elements().into_iter().map(|by| infix(column.clone(), "*", by, Type::Void));
+                let [column, row] = self.repeatable_pair([values[0].clone(), values[1].clone()]);
+                let scaled = row.elements().into_iter().map(|by| infix(column.clone(), "*", by, column.ty.clone()));
                 Value::construct(Type::Matrix(*columns, *rows), &scaled.collect::<Vec<_>>())
             }
             (name, _) => {
-                return Ok(packing(name, values)
-                    .or_else(|| comparison(name, values))
-                    .or_else(|| self.maths(name, values)));
+                packing(name, values).or_else(|| comparison(name, values)).or_else(|| self.maths(name, values))?
             }
-        }))
+        })
     }
 
     /// `isnan` or `isinf`, by the bits, since a compiler may take it that floats are finite.
@@ -154,10 +184,7 @@ impl Unit<'_> {
             (values.iter().enumerate().map(spread).collect(), Type::Basic(scalar, size));
         let function = match (name, size) {
             ("mod", _) => {
-                let numbers =
-                    each_component(&values, size, |pair| Some(pair[0] - pair[1] * (pair[0] / pair[1]).floor()));
-                let body = "return x - y * floor(x / y);";
-                return Some(Value { numbers, ..self.call_helper("mod", &["x", "y"], &values, ty, body) });
+                return Some(self.call_helper("mod", &["x", "y"], &values, ty, "return x - y * floor(x / y);"));
             }
             ("dot", 1) => return Some(infix(values.remove(0), "*", values.remove(0), ty)),
             ("reflect" | "refract" | "faceforward", 1) => {
@@ -174,25 +201,12 @@ impl Unit<'_> {
         if matches!(function, "length" | "distance" | "dot") {
             ty = Type::FLOAT;
         }
-        let numbers = each_component(&values, size, |numbers| calculate::function(function, numbers));
-        let each = |at: usize| values.get(at).and_then(|value| value.numbers.as_deref()).unwrap_or_default();
-        // WGSL refuses these between constants, and GLSL lets them happen.
-        let refused = match function {
-            _ if numbers.as_ref().is_some_and(|numbers| !fits(numbers, &ty)) => Some(0),
-            "normalize" if !each(0).is_empty() && each(0).iter().all(|&number| number == 0.0) => Some(0),
-            "clamp" if each(1).iter().zip(each(2)).any(|(low, high)| low > high) => Some(1),
-            "smoothstep" if each(0).iter().zip(each(1)).any(|(low, high)| low == high) => Some(1),
-            _ => None,
-        };
-        if let Some(at) = refused {
-            values[at] = self.disguise(&values[at]);
-        } else if lists(AT_RUN_TIME, function) && values.iter().all(|value| value.nature == Nature::Constant) {
+        if lists(AT_RUN_TIME, function) && values.iter().all(|value| value.nature == Nature::Constant) {
             // naga cannot give abstract numbers a type in a call that it cannot work out.
             values[0] = Value::construct(values[0].ty.clone(), &values[..1]);
         }
         let least = if lists(AT_RUN_TIME, function) { Nature::Settled } else { Nature::Constant };
-        let result =
-            Value { numbers: numbers.filter(|_| refused.is_none()), ..Value::call(function, &values, ty, least) };
+        let result = Value::call(function, &values, ty, least);
         self.module.takes_derivatives |= matches!(function, "dpdx" | "dpdy" | "fwidth");
         Some(match function {
             "dpdy" if self.pass.target.is_none() => {
@@ -203,15 +217,9 @@ impl Unit<'_> {
     }
 }
 
-fn each_component(values: &[Value], size: usize, work: impl Fn(&[f64]) -> Option<f64>) -> Option<Vec<f64>> {
-    let all = values.iter().map(|value| value.numbers.as_ref()).collect::<Option<Vec<_>>>()?;
-    (0..size).map(|at| work(&all.iter().map(|numbers| numbers[at % numbers.len()]).collect::<Vec<_>>())).collect()
-}
-
 fn comparison(name: &str, values: &[Value]) -> Option<Value> {
-    let ((_, operator), [left, right]) = (COMPARISONS.iter().find(|(known, _)| *known == name)?, values) else {
-        return None;
-    };
+    let operator = comparison_operator(name)?;
+    let [left, right] = values else { return None };
     let (&Type::Basic(a, size), &Type::Basic(b, other)) = (&left.ty, &right.ty) else { return None };
     let [left, right] = [left, right].map(|side| side.clone().cast(a.max(b)));
     (size == other).then(|| infix(left, operator, right, Type::Basic(Scalar::Bool, size)))

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::super::lex::Token;
 use super::builtin;
 use super::module::reference;
+use super::order::Operand;
 use super::syntax::{Expression, TypeName};
 use super::types::Type;
 use super::unit::{Outcome, Signature, Symbol, Unit};
@@ -15,60 +16,74 @@ impl Unit<'_> {
     pub fn call(&mut self, callee: &TypeName, arguments: &[Expression], place: &Place) -> Outcome<Value> {
         let name = &callee.name;
         if Type::named(&name.text).is_some() || matches!(self.find(&name.text), Some(Symbol::Type(_))) {
-            let (ty, values) = (self.resolve(callee)?, self.values(arguments, |_| false)?);
+            let (ty, values) = (self.resolve(callee)?, self.values(arguments)?);
             return self.construct(ty, values, place);
         }
         let overloads = self.functions.get(&name.text).cloned().unwrap_or_default();
-        let may_be_out: Vec<_> = (0..arguments.len()).map(|at| self.may_write(&name.text, at)).collect();
-        // An argument that is written to is read, along with its effects, only once it is known to be one.
-        let (lines, values) = self.apart(|unit| match unit.unwired_channel(name, arguments) {
-            Some(channel) => unit.fit_channel(channel, &arguments[1..]),
-            None => unit.values(arguments, |at| may_be_out[at]),
-        })?;
+        let mut operands = self.arguments(name, arguments)?;
         let find = |fits: fn(&Type, &(Type, bool)) -> bool| {
             overloads.iter().find(|signature| {
-                signature.parameters.len() == values.len()
-                    && values.iter().zip(&signature.parameters).all(|(value, parameter)| fits(&value.ty, parameter))
+                let mut pairs = operands.iter().zip(&signature.parameters);
+                signature.parameters.len() == operands.len()
+                    && pairs.all(|(operand, parameter)| fits(&operand.value.ty, parameter))
             })
         };
         let exact = find(|given, (wanted, _)| given == wanted);
-        let loose = find(|given, (wanted, is_out)| given == wanted || !is_out && given.converts_to(wanted));
-        self.lines.extend(lines);
+        let signature =
+            exact.or(find(|given, (wanted, is_out)| given == wanted || !is_out && given.converts_to(wanted)));
+        for (at, (operand, argument)) in operands.iter_mut().zip(arguments).enumerate() {
+            let is_out = signature.map_or(builtin::writes(&name.text, at), |signature| signature.parameters[at].1);
+            match &operand.target {
+                _ if !is_out => operand.target = None,
+                Some(target) => target.check_swizzle(&argument.place)?,
+                // This fails, and says why the argument cannot be written to.
+                None => drop(self.locate(argument)?),
+            }
+        }
+        let values = self.sequence(&mut operands);
         if exact.is_none()
-            && let Some(result) = self.builtin(name, &values, arguments)?
+            && let Some(result) = self.builtin(name, &operands)
         {
             return Ok(result);
         }
-        match exact.or(loose) {
-            Some(signature) => self.call_own(name, signature, values, arguments),
+        match signature {
+            Some(signature) => self.call_own(name, signature, operands),
             None => Err(self.no_such_function(name, &values, &overloads)),
         }
+    }
+
+    /// The types choose the overload, so each argument that some overload writes to is read as a target.
+    fn arguments(&mut self, function: &Token, arguments: &[Expression]) -> Outcome<Vec<Operand>> {
+        if let Some(channel) = self.unwired_channel(function, arguments) {
+            return Ok(self.fit_channel(channel, &arguments[1..])?.into_iter().map(Operand::from).collect());
+        }
+        let translate = |(at, argument): (usize, &Expression)| {
+            if self.may_write(&function.text, at) && self.is_assignable(argument) {
+                self.writable_operand(argument)
+            } else {
+                self.operand(|unit| unit.value(argument))
+            }
+        };
+        arguments.iter().enumerate().map(translate).collect()
     }
 
     /// Whether some function of this name has an `out` parameter there.
     pub fn may_write(&self, function: &str, at: usize) -> bool {
         let mut overloads = self.functions.get(function).into_iter().flatten();
-        (function, at) == ("modf", 1)
+        builtin::writes(function, at)
             || overloads.any(|signature| signature.parameters.get(at).is_some_and(|&(_, is_out)| is_out))
     }
 
-    fn call_own(
-        &mut self,
-        name: &Token,
-        signature: &Signature,
-        values: Vec<Value>,
-        arguments: &[Expression],
-    ) -> Outcome<Value> {
+    fn call_own(&mut self, name: &Token, signature: &Signature, operands: Vec<Operand>) -> Outcome<Value> {
         if self.function.as_ref().is_some_and(|current| current.item == signature.item) {
             return Err(name.error(format!("`{}` calls itself, which GLSL does not allow", name.text)));
         }
         let (mut passed, mut copies) = (Vec::<Value>::new(), Vec::new());
-        for ((value, argument), (ty, is_out)) in values.into_iter().zip(arguments).zip(&signature.parameters) {
+        for (Operand { value, target, .. }, (ty, _)) in operands.into_iter().zip(&signature.parameters) {
             if let Some(binding) = &value.binding {
                 let parts = [&binding.texture, &binding.sampler, &binding.flip];
                 passed.extend(parts.map(|part| Value::new(part, Type::Void, Nature::Settled)));
-            } else if *is_out {
-                let (_, target) = self.apart(|unit| unit.target(argument))?;
+            } else if let Some(target) = target {
                 let pointer = target.pointer.clone().filter(|own| passed.iter().all(|other| other.text != *own));
                 let pointer = pointer.unwrap_or_else(|| {
                     let copy = self.temporary();

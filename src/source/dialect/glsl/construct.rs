@@ -1,13 +1,23 @@
 //! Constructors. GLSL's take any mix of components, and drop those that are left over.
 
 use super::expression::fit;
+use super::syntax::{Expression, Form};
 use super::types::{Scalar, Type};
 use super::unit::{Outcome, Unit};
 use super::value::{Nature, Value};
 use crate::diagnostic::Place;
 
 impl Unit<'_> {
-    pub fn construct(&mut self, ty: Type, values: Vec<Value>, place: &Place) -> Outcome<Value> {
+    pub fn construct(&mut self, ty: Type, mut values: Vec<Value>, place: &Place) -> Outcome<Value> {
+        let is_taken_apart = |value: &Value| {
+            matches!(
+                (&ty, &value.ty),
+                (Type::Basic(..) | Type::Matrix(..), Type::Matrix(..)) | (Type::Matrix(..), Type::Basic(_, 2..))
+            )
+        };
+        if values.len() > 1 && values.iter().any(is_taken_apart) {
+            self.make_calls(&mut values);
+        }
         let miscount =
             |wanted: usize| place.clone().error(format!("`{ty}` needs {wanted} values, but gets {}", values.len()));
         let wanted: Vec<Type> = match &ty {
@@ -21,10 +31,7 @@ impl Unit<'_> {
                 let mut parts = self.gather(&ty, scalar, size, values, place)?;
                 return Ok(match &parts[..] {
                     [_] => parts.remove(0).splat(size),
-                    _ => {
-                        let numbers = parts.iter().map(|part| part.numbers.clone()).collect::<Option<Vec<_>>>();
-                        Value { numbers: numbers.map(|numbers| numbers.concat()), ..Value::construct(ty, &parts) }
-                    }
+                    _ => Value::construct(ty, &parts),
                 });
             }
             &Type::Matrix(columns, rows) => return self.matrix_of(columns, rows, values, place),
@@ -36,6 +43,24 @@ impl Unit<'_> {
             if let Type::Array(element, _) = ty { Type::Array(element, values.len()) } else { ty },
             &values,
         ))
+    }
+
+    /// Translates what follows the `=` of a declaration, which may be a list in braces.
+    pub fn initialiser(&mut self, expression: &Expression, ty: &Type) -> Outcome<Value> {
+        let Form::List(parts) = &expression.form else { return self.value(expression) };
+        let mut operands = Vec::new();
+        for (at, part) in parts.iter().enumerate() {
+            let part_type = match ty {
+                Type::Struct(known) => known.members.get(at).map(|member| member.ty.clone()),
+                _ => ty.elements().map(|(element, _)| element),
+            };
+            operands.push(self.operand(|unit| match &part_type {
+                Some(part_type) => unit.initialiser(part, part_type),
+                None => unit.value(part),
+            })?);
+        }
+        let values = self.sequence(&mut operands);
+        self.construct(ty.clone(), values, &expression.place)
     }
 
     /// Scalars and vectors that hold `count` components in all, or one scalar.
@@ -87,7 +112,7 @@ impl Unit<'_> {
                     let (diagonal, zero) = (self.repeatable(parts[0].clone()), Value::literal(Scalar::Float, 0.0));
                     cells.map(|(column, row)| if column == row { &diagonal } else { &zero }.clone()).collect()
                 }
-                parts if parts[0].nature == Nature::Constant => self.components_of(parts[0].clone()),
+                parts if parts[0].is_known() => self.components_of(parts[0].clone()),
                 parts => {
                     let definition = "fn $(cells: vec4f) -> mat2x2f {\n    return mat2x2f(cells.xy, cells.zw);\n}";
                     return Ok(Value::call(&self.module.helper("to_matrix", definition), &parts, ty, Nature::Settled));

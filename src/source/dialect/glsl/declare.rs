@@ -95,10 +95,12 @@ impl Unit<'_> {
     }
 
     /// Its whole type, and its initialiser or else zero.
-    fn start_value(&mut self, base: &Type, variable: &Variable) -> Outcome<Value> {
+    pub fn start_value(&mut self, base: &Type, variable: &Variable) -> Outcome<Value> {
         self.place = variable.name.place.clone();
-        let given = variable.value.as_ref().map(|value| Ok((self.value(value)?, &value.place))).transpose()?;
-        let ty = match (self.sized(base.clone(), &variable.sizes)?, &given) {
+        let declared = self.sized(base.clone(), &variable.sizes)?;
+        let given = variable.value.as_ref().map(|value| Ok((self.initialiser(value, &declared)?, &value.place)));
+        let given = given.transpose()?;
+        let ty = match (declared, &given) {
             (Type::Array(element, 0), Some((Value { ty: Type::Array(_, length), .. }, _))) => {
                 Type::Array(element, *length)
             }
@@ -154,6 +156,8 @@ impl Unit<'_> {
             let symbol = match (is_const, varies) {
                 (true, _) => constant(name, value, is_known),
                 (_, true) => Symbol::Variable(Value::new(name, value.ty, Nature::Variable), Access::Local),
+                // naga sees through a `let` when it checks an index or a whole divisor.
+                _ if matches!(value.ty, Type::Basic(scalar, _) if scalar.is_whole()) => constant(name, value, false),
                 _ => Symbol::Variable(Value::new(name, value.ty, Nature::Settled), Access::ReadOnly),
             };
             self.declare(&variable.name, symbol)?;
@@ -263,5 +267,5 @@ impl Unit<'_> {
 
 fn constant(name: String, value: Value, is_known: bool) -> Symbol {
     let nature = if is_known { Nature::Constant } else { Nature::Settled };
-    Symbol::Variable(Value { numbers: value.numbers, ..Value::new(name, value.ty, nature) }, Access::ReadOnly)
+    Symbol::Variable(value.under_name(name, nature), Access::ReadOnly)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::super::lex::{Number, Token};
 use super::module::{Line, Section, comment_lines, reference};
 use super::syntax::{Expression, Form};
-use super::types::{Scalar, Type};
+use super::types::{Member, Scalar, Type};
 use super::unit::{Outcome, Symbol, Unit};
 use super::value::{Nature, Value};
 use crate::diagnostic::Place;
@@ -17,18 +17,30 @@ impl Unit<'_> {
             Form::Number(token) => self.number(token),
             Form::Name(name) => self.named(name),
             Form::Call(callee, arguments) => self.call(callee, arguments, place),
-            Form::Member(base, name) => member(&self.value(base)?, name),
-            Form::Length(base) => match self.value(base)?.ty.elements() {
-                Some((_, count)) => Ok(Value::literal(Scalar::Int, count as f64)),
-                None => Err(place.clone().error("only arrays, vectors and matrices have a `.length()`")),
-            },
+            Form::Member(base, name) => {
+                let base = self.value(base)?;
+                Ok(match selection(&base.ty, name)? {
+                    Selection::Member(at, member) => base.member(at, member),
+                    Selection::Components(picked) => base.swizzle(&picked),
+                })
+            }
+            Form::Length(base) => {
+                let base = self.value(base)?;
+                self.discard(&base);
+                match base.ty.elements() {
+                    Some((_, count)) => Ok(Value::literal(Scalar::Int, count as f64)),
+                    None => Err(place.clone().error("only arrays, vectors and matrices have a `.length()`")),
+                }
+            }
             Form::Index(base, index) => {
                 if let Some(size) = self.channel_resolution(base, index)? {
                     return Ok(size);
                 }
+                // A variable is read after its index. Copying a whole array for each `a[i++]` would be slow.
+                let is_variable = base.is_variable_or_member();
                 let base = self.value(base)?;
                 let (lines, index) = self.apart(|unit| unit.value(index))?;
-                let base = if base.nature == Nature::Active && !lines.is_empty() { self.store(&base) } else { base };
+                let base = if is_variable || lines.is_empty() { base } else { self.settle(base) };
                 self.lines.extend(lines);
                 self.element(&base, index, place)
             }
@@ -46,6 +58,9 @@ impl Unit<'_> {
                 parts[..parts.len() - 1].iter().try_for_each(|part| self.effect(part))?;
                 self.value(&parts[parts.len() - 1])
             }
+            Form::List(_) => {
+                Err(place.clone().error("a list in braces needs an array, a struct, a vector or a matrix"))
+            }
         }
     }
 
@@ -62,13 +77,13 @@ impl Unit<'_> {
                 self.branch(&condition, chosen, other);
                 Ok(())
             }
-            _ => {
-                let value = self.value(expression)?;
-                if value.nature == Nature::Active {
-                    self.line(format!("_ = {};", value.text));
-                }
-                Ok(())
-            }
+            _ => self.value(expression).map(|value| self.discard(&value)),
+        }
+    }
+
+    fn discard(&mut self, value: &Value) {
+        if value.nature == Nature::Active {
+            self.line(format!("_ = {};", value.text));
         }
     }
 
@@ -81,22 +96,6 @@ impl Unit<'_> {
             value @ Value { ty: Type::Basic(Scalar::Int | Scalar::Uint, 1), numbers: Some(_), .. } => Ok(value),
             _ => Err(expression.place.clone().error(format!("{what} must be a constant whole number"))),
         }
-    }
-
-    /// From left to right: earlier values are put by before the statements that a later one needs.
-    pub fn values(&mut self, expressions: &[Expression], is_kept: impl Fn(usize) -> bool) -> Outcome<Vec<Value>> {
-        let (mut values, mut settled) = (Vec::<Value>::new(), 0);
-        for expression in expressions {
-            let (lines, value) = self.apart(|unit| unit.value(expression))?;
-            if !lines.is_empty() {
-                for at in (std::mem::replace(&mut settled, values.len())..values.len()).filter(|&at| !is_kept(at)) {
-                    values[at] = self.settle(values[at].clone());
-                }
-            }
-            self.lines.extend(lines);
-            values.push(value);
-        }
-        Ok(values)
     }
 
     fn number(&mut self, token: &Token) -> Outcome<Value> {
@@ -125,7 +124,7 @@ impl Unit<'_> {
         Ok(Value { numbers: value.numbers, ..Value::new(text.clone(), value.ty, Nature::Constant) })
     }
 
-    fn named(&mut self, name: &Token) -> Outcome<Value> {
+    pub fn named(&mut self, name: &Token) -> Outcome<Value> {
         match (self.find(&name.text).cloned(), &*name.text) {
             (Some(Symbol::Variable(value, _)), _) => Ok(value),
             (Some(Symbol::Input(ty)), _) => self.declared_input(name, &ty),
@@ -139,19 +138,24 @@ impl Unit<'_> {
         }
     }
 
-    pub fn element(&mut self, base: &Value, mut index: Value, place: &Place) -> Outcome<Value> {
+    pub fn element(&mut self, base: &Value, index: Value, place: &Place) -> Outcome<Value> {
+        let (ty, index) = self.checked_index(&base.ty, index, place)?;
+        let part = Value { nature: base.nature.max(index.nature), ..base.part(&format!("[{}]", index.text), ty) };
+        Ok(match index.number() {
+            Some(at @ 0.0..) => part.known_as_part_of(base, at as usize),
+            _ => part,
+        })
+    }
+
+    /// Returns the type of an element, and the index as WGSL takes it: a constant one must be in bounds.
+    pub fn checked_index(&mut self, base: &Type, index: Value, place: &Place) -> Outcome<(Type, Value)> {
         let error = |message: String| place.clone().error(message);
-        let (ty, count) = base.ty.elements().ok_or_else(|| error(format!("`{}` cannot be indexed", base.ty)))?;
+        let (ty, count) = base.elements().ok_or_else(|| error(format!("`{base}` cannot be indexed")))?;
         if !matches!(index.ty, Type::Basic(Scalar::Int | Scalar::Uint, 1)) {
             return Err(error(format!("an index must be an `int`, not `{}`", index.ty)));
         }
-        let at = index.number();
-        if at.is_some_and(|at| !(0.0..count as f64).contains(&at)) {
-            index = self.disguise(&index);
-        }
-        let numbers = base.numbers.as_ref().zip(at).and_then(|(numbers, at)| Some(vec![*numbers.get(at as usize)?]));
-        let nature = base.nature.max(index.nature);
-        Ok(Value { numbers, nature, ..base.part(&format!("[{}]", index.text), ty) })
+        let is_outside = index.number().is_some_and(|at| !(0.0..count as f64).contains(&at));
+        Ok((ty, if is_outside { self.disguise(&index) } else { index }))
     }
 
     fn combine(&mut self, left: Value, operator: &Token, right: &Expression) -> Outcome<Value> {
@@ -193,7 +197,7 @@ impl Unit<'_> {
             if matches!(ty, Type::Basic(..)) && is_plain(&yes) && is_plain(&no) {
                 let numbers = known.and_then(|side| side.numbers.clone());
                 return Ok(Value { numbers, ..Value::call("select", &[no, yes, condition], ty, Nature::Constant) });
-            } else if let Some(side) = known {
+            } else if let Some(side) = known.filter(|_| condition.nature == Nature::Constant) {
                 return Ok(side.clone());
             }
         }
@@ -226,22 +230,25 @@ pub fn fit(value: Value, ty: &Type, what: &str, place: &Place) -> Outcome<Value>
     value.converted(ty).ok_or_else(|| place.clone().error(format!("{what} must be `{ty}`, not `{found}`")))
 }
 
-pub fn member(base: &Value, name: &Token) -> Outcome<Value> {
-    let missing = || name.error(format!("`{}` has no `{}`", base.ty, name.text));
-    match &base.ty {
-        Type::Struct(known) => {
-            let names = || known.members.iter().map(|member| &*member.name);
-            let member = known.members.iter().find(|member| member.name == name.text);
-            let member = member.ok_or_else(|| missing().suggest(&name.text, names()))?;
-            Ok(base.part(&format!(".{}", member.spelling), member.ty.clone()))
-        }
-        ty => Ok(base.swizzle(&components(ty, &name.text).ok_or_else(missing)?)),
-    }
+/// Says what the name after a dot stands for.
+pub enum Selection<'a> {
+    /// It is the member at this index of a struct.
+    Member(usize, &'a Member),
+    Components(Vec<usize>),
 }
 
-/// What a swizzle picks from a `ty`.
-pub fn components(ty: &Type, letters: &str) -> Option<Vec<usize>> {
-    let &Type::Basic(_, size) = ty else { return None };
-    let read = |set: &str| letters.chars().map(|letter| set[..size].find(letter)).collect::<Option<Vec<_>>>();
-    ["xyzw", "rgba", "stpq"].into_iter().find_map(read).filter(|picked| picked.len() <= 4)
+pub fn selection<'a>(ty: &'a Type, name: &Token) -> Outcome<Selection<'a>> {
+    let missing = || name.error(format!("`{ty}` has no `{}`", name.text));
+    match ty {
+        Type::Struct(known) => match known.members.iter().position(|member| member.name == name.text) {
+            Some(at) => Ok(Selection::Member(at, &known.members[at])),
+            None => Err(missing().suggest(&name.text, known.members.iter().map(|member| &*member.name))),
+        },
+        &Type::Basic(_, size) => {
+            let read = |set: &str| name.text.chars().map(|letter| set[..size].find(letter)).collect::<Option<Vec<_>>>();
+            let picked = ["xyzw", "rgba", "stpq"].into_iter().find_map(read).filter(|picked| picked.len() <= 4);
+            picked.map(Selection::Components).ok_or_else(missing)
+        }
+        _ => Err(missing()),
+    }
 }

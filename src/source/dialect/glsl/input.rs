@@ -8,6 +8,9 @@ use super::types::{Dimension, Scalar, Type};
 use super::unit::{Outcome, Unit};
 use super::value::{Level, Nature, Value};
 
+/// Shaders turn a bin of the spectrum into hertz with this, so it must be the rate at which sound is analysed.
+const SAMPLE_RATE: f64 = 48_000.0;
+
 const MOUSE: &str = "// xy: the last position with the button held. zw: where it went down, z negated once it is up,
 // and w after the first frame. All from the bottom left, and zero at first.
 fn $() -> vec4f {
@@ -96,7 +99,7 @@ impl Unit<'_> {
             }
             "iFrame" | "iGlobalFrame" => self.filled("iFrame", Type::INT, ""),
             "iResolution" => self.resolution(),
-            "iSampleRate" => Value::literal(Scalar::Float, 44_100.0),
+            "iSampleRate" => Value::literal(Scalar::Float, SAMPLE_RATE),
             "iDate" => {
                 let date = self.filled("iDate", Type::floats(4), "").text;
                 self.set_at_start(name, Type::floats(4), &format!("{date} - vec4f(0.0, 1.0, 0.0, 0.0)"))

@@ -26,11 +26,20 @@ pub struct Macros {
     defined: HashMap<Rc<str>, Rc<Macro>>,
     expanding: HashSet<Rc<str>>,
     expanded: usize,
+    pub numbering: Numbering,
+}
+
+/// Holds what the last `#line` of the current file said.
+#[derive(Clone, Copy, Default)]
+pub struct Numbering {
+    /// This is added to a line's true number.
+    pub line_offset: i64,
+    pub file: i64,
 }
 
 impl Macros {
     pub fn has(&self, name: &str) -> bool {
-        self.defined.contains_key(name)
+        self.defined.contains_key(name) || matches!(name, "__LINE__" | "__FILE__")
     }
 
     pub fn forget(&mut self, name: &str) {
@@ -64,8 +73,8 @@ impl Macros {
         let mut pending: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
         let mut done = Vec::with_capacity(pending.len());
         while let Some(mut token) = self.next(&mut pending) {
-            if token.is("__LINE__") {
-                (token.kind, token.text) = (Kind::Number, token.place.line().to_string().into());
+            if let Some(number) = self.position(&token) {
+                token = Token { kind: Kind::Number, text: number.to_string().into(), ..token };
             }
             let known = self.defined.get(&token.text).filter(|_| token.kind == Kind::Word && !token.spent).cloned();
             let Some(known) = known.filter(|known| known.parameters.is_none() || is_called(&pending)) else {
@@ -85,6 +94,14 @@ impl Macros {
             pending.extend(body.into_iter().rev().map(Pending::Token));
         }
         Ok(done)
+    }
+
+    fn position(&self, token: &Token) -> Option<i64> {
+        match &*token.text {
+            "__LINE__" => Some(token.place.line() as i64 + self.numbering.line_offset),
+            "__FILE__" => Some(self.numbering.file),
+            _ => None,
+        }
     }
 
     fn next(&mut self, pending: &mut Vec<Pending>) -> Option<Token> {

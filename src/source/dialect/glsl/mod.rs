@@ -6,6 +6,7 @@
 mod assign;
 mod builtin;
 mod call;
+mod constant;
 mod construct;
 mod declare;
 mod expression;
@@ -13,6 +14,7 @@ mod input;
 mod macros;
 mod module;
 mod operator;
+mod order;
 mod parse;
 mod parse_expression;
 mod preprocess;

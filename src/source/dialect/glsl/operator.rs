@@ -1,7 +1,7 @@
 //! Unary and binary operators.
 
-use super::super::calculate::operate;
 use super::super::lex::Token;
+use super::constant;
 use super::types::{Scalar, Type};
 use super::unit::{Outcome, Unit};
 use super::value::{Level, Nature, Value};
@@ -74,7 +74,9 @@ impl Unit<'_> {
                 return Some(if size == 1 {
                     each
                 } else {
-                    Value::call(function, &[each], Type::BOOL, Nature::Constant)
+                    let each = [each];
+                    let numbers = constant::call(function, &each);
+                    Value { numbers, ..Value::call(function, &each, Type::BOOL, Nature::Constant) }
                 });
             }
             "&&" | "||" | "^^" if scalar == Scalar::Bool && size == 1 => {
@@ -89,13 +91,14 @@ impl Unit<'_> {
             "<<" | ">>" => divisors.iter().any(|&bits| bits >= 32.0),
             _ => false,
         };
-        let overflows = fold(&left, operator, &right, &ty).is_some_and(|numbers| !fits(&numbers, &ty));
-        let (left, right) = match (is_refused, overflows) {
-            (true, _) => (left, self.disguise(&right)),
-            (_, true) => (self.disguise(&left), right),
-            _ => (left, right),
-        };
-        Some(infix(left, operator, right, ty))
+        let right = if is_refused { self.disguise(&right) } else { right };
+        Some(self.unchecked_infix(left, operator, right, ty))
+    }
+
+    /// Leaves a constant result that WGSL would refuse to be worked out at run time.
+    fn unchecked_infix(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Value {
+        let left = if constant::overflows(&left, operator, &right, &ty) { self.disguise(&left) } else { left };
+        infix(left, operator, right, ty)
     }
 
     fn matrix(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
@@ -111,32 +114,25 @@ impl Unit<'_> {
             (ty @ Type::Matrix(..), "*", &Type::FLOAT) | (&Type::FLOAT, "*", ty @ Type::Matrix(..)) => ty.clone(),
             (ty, "+" | "-", other) if ty == other => ty.clone(),
             (ty @ Type::Matrix(..), _, other) | (other, _, ty) if other == ty || *other == Type::FLOAT => {
-                return Some(self.by_column(left.clone(), operator, right.clone(), ty.clone()));
+                return self.by_column(left.clone(), operator, right.clone(), ty.clone());
             }
             _ => return None,
         };
-        let product = infix(left, operator, right, ty);
+        let product = self.unchecked_infix(left, operator, right, ty);
         Some(Value { nature: product.nature.max(Nature::Settled), ..product })
     }
 
     /// Either side may be a scalar.
-    pub fn by_column(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Value {
-        let [left, right] = [left, right].map(|side| self.repeatable(side).elements());
+    pub fn by_column(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Option<Value> {
+        let [left, right] = self.repeatable_pair([left, right]).map(|side| side.elements());
         let columns = (0..left.len().max(right.len()))
-            .map(|at| infix(left[at % left.len()].clone(), operator, right[at % right.len()].clone(), Type::Void));
-        Value::construct(ty, &columns.collect::<Vec<_>>())
+            .map(|at| self.basic(left[at % left.len()].clone(), operator, right[at % right.len()].clone()));
+        Some(Value::construct(ty, &columns.collect::<Option<Vec<_>>>()?))
     }
 
     fn equal(&mut self, left: Value, right: Value, place: &Place) -> Outcome<Value> {
         self.check_size(left.ty.elements().map_or(0, |(_, count)| count * 256))?;
-        let [left, right] = [left, right].map(|side| match self.repeatable(side) {
-            ref side @ Value { ty: Type::Struct(ref known), .. } => known
-                .members
-                .iter()
-                .map(|member| side.part(&format!(".{}", member.spelling), member.ty.clone()))
-                .collect(),
-            side => side.elements(),
-        });
+        let [left, right] = self.repeatable_pair([left, right]).map(|side| side.elements());
         let mut all = Value::literal(Scalar::Bool, 1.0);
         for (at, (left, right)) in left.into_iter().zip(right).enumerate() {
             let same = self.binary(left, "==", right, place)?;
@@ -145,21 +141,6 @@ impl Unit<'_> {
         }
         Ok(all)
     }
-}
-
-fn fold(left: &Value, operator: &str, right: &Value, ty: &Type) -> Option<Vec<f64>> {
-    let (a, b, &Type::Basic(scalar, size)) = (left.numbers.as_ref()?, right.numbers.as_ref()?, ty) else { return None };
-    Some((0..size).map(|at| operate(operator, a[at % a.len()], b[at % b.len()], scalar == Scalar::Float)).collect())
-}
-
-/// Whether a `ty` can hold these.
-pub fn fits(numbers: &[f64], ty: &Type) -> bool {
-    let range = match ty {
-        Type::Basic(Scalar::Int, _) => f64::from(i32::MIN)..=f64::from(i32::MAX),
-        Type::Basic(Scalar::Uint, _) => 0.0..=f64::from(u32::MAX),
-        _ => f64::from(f32::MIN)..=f64::from(f32::MAX),
-    };
-    numbers.iter().all(|number| range.contains(number))
 }
 
 /// With the brackets that WGSL wants.
@@ -172,7 +153,7 @@ pub fn infix(left: Value, operator: &str, right: Value, ty: Type) -> Value {
         "<<" | ">>" | "&" | "|" | "^" => (Level::Bits, Level::Unary, Level::Unary),
         _ => (Level::Relation, Level::Sum, Level::Sum),
     };
-    let numbers = fold(&left, operator, &right, &ty);
+    let numbers = constant::operation(&left, operator, &right, &ty);
     let mut text = if left.level > loosest_left { left.within(loosest_left) } else { left.text };
     text.extend([" ", operator, " ", &right.within(loosest_right)]);
     Value { level, numbers, ..Value::new(text, ty, left.nature.max(right.nature)) }

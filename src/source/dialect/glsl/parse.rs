@@ -195,7 +195,22 @@ impl Parser {
         let depth = self.depth;
         let (name, sizes) = (self.name()?, self.sizes()?);
         self.depth = depth;
-        Ok(Variable { name, sizes, value: if self.take("=") { Some(self.assignment()?) } else { None } })
+        Ok(Variable { name, sizes, value: if self.take("=") { Some(self.initialiser()?) } else { None } })
+    }
+
+    fn initialiser(&mut self) -> Parsed<Expression> {
+        let start = self.peek(0).place.clone();
+        if !self.take("{") {
+            return self.assignment();
+        }
+        self.descend()?;
+        let mut parts = vec![self.initialiser()?];
+        while self.take(",") && !self.peek(0).is("}") {
+            parts.push(self.initialiser()?);
+        }
+        self.expect("}")?;
+        self.depth -= 1;
+        Ok(Expression { form: Form::List(parts), place: self.since(&start) })
     }
 
     fn declaration(&mut self) -> Parsed<Declaration> {
@@ -242,6 +257,17 @@ impl Parser {
         self.expect(")").map(|()| condition)
     }
 
+    fn loop_condition(&mut self) -> Parsed<Condition> {
+        if !self.starts_declaration() {
+            return self.expression().map(Condition::Test);
+        }
+        let (storage, ty) = self.qualified_type()?;
+        match self.variable()? {
+            Variable { value: None, .. } => Err(self.expected("`=`")),
+            variable => Ok(Condition::Declare(Declaration { storage, ty, variables: vec![variable] })),
+        }
+    }
+
     fn expression_until(&mut self, end: &str) -> Parsed<Option<Expression>> {
         let expression = if self.peek(0).is(end) { None } else { Some(self.expression()?) };
         self.expect(end).map(|()| expression)
@@ -264,11 +290,15 @@ impl Parser {
                 self.expect("(")?;
                 let (inner, place) = (self.statement()?, self.since(&first.place));
                 let start = vec![Commented { inner, place, above: Vec::new(), after_gap: false, beside: None }];
-                let (condition, step) = (self.expression_until(";")?, self.expression_until(")")?);
+                let condition = if self.peek(0).is(";") { None } else { Some(self.loop_condition()?) };
+                self.expect(";")?;
+                let step = self.expression_until(")")?;
                 Statement::Loop { start, condition, step, body: self.body()? }
             }
             _ if self.take("while") => {
-                let condition = Some(self.condition()?);
+                self.expect("(")?;
+                let condition = Some(self.loop_condition()?);
+                self.expect(")")?;
                 Statement::Loop { start: Vec::new(), condition, step: None, body: self.body()? }
             }
             _ if self.take("do") => {

@@ -43,6 +43,7 @@ impl Code {
     pub fn add(&mut self, text: &Place, files: &mut Files, depth: usize) -> Result<(), Diagnostic> {
         let (mut tokens, mut conditions) = (lex::tokens(text).peekable(), Conditions::default());
         let mut starts_line = true;
+        let outer_numbering = std::mem::take(&mut self.macros.numbering);
         while let Some(token) = tokens.next() {
             starts_line |= token.breaks > 0;
             if token.is("#") && starts_line {
@@ -64,7 +65,9 @@ impl Code {
             self.waiting.extend(conditions.is_active().then_some(token));
         }
         conditions.finish()?;
-        self.flush()
+        self.flush()?;
+        self.macros.numbering = outer_numbering;
+        Ok(())
     }
 
     /// Whether the code has `void name(`.
@@ -126,7 +129,8 @@ impl Code {
             "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
                 return Err(line.clone().error("glslify's modules are not loaded").note("run `glslify` on the file"));
             }
-            "pragma" | "extension" | "line" | "iFirstPersonControls" => {}
+            "line" => self.renumber(rest, line)?,
+            "pragma" | "extension" | "iFirstPersonControls" => {}
             "error" => return Err(line.clone().error(line.text())),
             "iUniform" => self.uniform(rest, line)?,
             "iVertex" => {
@@ -140,6 +144,26 @@ impl Code {
                 return Err(name.error(format!("there is no directive `#{other}`")).suggest(other, known));
             }
         }
+        Ok(())
+    }
+
+    /// `#line LINE FILE` sets `__LINE__` and `__FILE__`. Errors keep their true places, which an editor can open.
+    fn renumber(&mut self, words: &[Token], line: &Place) -> Result<(), Diagnostic> {
+        let number =
+            |tokens: &[Token]| calculate(tokens, Rules::C, line).map(|number| i64::from(number.value() as i32));
+        let mut words = self.macros.expand(words.to_vec(), 0)?;
+        words.pop_if(|last| last.kind == Kind::Text);
+        if let [.., before, last] = &words[..]
+            && last.kind == Kind::Number
+            && (before.kind == Kind::Number || before.is(")"))
+        {
+            self.macros.numbering.file = number(&words.split_off(words.len() - 1))?;
+        }
+        // Before 3.30, desktop GLSL gives the number to the directive's own line, and not to the next.
+        let version = self.macros.expand(lex::tokens_at("__VERSION__", line), 0)?;
+        let numbers_next_line = self.macros.has("GL_ES") || number(&version)? >= 330;
+        let numbered_line = line.file.line_at(line.range.end) + usize::from(numbers_next_line);
+        self.macros.numbering.line_offset = number(&words)? - numbered_line as i64;
         Ok(())
     }
 
@@ -162,7 +186,13 @@ impl Code {
             comment += &format!(" @step({})", step.text);
         }
         self.waiting.extend(lex::tokens_at("uniform", line).into_iter().map(|token| Token { breaks: 1, ..token }));
-        self.waiting.extend(declaration.iter().cloned().map(|token| match &*token.text {
+        let mut declaration = declaration.to_vec();
+        // With no value, the extension starts it at the low end of its range.
+        if let Some(least) = first_in_braces(range).filter(|_| !declaration.iter().any(|token| token.is("="))) {
+            declaration.extend(lex::tokens_at("=", line));
+            declaration.extend_from_slice(least);
+        }
+        self.waiting.extend(declaration.into_iter().map(|token| match &*token.text {
             "color3" => Token { text: "vec3".into(), ..token },
             _ => token,
         }));
@@ -173,6 +203,16 @@ impl Code {
 fn split_at_word<'a>(tokens: &'a [Token], word: &str) -> (&'a [Token], &'a [Token]) {
     let at = tokens.iter().skip(2).position(|token| token.is(word));
     at.map_or((tokens, &[]), |at| (&tokens[..at + 2], &tokens[at + 3..]))
+}
+
+/// Returns `A` of `{ A, B }`.
+fn first_in_braces(tokens: &[Token]) -> Option<&[Token]> {
+    let mut depth = 0;
+    let comma = tokens.iter().position(|token| {
+        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+        depth == 0 && token.is(",")
+    })?;
+    tokens.get(1..comma).filter(|_| tokens[0].is("{"))
 }
 
 fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Diagnostic> {

@@ -2,7 +2,7 @@
 
 use super::expression::fit;
 use super::module::Line;
-use super::syntax::{Block, Case, Commented, Expression, Statement};
+use super::syntax::{Block, Case, Commented, Condition, Expression, Statement};
 use super::types::{Scalar, Type};
 use super::unit::{Outcome, Unit};
 use super::value::{Nature, Value};
@@ -59,6 +59,17 @@ impl Unit<'_> {
         self.typed(condition, &Type::BOOL, "a condition")
     }
 
+    fn loop_condition(&mut self, condition: &Condition) -> Outcome<Value> {
+        match condition {
+            Condition::Test(expression) => self.condition(expression),
+            Condition::Declare(declaration) => {
+                self.locals(declaration)?;
+                let name = &declaration.variables[0].name;
+                fit(self.named(name)?, &Type::BOOL, "a condition", &name.place)
+            }
+        }
+    }
+
     pub fn branch(&mut self, condition: &Value, chosen: Vec<Line>, mut other: Vec<Line>) {
         self.braces(&format!("if {}", condition.text), chosen);
         let mut outer = other.iter().filter(|line| line.depth == 0).map(|line| &line.text);
@@ -100,9 +111,9 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn repeat(&mut self, start: &Block, test: Option<&Expression>, step: Option<&Expression>, body: &Block) -> Outcome {
+    fn repeat(&mut self, start: &Block, test: Option<&Condition>, step: Option<&Expression>, body: &Block) -> Outcome {
         let (mut first, ()) = self.apart(|unit| unit.statements(start))?;
-        let (mut needed, holds) = self.apart(|unit| test.map(|test| unit.condition(test)).transpose())?;
+        let (mut needed, holds) = self.apart(|unit| test.map(|test| unit.loop_condition(test)).transpose())?;
         let (last, ()) = self.apart(|unit| step.map_or(Ok(()), |step| unit.effect(step)))?;
         let lines = self.block(body)?;
         if !needed.is_empty() || last.len() > 1 {

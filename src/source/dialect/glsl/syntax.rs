@@ -32,6 +32,8 @@ pub enum Form {
     /// The condition, then the two values.
     Choice(Box<[Expression; 3]>),
     Sequence(Vec<Expression>),
+    /// An initialiser in braces takes its type from the variable.
+    List(Vec<Expression>),
 }
 
 impl Expression {
@@ -41,6 +43,14 @@ impl Expression {
             Form::Name(name) => Some(&name.text),
             Form::Member(base, _) | Form::Index(base, _) => base.root(),
             _ => None,
+        }
+    }
+
+    pub fn is_variable_or_member(&self) -> bool {
+        match &self.form {
+            Form::Name(_) => true,
+            Form::Member(base, _) => base.is_variable_or_member(),
+            _ => false,
         }
     }
 }
@@ -98,7 +108,7 @@ pub enum Statement {
     If(Vec<(Expression, Block)>, Block),
     Loop {
         start: Block,
-        condition: Option<Expression>,
+        condition: Option<Condition>,
         step: Option<Expression>,
         body: Block,
     },
@@ -107,6 +117,12 @@ pub enum Statement {
     Return(Option<Expression>),
     /// `break`, `continue` or `discard`.
     Jump(Token),
+}
+
+pub enum Condition {
+    Test(Expression),
+    /// A loop may test a variable that it declares, as in `while (bool more = next())`.
+    Declare(Declaration),
 }
 
 pub struct Case {

@@ -94,7 +94,7 @@ impl Unit<'_> {
 
     /// The arguments of that call: sampled in a direction, the channel is a cube map.
     pub fn fit_channel(&mut self, name: &Token, rest: &[Expression]) -> Outcome<Vec<Value>> {
-        let mut values = self.values(rest, |_| false)?;
+        let mut values = self.values(rest)?;
         let is_cube = values.first().is_some_and(|at| at.ty == Type::floats(3));
         values.insert(0, self.channel(name, is_cube.then_some(Dimension::Cube)));
         Ok(values)

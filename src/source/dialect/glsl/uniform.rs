@@ -4,7 +4,7 @@ use super::super::lex::Token;
 use super::expression::fit;
 use super::input::is_supplied;
 use super::module::{Line, Section, comment_lines};
-use super::syntax::{Commented, Declaration, Item, Storage};
+use super::syntax::{Commented, Declaration, Item, Storage, Variable};
 use super::types::{Scalar, Type};
 use super::unit::{Access, Outcome, Symbol, Unit};
 use super::value::{Nature, Value};
@@ -22,33 +22,37 @@ impl Unit<'_> {
         self.module.add(Section::Code, std::mem::take(&mut self.lines));
         let comments = item.above[apart..].iter().chain(&item.beside);
         let comments: Vec<String> = comments.flat_map(|comment| comment_lines(&comment.text)).collect();
-        let is_annotated = |word: &str| comments.iter().any(|comment| comment.contains(word));
         let base = self.resolve(&declaration.ty)?;
         for variable in &declaration.variables {
             let (name, ty) = (&variable.name, self.sized(base.clone(), &variable.sizes)?);
-            let wants_widget =
-                ["@range", "@default", "@color"].into_iter().any(is_annotated) || variable.value.is_some();
+            let wants_widget = ["@range", "@default", "@color"].iter().any(|word| is_annotated(&comments, word))
+                || variable.value.is_some();
             // Shadertoy fills only its own names, and leaves any other at zero.
             let may_be_filled = self.pass.has_main || name.text.starts_with('i') || matches!(ty, Type::Sampler(_));
             if declaration.storage == Storage::In || may_be_filled && is_supplied(&name.text, &ty) && !wants_widget {
                 self.declare(name, Symbol::Input(ty))?;
                 continue;
             }
-            let start = match &variable.value {
-                // The editor extension lets one number stand for a whole vector.
-                Some(given) => match (self.apart(|unit| unit.value(given))?.1, &ty) {
-                    (value, &Type::Basic(_, size)) => {
-                        fit(value.splat(size), &ty, "the start value", &given.place)?.numbers
-                    }
-                    _ => None,
-                },
-                None => (!is_annotated("@default") && !is_annotated("@bind")).then(|| vec![0.0]),
-            };
+            let start = self.uniform_start(&base, &ty, variable)?;
+            let ty = start.as_ref().map_or(ty, |start| start.ty.clone());
             let spelling = self.module.spell_member(&name.text);
-            let value = self.parameters(spelling, &ty, start.as_deref(), &comments, name)?;
+            let value = self.parameters(spelling, &ty, start.as_ref(), &comments, name)?;
             self.declare(name, Symbol::Variable(value, Access::ReadOnly))?;
         }
         Ok(())
+    }
+
+    fn uniform_start(&mut self, base: &Type, ty: &Type, variable: &Variable) -> Outcome<Option<Value>> {
+        let Some(given) = &variable.value else { return Ok(None) };
+        let (_, start) = self.apart(|unit| match *ty {
+            // The editor extension lets one number stand for a whole vector.
+            Type::Basic(_, size) => fit(unit.initialiser(given, ty)?.splat(size), ty, "the start value", &given.place),
+            _ => unit.start_value(base, variable),
+        })?;
+        if !start.is_known() {
+            return Err(given.place.clone().error("the start value of a uniform must be a finite constant"));
+        }
+        Ok(Some(start))
     }
 
     /// Arrays and structs become one member for each value, since a uniform's layout has rules of its own.
@@ -56,7 +60,7 @@ impl Unit<'_> {
         &mut self,
         name: String,
         ty: &Type,
-        start: Option<&[f64]>,
+        start: Option<&Value>,
         comments: &[String],
         at: &Token,
     ) -> Outcome<Value> {
@@ -76,9 +80,7 @@ impl Unit<'_> {
                     ty.clone()
                 };
                 let mut notes = Vec::from_iter((*ty == Type::BOOL).then(|| "@toggle".to_owned()));
-                notes.extend(start.filter(|_| !matches!(ty, Type::Matrix(..))).map(|numbers| {
-                    format!("@default({})", numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(", "))
-                }));
+                notes.extend(default_annotation(ty, start, comments));
                 let notes = if notes.is_empty() { String::new() } else { format!(" // {}", notes.join(" ")) };
                 let lines = comments.iter().cloned().chain([format!("{name}: {},{notes}", stored.wgsl())]);
                 let lines = lines.map(|text| Line { depth: 0, text, place: at.place.clone() }).collect();
@@ -87,7 +89,31 @@ impl Unit<'_> {
                 return Ok(if let Type::Basic(scalar, _) = ty { value.cast(*scalar) } else { value });
             }
         };
-        let parts = parts.iter().map(|(part, ty)| self.parameters(format!("{name}_{part}"), ty, start, comments, at));
+        let parts = parts.iter().enumerate().map(|(index, (part, ty))| {
+            let start = start.and_then(|start| start.parts.as_ref()?.get(index));
+            self.parameters(format!("{name}_{part}"), ty, start, comments, at)
+        });
         Ok(Value::construct(ty.clone(), &parts.collect::<Outcome<Vec<_>>>()?))
     }
+}
+
+fn is_annotated(comments: &[String], word: &str) -> bool {
+    comments.iter().any(|comment| comment.contains(word))
+}
+
+/// A `@default` of the user's own wins over the initialiser. With neither, a matrix is the identity and all else is 0.
+fn default_annotation(ty: &Type, start: Option<&Value>, comments: &[String]) -> Option<String> {
+    let numbers = match start {
+        _ if is_annotated(comments, "@default") => return None,
+        Some(start) => start.numbers.as_deref()?,
+        None if is_annotated(comments, "@bind") || matches!(ty, Type::Matrix(..)) => return None,
+        None => &[0.0],
+    };
+    let spell = |&number: &f64| match ty {
+        Type::Basic(scalar, _) if *scalar != Scalar::Float => number.to_string(),
+        // The shader has radians, and the annotation degrees.
+        _ if is_annotated(comments, "@angle") => (number.to_degrees() as f32).to_string(),
+        _ => (number as f32).to_string(),
+    };
+    Some(format!("@default({})", numbers.iter().map(spell).collect::<Vec<_>>().join(", ")))
 }

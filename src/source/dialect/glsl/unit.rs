@@ -152,14 +152,14 @@ impl<'a> Unit<'a> {
     pub fn store(&mut self, value: &Value) -> Value {
         let name = self.temporary();
         self.line(format!("let {name} = {};", value.text));
-        Value::new(name, value.ty.clone(), Nature::Settled)
+        value.under_name(name, Nature::Settled)
     }
 
     /// Hides a constant from naga, which sees through a `let`.
     pub fn disguise(&mut self, value: &Value) -> Value {
         let name = self.temporary();
         self.line(format!("var {name} = {};", value.text));
-        Value::new(name, value.ty.clone(), Nature::Settled)
+        value.under_name(name, Nature::Settled)
     }
 
     /// Safe from the statements that follow.

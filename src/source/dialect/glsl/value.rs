@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::texture::Binding;
-use super::types::{Scalar, Type};
+use super::types::{Member, Scalar, Type};
 
 /// How loosely the text holds together, by WGSL's grammar.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,8 +36,10 @@ pub struct Value {
     pub ty: Type,
     pub level: Level,
     pub nature: Nature,
-    /// Of a scalar or a vector that is constant in GLSL.
+    /// These are the components of a scalar, a vector or a matrix that is constant in GLSL.
     pub numbers: Option<Vec<f64>>,
+    /// These are the elements or members of a constant array or struct, without their text.
+    pub parts: Option<Rc<[Value]>>,
     pub binding: Option<Rc<Binding>>,
 }
 
@@ -45,7 +47,7 @@ pub const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
 
 impl Value {
     pub fn new(text: impl Into<String>, ty: Type, nature: Nature) -> Self {
-        Self { text: text.into(), ty, level: Level::Primary, nature, numbers: None, binding: None }
+        Self { text: text.into(), ty, level: Level::Primary, nature, numbers: None, parts: None, binding: None }
     }
 
     /// Whole numbers wrap around.
@@ -80,7 +82,35 @@ impl Value {
     }
 
     pub fn construct(ty: Type, arguments: &[Self]) -> Self {
-        Self::call(&ty.wgsl(), arguments, ty, Nature::Constant)
+        let mut value = Self::call(&ty.wgsl(), arguments, ty, Nature::Constant);
+        if arguments.iter().all(Self::is_known) {
+            match value.ty {
+                Type::Array(..) | Type::Struct(_) => {
+                    value.parts = Some(arguments.iter().map(|part| part.under_name("", part.nature)).collect())
+                }
+                _ => {
+                    value.numbers =
+                        Some(arguments.iter().flat_map(|part| part.numbers.iter().flatten()).copied().collect())
+                }
+            }
+        }
+        value
+    }
+
+    /// Spells out a scalar, a vector or a matrix.
+    pub fn of_numbers(ty: Type, numbers: &[f64]) -> Self {
+        let scalar = if let Type::Basic(scalar, _) = ty { scalar } else { Scalar::Float };
+        let mut literals: Vec<_> = numbers.iter().map(|&number| Self::literal(scalar, number)).collect();
+        if literals.len() == 1 { literals.remove(0) } else { Self::construct(ty, &literals) }
+    }
+
+    /// Returns the same value as a variable or a constant that holds it.
+    pub fn under_name(&self, name: impl Into<String>, nature: Nature) -> Self {
+        Self { numbers: self.numbers.clone(), parts: self.parts.clone(), ..Self::new(name, self.ty.clone(), nature) }
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.numbers.is_some() || self.parts.is_some()
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -101,6 +131,20 @@ impl Value {
         Self::new(self.within(Level::Primary) + suffix, ty, self.nature)
     }
 
+    /// Takes on what is known of the component, column, element or member at this index of `whole`.
+    pub fn known_as_part_of(self, whole: &Self, at: usize) -> Self {
+        if let Some(part) = whole.parts.as_ref().and_then(|parts| parts.get(at)) {
+            return Self { numbers: part.numbers.clone(), parts: part.parts.clone(), ..self };
+        }
+        let size = self.ty.elements().map_or(1, |(_, size)| size);
+        let numbers = whole.numbers.as_ref().and_then(|numbers| numbers.chunks(size).nth(at));
+        Self { numbers: numbers.map(Vec::from), ..self }
+    }
+
+    pub fn member(&self, at: usize, member: &Member) -> Self {
+        self.part(&format!(".{}", member.spelling), member.ty.clone()).known_as_part_of(self, at)
+    }
+
     pub fn swizzle(&self, components: &[usize]) -> Self {
         let Type::Basic(scalar, size) = self.ty else { return self.clone() };
         if size == 1 {
@@ -113,11 +157,16 @@ impl Value {
         Self { numbers, ..self.part(&format!(".{letters}"), Type::Basic(scalar, components.len())) }
     }
 
-    /// Each component, column or element. The text is repeated.
+    /// Each component, column, element or member. The text is repeated.
     pub fn elements(&self) -> Vec<Self> {
         match (&self.ty, self.ty.elements()) {
             (Type::Basic(_, size), _) => (0..*size).map(|at| self.swizzle(&[at])).collect(),
-            (_, Some((ty, count))) => (0..count).map(|at| self.part(&format!("[{at}]"), ty.clone())).collect(),
+            (Type::Struct(known), _) => {
+                known.members.iter().enumerate().map(|(at, member)| self.member(at, member)).collect()
+            }
+            (_, Some((ty, count))) => {
+                (0..count).map(|at| self.part(&format!("[{at}]"), ty.clone()).known_as_part_of(self, at)).collect()
+            }
             _ => vec![self.clone()],
         }
     }
@@ -157,6 +206,11 @@ impl Value {
     }
 
     pub fn negated_condition(&self) -> Self {
-        Self { level: Level::Unary, ..Self::new(format!("!{}", self.within(Level::Primary)), Type::BOOL, self.nature) }
+        let numbers = self.number().map(|holds| vec![1.0 - holds]);
+        Self {
+            level: Level::Unary,
+            numbers,
+            ..Self::new(format!("!{}", self.within(Level::Primary)), Type::BOOL, self.nature)
+        }
     }
 }
