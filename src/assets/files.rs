@@ -1,11 +1,11 @@
 //! Which files on disk an effect is made from.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+pub use super::model::buffers_of;
 use crate::effect::Effect;
 use crate::params::Values;
 use crate::source::dialect::Wgs;
-use crate::source::disk;
 
 /// The code of the effect and of its backdrops, the files that these name, and those that `values` put in their place.
 pub fn files_of(effect: &Effect, values: &Values) -> Vec<PathBuf> {
@@ -19,24 +19,4 @@ pub fn files_of(effect: &Effect, values: &Values) -> Vec<PathBuf> {
         }
     }
     files
-}
-
-/// The files that hold a glTF model's buffers, as paths from its folder. Any other file has none.
-pub fn buffers_of(path: &Path) -> Vec<PathBuf> {
-    let read = || disk::read_up_to(path, super::MAX_FILE_BYTES).unwrap_or_default();
-    let bytes = if disk::has_ending(path, "gltf") {
-        disk::decode(&read()).into_bytes()
-    } else if disk::has_ending(path, "glb") {
-        read()
-    } else {
-        return Vec::new();
-    };
-    let Ok(model) = gltf::Gltf::from_slice_without_validation(&bytes) else { return Vec::new() };
-    let file = |buffer: gltf::Buffer| match buffer.source() {
-        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
-            Some(PathBuf::from(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
-        }
-        _ => None,
-    };
-    model.buffers().filter_map(file).collect()
 }

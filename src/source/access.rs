@@ -6,7 +6,7 @@
 //!   file of the same kind ([`named_by_user`]).
 //! - No output replaces a file that it is made from ([`Inputs`]).
 //! - A file is read only as what it really is, so that no message quotes anything else ([`check_shader`] and its kin).
-//! - A copy is of the kind that its name says ([`check_copy`]), and one from elsewhere is named ([`outside`]).
+//! - A model or a copy is of the kind that its name says ([`check_link`]), and one from elsewhere is named ([`outside`]).
 
 use std::collections::HashMap;
 use std::io;
@@ -136,7 +136,7 @@ fn has_code_ending(path: &Path) -> bool {
 
 /// An effect's own file may have any name, but a link must not pass another file off as one.
 pub fn check_effect(file: &File) -> io::Result<()> {
-    check_copy(&file.path).or_else(|_| check_shader(file))
+    check_link(&file.path).or_else(|_| check_shader(file))
 }
 
 /// An included file must be a shader, by its real name or else by its text.
@@ -225,7 +225,7 @@ pub fn check_buffer_copy(buffer: &Path) -> io::Result<()> {
 }
 
 /// A link must not pass another file off as an image, a clip, a sound or a mesh.
-pub fn check_copy(path: &Path) -> io::Result<()> {
+pub fn check_link(path: &Path) -> io::Result<()> {
     check_same_kind(path, &real(path))
 }
 

@@ -34,6 +34,8 @@ fn model_with_buffer(folder: &Folder, place: &str, uri: &str) {
     folder.write(&format!("{place}{uri}"), [bytemuck::cast_slice(&corners), SECRET.as_bytes()].concat());
     let model = serde_json::json!({
         "asset": {"version": "2.0"},
+        // A part that is not read must not hide the buffers.
+        "cameras": [{"type": 7}],
         "buffers": [{"uri": uri, "byteLength": 36}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0]}],

@@ -197,6 +197,15 @@ fn a_value_is_found_behind_any_number_of_others_and_a_huge_one_is_kept() {
     assert!(saved.contains(&huge) && saved.contains("\"n11999\": 0") && saved.contains("\"k\": 0.25"));
 }
 
+#[test]
+fn a_preset_is_not_saved_if_it_would_then_be_too_large_to_load() {
+    let folder = Folder::new();
+    let text = format!("{{\"note\":\"{}\"}}", "x".repeat((16 << 20) - 20));
+    folder.write("presets/a/p.json", &text);
+    let problem = folder.tuning(&branch("")).apply(Edit::SavePreset("p".into())).unwrap_err();
+    assert!(problem.message.contains("past the limit") && folder.read("presets/a/p.json") == text);
+}
+
 fn write(tuning: &mut Tuning, selection: Selection) -> String {
     tuning.apply(Edit::WriteDefaults(selection)).unwrap().unwrap()
 }

@@ -91,7 +91,7 @@ impl Copies {
             diagnostic::say_all(&[refusal(path, "there is no such file").into_warning()]);
             return Ok(None);
         }
-        access::check_copy(path).map_err(|error| refusal(path, &disk::reason(&error)))?;
+        access::check_link(path).map_err(|error| refusal(path, &disk::reason(&error)))?;
         Request::new(origin.clone(), slot.kind, false).load(|| ()).map_err(|reason| refusal(path, &reason))?;
 
         let buffers = assets::buffers_of(path);
@@ -130,7 +130,8 @@ impl Copies {
     }
 
     pub fn originals(&self) -> impl Iterator<Item = PathBuf> {
-        self.0.values().filter_map(Content::original).map(Path::to_owned)
+        let originals = self.0.values().filter_map(Content::original);
+        originals.map(|path| Wgs::texture_named(path).map_or_else(|| path.to_owned(), |(file, _)| file))
     }
 
     /// Writes them into `folder` below `output`, unless that would replace anything.

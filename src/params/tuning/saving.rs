@@ -52,6 +52,10 @@ impl Tuning {
         }
         look.preset = Some(path.clone());
         let to = disk::encode_like(from.as_deref().unwrap_or_default(), &old.text_with(&values));
+        if to.len() > disk::MAX_BYTES {
+            let message = format!("`{}` would grow past the limit of 16 MiB, so it was not saved", path.display());
+            return Err(Place::whole(&path).error(message).note("save the values under another name"));
+        }
         Ok(FileChange::Content { path, from, to: Some(to) })
     }
 

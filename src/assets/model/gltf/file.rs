@@ -2,7 +2,8 @@
 //!
 //! The `gltf` crate refuses some valid files for their other parts, so it is never shown those.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use gltf::json::validation::{Checked, Error, Validate};
 use gltf::json::{self, Index};
@@ -66,14 +67,7 @@ struct Scene {
 
 impl File {
     pub fn open(bytes: &[u8], path: &Path) -> Result<Self, String> {
-        let (text, blob) = match bytes {
-            [b'g', b'l', b'T', b'F', 1, 0, 0, 0, ..] => return Err(other_version("1")),
-            [b'g', b'l', b'T', b'F', ..] => {
-                let glb = gltf::Glb::from_slice(bytes).map_err(damaged)?;
-                (disk::decode(&glb.json), glb.bin.map(Vec::from))
-            }
-            _ => (disk::decode(bytes), None),
-        };
+        let (text, blob) = split(bytes)?;
         let header: Header = serde_json::from_str(&text).map_err(damaged)?;
         if let Some(version) = header.asset["version"].as_str().filter(|version| !version.starts_with('2')) {
             return Err(other_version(version));
@@ -101,13 +95,40 @@ impl File {
         })?;
         let mut extensions = header.extensions_used.iter().chain(&header.extensions_required);
         Ok(Self {
-            buffers: read_buffers(&document, blob, path)?,
+            buffers: read_buffers(&document, blob.map(Vec::from), path)?,
             document,
             materials: geometry.materials,
             node_extensions,
             is_quantised: extensions.any(|name| name == "KHR_mesh_quantization"),
         })
     }
+}
+
+/// The JSON, and the binary chunk of a .glb file.
+fn split(bytes: &[u8]) -> Result<(String, Option<Cow<'_, [u8]>>), String> {
+    match bytes {
+        [b'g', b'l', b'T', b'F', 1, 0, 0, 0, ..] => Err(other_version("1")),
+        [b'g', b'l', b'T', b'F', ..] => {
+            let glb = gltf::Glb::from_slice(bytes).map_err(damaged)?;
+            Ok((disk::decode(&glb.json), glb.bin))
+        }
+        _ => Ok((disk::decode(bytes), None)),
+    }
+}
+
+/// The files that hold a model's buffers, as paths from its folder. `None` if it cannot be read.
+pub fn buffer_files(bytes: &[u8]) -> Option<Vec<PathBuf>> {
+    #[derive(Deserialize)]
+    struct Buffers {
+        buffers: Vec<json::Buffer>,
+    }
+    let Buffers { buffers } = serde_json::from_str(&split(bytes).ok()?.0).ok()?;
+    Some(buffers.iter().filter_map(|buffer| file_named_by(buffer.uri.as_deref()?)).collect())
+}
+
+/// `None` for a URI that holds the data itself.
+fn file_named_by(uri: &str) -> Option<PathBuf> {
+    (!uri.starts_with("data:")).then(|| PathBuf::from(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
 }
 
 fn other_version(version: &str) -> String {
@@ -145,12 +166,11 @@ fn validate(mut root: json::Root) -> Result<gltf::Document, String> {
 
 fn read_buffers(document: &gltf::Document, mut blob: Option<Vec<u8>>, path: &Path) -> Result<Vec<Vec<u8>>, String> {
     let read = |buffer: gltf::Buffer| match buffer.source() {
-        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
-            let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-            let file = path.with_file_name(&*name);
+        gltf::buffer::Source::Uri(uri) if let Some(name) = file_named_by(uri) => {
+            let file = path.with_file_name(&name);
             disk::read_up_to(&file, MAX_FILE_BYTES)
                 .and_then(|bytes| access::check_buffer(path, &file).map(|()| bytes))
-                .map_err(|error| format!("its buffer `{name}`: {}", disk::reason(&error)))
+                .map_err(|error| format!("its buffer `{}`: {}", name.display(), disk::reason(&error)))
         }
         source => gltf::buffer::Data::from_source_and_blob(source, Some(Path::new("")), &mut blob)
             .map(|data| data.0)

@@ -12,6 +12,7 @@ use gltf::{Accessor, Node, Primitive, Semantic, Skin};
 use crate::assets::mesh::Mesh;
 use accessor::Accessors;
 use file::File;
+pub use file::buffer_files;
 use primitive::Pose;
 
 const MAX_VERTICES: usize = 16 << 20;
