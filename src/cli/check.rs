@@ -77,15 +77,17 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
     }
     let Report { effect, mut problems, .. } = reading::analyse(path, options);
     let mut loaded = HashSet::new();
+    let mut planned = None;
     if let Some(effect) = &effect {
         let values = Look::default().values(effect);
-        let fits = Limits::default().check(effect, &values, crate::export::DEFAULT_SIZE, 0);
-        problems.extend(fits.and_then(|()| Plan::new(effect.clone(), values.clone(), Driver::USUAL)).err());
+        problems.extend(check_values(effect, &values, &mut planned).err());
         problems.extend(load_files(effect, &values, &mut loaded).into_iter().map(|(_, problem)| problem));
     }
     for path in Shelf::of(path).list() {
         match (Preset::read(&path), &effect) {
-            (Ok(preset), Some(effect)) => problems.extend(check_preset(&preset, effect, &mut loaded)),
+            (Ok(preset), Some(effect)) => {
+                problems.extend(check_preset(&preset, &path, effect, &mut planned, &mut loaded))
+            }
             (Ok(_), None) => {}
             (Err(problem), _) => problems.push(problem),
         }
@@ -93,8 +95,23 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
     problems
 }
 
+/// Whether the effect fits the limits with these values, and compiles. Most values suit what was last `planned`.
+fn check_values(effect: &Arc<Effect>, values: &Values, planned: &mut Option<Plan>) -> Result<(), Diagnostic> {
+    Limits::default().check(effect, values, crate::export::DEFAULT_SIZE, 0)?;
+    if !planned.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.effect, effect) && plan.suits(values)) {
+        *planned = Some(Plan::new(effect.clone(), values.clone(), Driver::USUAL)?);
+    }
+    Ok(())
+}
+
 /// A file that it names and that does not load is an error at its name.
-fn check_preset(preset: &Preset, effect: &Arc<Effect>, loaded: &mut HashSet<Request>) -> Vec<Diagnostic> {
+fn check_preset(
+    preset: &Preset,
+    path: &Path,
+    effect: &Arc<Effect>,
+    planned: &mut Option<Plan>,
+    loaded: &mut HashSet<Request>,
+) -> Vec<Diagnostic> {
     let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or_else(|| preset.place_of(BACKDROP)) {
         Some(place) => place.error(problem.message),
         None => problem,
@@ -116,8 +133,12 @@ fn check_preset(preset: &Preset, effect: &Arc<Effect>, loaded: &mut HashSet<Requ
             return problems.into_iter().filter(Diagnostic::is_error).map(place).collect();
         }
     };
-    let failures = load_files(&effect, &look.values(&effect), loaded).into_iter();
-    preset.misfits(&effect).into_iter().chain(failures.map(|(slot, problem)| at_key(&slot, problem))).collect()
+    let values = look.values(&effect);
+    let mut problems = preset.misfits(&effect);
+    let refusal = check_values(&effect, &values, planned).err();
+    problems.extend(refusal.map(|problem| problem.note(format!("with the values of {}", path.display()))));
+    problems.extend(load_files(&effect, &values, loaded).into_iter().map(|(slot, problem)| at_key(&slot, problem)));
+    problems
 }
 
 /// The problems with each slot's file. No file is loaded twice.

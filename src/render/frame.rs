@@ -232,7 +232,7 @@ impl<'a> Frame<'a> {
         let (values, mut ready) = (self.inputs.values, Vec::new());
         let mut last: Option<(usize, Vec<Bound>)> = None;
         for (draw, route) in pass.raster().iter().flat_map(|raster| &raster.draws).zip(routes) {
-            if draw.choice.as_ref().is_some_and(|(chosen, own)| values.count(chosen) != *own) {
+            if !values.is_chosen(draw) {
                 continue;
             }
             let Some(job) = job_of(draw, route) else { continue };

@@ -12,14 +12,8 @@ use crate::effect::{Content, Effect, Kind, Operand, Pass, Raster, Resource};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
-/// A parameter counts as the layer's shaders see it, so that a clear matches what they draw.
 pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::Color {
-    let as_shaded = |operand: &Operand| {
-        let Operand::Component(name, index) = operand else { return None };
-        let parameter = layer.parameters.get(name)?;
-        parameter.to_shader(values.of(parameter), layer.linear).get(*index).copied()
-    };
-    let [r, g, b, a] = operands.each_ref().map(|operand| as_shaded(operand).unwrap_or_else(|| values.operand(operand)));
+    let [r, g, b, a] = operands.each_ref().map(|operand| values.as_shaded(layer, operand));
     wgpu::Color { r, g, b, a }
 }
 

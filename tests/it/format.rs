@@ -72,7 +72,7 @@ fn check_catches_what_the_device_would_refuse() {
     let storage = "@group(0) @binding(0) var<storage, read_write> cells: array<f32>;";
     let blended = |ty: &str, format: &str, returns: &str| {
         format!(
-            "@group(0) @binding(0) var t: texture_2d<{ty}>; // @buffer(format = {format})\n// @target(t) @blend(add)\n\
+            "@group(0) @binding(0) var t: texture_2d<{ty}>; // @buffer(format = {format})\n// @target(t) @blend(alpha)\n\
             @fragment fn f() -> @location(0) {returns} {{ return {returns}(); }}"
         )
     };

@@ -11,6 +11,7 @@ mod support;
 
 mod access;
 mod annotations;
+mod bundles;
 mod clips;
 mod commands;
 mod dialects;
@@ -43,6 +44,7 @@ mod pixels;
 mod polling;
 mod presets;
 mod reference;
+mod refusals;
 mod round_trip;
 mod saving;
 mod sound;
