@@ -48,6 +48,8 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// Anticlockwise from the front.
     pub triangles: Vec<[u32; 3]>,
+    /// These say what of its file could not be used.
+    pub warnings: Vec<String>,
 }
 
 impl Mesh {

@@ -66,7 +66,7 @@ impl Asset {
         match self {
             Self::Pixels(Pixels { warnings, .. }) | Self::Sky(_, warnings) => warnings,
             Self::Video(video) => video.clip().map_or(&[], |clip| &clip.warnings),
-            Self::Mesh(_) => &[],
+            Self::Mesh(mesh) => &mesh.warnings,
         }
     }
 }

@@ -60,5 +60,5 @@ fn grid([columns, rows]: [u32; 2], surface: impl Fn(f32, f32) -> [Vec3; 3]) -> M
         let (top, bottom) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
         [[top, bottom, bottom + 1], [top, bottom + 1, top + 1]]
     });
-    Mesh { vertices: vertices.collect(), triangles: triangles.collect() }
+    Mesh { vertices: vertices.collect(), triangles: triangles.collect(), warnings: Vec::new() }
 }

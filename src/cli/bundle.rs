@@ -45,8 +45,9 @@ fn version(text: &str) -> Result<glsl::Version, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let effect = super::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
-    let (values, output) = (args.chosen.values(&effect)?, args.output.display());
+    let report = reading::analyse(&args.file, &args.reading.options());
+    let (effect, values) = super::effect_with_values(report, |effect| args.chosen.values(effect))?;
+    let output = args.output.display();
     let target = access::named_by_user(&args.output)?;
     let preset = reading::preset_file(&effect.source.root.path, args.chosen.preset.as_deref());
     Inputs::new(assets::files_of(&effect, &values).into_iter().chain(preset)).check(&target)?;

@@ -26,6 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::{Effect, Report};
+use crate::params::Values;
 use crate::source;
 
 /// Live-code WGSL effects: save a shader, see it at once, tune it, keep the look.
@@ -161,6 +162,19 @@ fn exit(status: i32) -> ! {
 fn effect_of(report: Report) -> Result<Arc<Effect>> {
     diagnostic::say_all(&report.problems);
     Ok(report.effect.ok_or(Reported::Errors)?)
+}
+
+/// Like [`effect_of`], but a stand-in that the values replace gets no warning.
+fn effect_with_values(
+    mut report: Report,
+    values_for: impl FnOnce(&Arc<Effect>) -> Result<Values>,
+) -> Result<(Arc<Effect>, Values)> {
+    let mut stand_ins: Vec<_> = report.problems.extract_if(.., |problem| problem.stand_in_slot().is_some()).collect();
+    let effect = effect_of(report)?;
+    let values = values_for(&effect)?;
+    stand_ins.retain(|warning| !values.answers(warning));
+    diagnostic::say_all(&stand_ins);
+    Ok((effect, values))
 }
 
 /// Prints the problems that are new since `known`, and remembers them all.

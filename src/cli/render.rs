@@ -136,8 +136,9 @@ pub fn run(mut args: Args) -> Result<()> {
         "the presets have different backdrops; give both one with `--over`"
     );
     let source = Source::open(&args.file, &Options { size: settings.drawn_size(), ..from.options.clone() });
-    let effect = super::effect_of(Effect::analyse(source, backdrop, gpu.capabilities()))?;
-    let (from, to) = (values_of(from, &effect)?, to.map(|to| values_of(to, &effect)).transpose()?);
+    let report = Effect::analyse(source, backdrop, gpu.capabilities());
+    let (effect, from) = super::effect_with_values(report, |effect| values_of(from, effect))?;
+    let to = to.map(|to| values_of(to, &effect)).transpose()?;
     let script = Script::build(&gpu, &effect, from, to)?;
     diagnostic::say_all(&script.program.file_warnings());
     args.pick.map_or(Ok(()), |pixel| super::pick::run(&gpu, &script, &settings, pixel, args.pass.as_deref()))?;

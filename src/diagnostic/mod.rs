@@ -122,7 +122,7 @@ impl Place {
 
     fn report(self, severity: Severity, message: String) -> Diagnostic {
         let labels = vec![Label { place: self.written(), message: String::new() }];
-        Diagnostic { severity, message: shortened(message), labels, notes: Vec::new() }
+        Diagnostic { severity, message: shortened(message), labels, notes: Vec::new(), stand_in_slot: None }
     }
 }
 
@@ -167,6 +167,8 @@ pub struct Diagnostic {
     /// Never empty: the first is where the problem is, the others explain it.
     labels: Vec<Label>,
     pub notes: Vec<String>,
+    /// A warning that a slot has a stand-in holds only until the user gives that slot a file.
+    stand_in_slot: Option<Box<str>>,
 }
 
 impl Diagnostic {
@@ -206,6 +208,16 @@ impl Diagnostic {
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(shortened(note.into()));
         self
+    }
+
+    /// Marks this as the warning that `slot` has a stand-in, and says how to replace that.
+    pub fn about_stand_in(self, slot: &str) -> Self {
+        let notes = vec![format!("drop a file on its slot, or pass `--set {slot}=FILE`")];
+        Self { notes, stand_in_slot: Some(slot.into()), ..self }
+    }
+
+    pub fn stand_in_slot(&self) -> Option<&str> {
+        self.stand_in_slot.as_deref()
     }
 
     /// Adds "did you mean" when one of `known` is close to `word`.

@@ -68,12 +68,15 @@ impl Chain {
         if !embedded::is_library(&source.root.path) {
             self.sources.push(source.clone());
         }
-        self.problems.extend(source.problems.iter().cloned());
+        let prefix = "backdrop.".repeat(depth);
+        self.problems.extend(source.problems.iter().map(|problem| match problem.stand_in_slot() {
+            Some(slot) => problem.clone().about_stand_in(&format!("{prefix}{slot}")),
+            None => problem.clone(),
+        }));
         if source.problems.iter().any(Diagnostic::is_error) {
             return None;
         }
-        let built =
-            catch_panic(|| Effect::read(&source, "backdrop.".repeat(depth), self.capabilities, &mut self.problems));
+        let built = catch_panic(|| Effect::read(&source, prefix, self.capabilities, &mut self.problems));
         let built = built.map_err(|reason| source.root.place(0..0).error(reason)).flatten();
         let mut effect = built.map_err(|problem| self.problems.push(problem)).ok()?;
         let Slot { default, place, .. } = effect.slots[BACKDROP].clone();

@@ -18,6 +18,7 @@ const PREVIEW_SIDE: u32 = 128;
 pub struct MeshBuffers {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
+    warnings: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -54,7 +55,7 @@ impl Loaded {
         match self {
             Self::Texture { warnings, .. } | Self::Sky(_, warnings) => warnings,
             Self::Video(video, _) => video.clip().map_or(&[], |clip| &clip.warnings),
-            Self::Mesh(_) => &[],
+            Self::Mesh(mesh) => &mesh.warnings,
         }
     }
 
@@ -198,7 +199,8 @@ impl Gpu {
             Ok::<_, String>(buffer)
         };
         let vertices = upload(bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX)?;
-        Ok(MeshBuffers { vertices, indices: upload(bytemuck::cast_slice(&mesh.triangles), wgpu::BufferUsages::INDEX)? })
+        let indices = upload(bytemuck::cast_slice(&mesh.triangles), wgpu::BufferUsages::INDEX)?;
+        Ok(MeshBuffers { vertices, indices, warnings: mesh.warnings.clone() })
     }
 
     /// A small piece travels with the next frame.

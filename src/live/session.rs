@@ -124,7 +124,8 @@ impl Session {
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.source_problems.iter().chain(self.tuning.problems())
+        let values = self.tuning.values();
+        self.source_problems.iter().filter(|problem| !values.answers(problem)).chain(self.tuning.problems())
     }
 
     /// Takes in what has happened on disk. Call it between frames. Returns whether there was anything.

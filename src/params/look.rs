@@ -313,6 +313,11 @@ impl Values {
         self.files.get(slot).map(|(_, origin)| origin)
     }
 
+    /// Whether `problem` warns of a stand-in that these values replace.
+    pub fn answers(&self, problem: &Diagnostic) -> bool {
+        problem.stand_in_slot().is_some_and(|slot| self.swapped(slot).is_some())
+    }
+
     pub(super) fn spelled_file(&self, slot: &str) -> Option<&str> {
         self.files.get(slot).map(|(text, _)| text.as_str())
     }

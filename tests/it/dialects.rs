@@ -8,12 +8,12 @@ use std::sync::Arc;
 use serde_json::json;
 use shaderlive::internals::effect::{Effect, Report};
 use shaderlive::internals::live::Step;
-use shaderlive::internals::params::Mouse;
+use shaderlive::internals::params::{Edit, Mouse};
 use shaderlive::internals::source::{Document, Options, Source};
 
 use crate::commands::run;
 use crate::support::{
-    Folder, Live, Shot, at, draw, draw_with, image_file, largest_difference, load, read_png, report_of,
+    Folder, Live, Shot, at, draw, draw_with, image_file, largest_difference, load, plain, read_png, report_of,
 };
 
 const WHITE: [u8; 3] = [255; 3];
@@ -316,4 +316,30 @@ fn the_dialect_option_settles_a_doubt() {
 fn the_editor_keeps_the_lines_of_a_file_that_ends_them_with_cr() {
     let document = Document::open(&Folder::new().write("a.wgsl", "one\rtwo\r"));
     assert_eq!((document.line_count(), document.line(1), document.line_end()), (3, 4..7, "\r"));
+}
+
+#[test]
+fn a_stand_in_is_warned_of_only_until_its_slot_gets_a_file() {
+    let folder = Folder::new();
+    let photo = image_file(&folder, "a.png", [1, 1], |_, _| [0, 255, 0]);
+    folder
+        .write("viewer.frag", "uniform sampler2D u_tex0;\nvoid main() { gl_FragColor = texture2D(u_tex0, vec2(0)); }");
+    let two_channels = folder.write("toy.glsl", image("o = texture(iChannel0, p) + texture(iChannel1, p);"));
+    folder.write("over.wgsl", format!("//! @over(\"viewer.frag\")\n{}", plain("1, 1, 1")));
+    folder.write("given.json", r#"{"u_tex0": "a.png"}"#);
+    let said = |arguments: &str| {
+        let (status, _, said) = run(&folder, &format!("render {arguments} -o out.png --size 1x1"));
+        assert_eq!(status, 0, "{said}");
+        said
+    };
+    for (name, slot) in [("viewer.frag", "u_tex0"), ("over.wgsl", "backdrop.u_tex0")] {
+        assert!(said(name).contains(&format!("--set {slot}=FILE")), "{name}");
+        assert!(!said(&format!("{name} --set {slot}=a.png")).contains("stand-in"), "{name}");
+    }
+    assert!(!said("viewer.frag --preset given.json").contains("stand-in"));
+
+    let mut live = Live::open(&two_channels);
+    live.until("both warnings", |live| live.problems().len() == 2 && live.session.program().is_some());
+    live.session.edit(Edit::SetFile("iChannel0".into(), photo)).unwrap();
+    assert!(matches!(&live.problems()[..], [only] if only.contains("`iChannel1` has a stand-in")));
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use shaderlive::internals::assets::{Asset, Mesh, Request};
 use shaderlive::internals::effect::{Origin, SlotKind};
 
+use crate::commands::run;
 use crate::support::Folder;
 
 fn load(folder: &Folder, name: &str, contents: impl AsRef<[u8]>) -> Result<Mesh, String> {
@@ -334,4 +335,24 @@ fn an_unsupported_gltf_is_told_from_a_damaged_one() {
         refusal(&|file| file.json["accessors"][0]["count"] = (1 << 30).into()),
         "it has more than the limit of 16777216 vertices or triangles"
     );
+}
+
+#[test]
+fn points_and_lines_among_faces_are_warned_of() {
+    let mut file = Gltf::new();
+    assert!(file.load().unwrap().warnings.is_empty());
+    file.json["meshes"][0]["primitives"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"attributes": {"POSITION": 0}, "mode": 3}));
+    assert_eq!(file.load().unwrap().warnings, ["has points or lines, which are not drawn"]);
+
+    let folder = Folder::new();
+    folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2");
+    folder.write(
+        "a.wgsl",
+        "#include <mesh>\n// @draw(\"a.obj\")\n@fragment fn f() -> @location(0) vec4f { return vec4f(1); }",
+    );
+    let (status, _, said) = run(&folder, "render a.wgsl -o a.png --size 1x1");
+    assert!(status == 0 && said.contains("warning: `a.obj` has points or lines, which are not drawn"), "{said}");
 }

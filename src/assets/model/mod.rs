@@ -9,8 +9,6 @@ use std::path::{Path, PathBuf};
 use super::mesh::Mesh;
 use crate::source::{access, disk};
 
-const ONLY_POINTS_OR_LINES: &str = "it holds only points or lines, which are not supported";
-
 fn is_gltf(path: &Path) -> bool {
     disk::has_ending(path, "gltf") || disk::has_ending(path, "glb")
 }
@@ -38,4 +36,13 @@ pub fn load(path: &Path, fit: bool) -> Result<Mesh, String> {
         mesh.fit();
     }
     Ok(mesh)
+}
+
+/// Reports that the file also has points or lines: as a warning, or as an error if it has nothing else.
+fn leave_out_points_and_lines(mesh: &mut Mesh) -> Result<(), String> {
+    if mesh.triangles.is_empty() {
+        return Err("it holds only points or lines, which are not supported".into());
+    }
+    mesh.warnings.push("has points or lines, which are not drawn".into());
+    Ok(())
 }

@@ -63,10 +63,12 @@ pub fn read(text: &str) -> Result<Mesh, String> {
         words.extend(line.split_whitespace());
         contents.add(&words, number).map_err(|reason| at_line(number, &reason))?;
     }
-    if contents.faces.is_empty() && (contents.has_points_or_lines || !contents.vertices.is_empty()) {
-        return Err(super::ONLY_POINTS_OR_LINES.into());
+    let mut mesh = contents.mesh()?;
+    let is_point_cloud = contents.faces.is_empty() && !contents.vertices.is_empty();
+    if contents.has_points_or_lines || is_point_cloud {
+        super::leave_out_points_and_lines(&mut mesh)?;
     }
-    contents.mesh()
+    Ok(mesh)
 }
 
 fn without_comment(line: &str) -> &str {

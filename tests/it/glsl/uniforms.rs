@@ -12,13 +12,14 @@ fn arrays_matrices_and_structs_start_at_their_initialisers() {
         uniform mat2 turn = mat2(0, 1, -1, 0); uniform mat3x2 wide = mat3x2(.25); uniform mat4 big = mat4(mat2(1, 2, 3, 4));
         uniform ivec2 cells[2] = { {1, -2}, ivec2(3), }; uniform bvec2 flags = not(bvec2(true, false)); uniform uint mask = ~0u << 4;
         uniform float angle = radians(90.); // @angle\n
-        uniform float chosen = 1.; // @default(2)\n",
+        uniform float chosen = 1.; // @default(2)\n
+        uniform float weights_0 = 3.; // It has no @default_value.\n",
         &[
             "return weights.length() == 3 && weights[int(one)] == .5 && weights[2] == .25;",
             "return lights[0] == SUN && lights[1].color == vec3(.5) && lights[1].power[1] == 3. && !lights[1].on;",
             "return turn * vec2(1, 0) == vec2(0, 1) && wide == mat3x2(.25) && big[1] == vec4(3, 4, 0, 0) && big[3].w == 1.;",
             "return cells[0] == ivec2(1, -2) && cells[1].y == 3 && flags == bvec2(false, true) && mask == 0xFFFFFFF0u;",
-            "return abs(angle - 1.5708) < .001 && chosen == 2.;",
+            "return abs(angle - 1.5708) < .001 && chosen == 2. && weights_0 == 3. && weights[0] == .25;",
         ],
     );
 }
@@ -33,6 +34,8 @@ fn an_initialiser_has_the_value_that_the_gpu_works_out() {
         "$M * $A + $A * $M + ($M * $M)[1] + transpose($M)[0] + inverse($M)[2] + determinant($M)",
         "outerProduct($A, $B)[1] + matrixCompMult($M, $M)[0] + ($M / 2. - $M + 1.)[1] + (-$M)[2] + $A.xy * mat3x2($M)",
         "mix($A, $B, lessThan($A, $B)) + vec3($A == $B, $M == $M, any(equal($A, $B))) + ($A.x > 0. ? $A : $B)",
+        "unpackUnorm4x8(packUnorm4x8($A.xyzz / 7.)).xyz + unpackSnorm4x8(packSnorm4x8($A.xyzz / 7.)).zxy",
+        "unpackHalf2x16(packHalf2x16($A.xy)).xyy + unpackSnorm2x16(packSnorm2x16($B.yz)).xyx + unpackUnorm2x16(packUnorm2x16($B.yx)).xxy",
         "atan($A, $B) + inversesqrt(abs($A)) + vec3(ivec3($A) / 2) + intBitsToFloat(floatBitsToInt($A))",
     ];
     let spelled = |value: &str, factor: &str| {

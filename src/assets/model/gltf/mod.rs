@@ -73,8 +73,8 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Mesh, String> {
         }
     }
     let mut primitives = placements.iter().flat_map(|placement| placement.mesh.primitives());
-    if whole.triangles.is_empty() && primitives.any(|primitive| !primitive::has_triangles(&primitive)) {
-        return Err(super::ONLY_POINTS_OR_LINES.into());
+    if primitives.any(|primitive| !primitive::has_triangles(&primitive)) {
+        super::leave_out_points_and_lines(&mut whole)?;
     }
     Ok(whole)
 }

@@ -29,6 +29,7 @@ pub fn read(primitive: &Primitive, pose: &Pose, file: &File, accessors: &mut Acc
     let mut mesh = Mesh {
         vertices: accessors.floats(&positions, count)?.into_iter().map(Vertex::at).collect(),
         triangles: triangles(primitive, count, accessors)?,
+        warnings: Vec::new(),
     };
     if let Some(uvs) = primitive.get(&Semantic::TexCoords(0)) {
         let is_quantised = file.is_quantised && uvs.data_type() != DataType::F32;

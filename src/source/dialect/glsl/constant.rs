@@ -4,6 +4,7 @@
 //! numbers also size arrays and start uniforms. A matrix's numbers go column by column.
 
 use glam::{DMat4, DVec3};
+use half::f16;
 
 use super::super::calculate;
 use super::types::{Scalar, Type};
@@ -83,11 +84,41 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Vec<f64>> {
             inverse[..size].iter().flat_map(|column| &column[..size]).copied().collect()
         }
         ("outerProduct", [column, row], _) => row.iter().flat_map(|y| column.iter().map(move |x| x * y)).collect(),
+        (_, &[&[bits]], _) if let Some(format) = name.strip_prefix("unpack") => unpacked(format, bits as u32)?,
+        (_, [vector], _) if let Some(format) = name.strip_prefix("pack") => vec![packed(format, vector)?.into()],
         _ => each_component(&all, |numbers| of_scalars(name, numbers))?,
     };
     // Only `abs` can overflow a whole number.
     let bounds = if name == "abs" { first.clone() } else { Type::FLOAT };
     fits(&numbers, &bounds).then_some(numbers)
+}
+
+/// `format` is what follows `unpack` in the function's name, such as `Unorm4x8`.
+fn unpacked(format: &str, bits: u32) -> Option<Vec<f64>> {
+    let bytes = bits.to_le_bytes();
+    let shorts = [bits as u16, (bits >> 16) as u16];
+    Some(match format {
+        "Unorm4x8" => bytes.map(|byte| f64::from(byte) / 255.0).into(),
+        "Snorm4x8" => bytes.map(|byte| (f64::from(byte.cast_signed()) / 127.0).max(-1.0)).into(),
+        "Unorm2x16" => shorts.map(|short| f64::from(short) / 65_535.0).into(),
+        "Snorm2x16" => shorts.map(|short| (f64::from(short.cast_signed()) / 32_767.0).max(-1.0)).into(),
+        "Half2x16" => shorts.map(|short| f16::from_bits(short).to_f64()).into(),
+        _ => return None,
+    })
+}
+
+fn packed(format: &str, vector: &[f64]) -> Option<u32> {
+    let width = if format.ends_with("x8") { 8 } else { 16 };
+    let mask = (1_u32 << width) - 1;
+    let field = |x: f64| match format {
+        "Unorm4x8" | "Unorm2x16" => Some((x.clamp(0.0, 1.0) * f64::from(mask)).round() as u32),
+        "Snorm4x8" | "Snorm2x16" => {
+            Some(((x.clamp(-1.0, 1.0) * f64::from(mask / 2)).round() as i32).cast_unsigned() & mask)
+        }
+        "Half2x16" => Some(f16::from_f64(x).to_bits().into()),
+        _ => None,
+    };
+    vector.iter().rev().try_fold(0, |bits: u32, &x| Some(bits << width | field(x)?))
 }
 
 fn of_scalars(name: &str, numbers: &[f64]) -> Option<f64> {
@@ -132,6 +163,7 @@ pub fn refused_argument(name: &str, arguments: &[Value], is_worked_out: bool) ->
         "sqrt" | "log" | "log2" | "inversesqrt" => first.iter().any(|&x| x < margin(x)),
         "asin" | "acos" | "atanh" => first.iter().any(|&x| x.abs() > 1.0 - margin(x)),
         "acosh" => first.iter().any(|&x| x < 1.0 + margin(x)),
+        "packHalf2x16" => first.iter().any(|x| x.abs() > f16::MAX.to_f64()),
         "normalize" => first.iter().all(|x| x.abs() < ROUNDING),
         _ => false,
     };

@@ -53,6 +53,8 @@ pub struct Module {
     shared: HashMap<String, String>,
     /// The lines of each member of `Params`.
     pub uniforms: IndexMap<String, Vec<Line>>,
+    /// This has the path of the uniform value that each parameter stands for.
+    parameter_paths: HashMap<String, String>,
     bindings: usize,
     pub takes_derivatives: bool,
     pub warnings: Vec<Diagnostic>,
@@ -64,8 +66,19 @@ pub fn reference(item: usize) -> String {
 
 impl Module {
     pub fn new(words: HashSet<Rc<str>>, start: Place) -> Self {
-        let (items, order, shared, uniforms, warnings) = Default::default();
-        Self { words, start, items, order, shared, uniforms, bindings: 0, takes_derivatives: false, warnings }
+        let (items, order, shared, uniforms, parameter_paths, warnings) = Default::default();
+        Self {
+            words,
+            start,
+            items,
+            order,
+            shared,
+            uniforms,
+            parameter_paths,
+            bindings: 0,
+            takes_derivatives: false,
+            warnings,
+        }
     }
 
     pub fn is_word(&self, name: &str) -> bool {
@@ -98,6 +111,15 @@ impl Module {
         } else {
             self.spell_member(name)
         }
+    }
+
+    /// Names the parameter for the uniform value at `path`, so that `w[0]` and `w_0` stay apart.
+    pub fn parameter_name(&mut self, path: String) -> String {
+        let mut name = path.replace('.', "_");
+        while *self.parameter_paths.entry(name.clone()).or_insert_with(|| path.clone()) != path {
+            name.push('_');
+        }
+        name
     }
 
     pub fn reserve(&mut self, name: &Place, spelling: &str, suffix: &str) -> usize {

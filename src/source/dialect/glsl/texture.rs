@@ -69,7 +69,7 @@ impl Unit<'_> {
                 name.place.clone().warning(format!("`{}` {reason}", if is_new { &*texture } else { &name.text }));
             self.module.warnings.extend(match channel.feed {
                 Feed::Buffer(_) => Some(warning.note(format!("to say which: #{} \"Buffer B.glsl\"", name.text))),
-                _ => is_new.then(|| warning.note(format!("drop a file on its slot, or pass `--set {texture}=FILE`"))),
+                _ => is_new.then(|| warning.about_stand_in(&texture)),
             });
         }
         let Channel { filter, wrap, flip, .. } = channel;

@@ -56,9 +56,10 @@ impl Unit<'_> {
     }
 
     /// Arrays and structs become one member for each value, since a uniform's layout has rules of its own.
+    /// `path` has a dot before each member or index, as in `lights.0.color`.
     fn parameters(
         &mut self,
-        name: String,
+        path: String,
         ty: &Type,
         start: Option<&Value>,
         comments: &[String],
@@ -74,6 +75,7 @@ impl Unit<'_> {
             }
             Type::Void | Type::Sampler(_) => return Err(at.error(format!("this uniform cannot hold `{ty}`"))),
             Type::Matrix(..) | Type::Basic(..) => {
+                let name = self.module.parameter_name(path);
                 let stored = if let &Type::Basic(Scalar::Bool, size) = ty {
                     Type::Basic(Scalar::Uint, size)
                 } else {
@@ -91,7 +93,7 @@ impl Unit<'_> {
         };
         let parts = parts.iter().enumerate().map(|(index, (part, ty))| {
             let start = start.and_then(|start| start.parts.as_ref()?.get(index));
-            self.parameters(format!("{name}_{part}"), ty, start, comments, at)
+            self.parameters(format!("{path}.{part}"), ty, start, comments, at)
         });
         Ok(Value::construct(ty.clone(), &parts.collect::<Outcome<Vec<_>>>()?))
     }
@@ -104,9 +106,10 @@ fn is_annotated(comments: &[String], word: &str) -> bool {
 /// A `@default` of the user's own wins over the initialiser. With neither, a matrix is the identity and all else is 0.
 fn default_annotation(ty: &Type, start: Option<&Value>, comments: &[String]) -> Option<String> {
     let numbers = match start {
-        _ if is_annotated(comments, "@default") => return None,
+        Some(_) if is_annotated(comments, "@default(") => return None,
         Some(start) => start.numbers.as_deref()?,
-        None if is_annotated(comments, "@bind") || matches!(ty, Type::Matrix(..)) => return None,
+        None if is_annotated(comments, "@default") || is_annotated(comments, "@bind") => return None,
+        None if matches!(ty, Type::Matrix(..)) => return None,
         None => &[0.0],
     };
     let spell = |&number: &f64| match ty {
