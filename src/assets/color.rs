@@ -13,8 +13,8 @@ use crate::effect::{decode_srgb, encode_srgb};
 
 /// The brightness of white paper in HDR, in cd/m², from ITU-R BT.2408.
 const HDR_WHITE: f64 = 203.0;
-/// HDR light is kept as it is up to this share of white, and all that is brighter is compressed into the rest.
-const KNEE: f32 = 0.75;
+/// HDR light of this many cd/m² becomes sRGB's white. It is the usual peak of a screen that HDR is mastered on.
+const HDR_PEAK: f64 = 1000.0;
 /// Video is mastered on screens of this gamma (ITU-R BT.1886).
 const VIDEO_GAMMA: f64 = 2.4;
 
@@ -45,7 +45,7 @@ impl Curve {
         matches!(self, Self::Pq | Self::Hlg)
     }
 
-    /// White is 1. The HDR curves are those of ITU-R BT.2100.
+    /// The result is 1 at white, or for HDR at its peak. The HDR curves are those of ITU-R BT.2100.
     fn light(self, value: f64) -> f64 {
         match self {
             Self::Srgb => decode_srgb(value),
@@ -54,7 +54,7 @@ impl Curve {
             Self::Pq => {
                 let root = value.powf(1.0 / 78.843_75);
                 let ratio = (root - 0.835_937_5).max(0.0) / (18.851_562_5 - 18.687_5 * root);
-                10_000.0 * ratio.powf(1.0 / 0.159_301_757_812_5) / HDR_WHITE
+                10_000.0 * ratio.powf(1.0 / 0.159_301_757_812_5) / HDR_PEAK
             }
             Self::Hlg => {
                 let scene = if value <= 0.5 {
@@ -62,11 +62,21 @@ impl Curve {
                 } else {
                     (((value - 0.559_910_73) / 0.178_832_77).exp() + 0.284_668_92) / 12.0
                 };
-                // This is a screen of 1,000 cd/m², with its gamma applied to each channel as ffmpeg's zscale does.
-                1000.0 * scene.powf(1.2) / HDR_WHITE
+                // This is the gamma for a peak of 1,000 cd/m², applied to each channel as ffmpeg's zscale does.
+                scene.powf(1.2)
             }
         }
     }
+}
+
+/// From HDR light, with 1 at its peak, to what an sRGB screen can show. Shadows and midtones keep their brightness
+/// beside white paper, and highlights are compressed along a logarithm.
+fn tone_map(light: f64) -> f64 {
+    const KNEE: f64 = 0.6;
+    // With this, the curve reaches 1 at the peak.
+    const SHOULDER: f64 = 0.1074;
+    let light = light * HDR_PEAK / HDR_WHITE;
+    if light <= KNEE { light } else { KNEE + SHOULDER * ((light - KNEE) / SHOULDER).ln_1p() }
 }
 
 /// The matrix that takes linear light from a file's primaries to sRGB's.
@@ -89,8 +99,12 @@ impl Primaries {
 
     /// From the CIE x and y of red, green, blue and white.
     pub fn from_chromaticities(points: [(f32, f32); 4]) -> Self {
-        let [red, green, blue, white] = points.map(|(x, y)| Chromaticity::new(x, y));
-        Self::from_colorants(ColorProfile::colorants_matrix(white.to_xyyb(), ColorPrimaries { red, green, blue }))
+        let [red, green, blue, (white_x, white_y)] = points;
+        // `colorants_matrix` would divide by each y, which is 0 for two of the primaries of XYZ itself.
+        let columns = [red, green, blue].map(|(x, y)| [x, y, 1.0 - x - y].map(f64::from));
+        let rows = Matrix3d { v: columns }.transpose();
+        let white = Chromaticity::new(white_x, white_y).to_xyyb();
+        Self::from_colorants(moxcms::adapt_to_d50_d(ColorProfile::rgb_to_xyz_d(rows, white.to_xyzd()), white))
     }
 
     /// Primaries that are meaningless, or that differ from sRGB's only by rounding, count as sRGB's.
@@ -129,14 +143,21 @@ impl Encoder {
         &VIDEO
     }
 
-    /// The cast clamps light above 1, and takes the root of negative light to 0.
-    pub fn short(&self, light: f32) -> u16 {
-        self.0[usize::from((light.sqrt() * 65_535.0 + 0.5) as u16)]
+    fn hdr() -> &'static Self {
+        static HDR: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(|light| encode_srgb(tone_map(light))));
+        &HDR
     }
 
-    pub fn byte(&self, light: f32) -> u8 {
-        to_byte(self.short(light))
+    pub fn encode(&self, light: Vec3A) -> [u16; 3] {
+        let roots = light.clamp(Vec3A::ZERO, Vec3A::ONE).sqrt() * 65_535.0;
+        roots.to_array().map(|root| self.0[usize::from(whole(root))])
     }
+}
+
+/// Rounds a number from 0 to 65,535. Ties go to the even one, since rounding them all up would brighten each mip
+/// level. `round_ties_even` is a slow library call on x86, while a float of 2²³ has a whole number in its low bits.
+pub fn whole(number: f32) -> u16 {
+    (number + 8_388_608.0).to_bits() as u16
 }
 
 pub fn to_byte(short: u16) -> u8 {
@@ -144,7 +165,6 @@ pub fn to_byte(short: u16) -> u8 {
 }
 
 pub struct Conversion {
-    curve: Curve,
     primaries: Primaries,
     to_light: Vec<f32>,
     encoder: &'static Encoder,
@@ -157,20 +177,19 @@ impl Conversion {
             return None;
         }
         let widen = |value: f64| if is_narrow { ((value * 255.0 - 16.0) / 219.0).clamp(0.0, 1.0) } else { value };
-        let encoder = if curve == Curve::Video { Encoder::video() } else { Encoder::srgb() };
-        Some(Self { curve, primaries, to_light: table(|value| curve.light(widen(value))), encoder })
+        let encoder = match curve {
+            Curve::Video => Encoder::video(),
+            Curve::Pq | Curve::Hlg => Encoder::hdr(),
+            Curve::Srgb | Curve::Power(_) => Encoder::srgb(),
+        };
+        Some(Self { primaries, to_light: table(|value| curve.light(widen(value))), encoder })
     }
 
     /// Colours that sRGB cannot show are clipped. Alpha stays as it is.
     pub fn apply(&self, [red, green, blue, alpha]: [u16; 4]) -> [u16; 4] {
         let light_of = |channel: u16| self.to_light[usize::from(channel)];
-        let mut light = self.primaries.0 * Vec3A::new(light_of(red), light_of(green), light_of(blue));
-        let brightest = light.max_element();
-        if self.curve.is_hdr() && brightest > KNEE {
-            // All three channels are scaled alike, which keeps the hue.
-            let excess = brightest - KNEE;
-            light *= (KNEE + (1.0 - KNEE) * excess / (excess + 1.0 - KNEE)) / brightest;
-        }
-        [self.encoder.short(light.x), self.encoder.short(light.y), self.encoder.short(light.z), alpha]
+        let light = self.primaries.0 * Vec3A::new(light_of(red), light_of(green), light_of(blue));
+        let [red, green, blue] = self.encoder.encode(light);
+        [red, green, blue, alpha]
     }
 }

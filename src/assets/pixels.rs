@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
-use glam::Vec4;
+use glam::{Vec3, Vec3A, Vec4};
 use half::f16;
 use image::{ColorType, DynamicImage, Rgba32FImage};
 
-use super::color::{self, Encoder};
+use super::color::{self, Encoder, whole};
 use super::{mipmap, panorama};
 use crate::effect::{Space, decode_srgb, encode_srgb};
 
@@ -92,12 +92,6 @@ fn half_bits(number: f32) -> u16 {
     f16::from_f32(number.clamp(f16::MIN.into(), f16::MAX.into())).to_bits()
 }
 
-/// Ties go to the even number, since rounding them all up would brighten each level. `round_ties_even` is a slow
-/// library call on x86, while a float of 2²³ or more has a whole number in its low bits.
-fn whole(number: f32) -> u32 {
-    (number + 8_388_608.0).to_bits() & 0x7f_ffff
-}
-
 fn byte_levels(image: DynamicImage, space: Space) -> Vec<Vec<u8>> {
     static TO_LIGHT: LazyLock<[f32; 256]> =
         LazyLock::new(|| std::array::from_fn(|byte| decode_srgb(byte as f64 / 255.0) as f32));
@@ -112,7 +106,10 @@ fn byte_levels(image: DynamicImage, space: Space) -> Vec<Vec<u8>> {
     let read = |[red, green, blue, alpha]: [u8; 4]| {
         Vec4::new(to_light[usize::from(red)], to_light[usize::from(green)], to_light[usize::from(blue)], alpha.into())
     };
-    let write = |mean: Vec4| [encoder.byte(mean.x), encoder.byte(mean.y), encoder.byte(mean.z), whole(mean.w) as u8];
+    let write = |mean: Vec4| {
+        let [red, green, blue] = encoder.encode(Vec3A::from_vec4(mean)).map(color::to_byte);
+        [red, green, blue, whole(mean.w) as u8]
+    };
     mipmap::chain(bytes, size, read, write)
 }
 
@@ -126,12 +123,14 @@ fn short_levels(image: DynamicImage, space: Space) -> Vec<Vec<u8>> {
             let [red, green, blue] = [red, green, blue].map(|channel| to_light[usize::from(channel)]);
             Vec4::new(red, green, blue, alpha.into())
         };
-        let write =
-            |mean: Vec4| [encoder.short(mean.x), encoder.short(mean.y), encoder.short(mean.z), whole(mean.w) as u16];
+        let write = |mean: Vec4| {
+            let [red, green, blue] = encoder.encode(Vec3A::from_vec4(mean));
+            [red, green, blue, whole(mean.w)]
+        };
         mipmap::chain(shorts, size, read, write)
     } else {
         let read = |texel: [u16; 4]| Vec4::from(texel.map(f32::from));
-        mipmap::chain(shorts, size, read, |mean| mean.to_array().map(|channel| whole(channel) as u16))
+        mipmap::chain(shorts, size, read, |mean| mean.to_array().map(|channel| whole(channel)))
     };
     levels.into_iter().map(bytes_of).collect()
 }
@@ -159,9 +158,14 @@ fn float_layers(image: DynamicImage, space: Space, cube: bool) -> (Texel, Vec<Ve
         level.iter_mut().for_each(|number| *number = number.clamp(f32::MIN, f32::MAX));
         bytes_of(level)
     };
+    // An EXR's faintest pixels are very bright once they are divided by alpha, so alpha weighs their light.
+    let is_weighted = depth == Depth::Float && space.averages_light();
+    let weight = |texel: Vec4| if is_weighted { Vec3::splat(texel.w.max(1e-6)).extend(1.0) } else { Vec4::ONE };
+    let read = |texel: [f32; 4]| Vec4::from(texel) * weight(texel.into());
+    let write = |mean: Vec4| (mean / weight(mean)).to_array();
     let levels = |face: Rgba32FImage| {
         let size = [face.width(), face.height()];
-        mipmap::chain(face.into_raw(), size, Vec4::from, Vec4::into).into_iter().map(pack).collect()
+        mipmap::chain(face.into_raw(), size, read, write).into_iter().map(pack).collect()
     };
     (texel, faces.into_iter().map(levels).collect())
 }
@@ -171,7 +175,7 @@ pub fn into_light(image: DynamicImage) -> Rgba32FImage {
     let mut image = image.into_rgba32f();
     if depth != Depth::Float {
         let to_light = color::table(decode_srgb);
-        colors_of(&mut image).for_each(|channel| *channel = to_light[whole(*channel * 65_535.0) as usize]);
+        colors_of(&mut image).for_each(|channel| *channel = to_light[usize::from(whole(*channel * 65_535.0))]);
     }
     image
 }

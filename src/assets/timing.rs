@@ -15,6 +15,8 @@ const LARGE_FILE_BYTES: f64 = (512 << 20) as f64;
 const SAMPLED_SECONDS: f64 = 30.0;
 /// An AVI file that was written to a pipe states this many frames.
 const AVI_UNKNOWN_LENGTH: f64 = (1 << 30) as f64;
+/// A header that would hold the last picture for more seconds than this is wrong.
+const LONGEST_HOLD: f64 = 3600.0;
 const MAX_FPS: f64 = 1000.0;
 
 pub struct Timing {
@@ -60,7 +62,7 @@ impl Timing {
         let uncut = uncut_seconds(path, stream, file, start + last + held);
         // Matroska gives a stream's end in a tag. The file's own length may be that of a longer sound track.
         let seconds = uncut
-            .or(positive(&stream["duration"]))
+            .or(positive(&stream["duration"]).filter(|seconds| packets.has_errors || seconds - last < LONGEST_HOLD))
             .or(positive(&stream["tags"]["DURATION"]).map(|end| end - start))
             .or(file_seconds.filter(|_| packets.has_errors));
         let frames = seconds.map_or(present, |seconds| frame_of(seconds, fps).max(present));

@@ -81,6 +81,19 @@ fn a_clip_that_is_cut_short_is_never_exported_frozen() {
 }
 
 #[test]
+fn a_clip_whose_end_was_never_downloaded_is_never_exported_frozen() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", COPY);
+    ffmpeg(&folder, "-f lavfi -i testsrc2=s=64x64:r=10:d=4 -g 1 -movflags +faststart a.mp4");
+    let mut bytes = std::fs::read(folder.path("a.mp4")).unwrap();
+    let half = bytes.len() / 2;
+    bytes[half..].fill(0);
+    folder.write("a.mp4", bytes);
+    let (status, _, error) = run(&folder, "render a.wgsl --over a.mp4 -o out.gif");
+    assert!(status == 1 && error.contains("it cannot be decoded at"), "{error}");
+}
+
+#[test]
 fn webm_keeps_its_alpha() {
     let folder = Folder::new();
     for codec in ["libvpx -auto-alt-ref 0", "libvpx-vp9"] {
@@ -109,7 +122,7 @@ fn hdr_and_wide_gamut_video_is_converted_to_srgb() {
         ("0xb83229", "-colorspace bt2020nc -color_primaries smpte432 -color_trc iec61966-2-1".into(), [200, 30, 30]),
         ("0x808080", format!("{wide} bt709"), [128; 3]),
         // White paper is near white, and leaves room for the brightest highlight.
-        ("0xbfbfbf", format!("{wide} arib-std-b67"), [240; 3]),
+        ("0xbfbfbf", format!("{wide} arib-std-b67"), [227; 3]),
         ("0xffffff", format!("{wide} smpte2084"), [255; 3]),
     ];
     for (stored, tags, expected) in cases {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage};
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, SpecificChannels, Vec2, WritableImage};
 use image::{ImageEncoder, Rgb, Rgba};
 use moxcms::ColorProfile;
 use shaderlive::internals::compile::{Plan, Program};
@@ -185,6 +185,20 @@ fn an_exr_may_have_any_channels() {
     write_exr(&folder, &[("Y", 1.0), ("RY", 0.1), ("BY", 0.1)]);
     let (status, out, _) = run(&folder, "check reader.wgsl --format short");
     assert!(status == 1 && out.contains("is not supported (luminance and chroma channels)"), "{out}");
+}
+
+#[test]
+fn an_exr_is_converted_from_its_primaries_and_its_faint_pixels_count_little() {
+    let folder = Folder::new();
+    // This is sRGB's red in XYZ over that of white, beside a pixel that covers next to nothing.
+    let pixel =
+        |Vec2(x, _): Vec2<usize>| if x == 0 { (0.4339f32, 0.2126f32, 0.0177f32, 1f32) } else { (0.0, 1e-3, 0.0, 1e-4) };
+    let mut image = exr::prelude::Image::from_channels((2, 1), SpecificChannels::rgba(pixel));
+    let [red, green, blue, white] = [(1.0, 0.0), (0.0, 1.0), (0.0, 0.0), (0.3127, 0.329)].map(Vec2::from);
+    image.attributes.chromaticities = Some(exr::meta::attribute::Chromaticities { red, green, blue, white });
+    image.write().to_file(folder.path("a.exr")).unwrap();
+    assert_within(read(&folder, true, "@image(\"a.exr\")", FIRST_TEXEL), [1.0, 0.0, 0.0, 1.0], 2e-3);
+    assert_within(read(&folder, true, "@image(\"a.exr\")", LAST_MIP), [1.0, 0.0, 0.0, 0.5], 5e-3);
 }
 
 #[test]
