@@ -8,6 +8,12 @@ mod diagnostic;
 
 mod source;
 
+mod semantics;
+
+mod ir;
+
+mod polyfill;
+
 mod effect;
 
 mod params;

@@ -99,7 +99,7 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
 fn check_values(effect: &Arc<Effect>, values: &Values, planned: &mut Option<Plan>) -> Result<(), Diagnostic> {
     Limits::default().check(effect, values, crate::export::DEFAULT_SIZE, 0)?;
     if !planned.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.effect, effect) && plan.suits(values)) {
-        *planned = Some(Plan::new(effect.clone(), values.clone(), Driver::USUAL)?);
+        planned.insert(Plan::new(effect.clone(), values.clone(), Driver::USUAL)?).translate()?;
     }
     Ok(())
 }

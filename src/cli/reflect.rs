@@ -141,6 +141,7 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
                 Content::SceneDepth => "scene_depth".into(),
                 Content::PreviousFrame => "previous_frame".into(),
                 Content::Keyboard => "keyboard".into(),
+                Content::Blank => "blank".into(),
                 Content::ShadowMaps => "shadow_maps".into(),
             };
             let kind = if resource.is_storage_texture() { "storage_texture" } else { "texture" };

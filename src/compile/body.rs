@@ -6,8 +6,7 @@ use naga::valid::FunctionInfo;
 use naga::{Arena, Block, Expression, Function, Handle, Literal, MathFunction, ScalarKind, Span, Statement, TypeInner};
 
 use super::extract::{Copier, MAX_NUMBERS, Unsupported};
-use super::ir::emit;
-use super::operands;
+use crate::ir::{emit, operands};
 
 type Value = Result<Handle<Expression>, Unsupported>;
 

@@ -6,8 +6,8 @@ use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::{Expression, Module, Statement, TypeInner};
 
-use super::ir::{self, Writer};
 use crate::gpu::Gpu;
+use crate::ir::{self, Writer};
 
 /// Operations in a lifted shader with every call inlined. A smaller one compiles sooner without calls than with.
 const DRAFT_FROM: usize = 4000;

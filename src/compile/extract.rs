@@ -10,7 +10,7 @@ use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Expression, Function, GlobalVariable, Handle, Module, Span, Type, TypeInner};
 
 use super::body::Body;
-use super::ir;
+use crate::ir::{self, operands};
 
 /// The group and binding of the buffer of lifted numbers. An effect's own resources go in group 0.
 pub const NUMBERS_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 0 };
@@ -187,7 +187,7 @@ impl Copier<'_> {
             return self.global_expression(self.from.constants[constant].init);
         }
         self.retype(&mut expression);
-        for operand in super::operands::of_expression(&mut expression).ok_or(Unsupported)? {
+        for operand in operands::of_expression(&mut expression).ok_or(Unsupported)? {
             *operand = self.global_expression(*operand)?;
         }
         let copy = self.to.global_expressions.append(expression, Span::UNDEFINED);
@@ -197,11 +197,7 @@ impl Copier<'_> {
 
     /// Points the type that `expression` names, if any, at its copy.
     pub fn retype(&mut self, expression: &mut Expression) {
-        if let Expression::ZeroValue(ty)
-        | Expression::Compose { ty, .. }
-        | Expression::AtomicResult { ty, .. }
-        | Expression::WorkGroupUniformLoadResult { ty } = expression
-        {
+        if let Some(ty) = operands::named_type(expression) {
             *ty = self.ty(*ty);
         }
     }

@@ -6,9 +6,9 @@
 use naga::BinaryOperator as Op;
 use naga::{AddressSpace, Block, Expression, Module, Scalar, Statement, TypeInner};
 
-use super::ir::{self, Global, Value, Writer};
 use super::loops::{self, Length, Loop};
 use crate::gpu::Driver;
+use crate::ir::{self, Global, Value, Writer};
 
 pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 1 };
 /// On a GPU a loop looks at the budget once in this many rounds.

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, LocalVariable, Module, Span, Statement};
 
-use super::ir::{self, Value};
-use super::operands;
+use crate::ir::{self, Value, operands};
 
 /// The most rounds of each kind, with those of the short loops inside. A 3 x 3 x 3 search is short.
 const SHORT: u32 = 32;

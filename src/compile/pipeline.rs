@@ -96,8 +96,9 @@ impl Pipeline {
             return Ok(pipeline);
         }
         if let Some(Code::Ir(module, _)) = fragment.filter(|_| marks_pixels && fixed.covers && !recipe.is_draft)
-            && let Some(light) = super::shortcut::light_copy(module)
+            && let Some(mut light) = super::shortcut::light_copy(module)
         {
+            shader::adapt(&mut light, gpu.driver)?;
             let modules = [modules[0].clone(), shader::plain(gpu, label, light)];
             pipeline.render.push(render(&modules, &marking(wgpu::StencilOperation::Invert)));
         }

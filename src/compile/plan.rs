@@ -5,13 +5,13 @@ use std::sync::Arc;
 use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
-use super::nesting::{self, DEEPEST_ON_SOFTWARE};
 use super::recipe::{self, Code, Fixed, Key, Recipe, Stages};
-use super::{draft, ir, loops};
+use super::{draft, loops};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{self, Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
+use crate::effect::{Content, Effect, Geometry, Operand, Origin, Pass, VertexStage};
 use crate::gpu::Driver;
+use crate::ir;
 use crate::params::Values;
 use crate::source::catch_panic;
 
@@ -100,7 +100,7 @@ impl Plan {
                 };
                 let casts = has_shadows && raster.targets.is_empty() && pass.schedule.per_light.is_none();
                 let draws = raster.draws.iter().map(|draw| {
-                    let fixed = Fixed::new(&effect, layer, raster, draw, &values);
+                    let fixed = Fixed::new(&effect, layer, raster, draw, &values, driver);
                     let for_shadows = fixed.for_shadows().filter(|_| casts && draw.shadows != Operand::Fixed(0.0));
                     Ok(Route {
                         main: planner.job(Some(&draw.vertex), fixed)?,
@@ -181,7 +181,7 @@ impl<'a> Planner<'a> {
         Ok(self.jobs.len() - 1)
     }
 
-    /// Refuses what the driver would take minutes over, or get wrong.
+    /// Refuses what the driver would take minutes over.
     fn check_limits(&self, exact: &Variant) -> Result<(), Diagnostic> {
         let refuse = |message: String, advice: &str| Err(self.pass.name.clone().error(message).note(advice));
         for module in exact.recipe.stages.modules() {
@@ -196,20 +196,9 @@ impl<'a> Planner<'a> {
             } else if ir::own_memory(module) > MAX_OWN_BYTES {
                 let message = format!("the variables of a pass may take {} KiB at most", MAX_OWN_BYTES >> 10);
                 return refuse(message, "keep large arrays in a storage buffer");
-            } else if self.driver.software && nesting::depth(module) > DEEPEST_ON_SOFTWARE {
-                let message = format!(
-                    "a software driver gets branches wrong that are nested more than {DEEPEST_ON_SOFTWARE} deep"
-                );
-                return refuse(
-                    message,
-                    "each `else if` and early exit is a level: use a `switch` that sets a variable",
-                );
             }
         }
-        let is_used = |name: &str| self.driver.reads_glsl && exact.resources.iter().any(|used| used == name);
-        effect::misread_in_glsl(self.module, is_used).map_or(Ok(()), |(name, reason)| {
-            Err(self.layer.uniforms[name].name.clone().error(reason).note("or use another `--backend`"))
-        })
+        Ok(())
     }
 
     /// It is lifted if `counted` is given: for each of the user's stages, the loops that are known to be short.

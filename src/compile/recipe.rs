@@ -2,14 +2,12 @@
 
 use std::hash::{Hash, Hasher};
 
-use naga::{ImageClass, ScalarKind, TypeInner};
+use naga::{ImageClass, ScalarKind};
 use serde::Serialize;
-use wgpu::{
-    BindingType, BlendComponent, BlendFactor, BlendState, CompareFunction, StencilOperation, TextureViewDimension,
-};
+use wgpu::{BindingType, BlendComponent, BlendFactor, BlendState, CompareFunction, StencilOperation};
 
 use crate::assets::Vertex;
-use crate::effect::{Attribute, Draw, Effect, Geometry, Kind, Raster, State};
+use crate::effect::{Attribute, Draw, Effect, Geometry, Kind, Raster, State, TextureType};
 use crate::gpu::{self, DEPTH_FORMAT, Driver, SHADOW_FORMAT};
 use crate::params::Values;
 
@@ -97,14 +95,17 @@ pub fn writable_binding(size: usize) -> BindingType {
 }
 
 pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
-    let Some(resource) = layer.resources.get(name) else { return uniform_binding(layer.uniforms[name].padded_size()) };
-    match (&resource.kind, &resource.ty) {
+    if let Some(uniform) = layer.bound_uniform(name) {
+        return uniform_binding(uniform.padded_size());
+    }
+    let resource = &layer.resources[name];
+    match (&resource.kind, resource.texture_type()) {
         (Kind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         (Kind::Sampler { filter, .. }, _) if filter.is_always("nearest") => {
             BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering)
         }
         (Kind::Sampler { .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        (_, &TypeInner::Image { class: ImageClass::Storage { format, access }, arrayed, .. }) => {
+        (_, Some(ty @ TextureType { class: ImageClass::Storage { format, access }, .. })) => {
             let access = match (access.contains(naga::StorageAccess::LOAD), access.contains(naga::StorageAccess::STORE))
             {
                 (true, true) => wgpu::StorageTextureAccess::ReadWrite,
@@ -114,25 +115,21 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
             BindingType::StorageTexture {
                 access,
                 format: gpu::texture_format(crate::effect::Format(format)),
-                view_dimension: if arrayed { TextureViewDimension::D2Array } else { TextureViewDimension::D2 },
+                view_dimension: gpu::view_dimension(ty),
             }
         }
-        (_, &TypeInner::Image { dim, arrayed, class }) => {
-            let sample_type = match class {
+        (_, Some(ty)) => {
+            let multisampled = ty.class.is_multisampled();
+            let is_float32 = resource.format().is_some_and(|format| format.name().ends_with("32float"));
+            let sample_type = match ty.class {
                 ImageClass::Sampled { kind: ScalarKind::Uint, .. } => wgpu::TextureSampleType::Uint,
                 ImageClass::Sampled { kind: ScalarKind::Sint, .. } => wgpu::TextureSampleType::Sint,
                 ImageClass::Depth { .. } => wgpu::TextureSampleType::Depth,
                 _ => wgpu::TextureSampleType::Float {
-                    filterable: driver.filters_float32
-                        || resource.format().is_none_or(|format| !format.name().ends_with("32float")),
+                    filterable: !multisampled && (driver.filters_float32 || !is_float32),
                 },
             };
-            let view_dimension = match dim {
-                naga::ImageDimension::Cube => TextureViewDimension::Cube,
-                _ if arrayed => TextureViewDimension::D2Array,
-                _ => TextureViewDimension::D2,
-            };
-            BindingType::Texture { sample_type, view_dimension, multisampled: false }
+            BindingType::Texture { sample_type, view_dimension: gpu::view_dimension(ty), multisampled }
         }
         _ => BindingType::Buffer {
             ty: wgpu::BufferBindingType::Storage { read_only: !resource.is_writable() },
@@ -148,7 +145,7 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
 }
 
 impl Fixed {
-    pub fn new(effect: &Effect, layer: &Effect, raster: &Raster, draw: &Draw, values: &Values) -> Self {
+    pub fn new(effect: &Effect, layer: &Effect, raster: &Raster, draw: &Draw, values: &Values, driver: Driver) -> Self {
         let state = &raster.state;
         let (attributes, topology) = match &draw.geometry {
             Geometry::Mesh { inputs, .. } => {
@@ -180,7 +177,7 @@ impl Fixed {
             },
             targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
             depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
-            multisample: wgpu::MultisampleState { count: effect.samples_of(raster), ..Default::default() },
+            multisample: wgpu::MultisampleState { count: driver.samples_of(effect, raster), ..Default::default() },
             covers: raster.covers,
         }
     }
@@ -279,12 +276,9 @@ fn depth_stencil(state: &State, values: &Values) -> wgpu::DepthStencilState {
         let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));
         wgpu::StencilState { front: face, back: face, read_mask, write_mask }
     });
-    let writes = state.depth.as_ref().is_some_and(|depth| {
-        depth.write.as_ref().map_or(values.word(&state.blend) == "none", |write| values.operand(write) != 0.0)
-    });
     wgpu::DepthStencilState {
         format: DEPTH_FORMAT,
-        depth_write_enabled: Some(writes),
+        depth_write_enabled: Some(values.writes_depth(state)),
         depth_compare: Some(comparison(state.depth.as_ref().map_or("always", |depth| values.word(&depth.test)))),
         stencil: stencil.unwrap_or_default(),
         bias: Default::default(),

@@ -5,10 +5,13 @@ use std::borrow::Cow;
 use naga::{BuiltIn, Module, Statement};
 
 use super::guard::{self, Guarded};
+use super::nesting::{self, DEEPEST_ON_SOFTWARE};
 use super::probe::{LOG_BYTES, PAINT_FORMAT, PROBE_BINDING};
 use super::recipe::{Code, Fixed};
-use super::{draft, ir};
-use crate::gpu::Gpu;
+use super::{draft, flatten};
+use crate::gpu::{Driver, Gpu};
+use crate::ir;
+use crate::polyfill;
 
 pub enum Shader {
     /// On a device that cannot report from this stage, or for a baseline. wgpu's own bounds apply.
@@ -22,11 +25,14 @@ impl Shader {
             Code::Wgsl(text) => (naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?, &[][..]),
             Code::Ir(module, counted) => ((**module).clone(), &counted[..]),
         };
-        Ok(if gpu.driver.guards.contains(stage_of(&module)) {
+        let mut shader = if gpu.driver.guards.contains(stage_of(&module)) {
             Self::Guarded(guard::guard(module, counted, gpu.driver, |module| can_test_early(module, fixed)))
         } else {
             Self::Plain(module)
-        })
+        };
+        let (Self::Plain(module) | Self::Guarded(Guarded { module, .. })) = &mut shader;
+        adapt(module, gpu.driver)?;
+        Ok(shader)
     }
 
     fn ir(&self) -> &Module {
@@ -84,6 +90,23 @@ impl Shader {
         // bindings, and the caller vouches for the pipeline.
         Ok(unsafe { gpu.passthrough(label, words, self.workgroup_size()) })
     }
+}
+
+/// Rewrites what this driver would get wrong.
+pub fn adapt(module: &mut Module, driver: Driver) -> Result<(), String> {
+    if driver.reads_glsl {
+        polyfill::prepare_for_glsl(module);
+    }
+    let is_too_deep = |module: &Module| driver.software && nesting::depth(module) > DEEPEST_ON_SOFTWARE;
+    if is_too_deep(module) {
+        flatten::flatten(module);
+        if is_too_deep(module) {
+            return Err(format!(
+                "a software driver cannot draw calls inside branches more than {DEEPEST_ON_SOFTWARE} deep"
+            ));
+        }
+    }
+    Ok(())
 }
 
 pub fn plain(gpu: &Gpu, label: Option<&str>, module: Module) -> wgpu::ShaderModule {

@@ -7,7 +7,7 @@
 
 use naga::{Block, Expression, Module, SampleLevel, Span, Statement};
 
-use super::ir;
+use crate::ir;
 
 /// Below this many operations, a second pipeline takes longer to compile than it ever saves in a frame.
 const WORTHWHILE_COST: usize = 800;

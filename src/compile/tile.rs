@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use naga::{BinaryOperator, Binding, BuiltIn, Expression, Handle, Module, Statement, TypeInner};
 
-use super::ir::{self, Value, Writer};
 use super::pipeline::Pipeline;
 use super::plan::Variant;
 use super::program::Program;
@@ -13,6 +12,7 @@ use super::recipe::{Code, Recipe, Stages};
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Content, Effect, Extent, Kind};
 use crate::gpu::Gpu;
+use crate::ir::{self, Value, Writer};
 
 /// In pixels. A tile may reach past the edge of the whole.
 #[derive(Clone, Copy, Debug)]

@@ -25,9 +25,10 @@ pub enum StandIn {
 /// One for each binding.
 pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &Assets) -> Vec<StandIn> {
     let stand_in = |name: &String| {
-        let Some(resource) = layer.resources.get(name) else {
-            return StandIn::Buffer(layer.uniforms[name].padded_size(), wgpu::BufferUsages::UNIFORM);
-        };
+        if let Some(uniform) = layer.bound_uniform(name) {
+            return StandIn::Buffer(uniform.padded_size(), wgpu::BufferUsages::UNIFORM);
+        }
+        let resource = &layer.resources[name];
         match &resource.kind {
             Kind::Storage(storage) => StandIn::Buffer(storage.smallest_bytes() as usize, wgpu::BufferUsages::STORAGE),
             Kind::Sampler { filter, wrap, comparison } => StandIn::Sampler(SamplerSpec {
@@ -44,8 +45,9 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
                 let real = loaded.unwrap_or_else(|| match content {
                     Content::Buffer(buffer) => TextureSpec {
                         mips: buffer.mips && !resource.is_storage_texture(),
-                        ..TextureSpec::new(values.size_of(buffer, USUAL_SCREEN), format)
+                        ..TextureSpec::of_buffer(buffer, values.size_of(buffer, USUAL_SCREEN))
                     },
+                    Content::Blank if let Some(ty) = resource.texture_type() => TextureSpec::blank(ty),
                     Content::ShadowMaps => TextureSpec {
                         dimension: wgpu::TextureViewDimension::D2Array,
                         ..TextureSpec::new([SHADOW_SIDE; 2], format)

@@ -1,7 +1,7 @@
 //! What to write instead, for the syntax errors of someone who is new to WGSL or to shaderlive.
 
 use crate::diagnostic::Diagnostic;
-use crate::source::dialect::declarations;
+use crate::source::syntax::{DeclarationKind, Tree};
 use crate::source::token::{Kind, Tokens, is_word};
 use crate::source::{Source, embedded};
 
@@ -27,19 +27,19 @@ const FOREIGN_NAMES: &[(&[&str], &str)] = &[
 ];
 
 /// `at` is where naga's error starts in the source's text.
-pub fn add(source: &Source, problem: Diagnostic, at: usize) -> Diagnostic {
+pub fn add(source: &Source, tree: &Tree, problem: Diagnostic, at: usize) -> Diagnostic {
     let (message, word) = (problem.message.clone(), problem.place().text().to_owned());
     let previous = Tokens::new(&source.text[..at]).filter(|token| token.kind != Kind::Comment).last();
     let (previous, gap) = previous.map_or((0..0, ""), |token| (token.range.clone(), &source.text[token.range.end..at]));
     let others = || source.text.split(|c| !is_word(c)).filter(|other| *other != word && other.len() > 2);
     let separator = [";", ","].into_iter().find(|sign| message.starts_with(&format!("expected `{sign}`")));
     if message.starts_with("no definition in scope") {
-        match home_of(&source.text, &word) {
+        match home_of(tree, &word) {
             Some(advice) => problem.note(advice),
             None => problem.suggest(&word, others().chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied())),
         }
     } else if message.starts_with("invalid field accessor") {
-        problem.suggest(&word, members(&source.text).map(|(_, member)| member))
+        problem.suggest(&word, members(tree).map(|(_, member)| member))
     } else if word == "?" {
         problem.note("WGSL has no `? :`; write `select(if_false, if_true, condition)`")
     } else if message.starts_with("too many arguments passed to `atan`") {
@@ -58,14 +58,14 @@ fn is_type(word: &str) -> bool {
 }
 
 /// Where a name that is not in scope can be had.
-fn home_of(text: &str, name: &str) -> Option<String> {
-    if let Some((parent, _)) = members(text).find(|&(_, member)| member == name) {
+fn home_of(tree: &Tree, name: &str) -> Option<String> {
+    if let Some((parent, _)) = members(tree).find(|&(_, member)| member == name) {
         return Some(format!("`{name}` is a member of `{parent}`, so it needs a variable and a dot before it"));
     }
     let declares = |library: &&str| {
         // Those with passes are backdrops, not for including.
         let file = embedded::library_file(library).filter(|file| !file.text.contains("@fragment"));
-        file.is_some_and(|file| declarations(&file.text).iter().any(|declaration| declaration.name == name))
+        file.is_some_and(|file| Tree::parse(&file.text).declaration(name).is_some())
     };
     let library = embedded::library_names().into_iter().find(declares);
     let foreign = || FOREIGN_NAMES.iter().find(|(names, _)| names.contains(&name));
@@ -75,12 +75,9 @@ fn home_of(text: &str, name: &str) -> Option<String> {
 }
 
 /// Each member of a struct, after that struct's name.
-fn members(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let structs = declarations(text).into_iter().filter(|declaration| text[declaration.head..].starts_with("struct"));
-    structs.flat_map(move |declaration| {
-        let body = &text[declaration.body.unwrap_or(declaration.range.end)..declaration.range.end];
-        let names = Tokens::new(body).filter(|token| token.kind == Kind::Word);
-        let names = names.filter(|token| body[token.range.end..].trim_start().starts_with(':'));
-        names.map(move |token| (declaration.name, &body[token.range]))
+fn members<'t>(tree: &'t Tree) -> impl Iterator<Item = (&'t str, &'t str)> {
+    tree.declarations.iter().flat_map(move |declaration| {
+        let members = if let DeclarationKind::Struct { members, .. } = &declaration.kind { &members[..] } else { &[] };
+        members.iter().map(move |member| (tree.text_of(declaration.name), tree.text_of(member.name)))
     })
 }

@@ -7,7 +7,9 @@ use naga::{Expression, Handle, Literal, Module};
 
 use super::argument::{Argument, Term};
 use super::outline::Outline;
+use crate::polyfill;
 use crate::source::Source;
+use crate::source::syntax::Tree;
 
 const PROBE: &str = "shaderlive_value_of_";
 
@@ -27,7 +29,7 @@ pub fn named_in_annotations(source: &Source, outline: &Outline) -> HashMap<Strin
     for word in words {
         let _ = write!(text, "\nvar<private> {PROBE}{word} = {word};");
     }
-    let module = naga::front::wgsl::parse_str(&text).unwrap_or_default();
+    let module = polyfill::parse(&Tree::parse(&text)).unwrap_or_default();
     let probes = module.global_variables.iter().filter_map(|(_, variable)| {
         Some((variable.name.as_ref()?.strip_prefix(PROBE)?.to_owned(), numbers(&module, variable.init?)?))
     });
@@ -68,7 +70,7 @@ pub fn resolved_overrides(
     info: &naga::valid::ModuleInfo,
     values: &naga::back::PipelineConstants,
 ) -> HashMap<String, Vec<f64>> {
-    let Ok((resolved, _)) = naga::back::pipeline_constants::process_overrides(module, info, None, values) else {
+    let Ok((resolved, _)) = super::prepare::for_back_ends(module, info, None, values) else {
         return HashMap::new();
     };
     resolved

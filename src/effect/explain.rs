@@ -9,32 +9,43 @@ use naga::valid::{
     CallError, ComposeError, Disalignment, EntryPointError, ExpressionError, FunctionError, GlobalVariableError,
     ValidationError,
 };
-use naga::{Expression, Function, Handle, Module, Span, Type, TypeInner, WithSpan};
+use naga::{Expression, Function, Handle, Module, Span, Statement, Type, TypeInner, WithSpan};
 
-use super::outline::Outline;
+use super::mistakes;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::ir;
+use crate::polyfill::SyntaxError;
 use crate::source::Source;
+use crate::source::syntax::{DeclarationKind, Tree};
 use crate::source::token::{Kind, Tokens};
 
 fn place_of(source: &Source, span: Span) -> Option<Place> {
     span.to_range().map(|range| source.place(range))
 }
 
-pub fn syntax(source: &Source, error: &naga::front::wgsl::ParseError) -> Diagnostic {
+pub fn syntax(source: &Source, tree: &Tree, error: &SyntaxError) -> Diagnostic {
     // naga calls this an internal error, and gives no place.
-    if error.notes().any(|note| note.contains("recursion limit")) {
+    if error.notes.iter().any(|note| note.contains("recursion limit")) {
         return source.place(deepest_bracket(&source.text)).error("brackets and signs are nested too deeply");
     }
-    let mut labels = error.labels().filter_map(|(span, text)| Some((place_of(source, span)?, plain(text))));
+    let at = error.labels.first().map(|(range, _)| range.clone());
+    if let Some(problem) = mistakes::cause(source, tree, &plain(&error.message), at.clone().unwrap_or_default()) {
+        return problem;
+    }
+    let mut labels = error.labels.iter().map(|(range, text)| (source.place(range.clone()), plain(text)));
     let (place, label) = labels.next().unwrap_or_else(|| (source.root.place(0..0), String::new()));
-    let message = plain(error.message()).replace("found \"\"", "found the end of the file");
+    let message = plain(&error.message).replace("found \"\"", "found the end of the file");
     let mut problem = place.error(message).labelled(label);
     problem = labels.fold(problem, |problem, (place, text)| problem.see(place, text));
-    problem = error.notes().fold(problem, |problem, note| problem.note(plain(note)));
+    problem = error
+        .notes
+        .iter()
+        .filter(|note| !note.contains("f64"))
+        .fold(problem, |problem, note| problem.note(plain(note)));
     // naga lists a type once for each overload that takes it.
     problem.notes.dedup();
-    match error.labels().next().and_then(|(span, _)| span.to_range()) {
-        Some(range) => super::advice::add(source, problem, range.start),
+    match at {
+        Some(at) => super::advice::add(source, tree, problem, at.start),
         None => problem,
     }
 }
@@ -48,7 +59,7 @@ fn deepest_bracket(text: &str) -> std::ops::Range<usize> {
     depths.min_by_key(|(depth, _)| -depth).unwrap_or_default().1
 }
 
-pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
+pub fn invalid(source: &Source, tree: &Tree, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
     // The spans run from the outermost to the innermost.
     let innermost = error.spans().filter_map(|(span, _)| place_of(source, *span)).last();
     let place = innermost.unwrap_or_else(|| source.root.place(0..0));
@@ -65,24 +76,29 @@ pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationErro
     }
     if let ValidationError::GlobalVariable { source: GlobalVariableError::Alignment(_, ty, fault), .. } =
         error.as_inner()
-        && let Some(problem) = bad_layout(source, module, *ty, fault, &place)
+        && let Some(problem) = bad_layout(source, tree, module, *ty, fault, &place)
     {
         return problem;
     }
-    let known = in_function.and_then(|(function, error)| Body { source, module, function }.explain(error, &place));
+    let known =
+        in_function.and_then(|(function, error)| Body { source, tree, module, function }.explain(error, &place));
     known.unwrap_or_else(|| {
         let outermost: &dyn Error = error.as_inner();
         let causes = std::iter::successors(Some(outermost), |&cause| cause.source());
         let mut causes: Vec<String> = causes.map(|cause| plain(&cause.to_string())).collect();
         let place = match error.as_inner() {
             ValidationError::EntryPoint { name, .. } if place.range.is_empty() => {
-                function_name(source, name).unwrap_or(place)
+                function_name(source, tree, name).unwrap_or(place)
             }
             _ => place,
         };
         if let Some(feature) = causes.iter().find_map(|cause| cause.split_once("Capabilities(")?.1.split(')').next()) {
             let feature = feature.to_lowercase().replace('_', " ");
             return place.error(format!("this needs the GPU feature \"{feature}\", which is not available here"));
+        }
+        let at = error.spans().filter_map(|(span, _)| span.to_range()).last();
+        if let Some(problem) = at.zip(causes.last()).and_then(|(at, cause)| mistakes::cause(source, tree, cause, at)) {
+            return problem;
         }
         let problem = place.error(causes.pop().unwrap_or_default());
         // The second would name a type by its handle.
@@ -91,47 +107,39 @@ pub fn invalid(source: &Source, module: &Module, error: &WithSpan<ValidationErro
     })
 }
 
-/// The types that everyone tries in a uniform, reported at the member that has one.
+/// The `bool` that everyone tries in a uniform, reported at the member that has one.
 fn bad_layout(
     source: &Source,
+    tree: &Tree,
     module: &Module,
     ty: Handle<Type>,
     fault: &Disalignment,
     near: &Place,
 ) -> Option<Diagnostic> {
-    let outline = Outline::scan(source, &mut Vec::new());
     let member = module.types.iter().find_map(|(_, parent)| {
         let TypeInner::Struct { members, .. } = &parent.inner else { return None };
-        let name = members.iter().find(|member| member.ty == ty)?.name.as_deref()?;
-        Some(outline.declarations[outline.find(parent.name.as_deref()?, name)?].name.clone())
+        let index = members.iter().position(|member| member.ty == ty)?;
+        let DeclarationKind::Struct { members, .. } = &tree.declaration(parent.name.as_deref()?)?.kind else {
+            return None;
+        };
+        Some(source.place(members.get(index)?.name.range()))
     });
-    let (place, name) = (member.unwrap_or_else(|| near.clone()), module.to_ctx().type_to_string(ty));
-    match fault {
-        Disalignment::NonHostShareable if name.contains("bool") => Some(
-            place
-                .error(format!("a uniform or a storage buffer cannot hold `{name}`"))
-                .note("for a checkbox, use a `u32` with `// @toggle`, or `override name = true;`"),
-        ),
-        Disalignment::ArrayStride { stride, .. } => Some(
-            place
-                .error(format!(
-                    "the elements of `{name}` are {stride} bytes apart, but a uniform needs a multiple of 16"
-                ))
-                .note("use an array of `vec4f`, or of a struct with a `@size(16)` member"),
-        ),
-        _ => None,
-    }
+    let name = module.to_ctx().type_to_string(ty);
+    let problem =
+        member.unwrap_or_else(|| near.clone()).error(format!("a uniform or a storage buffer cannot hold `{name}`"));
+    let is_bool = matches!(fault, Disalignment::NonHostShareable) && name.contains("bool");
+    is_bool.then(|| problem.note("for a checkbox, use a `u32` with `// @toggle`, or `override name = true;`"))
 }
 
 /// naga keeps no span for an entry point.
-fn function_name(source: &Source, name: &str) -> Option<Place> {
-    let outline = Outline::scan(source, &mut Vec::new());
-    Some(outline.declarations[outline.find("", name)?].name.clone())
+fn function_name(source: &Source, tree: &Tree, name: &str) -> Option<Place> {
+    Some(source.place(tree.declaration(name)?.name.range()))
 }
 
 /// A function that failed validation.
 struct Body<'a> {
     source: &'a Source,
+    tree: &'a Tree<'a>,
     module: &'a Module,
     function: &'a Function,
 }
@@ -148,7 +156,7 @@ impl Body<'_> {
                 (value, format!("`{name}` must return {wanted}, not `{}`", self.type_of(value)?))
             }
             FunctionError::InvalidReturnType { expression: None, expected_ty } => {
-                let place = function_name(self.source, name).unwrap_or_else(|| near.clone());
+                let place = function_name(self.source, self.tree, name).unwrap_or_else(|| near.clone());
                 return Some(place.error(format!("`{name}` can end without returning its `{}`", named(expected_ty?))));
             }
             FunctionError::InvalidStorePointer(pointer) => {
@@ -229,8 +237,24 @@ impl Body<'_> {
         }
     }
 
+    /// naga keeps no span for the value of a variable, so that is placed at what uses it.
     fn place(&self, expression: Handle<Expression>) -> Option<Place> {
-        place_of(self.source, self.function.expressions.get_span(expression))
+        let mut span = self.function.expressions.get_span(expression);
+        ir::visit(&self.function.body, &mut |statement, statement_span| {
+            let is_user = match *statement {
+                Statement::If { condition: value, .. } | Statement::Switch { selector: value, .. } => {
+                    value == expression
+                }
+                _ if !ir::operands::blocks(statement).is_empty() => false,
+                _ => {
+                    ir::operands::of_statement(&mut statement.clone()).into_iter().flatten().any(|it| *it == expression)
+                }
+            };
+            if is_user && !span.is_defined() {
+                span = statement_span;
+            }
+        });
+        place_of(self.source, span)
     }
 
     fn type_of(&self, expression: Handle<Expression>) -> Option<String> {
@@ -249,6 +273,8 @@ fn symbol(operator: naga::BinaryOperator) -> &'static str {
 /// Rewrites what naga prints of its own data, and starts the sentence in lower case.
 pub fn plain(text: &str) -> String {
     let mut text = text.replace("naga::ir::", "").replace("naga::", "");
+    // A number without a suffix is named by the type that it would get.
+    text = text.replace("{AbstractFloat}", "f32").replace("{AbstractInt}", "i32");
     for (kind, width, scalar) in
         [("Float", 4, "f32"), ("Float", 2, "f16"), ("Sint", 4, "i32"), ("Uint", 4, "u32"), ("Bool", 1, "bool")]
     {

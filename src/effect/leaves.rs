@@ -12,7 +12,7 @@ use super::usage;
 use crate::diagnostic::Diagnostic;
 
 /// What every WebGPU device offers for one uniform.
-const MAX_UNIFORM_BYTES: u32 = 64 << 10;
+pub const MAX_UNIFORM_BYTES: u32 = 64 << 10;
 /// A longer array is data rather than something to tune: it has no widgets, and is zero unless it has a `@default`.
 const MAX_ARRAY_VALUES: usize = 4096;
 const MAX_LEAVES: usize = 65_536;

@@ -9,12 +9,15 @@ mod chain;
 mod constants;
 mod draw;
 mod explain;
+mod gather;
 mod leaves;
+mod mistakes;
 mod operand;
 mod outline;
 mod parameter;
 mod parse;
 mod pass;
+mod prepare;
 mod raster;
 mod reference;
 mod resource;
@@ -24,18 +27,15 @@ mod shape;
 mod slot;
 mod sound;
 mod state;
-mod std140;
 mod uniforms;
 mod usage;
 mod vertex;
 mod widget;
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
 use naga::back::PipelineConstants;
-use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo};
 
 pub use anatomy::{Part, parts_of};
@@ -48,22 +48,26 @@ pub use parameter::{DefaultSite, Home, Parameter, Widget, decode_srgb, encode_sr
 pub use pass::{Pass, Raster, Threads, Work};
 pub use raster::State;
 pub use reference::{Annotations, FileAnnotation, Meaning};
-pub use resource::{Buffer, Content, Extent, Format, Kind, Resource, Resources, Storage};
+pub use resource::{Buffer, Content, Extent, Format, Kind, Resource, Resources, Storage, TextureType};
 pub use scene::{LightKind, Scene};
 pub use shape::{Scalar, Shape};
 pub use slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, Origin, SOUND, Slot, SlotKind, Slots, Space};
 pub use state::Memory;
-pub use std140::misread_in_glsl;
 pub use uniforms::{Field, Fill, Parameters, Uniform, Uniforms};
 pub use vertex::{Attribute, VertexStage, returns_builtin};
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
+use gather::Gathered;
 use outline::Outline;
+use prepare::Prepared;
 
 /// What an effect may use when there is no device to ask.
 pub fn portable_capabilities() -> Capabilities {
-    Capabilities::default() | Capabilities::SHADER_FLOAT16 | Capabilities::SHADER_FLOAT16_IN_FLOAT32
+    Capabilities::default()
+        | Capabilities::SHADER_FLOAT16
+        | Capabilities::SHADER_FLOAT16_IN_FLOAT32
+        | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS
 }
 
 /// One file of a chain. The outermost also holds the parameters, slots and scene of the whole chain.
@@ -79,6 +83,7 @@ pub struct Effect {
     pub parameters: Parameters,
     pub slots: Slots,
     pub uniforms: Uniforms,
+    gathered: Option<Gathered>,
     pub resources: Resources,
     pub passes: Vec<Pass>,
     pub scene: Scene,
@@ -95,8 +100,9 @@ impl Effect {
         capabilities: Capabilities,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
-        let (module, info) = parse::parse(source, capabilities)?;
-        let outline = Outline::scan(source, problems);
+        let (tree, mut module, info) = parse::parse(source, capabilities)?;
+        let outline = Outline::scan(source, &tree, problems);
+        resource::adopt_canvas(&mut module, &outline);
         let start = source.root.place(0..0);
         let constants = constants::named_in_annotations(source, &outline);
         let (uniforms, scope) = uniforms::reflect(&module, &info, &outline, constants, prefix, problems)?;
@@ -106,10 +112,11 @@ impl Effect {
         let place = over.map_or_else(|| Place::whole(&source.root.path), |annotation| annotation.place.clone());
         let mut slots =
             Slots::from([(BACKDROP.to_owned(), Slot::new("over", "Backdrop", SlotKind::Backdrop, origin, place))]);
-        let resources = resource::collect(&module, &outline, &scope, &mut slots)?;
+        let resources = resource::collect(&module, &info, &outline, &scope, &mut slots)?;
         slots.extend(sound::of_file(&outline.file)?);
         let reader = draw::Reader { module: &module, outline: &outline, scope: &scope, slots: &mut slots };
-        let mut passes = pass::plan(reader, &info, &resources, &start)?;
+        let mut passes = pass::plan(reader, &info, &resources, &start, problems)?;
+        problems.extend(resource::warnings(&resources, &passes));
         let (memory, scene) = (state::analyse(&mut passes, &resources), Scene::read(&outline.file, &scope)?);
         // After an error, annotations may be unused only because reading stopped.
         if !problems.iter().any(Diagnostic::is_error) {
@@ -125,6 +132,7 @@ impl Effect {
             linear: scope.linear,
             parameters,
             slots,
+            gathered: Gathered::of(&uniforms, &passes),
             uniforms,
             resources,
             passes,
@@ -186,18 +194,29 @@ impl Effect {
         self.source.root.path.parent().unwrap_or(Path::new(""))
     }
 
-    /// The module with constants in place of its overrides.
-    pub fn with_overrides(
-        &self,
-        values: &PipelineConstants,
-    ) -> Result<(Cow<'_, naga::Module>, Cow<'_, ModuleInfo>), Diagnostic> {
-        process_overrides(&self.module, &self.info, None, values).map_err(|error| {
+    /// The module that pipelines are built from, with constants in place of its overrides.
+    pub fn with_overrides(&self, values: &PipelineConstants) -> Result<Prepared<'_>, Diagnostic> {
+        self.prepare(&self.module, &self.info, values).map_err(|reason| {
             let first =
                 self.module.overrides.iter().find_map(|(handle, _)| self.module.overrides.get_span(handle).to_range());
-            self.source
-                .place(first.unwrap_or_default())
-                .error(format!("the overrides' values do not work: {}", innermost(&error)))
+            self.source.place(first.unwrap_or_default()).error(format!("the overrides' values do not work: {reason}"))
         })
+    }
+
+    /// The same for another module that has this file's declarations.
+    pub fn prepare<'a>(
+        &self,
+        module: &'a naga::Module,
+        info: &'a ModuleInfo,
+        values: &PipelineConstants,
+    ) -> Result<Prepared<'a>, String> {
+        prepare::for_back_ends(module, info, self.gathered.as_ref(), values)
+    }
+
+    /// The uniform that a pipeline binds under this name, if it is one.
+    pub fn bound_uniform(&self, name: &str) -> Option<&Uniform> {
+        let gathered = self.gathered.as_ref().filter(|_| name == Gathered::NAME);
+        gathered.map(|gathered| &gathered.uniform).or_else(|| self.uniforms.get(name))
     }
 
     /// Every value of every uniform of this file.

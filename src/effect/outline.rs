@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::annotation::{self, Notes};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
+use crate::source::syntax::{DeclarationKind, Span, Tree};
 use crate::source::token::{Kind, Token, Tokens};
 
 #[derive(Debug)]
@@ -18,7 +19,6 @@ pub struct Declaration {
     /// The last token of the declaration; for a function or a struct, its `{`.
     pub end: Place,
     pub notes: Notes,
-    named: bool,
 }
 
 #[derive(Debug, Default)]
@@ -33,23 +33,51 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn scan(source: &Source, problems: &mut Vec<Diagnostic>) -> Self {
-        let mut scanner = Scanner {
+    pub fn scan(source: &Source, tree: &Tree, problems: &mut Vec<Diagnostic>) -> Self {
+        let mut outline = Self::default();
+        let mut extents = Vec::new();
+        for declaration in &tree.declarations {
+            let head = declaration.span.start()..declaration.brace().unwrap_or(declaration.span).end();
+            let name = if declaration.name.range().is_empty() { declaration.keyword } else { declaration.name };
+            let key = (String::new(), tree.text_of(declaration.name).to_owned());
+            outline.add(source, tree.text_of(declaration.keyword), name, key);
+            let members =
+                if let DeclarationKind::Struct { members, .. } = &declaration.kind { &members[..] } else { &[] };
+            let is_struct = !members.is_empty();
+            extents.push(Extent { head, name, end: declaration.span.end(), is_struct });
+            for (index, member) in members.iter().enumerate() {
+                let end = members.get(index + 1).map_or(declaration.span.end() - 1, |next| next.span.start());
+                let key = (tree.text_of(declaration.name).to_owned(), tree.text_of(member.name).to_owned());
+                outline.add(source, "", member.name, key);
+                let head = member.span.start()..end;
+                extents.push(Extent { head, name: member.name, end: declaration.span.end(), is_struct });
+            }
+        }
+        let mut reader = CommentReader {
             source,
             problems,
-            outline: Self::default(),
+            outline,
+            extents,
+            begun: 0,
             above: Vec::new(),
-            open: false,
             on_this_line: false,
             line_has_code: false,
-            parent: String::new(),
-            braces: 0,
-            brackets: 0,
             previous: Kind::Comment,
         };
-        Tokens::new(&source.text).for_each(|token| scanner.take(&token));
-        scanner.release_above();
-        scanner.outline
+        Tokens::new(&source.text).for_each(|token| reader.take(&token));
+        reader.release_above();
+        reader.outline
+    }
+
+    fn add(&mut self, source: &Source, keyword: &str, name: Span, key: (String, String)) {
+        let name = source.place(name.range());
+        self.by_name.insert(key, self.declarations.len());
+        self.declarations.push(Declaration {
+            keyword: keyword.into(),
+            end: name.clone(),
+            name,
+            notes: Notes::default(),
+        });
     }
 
     /// The index of a member of the struct `parent`, or with an empty `parent`, of a top-level declaration.
@@ -71,98 +99,65 @@ impl Outline {
     }
 }
 
-struct Scanner<'a> {
+/// Where a declaration of the outline lies in the text.
+struct Extent {
+    /// A comment beside this is the declaration's. It leaves out the body of a function or a struct.
+    head: Range<usize>,
+    name: Span,
+    /// The end of the top-level declaration that it is, or is a member of.
+    end: usize,
+    is_struct: bool,
+}
+
+/// Gives each comment to the declaration that it stands above or beside.
+struct CommentReader<'a> {
     source: &'a Source,
     problems: &'a mut Vec<Diagnostic>,
     outline: Outline,
+    extents: Vec<Extent>,
+    /// How many declarations have begun so far.
+    begun: usize,
     /// Comment lines that wait for the declaration below them.
     above: Vec<Place>,
-    /// Whether the last declaration has more tokens to come.
-    open: bool,
     /// Whether the last declaration has a token on the current line.
     on_this_line: bool,
     line_has_code: bool,
-    /// The struct being read, if any.
-    parent: String,
-    braces: usize,
-    brackets: usize,
     previous: Kind,
 }
 
-impl Scanner<'_> {
+impl CommentReader<'_> {
     fn take(&mut self, token: &Token) {
         if token.breaks_before > 0 {
-            (self.on_this_line, self.line_has_code) = (false, false);
+            self.on_this_line = false;
+            self.line_has_code = false;
         }
-        if token.breaks_before > 1 {
+        if token.breaks_before > 1 || token.kind == Kind::Symbol('}') {
             self.release_above();
         }
         if token.kind == Kind::Comment {
             return self.comment(token.range.clone());
         }
-        let in_function = self.braces > 0 && self.parent.is_empty();
-        match token.kind {
-            Kind::Symbol('}') => {
-                self.release_above();
-                (self.braces, self.open) = (self.braces.saturating_sub(1), false);
-                self.parent.clear();
-            }
-            Kind::Symbol('{') if in_function => self.braces += 1,
-            _ if in_function => {}
-            Kind::Symbol(';') if !self.open => {}
-            _ => self.declare(token),
-        }
-        (self.line_has_code, self.previous) = (true, token.kind);
-    }
-
-    /// Takes a token that is part of a declaration.
-    fn declare(&mut self, token: &Token) {
-        let text = &self.source.text[token.range.clone()];
-        let place = self.source.place(token.range.clone());
-        let is_name = token.kind == Kind::Word && self.brackets == 0 && self.previous != Kind::Symbol('@');
-        let next = Tokens::new(&self.source.text[token.range.end..]).find(|next| next.kind != Kind::Comment);
-        let next = next.map(|next| next.kind);
-        let names_member = !self.parent.is_empty() && is_name && next == Some(Kind::Symbol(':'));
-        let last_is_named = self.outline.declarations.last().is_some_and(|last| last.named);
-        let starts_member = names_member || !self.parent.is_empty() && token.kind == Kind::Symbol('@');
-        if !self.open || starts_member && last_is_named {
-            let mut notes = Notes::default();
+        if self.extents.get(self.begun).is_some_and(|next| next.head.start <= token.range.start) {
+            let notes = &mut self.outline.declarations[self.begun].notes;
             self.above.drain(..).for_each(|line| notes.read(&line, self.problems));
-            let (name, end) = (place.clone(), place.clone());
-            self.outline.declarations.push(Declaration { keyword: String::new(), name, end, notes, named: false });
+            self.begun += 1;
         }
-        (self.open, self.on_this_line) = (true, true);
-        let index = self.outline.declarations.len() - 1;
-        let declaration = &mut self.outline.declarations[index];
-        declaration.end = place.clone();
-        // The words of `var<storage, read>` are followed by `,` or `>`, which a name never is.
-        let is_name = is_name && !declaration.named && !matches!(next, Some(Kind::Symbol(',' | '>')));
-        match token.kind {
-            Kind::Word if is_name && !names_member && declaration.keyword.is_empty() => {
-                declaration.keyword = text.into()
-            }
-            Kind::Word if is_name => {
-                (declaration.name, declaration.named) = (place, true);
-                if !matches!(&*declaration.keyword, "enable" | "requires" | "const_assert") {
-                    self.outline.by_name.insert((self.parent.clone(), text.to_owned()), index);
-                }
-            }
-            Kind::Symbol('(') => self.brackets += 1,
-            Kind::Symbol(')') => self.brackets = self.brackets.saturating_sub(1),
-            Kind::Symbol(';') => self.open = false,
-            Kind::Symbol('{') => {
-                (self.braces, self.open) = (1, false);
-                if declaration.keyword == "struct" {
-                    self.parent = declaration.name.text().to_owned();
-                }
-            }
-            _ => {}
+        if self.extents[..self.begun].last().is_some_and(|last| last.head.contains(&token.range.start)) {
+            self.outline.declarations[self.begun - 1].end = self.source.place(token.range.clone());
+            self.on_this_line = true;
         }
+        self.line_has_code = true;
+        self.previous = token.kind;
     }
 
     fn comment(&mut self, range: Range<usize>) {
+        let around = self.extents[..self.begun].last().filter(|last| range.start < last.end);
+        let is_in_struct = around.is_some_and(|extent| extent.is_struct);
+        let is_in_function = !is_in_struct && around.is_some_and(|extent| extent.head.end <= range.start);
+        let is_before_name = around.is_some_and(|extent| range.start < extent.name.start());
         let mut after = Tokens::new(&self.source.text[range.end..]);
-        let leads = !self.parent.is_empty()
+        // A comment between two members of one line is for the second.
+        let leads = is_in_struct
             && matches!(self.previous, Kind::Symbol(',' | '{'))
             && after
                 .next()
@@ -180,21 +175,13 @@ impl Scanner<'_> {
                 if own { &mut self.outline.file } else { &mut self.outline.strays }.read(&line, self.problems);
             } else if annotation::is_code(line.text()) {
                 self.above.clear();
+            } else if self.on_this_line && !leads || is_before_name {
+                self.outline.declarations[self.begun - 1].notes.read(&line, self.problems);
+            } else if is_in_function || self.line_has_code && !leads {
+                self.outline.strays.read(&line, self.problems);
             } else {
-                self.comment_line(line, leads);
+                self.above.push(line);
             }
-        }
-    }
-
-    /// `leads` tells that a member starts right after it.
-    fn comment_line(&mut self, line: Place, leads: bool) {
-        let in_function = self.braces > 0 && self.parent.is_empty();
-        match self.outline.declarations.last_mut() {
-            Some(last) if self.on_this_line && !leads || self.open && !last.named => {
-                last.notes.read(&line, self.problems)
-            }
-            _ if in_function || self.line_has_code && !leads => self.outline.strays.read(&line, self.problems),
-            _ => self.above.push(line),
         }
     }
 

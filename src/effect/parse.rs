@@ -2,22 +2,24 @@
 
 use std::collections::HashSet;
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo};
 
 use super::explain;
 use crate::diagnostic::Diagnostic;
+use crate::polyfill;
+use crate::source::syntax::Tree;
 use crate::source::{Source, excess};
 
-pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
+pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(Tree<'_>, naga::Module, ModuleInfo), Diagnostic> {
     if let Some((range, message)) = excess(&source.text) {
         return Err(source.place(range).error(message));
     }
-    let mut module = naga::front::wgsl::parse_str(&source.text).map_err(|error| explain::syntax(source, &error))?;
+    let tree = Tree::parse(&source.text);
+    let mut module = polyfill::parse(&tree).map_err(|error| explain::syntax(source, &tree, &error))?;
     separate_bindings(source, &mut module);
-    let info = Validator::new(ValidationFlags::all(), capabilities)
-        .validate(&module)
-        .map_err(|error| explain::invalid(source, &module, &error))?;
-    Ok((module, info))
+    let info = polyfill::validate(&mut module, capabilities);
+    let info = info.map_err(|error| explain::invalid(source, &tree, &module, &error))?;
+    Ok((tree, module, info))
 }
 
 /// An include's bindings need not differ from the effect's own, so they take the numbers that its group 0 has free.

@@ -103,6 +103,7 @@ pub(super) fn plan(
     info: &naga::valid::ModuleInfo,
     resources: &Resources,
     file: &Place,
+    problems: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Pass>, Diagnostic> {
     let (module, outline, scope) = (reader.module, reader.outline, reader.scope);
     let entries = module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage != ShaderStage::Vertex);
@@ -110,6 +111,7 @@ pub(super) fn plan(
         entries.filter_map(|(entry, function)| Some((outline.find("", &function.name)?, entry))).collect();
     entries.sort_unstable();
     let file_has_draws = entries.iter().any(|&(index, _)| outline.declarations[index].notes.peek("draw").is_some());
+    let is_alone = entries.len() == 1;
     let mut passes = Vec::new();
     for (index, entry) in entries {
         let (name, notes) = (outline.declarations[index].name.clone(), &outline.declarations[index].notes);
@@ -156,12 +158,14 @@ pub(super) fn plan(
             stores_state_in: Vec::new(),
         };
         if let Some(raster) = pass.raster() {
-            checks::outputs(module, &pass, raster, resources)?;
+            match checks::without_effect(module, &pass, raster).filter(|_| !is_alone) {
+                Some(warning) => problems.push(warning),
+                None => checks::outputs(module, &pass, raster, resources)?,
+            }
         }
         checks::conflicts(&pass, resources)?;
         passes.push(pass);
     }
-    checks::sampling(module, info, resources)?;
     if passes.is_empty() {
         let example = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(uv, 0, 1); }";
         return Err(file
@@ -249,7 +253,7 @@ fn threads(
     }
     // A value that holds no array is one thread's work.
     let is_single = |name: &String| !resources[name].has_array;
-    if texture.is_none() && !usage.writes.is_empty() && usage.writes.iter().all(is_single) {
+    if texture.is_none() && usage.writes.iter().all(is_single) {
         return Ok(Threads::Given([1.0; 3].map(Operand::Fixed)));
     }
     texture.or(array.map(|(name, _)| name)).cloned().map(Threads::Over).ok_or_else(|| {
@@ -275,6 +279,9 @@ fn raster(
         })?;
         if buffer.layers.is_some() {
             return Err(error(format!("`{name}` has layers, so only a storage texture can write it")));
+        }
+        if !buffer.format.is_drawable() {
+            return Err(error(format!("`{name}` is {}, so only a storage texture can write it", buffer.format.name())));
         }
         if targets
             .first()

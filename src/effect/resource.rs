@@ -1,9 +1,14 @@
 //! Textures, storage buffers and samplers, from their types and annotations.
 
+mod buffer;
 mod storage;
+mod unfilled;
+
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use naga::common::wgsl::{ToWgsl, TypeContext};
+use naga::common::wgsl::TypeContext;
+use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ImageDimension, Module, ScalarKind, StorageFormat, TypeInner};
 
 use super::annotation::{Annotation, Notes};
@@ -12,76 +17,10 @@ use super::outline::Outline;
 use super::scope::Scope;
 use super::slot::{Origin, Slot, SlotKind, Slots, Space};
 use crate::diagnostic::{Diagnostic, Place};
+pub use buffer::{Buffer, Extent, Format};
 pub use storage::Storage;
 use storage::{has_array, size_view};
-
-/// The formats that every device can draw into, with their bytes a texel.
-const FORMATS: &[(StorageFormat, u64)] = {
-    use StorageFormat::*;
-    &[
-        (Rgba16Float, 8),
-        (Rg16Float, 4),
-        (R16Float, 2),
-        (Rgba32Float, 16),
-        (Rg32Float, 8),
-        (R32Float, 4),
-        (Rgba8Unorm, 4),
-        (Rg8Unorm, 2),
-        (R8Unorm, 1),
-        (Rgb10a2Unorm, 4),
-        (Rgba32Uint, 16),
-        (Rg32Uint, 8),
-        (R32Uint, 4),
-        (Rgba16Uint, 8),
-        (Rgba8Uint, 4),
-        (Rgba32Sint, 16),
-        (Rg32Sint, 8),
-        (R32Sint, 4),
-    ]
-};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Format(pub StorageFormat);
-
-impl Format {
-    pub const SCREEN: Self = Self(StorageFormat::Rgba16Float);
-
-    pub fn name(self) -> &'static str {
-        self.0.to_wgsl()
-    }
-
-    pub fn kind(self) -> ScalarKind {
-        naga::Scalar::from(self.0).kind
-    }
-
-    pub fn channels(self) -> usize {
-        self.name().find(|c: char| c.is_ascii_digit()).map_or(4, |letters| if letters > 2 { 4 } else { letters })
-    }
-
-    pub fn bytes(self) -> u64 {
-        FORMATS.iter().find(|(format, _)| *format == self.0).map_or(16, |(_, bytes)| *bytes)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Extent {
-    Pixels([Operand; 2]),
-    /// A share of the screen's size.
-    Scale(Operand),
-}
-
-/// A texture that keeps its contents between frames.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Buffer {
-    pub extent: Extent,
-    pub format: Format,
-    pub start: [Operand; 4],
-    pub mips: bool,
-    /// `None` unless it is an array of textures.
-    pub layers: Option<u32>,
-    /// Whether a new size keeps the texels where they are, rather than stretching them.
-    pub crop: bool,
-}
+pub use unfilled::{adopt_canvas, warnings};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -94,6 +33,35 @@ pub enum Content {
     PreviousFrame,
     Keyboard,
     ShadowMaps,
+    /// One texel of zeros, for a type that no image fits.
+    Blank,
+}
+
+/// The declared type of a texture.
+#[derive(Clone, Copy, Debug)]
+pub struct TextureType {
+    pub dimension: ImageDimension,
+    pub arrayed: bool,
+    pub class: ImageClass,
+}
+
+impl TextureType {
+    fn of(ty: &TypeInner) -> Option<Self> {
+        let TypeInner::Image { dim, arrayed, class } = *ty else { return None };
+        Some(Self { dimension: dim, arrayed, class })
+    }
+
+    fn takes_images(self) -> bool {
+        self.class == ImageClass::Sampled { kind: ScalarKind::Float, multi: false }
+            && !self.arrayed
+            && self.dimension != ImageDimension::D3
+    }
+
+    fn can_be_screen(self) -> bool {
+        matches!(self.class, ImageClass::Storage { format, .. } if format == Format::SCREEN.0)
+            && !self.arrayed
+            && self.dimension == ImageDimension::D2
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -125,6 +93,10 @@ impl Resource {
         if let Some(Content::Buffer(buffer)) = self.content() { Some(buffer) } else { None }
     }
 
+    pub fn texture_type(&self) -> Option<TextureType> {
+        TextureType::of(&self.ty)
+    }
+
     pub fn is_storage_texture(&self) -> bool {
         matches!(self.ty, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
     }
@@ -133,21 +105,27 @@ impl Resource {
         self.space.access().contains(naga::StorageAccess::STORE)
     }
 
-    /// The format, unless a file decides it.
+    /// The format, unless a file or the declared type decides it.
     pub fn format(&self) -> Option<Format> {
         match self.content()? {
             Content::Buffer(buffer) => Some(buffer.format),
             Content::Screen | Content::PreviousFrame => Some(Format::SCREEN),
             Content::SceneDepth => Some(Format(StorageFormat::R32Float)),
             Content::Keyboard => Some(Format(StorageFormat::R8Unorm)),
-            Content::Slot | Content::ShadowMaps => None,
+            Content::Slot | Content::ShadowMaps | Content::Blank => None,
         }
     }
 }
 
 pub type Resources = IndexMap<String, Resource>;
 
-pub fn collect(module: &Module, outline: &Outline, scope: &Scope, slots: &mut Slots) -> Result<Resources, Diagnostic> {
+pub fn collect(
+    module: &Module,
+    info: &ModuleInfo,
+    outline: &Outline,
+    scope: &Scope,
+    slots: &mut Slots,
+) -> Result<Resources, Diagnostic> {
     let bound = module
         .global_variables
         .iter()
@@ -156,6 +134,8 @@ pub fn collect(module: &Module, outline: &Outline, scope: &Scope, slots: &mut Sl
         bound.filter_map(|(_, variable)| Some((outline.find("", variable.name.as_ref()?)?, variable))).collect();
     // Other views come last, when what they name is known.
     declared.sort_by_key(|&(index, _)| (outline.declarations[index].notes.peek("target").is_some(), index));
+    let unfiltering = unfiltering_samplers(module, info);
+    let beside_screen = used_while_drawing_the_screen(module, info, outline);
     let mut resources = Resources::new();
     for (index, variable) in declared {
         let (name, notes) = (&outline.declarations[index].name, &outline.declarations[index].notes);
@@ -170,14 +150,17 @@ pub fn collect(module: &Module, outline: &Outline, scope: &Scope, slots: &mut Sl
             space: variable.space,
         };
         match (&resource.ty, notes.peek("target")) {
-            (&TypeInner::Sampler { comparison }, _) => resource.kind = sampler(notes, scope, comparison)?,
+            (&TypeInner::Sampler { comparison }, _) => {
+                resource.kind = sampler(notes, scope, comparison, !comparison && unfiltering.contains(name.text()))?
+            }
             (_, Some(_)) => {
                 view_of_other(&mut resource, notes, &resources)?;
                 size_view(module, &mut resource)?;
             }
-            (TypeInner::Image { .. }, _) => {
-                slots.extend(texture(&mut resource, notes, scope)?.map(|slot| (resource.id.clone(), slot)))
-            }
+            (TypeInner::Image { .. }, _) => slots.extend(
+                texture(&mut resource, notes, scope, beside_screen.contains(name.text()))?
+                    .map(|slot| (resource.id.clone(), slot)),
+            ),
             _ => resource.kind = Kind::Storage(storage::read(module, variable.ty, &mut resource.place, notes, scope)?),
         }
         check_type(module, &resource)?;
@@ -186,16 +169,43 @@ pub fn collect(module: &Module, outline: &Outline, scope: &Scope, slots: &mut Sl
     Ok(resources)
 }
 
-fn sampler(notes: &Notes, scope: &Scope, comparison: bool) -> Result<Kind, Diagnostic> {
+/// The names that a fragment pass on the screen uses. A storage texture among them cannot be the screen too.
+fn used_while_drawing_the_screen<'a>(module: &'a Module, info: &ModuleInfo, outline: &Outline) -> HashSet<&'a str> {
+    let mut names = HashSet::new();
+    for (index, entry) in module.entry_points.iter().enumerate() {
+        let notes = outline.find("", &entry.name).map(|at| &outline.declarations[at].notes);
+        if entry.stage == naga::ShaderStage::Fragment && notes.is_some_and(|notes| notes.peek("target").is_none()) {
+            let used =
+                module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty());
+            names.extend(used.filter_map(|(_, variable)| variable.name.as_deref()));
+        }
+    }
+    names
+}
+
+/// The names of the samplers that read whole numbers or depths, which cannot be filtered.
+fn unfiltering_samplers<'a>(module: &'a Module, info: &ModuleInfo) -> HashSet<&'a str> {
+    let pairs = (0..module.entry_points.len()).flat_map(|index| &info.get_entry_point(index).sampling_set);
+    let unfilterable = pairs.filter(|pair| {
+        let ty = &module.types[module.global_variables[pair.image].ty].inner;
+        !matches!(ty, TypeInner::Image { class: ImageClass::Sampled { kind: ScalarKind::Float, .. }, .. })
+    });
+    unfilterable.filter_map(|pair| module.global_variables[pair.sampler].name.as_deref()).collect()
+}
+
+fn sampler(notes: &Notes, scope: &Scope, comparison: bool, must_not_filter: bool) -> Result<Kind, Diagnostic> {
     let word = |name, words: &'static [&'static str]| match notes.get(name)? {
         Some(annotation) => scope.word(&annotation.exactly::<1>()?[0], words),
         None => Ok(Word::fixed(words[0])),
     };
-    Ok(Kind::Sampler {
-        filter: word("filter", &["linear", "nearest", "bilinear"])?,
-        wrap: word("wrap", &["clamp", "repeat", "mirror"])?,
-        comparison,
-    })
+    let filter = match notes.peek("filter") {
+        None if must_not_filter => Word::fixed("nearest"),
+        _ => word("filter", &["linear", "nearest", "bilinear"])?,
+    };
+    if let Some(annotation) = notes.peek("filter").filter(|_| must_not_filter && !filter.is_always("nearest")) {
+        return Err(annotation.misuse("must be `nearest` for a sampler that reads whole numbers or depths"));
+    }
+    Ok(Kind::Sampler { filter, wrap: word("wrap", &["clamp", "repeat", "mirror"])?, comparison })
 }
 
 fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> Result<(), Diagnostic> {
@@ -219,22 +229,27 @@ fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> R
 const SPACES: [(&str, Space); 3] = [("data", Space::Data), ("linear", Space::Linear), ("gamma", Space::Gamma)];
 
 /// Sets the texture's content, and returns its slot if it can take a file.
-fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope) -> Result<Option<Slot>, Diagnostic> {
-    let TypeInner::Image { dim, class, .. } = resource.ty else { return Ok(None) };
+fn texture(
+    resource: &mut Resource,
+    notes: &Notes,
+    scope: &Scope,
+    is_beside_screen: bool,
+) -> Result<Option<Slot>, Diagnostic> {
+    let Some(ty) = resource.texture_type() else { return Ok(None) };
     let given = notes.one_of(&["image", "video", "audio", "buffer", "bind"])?;
     resource.place = given.map_or(&resource.name, |annotation| &annotation.place).clone();
-    let kind = |space| SlotKind::Texture { space, cube: dim == ImageDimension::Cube };
+    let kind = |space| SlotKind::Texture { space, cube: ty.dimension == ImageDimension::Cube };
     let color = if scope.linear { Space::Linear } else { Space::Srgb };
     let (content, slot) = match given {
         Some(annotation) if annotation.word == "buffer" => {
-            let buffer = buffer(annotation, class, scope)?;
+            let buffer = Buffer::read(annotation, ty, scope)?;
             let takes_files =
                 buffer.format.kind() == ScalarKind::Float && !resource.is_storage_texture() && buffer.layers.is_none();
-            let space = if annotation.keyed(BUFFER_KEYS)?.has("data") { Space::Data } else { color };
+            let space = if annotation.keyed(buffer::KEYS)?.has("data") { Space::Data } else { color };
             (Content::Buffer(buffer.into()), takes_files.then_some((kind(space), None)))
         }
         Some(annotation) if annotation.word == "audio" => {
-            if dim == ImageDimension::Cube {
+            if ty.dimension == ImageDimension::Cube {
                 return Err(annotation.misuse("needs a `texture_2d<f32>`"));
             }
             (Content::Slot, Some((SlotKind::Sound, Some(SlotKind::Sound.read(&annotation.exactly::<1>()?[0])?))))
@@ -266,11 +281,13 @@ fn texture(resource: &mut Resource, notes: &Notes, scope: &Scope) -> Result<Opti
             };
             (Content::Slot, Some((kind(space), Some(origin))))
         }
-        None if resource.is_storage_texture() => (Content::Screen, None),
-        None => host_texture(resource.name.text())
-            .map_or((Content::Slot, Some((kind(color), Some(Origin::Builtin("testcard", 1))))), |content| {
-                (content, None)
-            }),
+        None if ty.can_be_screen() && !is_beside_screen => (Content::Screen, None),
+        None if resource.is_storage_texture() => (Content::Buffer(Buffer::of_type(ty).into()), None),
+        None => match host_texture(resource.name.text()) {
+            Some(content) => (content, None),
+            None if ty.takes_images() => (Content::Slot, Some((kind(color), Some(Origin::Builtin("testcard", 1))))),
+            None => (Content::Blank, None),
+        },
     };
     resource.kind = Kind::Texture(content);
     let slot = slot.map(|(kind, default)| {
@@ -291,62 +308,21 @@ fn host_texture(name: &str) -> Option<Content> {
     }
 }
 
-const MAX_LAYERS: f64 = 256.0;
-const BUFFER_KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data", "layers", "crop"];
-
-fn buffer(annotation: &Annotation, class: ImageClass, scope: &Scope) -> Result<Buffer, Diagnostic> {
-    let arguments = annotation.keyed(BUFFER_KEYS)?.without_positional()?;
-    let format = match (arguments.get("format"), class) {
-        (Some(name), _) => {
-            let names = || FORMATS.iter().map(|&(format, _)| Format(format));
-            names().find(|format| format.name().eq_ignore_ascii_case(name.spelling())).ok_or_else(|| {
-                let known = names().map(Format::name).collect::<Vec<_>>().join(", ");
-                name.place
-                    .clone()
-                    .error(format!("a buffer cannot have the format `{}`", name.spelling()))
-                    .note(format!("it can have: {known}"))
-            })?
-        }
-        (None, ImageClass::Storage { format, .. }) if FORMATS.iter().any(|(known, _)| *known == format) => {
-            Format(format)
-        }
-        (None, ImageClass::Sampled { kind: ScalarKind::Uint, .. }) => Format(StorageFormat::Rgba32Uint),
-        (None, ImageClass::Sampled { kind: ScalarKind::Sint, .. }) => Format(StorageFormat::Rgba32Sint),
-        (None, _) => Format::SCREEN,
-    };
-    let extent = match (arguments.get("size"), arguments.get("scale")) {
-        (Some(_), Some(_)) => return Err(annotation.misuse("takes `size` or `scale`, not both")),
-        (Some(size), None) => Extent::Pixels(scope.vector(size)?),
-        (None, scale) => Extent::Scale(scope.number_or(scale, 1.0)?),
-    };
-    let sides = match &extent {
-        Extent::Pixels(sides) => &sides[..],
-        Extent::Scale(scale) => std::slice::from_ref(scale),
-    };
-    if sides.iter().any(|side| matches!(side, Operand::Fixed(side) if *side <= 0.0)) {
-        return Err(annotation.misuse("needs a size above zero"));
-    }
-    let layers = match arguments.get("layers").map(|layers| scope.number(layers)).transpose()? {
-        None => None,
-        Some(_) if arguments.has("mips") => return Err(annotation.misuse("takes `layers` or `mips`, not both")),
-        Some(Operand::Fixed(count)) if (1.0..=MAX_LAYERS).contains(&count) => Some(count as u32),
-        Some(_) => return Err(annotation.misuse(format!("needs a fixed number of layers, from 1 to {MAX_LAYERS}"))),
-    };
-    let (start, mips) = (arguments.get("start").map(std::slice::from_ref).unwrap_or_default(), arguments.has("mips"));
-    let start = scope.color(start, &annotation.place)?;
-    Ok(Buffer { extent, format, start, mips, layers, crop: arguments.has("crop") || layers.is_some() })
-}
-
 /// Whether the declared type can be bound to what the texture holds.
 fn check_type(module: &Module, resource: &Resource) -> Result<(), Diagnostic> {
     let (Some(content), &TypeInner::Image { dim, arrayed, class }) = (resource.content(), &resource.ty) else {
         return Ok(());
     };
     let format = resource.format().unwrap_or(Format::SCREEN);
-    let has_layers = resource.buffer().is_some_and(|buffer| buffer.layers.is_some());
-    let (flat, shape) =
-        (dim == ImageDimension::D2 && arrayed == has_layers, if has_layers { "2d_array" } else { "2d" });
+    // A 1D texture is the first row of a 2D one.
+    let is_flat = matches!(dim, ImageDimension::D1 | ImageDimension::D2);
+    let (flat, shape) = match resource.buffer() {
+        Some(buffer) if buffer.is_volume => (dim == ImageDimension::D3, "3d"),
+        Some(buffer) if buffer.layers.is_some() => (is_flat && arrayed, "2d_array"),
+        _ => (is_flat && !arrayed, "2d"),
+    };
     let (fits, wanted) = match (content, class) {
+        (Content::Blank, _) => return Ok(()),
         (Content::ShadowMaps, _) => (
             dim == ImageDimension::D2 && arrayed && class == ImageClass::Depth { multi: false },
             "texture_depth_2d_array".into(),

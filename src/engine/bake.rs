@@ -2,23 +2,23 @@
 
 mod split;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::Result;
-use naga::{Expression, GlobalVariable, Handle, Module, Type, TypeInner};
+use naga::{GlobalVariable, Handle, Module, Type, TypeInner};
 
 use super::annotations::Rewriter;
 use super::edits::Edits;
 use crate::effect::{Effect, Fill, Home, Operand, Parameter};
 use crate::params::Values;
-use crate::source::token::{Kind, Token, Tokens};
+use crate::source::syntax::{ExpressionKind, Names, Span, Tree};
+use crate::source::token::{Kind, Tokens};
 use split::Split;
 
 /// `keyword` declares each constant.
 pub fn bake(effect: &Effect, values: &Values, keyword: &str, rewriter: &Rewriter, edits: &mut Edits) -> Result<()> {
     let module = &effect.module;
-    let code = Code::new(edits.text);
     let mut replaced = Vec::new();
     let mut splits = Vec::new();
     let mut live_types = HashSet::new();
@@ -27,7 +27,7 @@ pub fn bake(effect: &Effect, values: &Values, keyword: &str, rewriter: &Rewriter
         let depends_on_values = |fill: &Fill| matches!(fill, Fill::Parameter | Fill::Integral(Operand::Parameter(_)));
         if uniform.fields.iter().any(|field| depends_on_values(&field.fill)) {
             let split = Split::new(effect, values, variable, uniform, keyword, edits)?;
-            replaced.extend(code.redeclare(uniform.name.text(), |_| split.declarations.clone(), edits));
+            replaced.extend(redeclare(uniform.name.text(), |_| split.declarations.clone(), edits));
             add_types(module, variable.ty, &mut baked_types);
             split.kept_types.iter().for_each(|&ty| add_types(module, ty, &mut live_types));
             splits.push((handle, variable, Some(split)));
@@ -36,13 +36,13 @@ pub fn bake(effect: &Effect, values: &Values, keyword: &str, rewriter: &Rewriter
             splits.push((handle, variable, None));
         }
     }
-    redirect_mentions(effect, &splits, &code, edits);
+    redirect_mentions(effect, &splits, edits);
 
     let given = values.overrides(effect);
     for parameter in effect.parameters.values() {
         let Home::Override { key, .. } = &parameter.home else { continue };
         let constant = |declaration: &str| constant_for(parameter, given.get(key).copied(), declaration);
-        replaced.extend(code.redeclare(&parameter.label, constant, edits));
+        replaced.extend(redeclare(&parameter.label, constant, edits));
     }
     // A struct that no uniform holds any longer has no widgets.
     let structs = baked_types.difference(&live_types).filter_map(|&ty| module.types[ty].name.as_deref());
@@ -81,26 +81,26 @@ fn add_types(module: &Module, ty: Handle<Type>, types: &mut HashSet<Handle<Type>
 fn redirect_mentions(
     effect: &Effect,
     uniforms: &[(Handle<GlobalVariable>, &GlobalVariable, Option<Split>)],
-    code: &Code,
     edits: &mut Edits,
 ) {
-    let is_addressed = |handle| mentions(&effect.module, handle).any(|mention| code.takes_address(&mention));
-    let needs_copies = uniforms.iter().any(|(handle, _, split)| split.is_some() && is_addressed(*handle));
+    let tree = Tree::parse(edits.text);
+    let mentions = mentions(&tree);
+    let mentions_of = |variable: &GlobalVariable| mentions.get(variable.name.as_deref()?);
+    let is_addressed = |variable| mentions_of(variable).into_iter().flatten().any(|mention| mention.is_addressed);
+    let needs_copies = uniforms.iter().any(|(_, variable, split)| split.is_some() && is_addressed(variable));
     if needs_copies {
-        code.uniform_pointers().for_each(|space| edits.replace(space, "private"));
+        uniform_pointers(&tree).for_each(|space| edits.replace(space.range(), "private"));
     }
     for (handle, variable, split) in uniforms {
         let name = variable.name.as_deref().unwrap_or_default();
-        let copy = (needs_copies && is_addressed(*handle)).then(|| edits.fresh(format!("{name}_copy")));
-        for mention in mentions(&effect.module, *handle) {
+        let copy = (needs_copies && is_addressed(variable)).then(|| edits.fresh(format!("{name}_copy")));
+        for mention in mentions_of(variable).into_iter().flatten() {
             match (&copy, split) {
-                (Some(copy), _) if code.takes_address(&mention) => edits.replace(mention, copy),
+                (Some(copy), _) if mention.is_addressed => edits.replace(mention.name.range(), copy),
                 (_, Some(split)) => {
-                    let member = code.member_after(&mention);
-                    match member.and_then(|member| Some((split.members.get(&code.text[member.clone()])?, member.end))) {
-                        Some((value, end)) => edits.replace(mention.start..end, value),
-                        None => edits.replace(mention, &split.whole),
-                    }
+                    let known = |member: Span| Some((split.members.get(tree.text_of(member))?, member.end()));
+                    let (value, end) = mention.member.and_then(known).unwrap_or((&split.whole, mention.name.end()));
+                    edits.replace(mention.name.start()..end, value);
                 }
                 _ => {}
             }
@@ -120,59 +120,58 @@ fn redirect_mentions(
     }
 }
 
-fn mentions(module: &Module, handle: Handle<GlobalVariable>) -> impl Iterator<Item = Range<usize>> {
-    let entries = module.entry_points.iter().map(|entry| &entry.function);
-    module.functions.iter().map(|(_, function)| function).chain(entries).flat_map(move |function| {
-        let uses = function.expressions.iter().filter(move |(_, found)| **found == Expression::GlobalVariable(handle));
-        uses.filter_map(|(found, _)| function.expressions.get_span(found).to_range())
+/// A place where the code names a variable of the top level.
+struct Mention {
+    name: Span,
+    /// The `x` of `params.x`.
+    member: Option<Span>,
+    /// Whether the code takes its address, or that of a part of it.
+    is_addressed: bool,
+}
+
+fn mentions<'t>(tree: &'t Tree) -> HashMap<&'t str, Vec<Mention>> {
+    let mut members = HashMap::new();
+    let mut addressed = HashSet::new();
+    let names = Names::new(tree);
+    let mut found: HashMap<&str, Vec<Mention>> = HashMap::new();
+    // In this order each expression comes before its operands.
+    for expression in tree.expressions().rev() {
+        let is_addressed = addressed.contains(&expression);
+        match tree[expression].kind {
+            ExpressionKind::Unary { operator, operand } if tree.text_of(operator) == "&" => {
+                _ = addressed.insert(operand)
+            }
+            ExpressionKind::Member { base, name } => {
+                members.insert(base, name);
+                addressed.extend(is_addressed.then_some(base));
+            }
+            ExpressionKind::Index { base, .. } | ExpressionKind::Parenthesized(base) => {
+                addressed.extend(is_addressed.then_some(base));
+            }
+            ExpressionKind::Name { name, .. } if names.is_global(name) => {
+                let mention = Mention { name, member: members.get(&expression).copied(), is_addressed };
+                found.entry(tree.text_of(name)).or_default().push(mention);
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The word `uniform` of each `ptr<uniform, …>`.
+fn uniform_pointers<'t>(tree: &'t Tree) -> impl Iterator<Item = Span> + 't {
+    tree.expressions().filter_map(|expression| {
+        let ExpressionKind::Name { name, template } = &tree[expression].kind else { return None };
+        let space = tree[*template.first()?].span;
+        (tree.text_of(*name) == "ptr" && matches!(tree.text_of(space), "uniform" | "immediate")).then_some(space)
     })
 }
 
-/// A text's tokens, other than its comments.
-struct Code<'a> {
-    text: &'a str,
-    tokens: Vec<Token>,
-}
-
-impl<'a> Code<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text, tokens: Tokens::new(text).filter(|token| token.kind != Kind::Comment).collect() }
-    }
-
-    /// The tokens before `offset`, and those from there on.
-    fn around(&self, offset: usize) -> (&[Token], &[Token]) {
-        self.tokens.split_at(self.tokens.partition_point(|token| token.range.start < offset))
-    }
-
-    /// Replaces a declaration with what `new` makes of it, and keeps its comments. Returns its range with those.
-    fn redeclare(&self, name: &str, new: impl FnOnce(&str) -> String, edits: &mut Edits) -> Option<Range<usize>> {
-        let declaration = edits.declarations.get(name)?;
-        let with_comments = declaration.range.clone();
-        let semicolon = self.around(declaration.head).1.iter().find(|token| token.kind == Kind::Symbol(';'))?;
-        let range = declaration.head..semicolon.range.end;
-        edits.replace(range.clone(), new(&self.text[range]));
-        Some(with_comments)
-    }
-
-    /// Whether `&` stands before it, with no operand before that.
-    fn takes_address(&self, mention: &Range<usize>) -> bool {
-        let before = self.around(mention.start).0.iter().rev();
-        let mut before = before.map(|token| token.kind).skip_while(|&kind| kind == Kind::Symbol('('));
-        before.next() == Some(Kind::Symbol('&'))
-            && !matches!(before.next(), Some(Kind::Word | Kind::Symbol(')' | ']' | '&')))
-    }
-
-    fn member_after(&self, mention: &Range<usize>) -> Option<Range<usize>> {
-        match self.around(mention.end).1 {
-            [dot, member, ..] if dot.kind == Kind::Symbol('.') => Some(member.range.clone()),
-            _ => None,
-        }
-    }
-
-    /// The word `uniform` of each `ptr<uniform, …>`.
-    fn uniform_pointers(&self) -> impl Iterator<Item = Range<usize>> {
-        let spelled = |tokens: &[Token; 3]| tokens.each_ref().map(|token| &self.text[token.range.clone()]);
-        let pointers = self.tokens.array_windows().filter(move |tokens| spelled(tokens) == ["ptr", "<", "uniform"]);
-        pointers.map(|[.., space]| space.range.clone())
-    }
+/// Replaces a declaration with what `new` makes of it, and keeps its comments. Returns its range with those.
+fn redeclare(name: &str, new: impl FnOnce(&str) -> String, edits: &mut Edits) -> Option<Range<usize>> {
+    let declaration = edits.declarations.get(name)?;
+    let with_comments = declaration.range.clone();
+    let range = declaration.head..declaration.end;
+    edits.replace(range.clone(), new(&edits.text[range]));
+    Some(with_comments)
 }

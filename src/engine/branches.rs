@@ -15,16 +15,13 @@ struct Link {
     accept: Block,
 }
 
-/// Returns whether it changed anything, in which case the module must be validated again.
-pub fn shorten_chains(module: &mut Module) -> bool {
-    let mut has_changed = false;
+pub fn shorten_chains(module: &mut Module) {
     let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
     for function in module.functions.iter_mut().map(|(_, function)| function).chain(entries) {
         let mut body = std::mem::take(&mut function.body);
         let mut cutter = Cutter { function, types: &mut module.types, has_cut: false };
         cutter.visit(&mut body);
         if cutter.has_cut {
-            has_changed = true;
             // A compiler cannot tell that one of the cut branches returns, where all of them do.
             if let Some(result) =
                 function.result.as_ref().filter(|_| !body.last().is_some_and(Statement::is_terminator))
@@ -35,7 +32,6 @@ pub fn shorten_chains(module: &mut Module) -> bool {
         }
         function.body = body;
     }
-    has_changed
 }
 
 struct Cutter<'a> {

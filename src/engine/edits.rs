@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::source::dialect::{Declaration, declarations, mentions};
+use crate::source::splice::{Change, Spliced};
 
 /// The names that are taken in one scope.
 #[derive(Default)]
@@ -27,7 +28,7 @@ pub struct Edits<'a> {
     pub text: &'a str,
     pub declarations: HashMap<&'a str, Declaration<'a>>,
     pub names: Names,
-    changes: Vec<(Range<usize>, String)>,
+    changes: Vec<Change>,
 }
 
 impl<'a> Edits<'a> {
@@ -51,18 +52,10 @@ impl<'a> Edits<'a> {
 
     /// Where changes overlap, the one that starts first wins, and then the longer. Insertions there come before it.
     pub fn replace(&mut self, range: Range<usize>, new: impl Into<String>) {
-        self.changes.push((range, new.into()));
+        self.changes.push(Change::new(range, new));
     }
 
-    pub fn apply(mut self) -> String {
-        self.changes.sort_by_key(|(range, _)| (range.start, !range.is_empty(), std::cmp::Reverse(range.end)));
-        let (mut text, mut copied) = (String::new(), 0);
-        for (range, new) in self.changes {
-            if range.start >= copied {
-                text.extend([&self.text[copied..range.start], &new]);
-                copied = range.end;
-            }
-        }
-        text + &self.text[copied..]
+    pub fn apply(self) -> String {
+        Spliced::new(self.text, self.changes).text
     }
 }

@@ -9,6 +9,8 @@ use naga::{AddressSpace, Module, ResourceBinding, ShaderStage, TypeInner};
 
 use crate::effect::{self, Effect};
 use crate::params::Values;
+use crate::polyfill;
+use crate::source::syntax::Tree;
 use crate::source::token::{Kind, Tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,10 +41,12 @@ impl Language {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo)> {
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| anyhow!(effect::plain(error.message())))?;
-    let info = validate(&module)?;
-    Ok((module, info))
+/// Returns the module as naga's back ends take it.
+pub(super) fn parse(text: &str) -> Result<Module> {
+    let mut module = polyfill::parse(&Tree::parse(text)).map_err(|error| anyhow!(effect::plain(&error.message)))?;
+    let validity = polyfill::validate(&mut module, effect::portable_capabilities());
+    validity.map_err(|error| anyhow!(effect::innermost(&error)))?;
+    Ok(polyfill::lower(&module).into_owned())
 }
 
 pub(super) fn validate(module: &Module) -> Result<ModuleInfo> {
@@ -53,19 +57,20 @@ pub(super) fn validate(module: &Module) -> Result<ModuleInfo> {
 /// With `bakes`, the parameters are constants. Only WGSL has overrides, so elsewhere those always are.
 pub fn bundle(effect: &Effect, values: &Values, bakes: bool, language: Language) -> Result<Vec<u8>> {
     let text = super::wgsl::bundle(effect, values, bakes)?;
-    let (mut module, mut info) = parse(&text)?;
+    let mut module = parse(&text)?;
     if language == Language::Wgsl {
         return Ok(text.into());
     }
-    if super::branches::shorten_chains(&mut module) {
-        info = validate(&module)?;
+    super::branches::shorten_chains(&mut module);
+    if matches!(language, Language::Glsl(..)) {
+        polyfill::prepare_for_glsl(&mut module);
     }
+    let info = validate(&module)?;
     let overrides = if bakes { Default::default() } else { values.overrides(effect) };
     let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &overrides)?;
     let header = header(&text, &module, language);
     let code = match language {
         Language::Glsl(stage, version) => {
-            effect::misread_in_glsl(&module, |_| true).map_or(Ok(()), |(_, reason)| Err(anyhow!(reason)))?;
             format!("#version {version}\n{header}{}", to_glsl(effect, &module, &info, stage, version)?)
         }
         Language::Hlsl => header + &super::hlsl::write(&module, &info)?,

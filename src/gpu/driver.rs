@@ -3,6 +3,8 @@
 use naga::MemoryDecorations;
 use wgpu::{DownlevelFlags, Features, ShaderStages};
 
+use crate::effect::{Content, Effect, Raster};
+
 #[derive(Clone, Copy, Debug)]
 pub struct Driver {
     /// Whether it draws on the processor. Those compile at a pipeline's first draw.
@@ -11,6 +13,8 @@ pub struct Driver {
     pub takes_turns: bool,
     /// Whether shaders reach it as GLSL.
     pub reads_glsl: bool,
+    /// Whether a multisampled depth buffer can be read, which wgpu cannot do on OpenGL.
+    pub reads_samples: bool,
     pub filters_float32: bool,
     /// Whether it has `rgba16unorm` textures that can be filtered and drawn into.
     pub has_unorm16: bool,
@@ -32,6 +36,7 @@ impl Driver {
         software: false,
         takes_turns: false,
         reads_glsl: false,
+        reads_samples: true,
         filters_float32: true,
         has_unorm16: true,
         lifts: false,
@@ -40,6 +45,15 @@ impl Driver {
         tests_early: false,
         uncached: MemoryDecorations::empty(),
     };
+
+    /// The samples of the screen's depth. An effect that reads that gets one, where more could not be read.
+    pub fn samples(self, effect: &Effect) -> u32 {
+        effect.scene.samples.filter(|_| self.reads_samples || !effect.reads(&Content::SceneDepth)).unwrap_or(1)
+    }
+
+    pub fn samples_of(self, effect: &Effect, raster: &Raster) -> u32 {
+        effect.samples_of(raster).min(self.samples(effect))
+    }
 
     pub(super) fn of(adapter: &wgpu::Adapter, features: Features) -> Self {
         let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
@@ -53,6 +67,7 @@ impl Driver {
             software,
             takes_turns: info.backend == wgpu::Backend::Gl,
             reads_glsl: info.backend == wgpu::Backend::Gl,
+            reads_samples: info.backend != wgpu::Backend::Gl,
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
             has_unorm16: has_unorm16(adapter, features),
             lifts: true,

@@ -16,7 +16,8 @@ use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 pub use choice::Choice;
 pub use driver::Driver;
 pub use texture::{
-    Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of, texture_format,
+    Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of,
+    texture_format, view_dimension,
 };
 pub use unchecked::SharedWords;
 pub use upload::{Assets, Loaded, preview_level};
@@ -30,6 +31,7 @@ const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
     .union(wgpu::Features::FLOAT32_FILTERABLE)
     .union(wgpu::Features::FLOAT32_BLENDABLE)
     .union(wgpu::Features::TEXTURE_FORMAT_16BIT_NORM)
+    .union(wgpu::Features::BGRA8UNORM_STORAGE)
     .union(wgpu::Features::TIMESTAMP_QUERY)
     .union(wgpu::Features::VERTEX_WRITABLE_STORAGE)
     .union(wgpu::Features::SHADER_EARLY_DEPTH_TEST)

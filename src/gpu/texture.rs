@@ -1,9 +1,10 @@
 //! Describing and making textures, samplers and render passes.
 
+use naga::{ImageClass, ImageDimension, ScalarKind};
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
 use super::Gpu;
-use crate::effect::Format;
+use crate::effect::{Buffer, Format, TextureType};
 
 /// What effects draw into.
 pub const SCREEN_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -12,6 +13,17 @@ pub const SHADOW_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 pub fn texture_format(format: Format) -> TextureFormat {
     wgpu_naga_bridge::map_storage_format_from_naga(format.0)
+}
+
+/// A 1D texture is bound as a 2D one.
+pub fn view_dimension(ty: TextureType) -> TextureViewDimension {
+    match (ty.dimension, ty.arrayed) {
+        (ImageDimension::D1 | ImageDimension::D2, false) => TextureViewDimension::D2,
+        (ImageDimension::D1 | ImageDimension::D2, true) => TextureViewDimension::D2Array,
+        (ImageDimension::D3, _) => TextureViewDimension::D3,
+        (ImageDimension::Cube, false) => TextureViewDimension::Cube,
+        (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +40,32 @@ pub struct TextureSpec {
 impl TextureSpec {
     pub fn new(size: [u32; 2], format: TextureFormat) -> Self {
         Self { size, format, dimension: TextureViewDimension::D2, layers: 1, mips: false, samples: 1, storage: false }
+    }
+
+    pub fn of_buffer(buffer: &Buffer, size: [u32; 2]) -> Self {
+        let dimension = match buffer.layers {
+            None => TextureViewDimension::D2,
+            Some(_) if buffer.is_volume => TextureViewDimension::D3,
+            Some(_) => TextureViewDimension::D2Array,
+        };
+        let layers = buffer.layers.unwrap_or(1);
+        Self { dimension, layers, mips: buffer.mips, ..Self::new(size, texture_format(buffer.format)) }
+    }
+
+    /// The smallest texture that can be bound to this type.
+    pub fn blank(ty: TextureType) -> Self {
+        let format = match ty.class {
+            ImageClass::Depth { .. } => SHADOW_FORMAT,
+            ImageClass::Sampled { kind: ScalarKind::Uint, .. } => TextureFormat::Rgba8Uint,
+            ImageClass::Sampled { kind: ScalarKind::Sint, .. } => TextureFormat::Rgba8Sint,
+            _ => TextureFormat::Rgba8Unorm,
+        };
+        Self {
+            dimension: view_dimension(ty),
+            layers: if ty.dimension == ImageDimension::Cube { 6 } else { 1 },
+            samples: if ty.class.is_multisampled() { 4 } else { 1 },
+            ..Self::new([1, 1], format)
+        }
     }
 
     pub fn levels(&self) -> u32 {
@@ -61,7 +99,12 @@ pub struct SamplerSpec {
 impl Gpu {
     /// A view of all of a new texture.
     pub fn texture(&self, label: &str, spec: &TextureSpec) -> TextureView {
-        let mut usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        let is_volume = spec.dimension == TextureViewDimension::D3;
+        let mut usage = TextureUsages::TEXTURE_BINDING;
+        if !is_volume {
+            usage |=
+                self.adapter.get_texture_format_features(spec.format).allowed_usages & TextureUsages::RENDER_ATTACHMENT;
+        }
         usage.set(
             TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
             spec.samples == 1 && spec.format.has_color_aspect(),
@@ -70,17 +113,18 @@ impl Gpu {
         let mut layers = spec.layers;
         if self.adapter.get_info().backend == wgpu::Backend::Gl {
             // There wgpu draws nothing into a multisampled texture that can be read, and it takes an
-            // array of one layer for a plain texture, and one of six for a cube.
+            // array of one layer for a plain texture, and one of six, or of one cube, for a cube.
             usage.set(TextureUsages::TEXTURE_BINDING, spec.samples == 1);
             layers +=
                 u32::from(spec.dimension == TextureViewDimension::D2Array && (layers == 1 || layers.is_multiple_of(6)));
+            layers *= if spec.dimension == TextureViewDimension::CubeArray { 2 } else { 1 };
         }
         let texture = self.creating().create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width: spec.size[0], height: spec.size[1], depth_or_array_layers: layers },
             mip_level_count: spec.levels(),
             sample_count: spec.samples,
-            dimension: wgpu::TextureDimension::D2,
+            dimension: spec.dimension.compatible_texture_dimension(),
             format: spec.format,
             usage,
             view_formats: &[],

@@ -75,9 +75,10 @@ impl Values {
             Threads::Over(name) => match &layer.resources[name].kind {
                 Kind::Storage(Storage { elements: Some((_, count)), .. }) => [self.count(count), 1, 1],
                 _ => {
-                    let [width, height] =
-                        layer.resources[name].buffer().map_or(screen, |buffer| self.size_of(buffer, screen));
-                    [width, height, 1]
+                    let buffer = layer.resources[name].buffer();
+                    let [width, height] = buffer.map_or(screen, |buffer| self.size_of(buffer, screen));
+                    let slices = buffer.filter(|buffer| buffer.is_volume).and_then(|volume| volume.layers);
+                    [width, height, slices.unwrap_or(1)]
                 }
             },
         };

@@ -79,7 +79,7 @@ impl Bindings {
         bound: Vec<Bound>,
     ) -> [wgpu::BindGroup; 2] {
         let (mut bytes, mut ranges) = (Vec::new(), Vec::new());
-        for uniform in job.variant.resources.iter().filter_map(|name| layer.uniforms.get(name)) {
+        for uniform in job.variant.resources.iter().filter_map(|name| layer.bound_uniform(name)) {
             let filled = |span, mut bytes: Vec<u8>| {
                 inputs.pack(layer, uniform, run, span, &mut bytes);
                 bytes
@@ -112,7 +112,7 @@ impl Bindings {
                 })
             };
             let resources = job.variant.resources.iter().filter_map(|name| {
-                if layer.uniforms.contains_key(name) { ranges.next().map(uniform) } else { others.next() }
+                if layer.bound_uniform(name).is_some() { ranges.next().map(uniform) } else { others.next() }
             });
             self.gpu.bind(label, &job.pipeline.layout, resources)
         });

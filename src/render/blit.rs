@@ -1,4 +1,4 @@
-//! Draws one texture into another: to show it, rescale it, convert its colours or read its depth.
+//! Draws one texture into another: to show it, rescale it or convert its colours.
 //! The window and PNGs both come through here, so they agree.
 
 use std::collections::HashMap;
@@ -8,7 +8,6 @@ use wgpu::{TextureFormat, TextureSampleType, TextureView};
 use super::Picture;
 use crate::compile::{Fixed, create_render};
 use crate::gpu::{Attachments, Gpu};
-use crate::params::DEPTH_RANGE;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blit {
@@ -76,7 +75,6 @@ impl Blitter {
         self.draw(pass, Blit { shown: true, encode: picture.linear, ..Blit::default() }, &picture.view, target);
     }
 
-    /// A depth texture gives distances along the view axis.
     pub fn copy(&mut self, encoder: &mut wgpu::CommandEncoder, blit: Blit, source: &TextureView, target: &TextureView) {
         self.draw(
             &mut Attachments::cleared(target, wgpu::Color::TRANSPARENT).begin(encoder, "blit"),
@@ -90,18 +88,8 @@ impl Blitter {
         let key @ (_, from, to) = (blit, shape_of(source.texture()), shape_of(target));
         let pipeline = self.pipelines.entry(key).or_insert_with(|| create(&self.gpu.device, blit, from, to));
         let index = self.groups.iter().position(|(known, _)| known == source).unwrap_or_else(|| {
-            let texture = source.texture();
-            let depth = texture.format().has_depth_aspect().then(|| {
-                texture.create_view(&wgpu::TextureViewDescriptor {
-                    aspect: wgpu::TextureAspect::DepthOnly,
-                    ..Default::default()
-                })
-            });
-            let group = self.gpu.bind(
-                "blit",
-                &pipeline.get_bind_group_layout(0),
-                [wgpu::BindingResource::TextureView(depth.as_ref().unwrap_or(source))],
-            );
+            let group =
+                self.gpu.bind("blit", &pipeline.get_bind_group_layout(0), [wgpu::BindingResource::TextureView(source)]);
             self.groups.push((source.clone(), group));
             self.groups.len() - 1
         });
@@ -112,19 +100,18 @@ impl Blitter {
 }
 
 fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, count): Shape) -> wgpu::RenderPipeline {
-    let (scalar, sample_type) = match from.sample_type(None, None).filter(|_| from.has_color_aspect()) {
+    let (scalar, sample_type) = match from.sample_type(None, None) {
         Some(kind @ TextureSampleType::Uint) => ("u32", kind),
         Some(kind @ TextureSampleType::Sint) => ("i32", kind),
         _ => ("f32", TextureSampleType::Float { filterable: false }),
     };
     let Blit { scaled, halved, premultiply, unpremultiply, encode, decode, shown } = blit;
-    let [near, far] = DEPTH_RANGE;
     let multisampled = from_samples > 1;
-    let (integers, depth, texture) =
-        (scalar != "f32", from.has_depth_aspect(), if multisampled { "texture_multisampled_2d" } else { "texture_2d" });
+    let integers = scalar != "f32";
+    let texture = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
     let text = format!(
-        "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>; const NEAR = {near:?}; const FAR = {far:?};
-        const INTEGERS = {integers}; const DEPTH = {depth}; const SCALED = {scaled}; const SHOWN = {shown};
+        "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>;
+        const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown};
         const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
         const ENCODE = {encode}; const DECODE = {decode};\n{}",
         include_str!("blit.wgsl")

@@ -75,9 +75,7 @@ fn blit(corner: Corner) -> @location(0) Texel {
         color = straight(color);
     }
     var rgb = select(color.rgb, saturate(color.rgb), SHOWN);
-    if DEPTH {
-        rgb = vec3f(NEAR * FAR / (NEAR + (1 - rgb.r) * (FAR - NEAR)));
-    } else if ENCODE {
+    if ENCODE {
         rgb = select(1.055 * pow(rgb, vec3f(1 / 2.4)) - 0.055, rgb * 12.92, rgb < vec3f(0.0031308));
     } else if DECODE {
         rgb = decode(rgb);

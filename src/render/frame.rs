@@ -141,8 +141,8 @@ impl<'a> Frame<'a> {
         let drawn = written
             .map(|name| self.resources.buffer(layer, name))
             .or_else(|| pass.writes_screen.then(|| self.resources.screen()));
-        if let Some(surface) = drawn {
-            taps.after_pass(self.resources.store, self.resources.encoder, index, &surface.parts[0], layer.linear);
+        if let Some(first) = drawn.as_ref().and_then(|surface| surface.parts.first()) {
+            taps.after_pass(self.resources.store, self.resources.encoder, index, first, layer.linear);
         }
         self.taps = Some(taps);
     }
@@ -256,7 +256,7 @@ impl<'a> Frame<'a> {
         raster: &Raster,
         job: usize,
     ) -> (Vec<wgpu::TextureView>, bool, Option<(wgpu::TextureView, bool)>) {
-        let (samples, mut is_blank) = (self.program.effect.samples_of(raster), false);
+        let (samples, mut is_blank) = (self.resources.samples_of(raster), false);
         let mut colors: Vec<_> =
             raster.targets.iter().map(|name| self.resources.buffer(layer, name).parts[0].clone()).collect();
         if colors.is_empty() {

@@ -4,6 +4,7 @@
 mod allowance;
 mod bindings;
 mod blit;
+mod distances;
 mod frame;
 mod resources;
 mod screen;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Picture;
 use super::blit::Blit;
+use super::distances;
 use super::screen::{self, Screen};
 use super::store::{Role, Store, Surface};
 use crate::compile::Program;
@@ -49,10 +50,11 @@ impl<'a> Resources<'a> {
         let stores_to_screen =
             |resource: &Resource| resource.is_storage_texture() && resource.content() == Some(&Content::Screen);
         let storage = effect.layers().iter().any(|layer| layer.resources.values().any(stores_to_screen));
+        let samples = store.gpu.driver.samples(effect);
         let screen = Screen::new(
             store,
             TextureSpec { storage, ..TextureSpec::new(inputs.size, SCREEN_FORMAT) },
-            effect.scene.samples.unwrap_or(1),
+            samples,
             inputs.moment.framing,
         );
         let mut resources = Self {
@@ -98,11 +100,15 @@ impl<'a> Resources<'a> {
     pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster) {
         let blends = self.inputs.values.word(&raster.state.blend) != "none";
         let writes_every_pixel = raster.covers && !pass.usage.discards && !raster.state.has_depth_or_stencil();
-        if blends || self.program.effect.samples_of(raster) > 1 {
+        if blends || self.samples_of(raster) > 1 {
             self.screen.prepare_to_mix(self.store, self.encoder);
         } else if writes_every_pixel {
             self.screen.premultiplied = false;
         }
+    }
+
+    pub fn samples_of(&self, raster: &Raster) -> u32 {
+        self.store.gpu.driver.samples_of(&self.program.effect, raster)
     }
 
     /// As it is now.
@@ -144,13 +150,7 @@ impl<'a> Resources<'a> {
         let (resource, values) = (&layer.resources[name], self.inputs.values);
         let Some(buffer) = resource.buffer() else { return self.screen.read(self.store, self.encoder) };
         let storage = layer.resources.values().any(|view| view.is_storage_texture() && view.id == resource.id);
-        let spec = TextureSpec {
-            mips: buffer.mips,
-            layers: buffer.layers.unwrap_or(1),
-            dimension: buffer.layers.map_or(wgpu::TextureViewDimension::D2, |_| wgpu::TextureViewDimension::D2Array),
-            storage,
-            ..TextureSpec::new(values.size_of(buffer, self.inputs.size), gpu::texture_format(buffer.format))
-        };
+        let spec = TextureSpec { storage, ..TextureSpec::of_buffer(buffer, values.size_of(buffer, self.inputs.size)) };
         self.store.kept(
             self.encoder,
             Role::Buffer,
@@ -174,15 +174,14 @@ impl<'a> Resources<'a> {
     }
 
     fn scene_depth(&mut self, layer: &Effect) -> Arc<Surface> {
-        let distances =
-            self.store.surface(Role::SceneDepth, "", TextureSpec::new(self.inputs.size, wgpu::TextureFormat::R32Float));
+        let distances = self.store.surface(Role::SceneDepth, "", distances::spec(self.inputs.size));
         if std::mem::replace(&mut self.depth_reader, std::ptr::from_ref(layer).addr()) != self.depth_reader {
-            let (depth, blank) = self.depth("", self.inputs.size, self.program.effect.scene.samples.unwrap_or(1));
+            let (depth, blank) = self.depth("", self.inputs.size, self.store.gpu.driver.samples(&self.program.effect));
             if blank {
                 Attachments { depth_stencil: Some((&depth.view, true)), ..Default::default() }
                     .begin(self.encoder, "clear");
             }
-            self.store.blitter.copy(self.encoder, Blit::default(), &depth.view, &distances.view);
+            self.store.distances.record(&self.store.gpu, self.encoder, &depth.view, &distances.view);
         }
         distances
     }
@@ -264,22 +263,23 @@ impl<'a> Resources<'a> {
     ) -> Arc<Surface> {
         let id = &layer.resources[name].id;
         match content {
-            Content::SceneDepth if for_shadows => self.store.surface(
-                Role::SceneDepth,
-                "",
-                TextureSpec::new(self.inputs.size, wgpu::TextureFormat::R32Float),
-            ),
+            Content::SceneDepth if for_shadows => {
+                self.store.surface(Role::SceneDepth, "", distances::spec(self.inputs.size))
+            }
             Content::SceneDepth => self.scene_depth(layer),
             Content::PreviousFrame => self.previous_frame(layer),
             Content::ShadowMaps if for_shadows => self.depth_array("blank", 2, 1),
             Content::ShadowMaps => self.shadow_maps(),
+            Content::Blank if let Some(ty) = layer.resources[name].texture_type() => {
+                self.store.surface(Role::Blank, id, TextureSpec::blank(ty))
+            }
             Content::Keyboard => {
                 let keys =
                     self.store.surface(Role::Keyboard, "", TextureSpec::new([256, 3], wgpu::TextureFormat::R8Unorm));
                 self.store.gpu.write_rows(&keys.view, 0, [0, 0], self.inputs.keyboard.0.as_flattened());
                 keys
             }
-            Content::Buffer(_) | Content::Screen | Content::Slot => {
+            Content::Buffer(_) | Content::Screen | Content::Slot | Content::Blank => {
                 let (original, is_screen) = (self.buffer(layer, name), *content == Content::Screen);
                 let is_written = if is_screen {
                     pass.writes_screen

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wgpu::TextureView;
 
 use super::blit::{Blit, Blitter};
+use super::distances::Distances;
 use crate::effect::Effect;
 use crate::gpu::{self, Attachments, Gpu, SamplerSpec, TextureSpec};
 
@@ -26,6 +27,7 @@ pub enum Role {
     SceneDepth,
     ShadowMaps,
     Keyboard,
+    Blank,
     Video,
     Thumbnail,
     Inspected,
@@ -36,7 +38,7 @@ pub struct Surface {
     /// Differs between any two.
     pub serial: u64,
     pub view: TextureView,
-    /// Each mip level or, if it has several, each layer.
+    /// Each mip level or, if it has several, each layer. A volume has none.
     pub parts: Vec<TextureView>,
 }
 
@@ -67,6 +69,7 @@ pub struct StorageBuffer {
 pub struct Store {
     pub gpu: Gpu,
     pub blitter: Blitter,
+    pub distances: Distances,
     /// With whether each was asked for since the last sweep.
     surfaces: HashMap<(Role, String), (Arc<Surface>, bool)>,
     buffers: HashMap<String, StorageBuffer>,
@@ -77,6 +80,7 @@ impl Store {
     pub fn new(gpu: Gpu) -> Self {
         Self {
             blitter: Blitter::new(gpu.clone()),
+            distances: Distances::default(),
             gpu,
             surfaces: HashMap::new(),
             buffers: HashMap::new(),
@@ -119,7 +123,8 @@ impl Store {
             return surface.clone();
         }
         let view = self.gpu.texture(&format!("{role:?} {name}"), &spec);
-        let parts = (0..spec.layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
+        let layers = if spec.dimension == wgpu::TextureViewDimension::D3 { 0 } else { spec.layers };
+        let parts = (0..layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
         let surface = Arc::new(Surface {
             spec,
             serial: self.gpu.resources_created(),
@@ -155,10 +160,11 @@ impl Store {
                 self.blitter.forget();
             }
             old => {
+                // A new texture holds zeros, and not every format can be cleared to anything else.
                 surface
                     .parts
                     .iter()
-                    .take(spec.layers as usize)
+                    .take(if start == wgpu::Color::TRANSPARENT { 0 } else { spec.layers as usize })
                     .for_each(|layer| drop(Attachments::cleared(layer, start).begin(encoder, name)));
                 if let Some(old) = old.filter(|old| old.spec.format == spec.format) {
                     let [from, to] = [&old, &surface].map(|surface| surface.view.texture().as_image_copy());
@@ -174,7 +180,7 @@ impl Store {
 
     /// With `in_srgb`, the texels are decoded to light to be averaged.
     pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface, in_srgb: bool) {
-        surface.parts[..surface.spec.levels() as usize]
+        surface.parts[..surface.parts.len().min(surface.spec.levels() as usize)]
             .array_windows()
             .for_each(|[larger, smaller]| self.blitter.copy(encoder, Blit::halving(in_srgb), larger, smaller));
     }

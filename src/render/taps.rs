@@ -259,11 +259,11 @@ impl Taps {
         picture: &Picture,
     ) {
         for (layer, resource) in program.effect.buffers() {
-            let Some(surface) = store.find(Role::Buffer, &resource.id) else { continue };
+            let Some(first) = store.find(Role::Buffer, &resource.id).and_then(|it| it.parts.first()) else { continue };
             let subject = Subject::Buffer(resource.id.clone());
-            self.take_thumbnail(encoder, &subject, &surface.parts[0], layer.linear);
+            self.take_thumbnail(encoder, &subject, first, layer.linear);
             if self.request.subject == subject {
-                self.subject = Some((surface.parts[0].clone(), layer.linear));
+                self.subject = Some((first.clone(), layer.linear));
             }
         }
         self.table = self.request.table.as_ref().and_then(|(id, first)| Some((store.find_buffer(id)?.clone(), *first)));

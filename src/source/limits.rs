@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::token::{Kind, Token, Tokens};
+use super::syntax::{LexemeKind as Kind, Lexer};
 
 const LONGEST_CHAIN: usize = 20_000;
 /// naga passes over all of a function's expressions for each one that it adds, so time grows with their square.
@@ -31,31 +31,23 @@ struct Lexeme<'a> {
     text: &'a str,
     range: Range<usize>,
     kind: Kind,
-    is_number: bool,
     /// Which function it is in, counting from 1; 0 for none.
     scope: usize,
 }
 
-/// Without comments, and with each number as its first digits alone.
+/// These are read one at a time, so that a text past a limit is refused before it is held as a tree.
 fn lexemes(source: &str) -> impl Iterator<Item = Lexeme<'_>> {
-    let (mut functions, mut in_function, mut braces, mut number_end) = (0, false, 0_usize, None);
-    Tokens::new(source).filter(|token| token.kind != Kind::Comment).filter_map(move |Token { kind, range, .. }| {
+    let (mut functions, mut in_function, mut braces) = (0, false, 0_usize);
+    Lexer::new(source).map(move |lexeme| {
+        let range = lexeme.span.range();
         let text = &source[range.clone()];
-        let is_number =
-            source[range.start..].strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit());
-        let is_exponent = matches!(text, "+" | "-") && source[..range.start].ends_with(['e', 'E']);
-        if number_end == Some(range.start) && (is_number || text == "." || is_exponent) {
-            number_end = Some(range.end);
-            return None;
-        }
-        number_end = is_number.then_some(range.end);
         match text {
             "fn" if braces == 0 => (functions, in_function) = (functions + 1, true),
             "{" => braces += 1,
             "}" => (braces, in_function) = (braces.saturating_sub(1), in_function && braces > 1),
             _ => {}
         }
-        Some(Lexeme { text, range, kind, is_number, scope: if in_function { functions } else { 0 } })
+        Lexeme { text, range, kind: lexeme.kind, scope: if in_function { functions } else { 0 } }
     })
 }
 
@@ -73,14 +65,14 @@ struct Length {
 impl Length {
     fn take(&mut self, lexeme: &Lexeme) -> Result<(), String> {
         let is_term = match (lexeme.kind, lexeme.text) {
-            _ if lexeme.is_number => false,
-            (Kind::Symbol(';' | '{'), _) => {
+            (Kind::Number, _) => false,
+            (_, ";" | "{") => {
                 self.operators = 0;
                 false
             }
-            (Kind::Symbol('(' | ')' | ',' | ']' | ':' | '}'), _) => false,
+            (_, "(" | ")" | "," | "]" | ":" | "}") => false,
             // A long table of numbers is no chain, so their signs do not count.
-            (Kind::Symbol(_), _) => {
+            (Kind::Symbol, _) => {
                 self.operators += usize::from(self.after_operand);
                 true
             }
@@ -93,9 +85,9 @@ impl Length {
                 true
             }
         };
-        self.after_operand = !matches!(lexeme.kind, Kind::Symbol('(' | ','));
+        self.after_operand = !matches!(lexeme.text, "(" | ",");
         let expressions = &mut self.expressions[usize::from(lexeme.scope > 0)];
-        *expressions += u64::from(is_term || lexeme.is_number);
+        *expressions += u64::from(is_term || lexeme.kind == Kind::Number);
         self.passed_over += if is_term { *expressions } else { 0 };
         if self.passed_over > LONGEST_FUNCTION.pow(2) / 2 {
             let place = if lexeme.scope > 0 { "in one function" } else { "outside functions" };
@@ -128,7 +120,7 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn take(&mut self, lexeme: &Lexeme<'a>) {
         let previous = std::mem::replace(&mut self.previous, lexeme.text);
-        let is_after_value = std::mem::replace(&mut self.is_after_value, lexeme.is_number || lexeme.kind == Kind::Word);
+        let is_after_value = std::mem::replace(&mut self.is_after_value, lexeme.kind != Kind::Symbol);
         let Some((_, parts)) = &mut self.open else {
             let is_declared = matches!(previous, "const" | "let" | "alias" | "struct");
             self.open = is_declared.then(|| ((lexeme.scope, lexeme.text), Vec::new()));
@@ -153,7 +145,7 @@ impl<'a> Parts<'a> {
         let mut count = 0_u64;
         for (callee, part) in parts {
             // What an operator or a function makes of its operands is no larger than they are.
-            let is_built = matches!(callee, "" | "array" | ">") || self.count((0, callee)) > 1;
+            let is_built = matches!(callee, "" | "array" | ">" | ">>") || self.count((0, callee)) > 1;
             count = count.saturating_add(if is_built { self.count((name.0, part)) } else { 0 });
         }
         self.counts.insert(name, count.max(1));
@@ -164,7 +156,7 @@ impl<'a> Parts<'a> {
         let names: Vec<Name> = self.made_of.keys().copied().collect();
         names.into_iter().map(|name| self.count(name)).max().filter(|&largest| largest > FEW_PARTS)?;
         let mut total = 0_u64;
-        let culprit = lexemes(text).filter(|lexeme| lexeme.kind == Kind::Word && !lexeme.is_number).find(|lexeme| {
+        let culprit = lexemes(text).filter(|lexeme| lexeme.kind == Kind::Word).find(|lexeme| {
             total = total.saturating_add(self.count((lexeme.scope, lexeme.text)));
             total > MOST_PARTS
         })?;

@@ -11,8 +11,10 @@ pub mod json;
 mod limits;
 pub mod number;
 mod scribe;
+pub mod splice;
 mod stack;
 pub mod staged;
+pub mod syntax;
 pub mod token;
 
 use std::ops::Range;

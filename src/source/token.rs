@@ -31,7 +31,12 @@ impl<'a> Tokens<'a> {
 }
 
 pub fn is_word(c: char) -> bool {
-    c == '_' || c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_whitespace())
+    c == '_' || c.is_ascii_alphanumeric() || !(c.is_ascii() || is_blank(c))
+}
+
+/// WGSL counts the marks for left-to-right and right-to-left text as blank.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
 }
 
 /// The word that `text` starts with; empty if it starts with something else.
@@ -48,7 +53,7 @@ impl Iterator for Tokens<'_> {
     type Item = Token;
 
     fn next(&mut self) -> Option<Token> {
-        let rest = self.text[self.at..].trim_start();
+        let rest = self.text[self.at..].trim_start_matches(is_blank);
         let start = self.text.len() - rest.len();
         let gap = &self.text[self.at..start];
         let breaks_before = gap.matches('\n').count().max(gap.matches('\r').count());

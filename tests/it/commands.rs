@@ -229,26 +229,6 @@ fn opengl_draws_the_full_screen_examples_as_vulkan_does() {
 }
 
 #[test]
-fn a_uniform_that_glsl_would_misread_is_refused() {
-    let folder = Folder::new();
-    for (members, culprit) in [
-        ("a: vec3f, b: f32, c: mat3x3f, d: array<vec4f, 2>, e: vec2f, last: f32,", None),
-        ("@size(32) a: f32, last: f32,", Some("last")),
-        ("a: f32, @align(16) last: f32,", Some("last")),
-        ("turn: mat2x2f, last: f32,", Some("turn")),
-    ] {
-        folder.write("a.wgsl", shader(members, "params.last, 0, 0"));
-        for call in ["render a.wgsl -o a.png --size 2x2 --backend gl", "bundle a.wgsl -o a.frag"] {
-            let (status, _, said) = run(&folder, call);
-            match culprit {
-                Some(name) => assert!(status == 1 && said.contains(&format!("GLSL lays `{name}` out")), "{said}"),
-                None => assert_eq!((status, read_png(&folder.path("a.png")).pixel(0, 0)), (0, [255, 0, 0]), "{said}"),
-            }
-        }
-    }
-}
-
-#[test]
 fn an_endless_loop_fails_a_render_and_writes_nothing() {
     let folder = Folder::new();
     folder.write(

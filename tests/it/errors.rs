@@ -68,7 +68,6 @@ fn everyday_mistakes_are_told_what_to_write_instead() {
         ("a: f32", "let b = x // why\nlet c = x;", "a `;` may be missing after this"),
         ("a: f32\nb: f32", "", "a `,` may be missing after this"),
         ("a: f32,\non: bool", "", "cannot hold `bool`\n  ┌─ a.wgsl:3:1"),
-        ("a: vec4f,\nb: array<f32, 4>", "", "needs a multiple of 16\n  ┌─ a.wgsl:3:1"),
     ] {
         let shown = human(&format!("{}fn f(x: f32) {{ {code} }}", shader(members, "uv, 0")));
         assert!(shown.contains(advice) && !shown.contains("modf"), "{shown}");

@@ -1,9 +1,8 @@
 //! What reaches the shader, read back through pixels.
 
-use shaderlive::internals::compile::Plan;
 use shaderlive::internals::params::Mouse;
 
-use crate::support::{Shot, at, color_of, draw, effect, gpu, plain, shader};
+use crate::support::{Shot, at, color_of, draw, effect, plain, shader};
 
 const WHITE: [u8; 3] = [255; 3];
 
@@ -137,28 +136,29 @@ fn pixels_that_skip_a_heavy_loop_and_those_that_run_it_are_both_right() {
 }
 
 #[test]
-fn a_long_run_of_branches_is_drawn_right_or_refused() {
-    for (around, branch, between, longest) in [
-        ("%", "if i == $ { found = $ * one; }", " else ", 79),
-        ("%", "if i == $ { return $ * one; }", " ", 79),
-        ("switch i { % default {} }", "case $ { return $ * one; }", " ", 79),
-        ("switch i { % default {} }", "case $ { found = $ * one; }", " ", 200),
-        ("loop { % break; }", "if i == $ { found = $ * one; break; }", " ", 79),
-        ("for (var j = 0.0; j < one; j += 1) { % }", "if i == $ { found = $ * one; continue; }", " ", 79),
+fn a_long_run_of_branches_is_drawn_right() {
+    for (around, branch, between) in [
+        ("%", "if i == $ { found = $ * one; }", " else "),
+        ("%", "if i <= $ { return twice($ * one) / 2; }", " "),
+        ("switch i { % default {} }", "case $ { return $ * one; }", " "),
+        (
+            "switch i { % default { return 0; } }",
+            "case $, 1000 + $ { if one > 0 { found = $; break; } found = 0; }",
+            " ",
+        ),
+        ("loop { % break; }", "if i <= $ { found = $ * one; break; }", " "),
+        ("for (var j = 0.0; j < 2 * one; j += 1) { % }", "if i <= $ { found += $ * j; continue; }", " "),
+        ("var j = 0; loop { % continuing { j++; break if j > 1; } }", "if i <= $ * j { return $ * one; }", " "),
     ] {
-        let with = |count: u8| {
-            let run: Vec<_> = (0..count).map(|at| branch.replace('$', &at.to_string())).collect();
-            effect(&format!(
-                "fn find(i: i32, one: f32) -> f32 {{ var found = 0.0; {} return found; }}
-                @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{
-                    return vec4f(find(i32(p.x), 2 * p.y) / 255); }}",
-                around.replace('%', &run.join(between))
-            ))
-        };
-        let plan = |count| Plan::new(with(count), Default::default(), gpu().driver).map(drop);
-        let count = [77, 78, 79, 80, 200].into_iter().rfind(|&count| plan(count).is_ok()).unwrap();
-        let reds: Vec<u8> = draw(&with(count), at([count.into(), 1], 0.0)).pixels.iter().map(|it| it[0]).collect();
-        assert_eq!(reds, (0..count).collect::<Vec<u8>>(), "{branch}");
-        assert!(count >= longest - 2, "{branch}: {count}");
+        let run: Vec<_> = (0..120).map(|at| branch.replace('$', &at.to_string())).collect();
+        let effect = effect(&format!(
+            "fn twice(x: f32) -> f32 {{ return 2 * x; }}
+            fn find(i: i32, one: f32) -> f32 {{ var found = 0.0; {} return found; }}
+            @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{
+                return vec4f(find(i32(p.x), 2 * p.y) / 255); }}",
+            around.replace('%', &run.join(between))
+        ));
+        let reds: Vec<u8> = draw(&effect, at([120, 1], 0.0)).pixels.iter().map(|it| it[0]).collect();
+        assert_eq!(reds, (0..120).collect::<Vec<u8>>(), "{branch}");
     }
 }

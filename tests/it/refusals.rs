@@ -19,9 +19,9 @@ fn targets_views_and_samplers_that_cannot_work_are_errors_without_a_device() {
             "`main` uses both `words` and `view`, which are views of one resource",
         ),
         (
-            vec![" screen: texture_storage_2d<rgba16float, read>;"],
-            plain("textureLoad(screen, vec2(0)).rgb"),
-            "`main` writes the screen and uses it in another way too",
+            vec![" one: texture_storage_2d<rgba16float, write>;", " other: texture_storage_2d<rgba16float, read>;"],
+            "@compute @workgroup_size(1) fn main() { textureStore(one, vec2(0), textureLoad(other, vec2(0))); }".into(),
+            "`main` writes `one` and uses it in another way too",
         ),
         (
             vec![whole],
@@ -29,9 +29,9 @@ fn targets_views_and_samplers_that_cannot_work_are_errors_without_a_device() {
             "`mark` cannot blend into whole numbers",
         ),
         (
-            vec![whole, " linear: sampler;"],
+            vec![whole, " linear: sampler; // @filter(linear)"],
             plain("vec3f(textureGather(0, whole, linear, uv).rgb)"),
-            "`linear` filters, but `whole` holds whole numbers",
+            "`@filter` must be `nearest` for a sampler that reads whole numbers or depths",
         ),
         (
             vec![],

@@ -110,14 +110,11 @@ fn a_mistake_leaves_the_last_good_picture_and_the_tweaks() {
     live.shows([255; 3]);
     live.session.edit(Edit::Set("level".into(), vec![0.2])).unwrap();
 
-    let uniforms: String =
-        (0..200).map(|index| format!("@group(0) @binding({index}) var<uniform> u{index}: f32;\n")).collect();
-    let past_the_device =
-        uniforms + &plain(&format!("uv, {}0", (0..200).map(|index| format!("u{index} + ")).collect::<String>()));
+    let past_the_device = "@compute @workgroup_size(9000) fn wide() {}\n".to_owned() + &good;
     for (bad, cause) in [
         (good.replace("return", "retrun"), ":6:"),
         (good.replace("f32,", "f32, // @range("), "bracket"),
-        (past_the_device, "201:14: error: the graphics device"),
+        (past_the_device, "1:35: error: the graphics device"),
     ] {
         folder.write("a.wgsl", bad);
         live.until(cause, |live| live.problems().iter().any(|problem| problem.contains(cause)));

@@ -6,7 +6,7 @@ use naga::{Module, Statement};
 
 use super::log::PART_BITS;
 use super::sites::Marked;
-use crate::compile::ir;
+use crate::ir;
 
 /// The stores to the log that a driver can compile in a few seconds: a GPU's, and a software one.
 const MOST_STORES: [usize; 2] = [4000, 250];

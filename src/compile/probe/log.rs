@@ -8,8 +8,8 @@ use naga::{AddressSpace, Expression, Handle, Module, Scalar, ScalarKind, Stateme
 use super::PROBE_BINDING;
 use super::record::{at_sites, vector_of, widened};
 use super::sites::{Marked, Role};
-use crate::compile::ir::{self, Global, Value, Writer};
 use crate::effect;
+use crate::ir::{self, Global, Value, Writer};
 
 /// The fragments at one pixel that are logged.
 pub const FRAGMENTS: u32 = 8;

@@ -4,21 +4,19 @@
 use std::ops::Range;
 
 use super::sites::Role;
-use crate::source::token::{Kind, Tokens};
+use crate::source::splice::{Change, Spliced};
+use crate::source::syntax::{ExpressionKind, Span, Statement, StatementKind, Tree, VariableKind};
 
 pub struct Mark {
-    /// In the marked text.
-    pub range: Range<usize>,
+    /// Where it is inserted in the original text.
+    at: usize,
     /// In the original text: the name, or the keyword of a loop.
     pub subject: Range<usize>,
     pub role: Role,
-    /// The bytes that it and the marks before it add.
-    added: usize,
 }
 
-#[derive(Default)]
 pub struct Marks {
-    pub text: String,
+    pub spliced: Spliced,
     list: Vec<Mark>,
     /// In the original text: from each loop's keyword to its brace.
     headers: Vec<Range<usize>>,
@@ -27,68 +25,40 @@ pub struct Marks {
 impl Marks {
     /// `is_value` tells, by function and name, what can be copied into a variable: no pointer or texture can.
     pub fn add_to(text: &str, is_value: impl Fn(&str, &str) -> bool) -> Self {
-        let tokens: Vec<_> = Tokens::new(text).filter(|token| token.kind != Kind::Comment).collect();
-        let word = |index: usize| tokens.get(index).map_or("", |token| &text[token.range.clone()]);
-        let (mut marks, mut copied) = (Self::default(), 0);
-        let (mut function, mut depth, mut header) = ("", 0_usize, None);
-        // What is to be marked at the end of the statement, or after the next brace.
-        let mut waiting: Vec<(usize, Role)> = Vec::new();
-        for (index, token) in tokens.iter().enumerate() {
-            let mut is_due = false;
-            match word(index) {
-                "fn" => function = word(index + 1),
-                ":" if depth == 0 && !function.is_empty() && is_value(function, word(index - 1)) => {
-                    waiting.push((index - 1, Role::Argument))
-                }
-                "for" | "while" | "loop" if depth > 0 => {
-                    header = Some(token.range.start);
-                    waiting.push((index, Role::Round));
-                }
-                "let" | "var" if depth > 0 => {
-                    // Past `<function>`, if it is there.
-                    let name = index + if word(index + 1) == "<" { 4 } else { 1 };
-                    let start = (name..tokens.len()).find(|&at| matches!(word(at), "=" | ";")).unwrap_or(name);
-                    let first = (start + 1..).find(|&at| word(at) != "(").unwrap_or(start);
-                    let is_pointer = word(start) == "="
-                        && (word(first) == "&" || !is_value(function, word(first)) && word(first + 1) == ";");
-                    waiting.extend((!is_pointer && is_value(function, word(name))).then_some((name, Role::Value)));
-                }
-                ";" => is_due = header.is_none(),
-                "{" => {
-                    marks.headers.extend(header.take().map(|start| start..token.range.start));
-                    (depth, is_due) = (depth + 1, true);
-                }
-                "}" => {
-                    depth = depth.saturating_sub(1);
-                    function = if depth == 0 { "" } else { function };
-                }
-                _ => {}
+        let tree = Tree::parse(text);
+        let mut list = Vec::new();
+        let mut headers: Vec<Range<usize>> = Vec::new();
+        for (declaration, function) in tree.functions() {
+            let is_value = |name: Span| is_value(tree.text_of(declaration.name), tree.text_of(name));
+            let Some(brace) = function.body.brace else { continue };
+            for parameter in function.parameters.iter().filter(|parameter| is_value(parameter.name)) {
+                list.push(Mark { at: brace.end(), subject: parameter.name.range(), role: Role::Argument });
             }
-            for (subject, role) in waiting.extract_if(.., |_| is_due) {
-                marks.text.push_str(&text[std::mem::replace(&mut copied, token.range.end)..token.range.end]);
-                let (start, value) = (marks.text.len(), if role == Role::Round { "0" } else { word(subject) });
-                marks.text.push_str(&format!("{{var probed_={value};}}"));
-                let (range, subject) = (start..marks.text.len(), tokens[subject].range.clone());
-                marks.list.push(Mark { added: range.end - copied, range, subject, role });
-            }
+            function.body.visit(&mut |statement| {
+                if let Some((keyword, brace)) = loop_parts(statement) {
+                    headers.push(keyword.start..brace.start());
+                    list.push(Mark { at: brace.end(), subject: keyword, role: Role::Round });
+                    if let StatementKind::For(header) = &statement.kind
+                        && let Some(name) = header.initializer.as_ref().and_then(|it| declared(&tree, it, is_value))
+                    {
+                        list.push(Mark { at: brace.end(), subject: name.range(), role: Role::Value });
+                    }
+                } else if let Some(name) = declared(&tree, statement, is_value) {
+                    list.push(Mark { at: statement.span.end(), subject: name.range(), role: Role::Value });
+                }
+            });
         }
-        marks.text.push_str(&text[copied..]);
-        marks
-    }
-
-    fn before(&self, offset: usize) -> Option<&Mark> {
-        self.list[..self.list.partition_point(|mark| mark.range.start < offset)].last()
+        list.sort_by_key(|mark| mark.at);
+        let change = |mark: &Mark| {
+            let value = if mark.role == Role::Round { "0" } else { &text[mark.subject.clone()] };
+            Change::new(mark.at..mark.at, format!("{{var probed_={value};}}"))
+        };
+        Self { spliced: Spliced::new(text, list.iter().map(change).collect()), list, headers }
     }
 
     /// The mark that holds this offset of the marked text.
     pub fn at(&self, offset: usize) -> Option<&Mark> {
-        self.before(offset).filter(|mark| offset < mark.range.end)
-    }
-
-    /// From the marked text to the original.
-    pub fn original(&self, range: Range<usize>) -> Range<usize> {
-        let back = |offset: usize| self.before(offset).map_or(offset, |mark| offset.max(mark.range.end) - mark.added);
-        back(range.start)..back(range.end)
+        self.list.get(self.spliced.change_at(offset)?)
     }
 
     pub fn is_in_header(&self, offset: usize) -> bool {
@@ -96,4 +66,27 @@ impl Marks {
             .last()
             .is_some_and(|it| it.contains(&offset))
     }
+}
+
+/// The keyword of a loop, and the `{` of its body.
+fn loop_parts(statement: &Statement) -> Option<(Range<usize>, Span)> {
+    let keyword = match statement.kind {
+        StatementKind::For(_) => "for",
+        StatementKind::While => "while",
+        StatementKind::Loop => "loop",
+        _ => return None,
+    };
+    let start = statement.span.start();
+    Some((start..start + keyword.len(), statement.blocks.first()?.brace?))
+}
+
+/// The name that a `let` or a `var` declares, if it can be copied.
+fn declared(tree: &Tree, statement: &Statement, is_value: impl Fn(Span) -> bool) -> Option<Span> {
+    let StatementKind::Declaration(variable) = &statement.kind else { return None };
+    let is_pointer = match variable.value.map(|value| &tree[tree.without_parentheses(value)].kind) {
+        Some(ExpressionKind::Unary { operator, .. }) => tree.text_of(*operator) == "&",
+        Some(ExpressionKind::Name { name, .. }) => !is_value(*name),
+        _ => false,
+    };
+    (variable.kind != VariableKind::Const && !is_pointer && is_value(variable.name)).then_some(variable.name)
 }

@@ -7,8 +7,8 @@ use naga::{
 
 use super::PROBE_BINDING;
 use super::sites::{Marked, Role};
-use crate::compile::ir::{self, Global, Value, Writer};
 use crate::effect::Part;
+use crate::ir::{self, Global, Value, Writer};
 
 pub const PAINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 /// In the first channel, where the value was never computed.

@@ -4,15 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 
 use naga::back::PipelineConstants;
-use naga::back::pipeline_constants::process_overrides;
-use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, FunctionInfo, ModuleInfo};
 use naga::{Expression, Function, Module, Span, Statement};
 
 use super::Variable;
 use super::marks::Marks;
-use crate::compile::ir;
 use crate::diagnostic::Place;
 use crate::effect::{self, Effect, Part, parts_of};
+use crate::ir;
+use crate::polyfill;
+use crate::source::syntax::Tree;
 use crate::source::token::leading_word;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,9 +71,12 @@ impl Marked {
             references.extend(found.map(|(local, _)| (name, local.as_str())));
         }
         let marks = Marks::add_to(&layer.source.text, |function, name| !references.contains(&(function, name)));
-        let module = naga::front::wgsl::parse_str(&marks.text).map_err(|error| error.to_string())?;
-        let mut validator = Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, capabilities);
-        let info = validator.validate(&module).map_err(|error| effect::innermost(&error))?;
+        let mut module = polyfill::parse(&Tree::parse(&marks.spliced.text)).map_err(|error| error.message)?;
+        // The marks add no variable, and the layer's bindings have been made distinct.
+        for ((_, marked), (_, plain)) in module.global_variables.iter_mut().zip(layer.module.global_variables.iter()) {
+            marked.binding = plain.binding;
+        }
+        let info = polyfill::validate(&mut module, capabilities).map_err(|error| effect::innermost(&error))?;
 
         let (mut sites, mut by_statement) = (Vec::new(), HashMap::new());
         for (_, function, info) in functions(&module, &info) {
@@ -91,8 +95,7 @@ impl Marked {
                 }
             });
         }
-        let (module, info) =
-            process_overrides(&module, &info, None, overrides).map_err(|error| effect::innermost(&error))?;
+        let (module, info) = layer.prepare(&module, &info, overrides)?;
         Ok(Self { module: module.into_owned(), info: info.into_owned(), sites, by_statement })
     }
 
@@ -143,7 +146,7 @@ fn site_of(
         let parts = if mark.role == Role::Round { Vec::new() } else { parts(value) };
         return site(mark.subject.clone(), mark.role, &source.text[mark.subject.clone()], parts);
     }
-    let range = marks.original(marked);
+    let range = marks.spliced.original(marked);
     let text = source.text.get(range.clone())?;
     match *statement {
         Statement::Loop { .. } => site(range, Role::Leave, "", Vec::new()),

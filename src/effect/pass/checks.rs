@@ -10,6 +10,16 @@ use crate::effect::vertex;
 
 const MAX_TARGETS: usize = 8;
 
+/// A warning for a pass on the screen that returns nothing and changes nothing.
+pub fn without_effect(module: &Module, pass: &Pass, raster: &Raster) -> Option<Diagnostic> {
+    let is_idle = module.entry_points[pass.entry].function.result.is_none()
+        && pass.writes.is_empty()
+        && !raster.state.has_depth_or_stencil();
+    let warning =
+        || pass.name.clone().warning(format!("`{}` returns no colour, so it draws nothing", pass.name.text()));
+    is_idle.then(|| warning().note("write `-> @location(0) vec4f`"))
+}
+
 /// Whether the fragment stage returns what its targets take.
 pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resources) -> Result<(), Diagnostic> {
     let refuse = |complaint: &str, advice: String| {
@@ -45,7 +55,6 @@ pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resour
             Some(shape) if reads_alpha && shape.is_float() && shape.rows < 4 => {
                 return refuse("blends, so it must return an alpha too", advice);
             }
-            Some(shape) if shape.scalar == Scalar::F16 => return refuse("cannot return `f16`s to a target", advice),
             Some(shape) if shape.scalar == scalar && shape.rows >= format.channels() => {}
             _ => match raster.targets.get(location as usize) {
                 Some(target) => return refuse(&format!("must return a value for `{target}`"), advice),
@@ -126,25 +135,6 @@ pub fn conflicts(pass: &Pass, resources: &Resources) -> Result<(), Diagnostic> {
             .clone()
             .error(message)
             .note(format!("`{writable}` is writable, so it must be used alone")));
-    }
-    Ok(())
-}
-
-/// Whole numbers cannot be filtered, so `textureGather` needs a sampler that never does.
-pub fn sampling(module: &Module, info: &naga::valid::ModuleInfo, resources: &Resources) -> Result<(), Diagnostic> {
-    let pairs = (0..module.entry_points.len()).flat_map(|index| &info.get_entry_point(index).sampling_set);
-    let resource =
-        |handle: naga::Handle<naga::GlobalVariable>| resources.get(module.global_variables[handle].name.as_ref()?);
-    for (texture, sampler) in pairs.filter_map(|pair| resource(pair.image).zip(resource(pair.sampler))) {
-        let is_whole = matches!(
-            texture.ty,
-            TypeInner::Image { class: naga::ImageClass::Sampled { kind: ScalarKind::Uint | ScalarKind::Sint, .. }, .. }
-        );
-        if is_whole && matches!(&sampler.kind, Kind::Sampler { filter, .. } if !filter.is_always("nearest")) {
-            let message =
-                format!("`{}` filters, but `{}` holds whole numbers", sampler.name.text(), texture.name.text());
-            return Err(sampler.name.clone().error(message).note("add the comment `// @filter(nearest)`"));
-        }
     }
     Ok(())
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::super::token::{Kind, Tokens};
+use crate::source::syntax::{Span, Tree};
+use crate::source::token::{Kind, Tokens};
 
 pub struct Declaration<'a> {
     pub name: &'a str,
@@ -11,49 +12,51 @@ pub struct Declaration<'a> {
     pub range: Range<usize>,
     /// Where its attributes start.
     pub head: usize,
+    /// Just after its `;` or `}`.
+    pub end: usize,
     /// Just inside its first `{`.
     pub body: Option<usize>,
     pub attributes: Vec<&'a str>,
 }
 
 pub fn declarations(text: &str) -> Vec<Declaration<'_>> {
-    let (mut found, mut open): (Vec<Declaration>, Option<Declaration>) = (Vec::new(), None);
-    let (mut above, mut depth, mut angles, mut previous, mut wants_name) = (None, 0_usize, 0_usize, "", false);
-    for token in Tokens::new(text) {
-        let word = &text[token.range.clone()];
-        if token.kind == Kind::Comment || word == ";" && open.is_none() {
-            match found.last_mut().filter(|_| token.breaks_before == 0 && above.is_none()) {
-                _ if open.is_some() => {}
-                Some(last) => last.range.end = token.range.end,
-                None if token.breaks_before > 1 || above.is_none() => above = Some(token.range.start),
-                None => {}
-            }
-            continue;
-        }
-        let start = above.take().filter(|_| token.breaks_before < 2).unwrap_or(token.range.start);
-        let own = open.get_or_insert_with(|| Declaration {
-            name: "",
-            range: start..start,
-            head: token.range.start,
-            body: None,
-            attributes: Vec::new(),
+    let tree = Tree::parse(text);
+    let mut found: Vec<Declaration> = Vec::new();
+    for declaration in &tree.declarations {
+        let head = declaration.span.start();
+        let start = share_comments(text, found.last_mut(), head);
+        found.push(Declaration {
+            name: tree.text_of(declaration.name),
+            range: start..declaration.span.end(),
+            head,
+            end: declaration.span.end(),
+            body: declaration.brace().map(Span::end),
+            attributes: declaration.attributes.iter().map(|attribute| tree.text_of(attribute.name)).collect(),
         });
-        match word {
-            "{" => (depth, own.body) = (depth + 1, own.body.or(Some(token.range.end))),
-            "}" => depth = depth.saturating_sub(1),
-            _ if depth > 0 => {}
-            _ if previous == "@" => own.attributes.push(word),
-            "fn" | "struct" | "alias" | "const" | "override" | "var" => (wants_name, angles) = (true, 0),
-            "<" => angles += 1,
-            ">" => angles = angles.saturating_sub(1),
-            _ if wants_name && angles == 0 => (own.name, wants_name) = (word, false),
-            _ => {}
-        }
-        (own.range.end, previous) = (token.range.end, word);
-        found.extend(open.take_if(|_| depth == 0 && matches!(word, ";" | "}")));
     }
-    found.extend(open);
+    share_comments(text, found.last_mut(), text.len());
     found
+}
+
+/// Gives `previous` the comments on its last line. Returns where those start that stand directly above `next`.
+fn share_comments(text: &str, mut previous: Option<&mut Declaration>, next: usize) -> usize {
+    let mut tokens = Tokens::new(text);
+    tokens.at = previous.as_ref().map_or(0, |previous| previous.range.end);
+    let mut above = None;
+    for token in tokens {
+        if token.breaks_before > 1 {
+            above = None;
+        }
+        if token.breaks_before > 0 {
+            previous = None;
+        }
+        match &mut previous {
+            _ if token.range.start >= next => break,
+            Some(previous) => previous.range.end = token.range.end,
+            None => above = above.or(Some(token.range.start)),
+        }
+    }
+    above.unwrap_or(next)
 }
 
 /// The names that `text` uses, other than as members, each with its place.

@@ -1,23 +1,34 @@
 //! Writing and walking naga's IR, for the steps that add to a shader.
 
+mod editor;
+mod inputs;
+pub mod operands;
+mod retype;
+
 use naga::{
     AddressSpace, Arena, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement,
     Type, TypeInner,
 };
 
-use super::operands;
+pub use editor::{Editor, edit_functions, edit_global_expressions, overwrite, restore_order, types_of};
+pub use inputs::{Inputs, inputs_of, supply_inputs};
+pub use retype::replace_types;
 
 pub type Value = Handle<Expression>;
 pub type Global = Handle<GlobalVariable>;
 
 /// Adds `expression` to a function's `expressions`, evaluated at the end of `block`.
 pub fn emit(expressions: &mut Arena<Expression>, block: &mut Block, expression: Expression) -> Value {
+    emit_at(expressions, block, expression, Span::UNDEFINED)
+}
+
+fn emit_at(expressions: &mut Arena<Expression>, block: &mut Block, expression: Expression, span: Span) -> Value {
     let by_statement = matches!(
         expression,
         Expression::CallResult(_) | Expression::AtomicResult { .. } | Expression::WorkGroupUniformLoadResult { .. }
     );
     let needs_emit = !by_statement && !expression.needs_pre_emit();
-    let handle = expressions.append(expression, Span::UNDEFINED);
+    let handle = expressions.append(expression, span);
     if needs_emit {
         block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
     }
@@ -117,13 +128,14 @@ pub fn add_global(
     module.global_variables.append(variable, Span::UNDEFINED)
 }
 
-/// Every function of a module with one entry point, each after those that it calls.
+/// Every function of a module, each after those that it calls.
 pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
-    module.functions.iter().map(|(_, function)| function).chain([&module.entry_points[0].function])
+    module.functions.iter().map(|(_, function)| function).chain(module.entry_points.iter().map(|entry| &entry.function))
 }
 
 pub fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {
-    module.functions.iter_mut().map(|(_, function)| function).chain([&mut module.entry_points[0].function])
+    let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    module.functions.iter_mut().map(|(_, function)| function).chain(entry_points)
 }
 
 /// Every statement of a block, each after those inside it.
@@ -131,6 +143,14 @@ pub fn visit<'a>(block: &'a Block, see: &mut impl FnMut(&'a Statement, Span)) {
     for (statement, span) in block.span_iter() {
         operands::blocks(statement).into_iter().for_each(|inner| visit(inner, see));
         see(statement, *span);
+    }
+}
+
+/// The same, for changing each statement where it is.
+pub fn visit_mut(block: &mut Block, change: &mut impl FnMut(&mut Statement, Span)) {
+    for (statement, span) in block.span_iter_mut() {
+        operands::blocks_mut(statement).into_iter().for_each(|inner| visit_mut(inner, change));
+        change(statement, span.map_or(Span::UNDEFINED, |span| *span));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which expressions an IR node reads. naga keeps its own versions of this private.
 
-use naga::{AtomicFunction, Expression, Handle, ImageQuery, SampleLevel, Statement};
+use naga::{AtomicFunction, Expression, Handle, ImageQuery, SampleLevel, Statement, Type};
 
 type Operands<'a> = Vec<&'a mut Handle<Expression>>;
 
@@ -11,6 +11,7 @@ pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
     Some(match expression {
         E::Literal(_)
         | E::Constant(_)
+        | E::Override(_)
         | E::ZeroValue(_)
         | E::FunctionArgument(_)
         | E::GlobalVariable(_)
@@ -46,6 +47,18 @@ pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
         E::ImageQuery { image, .. } => vec![image],
         _ => return None,
     })
+}
+
+/// The type that an expression names, if any.
+pub fn named_type(expression: &mut Expression) -> Option<&mut Handle<Type>> {
+    match expression {
+        Expression::ZeroValue(ty)
+        | Expression::Compose { ty, .. }
+        | Expression::AtomicResult { ty, .. }
+        | Expression::WorkGroupUniformLoadResult { ty }
+        | Expression::SubgroupOperationResult { ty } => Some(ty),
+        _ => None,
+    }
 }
 
 /// For a statement that holds no blocks: what it reads, then the result that it produces.
