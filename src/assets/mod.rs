@@ -29,6 +29,7 @@ mod video;
 use std::path::Path;
 
 use ::image::DynamicImage;
+use ::image::metadata::Orientation;
 
 pub use self::image::wgs_texture;
 pub use camera::Camera;
@@ -78,13 +79,15 @@ pub struct Request {
     pub kind: SlotKind,
     /// Whether a model is scaled to lie from -1 to 1, like the mesh that it replaces.
     fit: bool,
+    /// Whether a still picture is turned over, for a slot that wants its bottom row first.
+    bottom_up: bool,
     stamp: Option<Stamp>,
 }
 
 impl Request {
     pub fn new(origin: Origin, kind: SlotKind, fit: bool) -> Self {
         let stamp = origin.path().and_then(Stamp::of);
-        Self { fit: fit && kind == SlotKind::Mesh, origin, kind, stamp }
+        Self { fit: fit && kind == SlotKind::Mesh, bottom_up: false, origin, kind, stamp }
     }
 
     /// A video calls `on_frame` when a frame that was asked for has arrived.
@@ -128,7 +131,10 @@ impl Request {
         Ok(self.still(image, warnings))
     }
 
-    fn still(&self, image: DynamicImage, warnings: Vec<String>) -> Asset {
+    fn still(&self, mut image: DynamicImage, warnings: Vec<String>) -> Asset {
+        if self.bottom_up {
+            image.apply_orientation(Orientation::FlipVertical);
+        }
         match self.kind {
             SlotKind::Texture { space, cube } => Asset::Pixels(Pixels::new(image, space, cube, warnings)),
             _ => Asset::Sky(panorama::harmonics(&pixels::into_light(image)), warnings),
@@ -153,7 +159,9 @@ impl Order {
         let order = |(name, slot): (&String, &Slot)| {
             let default = slot.default.as_ref().or(clip.filter(|_| name == SOUND));
             let default = default.map(|origin| Request::new(origin.clone(), slot.kind, false));
-            let swapped = values.swapped(name).map(|origin| Request::new(origin.clone(), slot.kind, true));
+            let swapped = values
+                .swapped(name)
+                .map(|origin| Request { bottom_up: slot.bottom_up, ..Request::new(origin.clone(), slot.kind, true) });
             let unswapped = swapped.is_some().then(|| default.clone());
             Some(Self { slot: name.clone(), request: swapped.or(default)?, unswapped, place: slot.place.clone() })
         };

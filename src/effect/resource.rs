@@ -97,6 +97,10 @@ impl Resource {
         TextureType::of(&self.ty)
     }
 
+    pub fn is_bottom_up(&self) -> bool {
+        self.buffer().is_some_and(|buffer| buffer.bottom_up)
+    }
+
     pub fn is_storage_texture(&self) -> bool {
         matches!(self.ty, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
     }
@@ -292,7 +296,8 @@ fn texture(
     resource.kind = Kind::Texture(content);
     let slot = slot.map(|(kind, default)| {
         let group = if kind == SlotKind::Sound { "Sound" } else { "Textures" };
-        Slot::new(resource.name.text(), group, kind, default, resource.place.clone())
+        let slot = Slot::new(resource.name.text(), group, kind, default, resource.place.clone());
+        Slot { bottom_up: resource.is_bottom_up(), ..slot }
     });
     slot.map(|slot| Ok(Slot { tooltip: notes.tooltip.clone(), hidden: notes.flag("hidden")?, ..slot })).transpose()
 }

@@ -152,6 +152,8 @@ pub struct Slot {
     /// Where a file that cannot be loaded is reported.
     pub place: Place,
     pub hidden: bool,
+    /// Whether the shader expects the bottom row of the picture first.
+    pub bottom_up: bool,
 }
 
 impl Slot {
@@ -164,6 +166,7 @@ impl Slot {
             default,
             place,
             hidden: false,
+            bottom_up: false,
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::gpu::{Attachments, Gpu};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blit {
     pub scaled: bool,
+    /// Turns a scaled copy upside down.
+    pub flipped: bool,
     /// Into the next mip level. With `decode` and `encode`, sRGB is averaged as light.
     pub halved: bool,
     /// Multiplies colours by alpha, as blending needs them.
@@ -27,6 +29,7 @@ pub struct Blit {
 impl Blit {
     pub const SCALED: Self = Self {
         scaled: true,
+        flipped: false,
         halved: false,
         premultiply: false,
         unpremultiply: false,
@@ -105,7 +108,7 @@ fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, c
         Some(kind @ TextureSampleType::Sint) => ("i32", kind),
         _ => ("f32", TextureSampleType::Float { filterable: false }),
     };
-    let Blit { scaled, halved, premultiply, unpremultiply, encode, decode, shown } = blit;
+    let Blit { scaled, flipped, halved, premultiply, unpremultiply, encode, decode, shown } = blit;
     let multisampled = from_samples > 1;
     let integers = scalar != "f32";
     let texture = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
@@ -113,7 +116,7 @@ fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, c
         "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>;
         const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown};
         const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
-        const ENCODE = {encode}; const DECODE = {decode};\n{}",
+        const ENCODE = {encode}; const DECODE = {decode}; const FLIPPED = {flipped};\n{}",
         include_str!("blit.wgsl")
     );
     let label = Some("blit");

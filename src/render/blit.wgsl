@@ -67,7 +67,7 @@ fn blit(corner: Corner) -> @location(0) Texel {
     }
     var color = vec4f(textureLoad(source, vec2i(corner.pixel.xy), 0));
     if SCALED {
-        color = filtered(corner.uv);
+        color = filtered(vec2f(corner.uv.x, select(corner.uv.y, 1 - corner.uv.y, FLIPPED)));
     } else if HALVED {
         color = halved(floor(corner.pixel.xy));
     }

@@ -9,7 +9,7 @@ use super::bindings::Bindings;
 use super::resources::{Resources, Scratch};
 use super::screen;
 use super::store::Role;
-use super::taps::Taps;
+use super::taps::{Taps, Viewed};
 use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
@@ -116,6 +116,9 @@ impl<'a> Frame<'a> {
         if !rests {
             taps.stamp(self.resources.encoder, index, true);
         }
+        let written =
+            pass.writes.iter().find(|name| layer.resources[*name].buffer().is_some()).filter(|_| !pass.writes_screen);
+        let is_bottom_up = written.is_some_and(|name| layer.resources[name].is_bottom_up());
         for (fitted, ready) in probes {
             let Some(raster) = pass.raster() else { continue };
             let Some((layout, _)) =
@@ -125,7 +128,8 @@ impl<'a> Frame<'a> {
             };
             let (colors, _, depth_stencil) = self.targets(placed, raster, ready[0].job);
             let Resources { store, encoder, .. } = &mut self.resources;
-            let Some((group, pixel)) = taps.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]))
+            let Some((group, pixel)) =
+                taps.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
             else {
                 continue;
             };
@@ -136,13 +140,12 @@ impl<'a> Frame<'a> {
             recorder.set_bind_group(2, &group, &[]);
             draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
         }
-        let written =
-            pass.writes.iter().find(|name| layer.resources[*name].buffer().is_some()).filter(|_| !pass.writes_screen);
         let drawn = written
             .map(|name| self.resources.buffer(layer, name))
             .or_else(|| pass.writes_screen.then(|| self.resources.screen()));
         if let Some(first) = drawn.as_ref().and_then(|surface| surface.parts.first()) {
-            taps.after_pass(self.resources.store, self.resources.encoder, index, first, layer.linear);
+            let written = Viewed { view: first.clone(), is_linear: layer.linear, is_bottom_up };
+            taps.after_pass(self.resources.store, self.resources.encoder, index, written);
         }
         self.taps = Some(taps);
     }

@@ -243,7 +243,12 @@ impl Executor {
                 frame.filter(|(_, bytes)| self.video_frames.get(slot).is_none_or(|shown| !Arc::ptr_eq(shown, bytes)))
             {
                 let surface = self.store.surface(Role::Video, slot, *spec);
-                self.store.gpu.write_rows(&surface.view, 0, [0, 0], &bytes);
+                if program.effect.slots[slot].bottom_up {
+                    let rows: Vec<&[u8]> = bytes.rchunks(bytes.len() / spec.size[1] as usize).collect();
+                    self.store.gpu.write_rows(&surface.view, 0, [0, 0], &rows.concat());
+                } else {
+                    self.store.gpu.write_rows(&surface.view, 0, [0, 0], &bytes);
+                }
                 if spec.mips {
                     let in_srgb = program.effect.slots[slot].kind.space() == Space::Srgb;
                     let mut encoder = self.store.gpu.device.create_command_encoder(&Default::default());
@@ -275,7 +280,8 @@ impl Executor {
                 .view
                 .clone();
             if seen.contains(name) {
-                let blit = Blit { shown: true, encode: space == Space::Linear, ..Blit::SCALED };
+                let blit =
+                    Blit { shown: true, encode: space == Space::Linear, flipped: slot.bottom_up, ..Blit::SCALED };
                 store.blitter.copy(encoder, blit, &source, &view);
             }
             Some(Thumbnail { slot: name.clone(), view, size })

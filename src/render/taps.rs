@@ -91,6 +91,14 @@ pub struct Readings {
     pub table: Option<(u64, Vec<u8>)>,
 }
 
+/// Holds a texture of the frame, and what it takes to show that as a picture.
+#[derive(Clone)]
+pub(super) struct Viewed {
+    pub view: TextureView,
+    pub is_linear: bool,
+    pub is_bottom_up: bool,
+}
+
 pub struct Taps {
     gpu: Gpu,
     request: Request,
@@ -102,7 +110,7 @@ pub struct Taps {
     stamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     /// The passes that were timed, in the order of their stamps.
     timed: Vec<usize>,
-    subject: Option<(TextureView, bool)>,
+    subject: Option<Viewed>,
     components: usize,
     logged: Option<Fitted>,
     table: Option<(wgpu::Buffer, u64)>,
@@ -178,17 +186,11 @@ impl Taps {
         }
     }
 
-    /// `view` is the texture that the pass writes.
-    pub(super) fn after_pass(
-        &mut self,
-        store: &mut Store,
-        encoder: &mut CommandEncoder,
-        pass: usize,
-        view: &TextureView,
-        is_linear: bool,
-    ) {
-        self.take_thumbnail(encoder, &Subject::Pass(pass), view, is_linear);
+    /// `written` is the texture that the pass writes.
+    pub(super) fn after_pass(&mut self, store: &mut Store, encoder: &mut CommandEncoder, pass: usize, written: Viewed) {
+        self.take_thumbnail(encoder, &Subject::Pass(pass), &written);
         if self.request.subject == Subject::Pass(pass) {
+            let view = &written.view;
             let copy =
                 store.surface(Role::Inspected, "pass", TextureSpec::new(gpu::size_of(view), view.texture().format()));
             encoder.copy_texture_to_texture(
@@ -196,7 +198,7 @@ impl Taps {
                 copy.view.texture().as_image_copy(),
                 copy.view.texture().size(),
             );
-            self.subject = Some((copy.view.clone(), is_linear));
+            self.subject = Some(Viewed { view: copy.view.clone(), ..written });
         }
     }
 
@@ -208,9 +210,11 @@ impl Taps {
         fitted: &Fitted,
         layout: &wgpu::BindGroupLayout,
         size: [u32; 2],
+        is_bottom_up: bool,
     ) -> Option<(wgpu::BindGroup, Option<[u32; 2]>)> {
         if fitted.probe.goal == Goal::Log {
-            let pixel = self.request.picked_texel(size)?;
+            let [x, y] = self.request.picked_texel(size)?;
+            let pixel = [x, if is_bottom_up { size[1] - 1 - y } else { y }];
             encoder.clear_buffer(&self.log, 0, None);
             self.logged = Some(fitted.clone());
             return Some((self.gpu.bind("probe", layout, [self.log.as_entire_binding()]), Some(pixel)));
@@ -223,19 +227,13 @@ impl Taps {
         );
         Attachments::cleared(&painting.view, wgpu::Color { r: UNPAINTED.into(), ..wgpu::Color::BLACK })
             .begin(encoder, "probe");
-        self.subject = Some((painting.view.clone(), false));
+        self.subject = Some(Viewed { view: painting.view.clone(), is_linear: false, is_bottom_up });
         Some((self.gpu.bind("probe", layout, [wgpu::BindingResource::TextureView(&painting.view)]), None))
     }
 
-    fn take_thumbnail(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        subject: &Subject,
-        source: &TextureView,
-        is_linear: bool,
-    ) {
+    fn take_thumbnail(&mut self, encoder: &mut CommandEncoder, subject: &Subject, source: &Viewed) {
         if self.request.thumbnails.contains(subject) {
-            let (size, create) = (gpu::size_of(source), || {
+            let (size, create) = (gpu::size_of(&source.view), || {
                 (self.gpu.texture("thumbnail", &TextureSpec::new(THUMBNAIL, VIEW_FORMAT)), [0; 2])
             });
             let (target, known_size) = self.thumbnails.entry(subject.thumbnail_name()).or_insert_with(create);
@@ -244,9 +242,16 @@ impl Taps {
                 ([0, 1].map(|axis| size[axis] as f32 / THUMBNAIL[axis] as f32), self.request.marks_faults.into());
             self.viewer.show(
                 encoder,
-                source,
+                &source.view,
                 target,
-                &Settings { scale, gain: 1.0, encodes: is_linear.into(), marks, ..Settings::default() },
+                &Settings {
+                    scale,
+                    gain: 1.0,
+                    encodes: source.is_linear.into(),
+                    flips: source.is_bottom_up.into(),
+                    marks,
+                    ..Settings::default()
+                },
             );
         }
     }
@@ -261,13 +266,15 @@ impl Taps {
         for (layer, resource) in program.effect.buffers() {
             let Some(first) = store.find(Role::Buffer, &resource.id).and_then(|it| it.parts.first()) else { continue };
             let subject = Subject::Buffer(resource.id.clone());
-            self.take_thumbnail(encoder, &subject, first, layer.linear);
+            let buffer = Viewed { view: first.clone(), is_linear: layer.linear, is_bottom_up: resource.is_bottom_up() };
+            self.take_thumbnail(encoder, &subject, &buffer);
             if self.request.subject == subject {
-                self.subject = Some((first.clone(), layer.linear));
+                self.subject = Some(buffer);
             }
         }
         self.table = self.request.table.as_ref().and_then(|(id, first)| Some((store.find_buffer(id)?.clone(), *first)));
-        let (source, is_linear) = self.subject.get_or_insert_with(|| (picture.view.clone(), picture.linear)).clone();
+        let finished = || Viewed { view: picture.view.clone(), is_linear: picture.linear, is_bottom_up: false };
+        let Viewed { view: source, is_linear, is_bottom_up } = self.subject.get_or_insert_with(finished).clone();
         let painter = program.probes.iter().map(|fitted| &fitted.probe).find(|probe| probe.goal != Goal::Log);
         let painter = painter.filter(|_| self.request.subject == Subject::Painting && source != picture.view);
         self.components = painter.map_or(4, |probe| probe.components);
@@ -283,7 +290,8 @@ impl Taps {
             encodes: is_linear.into(),
             marks: (request.marks_faults || painter.is_some()).into(),
             heats: painter.is_some_and(|probe| probe.goal == Goal::PaintRounds).into(),
-            padding: [0; 3],
+            flips: is_bottom_up.into(),
+            padding: [0; 2],
         };
         self.viewer.measure(encoder, &source, &settings);
         let view = store.surface(Role::Inspected, "view", TextureSpec::new(room, VIEW_FORMAT)).view.clone();
@@ -324,8 +332,8 @@ impl Taps {
         };
         Ok(Readings {
             survey: survey?.map(|bytes| Survey::read(&bytes)).unwrap_or_default(),
-            size: self.subject.as_ref().map_or([1; 2], |(view, _)| gpu::size_of(view)),
-            is_linear: self.subject.as_ref().is_some_and(|(_, is_linear)| *is_linear),
+            size: self.subject.as_ref().map_or([1; 2], |subject| gpu::size_of(&subject.view)),
+            is_linear: self.subject.as_ref().is_some_and(|subject| subject.is_linear),
             components: self.components,
             trace: self.logged.as_ref().zip(log?).map(|(fitted, log)| Trace::read(fitted.probe.sites.clone(), &log)),
             milliseconds: self

@@ -26,7 +26,8 @@ pub struct Settings {
     pub encodes: u32,
     pub marks: u32,
     pub heats: u32,
-    pub padding: [u32; 3],
+    pub flips: u32,
+    pub padding: [u32; 2],
 }
 
 /// What `Viewer::measure` found.

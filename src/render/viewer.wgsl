@@ -14,6 +14,7 @@ struct Settings {
     encodes: u32,
     marks: u32,
     heats: u32,
+    flips: u32,
 }
 
 // The least and greatest finite values, as keys that start at zero and only grow; then the texels round the pick.
@@ -29,7 +30,8 @@ fn is_inside(at: vec2i) -> bool {
 }
 
 fn texel(at: vec2i) -> vec4f {
-    return select(vec4f(UNPAINTED), vec4f(textureLoad(source, max(at, vec2i(0)), 0)), is_inside(at));
+    let row = select(at.y, i32(textureDimensions(source).y) - 1 - at.y, settings.flips != 0);
+    return select(vec4f(UNPAINTED), vec4f(textureLoad(source, max(vec2(at.x, row), vec2i(0)), 0)), is_inside(at));
 }
 
 // By their bits, since a compiler may assume that no float is NaN or infinite.

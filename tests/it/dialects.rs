@@ -326,13 +326,15 @@ fn a_stand_in_is_warned_of_only_until_its_slot_gets_a_file() {
         .write("viewer.frag", "uniform sampler2D u_tex0;\nvoid main() { gl_FragColor = texture2D(u_tex0, vec2(0)); }");
     let two_channels = folder.write("toy.glsl", image("o = texture(iChannel0, p) + texture(iChannel1, p);"));
     folder.write("over.wgsl", format!("//! @over(\"viewer.frag\")\n{}", plain("1, 1, 1")));
+    folder.write("compute.wgsl", toy("textureStore(screen, id.xy, textureLoad(channel0, vec2i(), 0));"));
+    folder.write("compute.wgsl.json", r#"{"uniforms": [], "textures": [{"img": "/textures/rock.jpg"}]}"#);
     folder.write("given.json", r#"{"u_tex0": "a.png"}"#);
     let said = |arguments: &str| {
         let (status, _, said) = run(&folder, &format!("render {arguments} -o out.png --size 1x1"));
         assert_eq!(status, 0, "{said}");
         said
     };
-    for (name, slot) in [("viewer.frag", "u_tex0"), ("over.wgsl", "backdrop.u_tex0")] {
+    for (name, slot) in [("viewer.frag", "u_tex0"), ("over.wgsl", "backdrop.u_tex0"), ("compute.wgsl", "channel0")] {
         assert!(said(name).contains(&format!("--set {slot}=FILE")), "{name}");
         assert!(!said(&format!("{name} --set {slot}=a.png")).contains("stand-in"), "{name}");
     }

@@ -8,7 +8,7 @@ use shaderlive::internals::params::{Inputs, Look};
 use shaderlive::internals::render::{Executor, Pace, Readings, Request, Subject, Taps};
 
 use crate::commands::run;
-use crate::support::{Folder, effect, gpu, plain, shaders};
+use crate::support::{Folder, effect, gpu, image_file, plain, read_png, shaders};
 
 #[track_caller]
 fn pick(folder: &Folder, arguments: &str) -> Value {
@@ -198,4 +198,34 @@ fn passes_are_viewed_timed_and_switched_off_and_buffers_are_read() {
         seen(Request { switched_off: [2].into(), ..Request::default() }).survey.color(),
         Some([3.0, 0.0, 0.0, 1.0])
     );
+}
+
+#[test]
+fn a_buffer_in_opengls_order_of_rows_is_inspected_upright() {
+    let text = "@group(0) @binding(0) var rows: texture_2d<f32>; // @buffer(bottom_up)\n// @target(rows)\n\
+        @fragment fn count(@builtin(position) p: vec4f) -> @location(0) vec4f {\nlet row = floor(p.y);\nreturn vec4f(row);\n}\n";
+    let top = Request { pick: Some([0.0, 0.0]), ..Request::default() };
+    let row = [Goal::Paint(Variable { file: "a.wgsl".into(), line: 7, name: "row".into() })];
+    for (subject, goals) in
+        [(Subject::Buffer("rows".into()), &[][..]), (Subject::Pass(1), &[]), (Subject::Painting, &row)]
+    {
+        let readings = inspect(&(plain("0, 0, 0") + text), goals, Request { subject, ..top.clone() });
+        assert_eq!(readings.survey.color(), Some([7.0; 4]));
+    }
+}
+
+#[test]
+fn a_glsl_buffer_is_picked_and_replaced_the_right_way_up() {
+    let folder = Folder::new();
+    folder.write(
+        "a.frag",
+        "uniform sampler2D u_buffer0;\nvoid main() {\n#ifdef BUFFER_0\nfloat row = gl_FragCoord.y;\ngl_FragColor = vec4(row);\n\
+        #else\ngl_FragColor = texelFetch(u_buffer0, ivec2(gl_FragCoord.xy), 0);\n#endif\n}",
+    );
+    let report = pick(&folder, "a.frag --size 8x8 --pick 0,0 --pass draw_u_buffer0");
+    assert!(listed(&report).contains(&"row 4 7.5".into()), "{report}");
+
+    let photo = image_file(&folder, "a.png", [2, 2], |_, y| [255 * y as u8; 3]);
+    assert_eq!(run(&folder, "render a.frag --size 2x2 --set u_buffer0_=a.png -o out.png").0, 0);
+    assert_eq!(read_png(&folder.path("out.png")).pixels, read_png(&photo).pixels);
 }

@@ -6,7 +6,7 @@ use naga::{ImageClass, ImageDimension, ScalarKind, StorageFormat};
 use super::{Annotation, Operand, Scope, TextureType};
 use crate::diagnostic::Diagnostic;
 
-pub const KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data", "layers", "crop"];
+pub const KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data", "layers", "crop", "bottom_up"];
 const MAX_LAYERS: f64 = 256.0;
 /// The sizes that textures have which the screen gives no size to.
 const ROW_LENGTH: f64 = 256.0;
@@ -85,6 +85,8 @@ pub struct Buffer {
     pub is_volume: bool,
     /// Whether a new size keeps the texels where they are, rather than stretching them.
     pub crop: bool,
+    /// Whether its first row is the bottom of its picture, as in OpenGL.
+    pub bottom_up: bool,
 }
 
 impl Buffer {
@@ -109,6 +111,7 @@ impl Buffer {
             layers,
             is_volume: ty.dimension == ImageDimension::D3,
             crop: layers.is_some() || !format.is_drawable(),
+            bottom_up: false,
         }
     }
 
@@ -157,6 +160,7 @@ impl Buffer {
         let start = arguments.get("start").map(std::slice::from_ref).unwrap_or_default();
         buffer.start = scope.color(start, &annotation.place)?;
         buffer.crop |= arguments.has("crop") || buffer.layers.is_some();
+        buffer.bottom_up = arguments.has("bottom_up");
         Ok(buffer)
     }
 }

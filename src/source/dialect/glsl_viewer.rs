@@ -51,7 +51,7 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
             name: target.clone().unwrap_or_else(|| "image".into()),
             place: start.clone(),
             buffer: format!(
-                "format = rgba32float, data{}",
+                "format = rgba32float, data, bottom_up{}",
                 target.as_ref().and_then(|name| size_of(name, &tokens)).unwrap_or_default()
             ),
             target,

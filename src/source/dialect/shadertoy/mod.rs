@@ -49,7 +49,7 @@ fn pass(target: Option<String>, text: &Place, channels: HashMap<String, Channel>
         name: target.clone().unwrap_or_else(|| "image".into()),
         place: text.file.place(0..0),
         target,
-        buffer: "format = rgba32float, data, crop".into(),
+        buffer: "format = rgba32float, data, crop, bottom_up".into(),
         has_main: false,
         blends: false,
         channels,

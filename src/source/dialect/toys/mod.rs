@@ -114,7 +114,7 @@ fn stand_in(channel: &str, address: &str, body: &Arc<File>, files: &mut Files) -
     }
     if let Some((_, range)) = mentions(&body.text).find(|(name, _)| *name == channel) {
         let warning = body.place(range).warning(format!("`{channel}` {}", not_fetched(address)));
-        files.warnings.push(warning.note(format!("drop a file on its slot, or pass `--set {channel}=FILE`")));
+        files.warnings.push(warning.about_stand_in(channel));
     }
     format!("@image({})", if address.contains("noise") { "noise" } else { "testcard" })
 }
