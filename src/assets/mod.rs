@@ -44,7 +44,7 @@ pub use video::{Devices, Video};
 use self::animation::{Animation, Delays};
 use self::image::ImageFile;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind};
+use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind, Space};
 use crate::params::Values;
 use crate::params::sky::Harmonics;
 use crate::source::dialect::Wgs;
@@ -81,13 +81,15 @@ pub struct Request {
     fit: bool,
     /// Whether a still picture is turned over, for a slot that wants its bottom row first.
     bottom_up: bool,
+    /// Set for data that no sampler filters.
+    pub is_unfiltered: bool,
     stamp: Option<Stamp>,
 }
 
 impl Request {
     pub fn new(origin: Origin, kind: SlotKind, fit: bool) -> Self {
         let stamp = origin.path().and_then(Stamp::of);
-        Self { fit: fit && kind == SlotKind::Mesh, bottom_up: false, origin, kind, stamp }
+        Self { fit: fit && kind == SlotKind::Mesh, bottom_up: false, origin, kind, is_unfiltered: false, stamp }
     }
 
     /// A video calls `on_frame` when a frame that was asked for has arrived.
@@ -158,10 +160,13 @@ impl Order {
         let clip = effect.picture_behind().filter(|origin| matches!(origin, Origin::Video(_)));
         let order = |(name, slot): (&String, &Slot)| {
             let default = slot.default.as_ref().or(clip.filter(|_| name == SOUND));
-            let default = default.map(|origin| Request::new(origin.clone(), slot.kind, false));
-            let swapped = values
-                .swapped(name)
-                .map(|origin| Request { bottom_up: slot.bottom_up, ..Request::new(origin.clone(), slot.kind, true) });
+            let is_data = matches!(slot.kind, SlotKind::Texture { space: Space::Data, .. });
+            let is_unfiltered = is_data && effect.never_filters(name);
+            let request =
+                |origin: &Origin, fit| Request { is_unfiltered, ..Request::new(origin.clone(), slot.kind, fit) };
+            let default = default.map(|origin| request(origin, false));
+            let swapped =
+                values.swapped(name).map(|origin| Request { bottom_up: slot.bottom_up, ..request(origin, true) });
             let unswapped = swapped.is_some().then(|| default.clone());
             Some(Self { slot: name.clone(), request: swapped.or(default)?, unswapped, place: slot.place.clone() })
         };

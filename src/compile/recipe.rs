@@ -120,13 +120,17 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
         }
         (_, Some(ty)) => {
             let multisampled = ty.class.is_multisampled();
-            let is_float32 = resource.format().is_some_and(|format| format.name().ends_with("32float"));
+            let may_be_float32 = || match resource.format() {
+                Some(format) => format.name().ends_with("32float"),
+                // Where the adapter cannot filter them, a file keeps its floats only in such a slot.
+                None => layer.never_filters(&resource.id),
+            };
             let sample_type = match ty.class {
                 ImageClass::Sampled { kind: ScalarKind::Uint, .. } => wgpu::TextureSampleType::Uint,
                 ImageClass::Sampled { kind: ScalarKind::Sint, .. } => wgpu::TextureSampleType::Sint,
                 ImageClass::Depth { .. } => wgpu::TextureSampleType::Depth,
                 _ => wgpu::TextureSampleType::Float {
-                    filterable: !multisampled && (driver.filters_float32 || !is_float32),
+                    filterable: !multisampled && (driver.filters_float32 || !may_be_float32()),
                 },
             };
             BindingType::Texture { sample_type, view_dimension: gpu::view_dimension(ty), multisampled }

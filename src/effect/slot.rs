@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::argument::{Argument, Term};
+use super::{Effect, Kind, Resource};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::disk;
 
@@ -168,6 +169,22 @@ impl Slot {
             hidden: false,
             bottom_up: false,
         }
+    }
+}
+
+impl Effect {
+    /// Whether no pass reads the file in this slot together with a sampler that can filter. An adapter that cannot
+    /// filter 32-bit floats can still give them to such passes.
+    pub fn never_filters(&self, slot: &str) -> bool {
+        let filters = |resource: &Resource| matches!(&resource.kind, Kind::Sampler { filter, .. } if !filter.is_always("nearest"));
+        self.all_passes().all(|(layer, pass)| {
+            let mut reads = pass.usage.reads.iter().map(|name| &layer.resources[name]);
+            match reads.clone().find(|resource| resource.id == slot) {
+                // A buffer is bound as its own format needs, whichever file takes its place.
+                Some(texture) => texture.buffer().is_none() && !reads.any(filters),
+                None => true,
+            }
+        })
     }
 }
 

@@ -95,7 +95,7 @@ impl Gpu {
     pub fn load(&self, request: &Request, on_frame: impl Fn() + Send + 'static) -> Result<Loaded, String> {
         let label = request.origin.label();
         match request.load(on_frame)? {
-            Asset::Pixels(pixels) => self.upload_pixels(&label, self.fit(pixels, request.kind.space())),
+            Asset::Pixels(pixels) => self.upload_pixels(&label, self.fit(pixels, request)),
             Asset::Mesh(mesh) => self.upload_mesh(&label, &mesh).map(Loaded::Mesh),
             Asset::Sky(harmonics, warnings) => Ok(Loaded::Sky(harmonics, warnings)),
             Asset::Video(video) => {
@@ -112,15 +112,18 @@ impl Gpu {
 
     /// Converts texels that this device has no format for. The screen holds halves, so colours lose next to nothing
     /// as halves, and a huge colour image is made so to leave room for the rest.
-    fn fit(&self, mut pixels: Pixels, space: Space) -> Pixels {
+    fn fit(&self, mut pixels: Pixels, request: &Request) -> Pixels {
+        let space = request.kind.space();
         if pixels.texel == Texel::Short && !self.driver.has_unorm16 {
             pixels.widen_shorts();
         }
         let is_huge = space != Space::Data && bytes_with_mips(&spec_of(&pixels)) > self.limits.memory / 4;
-        if pixels.texel == Texel::Float && (is_huge || !self.driver.filters_float32) {
+        let can_read_floats = self.driver.filters_float32 || request.is_unfiltered;
+        if pixels.texel == Texel::Float && (is_huge || !can_read_floats) {
             pixels.halve_floats();
             if space == Space::Data {
-                let warning = "is rounded to half floats, since this adapter cannot filter more precise textures";
+                let warning = "is rounded to half floats, since this adapter cannot filter more precise textures; \
+                    `textureLoad` or `@filter(nearest)` would read it exactly";
                 pixels.warnings.push(warning.into());
             }
         }

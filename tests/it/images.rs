@@ -148,7 +148,12 @@ fn deep_images_keep_every_level_or_say_that_the_adapter_cannot() {
     let (found, warnings) = read_on(&modest, &folder, &text, 0.0);
     assert_eq!((found, warnings.len()), (levels, 0));
     modest.driver.filters_float32 = false;
-    let (found, warnings) = read_on(&modest, &folder, &text, 0.0);
+    let filtered = reader(false, "@image(\"a.png\", data)", LAST_MIP);
+    for exact in [text, filtered.replace(": sampler;", ": sampler; // @filter(nearest)")] {
+        let (found, warnings) = read_on(&modest, &folder, &exact, 0.0);
+        assert_eq!((found, warnings.len()), (levels, 0));
+    }
+    let (found, warnings) = read_on(&modest, &folder, &filtered, 0.0);
     assert_within(found, levels, 5e-4);
     assert!(warnings[0].contains("a.png` is rounded to half floats"), "{warnings:?}");
 }

@@ -108,7 +108,7 @@ impl<'a> Files<'a> {
     pub fn media(&mut self, path: &Path) -> Option<String> {
         const SOUNDS: [&str; 5] = ["mp3", "ogg", "wav", "flac", "m4a"];
         const VIDEOS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
-        const IMAGES: [&str; 7] = ["png", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
+        const IMAGES: [&str; 8] = ["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
         let kinds = [("audio", &SOUNDS[..]), ("video", &VIDEOS), ("image", &IMAGES)];
         let (word, _) =
             kinds.iter().find(|(_, endings)| endings.iter().any(|ending| disk::has_ending(path, ending)))?;
