@@ -158,6 +158,8 @@ fn encoding(output: &Output, stream: Stream) -> Command {
     let crf = output.crf.unwrap_or(if output.format == Format::WebM { 26 } else { 18 });
     let (codec, stored) = match (output.format, output.alpha) {
         (Format::ProRes, true) => ("prores_ks -vendor apl0 -profile:v 4444".into(), "yuva444p10le"),
+        // With halved chroma, the encoder leaves the last column of an odd width without colour.
+        (Format::ProRes, false) if width % 2 == 1 => ("prores_ks -vendor apl0 -profile:v 4444".into(), "yuv444p10le"),
         (Format::ProRes, false) => ("prores_ks -vendor apl0 -profile:v hq".into(), "yuv422p10le"),
         (Format::WebM, alpha) => {
             (format!("libvpx-vp9 -crf {crf} -b:v 0 -row-mt 1 -cpu-used 4"), if alpha { "yuva420p" } else { "yuv420p" })

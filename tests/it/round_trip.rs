@@ -68,6 +68,17 @@ fn every_export_reads_back_as_it_was_written() {
 }
 
 #[test]
+fn a_video_of_odd_sides_reads_back_to_its_last_pixel() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", bands(false, &[[0.125, 0.75, 0.25, 1.0]; 2]));
+    for name in ["a.mp4", "a.webm", "a.mov"] {
+        render(&folder, &format!("a.wgsl -o {name} --size 33x17 --frames 0..1"));
+        let found = read(&folder, false, &format!("@video(\"{name}\")"), "textureLoad(picture, vec2i(32, 16), 0)");
+        assert_within(found, [0.125, 0.75, 0.25, 1.0], 3.0 / 255.0);
+    }
+}
+
+#[test]
 fn an_exr_reads_back_past_white_and_below_black() {
     let folder = Folder::new();
     let color = [48.0, 2.5, -0.25, 0.375];
