@@ -6,13 +6,15 @@
 // Data flows down this list, and each module imports only from those above it.
 mod diagnostic;
 
-mod source;
+mod syntax;
 
 mod semantics;
 
 mod ir;
 
 mod polyfill;
+
+mod source;
 
 mod effect;
 
@@ -44,5 +46,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(diagnostic, source, effect, params, assets, gpu, compile, render, export, live, ui, cli);
+    expose!(diagnostic, syntax, source, effect, params, assets, gpu, compile, render, export, live, ui, cli);
 }

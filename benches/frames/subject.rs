@@ -9,7 +9,7 @@ use shaderlive::internals::effect::Effect;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::params::Look;
 use shaderlive::internals::source::Source;
-use shaderlive::internals::source::token::Tokens;
+use shaderlive::internals::syntax::token::Tokens;
 
 pub struct Subject {
     pub path: PathBuf,

@@ -130,7 +130,7 @@ fn short_levels(image: DynamicImage, space: Space) -> Vec<Vec<u8>> {
         mipmap::chain(shorts, size, read, write)
     } else {
         let read = |texel: [u16; 4]| Vec4::from(texel.map(f32::from));
-        mipmap::chain(shorts, size, read, |mean| mean.to_array().map(|channel| whole(channel)))
+        mipmap::chain(shorts, size, read, |mean| mean.to_array().map(whole))
     };
     levels.into_iter().map(bytes_of).collect()
 }

@@ -13,8 +13,8 @@ use crate::diagnostic::{self, File, printable};
 use crate::effect::{Builtin, Effect, Fill, Slot, SlotKind, argument};
 use crate::engine;
 use crate::source::dialect::main_tab;
-use crate::source::token::{Kind, Tokens, leading_word};
 use crate::source::{Options, access, disk, embedded};
+use crate::syntax::token::{Kind, Tokens, leading_word};
 use copies::Copies;
 
 /// The annotations that can name a file.

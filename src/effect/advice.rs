@@ -1,9 +1,9 @@
 //! What to write instead, for the syntax errors of someone who is new to WGSL or to shaderlive.
 
 use crate::diagnostic::Diagnostic;
-use crate::source::syntax::{DeclarationKind, Tree};
-use crate::source::token::{Kind, Tokens, is_word};
 use crate::source::{Source, embedded};
+use crate::syntax::token::{Kind, Tokens, is_word};
+use crate::syntax::{DeclarationKind, Tree};
 
 /// Names from GLSL and HLSL, and WGSL's way.
 const FOREIGN_NAMES: &[(&[&str], &str)] = &[

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::argument::{self, Argument};
 use crate::diagnostic::{Diagnostic, Place, closest};
-use crate::source::token::leading_word;
+use crate::syntax::token::leading_word;
 
 /// Each annotation, with an example of its use for error messages.
 const KNOWN: &[(&str, &str)] = &[

@@ -1,7 +1,7 @@
 //! What stands between an annotation's brackets.
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::token::{is_word, leading_word};
+use crate::syntax::token::{is_word, leading_word};
 
 const MAX_NESTING: usize = 8;
 

@@ -9,7 +9,7 @@ use super::argument::{Argument, Term};
 use super::outline::Outline;
 use crate::polyfill;
 use crate::source::Source;
-use crate::source::syntax::Tree;
+use crate::syntax::Tree;
 
 const PROBE: &str = "shaderlive_value_of_";
 

@@ -16,8 +16,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir;
 use crate::polyfill::SyntaxError;
 use crate::source::Source;
-use crate::source::syntax::{DeclarationKind, Tree};
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::token::{Kind, Tokens};
+use crate::syntax::{DeclarationKind, Tree};
 
 fn place_of(source: &Source, span: Span) -> Option<Place> {
     span.to_range().map(|range| source.place(range))

@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::diagnostic::Diagnostic;
 use crate::semantics::{Scalar, Semantics, Shape};
 use crate::source::Source;
-use crate::source::syntax::{ExpressionId, ExpressionKind, Span, Tree, VariableKind};
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::token::{Kind, Tokens};
+use crate::syntax::{ExpressionId, ExpressionKind, Span, Tree, VariableKind};
 
 /// What naga says of a built-in function whose constant arguments neither it nor we can work out.
 const UNEVALUATED: [&str; 3] = [

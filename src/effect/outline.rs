@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::annotation::{self, Notes};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
-use crate::source::syntax::{DeclarationKind, Span, Tree};
-use crate::source::token::{Kind, Token, Tokens};
+use crate::syntax::token::{Kind, Token, Tokens};
+use crate::syntax::{DeclarationKind, Span, Tree};
 
 #[derive(Debug)]
 pub struct Declaration {

@@ -170,7 +170,7 @@ impl Parameter {
         let is_color = matches!(self.widget, Widget::Color { .. });
         match (self.to_json(components), is_color.then(|| self.to_hex(components)).flatten()) {
             (_, Some(hex)) => hex,
-            (Value::String(label), _) if label.chars().all(crate::source::token::is_word) => label,
+            (Value::String(label), _) if label.chars().all(crate::syntax::token::is_word) => label,
             (Value::String(label), _) if label.contains('"') => format!("'{label}'"),
             (Value::String(label), _) => format!("\"{label}\""),
             (Value::Array(numbers), _) => numbers.iter().map(Value::to_string).collect::<Vec<_>>().join(", "),

@@ -7,8 +7,8 @@ use naga::valid::{Capabilities, ModuleInfo};
 use super::explain;
 use crate::diagnostic::Diagnostic;
 use crate::polyfill;
-use crate::source::syntax::Tree;
-use crate::source::{Source, excess};
+use crate::source::Source;
+use crate::syntax::{Tree, excess};
 
 pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(Tree<'_>, naga::Module, ModuleInfo), Diagnostic> {
     if let Some((range, message)) = excess(&source.text) {

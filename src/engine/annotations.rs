@@ -8,7 +8,7 @@ use super::edits::Edits;
 use crate::diagnostic::Place;
 use crate::effect::{Effect, FileAnnotation, LightKind, Meaning, Operand, Parameter};
 use crate::params::Values;
-use crate::source::token::{Kind, Tokens, is_word};
+use crate::syntax::token::{Kind, Tokens, is_word};
 
 pub struct Rewriter<'a> {
     effect: &'a Effect,

@@ -12,8 +12,8 @@ use super::annotations::Rewriter;
 use super::edits::Edits;
 use crate::effect::{Effect, Fill, Home, Operand, Parameter};
 use crate::params::Values;
-use crate::source::syntax::{ExpressionKind, Names, Span, Tree};
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::token::{Kind, Tokens};
+use crate::syntax::{ExpressionKind, Names, Span, Tree};
 use split::Split;
 
 /// `keyword` declares each constant.

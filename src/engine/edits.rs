@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::source::dialect::{Declaration, declarations, mentions};
-use crate::source::splice::{Change, Spliced};
+use crate::syntax::splice::{Change, Spliced};
 
 /// The names that are taken in one scope.
 #[derive(Default)]

@@ -10,8 +10,8 @@ use naga::{AddressSpace, Module, ResourceBinding, ShaderStage, TypeInner};
 use crate::effect::{self, Effect};
 use crate::params::Values;
 use crate::polyfill;
-use crate::source::syntax::Tree;
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::Tree;
+use crate::syntax::token::{Kind, Tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {

@@ -11,7 +11,7 @@ use crate::effect::{Effect, VertexStage};
 use crate::params::Values;
 use crate::source::dialect::{declarations, mentions};
 use crate::source::embedded;
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::token::{Kind, Tokens};
 
 /// The effect with its includes, whose bindings are renumbered to follow its own.
 pub fn joined(effect: &Effect) -> String {

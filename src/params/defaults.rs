@@ -12,8 +12,8 @@ use super::history::{FileChange, contents};
 use super::look::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{DefaultSite, Effect, Home, Parameter};
-use crate::source::token::{Kind, Tokens, line_length};
 use crate::source::{self, Source, access, disk, embedded};
+use crate::syntax::token::{Kind, Tokens, line_length};
 
 /// The camera moves at any drag on the picture, so it is written apart from the rest.
 #[derive(Clone, Copy, Debug, PartialEq)]

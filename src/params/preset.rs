@@ -21,6 +21,8 @@ const MOST_TOKENS: usize = 48;
 const ALWAYS_READ: usize = 10_000;
 const MOST_MISFITS: usize = 50;
 
+type Comments = Vec<Range<usize>>;
+
 #[derive(Debug)]
 pub struct Preset {
     file: Arc<File>,
@@ -163,7 +165,7 @@ impl Preset {
     }
 
     /// The comments that belong to no value, and by an entry's index, those that stand above, beside or inside it.
-    fn comments(&self) -> (Vec<Range<usize>>, HashMap<usize, Vec<Range<usize>>>) {
+    fn comments(&self) -> (Comments, HashMap<usize, Comments>) {
         let mut heading = Vec::new();
         let mut by_entry: HashMap<usize, Vec<_>> = HashMap::new();
         for comment in json::comments(&self.file.text) {

@@ -1,8 +1,8 @@
 //! Writes the value in place of a constant expression that naga cannot work out, such as `mix(SKY, FOG, 0.5)`.
 
 use crate::semantics::{Semantics, Shape, Value};
-use crate::source::splice::Change;
-use crate::source::syntax::{ExpressionId, ExpressionKind, Span, VariableKind};
+use crate::syntax::splice::Change;
+use crate::syntax::{ExpressionId, ExpressionKind, Span, VariableKind};
 
 /// The built-in functions that naga's constant evaluator lacks or gets wrong, other than those that pack and unpack.
 const UNEVALUATED: &[&str] = &[

@@ -40,8 +40,8 @@ use naga::{Module, WithSpan};
 pub use glsl::prepare_for_glsl;
 pub use textures::widen_1d_textures;
 
-use crate::source::splice::Spliced;
-use crate::source::syntax::Tree;
+use crate::syntax::Tree;
+use crate::syntax::splice::Spliced;
 
 /// Why a text could not be made into a module.
 #[derive(Debug)]

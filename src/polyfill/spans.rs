@@ -3,7 +3,7 @@
 use naga::{Arena, Block, Module, Span};
 
 use crate::ir::{self, operands};
-use crate::source::splice::Spliced;
+use crate::syntax::splice::Spliced;
 
 pub fn restore(module: &mut Module, spliced: &Spliced) {
     ir::replace_types(module, |_, _, span| *span = original(*span, spliced));

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::semantics::{Semantics, Shape, Type, swizzle};
-use crate::source::splice::Change;
-use crate::source::syntax::{ExpressionId, ExpressionKind, ForHeader, Span, Statement, StatementKind, VariableKind};
+use crate::syntax::splice::Change;
+use crate::syntax::{ExpressionId, ExpressionKind, ForHeader, Span, Statement, StatementKind, VariableKind};
 
 const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{fold, indices, swizzle};
 use crate::semantics::{Scalar, Semantics, Shape, Type};
-use crate::source::splice::Change;
-use crate::source::syntax::{
+use crate::syntax::splice::Change;
+use crate::syntax::{
     Attribute, Block, DeclarationKind, ExpressionId, ExpressionKind, Span, Statement, StatementKind, Tree,
 };
 

@@ -1,15 +1,16 @@
 //! The types and constant values of expressions in the syntax tree, for text that naga has not accepted.
 
 mod constant;
+pub mod math;
 mod types;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-pub use constant::Value;
+pub use constant::{Value, pack_floats, unpack_floats};
 pub use types::{Scalar, Shape, Type, swizzle};
 
-use crate::source::syntax::{
+use crate::syntax::{
     DeclarationKind, Definition, ExpressionId, ExpressionKind, Names, Span, Tree, Variable, VariableKind,
 };
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::source::syntax::Variable;
+use crate::syntax::Variable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {

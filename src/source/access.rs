@@ -12,9 +12,9 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::token::{Kind, Tokens};
 use super::{dialect, disk};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::syntax::token::{Kind, Tokens};
 
 /// The folder that holds a project's presets.
 pub const PRESETS: &str = "presets";
@@ -171,7 +171,7 @@ fn reads_as_code(text: &str) -> bool {
             Kind::Symbol('"' | '\'' | '`') if !directive.is_some_and(may_quote) => return false,
             _ if directive.is_some() => {}
             Kind::Symbol('#') => {
-                let name = super::token::leading_word(&text[token.range.end..]);
+                let name = crate::syntax::token::leading_word(&text[token.range.end..]);
                 if !(has_code || DIRECTIVES.contains(&name) || may_quote(name)) {
                     return false;
                 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::token::{Kind, Tokens, line_length};
 use super::{Source, access, disk, embedded};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::syntax::token::{Kind, Tokens, line_length};
 
 pub(super) const MAX_DEPTH: usize = 64;
 const MOST_INCLUDES: usize = 10_000;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::AssertUnwindSafe;
 
 /// naga recurses once for each link in a chain of operators, of `else if`s or of calls. This is enough for those
-/// that [`super::excess`] lets pass, and small enough for several such threads under a cap on address space.
+/// that [`crate::syntax::excess`] lets pass, and small enough for several such threads under a cap on address space.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 128 << 20 };
 
 thread_local! {

@@ -1,8 +1,6 @@
 //! What GLSL means survives its translation, and its mistakes are told in its own terms.
 
 mod evaluation;
-#[path = "models.rs"]
-mod models;
 
 use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::Report;

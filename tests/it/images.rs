@@ -167,7 +167,8 @@ fn write_exr(folder: &Folder, channels: &[(&str, f32)]) {
 #[test]
 fn an_exr_may_have_any_channels() {
     let folder = Folder::new();
-    let cases: [(&[(&str, f32)], [f32; 4]); 10] = [
+    type Channels<'a> = &'a [(&'a str, f32)];
+    let cases: [(Channels, [f32; 4]); 10] = [
         (&[("Y", 0.25)], grey(0.25)),
         (&[("Y", 0.25), ("A", 0.5)], [0.5; 4]),
         (&[("Y", 0.25), ("Z", 9.0)], grey(0.25)),
@@ -257,7 +258,7 @@ fn an_icc_profile_converts_colours_but_never_data() {
 #[test]
 fn a_png_may_name_its_colours_in_chunks() {
     let folder = Folder::new();
-    let cases: [(&[u8; 4], &[u8], [u8; 3], [u8; 3]); 6] = [
+    let cases: [(_, &[u8], [u8; 3], [u8; 3]); 6] = [
         (b"cICP", &[12, 13, 0, 1], P3_RED, [200, 30, 30]),
         (b"cICP", &[1, 13, 0, 1], P3_RED, P3_RED),
         (b"cICP", &[1, 13, 0, 0], [16, 235, 16], [0, 255, 0]),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use shaderlive::internals::source::folder;
-use shaderlive::internals::source::token::leading_word;
+use shaderlive::internals::syntax::token::leading_word;
 
 #[test]
 fn modules_import_only_from_those_above_them() {

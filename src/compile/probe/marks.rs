@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::sites::Role;
-use crate::source::splice::{Change, Spliced};
-use crate::source::syntax::{ExpressionKind, Span, Statement, StatementKind, Tree, VariableKind};
+use crate::syntax::splice::{Change, Spliced};
+use crate::syntax::{ExpressionKind, Span, Statement, StatementKind, Tree, VariableKind};
 
 pub struct Mark {
     /// Where it is inserted in the original text.

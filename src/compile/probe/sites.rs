@@ -13,8 +13,8 @@ use crate::diagnostic::Place;
 use crate::effect::{self, Effect, Part, parts_of};
 use crate::ir;
 use crate::polyfill;
-use crate::source::syntax::Tree;
-use crate::source::token::leading_word;
+use crate::syntax::Tree;
+use crate::syntax::token::leading_word;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {

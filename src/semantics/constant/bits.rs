@@ -158,3 +158,13 @@ fn unpack(layout: &str, value: &Numeric) -> Option<Numeric> {
         _ => None,
     }
 }
+
+/// `layout` is what follows `pack` in the name of WGSL's function, such as `4x8unorm`.
+pub fn pack_floats(layout: &str, floats: &[f64]) -> Option<u32> {
+    let value = Numeric::of_floats(Shape::Vector(floats.len()), Scalar::F32, floats.iter().copied())?;
+    Some(pack(layout, &value)?.numbers[0].int() as u32)
+}
+
+pub fn unpack_floats(layout: &str, word: u32) -> Option<Vec<f64>> {
+    Some(unpack(layout, &Numeric::of_ints(Shape::Scalar, Scalar::U32, [word.into()])?)?.floats())
+}

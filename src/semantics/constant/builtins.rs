@@ -2,7 +2,7 @@
 
 use super::value::{Number, Numeric};
 use super::{bits, operators};
-use crate::semantics::{Scalar, Shape};
+use crate::semantics::{Scalar, Shape, math};
 
 pub fn call(name: &str, arguments: &[Numeric]) -> Option<Numeric> {
     match (name, arguments) {
@@ -97,58 +97,22 @@ fn of_matrix(name: &str, matrix: &Numeric) -> Option<Numeric> {
     let Shape::Matrix { columns, rows } = matrix.shape else { return None };
     let numbers = matrix.floats();
     if name == "transpose" {
-        let transposed = (0..numbers.len()).map(|at| numbers[at % columns * rows + at / columns]);
+        let transposed = math::transposed(&numbers, columns);
         return Numeric::of_floats(Shape::Matrix { columns: rows, rows: columns }, matrix.scalar, transposed);
     }
-    Numeric::of_floats(Shape::Scalar, matrix.scalar, (columns == rows).then(|| determinant(&numbers, rows)))
-}
-
-/// Expands along the first column, which is exact for whole numbers.
-fn determinant(numbers: &[f64], side: usize) -> f64 {
-    if side == 1 {
-        return numbers[0];
-    }
-    let term = |row: usize| {
-        let minor: Vec<f64> = (side..numbers.len()).filter(|at| at % side != row).map(|at| numbers[at]).collect();
-        let sign = if row.is_multiple_of(2) { 1.0 } else { -1.0 };
-        sign * numbers[row] * determinant(&minor, side - 1)
-    };
-    (0..side).map(term).sum()
+    Numeric::of_floats(Shape::Scalar, matrix.scalar, (columns == rows).then(|| math::determinant(&numbers, rows)))
 }
 
 fn geometric(name: &str, arguments: &[Numeric]) -> Option<Numeric> {
     let Numeric { shape, scalar, .. } = *arguments.first()?;
     let is_ratio = |index: usize| name == "refract" && index == 2;
     let wanted = |index: usize| if is_ratio(index) { Shape::Scalar } else { shape };
-    if arguments.iter().enumerate().any(|(index, argument)| argument.shape != wanted(index)) {
+    let lacks_vectors = shape == Shape::Scalar && !matches!(name, "length" | "distance");
+    if lacks_vectors || arguments.iter().enumerate().any(|(index, argument)| argument.shape != wanted(index)) {
         return None;
     }
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let weighted = |a: &[f64], a_weight: f64, b: &[f64], b_weight: f64| -> Vec<f64> {
-        a.iter().zip(b).map(|(a, b)| a * a_weight + b * b_weight).collect()
-    };
-    let scaled = |vector: &[f64], factor: f64| -> Vec<f64> { vector.iter().map(|x| x * factor).collect() };
-    let length = |vector: &[f64]| dot(vector, vector).sqrt();
     let floats: Vec<Vec<f64>> = arguments.iter().map(Numeric::floats).collect();
-    let result = match (name, &floats[..]) {
-        ("length", [vector]) => vec![length(vector)],
-        ("distance", [a, b]) => vec![length(&weighted(a, 1.0, b, -1.0))],
-        _ if shape == Shape::Scalar => return None,
-        ("normalize", [vector]) => scaled(vector, length(vector).recip()),
-        ("cross", [a, b]) if a.len() == 3 => [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]).into(),
-        ("faceForward", [vector, a, b]) => scaled(vector, if dot(a, b) < 0.0 { 1.0 } else { -1.0 }),
-        ("reflect", [incident, normal]) => weighted(incident, 1.0, normal, -2.0 * dot(normal, incident)),
-        ("refract", [incident, normal, ratio]) => {
-            let cosine = dot(normal, incident);
-            let k = 1.0 - ratio[0] * ratio[0] * (1.0 - cosine * cosine);
-            if k < 0.0 {
-                vec![0.0; incident.len()]
-            } else {
-                weighted(incident, ratio[0], normal, -(ratio[0] * cosine + k.sqrt()))
-            }
-        }
-        _ => return None,
-    };
+    let result = math::geometric(name, &floats.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
     Numeric::of_floats(Shape::of_length(result.len()), scalar, result)
 }
 
@@ -162,50 +126,8 @@ fn componentwise(name: &str, arguments: &[Numeric]) -> Option<Numeric> {
     }
     let component = |at: usize| {
         let floats: Vec<f64> = arguments.iter().map(|argument| argument.component(at).float()).collect();
-        of_floats(name, &floats)
+        math::scalar(name, &floats)
     };
     let scalar = if name == "quantizeToF16" { Scalar::F32.common(scalar)? } else { scalar };
     Numeric::of_floats(shape, scalar, (0..shape.components()).map(component).collect::<Option<Vec<_>>>()?)
-}
-
-fn of_floats(name: &str, arguments: &[f64]) -> Option<f64> {
-    Some(match (name, arguments) {
-        ("acos", [x]) => x.acos(),
-        ("acosh", [x]) => x.acosh(),
-        ("asin", [x]) => x.asin(),
-        ("asinh", [x]) => x.asinh(),
-        ("atan", [x]) => x.atan(),
-        ("atanh", [x]) => x.atanh(),
-        ("atan2", [y, x]) => y.atan2(*x),
-        ("ceil", [x]) => x.ceil(),
-        ("cos", [x]) => x.cos(),
-        ("cosh", [x]) => x.cosh(),
-        ("degrees", [x]) => x.to_degrees(),
-        ("exp", [x]) => x.exp(),
-        ("exp2", [x]) => x.exp2(),
-        ("floor", [x]) => x.floor(),
-        ("fma", [a, b, c]) => a.mul_add(*b, *c),
-        ("fract", [x]) => x - x.floor(),
-        ("inverseSqrt", [x]) => x.sqrt().recip(),
-        ("log", [x]) => x.ln(),
-        ("log2", [x]) => x.log2(),
-        ("mix", [a, b, share]) => a * (1.0 - share) + b * share,
-        ("pow", [x, y]) => x.powf(*y),
-        ("quantizeToF16", [x]) => half::f16::from_f64(*x).into(),
-        ("radians", [x]) => x.to_radians(),
-        ("round", [x]) => x.round_ties_even(),
-        ("saturate", [x]) => x.clamp(0.0, 1.0),
-        ("sin", [x]) => x.sin(),
-        ("sinh", [x]) => x.sinh(),
-        ("smoothstep", [low, high, x]) if low != high => {
-            let share = ((x - low) / (high - low)).clamp(0.0, 1.0);
-            share * share * (3.0 - 2.0 * share)
-        }
-        ("sqrt", [x]) => x.sqrt(),
-        ("step", [edge, x]) => f64::from(edge <= x),
-        ("tan", [x]) => x.tan(),
-        ("tanh", [x]) => x.tanh(),
-        ("trunc", [x]) => x.trunc(),
-        _ => return None,
-    })
 }

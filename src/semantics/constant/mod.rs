@@ -7,11 +7,12 @@ mod literal;
 mod operators;
 mod value;
 
+pub use bits::{pack_floats, unpack_floats};
 use value::Numeric;
 pub use value::Value;
 
 use super::{Semantics, Shape, swizzle};
-use crate::source::syntax::{ExpressionId, ExpressionKind, VariableKind};
+use crate::syntax::{ExpressionId, ExpressionKind, VariableKind};
 
 impl<'t> Semantics<'t> {
     /// `None` for an expression that is not constant, and for one that is an error, which is left to naga to report.

@@ -1,7 +1,7 @@
 //! WGSL's operators, for constants.
 
 use super::value::{Number, Numeric};
-use crate::semantics::{Scalar, Shape};
+use crate::semantics::{Scalar, Shape, math};
 
 pub fn unary(operator: &str, operand: &Numeric) -> Option<Numeric> {
     let Numeric { shape, scalar, .. } = *operand;
@@ -100,16 +100,11 @@ fn shift(operator: &str, value: &Numeric, amounts: &Numeric) -> Option<Numeric> 
     Numeric::of_ints(value.shape, value.scalar, shifted)
 }
 
-/// A vector counts as a row on the left of a matrix, and as a column on its right.
 fn product(left: &Numeric, right: &Numeric) -> Option<Numeric> {
     let shape = left.shape.product(right.shape)?;
-    let rows = if let Shape::Matrix { rows, .. } = left.shape { rows } else { 1 };
-    let inner = left.shape.components() / rows;
-    let left_numbers = left.floats();
-    let mut numbers = Vec::new();
-    for column in right.floats().chunks(inner) {
-        numbers
-            .extend((0..rows).map(|row| (0..inner).map(|at| left_numbers[at * rows + row] * column[at]).sum::<f64>()));
-    }
-    Numeric::of_floats(shape, left.scalar, numbers)
+    let inner = match left.shape {
+        Shape::Matrix { columns, .. } => columns,
+        vector => vector.components(),
+    };
+    Numeric::of_floats(shape, left.scalar, math::product(&left.floats(), &right.floats(), inner))
 }

@@ -2,6 +2,7 @@
 
 use super::lex::{Kind, Number, Token, precedence};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::semantics::math;
 
 const MAX_NESTING: usize = 128;
 
@@ -109,48 +110,11 @@ pub fn operate(operator: &str, left: f64, right: f64, floats: bool) -> f64 {
     }
 }
 
-/// A function of WGSL's, on scalars.
-pub fn function(name: &str, arguments: &[f64]) -> Option<f64> {
-    Some(match (name, arguments) {
-        ("abs", &[x]) => x.abs(),
-        ("sign", &[x]) => f64::from(x > 0.0) - f64::from(x < 0.0),
-        ("sin", &[x]) => x.sin(),
-        ("cos", &[x]) => x.cos(),
-        ("tan", &[x]) => x.tan(),
-        ("sinh", &[x]) => x.sinh(),
-        ("cosh", &[x]) => x.cosh(),
-        ("tanh", &[x]) => x.tanh(),
-        ("asin", &[x]) => x.asin(),
-        ("acos", &[x]) => x.acos(),
-        ("atan", &[x]) => x.atan(),
-        ("asinh", &[x]) => x.asinh(),
-        ("acosh", &[x]) => x.acosh(),
-        ("atanh", &[x]) => x.atanh(),
-        ("round", &[x]) => x.round(),
-        ("floor", &[x]) => x.floor(),
-        ("ceil", &[x]) => x.ceil(),
-        ("trunc", &[x]) => x.trunc(),
-        ("fract", &[x]) => x - x.floor(),
-        ("sqrt", &[x]) => x.sqrt(),
-        ("inverseSqrt", &[x]) => x.sqrt().recip(),
-        ("log", &[x]) => x.ln(),
-        ("log2", &[x]) => x.log2(),
-        ("exp", &[x]) => x.exp(),
-        ("exp2", &[x]) => x.exp2(),
-        ("radians", &[x]) => x.to_radians(),
-        ("degrees", &[x]) => x.to_degrees(),
-        ("min", &[x, y]) => x.min(y),
-        ("max", &[x, y]) => x.max(y),
-        ("pow", &[x, y]) => x.powf(y),
-        ("atan2", &[y, x]) => y.atan2(x),
-        ("step", &[edge, x]) => f64::from(x >= edge),
-        ("select", &[no, yes, condition]) => [no, yes][usize::from(condition != 0.0)],
-        ("clamp", &[x, low, high]) => x.max(low).min(high),
-        ("mix", &[x, y, share]) => x + (y - x) * share,
-        ("smoothstep", &[low, high, x]) => {
-            let share = ((x - low) / (high - low)).clamp(0.0, 1.0);
-            share * share * (3.0 - 2.0 * share)
-        }
-        _ => return None,
-    })
+/// compute.toys' functions are WGSL's, except that it rounds halves away from zero.
+fn function(name: &str, arguments: &[f64]) -> Option<f64> {
+    match (name, arguments) {
+        ("round", [x]) => Some(x.round()),
+        ("select", &[if_false, if_true, condition]) => Some(if condition != 0.0 { if_true } else { if_false }),
+        _ => math::scalar(name, arguments),
+    }
 }

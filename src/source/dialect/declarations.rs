@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::source::syntax::{Span, Tree};
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::token::{Kind, Tokens};
+use crate::syntax::{Span, Tree};
 
 pub struct Declaration<'a> {
     pub name: &'a str,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::token::{is_word, leading_word, line_length};
+use crate::syntax::token::{is_word, leading_word, line_length};
 
 const PAIRS: &[&str] = &[
     "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",

@@ -17,9 +17,9 @@ mod wgs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::token::{Kind, Tokens};
 use super::{Source, disk};
 use crate::diagnostic::{Diagnostic, File};
+use crate::syntax::token::{Kind, Tokens};
 pub use declarations::{Declaration, declarations, mentions};
 use files::Files;
 use output::Output;

@@ -6,7 +6,7 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Color32, FontId};
 
 use super::literal;
-use crate::source::token::{Kind, Tokens, leading_word};
+use crate::syntax::token::{Kind, Tokens, leading_word};
 use crate::ui::theme;
 
 const KEYWORD: Color32 = Color32::from_rgb(0xd2, 0x9b, 0xff);

@@ -5,9 +5,10 @@ use std::ops::Range;
 use naga::{Expression, Literal};
 
 use crate::effect::Effect;
+use crate::source::Document;
 use crate::source::dialect::Dialect;
-use crate::source::token::{Kind, Tokens, is_word};
-use crate::source::{Document, token};
+use crate::syntax::token;
+use crate::syntax::token::{Kind, Tokens, is_word};
 
 const POINTS_A_STEP: f32 = 3.0;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{Context, Event, Key, Modifiers};
 
 use crate::source::Document;
-use crate::source::token::is_word;
+use crate::syntax::token::is_word;
 
 const INDENT: &str = "    ";
 const MOST_MATCHES: usize = 10_000;

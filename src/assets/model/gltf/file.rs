@@ -104,8 +104,10 @@ impl File {
     }
 }
 
+type BinaryChunk<'a> = Option<Cow<'a, [u8]>>;
+
 /// The JSON, and the binary chunk of a .glb file.
-fn split(bytes: &[u8]) -> Result<(String, Option<Cow<'_, [u8]>>), String> {
+fn split(bytes: &[u8]) -> Result<(String, BinaryChunk<'_>), String> {
     match bytes {
         [b'g', b'l', b'T', b'F', 1, 0, 0, 0, ..] => Err(other_version("1")),
         [b'g', b'l', b'T', b'F', ..] => {

@@ -3,12 +3,13 @@
 //! GLSL lets a constant overflow, divide by zero or leave a function's domain, where WGSL makes that an error. The
 //! numbers also size arrays and start uniforms. A matrix's numbers go column by column.
 
-use glam::{DMat4, DVec3};
+use glam::DMat4;
 use half::f16;
 
 use super::super::calculate;
 use super::types::{Scalar, Type};
 use super::value::Value;
+use crate::semantics::{math, pack_floats, unpack_floats};
 
 /// We work in `f64` and naga partly in `f32`, so a computed number may be this far from naga's.
 const ROUNDING: f64 = 1e-6;
@@ -41,10 +42,7 @@ fn unbounded(left: &Value, operator: &str, right: &Value, ty: &Type) -> Option<V
     let (a, b) = (left.numbers.as_ref()?, right.numbers.as_ref()?);
     match (&left.ty, operator, &right.ty) {
         (&Type::Matrix(inner, _), "*", Type::Matrix(..) | Type::Basic(_, 2..))
-        | (&Type::Basic(_, inner @ 2..), "*", Type::Matrix(..)) => {
-            let rows = transposed(a, inner);
-            Some(b.chunks(inner).flat_map(|column| rows.chunks(inner).map(|row| dot(row, column))).collect())
-        }
+        | (&Type::Basic(_, inner @ 2..), "*", Type::Matrix(..)) => Some(math::product(a, b, inner)),
         _ => {
             let is_whole = matches!(ty, Type::Basic(scalar, _) if scalar.is_whole());
             each_component(&[a, b], |pair| Some(calculate::operate(operator, pair[0], pair[1], !is_whole)))
@@ -57,35 +55,25 @@ fn unbounded(left: &Value, operator: &str, right: &Value, ty: &Type) -> Option<V
 pub fn call(name: &str, arguments: &[Value]) -> Option<Vec<f64>> {
     let all = arguments.iter().map(|argument| argument.numbers.as_deref()).collect::<Option<Vec<_>>>()?;
     let first = &arguments.first()?.ty;
-    let weighted =
-        |a: &[f64], by_a: f64, b: &[f64], by_b: f64| each_component(&[a, b], |x| Some(x[0] * by_a + x[1] * by_b));
-    let length = |vector: &[f64]| dot(vector, vector).sqrt();
     let numbers = match (name, &all[..], first) {
         ("any", [x], _) => vec![x.contains(&1.0).into()],
         ("all", [x], _) => vec![(!x.contains(&0.0)).into()],
-        ("dot", [x, y], _) => vec![dot(x, y)],
-        ("length", [x], _) => vec![length(x)],
-        ("distance", [x, y], _) => vec![length(&weighted(x, 1.0, y, -1.0)?)],
-        ("normalize", [x], _) => x.iter().map(|component| component / length(x)).collect(),
-        ("cross", [x @ [_, _, _], y @ [_, _, _]], _) => {
-            DVec3::from_slice(x).cross(DVec3::from_slice(y)).to_array().into()
-        }
-        ("reflect", [ray, normal], _) => weighted(ray, 1.0, normal, -2.0 * dot(ray, normal))?,
-        ("refract", [ray, normal, [ratio]], _) => match 1.0 - ratio * ratio * (1.0 - dot(ray, normal).powi(2)) {
-            ..0.0 => vec![0.0; ray.len()],
-            square => weighted(ray, *ratio, normal, -ratio * dot(ray, normal) - square.sqrt())?,
-        },
-        ("faceforward", [normal, ray, reference], _) if dot(ray, reference) < 0.0 => normal.to_vec(),
-        ("faceforward", [normal, _, _], _) => normal.iter().map(|component| -component).collect(),
-        ("transpose", [x], &Type::Matrix(columns, _)) => transposed(x, columns),
-        ("determinant", [x], &Type::Matrix(_, size)) => vec![padded(x, size).determinant()],
+        ("dot", [x, y], _) => vec![math::dot(x, y)],
+        ("length" | "distance" | "normalize" | "cross" | "reflect" | "refract", ..) => math::geometric(name, &all)?,
+        ("faceforward", ..) => math::geometric("faceForward", &all)?,
+        ("transpose", [x], &Type::Matrix(columns, _)) => math::transposed(x, columns),
+        ("determinant", [x], &Type::Matrix(columns, size)) if columns == size => vec![math::determinant(x, size)],
         ("inverse", [x], &Type::Matrix(_, size)) => {
             let inverse = padded(x, size).try_inverse()?.to_cols_array_2d();
             inverse[..size].iter().flat_map(|column| &column[..size]).copied().collect()
         }
         ("outerProduct", [column, row], _) => row.iter().flat_map(|y| column.iter().map(move |x| x * y)).collect(),
-        (_, &[&[bits]], _) if let Some(format) = name.strip_prefix("unpack") => unpacked(format, bits as u32)?,
-        (_, [vector], _) if let Some(format) = name.strip_prefix("pack") => vec![packed(format, vector)?.into()],
+        (_, &[&[bits]], _) if let Some(format) = name.strip_prefix("unpack") => {
+            unpack_floats(layout(format)?, bits as u32)?
+        }
+        (_, [vector], _) if let Some(format) = name.strip_prefix("pack") => {
+            vec![pack_floats(layout(format)?, vector)?.into()]
+        }
         _ => each_component(&all, |numbers| of_scalars(name, numbers))?,
     };
     // Only `abs` can overflow a whole number.
@@ -93,41 +81,24 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Vec<f64>> {
     fits(&numbers, &bounds).then_some(numbers)
 }
 
-/// `format` is what follows `unpack` in the function's name, such as `Unorm4x8`.
-fn unpacked(format: &str, bits: u32) -> Option<Vec<f64>> {
-    let bytes = bits.to_le_bytes();
-    let shorts = [bits as u16, (bits >> 16) as u16];
+/// WGSL's name for what follows `pack` or `unpack` in GLSL's.
+fn layout(format: &str) -> Option<&'static str> {
     Some(match format {
-        "Unorm4x8" => bytes.map(|byte| f64::from(byte) / 255.0).into(),
-        "Snorm4x8" => bytes.map(|byte| (f64::from(byte.cast_signed()) / 127.0).max(-1.0)).into(),
-        "Unorm2x16" => shorts.map(|short| f64::from(short) / 65_535.0).into(),
-        "Snorm2x16" => shorts.map(|short| (f64::from(short.cast_signed()) / 32_767.0).max(-1.0)).into(),
-        "Half2x16" => shorts.map(|short| f16::from_bits(short).to_f64()).into(),
+        "Unorm4x8" => "4x8unorm",
+        "Snorm4x8" => "4x8snorm",
+        "Unorm2x16" => "2x16unorm",
+        "Snorm2x16" => "2x16snorm",
+        "Half2x16" => "2x16float",
         _ => return None,
     })
 }
 
-fn packed(format: &str, vector: &[f64]) -> Option<u32> {
-    let width = if format.ends_with("x8") { 8 } else { 16 };
-    let mask = (1_u32 << width) - 1;
-    let field = |x: f64| match format {
-        "Unorm4x8" | "Unorm2x16" => Some((x.clamp(0.0, 1.0) * f64::from(mask)).round() as u32),
-        "Snorm4x8" | "Snorm2x16" => {
-            Some(((x.clamp(-1.0, 1.0) * f64::from(mask / 2)).round() as i32).cast_unsigned() & mask)
-        }
-        "Half2x16" => Some(f16::from_f64(x).to_bits().into()),
-        _ => None,
-    };
-    vector.iter().rev().try_fold(0, |bits: u32, &x| Some(bits << width | field(x)?))
-}
-
 fn of_scalars(name: &str, numbers: &[f64]) -> Option<f64> {
     Some(match (name, numbers) {
-        ("inversesqrt", _) => calculate::function("inverseSqrt", numbers)?,
+        ("inversesqrt", _) => math::scalar("inverseSqrt", numbers)?,
         ("atan", &[y, x]) => y.atan2(x),
-        ("round" | "roundEven", &[x]) => x.round_ties_even(),
+        ("roundEven", &[x]) => x.round_ties_even(),
         ("mod", &[x, y]) => x - y * (x / y).floor(),
-        ("fma", &[x, y, z]) => x * y + z,
         ("matrixCompMult", &[x, y]) => x * y,
         ("not", &[x]) => 1.0 - x,
         ("isnan" | "isinf", [_]) => 0.0,
@@ -137,7 +108,7 @@ fn of_scalars(name: &str, numbers: &[f64]) -> Option<f64> {
         (_, &[x, y]) if let Some(operator) = super::builtin::comparison_operator(name) => {
             calculate::operate(operator, x, y, true)
         }
-        _ => calculate::function(name, numbers)?,
+        _ => math::scalar(name, numbers)?,
     })
 }
 
@@ -190,15 +161,6 @@ fn fits(numbers: &[f64], ty: &Type) -> bool {
 fn each_component(operands: &[&[f64]], work: impl Fn(&[f64]) -> Option<f64>) -> Option<Vec<f64>> {
     let size = operands.iter().map(|numbers| numbers.len()).max()?;
     (0..size).map(|at| work(&operands.iter().map(|numbers| numbers[at % numbers.len()]).collect::<Vec<_>>())).collect()
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn transposed(matrix: &[f64], columns: usize) -> Vec<f64> {
-    let rows = matrix.len() / columns;
-    (0..rows).flat_map(|row| matrix.iter().skip(row).step_by(rows)).copied().collect()
 }
 
 /// Puts a smaller matrix into the corner of the identity.

@@ -5,12 +5,14 @@ mod sidecar;
 
 use std::sync::Arc;
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::Capabilities;
 
 use super::declarations::{Declaration, declarations, mentions, needed_text};
 use super::files::{Files, not_fetched};
 use super::output::Output;
 use crate::diagnostic::{Diagnostic, File};
+use crate::polyfill;
+use crate::syntax::{Tree, excess};
 use preprocess::Shader;
 use sidecar::Sidecar;
 
@@ -79,9 +81,9 @@ fn needs_source(text: &str) -> &'static str {
 }
 
 fn is_valid(text: &str) -> bool {
-    crate::source::excess(text).is_none()
-        && naga::front::wgsl::parse_str(text)
-            .is_ok_and(|module| Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).is_ok())
+    excess(text).is_none()
+        && polyfill::parse(&Tree::parse(text))
+            .is_ok_and(|mut module| polyfill::validate(&mut module, Capabilities::all()).is_ok())
 }
 
 /// All that the engines declare for a shader.

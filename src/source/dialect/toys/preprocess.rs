@@ -12,7 +12,7 @@ use super::super::lex::{self, Kind, Number, Token};
 use super::super::output::Output;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::source::disk;
-use crate::source::token::{is_word, leading_word};
+use crate::syntax::token::{is_word, leading_word};
 
 const STORAGE_BYTES: usize = 128 << 20;
 const STRING_LENGTH: usize = 20;

@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use super::super::declarations::mentions;
 use super::super::files::{Files, mention};
 use crate::diagnostic::{Diagnostic, File};
-use crate::source::token::leading_word;
 use crate::source::{json, number};
+use crate::syntax::token::leading_word;
 
 #[derive(Default)]
 pub struct Sidecar {

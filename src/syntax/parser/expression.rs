@@ -1,7 +1,7 @@
 //! Reads expressions and types.
 
 use super::{MAX_DEPTH, Parser};
-use crate::source::syntax::{Expression, ExpressionId, ExpressionKind, LexemeKind, Span};
+use crate::syntax::{Expression, ExpressionId, ExpressionKind, LexemeKind, Span};
 
 /// How tightly a binary operator binds. WGSL forbids some of these mixtures, which naga reports.
 fn precedence(operator: &str) -> Option<u8> {

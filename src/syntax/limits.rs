@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::syntax::{LexemeKind as Kind, Lexer};
+use super::lexer::{LexemeKind as Kind, Lexer};
 
 const LONGEST_CHAIN: usize = 20_000;
 /// naga passes over all of a function's expressions for each one that it adds, so time grows with their square.

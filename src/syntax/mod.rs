@@ -4,14 +4,18 @@
 //! What it cannot read becomes a `Missing` expression or an `Unknown` statement or declaration.
 
 mod lexer;
+mod limits;
 mod names;
 mod parser;
+pub mod splice;
 #[cfg(test)]
 mod tests;
+pub mod token;
 
 use std::ops::{Index, Range};
 
-pub use lexer::{LexemeKind, Lexer};
+use lexer::LexemeKind;
+pub use limits::excess;
 pub use names::{Definition, Names};
 
 /// A range of the text. It is half the size of a `Range<usize>`, which counts in a table of a million numbers.

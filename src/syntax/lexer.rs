@@ -1,7 +1,7 @@
 //! Joins tokens into WGSL's numbers and operators, and tells the brackets of `vec3<f32>` from comparisons.
 
 use super::Span;
-use crate::source::token::{Kind, Tokens};
+use crate::syntax::token::{Kind, Tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LexemeKind {
