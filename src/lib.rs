@@ -6,6 +6,8 @@
 // Data flows down this list, and each module imports only from those above it.
 mod diagnostic;
 
+mod stack;
+
 mod syntax;
 
 mod semantics;
@@ -14,13 +16,17 @@ mod ir;
 
 mod polyfill;
 
+mod files;
+
+mod dialect;
+
 mod source;
 
 mod effect;
 
 mod params;
 
-mod engine;
+mod bundle;
 
 mod assets;
 
@@ -46,5 +52,8 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(diagnostic, syntax, source, effect, params, assets, gpu, compile, render, export, live, ui, cli);
+    expose!(
+        diagnostic, stack, syntax, files, dialect, source, effect, params, assets, gpu, compile, render, export, live,
+        ui, cli
+    );
 }

@@ -11,8 +11,8 @@ use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::export::{Job, Output, Script, Settings};
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::params::Look;
-use shaderlive::internals::source::{self, Source, embedded};
+use shaderlive::internals::params::UserValues;
+use shaderlive::internals::source::{Source, embedded};
 
 #[derive(Parser)]
 struct Args {
@@ -54,7 +54,7 @@ impl Subject {
         let (_, text) = embedded::examples().find(|(name, _)| *name == example).context("there is no such example")?;
         let report = Effect::analyse(Source::join(File::new(example, text)), None, gpu.capabilities());
         let effect = report.effect.context("the example does not stand alone")?;
-        let script = Script::build(gpu, &effect, Look::default().values(&effect), None)?;
+        let script = Script::build(gpu, &effect, UserValues::default().values(&effect), None)?;
         Ok(Self { gpu: gpu.clone(), script, size, output: Output::new(path).map_err(anyhow::Error::msg)? })
     }
 
@@ -71,7 +71,9 @@ impl Subject {
 }
 
 fn main() -> Result<()> {
-    source::spawn("bench", || run(&Args::parse()))?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    shaderlive::internals::stack::spawn("bench", || run(&Args::parse()))?
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn run(args: &Args) -> Result<()> {

@@ -40,7 +40,7 @@ impl Baseline {
         for (built, job) in
             program.jobs.iter_mut().zip(&plan.jobs).filter(|(built, job)| built.identity != job.identity())
         {
-            let pipeline = Arc::new(Pipeline::build(&self.gpu, &job.exact.recipe).map_err(Error::msg)?);
+            let pipeline = Arc::new(Pipeline::build(&self.gpu, &job.exact.pipeline_desc).map_err(Error::msg)?);
             *built = BuiltJob { pipeline, variant: job.exact.clone(), identity: job.identity() };
         }
         self.program = Arc::new(program);

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use shaderlive::internals::compile::Program;
 use shaderlive::internals::export::Reader;
+use shaderlive::internals::files::disk;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::Activity;
-use shaderlive::internals::source::disk;
 
 use crate::baseline::Baseline;
 use crate::common::{median, milliseconds_since};

@@ -7,7 +7,7 @@ use shaderlive::internals::compile::Plan;
 use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::params::Look;
+use shaderlive::internals::params::UserValues;
 use shaderlive::internals::source::Source;
 use shaderlive::internals::syntax::token::Tokens;
 
@@ -40,7 +40,8 @@ impl Subject {
             let mut subject = Self { path: path.into(), around, number, term: String::new() };
             let edited = plan(gpu, path, &subject.edit_number()).ok()?.jobs.get(index)?.clone();
             plan(gpu, path, &subject.edit_code()).ok()?;
-            (edited.exact.recipe.key != job.exact.recipe.key && edited.lifted.recipe.key == job.lifted.recipe.key)
+            (edited.exact.pipeline_desc.key != job.exact.pipeline_desc.key
+                && edited.lifted.pipeline_desc.key == job.lifted.pipeline_desc.key)
                 .then_some(subject)
         };
         starts.iter().rev().find_map(candidate).context("it has no float to edit")
@@ -61,5 +62,5 @@ impl Subject {
 pub fn plan(gpu: &Gpu, path: &Path, text: &str) -> Result<Plan> {
     let report = Effect::analyse(Source::join(File::new(path, text)), None, gpu.capabilities());
     let effect = report.effect.with_context(|| format!("{:?}", report.problems.first().map(ToString::to_string)))?;
-    Ok(Plan::new(effect.clone(), Look::default().values(&effect), gpu.driver)?)
+    Ok(Plan::new(effect.clone(), UserValues::default().values(&effect), gpu.driver)?)
 }

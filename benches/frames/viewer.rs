@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use shaderlive::internals::compile::Program;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, Player, Session, Step};
-use shaderlive::internals::params::{Inputs, Moment, Tuning};
+use shaderlive::internals::params::{Inputs, Moment, ParameterStore};
 use shaderlive::internals::render::{Executor, Pace, Picture};
 
 use crate::common::{PATIENCE, milliseconds_since};
@@ -35,7 +35,8 @@ pub struct Frame {
 impl Viewer {
     pub fn open(gpu: &Gpu, path: &Path, size: [u32; 2]) -> Result<Self> {
         let (wake, woken) = mpsc::channel();
-        let session = Session::open(gpu, path, Tuning::new(path, Default::default()), None, move || _ = wake.send(()))?;
+        let session =
+            Session::open(gpu, path, ParameterStore::new(path, Default::default()), None, move || _ = wake.send(()))?;
         let mut viewer = Self {
             session,
             player: Player::new(gpu.clone()),

@@ -1,6 +1,6 @@
 //! A scene as each dialect's tool wants it.
 
-use shaderlive::internals::source::dialect::Dialect;
+use shaderlive::internals::dialect::Dialect;
 
 const GLOBALS: &str =
     "struct Globals { mouse: vec2f, time: f32 }\n@group(0) @binding(0) var<uniform> globals: Globals;\n";

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use shaderlive::internals::source::dialect::Dialect;
+use shaderlive::internals::dialect::Dialect;
 
 use crate::scene::{Scene, Size};
 use crate::trial::{Trial, median};

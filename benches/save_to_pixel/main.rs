@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use harness::Save;
 use scene::{Edit, Size};
-use shaderlive::internals::source::dialect::Dialect;
+use shaderlive::internals::dialect::Dialect;
 use trial::{Trial, median};
 
 /// Prints a Markdown table of median milliseconds. With peers, each is followed by how many times slower it is.
@@ -83,7 +83,7 @@ fn main() -> Result<()> {
         viewers.push(shlex::split(peer).filter(|words| !words.is_empty()).context("--peer needs a command line")?);
     }
     let names: Vec<_> =
-        viewers.iter().map(|command| shaderlive::internals::source::disk::stem(command[0].as_ref())).collect();
+        viewers.iter().map(|command| shaderlive::internals::files::disk::stem(command[0].as_ref())).collect();
     println!("| scene | edit | {} |\n|---|---|{}", names.join(" | "), "---:|".repeat(names.len()));
     for &size in &args.sizes {
         let columns = viewers.iter().map(|command| measure(command, size, &args)).collect::<Result<Vec<_>>>()?;

@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use shaderlive::internals::source::dialect::Dialect;
+use shaderlive::internals::dialect::Dialect;
 
 use crate::harness::{Mishap, Save};
 use crate::scene::{Edit, Scene, Size};

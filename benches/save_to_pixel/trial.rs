@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use shaderlive::internals::source::dialect::Dialect;
+use shaderlive::internals::dialect::Dialect;
 
 use crate::dialect::{file_name, rewrite};
 use crate::harness::{Running, Save, Screen};

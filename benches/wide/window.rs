@@ -68,7 +68,7 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     press(window, Modifiers::NONE, Key::Space)?;
     times.insert("frame, paused: the panel alone", frames(window)?);
     press(window, Modifiers::NONE, Key::Space)?;
-    let presets = window.studio.session.tuning().presets().to_vec();
+    let presets = window.studio.session.parameter_store().presets().to_vec();
     let preset = |round: usize| Some(presets[round % 2].clone());
     let share = |round: usize| round as f64 / 100.0;
     let edits: [(_, _, &dyn Fn(usize) -> Edit); 8] = [
@@ -85,7 +85,7 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     ];
     for (name, runs, edit) in edits {
         let time = median_of(runs, |round| obey(window, Command::Edit(edit(round))))?;
-        times.insert(name, if window.studio.session.tuning().is_fading() { frames(window)? } else { time });
+        times.insert(name, if window.studio.session.parameter_store().is_fading() { frames(window)? } else { time });
     }
     press(window, Modifiers::COMMAND, Key::F)?;
     let letter = |round: usize| vec![Event::Text("value1"[round..=round].into())];

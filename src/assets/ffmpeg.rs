@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
 use std::thread::JoinHandle;
 
-use crate::source::disk;
+use crate::files::disk;
 
 pub const NO_FFMPEG: &str =
     "video and sound need ffmpeg; install it (on Debian: apt-get install ffmpeg) and start again";

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 pub use super::model::buffers_of;
+use crate::dialect::Wgs;
 use crate::effect::Effect;
 use crate::params::Values;
-use crate::source::dialect::Wgs;
 
 /// The code of the effect and of its backdrops, the files that these name, and those that `values` put in their place.
 pub fn files_of(effect: &Effect, values: &Values) -> Vec<PathBuf> {

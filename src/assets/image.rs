@@ -11,9 +11,9 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat};
 
 use super::openexr;
 use super::profile::Profile;
+use crate::dialect::Wgs;
 use crate::effect::{Space, plain};
-use crate::source::dialect::Wgs;
-use crate::source::disk;
+use crate::files::disk;
 
 const MAX_SIDE: u32 = 16_384;
 

@@ -17,7 +17,6 @@ mod panorama;
 mod pattern;
 mod pixels;
 mod profile;
-mod reel;
 mod shape;
 mod sound;
 mod spectrum;
@@ -25,6 +24,7 @@ mod stream;
 mod timing;
 mod track;
 mod video;
+mod video_decoder;
 
 use std::path::Path;
 
@@ -44,11 +44,11 @@ pub use video::{Devices, Video};
 use self::animation::{Animation, Delays};
 use self::image::ImageFile;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::Wgs;
 use crate::effect::{CAMERA, Effect, Origin, SOUND, Slot, SlotKind, Space};
+use crate::files::disk::Stamp;
 use crate::params::Values;
 use crate::params::sky::Harmonics;
-use crate::source::dialect::Wgs;
-use crate::source::disk::Stamp;
 
 /// For one image or model file.
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -105,7 +105,7 @@ impl Request {
             }
             (_, Origin::File(path) | Origin::Video(path)) => self.load_image(path, on_frame),
         };
-        crate::source::catch_panic(load).flatten()
+        crate::stack::catch_panic(load).flatten()
     }
 
     /// Whether the slot can show pictures that change.

@@ -10,9 +10,9 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::clip::Clip;
 use super::ffmpeg::{self, Process};
-use super::reel::STALLED;
 use super::sound::{SAMPLE_RATE, Sample, sample_at};
-use crate::source::disk;
+use super::video_decoder::STALLED;
+use crate::files::disk;
 
 const AHEAD: u64 = 30 * SAMPLE_RATE as u64;
 const SAMPLE_BYTES: u64 = size_of::<Sample>() as u64;

@@ -6,9 +6,9 @@ use parking_lot::Mutex;
 
 use super::camera::{self, Camera};
 use super::clip::Clip;
-use super::reel::Reel;
 use super::sound::{Input, Sound};
 use super::spectrum::{self, Analyser};
+use super::video_decoder::VideoDecoder;
 
 /// A frame's number, which keeps counting through the loops, and its RGBA bytes.
 pub type Frame = (u64, Arc<Vec<u8>>);
@@ -27,7 +27,7 @@ pub struct Devices {
 }
 
 enum Source {
-    File(Reel),
+    File(VideoDecoder),
     Camera { shown: Mutex<Option<Frame>>, blank: Frame },
     Sound(Arc<Sound>, Box<Mutex<Analyser>>),
 }
@@ -40,7 +40,8 @@ pub struct Video {
 impl Video {
     /// Waits for the first frame, so that a damaged file fails here.
     pub fn play(clip: Clip, on_frame: impl Fn() + Send + 'static) -> Result<Self, String> {
-        Reel::open(clip, on_frame).map(|reel| Self { size: reel.clip.size, source: Source::File(reel) })
+        VideoDecoder::open(clip, on_frame)
+            .map(|video_decoder| Self { size: video_decoder.clip.size, source: Source::File(video_decoder) })
     }
 
     pub(super) fn camera() -> Self {
@@ -53,7 +54,7 @@ impl Video {
     }
 
     pub fn clip(&self) -> Option<&Clip> {
-        if let Source::File(reel) = &self.source { Some(&reel.clip) } else { None }
+        if let Source::File(video_decoder) = &self.source { Some(&video_decoder.clip) } else { None }
     }
 
     pub fn sound(&self) -> Option<&Arc<Sound>> {
@@ -76,7 +77,7 @@ impl Video {
     /// The frame for `time`. Without `wait`, the nearest before it that is ready, if any.
     pub fn frame_at(&self, time: f64, wait: bool) -> Result<Option<Frame>, String> {
         match &self.source {
-            Source::File(reel) => reel.frame_at(time, wait),
+            Source::File(video_decoder) => video_decoder.frame_at(time, wait),
             Source::Camera { shown, blank } => Ok(Some(shown.lock().as_ref().unwrap_or(blank).clone())),
             // No texture shows it, so it is decoded only if something listens.
             Source::Sound(sound, _) if sound.is_of_clip() => Ok(None),

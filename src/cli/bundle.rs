@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use naga::back::glsl;
 
 use super::reading::{self, Chosen, Reading};
-use crate::engine::{self, Language};
-use crate::source::access::{self, Inputs};
-use crate::source::{self, disk};
+use crate::bundle::{self, Language};
+use crate::files::access::{self, Inputs};
+use crate::files::disk;
 use crate::{assets, diagnostic};
 
 #[derive(clap::Args)]
@@ -52,9 +52,9 @@ pub fn run(args: &Args) -> Result<()> {
     let preset = reading::preset_file(&effect.source.root.path, args.chosen.preset.as_deref());
     Inputs::new(assets::files_of(&effect, &values).into_iter().chain(preset)).check(&target)?;
     let language = Language::of(&args.output, args.glsl_version).context(Language::ENDINGS)?;
-    diagnostic::say_all(&engine::omissions(&effect, &values, language));
+    diagnostic::say_all(&bundle::omissions(&effect, &values, language));
     let bundle =
-        source::catch_panic(|| engine::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));
+        crate::stack::catch_panic(|| bundle::bundle(&effect, &values, args.bake || args.chosen.is_given(), language));
     let bundle = bundle
         .map_err(anyhow::Error::msg)?
         .with_context(|| format!("cannot bundle `{}` as `{output}`", args.file.display()))?;

@@ -13,11 +13,13 @@ use super::reading::{self, Reading};
 use crate::assets::{Order, Request};
 use crate::compile::Plan;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
+use crate::dialect;
 use crate::effect::{self, BACKDROP, Effect, Report};
+use crate::files::disk;
 use crate::gpu::Driver;
 use crate::params::preset::Preset;
-use crate::params::{Limits, Look, Shelf, Values, orphaned_presets};
-use crate::source::{Options, Source, dialect, disk, folder};
+use crate::params::{Limits, PresetFolder, UserValues, Values, orphaned_presets};
+use crate::source::{Options, Source, folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -79,11 +81,11 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
     let mut loaded = HashSet::new();
     let mut planned = None;
     if let Some(effect) = &effect {
-        let values = Look::default().values(effect);
+        let values = UserValues::default().values(effect);
         problems.extend(check_values(effect, &values, &mut planned).err());
         problems.extend(load_files(effect, &values, &mut loaded).into_iter().map(|(_, problem)| problem));
     }
-    for path in Shelf::of(path).list() {
+    for path in PresetFolder::of(path).list() {
         match (Preset::read(&path), &effect) {
             (Ok(preset), Some(effect)) => {
                 problems.extend(check_preset(&preset, &path, effect, &mut planned, &mut loaded))
@@ -116,7 +118,7 @@ fn check_preset(
         Some(place) => place.error(problem.message),
         None => problem,
     };
-    let (look, source) = (Look::with_values(preset, effect), &effect.source);
+    let (user_values, source) = (UserValues::with_values(preset, effect), &effect.source);
     let over = |backdrop| {
         Effect::analyse(
             Source::open(&source.root.path, &source.options),
@@ -124,7 +126,7 @@ fn check_preset(
             effect::portable_capabilities(),
         )
     };
-    let effect = match look.backdrop().map(over) {
+    let effect = match user_values.backdrop().map(over) {
         None => effect.clone(),
         Some(Report { effect: Some(effect), .. }) => effect,
         Some(Report { problems, .. }) => {
@@ -133,7 +135,7 @@ fn check_preset(
             return problems.into_iter().filter(Diagnostic::is_error).map(place).collect();
         }
     };
-    let values = look.values(&effect);
+    let values = user_values.values(&effect);
     let mut problems = preset.misfits(&effect);
     let refusal = check_values(&effect, &values, planned).err();
     problems.extend(refusal.map(|problem| problem.note(format!("with the values of {}", path.display()))));

@@ -9,11 +9,12 @@ use anyhow::{Result, ensure};
 
 use super::options;
 use super::reading::{self, Reading};
+use crate::bundle;
 use crate::diagnostic::{self, File, printable};
+use crate::dialect::main_tab;
 use crate::effect::{Builtin, Effect, Fill, Slot, SlotKind, argument};
-use crate::engine;
-use crate::source::dialect::main_tab;
-use crate::source::{Options, access, disk, embedded};
+use crate::files::{access, disk};
+use crate::source::{Options, embedded};
 use crate::syntax::token::{Kind, Tokens, leading_word};
 use copies::Copies;
 
@@ -68,7 +69,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// The text of one `layer` of `effect`, with the names of its files' copies. `prefix` leads from it to those.
 fn rewrite(effect: &Effect, layer: &Effect, prefix: &str, copies: &mut Copies) -> Result<String> {
-    let mut text = engine::joined(layer);
+    let mut text = bundle::joined(layer);
     // The source says which file each name is relative to, and joining keeps the annotations in their order.
     let in_source = file_arguments(&layer.source.text);
     let in_text = file_arguments(&text);

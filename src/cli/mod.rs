@@ -27,7 +27,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::{Effect, Report};
 use crate::params::Values;
-use crate::source;
 
 /// Live-code WGSL effects: save a shader, see it at once, tune it, keep the look.
 #[derive(Parser)]
@@ -126,7 +125,7 @@ fn parse() -> Cli {
 
 /// The main thread's stack is too small for naga.
 fn off_main_thread(command: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
-    source::spawn("command", command)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    crate::stack::spawn("command", command)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Prints `error`, and returns the exit status for it.

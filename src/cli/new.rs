@@ -6,8 +6,9 @@ use anyhow::{Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 
 use crate::diagnostic::{self, Diagnostic, Place};
-use crate::params::Shelf;
-use crate::source::{access, disk, embedded};
+use crate::files::{access, disk};
+use crate::params::PresetFolder;
+use crate::source::embedded;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,10 +63,10 @@ fn copy_example(example: &str, text: &str, path: &Path) -> Result<bool, Diagnost
         }
         copy_example(backdrop, backdrop_text, &beside)?;
     }
-    let shelf = Shelf::of(path);
+    let preset_folder = PresetFolder::of(path);
     for (name, text) in embedded::presets_of(example) {
-        let preset = shelf.folder.join(format!("{name}.json"));
-        access::check_folders(&shelf.base, &preset)?;
+        let preset = preset_folder.folder.join(format!("{name}.json"));
+        access::check_folders(&preset_folder.base, &preset)?;
         create(&preset, text)?;
     }
     // Last, so that a copy that was cut short is finished by the next.

@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use super::reading::Reading;
 use crate::effect::SOUND;
+use crate::files::number;
 use crate::gpu::{Choice, Gpu};
-use crate::params::{Assignment, Look, Tuning};
-use crate::source::{Options, number};
+use crate::params::{Assignment, ParameterStore, UserValues};
+use crate::source::Options;
 
 const LARGEST_SIDE: u32 = 16_384;
 const VALUES: &str = "Values";
@@ -75,21 +76,21 @@ impl Start {
     }
 
     /// For output that depends on the arguments and the files alone.
-    pub fn fixed(&self, effect: &Path) -> Result<Tuning> {
-        self.tuning(effect, Look::default(), true)
+    pub fn fixed(&self, effect: &Path) -> Result<ParameterStore> {
+        self.parameter_store(effect, UserValues::default(), true)
     }
 
     /// On top of the tweaks that the last window left.
-    pub fn resuming(&self, effect: &Path, look: Look) -> Result<Tuning> {
-        self.tuning(effect, look, false)
+    pub fn resuming(&self, effect: &Path, user_values: UserValues) -> Result<ParameterStore> {
+        self.parameter_store(effect, user_values, false)
     }
 
-    fn tuning(&self, effect: &Path, look: Look, fixed: bool) -> Result<Tuning> {
-        let mut tuning = Tuning::new(effect, look);
-        tuning.options = Options { poll: self.poll, ..self.reading.options() };
-        tuning.start_with(self.preset.as_deref(), &[&self.set, self.audio.as_slice()].concat(), fixed)?;
-        self.over.iter().for_each(|backdrop| tuning.start_over(backdrop, effect));
-        Ok(tuning)
+    fn parameter_store(&self, effect: &Path, user_values: UserValues, fixed: bool) -> Result<ParameterStore> {
+        let mut parameter_store = ParameterStore::new(effect, user_values);
+        parameter_store.options = Options { poll: self.poll, ..self.reading.options() };
+        parameter_store.start_with(self.preset.as_deref(), &[&self.set, self.audio.as_slice()].concat(), fixed)?;
+        self.over.iter().for_each(|backdrop| parameter_store.start_over(backdrop, effect));
+        Ok(parameter_store)
     }
 }
 

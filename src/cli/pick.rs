@@ -11,7 +11,7 @@ use crate::diagnostic::printable_json;
 use crate::effect::Scalar;
 use crate::export::{Exporter, Job, Script, Settings};
 use crate::gpu::Gpu;
-use crate::render::{Readings, Request, Taps};
+use crate::render::{PassCapture, Readings, Request};
 
 /// Without `pass`, it looks into the last one of the effect's own that draws something visible there.
 pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pass: Option<&str>) -> Result<()> {
@@ -60,15 +60,15 @@ fn draw(gpu: &Gpu, script: Script, settings: &Settings, pixel: [u32; 2]) -> Resu
     let size @ [width, height] = job.stream.size;
     ensure!(job.is_one_whole_frame(), "`--pick` needs one frame, with no tiles and no supersampling");
     ensure!(pixel[0] < width && pixel[1] < height, "that pixel is outside the picture of {width} x {height}");
-    let (mut taps, mut exporter) = (Taps::new(gpu), Exporter::new(gpu.clone()));
-    taps.ask(&Request {
+    let (mut capture, mut exporter) = (PassCapture::new(gpu), Exporter::new(gpu.clone()));
+    capture.ask(&Request {
         pick: Some([0, 1].map(|axis| (pixel[axis] as f32 + 0.5) / size[axis] as f32)),
         ..Request::default()
     });
-    exporter.executor().taps = Some(taps);
+    exporter.executor().capture = Some(capture);
     exporter.draw_frames(&job, |_, _| Ok(()))?;
     exporter.executor().verify()?;
-    exporter.executor().taps.as_ref().context("nothing was drawn")?.read().map_err(anyhow::Error::msg)
+    exporter.executor().capture.as_ref().context("nothing was drawn")?.read().map_err(anyhow::Error::msg)
 }
 
 /// JSON has no NaN or infinity, so those are strings.

@@ -8,10 +8,11 @@ use anyhow::Result;
 
 use super::Reported;
 use crate::diagnostic::{self, Diagnostic};
+use crate::dialect::Dialect;
 use crate::effect::{self, Effect, Report};
-use crate::params::{Assignment, Look, Shelf, Tuning, Values};
-use crate::source::dialect::Dialect;
-use crate::source::{Options, Source, access, folder};
+use crate::files::access;
+use crate::params::{Assignment, ParameterStore, PresetFolder, UserValues, Values};
+use crate::source::{Options, Source, folder};
 
 const HEADING: &str = "Reading the shader";
 
@@ -46,7 +47,7 @@ pub fn name_outside_files(effect: &Effect, copied: impl Iterator<Item = PathBuf>
 
 /// The file that a `--preset` means, if there is one.
 pub fn preset_file(effect: &Path, preset: Option<&Path>) -> Option<PathBuf> {
-    Shelf::of(effect).find(preset?).ok()
+    PresetFolder::of(effect).find(preset?).ok()
 }
 
 #[derive(clap::Args)]
@@ -65,19 +66,19 @@ impl Chosen {
     }
 
     pub fn values(&self, effect: &Arc<Effect>) -> Result<Values> {
-        let mut tuning = Tuning::new(&effect.source.root.path, Look::default());
-        tuning.start_with(self.preset.as_deref(), &self.set, true)?;
-        values_of(tuning, effect)
+        let mut parameter_store = ParameterStore::new(&effect.source.root.path, UserValues::default());
+        parameter_store.start_with(self.preset.as_deref(), &self.set, true)?;
+        values_of(parameter_store, effect)
     }
 }
 
 /// Prints what does not fit the effect, and fails if that is an error.
-pub fn values_of(mut tuning: Tuning, effect: &Arc<Effect>) -> Result<Values> {
-    tuning.adopt(effect.clone());
-    let problems: Vec<Diagnostic> = tuning.problems().cloned().collect();
+pub fn values_of(mut parameter_store: ParameterStore, effect: &Arc<Effect>) -> Result<Values> {
+    parameter_store.adopt(effect.clone());
+    let problems: Vec<Diagnostic> = parameter_store.problems().cloned().collect();
     if problems.iter().any(Diagnostic::is_error) {
         return Err(Reported::WrongCall.after(&problems));
     }
     diagnostic::say_all(&problems);
-    Ok(tuning.values().clone())
+    Ok(parameter_store.values().clone())
 }

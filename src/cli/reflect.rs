@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::reading::{self, Chosen, Reading};
+use crate::bundle;
 use crate::diagnostic::printable_json;
 use crate::effect::{
     Buffer, Content, Draw, Effect, Extent, Fill, Geometry, Home, Kind, Operand, Parameter, Pass, Raster, Resource,
     Threads, VertexStage, Widget, Work,
 };
-use crate::engine;
 use crate::params::Values;
 
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
     let effect = super::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
     let values = args.chosen.values(&effect)?;
     if args.format == Format::Rust {
-        return Ok(std::io::stdout().write_all(engine::rust::structs(&effect, &values).as_bytes())?);
+        return Ok(std::io::stdout().write_all(bundle::rust::structs(&effect, &values).as_bytes())?);
     }
     let reflection = json!({
         "parameters": effect.parameters.values().map(|each| parameter(each, &values)).collect::<Value>(),
@@ -168,7 +168,7 @@ fn add_buffer(entry: &mut Value, effect: &Effect, buffer: &Buffer, values: &Valu
 }
 
 fn passes(effect: &Effect, values: &Values) -> Value {
-    let vertex_names = engine::vertex_names(effect);
+    let vertex_names = bundle::vertex_names(effect);
     let passes = effect.passes.iter().map(|pass| {
         let draws = pass.raster().into_iter().flat_map(|raster| &raster.draws);
         let draws = draws.filter(|draw| values.is_chosen(draw)).map(|draw| {

@@ -14,8 +14,9 @@ use super::reading::{preset_file, values_of};
 use crate::diagnostic;
 use crate::effect::Effect;
 use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
+use crate::files::{access, number};
 use crate::params::Mouse;
-use crate::source::{Options, Source, access, folder, number};
+use crate::source::{Options, Source, folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -130,9 +131,9 @@ pub fn run(mut args: Args) -> Result<()> {
     }
     let (from, gpu) = (args.start.fixed(&args.file)?, args.start.gpu()?);
     let to = args.to_preset.map(|preset| args.start.with_preset(preset).fixed(&args.file)).transpose()?;
-    let backdrop = from.look().backdrop();
+    let backdrop = from.user_values().backdrop();
     ensure!(
-        to.iter().all(|to| to.look().backdrop() == backdrop),
+        to.iter().all(|to| to.user_values().backdrop() == backdrop),
         "the presets have different backdrops; give both one with `--over`"
     );
     let source = Source::open(&args.file, &Options { size: settings.drawn_size(), ..from.options.clone() });

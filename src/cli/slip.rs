@@ -7,7 +7,8 @@ use clap::error::{ContextKind, ErrorKind};
 
 use crate::diagnostic::closest;
 use crate::effect::SlotKind;
-use crate::source::{dialect, folder};
+use crate::files::disk;
+use crate::source::folder;
 
 /// What is wrong with `words`, the arguments after the program's name, if this knows better than clap's `error`.
 pub fn explain(command: &Command, words: &[String], error: Option<&clap::Error>) -> Option<String> {
@@ -40,5 +41,5 @@ pub fn explain(command: &Command, words: &[String], error: Option<&clap::Error>)
 
 /// An image or a video.
 fn is_picture(path: &Path) -> bool {
-    SlotKind::Backdrop.takes(path) && !dialect::has_shader_ending(path) && path.is_file()
+    SlotKind::Backdrop.takes(path) && !disk::has_shader_ending(path) && path.is_file()
 }

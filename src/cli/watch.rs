@@ -13,17 +13,17 @@ use crate::export::{Exporter, Job, Script, Settings};
 use crate::live::Session;
 
 pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
-    let (mut tuning, gpu) = (start.fixed(file)?, start.gpu()?);
-    tuning.options.size = settings.drawn_size();
+    let (mut parameter_store, gpu) = (start.fixed(file)?, start.gpu()?);
+    parameter_store.options.size = settings.drawn_size();
     let (wake, woken) = mpsc::channel();
-    let mut session = Session::open(&gpu, file, tuning, None, move || _ = wake.send(()))?;
+    let mut session = Session::open(&gpu, file, parameter_store, None, move || _ = wake.send(()))?;
     let (mut exporter, interrupt) = (Exporter::new(gpu.clone()), Interrupt::install()?);
     let (mut known, mut drawn) = (Vec::new(), None);
     diagnostic::say(format_args!("watching {}; press Ctrl+C to stop", file.display()));
     for () in woken {
         session.update();
         super::tell_changes(&mut known, session.problems());
-        let (Some(program), values) = (session.program(), session.tuning().values()) else { continue };
+        let (Some(program), values) = (session.program(), session.parameter_store().values()) else { continue };
         if drawn.as_ref().is_some_and(|(last, last_values)| Arc::ptr_eq(last, program) && last_values == values) {
             continue;
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::pipeline::Pipeline;
+use super::pipeline_desc::Key;
 use super::plan::{Job, Plan, Variant};
 use super::program::{self, BuiltJob, Program};
-use super::recipe::Key;
 use super::workers::{Built, Urgency, Workers};
 use super::{foresight, warm_up};
 use crate::diagnostic::Diagnostic;
@@ -46,7 +46,7 @@ impl Builder {
                 (Some(Err(reason)), _) => return Err(program::failure(job, &reason)),
                 (Some(Ok(pipeline)), _) => jobs.push(BuiltJob::new(job, &job.exact, pipeline)),
                 (None, Some(Ok(pipeline))) => jobs.push(BuiltJob::new(job, &job.lifted, pipeline)),
-                (None, None) if job.lifted.recipe.is_draft => {
+                (None, None) if job.lifted.pipeline_desc.is_draft => {
                     self.offer(plan, assets, job, &job.lifted, Urgency::Now);
                     // In the other pool, so that slow builds of earlier saves never hold up a draft.
                     self.offer(plan, assets, job, &job.exact, Urgency::Spare);
@@ -82,8 +82,10 @@ impl Builder {
         // The outermost file is the likeliest to be edited. Where a build pauses the picture, none is made in advance.
         let editable = plan.jobs.iter().rev().filter(|job| is_editable(plan, job) && !self.driver.takes_turns);
         let lifted = editable.map(|job| (job, &job.lifted, true));
-        let missing: Vec<_> =
-            exact.chain(lifted).filter(|(_, variant, _)| !self.cache.contains_key(&variant.recipe.key)).collect();
+        let missing: Vec<_> = exact
+            .chain(lifted)
+            .filter(|(_, variant, _)| !self.cache.contains_key(&variant.pipeline_desc.key))
+            .collect();
         missing
             .iter()
             .filter(|(.., due)| *due)
@@ -92,14 +94,14 @@ impl Builder {
     }
 
     fn offer(&mut self, plan: &Plan, assets: &Assets, job: &Job, variant: &Variant, urgency: Urgency) {
-        self.workers.offer(&variant.recipe, urgency, || {
+        self.workers.offer(&variant.pipeline_desc, urgency, || {
             warm_up::stand_ins(variant, plan.effect.layers()[job.layer], &plan.values, assets)
         });
     }
 
     fn recall(&mut self, variant: &Variant) -> Option<Result<Arc<Pipeline>, String>> {
         let last = self.cache.len().checked_sub(1)?;
-        self.cache.move_index(self.cache.get_index_of(&variant.recipe.key)?, last);
+        self.cache.move_index(self.cache.get_index_of(&variant.pipeline_desc.key)?, last);
         Some(self.cache[last].clone())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::extract::{MAX_NUMBERS, NUMBERS_BINDING};
 use super::guard::{REPORT_BINDING, REPORT_BYTES};
-use super::recipe::{self, Code, Fixed, Recipe, Stages};
+use super::pipeline_desc::{self, Code, Fixed, PipelineDesc, Stages};
 use super::shader::{self, Shader};
 use crate::assets::Vertex;
 use crate::gpu::Gpu;
@@ -27,9 +27,9 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// Blocks while the driver compiles.
-    pub fn build(gpu: &Gpu, recipe: &Recipe) -> Result<Self, String> {
+    pub fn build(gpu: &Gpu, pipeline_desc: &PipelineDesc) -> Result<Self, String> {
         let limit = gpu.device.limits().max_uniform_buffers_per_shader_stage as usize - 1;
-        let uniforms = recipe
+        let uniforms = pipeline_desc
             .bindings
             .iter()
             .filter(|entry| matches!(entry.ty, wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, .. }))
@@ -39,19 +39,20 @@ impl Pipeline {
                 "it uses {uniforms} uniforms, but this device allows {limit}; gather them in a struct"
             ));
         }
-        gpu.catch(|| Self::create(gpu, recipe)).flatten()
+        gpu.catch(|| Self::create(gpu, pipeline_desc)).flatten()
     }
 
-    fn create(gpu: &Gpu, recipe: &Recipe) -> Result<Self, String> {
-        let (device, label) = (&gpu.device, Some(recipe.label.as_str()));
-        let marking = |operation| Fixed { depth_stencil: Some(unmarked_pixels(operation)), ..recipe.fixed.clone() };
-        let (first, fragment, is_compute) = match &recipe.stages {
+    fn create(gpu: &Gpu, pipeline_desc: &PipelineDesc) -> Result<Self, String> {
+        let (device, label) = (&gpu.device, Some(pipeline_desc.label.as_str()));
+        let marking =
+            |operation| Fixed { depth_stencil: Some(unmarked_pixels(operation)), ..pipeline_desc.fixed.clone() };
+        let (first, fragment, is_compute) = match &pipeline_desc.stages {
             Stages::Render { vertex, fragment } => (vertex, fragment.as_ref(), false),
             Stages::Compute(code) => (code, None, true),
         };
         // The stencil test pays without a light copy too: lavapipe compiles a shader twice if nothing can reject its pixels.
-        let marks_pixels = gpu.driver.software && !is_compute && recipe.fixed.depth_stencil.is_none();
-        let fixed = if marks_pixels { &marking(wgpu::StencilOperation::Keep) } else { &recipe.fixed };
+        let marks_pixels = gpu.driver.software && !is_compute && pipeline_desc.fixed.depth_stencil.is_none();
+        let fixed = if marks_pixels { &marking(wgpu::StencilOperation::Keep) } else { &pipeline_desc.fixed };
         let shaders = [first].into_iter().chain(fragment).map(|code| Shader::new(gpu, code, fixed));
         let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
 
@@ -63,7 +64,7 @@ impl Pipeline {
             compute: None,
             marks_pixels,
             reports: !reporting.is_empty(),
-            layout: layout_of(&recipe.bindings),
+            layout: layout_of(&pipeline_desc.bindings),
             extras_layout: layout_of(&extra_bindings(reporting)),
             probe_layout: shaders.iter().find_map(Shader::probe_binding).map(|entry| (layout_of(&[entry]), entry.ty)),
         };
@@ -81,7 +82,7 @@ impl Pipeline {
         let render = |modules: &[wgpu::ShaderModule], fixed: &Fixed| {
             create_render(device, label, Some(&layout), &modules[0], modules.get(1), fixed)
         };
-        let modules: Vec<_> = if recipe.is_draft {
+        let modules: Vec<_> = if pipeline_desc.is_draft {
             gpu.catch(|| {
                 let skeletons: Vec<_> = shaders.iter().map(|shader| shader.skeleton(gpu, label)).collect();
                 if is_compute { drop(compute(skeletons[0].clone())) } else { drop(render(&skeletons, fixed)) }
@@ -95,7 +96,7 @@ impl Pipeline {
             pipeline.compute = Some((compute(modules[0].clone()), shaders[0].workgroup_size()));
             return Ok(pipeline);
         }
-        if let Some(Code::Ir(module, _)) = fragment.filter(|_| marks_pixels && fixed.covers && !recipe.is_draft)
+        if let Some(Code::Ir(module, _)) = fragment.filter(|_| marks_pixels && fixed.covers && !pipeline_desc.is_draft)
             && let Some(mut light) = super::shortcut::light_copy(module)
         {
             shader::adapt(&mut light, gpu.driver)?;
@@ -134,9 +135,10 @@ fn extra_bindings(reporting: wgpu::ShaderStages) -> Vec<wgpu::BindGroupLayoutEnt
         count: None,
     };
     let everywhere = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
-    let mut entries = vec![entry(NUMBERS_BINDING, everywhere, recipe::uniform_binding(MAX_NUMBERS * 4))];
+    let mut entries = vec![entry(NUMBERS_BINDING, everywhere, pipeline_desc::uniform_binding(MAX_NUMBERS * 4))];
     entries.extend(
-        (!reporting.is_empty()).then(|| entry(REPORT_BINDING, reporting, recipe::writable_binding(REPORT_BYTES))),
+        (!reporting.is_empty())
+            .then(|| entry(REPORT_BINDING, reporting, pipeline_desc::writable_binding(REPORT_BYTES))),
     );
     entries
 }

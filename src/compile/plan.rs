@@ -5,7 +5,7 @@ use std::sync::Arc;
 use naga::valid::ModuleInfo;
 
 use super::extract::{self, Shared, Unsupported};
-use super::recipe::{self, Code, Fixed, Key, Recipe, Stages};
+use super::pipeline_desc::{self, Code, Fixed, Key, PipelineDesc, Stages};
 use super::{draft, loops};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
@@ -13,7 +13,7 @@ use crate::effect::{Content, Effect, Geometry, Operand, Origin, Pass, VertexStag
 use crate::gpu::Driver;
 use crate::ir;
 use crate::params::Values;
-use crate::source::catch_panic;
+use crate::stack::catch_panic;
 
 /// In a pass with all its calls inlined. Drivers take minutes and gigabytes well below this.
 const MAX_OPERATIONS: usize = 5_000_000;
@@ -26,7 +26,7 @@ const UNSUPPORTED: &str = "this pass uses a WGSL extension that is not supported
 /// One way to build a pipeline.
 #[derive(Clone, Debug)]
 pub struct Variant {
-    pub recipe: Arc<Recipe>,
+    pub pipeline_desc: Arc<PipelineDesc>,
     /// The name of the variable at each binding.
     pub resources: Vec<String>,
     /// What a lifted pipeline reads in place of its literals.
@@ -51,7 +51,7 @@ impl Job {
     /// Stands for the code and its numbers, whichever variant runs them.
     pub fn identity(&self) -> Key {
         let numbers = self.lifted.numbers.as_deref().unwrap_or_default();
-        self.lifted.recipe.key ^ xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(numbers))
+        self.lifted.pipeline_desc.key ^ xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(numbers))
     }
 }
 
@@ -170,7 +170,7 @@ impl<'a> Planner<'a> {
         let exact = Arc::new(self.variant(vertex, &fixed, None).map_err(unsupported)?);
         self.check_limits(&exact)?;
         let lifted = if self.driver.lifts {
-            let counted = exact.recipe.stages.modules().map(loops::counted_when_lifted).collect();
+            let counted = exact.pipeline_desc.stages.modules().map(loops::counted_when_lifted).collect();
             Arc::new(self.variant(vertex, &fixed, Some(counted)).map_err(unsupported)?)
         } else {
             exact.clone()
@@ -184,7 +184,7 @@ impl<'a> Planner<'a> {
     /// Refuses what the driver would take minutes over.
     fn check_limits(&self, exact: &Variant) -> Result<(), Diagnostic> {
         let refuse = |message: String, advice: &str| Err(self.pass.name.clone().error(message).note(advice));
-        for module in exact.recipe.stages.modules() {
+        for module in exact.pipeline_desc.stages.modules() {
             let costs = ir::costs(module);
             let of_entry_point = costs.last().copied().unwrap_or_default();
             // A driver inlines into every function, so a long chain of calls costs it the square of its length.
@@ -231,14 +231,15 @@ impl<'a> Planner<'a> {
         let bindings = (0..).zip(&shared.resources).map(|(binding, (name, &visibility))| wgpu::BindGroupLayoutEntry {
             binding,
             visibility,
-            ty: recipe::binding_type(self.layer, name, self.driver),
+            ty: pipeline_desc::binding_type(self.layer, name, self.driver),
             count: None,
         });
         let is_draft = lifted && self.driver.drafts && stages.modules().any(draft::pays);
-        let recipe = Recipe::new(self.pass.name.text(), stages, fixed.clone(), bindings.collect(), is_draft)
-            .map_err(|_| Unsupported)?;
+        let pipeline_desc =
+            PipelineDesc::new(self.pass.name.text(), stages, fixed.clone(), bindings.collect(), is_draft)
+                .map_err(|_| Unsupported)?;
         Ok(Variant {
-            recipe: Arc::new(recipe),
+            pipeline_desc: Arc::new(pipeline_desc),
             resources: shared.resources.into_keys().collect(),
             numbers: shared.numbers,
             floats: shared.floats,

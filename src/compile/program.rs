@@ -6,13 +6,12 @@ use std::sync::Arc;
 use super::guard::Verdict;
 use super::loops;
 use super::pipeline::Pipeline;
+use super::pipeline_desc::Key;
 use super::plan::{Job, Plan, Route, Variant};
 use super::probe::Fitted;
-use super::recipe::Key;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
-use crate::source;
 
 #[derive(Clone)]
 pub struct BuiltJob {
@@ -62,26 +61,31 @@ impl Program {
             );
         }
         let mut seen = HashSet::new();
-        let distinct: Vec<&Job> = plan.jobs.iter().filter(|job| seen.insert(job.exact.recipe.key)).collect();
+        let distinct: Vec<&Job> = plan.jobs.iter().filter(|job| seen.insert(job.exact.pipeline_desc.key)).collect();
         let mut built = HashMap::new();
         for batch in distinct.chunks(std::thread::available_parallelism().map_or(1, usize::from)) {
             let start = |job: &&Job| {
-                let (gpu, recipe) = (gpu.clone(), job.exact.recipe.clone());
-                source::spawn("build", move || source::catch_panic(|| Pipeline::build(&gpu, &recipe)).flatten())
+                let (gpu, pipeline_desc) = (gpu.clone(), job.exact.pipeline_desc.clone());
+                crate::stack::spawn("build", move || {
+                    crate::stack::catch_panic(|| Pipeline::build(&gpu, &pipeline_desc)).flatten()
+                })
             };
             for (job, thread) in batch.iter().zip(batch.iter().map(start).collect::<Vec<_>>()) {
                 let thread = thread.map_err(|error| failure(job, &error.to_string()))?;
                 let pipeline = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                built.insert(job.exact.recipe.key, Arc::new(pipeline.map_err(|reason| failure(job, &reason))?));
+                built.insert(job.exact.pipeline_desc.key, Arc::new(pipeline.map_err(|reason| failure(job, &reason))?));
             }
         }
-        let jobs =
-            plan.jobs.iter().map(|job| BuiltJob::new(job, &job.exact, built[&job.exact.recipe.key].clone())).collect();
+        let jobs = plan
+            .jobs
+            .iter()
+            .map(|job| BuiltJob::new(job, &job.exact, built[&job.exact.pipeline_desc.key].clone()))
+            .collect();
         Ok(Self::new(plan, jobs, assets))
     }
 
     pub fn has_draft(&self) -> bool {
-        self.jobs.iter().any(|job| job.variant.recipe.is_draft)
+        self.jobs.iter().any(|job| job.variant.pipeline_desc.is_draft)
     }
 
     /// Whether both run the same code with the same numbers, however they were built.
@@ -91,7 +95,7 @@ impl Program {
 
     /// The first line of the loop that a job's verdict blames.
     pub fn loop_at(&self, job: usize, verdict: Verdict) -> Option<Place> {
-        let mut modules = self.jobs[job].variant.recipe.stages.modules();
+        let mut modules = self.jobs[job].variant.pipeline_desc.stages.modules();
         let module = if verdict.is_fragment { modules.next_back() } else { modules.next() }?;
         let range = loops::survey(module).get(verdict.culprit?)?.span.to_range()?;
         let Place { file, range } = self.effect.layers()[self.plan.jobs[job].layer].source.place(range);

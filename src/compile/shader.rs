@@ -6,8 +6,8 @@ use naga::{BuiltIn, Module, Statement};
 
 use super::guard::{self, Guarded};
 use super::nesting::{self, DEEPEST_ON_SOFTWARE};
+use super::pipeline_desc::{Code, Fixed};
 use super::probe::{LOG_BYTES, PAINT_FORMAT, PROBE_BINDING};
-use super::recipe::{Code, Fixed};
 use super::{draft, flatten};
 use crate::gpu::{Driver, Gpu};
 use crate::ir;
@@ -53,7 +53,7 @@ impl Shader {
                 format: PAINT_FORMAT,
                 view_dimension: wgpu::TextureViewDimension::D2,
             },
-            _ => super::recipe::writable_binding(LOG_BYTES),
+            _ => super::pipeline_desc::writable_binding(LOG_BYTES),
         };
         Some(wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None })
     }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use naga::{BinaryOperator, Binding, BuiltIn, Expression, Handle, Module, Statement, TypeInner};
 
 use super::pipeline::Pipeline;
+use super::pipeline_desc::{Code, PipelineDesc, Stages};
 use super::plan::Variant;
 use super::program::Program;
-use super::recipe::{Code, Recipe, Stages};
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Content, Effect, Extent, Kind};
 use crate::gpu::Gpu;
@@ -52,22 +52,23 @@ impl Program {
         let passes = self.effect.all_passes().zip(&*self.routes).filter(|((_, pass), _)| pass.writes_screen);
         for ((_, pass), routes) in passes {
             for route in routes {
-                let (job, Variant { recipe, .. }) = (&mut program.jobs[route.main], &*self.jobs[route.main].variant);
-                if !Arc::ptr_eq(&job.variant.recipe, recipe) {
+                let (job, Variant { pipeline_desc, .. }) =
+                    (&mut program.jobs[route.main], &*self.jobs[route.main].variant);
+                if !Arc::ptr_eq(&job.variant.pipeline_desc, pipeline_desc) {
                     continue;
                 }
                 let failure = |reason| pass.name.clone().error(format!("cannot draw this pass in tiles: {reason}"));
-                let recipe = Arc::new(moved(recipe, tile).map_err(failure)?);
-                job.pipeline = Arc::new(Pipeline::build(gpu, &recipe).map_err(failure)?);
-                job.variant = Arc::new(Variant { recipe, ..Variant::clone(&job.variant) });
+                let pipeline_desc = Arc::new(moved(pipeline_desc, tile).map_err(failure)?);
+                job.pipeline = Arc::new(Pipeline::build(gpu, &pipeline_desc).map_err(failure)?);
+                job.variant = Arc::new(Variant { pipeline_desc, ..Variant::clone(&job.variant) });
             }
         }
         Ok(program)
     }
 }
 
-fn moved(recipe: &Recipe, tile: Tile) -> Result<Recipe, String> {
-    let Stages::Render { vertex, fragment } = &recipe.stages else { return Err("it is a compute pass".into()) };
+fn moved(pipeline_desc: &PipelineDesc, tile: Tile) -> Result<PipelineDesc, String> {
+    let Stages::Render { vertex, fragment } = &pipeline_desc.stages else { return Err("it is a compute pass".into()) };
     let wrapped = |code: &Code| {
         let module = match code {
             Code::Wgsl(text) => naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?,
@@ -76,7 +77,7 @@ fn moved(recipe: &Recipe, tile: Tile) -> Result<Recipe, String> {
         Ok::<_, String>(Code::Ir(Box::new(wrap(module, tile)), Vec::new()))
     };
     let stages = Stages::Render { vertex: wrapped(vertex)?, fragment: fragment.as_ref().map(wrapped).transpose()? };
-    Recipe::new(&recipe.label, stages, recipe.fixed.clone(), recipe.bindings.clone(), false)
+    PipelineDesc::new(&pipeline_desc.label, stages, pipeline_desc.fixed.clone(), pipeline_desc.bindings.clone(), false)
         .map_err(|error| error.to_string())
 }
 

@@ -6,13 +6,13 @@ use naga::valid::{ValidationFlags, Validator};
 use super::plan::Plan;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{innermost, portable_capabilities};
-use crate::source::catch_panic;
+use crate::stack::catch_panic;
 
 impl Plan {
     /// Translates each stage to SPIR-V, as wgpu does for Vulkan. It needs no device.
     pub fn translate(&self) -> Result<(), Diagnostic> {
         for job in &self.jobs {
-            for module in job.exact.recipe.stages.modules() {
+            for module in job.exact.pipeline_desc.stages.modules() {
                 let failure = |reason| job.pass_name.clone().error(format!("cannot compile this pass: {reason}"));
                 catch_panic(|| translate(module)).flatten().map_err(failure)?;
             }

@@ -5,9 +5,9 @@
 
 use super::guard::REPORT_BYTES;
 use super::pipeline::{MARKS_FORMAT, Pipeline};
+use super::pipeline_desc::PipelineDesc;
 use super::plan::Variant;
 use super::probe::{LOG_BYTES, PAINT_FORMAT};
-use super::recipe::Recipe;
 use crate::assets::Vertex;
 use crate::effect::{Content, Effect, Kind};
 use crate::gpu::{self, Assets, Attachments, Bound, Gpu, SamplerSpec, TextureSpec};
@@ -66,7 +66,7 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
     variant.resources.iter().map(stand_in).collect()
 }
 
-pub fn run(gpu: &Gpu, pipeline: &Pipeline, recipe: &Recipe, stand_ins: &[StandIn]) -> Result<(), String> {
+pub fn run(gpu: &Gpu, pipeline: &Pipeline, pipeline_desc: &PipelineDesc, stand_ins: &[StandIn]) -> Result<(), String> {
     const LABEL: &str = "warm-up";
     gpu.catch(|| {
         let make = |stand_in: &StandIn| match stand_in {
@@ -92,7 +92,7 @@ pub fn run(gpu: &Gpu, pipeline: &Pipeline, recipe: &Recipe, stand_ins: &[StandIn
             (0..).zip(&groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
             pass.dispatch_workgroups(0, 0, 0);
         } else {
-            let fixed = &recipe.fixed;
+            let fixed = &pipeline_desc.fixed;
             let attachment = |format| {
                 gpu.texture(
                     LABEL,

@@ -5,10 +5,9 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
 use super::pipeline::Pipeline;
-use super::recipe::{Key, Recipe};
+use super::pipeline_desc::{Key, PipelineDesc};
 use super::warm_up::{self, StandIn};
 use crate::gpu::Gpu;
-use crate::source;
 
 const BUILDS_BETWEEN_TRIMS: u64 = 8;
 
@@ -29,7 +28,7 @@ pub enum Urgency {
 struct Worker {
     urgency: Urgency,
     job: Option<Key>,
-    jobs: Sender<(Arc<Recipe>, Vec<StandIn>)>,
+    jobs: Sender<(Arc<PipelineDesc>, Vec<StandIn>)>,
     thread: JoinHandle<()>,
 }
 
@@ -46,8 +45,13 @@ impl Workers {
         Self { gpu, done: Arc::new(done), workers: Vec::new() }
     }
 
-    pub fn offer(&mut self, recipe: &Arc<Recipe>, urgency: Urgency, stand_ins: impl FnOnce() -> Vec<StandIn>) {
-        if self.workers.iter().any(|worker| worker.job == Some(recipe.key)) {
+    pub fn offer(
+        &mut self,
+        pipeline_desc: &Arc<PipelineDesc>,
+        urgency: Urgency,
+        stand_ins: impl FnOnce() -> Vec<StandIn>,
+    ) {
+        if self.workers.iter().any(|worker| worker.job == Some(pipeline_desc.key)) {
             return;
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -59,9 +63,9 @@ impl Workers {
         }
         let idle = self.workers.iter_mut().find(|worker| worker.urgency == urgency && worker.job.is_none());
         if let Some(worker) = idle
-            && worker.jobs.send((recipe.clone(), stand_ins())).is_ok()
+            && worker.jobs.send((pipeline_desc.clone(), stand_ins())).is_ok()
         {
-            worker.job = Some(recipe.key);
+            worker.job = Some(pipeline_desc.key);
         }
     }
 
@@ -71,23 +75,24 @@ impl Workers {
 
     fn spawn(&self, urgency: Urgency) -> Option<Worker> {
         let (gpu, done) = (self.gpu.clone(), self.done.clone());
-        let (jobs, recipes) = mpsc::channel::<(Arc<Recipe>, Vec<StandIn>)>();
+        let (jobs, recipes) = mpsc::channel::<(Arc<PipelineDesc>, Vec<StandIn>)>();
         let work = move || {
             if urgency == Urgency::Spare {
                 yield_to_other_threads();
             }
             // Made here so that the driver's threads for it inherit this one's priority.
             let scratch = scratch_for(&gpu);
-            for (count, (recipe, stand_ins)) in (1..).zip(recipes) {
-                let result =
-                    source::catch_panic(|| build(&gpu, scratch.as_ref(), &recipe, &stand_ins)).flatten().map(Arc::new);
-                done(Built { key: recipe.key, result });
+            for (count, (pipeline_desc, stand_ins)) in (1..).zip(recipes) {
+                let result = crate::stack::catch_panic(|| build(&gpu, scratch.as_ref(), &pipeline_desc, &stand_ins))
+                    .flatten()
+                    .map(Arc::new);
+                done(Built { key: pipeline_desc.key, result });
                 if urgency == Urgency::Spare && count % BUILDS_BETWEEN_TRIMS == 0 {
                     return_free_memory();
                 }
             }
         };
-        Some(Worker { urgency, job: None, jobs, thread: source::spawn("build", work).ok()? })
+        Some(Worker { urgency, job: None, jobs, thread: crate::stack::spawn("build", work).ok()? })
     }
 }
 
@@ -109,14 +114,14 @@ pub(super) fn scratch_for(gpu: &Gpu) -> Option<Gpu> {
 pub(super) fn build(
     gpu: &Gpu,
     scratch: Option<&Gpu>,
-    recipe: &Recipe,
+    pipeline_desc: &PipelineDesc,
     stand_ins: &[StandIn],
 ) -> Result<Pipeline, String> {
-    let Some(scratch) = scratch else { return Pipeline::build(gpu, recipe) };
-    let twin = Pipeline::build(scratch, recipe)?;
+    let Some(scratch) = scratch else { return Pipeline::build(gpu, pipeline_desc) };
+    let twin = Pipeline::build(scratch, pipeline_desc)?;
     std::thread::scope(|scope| {
-        let warming = scope.spawn(|| warm_up::run(scratch, &twin, recipe, stand_ins));
-        let pipeline = Pipeline::build(gpu, recipe);
+        let warming = scope.spawn(|| warm_up::run(scratch, &twin, pipeline_desc, stand_ins));
+        let pipeline = Pipeline::build(gpu, pipeline_desc);
         warming.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(pipeline)
     })
 }

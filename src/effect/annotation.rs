@@ -134,7 +134,7 @@ impl Annotation {
 
     /// An error that completes a sentence starting with the annotation's name.
     pub fn misuse(&self, complaint: impl std::fmt::Display) -> Diagnostic {
-        let advice = crate::source::number::advice(self.place.text());
+        let advice = crate::files::number::advice(self.place.text());
         self.place
             .clone()
             .error(format!("`@{}` {complaint}{advice}", self.word))

@@ -9,7 +9,9 @@ use naga::valid::Capabilities;
 use super::slot::{BACKDROP, CAMERA, Origin, Slot, SlotKind};
 use super::{Builtin, Content, Effect, Fill, Home};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{Options, Source, catch_panic, dialect, embedded};
+use crate::files::disk;
+use crate::source::{Options, Source, embedded};
+use crate::stack::catch_panic;
 
 const MAX_DEPTH: usize = 8;
 /// More than this many problems help nobody.
@@ -28,7 +30,7 @@ pub struct Report {
 }
 
 impl Effect {
-    /// `over` replaces the file's own `@over`. Call this on a thread from [`crate::source::spawn`].
+    /// `over` replaces the file's own `@over`. Call this on a thread from [`crate::stack::spawn`].
     pub fn analyse(source: Source, over: Option<&str>, capabilities: Capabilities) -> Report {
         let mut chain = Chain {
             capabilities,
@@ -98,7 +100,7 @@ impl Chain {
             Origin::Builtin(name, _) => return Ok(from_library(name).and_then(|source| self.read(source, None, depth))),
             Origin::File(path) | Origin::Video(path) => path,
         };
-        if !dialect::has_shader_ending(path) {
+        if !disk::has_shader_ending(path) {
             let mut picture = from_library(PICTURE).and_then(|source| self.read(source, None, depth));
             for slot in
                 picture.iter_mut().flat_map(|effect| effect.slots.values_mut()).filter(|slot| slot.label == PICTURE)

@@ -10,7 +10,8 @@ use super::scope::Scope;
 use super::slot::{Origin, Slot, SlotKind, Slots};
 use super::vertex::{self, VertexInput, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{disk, embedded};
+use crate::files::disk;
+use crate::source::embedded;
 
 const TOPOLOGIES: &[&str] = &["triangle_list", "triangle_strip", "line_list", "line_strip", "point_list"];
 const MAX_DIVISIONS: f64 = 1024.0;

@@ -8,7 +8,7 @@ use super::argument::{self, Argument, Term};
 use super::operand::Operand;
 use super::shape::{Scalar, Shape};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::number;
+use crate::files::number;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Widget {

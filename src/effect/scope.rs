@@ -10,7 +10,7 @@ use super::operand::{Operand, Word};
 use super::parameter::{Parameter, Widget, decode_srgb};
 use super::reference::{Meaning, Reference};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::number;
+use crate::files::number;
 
 pub struct Scope {
     /// Starts every parameter's name: `backdrop.` for each file that this one lies under.

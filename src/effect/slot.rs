@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::argument::{Argument, Term};
 use super::{Effect, Kind, Resource};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::disk;
+use crate::files::disk;
 
 /// The backdrop's slot. No WGSL name can collide with it.
 pub const BACKDROP: &str = "@over";

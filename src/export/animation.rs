@@ -9,8 +9,8 @@ use anyhow::Result;
 
 use super::encoder::Writer;
 use super::frame::Frame;
-use crate::source::disk;
-use crate::source::staged::Staged;
+use crate::files::disk;
+use crate::files::staged::Staged;
 
 /// Browsers play a delay of under 20 ms as 100 ms.
 pub const FASTEST: f64 = 50.0;

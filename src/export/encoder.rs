@@ -13,7 +13,7 @@ use super::frame::Frame;
 use super::movie::Movie;
 use super::output::{Format, Output};
 use super::picture;
-use crate::source::staged;
+use crate::files::staged;
 
 /// For the frames that wait for a worker or are with one.
 const QUEUED_BYTES: usize = 1 << 30;

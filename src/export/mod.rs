@@ -6,6 +6,7 @@
 mod animation;
 mod encoder;
 mod exporter;
+mod ffmpeg_process;
 mod frame;
 mod job;
 mod movie;
@@ -17,7 +18,6 @@ mod script;
 mod stepper;
 mod still;
 mod tiling;
-mod watchdog;
 
 pub use encoder::{Encoder, Stream};
 pub use exporter::{Cancelled, Exporter, Progress};

@@ -10,13 +10,13 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Result, anyhow};
 
 use super::encoder::{Stream, Writer};
+use super::ffmpeg_process::Watched;
 use super::frame::{Frame, Layout};
 use super::output::{Format, Output};
-use super::watchdog::Watched;
 use crate::assets::{SAMPLE_RATE, ffmpeg};
 use crate::effect::Space;
-use crate::source::disk;
-use crate::source::staged::Staged;
+use crate::files::disk;
+use crate::files::staged::Staged;
 
 pub struct Movie {
     encoder: Watched,

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::frame::Layout;
 use crate::diagnostic::Diagnostic;
-use crate::source::access::{self, Inputs};
-use crate::source::disk;
+use crate::files::access::{self, Inputs};
+use crate::files::disk;
 
 /// The folder beside the effect that the window suggests for exports.
 pub const EXPORTS: &str = "exports";

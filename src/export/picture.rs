@@ -7,7 +7,7 @@ use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage, f16};
 
 use super::frame::{Frame, Layout};
 use crate::diagnostic::Diagnostic;
-use crate::source::disk;
+use crate::files::disk;
 
 pub fn save(frame: &Frame, path: &Path, alpha: bool) -> Result<(), Diagnostic> {
     if frame.layout != Layout::Half {

@@ -126,7 +126,7 @@ fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
             std::process::exit(1);
         }
     }));
-    let outcome = crate::source::catch_panic(work);
+    let outcome = crate::stack::catch_panic(work);
     std::panic::set_hook(hook);
     outcome.ok()
 }

@@ -23,7 +23,6 @@ pub use unchecked::SharedWords;
 pub use upload::{Assets, Loaded, preview_level};
 
 use crate::params::Limits;
-use crate::source;
 use crate::{diagnostic, effect};
 
 /// Used where the adapter has them.
@@ -212,17 +211,18 @@ impl Gpu {
         self.ensure_alive()?;
         let _turn = self.turn();
         // wgpu panics if the driver reports a loss meanwhile.
-        let polled = source::catch_panic(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+        let polled =
+            crate::stack::catch_panic(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         self.ensure_alive()?;
         polled?.map(drop).map_err(|error| error.to_string())
     }
 
     /// Waits for a buffer that was copied into, and looks at its bytes.
-    pub fn read<T>(&self, buffer: &wgpu::Buffer, look: impl FnOnce(&[u8]) -> T) -> Result<T, String> {
+    pub fn read<T>(&self, buffer: &wgpu::Buffer, user_values: impl FnOnce(&[u8]) -> T) -> Result<T, String> {
         // A failure to map shows when the range is asked for.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.wait()?;
-        let result = look(&buffer.get_mapped_range(..).map_err(|error| error.to_string())?);
+        let result = user_values(&buffer.get_mapped_range(..).map_err(|error| error.to_string())?);
         buffer.unmap();
         Ok(result)
     }

@@ -8,8 +8,7 @@ use super::player::Player;
 use crate::compile::{Goal, Probe, Prober, Program};
 use crate::effect::Effect;
 use crate::gpu::Gpu;
-use crate::render::{Readings, Request, Subject, Taps};
-use crate::source;
+use crate::render::{PassCapture, Readings, Request, Subject};
 
 /// Numbers that change faster cannot be read, and reading waits for the GPU.
 const READ_EVERY: Duration = Duration::from_millis(100);
@@ -83,10 +82,10 @@ impl Inspector {
     /// `wake` is called, from another thread, when a probe is ready.
     pub fn new(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> std::io::Result<Self> {
         let ((orders, inbox), (outbox, outcomes), device) = (mpsc::channel::<Order>(), mpsc::channel(), gpu.clone());
-        source::spawn("probe", move || {
+        crate::stack::spawn("probe", move || {
             let mut prober = std::cell::LazyCell::new(|| Prober::new(device, true));
             for order in inbox {
-                let probe = source::catch_panic(|| prober.build(&order.program, order.pass, order.goal.clone()));
+                let probe = crate::stack::catch_panic(|| prober.build(&order.program, order.pass, order.goal.clone()));
                 let _ = outbox.send((order, probe.flatten().map(Arc::new)));
                 wake();
             }
@@ -116,20 +115,20 @@ impl Inspector {
             player.probed =
                 probes().next().map(|_| (program.clone(), Arc::new(program.with_probes(probes().cloned()))));
         }
-        player.executor.taps.get_or_insert_with(|| Taps::new(&self.gpu)).ask(&inspection.request);
+        player.executor.capture.get_or_insert_with(|| PassCapture::new(&self.gpu)).ask(&inspection.request);
     }
 
     /// Call it after a frame. Returns when to call it again, if that frame is still to be read.
     pub fn gather(&mut self, player: &Player, findings: &mut Findings) -> Option<Instant> {
         findings.is_building = self.is_building;
         findings.failure = self.built.iter().find_map(|(_, probe)| probe.as_ref().err()).cloned();
-        let (now, taps) = (Instant::now(), player.executor.taps.as_ref().filter(|taps| taps.is_unread())?);
+        let (now, capture) = (Instant::now(), player.executor.capture.as_ref().filter(|capture| capture.is_unread())?);
         if let Some(due) = self.read_at.map(|last| last + READ_EVERY).filter(|due| *due > now) {
             return Some(due);
         }
         self.read_at = Some(now);
         let mut readings =
-            self.gpu.catch(|| taps.read()).flatten().map_err(|reason| findings.failure = Some(reason)).ok()?;
+            self.gpu.catch(|| capture.read()).flatten().map_err(|reason| findings.failure = Some(reason)).ok()?;
         // The last values stay while their probe is rebuilt, and in the frames in which their pass rests.
         if self.is_building || self.built.iter().any(|(order, probe)| order.goal == Goal::Log && probe.is_ok()) {
             readings.trace = readings.trace.or(findings.readings.trace.take());

@@ -8,8 +8,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
+use crate::files::{BackgroundWriter, Document, access, disk, staged};
 use crate::params::state::{self, Fingerprint};
-use crate::source::{Document, Scribe, access, disk, staged};
 
 const VERSION: u64 = 1;
 /// Windows that may edit one file at once.
@@ -63,7 +63,7 @@ impl Slot {
 /// Writes on its own thread. Dropping it waits for the last text to reach the disk.
 pub struct Journal {
     /// `None` is a document with nothing unsaved.
-    scribe: Scribe<Option<Entry>>,
+    background_writer: BackgroundWriter<Option<Entry>>,
     /// The revision that was last noted, and whether it was unsaved.
     noted: Option<(u64, bool)>,
     /// The file's, when it was last there.
@@ -96,10 +96,10 @@ impl Journal {
             let claimed = slot.take().map_or_else(|| Slot::claim_empty(&paths), Ok)?;
             disk::write_with(&slot.insert(claimed).path, |file| file.write_all(&serde_json::to_vec(entry)?))
         };
-        let scribe = Scribe::start(Duration::ZERO, wake, move |entry| {
+        let background_writer = BackgroundWriter::start(Duration::ZERO, wake, move |entry| {
             write(entry).map_err(|error| disk::failure("keep your unsaved text in", &folder, &error).into_warning())
         });
-        Self { scribe, noted: None, fingerprint: Fingerprint::of(&document.path) }
+        Self { background_writer, noted: None, fingerprint: Fingerprint::of(&document.path) }
     }
 
     pub fn note(&mut self, document: &Document) {
@@ -107,7 +107,7 @@ impl Journal {
         if self.noted.replace(now) != Some(now) {
             self.fingerprint = Fingerprint::of(&document.path).or(self.fingerprint.take());
             let file = disk::in_real_folder(&document.path).to_string_lossy().into();
-            self.scribe.note(now.1.then(|| Entry {
+            self.background_writer.note(now.1.then(|| Entry {
                 version: VERSION,
                 file,
                 fingerprint: self.fingerprint.clone(),
@@ -118,11 +118,11 @@ impl Journal {
     }
 
     pub fn problem(&self) -> Option<Diagnostic> {
-        self.scribe.problem()
+        self.background_writer.problem()
     }
 
     /// Waits until the text is on disk, or has failed again to get there.
     pub fn flush(&self) -> Result<(), Diagnostic> {
-        self.scribe.flush()
+        self.background_writer.flush()
     }
 }

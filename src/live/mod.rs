@@ -1,6 +1,7 @@
 //! The live loop without a window: the watcher, the clock, outside control and the reload transaction.
 
 mod clock;
+mod controllers;
 mod hardware;
 mod inspector;
 mod journal;
@@ -9,17 +10,16 @@ mod player;
 mod poller;
 mod previews;
 mod reload;
-mod rig;
 mod session;
 mod versions;
 mod watcher;
 
 pub use clock::{Clock, Transport};
+pub use controllers::{Controllers, Device, Signal, Switches};
 pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
 pub use journal::Journal;
 pub use osc::LONGEST_FADE;
 pub use player::Player;
 pub use previews::{Pictures, Previews};
-pub use rig::{Device, Rig, Signal, Switches};
 pub use session::{Reload, Session, Status};
 pub use versions::{Activity, Step};

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::closest;
 use crate::effect::{self, Parameter, Widget};
-use crate::params::{Edit, Tuning};
-use crate::source::{self, disk};
+use crate::files::disk;
+use crate::params::{Edit, ParameterStore};
 
 const PREFIX: &str = "/shaderlive/";
 pub const LONGEST_FADE: f64 = 3600.0;
@@ -24,7 +24,7 @@ pub fn listen(
         .map_err(|error| anyhow!("cannot listen for OSC on {address}: {}", disk::reason(&error)))?;
     let address = socket.local_addr()?;
     // Bundles nest, and the decoder recurses.
-    source::spawn("osc", move || {
+    crate::stack::spawn("osc", move || {
         let mut bytes = vec![0; 1 << 16];
         while let Ok((length, sender)) = socket.recv_from(&mut bytes) {
             let messages = match decode(&bytes[..length]) {
@@ -42,7 +42,7 @@ pub fn listen(
 /// A bundle's messages apply at once, whatever its time tag.
 pub fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
     ensure!(matches!(bytes.first(), Some(b'/' | b'#')), "it starts with neither an address nor `#bundle`");
-    let decoded = source::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
+    let decoded = crate::stack::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
     // The decoder skips the rest of a bundle from its first bad part on.
     let Some(([], packet)) = decoded else { bail!("its {} bytes do not match its types and sizes", bytes.len()) };
     let (mut waiting, mut messages) = (vec![packet], Vec::new());
@@ -56,14 +56,14 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
 }
 
 /// What `message` asks for.
-pub fn edit(message: &OscMessage, tuning: &Tuning, fade: Duration) -> Result<Edit> {
+pub fn edit(message: &OscMessage, parameter_store: &ParameterStore, fade: Duration) -> Result<Edit> {
     let interpret = || {
         let name = message.addr.strip_prefix(PREFIX).with_context(|| format!("addresses start with {PREFIX}"))?;
         let arguments: Vec<Value> = message.args.iter().flat_map(values).collect();
         if name == "preset" {
-            recall(&arguments, tuning, fade)
+            recall(&arguments, parameter_store, fade)
         } else {
-            set(&name.replace('/', "."), arguments, tuning)
+            set(&name.replace('/', "."), arguments, parameter_store)
         }
     };
     interpret().with_context(|| format!("ignored OSC for `{}`", message.addr.chars().take(80).collect::<String>()))
@@ -86,7 +86,7 @@ fn values(argument: &OscType) -> Vec<Value> {
     }
 }
 
-fn recall(arguments: &[Value], tuning: &Tuning, fade: Duration) -> Result<Edit> {
+fn recall(arguments: &[Value], parameter_store: &ParameterStore, fade: Duration) -> Result<Edit> {
     let (which, fade) = match arguments {
         [which] => (which, Some(fade)),
         [which, seconds] => (
@@ -96,20 +96,20 @@ fn recall(arguments: &[Value], tuning: &Tuning, fade: Duration) -> Result<Edit> 
         _ => bail!("it takes a preset's name or number, and perhaps the seconds to fade for"),
     };
     let preset = match (which.as_str(), which.as_f64()) {
-        (Some(name), _) => tuning
+        (Some(name), _) => parameter_store
             .presets()
             .iter()
             .find(|path| disk::stem(path).to_lowercase() == name.to_lowercase())
             .map(|path| Some(path.clone())),
-        (_, Some(number @ 0.0..)) => tuning.numbered_preset(number.round() as usize),
+        (_, Some(number @ 0.0..)) => parameter_store.numbered_preset(number.round() as usize),
         _ => None,
     };
     let preset = preset.with_context(|| format!("there is no preset {which:.80}", which = which.to_string()))?;
     Ok(Edit::Recall(preset, fade.with_context(|| format!("a fade takes 0 to {LONGEST_FADE} seconds"))?))
 }
 
-fn set(name: &str, mut arguments: Vec<Value>, tuning: &Tuning) -> Result<Edit> {
-    let parameters = &tuning.effect().context("no effect has loaded yet")?.parameters;
+fn set(name: &str, mut arguments: Vec<Value>, parameter_store: &ParameterStore) -> Result<Edit> {
+    let parameters = &parameter_store.effect().context("no effect has loaded yet")?.parameters;
     let (parameter, component) = find(parameters, name).with_context(|| {
         let near = closest(name, parameters.keys().map(String::as_str)).map(|near| format!("; did you mean `{near}`?"));
         format!("the effect has no such parameter{}", near.unwrap_or_default())
@@ -122,7 +122,7 @@ fn set(name: &str, mut arguments: Vec<Value>, tuning: &Tuning) -> Result<Edit> {
     }
     if let (Some(index), [value]) = (component, &mut arguments[..]) {
         let value = value.take();
-        arguments = tuning.values().of(parameter).iter().map(|number| json!(number)).collect();
+        arguments = parameter_store.values().of(parameter).iter().map(|number| json!(number)).collect();
         arguments[index] = value;
     }
     let value = if arguments.len() == 1 { arguments.remove(0) } else { arguments.into() };

@@ -101,7 +101,7 @@ impl Player {
 
     /// Submits the frames that are due at `now`. Time stands still until there is a program.
     pub fn draw(&mut self, session: &Session, now: Instant, size: [u32; 2], mouse: Mouse) {
-        let (Some(program), values) = (session.program(), session.tuning().values()) else { return };
+        let (Some(program), values) = (session.program(), session.parameter_store().values()) else { return };
         // State that was laid out for another size means nothing now.
         let size_in_text = program.effect.source.uses_size.then_some(program.effect.source.options.size);
         if std::mem::replace(&mut self.size_in_text, size_in_text)

@@ -14,8 +14,8 @@ use super::versions::Activity;
 use crate::effect::Effect;
 use crate::export::{Exporter, Image, Job, Output, Script, Settings};
 use crate::gpu::Gpu;
-use crate::params::{Look, Values};
-use crate::source::{self, Source};
+use crate::params::{UserValues, Values};
+use crate::source::Source;
 
 const SIZE: [u32; 2] = [192, 108];
 /// Late enough for an effect with state to have something to show.
@@ -51,7 +51,7 @@ impl Previews {
         gpu.limits.frame_seconds.get_or_insert(FRAME_SECONDS);
         let ((requests, inbox), pictures) = (mpsc::channel(), Arc::<Mutex<Pictures>>::default());
         let painter = Painter { gpu, inbox, next: None, drawn: HashMap::new(), pictures: pictures.clone() };
-        source::spawn("previews", move || painter.run(wake))?;
+        crate::stack::spawn("previews", move || painter.run(wake))?;
         Ok(Self { requests, asked: None, pictures })
     }
 
@@ -61,14 +61,16 @@ impl Previews {
 
     /// Call it every frame, with whether the pictures can be seen.
     pub fn follow(&mut self, session: &Session, wanted: bool) {
-        let tuning = session.tuning();
+        let parameter_store = session.parameter_store();
         let is_due = wanted && session.status().activity == Activity::Idle;
-        let now = tuning.effect().filter(|_| is_due).map(|effect| (effect.clone(), tuning.readings()));
+        let now =
+            parameter_store.effect().filter(|_| is_due).map(|effect| (effect.clone(), parameter_store.readings()));
         let key = |asked: &Option<(Arc<Effect>, u64)>| {
             asked.as_ref().map(|(effect, reading)| (Arc::as_ptr(effect), *reading))
         };
         if key(&now) != key(&self.asked) {
-            let (backdrop, presets) = (tuning.look().backdrop().map(str::to_owned), tuning.presets().to_vec());
+            let (backdrop, presets) =
+                (parameter_store.user_values().backdrop().map(str::to_owned), parameter_store.presets().to_vec());
             let _ = self.requests.send(now.clone().map(|(effect, _)| Request { effect, backdrop, presets }));
             self.asked = now;
         }
@@ -129,8 +131,8 @@ impl Painter {
         preset: &Option<PathBuf>,
         easel: &mut Option<Easel>,
     ) -> Result<Option<Image>> {
-        let look = Look::of_preset(preset.as_deref(), &request.effect)?;
-        let values = look.values(&request.effect);
+        let user_values = UserValues::of_preset(preset.as_deref(), &request.effect)?;
+        let values = user_values.values(&request.effect);
         if self.drawn.get(preset).is_some_and(|(_, known)| *known == values) {
             return Ok(None);
         }
@@ -142,17 +144,17 @@ impl Painter {
                 last: None,
             })?),
         };
-        let effect = match look.backdrop() == request.backdrop.as_deref() {
+        let effect = match user_values.backdrop() == request.backdrop.as_deref() {
             true => request.effect.clone(),
             false => Effect::analyse(
                 Source::open(&request.effect.source.root.path, &request.effect.source.options),
-                look.backdrop(),
+                user_values.backdrop(),
                 self.gpu.capabilities(),
             )
             .effect
             .context("it does not load")?,
         };
-        let own_values = look.values(&effect);
+        let own_values = user_values.values(&effect);
         let script =
             match easel.last.take().filter(|last| Arc::ptr_eq(&last.effect, &effect) && last.plan.suits(&own_values)) {
                 Some(program) => Script::new(program, own_values),

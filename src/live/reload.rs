@@ -12,12 +12,12 @@ use anyhow::{Context, Result};
 use super::poller::{Poller, Sign};
 use super::versions::{Activity, Ready, Step, Versions};
 use super::watcher::{Change, Interest, Watcher};
-use crate::compile::{Builder, Built, Delivery, Plan, Supply};
+use crate::compile::{AssetLoader, Builder, Built, Delivery, Plan};
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{Effect, Report};
 use crate::gpu::Gpu;
-use crate::params::{Look, Shelf};
-use crate::source::{self, Options, Source};
+use crate::params::{PresetFolder, UserValues};
+use crate::source::{Options, Source};
 
 /// A file that is empty, missing or broken for less than this is a save in progress.
 const GRACE: Duration = Duration::from_millis(100);
@@ -42,7 +42,7 @@ enum Message {
     File(notify::Event),
     Built(Built),
     Delivery(Delivery),
-    Look(Box<Look>, Option<PathBuf>),
+    UserValues(Box<UserValues>, Option<PathBuf>),
     Size([u32; 2]),
     Unsaved(Vec<(PathBuf, Arc<str>)>),
     Stop,
@@ -58,14 +58,14 @@ impl Reloader {
     pub fn start(
         gpu: Gpu,
         path: &Path,
-        look: Look,
+        user_values: UserValues,
         options: Options,
         send: impl Fn(Update) + Send + 'static,
     ) -> Result<Self> {
         let (messages, inbox) = mpsc::channel();
         let [events, builds, loads] = [(); 3].map(|()| messages.clone());
         let builder = Builder::new(gpu.clone(), move |built| _ = builds.send(Message::Built(built)));
-        let supply = Supply::new(gpu.clone(), move |delivery| _ = loads.send(Message::Delivery(delivery)));
+        let asset_loader = AssetLoader::new(gpu.clone(), move |delivery| _ = loads.send(Message::Delivery(delivery)));
         let watcher = (!options.poll).then(|| Watcher::new(move |event| _ = events.send(Message::File(event))));
         let watcher = watcher.transpose().context("cannot watch for saves; `--poll` needs no watching")?;
         let now = Some(Instant::now());
@@ -75,9 +75,9 @@ impl Reloader {
             capabilities: gpu.capabilities(),
             poller: watcher.is_none().then(Poller::new),
             watcher,
-            versions: Versions::new(gpu, builder, supply),
+            versions: Versions::new(gpu, builder, asset_loader),
             send: Box::new(send),
-            look,
+            user_values,
             preset: None,
             sources: Interest::new([path], None),
             presets: Interest::default(),
@@ -94,7 +94,7 @@ impl Reloader {
             told: Vec::new(),
             activity: Activity::Compiling,
         };
-        Ok(Self { messages, thread: Some(source::spawn("reload", move || worker.run(&inbox))?) })
+        Ok(Self { messages, thread: Some(crate::stack::spawn("reload", move || worker.run(&inbox))?) })
     }
 
     pub fn set_unsaved(&self, texts: Vec<(PathBuf, Arc<str>)>) {
@@ -107,8 +107,8 @@ impl Reloader {
     }
 
     /// Some values are compiled in, and the current preset is watched, so the reloader follows both.
-    pub fn follow(&self, look: Look, preset: Option<&Path>) {
-        let _ = self.messages.send(Message::Look(Box::new(look), preset.map(Path::to_owned)));
+    pub fn follow(&self, user_values: UserValues, preset: Option<&Path>) {
+        let _ = self.messages.send(Message::UserValues(Box::new(user_values), preset.map(Path::to_owned)));
     }
 }
 
@@ -128,7 +128,7 @@ struct Worker {
     poller: Option<Poller>,
     versions: Versions,
     send: Box<dyn Fn(Update) + Send>,
-    look: Look,
+    user_values: UserValues,
     preset: Option<PathBuf>,
     sources: Interest,
     presets: Interest,
@@ -173,10 +173,10 @@ impl Worker {
                     Message::File(event) => self.notice(&event),
                     Message::Built(built) => self.versions.builder.finish(built),
                     Message::Delivery(Delivery::Loaded(request, result)) => {
-                        self.versions.supply.receive(request, *result)
+                        self.versions.asset_loader.receive(request, *result)
                     }
                     Message::Delivery(Delivery::Frame) => (self.send)(Update::VideoFrame),
-                    Message::Look(look, preset) => self.follow(*look, preset),
+                    Message::UserValues(user_values, preset) => self.follow(*user_values, preset),
                     Message::Size(size) => self.resize(size),
                     Message::Unsaved(texts) => {
                         (self.options.unsaved, self.read_at, self.is_typed) = (texts, Some(Instant::now()), true)
@@ -200,14 +200,14 @@ impl Worker {
         }
     }
 
-    fn follow(&mut self, look: Look, preset: Option<PathBuf>) {
+    fn follow(&mut self, user_values: UserValues, preset: Option<PathBuf>) {
         let now = Instant::now();
         if std::mem::replace(&mut self.preset, preset) != self.preset {
             self.presets_at = Some(now);
         }
-        if std::mem::replace(&mut self.look, look).backdrop() != self.look.backdrop() {
+        if std::mem::replace(&mut self.user_values, user_values).backdrop() != self.user_values.backdrop() {
             (self.texts, self.recent, self.read_at) = (Vec::new(), Vec::new(), Some(now));
-        } else if self.versions.follow_look(&self.look) {
+        } else if self.versions.follow_user_values(&self.user_values) {
             self.settle_at = Some(now + SETTLE);
             self.watch_sources();
         }
@@ -226,7 +226,7 @@ impl Worker {
         let Some(poller) = self.poller.as_mut().filter(is_due) else { return };
         let changed = poller.look(|| {
             let loaded = self.versions.newest().into_iter().flat_map(Plan::files).map(Sign::of);
-            let shelved = Shelf::of(&self.path).list();
+            let shelved = PresetFolder::of(&self.path).list();
             [
                 self.text_files.iter().map(|path| Sign::of_text(path)).chain(loaded).collect(),
                 self.preset
@@ -249,7 +249,7 @@ impl Worker {
             self.read(saved_at);
         }
         if self.presets_at.take_if(|at| *at <= now).is_some() {
-            self.presets = Interest::new(self.preset.as_deref(), Some(&Shelf::of(&self.path).folder));
+            self.presets = Interest::new(self.preset.as_deref(), Some(&PresetFolder::of(&self.path).folder));
             self.watch();
             (self.send)(Update::PresetsChanged);
         }
@@ -314,7 +314,7 @@ impl Worker {
         };
         let is_same = holds(&self.texts);
         if is_same {
-            self.versions.follow_files(&self.look, saved_at);
+            self.versions.follow_files(&self.user_values, saved_at);
         } else {
             let known = self.recent.iter().position(|report| holds(&report.sources)).map(|at| self.recent.remove(at));
             let foreseen = known.is_none().then(|| self.versions.foresee(&source.text)).flatten();
@@ -325,19 +325,20 @@ impl Worker {
                 (self.texts, self.read_at) = (Vec::new(), Some(Instant::now() + GRACE));
                 return;
             }
-            let mut report = known.unwrap_or_else(|| Effect::analyse(source, self.look.backdrop(), self.capabilities));
+            let mut report =
+                known.unwrap_or_else(|| Effect::analyse(source, self.user_values.backdrop(), self.capabilities));
             if report.effect.is_some() {
                 self.recent.truncate(RECENT_TEXTS - 1);
                 self.recent.insert(0, report.clone());
             }
             (self.texts, self.text_problems) = (report.sources, report.problems);
             // A backdrop that the user chose and that has gone must leave a panel to choose another in.
-            if report.effect.is_none() && self.versions.newest().is_none() && self.look.backdrop().is_some() {
+            if report.effect.is_none() && self.versions.newest().is_none() && self.user_values.backdrop().is_some() {
                 report.effect =
                     Effect::analyse(Source::open(&self.path, &self.options), None, self.capabilities).effect;
             }
             if let Some(effect) = report.effect {
-                self.versions.want(effect, &self.look, unannounced);
+                self.versions.want(effect, &self.user_values, unannounced);
                 self.settle_at = Some(Instant::now() + SETTLE);
             }
         }

@@ -13,7 +13,7 @@ use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, File};
 use crate::gpu::Gpu;
 use crate::params::state::StateFile;
-use crate::params::{Edit, Look, Tuning};
+use crate::params::{Edit, ParameterStore, UserValues};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Reload {
@@ -36,7 +36,7 @@ pub struct Status {
 }
 
 pub struct Session {
-    tuning: Tuning,
+    parameter_store: ParameterStore,
     program: Option<Arc<Program>>,
     source_problems: Vec<Diagnostic>,
     files: Vec<Arc<File>>,
@@ -45,7 +45,7 @@ pub struct Session {
     /// A reload whose first frame is still to be drawn.
     undrawn: Option<(Step, Instant)>,
     /// The look as the reloader and the state file last heard of it.
-    shared_look: Look,
+    shared_user_values: UserValues,
     state: Option<StateFile>,
     updates: Receiver<Update>,
     reloader: Reloader,
@@ -56,14 +56,14 @@ impl Session {
     pub fn open(
         gpu: &Gpu,
         path: &Path,
-        tuning: Tuning,
+        parameter_store: ParameterStore,
         state: Option<StateFile>,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let (reloader, updates) = start_reloader(gpu, path, &tuning, wake)?;
+        let (reloader, updates) = start_reloader(gpu, path, &parameter_store, wake)?;
         Ok(Self {
-            shared_look: Look::default(),
-            tuning,
+            shared_user_values: UserValues::default(),
+            parameter_store,
             program: None,
             source_problems: Vec::new(),
             files: Vec::new(),
@@ -78,7 +78,7 @@ impl Session {
 
     /// Builds everything again for a new device. Values, presets and undo stay.
     pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> Result<()> {
-        let (reloader, updates) = start_reloader(gpu, path, &self.tuning, wake)?;
+        let (reloader, updates) = start_reloader(gpu, path, &self.parameter_store, wake)?;
         let old = std::mem::replace(&mut self.reloader, reloader);
         // Dropping it waits for its builds.
         std::thread::spawn(move || drop(old));
@@ -89,14 +89,14 @@ impl Session {
 
     /// Tells the picture's size, which some dialects have in their text.
     pub fn resize(&mut self, size: [u32; 2]) {
-        if std::mem::replace(&mut self.tuning.options.size, size) != size {
+        if std::mem::replace(&mut self.parameter_store.options.size, size) != size {
             self.reloader.resize(size);
         }
     }
 
     /// The editor's texts, to be built in place of their files.
     pub fn set_unsaved(&mut self, texts: Vec<(PathBuf, Arc<str>)>) {
-        self.tuning.options.unsaved.clone_from(&texts);
+        self.parameter_store.options.unsaved.clone_from(&texts);
         self.reloader.set_unsaved(texts);
     }
 
@@ -110,8 +110,8 @@ impl Session {
         self.reads
     }
 
-    pub fn tuning(&self) -> &Tuning {
-        &self.tuning
+    pub fn parameter_store(&self) -> &ParameterStore {
+        &self.parameter_store
     }
 
     /// The last good version.
@@ -124,8 +124,8 @@ impl Session {
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
-        let values = self.tuning.values();
-        self.source_problems.iter().filter(|problem| !values.answers(problem)).chain(self.tuning.problems())
+        let values = self.parameter_store.values();
+        self.source_problems.iter().filter(|problem| !values.answers(problem)).chain(self.parameter_store.problems())
     }
 
     /// Takes in what has happened on disk. Call it between frames. Returns whether there was anything.
@@ -135,8 +135,8 @@ impl Session {
         for update in updates {
             match update {
                 Update::Program((program, reload)) => {
-                    if self.tuning.effect().is_none_or(|effect| !Arc::ptr_eq(effect, &program.effect)) {
-                        self.tuning.adopt(program.effect.clone());
+                    if self.parameter_store.effect().is_none_or(|effect| !Arc::ptr_eq(effect, &program.effect)) {
+                        self.parameter_store.adopt(program.effect.clone());
                     }
                     (self.program, self.undrawn) = (Some(Arc::new(program)), reload.or(self.undrawn));
                 }
@@ -144,11 +144,11 @@ impl Session {
                 Update::VideoFrame => {}
                 Update::Problems(problems) => self.source_problems = problems,
                 Update::Activity(activity) => self.status.activity = activity,
-                Update::PresetsChanged => self.tuning.reread_presets(),
+                Update::PresetsChanged => self.parameter_store.reread_presets(),
             }
         }
         if any {
-            self.share_look();
+            self.share_user_values();
         }
         any
     }
@@ -165,14 +165,14 @@ impl Session {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
-        let outcome = self.tuning.apply(edit);
-        self.share_look();
+        let outcome = self.parameter_store.apply(edit);
+        self.share_user_values();
         outcome
     }
 
     /// Moves a crossfade on to `now`.
     pub fn advance(&mut self, now: Instant) {
-        self.tuning.advance(now);
+        self.parameter_store.advance(now);
     }
 
     pub fn state(&self) -> Option<&StateFile> {
@@ -184,12 +184,12 @@ impl Session {
         self.state = None;
     }
 
-    fn share_look(&mut self) {
-        let look = self.tuning.look();
-        if *look != self.shared_look {
-            self.shared_look = look.clone();
-            self.reloader.follow(look.clone(), self.tuning.current_preset());
-            self.state.iter().for_each(|state| state.note(look.clone()));
+    fn share_user_values(&mut self) {
+        let user_values = self.parameter_store.user_values();
+        if *user_values != self.shared_user_values {
+            self.shared_user_values = user_values.clone();
+            self.reloader.follow(user_values.clone(), self.parameter_store.current_preset());
+            self.state.iter().for_each(|state| state.note(user_values.clone()));
         }
     }
 }
@@ -197,7 +197,7 @@ impl Session {
 fn start_reloader(
     gpu: &Gpu,
     path: &Path,
-    tuning: &Tuning,
+    parameter_store: &ParameterStore,
     wake: impl Fn() + Send + 'static,
 ) -> Result<(Reloader, Receiver<Update>)> {
     let (sender, updates) = mpsc::channel();
@@ -205,7 +205,13 @@ fn start_reloader(
         let _ = sender.send(update);
         wake();
     };
-    let reloader = Reloader::start(gpu.clone(), path, tuning.look().clone(), tuning.options.clone(), send)?;
-    reloader.follow(tuning.look().clone(), tuning.current_preset());
+    let reloader = Reloader::start(
+        gpu.clone(),
+        path,
+        parameter_store.user_values().clone(),
+        parameter_store.options.clone(),
+        send,
+    )?;
+    reloader.follow(parameter_store.user_values().clone(), parameter_store.current_preset());
     Ok((reloader, updates))
 }

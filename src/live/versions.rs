@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::assets::Order;
-use crate::compile::{Builder, Plan, Program, Supply};
+use crate::compile::{AssetLoader, Builder, Plan, Program};
 use crate::diagnostic::Diagnostic;
 use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
-use crate::params::Look;
+use crate::params::UserValues;
 
 /// The most that a reload had to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ struct Showing {
 pub struct Versions {
     gpu: Gpu,
     pub builder: Builder,
-    pub supply: Supply,
+    pub asset_loader: AssetLoader,
     /// The newest that could be planned, whatever has become of it.
     newest: Option<Arc<Plan>>,
     wanted: Option<Wanted>,
@@ -72,8 +72,8 @@ pub struct Versions {
 }
 
 impl Versions {
-    pub fn new(gpu: Gpu, builder: Builder, supply: Supply) -> Self {
-        Self { gpu, builder, supply, newest: None, wanted: None, showing: None, problems: Vec::new() }
+    pub fn new(gpu: Gpu, builder: Builder, asset_loader: AssetLoader) -> Self {
+        Self { gpu, builder, asset_loader, newest: None, wanted: None, showing: None, problems: Vec::new() }
     }
 
     pub fn newest(&self) -> Option<&Plan> {
@@ -81,12 +81,12 @@ impl Versions {
     }
 
     /// Starts on a new text.
-    pub fn want(&mut self, effect: Arc<Effect>, look: &Look, saved_at: Option<Instant>) {
-        let mut look = look.clone();
-        look.adopt(&effect);
+    pub fn want(&mut self, effect: Arc<Effect>, user_values: &UserValues, saved_at: Option<Instant>) {
+        let mut user_values = user_values.clone();
+        user_values.adopt(&effect);
         // With the defaults only: a tweak that is past a limit must leave a panel to take it back in.
-        let planned = self.gpu.limits.check(&effect, &Look::default().values(&effect), [1, 1], 0);
-        let planned = planned.and_then(|()| Plan::new(effect.clone(), look.values(&effect), self.gpu.driver));
+        let planned = self.gpu.limits.check(&effect, &UserValues::default().values(&effect), [1, 1], 0);
+        let planned = planned.and_then(|()| Plan::new(effect.clone(), user_values.values(&effect), self.gpu.driver));
         self.problems = planned.as_ref().err().cloned().into_iter().collect();
         if let Ok(plan) = planned.map(Arc::new) {
             self.wanted = Some(Wanted { plan: plan.clone(), saved_at, has_compiled: false });
@@ -101,21 +101,21 @@ impl Versions {
     }
 
     /// Plans the newest text again if its compiled-in values have changed, and returns whether they have.
-    pub fn follow_look(&mut self, look: &Look) -> bool {
+    pub fn follow_user_values(&mut self, user_values: &UserValues) -> bool {
         let Some(plan) = self.newest.clone() else { return false };
-        let mut adopted = look.clone();
+        let mut adopted = user_values.clone();
         adopted.adopt(&plan.effect);
         let changed = !plan.suits(&adopted.values(&plan.effect));
         if changed {
-            self.want(plan.effect.clone(), look, self.wanted.as_ref().and_then(|wanted| wanted.saved_at));
+            self.want(plan.effect.clone(), user_values, self.wanted.as_ref().and_then(|wanted| wanted.saved_at));
         }
         changed
     }
 
     /// Plans the newest text again if a file that it loads has changed.
-    pub fn follow_files(&mut self, look: &Look, saved_at: Instant) {
+    pub fn follow_files(&mut self, user_values: &UserValues, saved_at: Instant) {
         if let Some(plan) = self.newest.clone().filter(|plan| Order::all(&plan.effect, &plan.values) != plan.orders) {
-            self.want(plan.effect.clone(), look, Some(saved_at));
+            self.want(plan.effect.clone(), user_values, Some(saved_at));
         }
     }
 
@@ -131,7 +131,7 @@ impl Versions {
     }
 
     fn complete(&mut self, mut wanted: Wanted) -> Result<Option<Ready>, Diagnostic> {
-        if let Some((assets, problems)) = self.supply.gather(&wanted.plan.orders)? {
+        if let Some((assets, problems)) = self.asset_loader.gather(&wanted.plan.orders)? {
             self.problems = problems;
             if let Some(program) = self.builder.assemble(&wanted.plan, &assets)? {
                 let (is_exact, has_draft) = (program.is_exact(), program.has_draft());

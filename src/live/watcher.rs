@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::source::disk;
+use crate::files::disk;
 
 /// How many folders above a file are watched, to see one of them deleted, renamed or restored.
 const FOLDERS_ABOVE: usize = 3;

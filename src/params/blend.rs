@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::look::Values;
+use super::user_values::Values;
 use crate::effect::{Effect, Home, Kind, Parameter, Storage, Widget};
 
 impl Values {

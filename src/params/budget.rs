@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::look::Values;
+use super::user_values::Values;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{
     Buffer, Content, Draw, Effect, Extent, Kind, LightKind, Operand, Pass, State, Storage, Threads, Work,

@@ -2,8 +2,8 @@
 
 use glam::{Mat4, Quat, Vec2, Vec3};
 
-use super::look::Values;
-use super::tuning::Edit;
+use super::store::Edit;
+use super::user_values::Values;
 
 /// Distances along the view axis between which things are drawn.
 pub const DEPTH_RANGE: [f32; 2] = [0.05, 1000.0];

@@ -9,10 +9,11 @@ use indexmap::IndexMap;
 use naga::valid::Capabilities;
 
 use super::history::{FileChange, contents};
-use super::look::Values;
+use super::user_values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{DefaultSite, Effect, Home, Parameter};
-use crate::source::{self, Source, access, disk, embedded};
+use crate::files::{access, disk};
+use crate::source::{Source, embedded};
 use crate::syntax::token::{Kind, Tokens, line_length};
 
 /// The camera moves at any drag on the picture, so it is written apart from the rest.
@@ -130,7 +131,7 @@ fn verify(
     let backdrop = backdrop.map(str::to_owned);
     // The effect runs already, so the device has all that it uses.
     let analyse = move || Effect::analyse(Source::open(&path, &options), backdrop.as_deref(), Capabilities::all());
-    let report = source::spawn("defaults", analyse).ok().and_then(|thread| thread.join().ok());
+    let report = crate::stack::spawn("defaults", analyse).ok().and_then(|thread| thread.join().ok());
     let report = report.ok_or_else(|| refusal("the new source could not be checked"))?;
     let Some(new) = report.effect else {
         let problem = refusal("the source would not compile");

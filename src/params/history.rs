@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::look::Look;
+use super::user_values::UserValues;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::disk;
+use crate::files::disk;
 
 const MAX_STEPS: usize = 200;
 
@@ -70,7 +70,7 @@ fn flip_all(changes: &mut [FileChange]) -> Result<(), Refusal> {
 
 #[derive(Debug)]
 struct Step {
-    look: Look,
+    user_values: UserValues,
     files: Vec<FileChange>,
 }
 
@@ -90,15 +90,15 @@ impl History {
     }
 
     /// Changes `files`, and remembers them with the look from before.
-    pub fn record(&mut self, look: Look, mut files: Vec<FileChange>) -> Result<(), Diagnostic> {
+    pub fn record(&mut self, user_values: UserValues, mut files: Vec<FileChange>) -> Result<(), Diagnostic> {
         flip_all(&mut files).map_err(|(Refusal::Stale(problem) | Refusal::Failed(problem))| problem)?;
-        self.push(Step { look, files });
+        self.push(Step { user_values, files });
         Ok(())
     }
 
     /// Remembers the look from before a change that touches no file.
-    pub fn remember(&mut self, look: Look) {
-        self.push(Step { look, files: Vec::new() });
+    pub fn remember(&mut self, user_values: UserValues) {
+        self.push(Step { user_values, files: Vec::new() });
     }
 
     fn push(&mut self, step: Step) {
@@ -109,17 +109,17 @@ impl History {
         }
     }
 
-    pub fn undo(&mut self, look: &mut Look) -> Result<(), Diagnostic> {
-        travel(&mut self.undo, &mut self.redo, look)
+    pub fn undo(&mut self, user_values: &mut UserValues) -> Result<(), Diagnostic> {
+        travel(&mut self.undo, &mut self.redo, user_values)
     }
 
-    pub fn redo(&mut self, look: &mut Look) -> Result<(), Diagnostic> {
-        travel(&mut self.redo, &mut self.undo, look)
+    pub fn redo(&mut self, user_values: &mut UserValues) -> Result<(), Diagnostic> {
+        travel(&mut self.redo, &mut self.undo, user_values)
     }
 }
 
 /// A step whose files have changed since is dropped, so that it cannot block those behind it.
-fn travel(from: &mut VecDeque<Step>, to: &mut VecDeque<Step>, look: &mut Look) -> Result<(), Diagnostic> {
+fn travel(from: &mut VecDeque<Step>, to: &mut VecDeque<Step>, user_values: &mut UserValues) -> Result<(), Diagnostic> {
     let Some(mut step) = from.pop_back() else { return Ok(()) };
     match flip_all(&mut step.files) {
         Ok(()) => {}
@@ -132,10 +132,10 @@ fn travel(from: &mut VecDeque<Step>, to: &mut VecDeque<Step>, look: &mut Look) -
     }
     // The defaults on record must match the source, or the next reload would take them for edits.
     if !step.files.iter().any(FileChange::is_of_source) {
-        step.look.defaults = look.defaults.clone();
-        step.look.set_aside = look.set_aside.clone();
+        step.user_values.defaults = user_values.defaults.clone();
+        step.user_values.set_aside = user_values.set_aside.clone();
     }
-    std::mem::swap(look, &mut step.look);
+    std::mem::swap(user_values, &mut step.user_values);
     to.push_back(step);
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::look::{Look, Values};
-use super::tuning::Edit;
+use super::store::Edit;
+use super::user_values::{UserValues, Values};
 use crate::effect::{Effect, Parameter};
 
 /// A knob or a fader.
@@ -30,7 +30,7 @@ pub(super) struct Learnt {
     pub controller: Controller,
 }
 
-impl Look {
+impl UserValues {
     pub fn has_learnt(&self) -> bool {
         !self.learnt.is_empty()
     }

@@ -3,36 +3,40 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::shelf::Shelf;
+use super::preset_folder::PresetFolder;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::access::PRESETS;
-use crate::source::{dialect, disk, folder};
+use crate::files::access::PRESETS;
+use crate::files::disk;
+use crate::source::folder;
 
 /// How many folders above an effect are searched for the presets that it has left there.
 const FOLDERS_ABOVE: usize = 3;
 
 /// A warning for each folder of presets that has no effect, near `effects` or anywhere below `folders`.
 pub fn orphaned_presets(effects: &[PathBuf], folders: &[&Path]) -> Vec<Diagnostic> {
-    let shelves: Vec<Shelf> = effects.iter().map(|effect| Shelf::of(effect)).collect();
-    let mut bases: BTreeSet<PathBuf> = shelves.iter().map(|shelf| shelf.base.clone()).collect();
+    let preset_folders: Vec<PresetFolder> = effects.iter().map(|effect| PresetFolder::of(effect)).collect();
+    let mut bases: BTreeSet<PathBuf> = preset_folders.iter().map(|preset_folder| preset_folder.base.clone()).collect();
     for top in folders {
         let found = folder::files_in(top, usize::MAX, |path| path.ends_with(PRESETS));
         bases.extend(found.iter().filter_map(|presets| Some(disk::in_real_folder(presets).parent()?.to_owned())));
     }
     let mut heirs = Vec::new();
-    for (effect, shelf) in effects.iter().zip(&shelves).filter(|(_, shelf)| shelf.list().is_empty()) {
-        let above = shelf.base.ancestors().skip(1).take(FOLDERS_ABOVE);
+    for (effect, preset_folder) in
+        effects.iter().zip(&preset_folders).filter(|(_, preset_folder)| preset_folder.list().is_empty())
+    {
+        let above = preset_folder.base.ancestors().skip(1).take(FOLDERS_ABOVE);
         bases.extend(above.filter(|base| base.join(PRESETS).join(disk::stem(effect)).is_dir()).map(Path::to_owned));
         heirs.push(effect.as_path());
     }
-    let mut owners = Owners { searched: HashSet::new(), owned: shelves.iter().filter_map(real_folder).collect() };
+    let mut owners =
+        Owners { searched: HashSet::new(), owned: preset_folders.iter().filter_map(real_folder).collect() };
     let orphans = bases.iter().flat_map(|base| owners.orphans_in(base));
-    orphans.map(|shelf| warning(&shelf, &heirs)).collect()
+    orphans.map(|preset_folder| warning(&preset_folder, &heirs)).collect()
 }
 
 /// A disk may ignore the case of a name, so folders are compared as it spells them.
-fn real_folder(shelf: &Shelf) -> Option<PathBuf> {
-    shelf.folder.canonicalize().ok()
+fn real_folder(preset_folder: &PresetFolder) -> Option<PathBuf> {
+    preset_folder.folder.canonicalize().ok()
 }
 
 struct Owners {
@@ -43,9 +47,9 @@ struct Owners {
 }
 
 impl Owners {
-    fn orphans_in(&mut self, base: &Path) -> Vec<Shelf> {
+    fn orphans_in(&mut self, base: &Path) -> Vec<PresetFolder> {
         let root = base.join(PRESETS);
-        let mut tops = folder::files_in(base, 1, |path| path.file_name().is_some_and(Shelf::is_shaders));
+        let mut tops = folder::files_in(base, 1, |path| path.file_name().is_some_and(PresetFolder::is_shaders));
         tops.push(base.to_owned());
         let mut orphans = Vec::new();
         let mut entries = walkdir::WalkDir::new(&root).min_depth(1).sort_by_file_name().into_iter();
@@ -53,11 +57,11 @@ impl Owners {
             let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
             let name = entry.path().strip_prefix(&root).unwrap_or(entry.path());
             tops.iter().for_each(|top| self.search(top.join(name).with_file_name("")));
-            let shelf = Shelf { folder: entry.into_path(), base: base.to_owned() };
-            if real_folder(&shelf).is_some_and(|folder| self.owned.contains(&folder)) {
+            let preset_folder = PresetFolder { folder: entry.into_path(), base: base.to_owned() };
+            if real_folder(&preset_folder).is_some_and(|folder| self.owned.contains(&folder)) {
                 entries.skip_current_dir();
-            } else if !shelf.list().is_empty() {
-                orphans.push(shelf);
+            } else if !preset_folder.list().is_empty() {
+                orphans.push(preset_folder);
             }
         }
         orphans
@@ -66,24 +70,29 @@ impl Owners {
     fn search(&mut self, place: PathBuf) {
         // The name is enough for most, so that a half-typed effect keeps its presets.
         let may_be_effect =
-            |path: &Path| dialect::has_shader_ending(path) || disk::has_ending(path, "txt") || folder::is_effect(path);
+            |path: &Path| disk::has_shader_ending(path) || disk::has_ending(path, "txt") || folder::is_effect(path);
         if self.searched.insert(place.clone()) {
             let effects = folder::files_in(&place, 1, may_be_effect);
-            self.owned.extend(effects.iter().filter_map(|effect| real_folder(&Shelf::of(effect))));
+            self.owned.extend(effects.iter().filter_map(|effect| real_folder(&PresetFolder::of(effect))));
         }
     }
 }
 
 /// `heirs` are the effects that have no presets.
-fn warning(shelf: &Shelf, heirs: &[&Path]) -> Diagnostic {
-    let names: Vec<String> = shelf.list().iter().map(|path| format!("`{}`", disk::stem(path))).collect();
-    let message = format!("the presets in `{}` belong to no effect: {}", shelf.folder.display(), names.join(", "));
-    let namesake = heirs.iter().find(|effect| effect.file_stem() == shelf.folder.file_name());
+fn warning(preset_folder: &PresetFolder, heirs: &[&Path]) -> Diagnostic {
+    let names: Vec<String> = preset_folder.list().iter().map(|path| format!("`{}`", disk::stem(path))).collect();
+    let message =
+        format!("the presets in `{}` belong to no effect: {}", preset_folder.folder.display(), names.join(", "));
+    let namesake = heirs.iter().find(|effect| effect.file_stem() == preset_folder.folder.file_name());
     let advice = match (namesake, heirs) {
         (Some(effect), _) | (None, [effect]) => {
-            format!("if they are for `{}`, move them to `{}`", effect.display(), Shelf::of(effect).folder.display())
+            format!(
+                "if they are for `{}`, move them to `{}`",
+                effect.display(),
+                PresetFolder::of(effect).folder.display()
+            )
         }
         _ => "if their effect was moved or renamed, move or rename this folder to match".into(),
     };
-    Place::whole(&shelf.folder).warning(message).note(advice)
+    Place::whole(&preset_folder.folder).warning(message).note(advice)
 }

@@ -6,8 +6,8 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::camera::Eye;
 use super::keyboard::Keyboard;
-use super::look::Values;
 use super::stage::Stage;
+use super::user_values::Values;
 use crate::effect::{Builtin, Draw, Effect, Field, Fill, Operand, Shape, Uniform};
 
 /// The pointer, in pixels of the picture.

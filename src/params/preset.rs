@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Parameter};
-use crate::source::json::{self, Member};
-use crate::source::{access, disk, number};
+use crate::files::json::{self, Member};
+use crate::files::{access, disk, number};
 
 /// The format that this release writes, and the newest that it reads.
 pub const VERSION: u64 = 1;

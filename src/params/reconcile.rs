@@ -5,13 +5,13 @@
 
 use serde_json::{Value, json};
 
-use super::look::Look;
+use super::user_values::UserValues;
 use crate::effect::{Effect, Parameter, Widget};
 
 /// For one name. Dragging a default in the editor goes through many.
 const MOST_SET_ASIDE: usize = 32;
 
-impl Look {
+impl UserValues {
     /// Applies each default that differs from the last one that was seen.
     pub(super) fn follow_defaults(&mut self, effect: &Effect) {
         if self.fixed {

@@ -3,8 +3,8 @@
 use glam::{Mat4, Vec3};
 
 use super::camera::{Camera, Eye};
-use super::look::Values;
 use super::sky::{self, Harmonics};
+use super::user_values::Values;
 use crate::effect::{Effect, LightKind, LightValue, decode_srgb};
 
 /// The order of a point light's shadow maps, which the library relies on.

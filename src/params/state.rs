@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::look::Look;
-use super::shelf::Shelf;
+use super::preset_folder::PresetFolder;
+use super::user_values::UserValues;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{Scribe, disk, staged};
+use crate::files::{BackgroundWriter, disk, staged};
 pub use moved::{Fingerprint, follow_move};
 
 const VERSION: u64 = 1;
@@ -24,44 +24,44 @@ struct Saved {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     fingerprint: Option<Fingerprint>,
     #[serde(flatten)]
-    look: Look,
+    user_values: UserValues,
 }
 
 /// Takes each new look. Windows share the file, so each writes only what it has changed.
-pub type StateFile = Scribe<Look>;
+pub type StateFile = BackgroundWriter<UserValues>;
 
 /// The state of `effect`. A file that cannot be understood is a problem until it is gone, and is never overwritten.
-pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static) -> (StateFile, Look) {
+pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static) -> (StateFile, UserValues) {
     let effect = disk::in_real_folder(effect);
     let path = state_folder.join(format!("{}.json", name_for(&effect)));
     if !path.exists() {
         follow_move(state_folder, &effect);
     }
-    let shelf = Shelf::of(&effect);
+    let preset_folder = PresetFolder::of(&effect);
     // A window that was killed may have left temporary files wherever it saves.
-    for file in [&path, &effect, &shelf.folder.join("any.json")] {
+    for file in [&path, &effect, &preset_folder.folder.join("any.json")] {
         staged::remove_abandoned(file);
     }
     let found = read(&path);
     let is_unusable = found.is_err();
-    let mut written = Look::default();
-    let mut look = Look::default();
+    let mut written = UserValues::default();
+    let mut user_values = UserValues::default();
     if let Ok(Some((_, saved))) = found {
-        look = saved.look.clone();
-        look.move_preset(&Shelf::of(saved.effect.as_ref()), &shelf);
-        written = saved.look;
+        user_values = saved.user_values.clone();
+        user_values.move_preset(&PresetFolder::of(saved.effect.as_ref()), &preset_folder);
+        written = saved.user_values;
     }
     let mut fingerprint = Fingerprint::of(&effect);
-    let state = Scribe::start(WRITE_INTERVAL, wake, move |look: &Look| {
-        let look = look.lasting();
+    let state = BackgroundWriter::start(WRITE_INTERVAL, wake, move |user_values: &UserValues| {
+        let user_values = user_values.lasting();
         // The last one is kept if the effect has gone, since its folder may have been renamed under the window.
         fingerprint = Fingerprint::of(&effect).or(fingerprint.take());
-        write(&path, &effect, fingerprint.as_ref(), &written, &look).map(|()| written = look)
+        write(&path, &effect, fingerprint.as_ref(), &written, &user_values).map(|()| written = user_values)
     });
     if is_unusable {
-        state.note(look.clone());
+        state.note(user_values.clone());
     }
-    (state, look)
+    (state, user_values)
 }
 
 /// What stands for a file in the state folder.
@@ -99,13 +99,13 @@ fn write(
     path: &Path,
     effect: &Path,
     fingerprint: Option<&Fingerprint>,
-    before: &Look,
-    after: &Look,
+    before: &UserValues,
+    after: &UserValues,
 ) -> Result<(), Diagnostic> {
     loop {
         let (old, found) = read(path)?.unzip();
-        let look = match found {
-            Some(found) => found.look.with_changes(before, after),
+        let user_values = match found {
+            Some(found) => found.user_values.with_changes(before, after),
             // An effect that was only looked at leaves no file behind.
             None if !after.is_worth_keeping() => return Ok(()),
             None => after.clone(),
@@ -114,7 +114,7 @@ fn write(
             version: VERSION,
             effect: effect.to_string_lossy().into(),
             fingerprint: fingerprint.cloned(),
-            look,
+            user_values,
         };
         let new = serde_json::to_vec_pretty(&saved).map_err(std::io::Error::from);
         match new.and_then(|new| Ok(old.as_ref() == Some(&new) || disk::exchange(path, old.as_deref(), Some(&new))?)) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::sentry::Sentry;
+use super::loop_monitor::LoopMonitor;
 use crate::compile::{BuiltJob, Pipeline, Program};
 use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
@@ -33,12 +33,12 @@ pub struct Bindings {
 }
 
 impl Bindings {
-    pub fn new(gpu: &Gpu, program: &Program, sentry: Option<&Sentry>) -> Self {
+    pub fn new(gpu: &Gpu, program: &Program, loop_monitor: Option<&LoopMonitor>) -> Self {
         let zeros = std::cell::LazyCell::new(|| Pipeline::numbers(gpu, &[]));
         let extras = program.jobs.iter().enumerate().map(|(index, job)| {
             let numbers =
                 job.variant.numbers.as_ref().map_or_else(|| zeros.clone(), |numbers| Pipeline::numbers(gpu, numbers));
-            job.pipeline.bind_extras(gpu, &numbers, sentry.and_then(|sentry| sentry.report_of(index)))
+            job.pipeline.bind_extras(gpu, &numbers, loop_monitor.and_then(|loop_monitor| loop_monitor.report_of(index)))
         });
         let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
         Self {
@@ -55,7 +55,7 @@ impl Bindings {
     /// Takes over the buffers and groups of the jobs whose bindings a reload left as they were.
     pub fn inherit(&mut self, old: Self, old_program: &Program, program: &Program) {
         let bindings =
-            |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.recipe.bindings.clone());
+            |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.pipeline_desc.bindings.clone());
         self.entries = old.entries;
         self.entries.retain(|&(job, _), _| bindings(old_program, job) == bindings(program, job));
     }
@@ -93,7 +93,7 @@ impl Bindings {
             inputs.pack(layer, uniform, run, Span::Run, &mut bytes[start..]);
             ranges.push(start as u64..bytes.len() as u64);
         }
-        let (key, label) = ((index, self.counts[index]), &job.variant.recipe.label);
+        let (key, label) = ((index, self.counts[index]), &job.variant.pipeline_desc.label);
         self.counts[index] += 1;
         let old = self.entries.remove(&key);
         let buffer = old

@@ -6,10 +6,10 @@ use glam::Mat4;
 
 use super::Pace;
 use super::bindings::Bindings;
+use super::capture::{PassCapture, Viewed};
 use super::resources::{Resources, Scratch};
 use super::screen;
 use super::store::Role;
-use super::taps::{Taps, Viewed};
 use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
@@ -43,7 +43,7 @@ pub struct Frame<'a> {
     pub resources: Resources<'a>,
     /// For each `@once` pass, and each resource that one wrote, a hash of what it last ran with.
     pub done_once: &'a mut std::collections::HashMap<String, u64>,
-    pub taps: Option<&'a mut Taps>,
+    pub capture: Option<&'a mut PassCapture>,
 }
 
 impl<'a> Frame<'a> {
@@ -58,10 +58,13 @@ impl<'a> Frame<'a> {
         for placed @ Placed { layer, pass, index, .. } in self.passes() {
             // One that rests has still left something in its buffer to inspect.
             let rests = !self.is_due(placed) || pass.schedule.once && !self.has_news_for(placed);
-            if rests && (pass.writes_screen || self.taps.as_ref().is_none_or(|taps| taps.is_off(index))) {
+            if rests && (pass.writes_screen || self.capture.as_ref().is_none_or(|capture| capture.is_off(index))) {
                 continue;
             }
-            self.taps.iter_mut().filter(|_| !rests).for_each(|taps| taps.stamp(self.resources.encoder, index, false));
+            self.capture
+                .iter_mut()
+                .filter(|_| !rests)
+                .for_each(|capture| capture.stamp(self.resources.encoder, index, false));
             if pass.writes_screen || pass.reads(&layer.resources, &Content::Screen) {
                 self.resources.enter_file(layer);
             }
@@ -102,7 +105,7 @@ impl<'a> Frame<'a> {
     /// Before the last run of a pass, so that its probes start from what that run does. They store into copies.
     fn prepare_probes(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, run: Run) -> Vec<Probing<'a>> {
         let probes = self.program.probes.iter().enumerate();
-        let is_inspected = self.taps.is_some();
+        let is_inspected = self.capture.is_some();
         let prepare = |(ordinal, fitted): (usize, &'a Fitted)| {
             let scratch = self.resources.scratch(layer, &pass.usage.writes, &format!("probe {ordinal}"));
             (fitted, self.prepare_with(placed, run, &scratch, false, |_, route| fitted.copy_of(route.main)))
@@ -112,9 +115,9 @@ impl<'a> Frame<'a> {
 
     /// After the last run of a pass.
     fn inspect(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, probes: Vec<Probing>, rests: bool) {
-        let Some(taps) = self.taps.take() else { return };
+        let Some(capture) = self.capture.take() else { return };
         if !rests {
-            taps.stamp(self.resources.encoder, index, true);
+            capture.stamp(self.resources.encoder, index, true);
         }
         let written =
             pass.writes.iter().find(|name| layer.resources[*name].buffer().is_some()).filter(|_| !pass.writes_screen);
@@ -129,7 +132,7 @@ impl<'a> Frame<'a> {
             let (colors, _, depth_stencil) = self.targets(placed, raster, ready[0].job);
             let Resources { store, encoder, .. } = &mut self.resources;
             let Some((group, pixel)) =
-                taps.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
+                capture.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
             else {
                 continue;
             };
@@ -145,9 +148,9 @@ impl<'a> Frame<'a> {
             .or_else(|| pass.writes_screen.then(|| self.resources.screen()));
         if let Some(first) = drawn.as_ref().and_then(|surface| surface.parts.first()) {
             let written = Viewed { view: first.clone(), is_linear: layer.linear, is_bottom_up };
-            taps.after_pass(self.resources.store, self.resources.encoder, index, written);
+            capture.after_pass(self.resources.store, self.resources.encoder, index, written);
         }
-        self.taps = Some(taps);
+        self.capture = Some(capture);
     }
 
     fn is_due(&self, Placed { layer, pass, index, .. }: Placed) -> bool {
@@ -161,7 +164,7 @@ impl<'a> Frame<'a> {
         };
         !rests
             && !skipped
-            && self.taps.as_ref().is_none_or(|taps| !taps.is_off(index))
+            && self.capture.as_ref().is_none_or(|capture| !capture.is_off(index))
             && values.operand(&schedule.enabled) != 0.0
             && self.inputs.moment.frame.is_multiple_of(values.count(&schedule.every).max(1).into())
     }

@@ -1,24 +1,24 @@
 //! The one executor that the window and exports share. It draws a program into the screen texture;
 //! showing or saving that is a separate, last step.
 
-mod allowance;
 mod bindings;
 mod blit;
+mod capture;
 mod distances;
 mod frame;
+mod frame_budget;
+mod frame_timeout;
+mod loop_monitor;
 mod resources;
 mod screen;
-mod sentry;
 mod store;
-mod taps;
 mod viewer;
-mod watchdog;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use blit::{Blit, Blitter};
-pub use taps::{Readings, Request, Subject, Taps};
+pub use capture::{PassCapture, Readings, Request, Subject};
 pub use viewer::{LOUPE, Survey};
 
 use crate::compile::Program;
@@ -27,7 +27,7 @@ use crate::effect::{SlotKind, Space};
 use crate::gpu::{self, Gpu, Loaded, TextureSpec};
 use crate::params::{Inputs, Keyboard, Moment, Stage, Values};
 use bindings::Bindings;
-use sentry::Sentry;
+use loop_monitor::LoopMonitor;
 use store::{Role, Store};
 
 /// A finished picture, in floating point.
@@ -73,13 +73,13 @@ struct Setting {
 
 pub struct Executor {
     /// Set while frames are inspected.
-    pub taps: Option<Taps>,
+    pub capture: Option<PassCapture>,
     store: Store,
     /// Whether it is for an export, whose frames wait for their videos and may take longer.
     waits: bool,
     was_tapped: bool,
     program: Option<(Arc<Program>, Bindings)>,
-    sentry: Option<Sentry>,
+    loop_monitor: Option<LoopMonitor>,
     setting: Option<Setting>,
     drawn: Option<(Moment, Keyboard)>,
     picture: Option<Picture>,
@@ -91,12 +91,12 @@ pub struct Executor {
 impl Executor {
     pub fn new(gpu: Gpu, waits: bool) -> Self {
         Self {
-            taps: None,
+            capture: None,
             store: Store::new(gpu),
             waits,
             was_tapped: false,
             program: None,
-            sentry: None,
+            loop_monitor: None,
             setting: None,
             drawn: None,
             picture: None,
@@ -111,7 +111,7 @@ impl Executor {
 
     /// The picture, or what the inspector shows in its place.
     pub fn view(&self) -> Option<&Picture> {
-        self.taps.as_ref().and_then(|taps| taps.view.as_ref()).or(self.picture())
+        self.capture.as_ref().and_then(|capture| capture.view.as_ref()).or(self.picture())
     }
 
     /// Forgets all that earlier frames left behind.
@@ -123,14 +123,16 @@ impl Executor {
 
     /// Fails if a frame that has finished since the last failure had to be cut short, which leaves its picture wrong.
     pub fn check(&mut self) -> Result<(), Diagnostic> {
-        let (Some(sentry), Some((program, _))) = (&self.sentry, &self.program) else { return Ok(()) };
+        let (Some(loop_monitor), Some((program, _))) = (&self.loop_monitor, &self.program) else { return Ok(()) };
         // What ran once may have been cut short too.
-        sentry.check(program).inspect_err(|_| (self.program, self.sentry, self.done_once) = Default::default())
+        loop_monitor
+            .check(program)
+            .inspect_err(|_| (self.program, self.loop_monitor, self.done_once) = Default::default())
     }
 
     /// Waits for the submitted frames if they have loops to check, and checks them.
     pub fn verify(&mut self) -> Result<(), Diagnostic> {
-        if self.sentry.is_some() {
+        if self.loop_monitor.is_some() {
             // A lost device fails the next call too.
             let _ = self.store.gpu.wait();
         }
@@ -139,15 +141,15 @@ impl Executor {
 
     /// Submits one frame. A redraw that would change nothing submits nothing.
     pub fn draw(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace) -> Result<(), Diagnostic> {
-        let seconds = allowance::seconds(&self.store.gpu, inputs.size, self.waits);
+        let seconds = frame_budget::seconds(&self.store.gpu, inputs.size, self.waits);
         let (gpu, effect) = (self.store.gpu.clone(), &program.effect);
         let failure = |reason| {
             effect.source.root.place(0..0).error(format!("the graphics device cannot draw this frame: {reason}"))
         };
         if self.program.as_ref().is_none_or(|(current, _)| !Arc::ptr_eq(current, program)) {
-            let sentry = gpu.catch(|| Sentry::new(&gpu, program)).map_err(failure)?;
-            let mut bindings = gpu.catch(|| Bindings::new(&gpu, program, sentry.as_ref())).map_err(failure)?;
-            self.sentry = sentry;
+            let loop_monitor = gpu.catch(|| LoopMonitor::new(&gpu, program)).map_err(failure)?;
+            let mut bindings = gpu.catch(|| Bindings::new(&gpu, program, loop_monitor.as_ref())).map_err(failure)?;
+            self.loop_monitor = loop_monitor;
             if let Some((old_program, old)) = self.program.take() {
                 bindings.inherit(old, &old_program, program);
             }
@@ -159,7 +161,7 @@ impl Executor {
         let mut changed = self.setting.is_none();
         if changed {
             gpu.limits.check(effect, inputs.values, inputs.size, program.assets.values().map(Loaded::bytes).sum())?;
-            allowance::check_counts(&gpu, program, inputs, seconds)?;
+            frame_budget::check_counts(&gpu, program, inputs, seconds)?;
             let map = program
                 .assets
                 .values()
@@ -173,8 +175,8 @@ impl Executor {
         }
         changed |= self.update_videos(program, inputs, pace)?;
         // Closing the inspector switches its passes on again.
-        changed |= self.taps.as_ref().map_or(self.was_tapped, |taps| taps.is_news);
-        self.was_tapped = self.taps.is_some();
+        changed |= self.capture.as_ref().map_or(self.was_tapped, |capture| capture.is_news);
+        self.was_tapped = self.capture.is_some();
         let last = self.drawn.replace((inputs.moment, inputs.keyboard.clone()));
         if pace == Pace::Redraw && !changed && last == self.drawn {
             return Ok(());
@@ -196,7 +198,7 @@ impl Executor {
         let (Some(Setting { stage, .. }), Some((_, bindings))) = (&self.setting, &mut self.program) else { return };
         let gpu = self.store.gpu.clone();
         bindings.begin_frame();
-        self.taps.iter_mut().for_each(Taps::begin_frame);
+        self.capture.iter_mut().for_each(PassCapture::begin_frame);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let resources = resources::Resources::new(
             &mut self.store,
@@ -214,16 +216,16 @@ impl Executor {
             bindings,
             resources,
             done_once: &mut self.done_once,
-            taps: self.taps.as_mut(),
+            capture: self.capture.as_mut(),
         };
         frame.record();
         if pace != Pace::StateOnly || program.effect.memory == crate::effect::Memory::Everything {
             self.picture = Some(frame.resources.finish());
         }
-        if let (Some(taps), Some(picture)) = (&mut self.taps, &self.picture) {
-            taps.end_frame(&mut self.store, &mut encoder, program, picture);
+        if let (Some(capture), Some(picture)) = (&mut self.capture, &self.picture) {
+            capture.end_frame(&mut self.store, &mut encoder, program, picture);
         }
-        self.sentry.iter_mut().for_each(|sentry| sentry.guard_frame(&mut encoder, seconds));
+        self.loop_monitor.iter_mut().for_each(|loop_monitor| loop_monitor.guard_frame(&mut encoder, seconds));
         gpu.queue.submit([encoder.finish()]);
     }
 
@@ -286,6 +288,6 @@ impl Executor {
             }
             Some(Thumbnail { slot: name.clone(), view, size })
         });
-        slots.chain(self.taps.iter().flat_map(Taps::thumbnails)).collect()
+        slots.chain(self.capture.iter().flat_map(PassCapture::thumbnails)).collect()
     }
 }

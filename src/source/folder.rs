@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dialect::{self, Dialect};
-use super::disk;
+use crate::dialect::{self, Dialect};
+use crate::files::disk;
 
 /// Folders that hold other people's files, often by the thousand.
 const SKIPPED: [&str; 2] = ["target", "node_modules"];
@@ -19,7 +19,7 @@ pub fn candidates_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
 }
 
 fn is_candidate(path: &Path) -> bool {
-    dialect::has_shader_ending(path) || disk::has_ending(path, "json")
+    disk::has_shader_ending(path) || disk::has_ending(path, "json")
 }
 
 pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
@@ -38,7 +38,7 @@ pub fn is_effect(path: &Path) -> bool {
     if !is_candidate(path) || dialect::is_side_tab(path) {
         return false;
     }
-    let is_shader = dialect::has_shader_ending(path);
+    let is_shader = disk::has_shader_ending(path);
     disk::read(path)
         .map_or(is_shader, |file| if is_shader { Dialect::of(&file).is_some() } else { dialect::is_export(&file) })
 }

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Source, access, disk, embedded};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::files::includes::{MAX_DEPTH, check_comments_end, first_found, target_of};
+use crate::files::{access, disk};
+use crate::source::{Source, embedded};
 use crate::syntax::token::{Kind, Tokens, line_length};
 
-pub(super) const MAX_DEPTH: usize = 64;
 const MOST_INCLUDES: usize = 10_000;
 /// Each missing file is watched for.
 const MOST_FAILURES: usize = 50;
@@ -115,41 +116,4 @@ impl Expansion<'_> {
         check_comments_end(&file)?;
         Ok(Some(file))
     }
-}
-
-/// The first of `candidates` that is a file. It and those before it become `dependencies`, since one that appears
-/// later would take its place.
-pub(super) fn first_found(
-    candidates: impl Iterator<Item = PathBuf>,
-    dependencies: &mut Vec<PathBuf>,
-) -> Option<PathBuf> {
-    candidates.inspect(|path| dependencies.push(path.clone())).find(|path| path.is_file())
-}
-
-/// Fails for WGSL that ends inside a block comment, which would swallow whatever is joined to it.
-pub(super) fn check_comments_end(file: &Arc<File>) -> Result<(), Diagnostic> {
-    if !file.text.contains("/*") {
-        return Ok(());
-    }
-    let followed = format!("{}\n;", file.text);
-    match Tokens::new(&followed).last() {
-        Some(last) if last.kind == Kind::Comment => {
-            let problem = file.place(last.range.start..last.range.start + 2).error("this comment is not closed");
-            Err(problem.note("a comment ends with its file: add `*/`"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The `"name"` or `<name>` of an include line, with its quotes.
-pub(super) fn target_of(line: &Place) -> Option<Place> {
-    let quoted = line.text().split_once("include")?.1.trim_start();
-    let close = match quoted.chars().next()? {
-        '"' => '"',
-        '<' => '>',
-        _ => return None,
-    };
-    let length = quoted[1..].find(close).filter(|&length| length > 0)?;
-    let start = line.range.end - quoted.len();
-    Some(line.file.place(start..start + length + 2))
 }

@@ -1,57 +1,17 @@
 //! From a file and its includes to one text, with a map back to what the user wrote.
 
-pub mod access;
-pub mod dialect;
-pub mod disk;
-mod document;
 pub mod embedded;
 pub mod folder;
 mod include;
-pub mod json;
-pub mod number;
-mod scribe;
-mod stack;
-pub mod staged;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, File, Place};
-use dialect::Dialect;
-pub use document::Document;
-pub use scribe::Scribe;
-use stack::with_deep_stack;
-pub use stack::{catch_panic, spawn};
-
-/// How files are read, and what a text depends on other than them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    /// `None` tells it from the file.
-    pub dialect: Option<Dialect>,
-    pub include_dirs: Vec<PathBuf>,
-    /// Of the picture, for a dialect that has it as a constant.
-    pub size: [u32; 2],
-    /// The editor's texts, which are read in place of their files.
-    pub unsaved: Vec<(PathBuf, Arc<str>)>,
-    /// Whether saves are found by looking at the files, and not by events.
-    pub poll: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720], unsaved: Vec::new(), poll: false }
-    }
-}
-
-impl Options {
-    /// Reads a file, which must pass `check`, one of the rules in [`access`].
-    fn read(&self, path: &Path, check: fn(&File) -> std::io::Result<()>) -> std::io::Result<Arc<File>> {
-        let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
-        let file = unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))?;
-        check(&file).map(|()| file)
-    }
-}
+pub use crate::dialect::Options;
+use crate::dialect::{self, Dialect};
+use crate::files::{access, disk};
 
 /// A run of the joined text that was copied from one file.
 #[derive(Debug)]
@@ -110,7 +70,7 @@ impl Source {
         };
         match source.dialect {
             Dialect::Wgsl => include::expand(&mut source),
-            _ => dialect::translate(&mut source),
+            _ => source.translate(),
         }
         source
     }
@@ -148,6 +108,17 @@ impl Source {
         self.problems == other.problems
             && self.pieces.len() == other.pieces.len()
             && origins.zip(&other.pieces).all(same)
+    }
+
+    fn translate(&mut self) {
+        let translation = dialect::translate(self.dialect, &self.root, &self.options);
+        self.dependencies.extend(translation.dependencies);
+        self.problems.extend(translation.warnings);
+        self.uses_size = translation.uses_size;
+        match translation.wgsl {
+            Ok(file) => self.append(file.place(0..file.text.len())),
+            Err(problem) => self.problems.push(problem),
+        }
     }
 
     fn append(&mut self, origin: Place) {

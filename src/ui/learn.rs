@@ -4,7 +4,7 @@ use egui::{Popup, Rect, Response, SetOpenCommand, Ui};
 
 use super::{Command, DeskCommand, theme};
 use crate::effect::{Parameter, Widget};
-use crate::params::{Edit, Look};
+use crate::params::{Edit, UserValues};
 
 /// A matrix has too many components for a menu.
 const MOST_COMPONENTS: usize = 4;
@@ -15,9 +15,16 @@ pub fn is_asking(ui: &Ui) -> bool {
 }
 
 /// A right click anywhere in `row` opens it. A dot marks a parameter that has a controller.
-pub fn menu(ui: &Ui, row: Rect, label: &Response, parameter: &Parameter, look: &Look, commands: &mut Vec<Command>) {
+pub fn menu(
+    ui: &Ui,
+    row: Rect,
+    label: &Response,
+    parameter: &Parameter,
+    user_values: &UserValues,
+    commands: &mut Vec<Command>,
+) {
     let (name, components) = (&parameter.name, 0..parameter.shape.components().min(MOST_COMPONENTS));
-    if components.clone().any(|component| look.controller(parameter, component).is_some()) {
+    if components.clone().any(|component| user_values.controller(parameter, component).is_some()) {
         ui.painter().circle_filled(label.rect.left_center() - egui::vec2(6.0, 0.0), 2.0, theme::ACCENT);
     }
     let asked = ui.rect_contains_pointer(row) && ui.input(|input| input.pointer.secondary_clicked());
@@ -29,11 +36,11 @@ pub fn menu(ui: &Ui, row: Rect, label: &Response, parameter: &Parameter, look: &
                 ["x", "y", "z", "w"]
             };
             let part = if components.len() == 1 { String::new() } else { format!(" for {}", parts[component]) };
-            let now = look.controller(parameter, component).map(|controller| controller.to_string());
+            let now = user_values.controller(parameter, component).map(|controller| controller.to_string());
             if ui.add(egui::Button::new(format!("Learn MIDI{part}")).shortcut_text(now.unwrap_or_default())).clicked() {
                 commands.push(Command::Desk(DeskCommand::Learn(Some((name.clone(), component)))));
             }
-            if look.learnt(parameter, component).is_some() && ui.button(format!("Forget MIDI{part}")).clicked() {
+            if user_values.learnt(parameter, component).is_some() && ui.button(format!("Forget MIDI{part}")).clicked() {
                 commands.push(Command::Edit(Edit::Learn(name.clone(), component, None)));
             }
         }

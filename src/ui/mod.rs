@@ -33,7 +33,7 @@ use egui::Ui;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Content;
 use crate::live::{Activity, Clock, Device, Status, Transport};
-use crate::params::{Edit, Mouse, Tuning};
+use crate::params::{Edit, Mouse, ParameterStore};
 
 pub use code::{Editor, FileCommand};
 pub use desk::{DeskCommand, DeskView};
@@ -49,7 +49,7 @@ pub struct View<'a> {
     /// The folder that the picker lists, and its effects.
     pub folder: &'a Path,
     pub effects: &'a [PathBuf],
-    pub tuning: &'a Tuning,
+    pub parameter_store: &'a ParameterStore,
     pub clock: &'a Clock,
     pub problems: &'a [Diagnostic],
     pub thumbnails: &'a Thumbnails,
@@ -114,7 +114,7 @@ pub struct Interface {
 impl Interface {
     pub fn show(&mut self, ui: &mut Ui, view: &View) -> Output {
         let mut commands = Vec::new();
-        let shader_has_keys = view.tuning.effect().is_some_and(|effect| effect.reads(&Content::Keyboard));
+        let shader_has_keys = view.parameter_store.effect().is_some_and(|effect| effect.reads(&Content::Keyboard));
         if shader_has_keys {
             keycode::forward(ui.ctx(), &mut commands);
         }
@@ -140,7 +140,7 @@ impl Interface {
         if self.inspect.is_open && !ui.input(|input| input.modifiers.alt) {
             self.inspect.follow_pointer(ui, picture, view);
         } else {
-            self.pointer.follow(ui, picture, view.tuning, &mut commands);
+            self.pointer.follow(ui, picture, view.parameter_store, &mut commands);
         }
         self.inspect.show_pick(ui, picture, view);
         if let Some(place) = self.inspect.destination.take() {
@@ -148,10 +148,10 @@ impl Interface {
             ui.request_repaint();
         }
         self.editor.show_over(ui, picture, view, &mut self.inspect, &mut commands);
-        self.drop.show(ui, picture, view.tuning, &mut commands);
+        self.drop.show(ui, picture, view.parameter_store, &mut commands);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             theme::banner(ui, picture, "Drop an effect, a folder, a preset, an image, a video, a sound or a mesh");
-        } else if view.tuning.effect().is_none() && view.status.activity == Activity::Compiling {
+        } else if view.parameter_store.effect().is_none() && view.status.activity == Activity::Compiling {
             theme::banner(ui, picture, "Compiling…");
         }
         // The editor shows problems in place.
@@ -204,7 +204,7 @@ impl Interface {
                 .push(Command::Desk(DeskCommand::Switch(Device::Speaker, !view.desk.switches.is_on(Device::Speaker)))),
             Action::Recall(number) => {
                 let recall = |preset| Command::Edit(Edit::Recall(preset, view.desk.switches.fade));
-                commands.extend(view.tuning.numbered_preset(number).map(recall));
+                commands.extend(view.parameter_store.numbered_preset(number).map(recall));
             }
             Action::Randomise => commands.push(Command::Edit(Edit::Randomise(fastrand::u64(..)))),
             Action::Fullscreen => commands.push(Command::ToggleFullscreen),
@@ -230,7 +230,7 @@ impl Interface {
             Action::Search if self.editor.has_keys(ctx) => self.editor.find(),
             Action::SavePreset if self.editor.has_keys(ctx) || self.editor.has_unsaved() => self.editor.save(commands),
             Action::Search => (self.panel_hidden, self.panel.focus_search) = (false, true),
-            Action::SavePreset => self.panel_hidden &= self.panel.presets.save(view.tuning, commands),
+            Action::SavePreset => self.panel_hidden &= self.panel.presets.save(view.parameter_store, commands),
             Action::Dismiss if self.help_open => self.help_open = false,
             Action::Dismiss if self.export.as_ref().is_some_and(|sheet| sheet.is_open) => {
                 self.export.iter_mut().for_each(|sheet| sheet.is_open = false)

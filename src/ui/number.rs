@@ -3,7 +3,7 @@
 use egui::emath::Numeric;
 use egui::{Context, DragValue, Id};
 
-use crate::source::number::advice;
+use crate::files::number::advice;
 
 /// Four significant digits, which a field has room for.
 pub fn brief(number: f64) -> String {

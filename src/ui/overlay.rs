@@ -66,7 +66,7 @@ impl Overlay {
                         }
                     });
                 ui.horizontal(|ui| {
-                    let stale = worst == Severity::Error && view.tuning.effect().is_some();
+                    let stale = worst == Severity::Error && view.parameter_store.effect().is_some();
                     ui.label(theme::muted(if stale {
                         "The last good version is still running. Click a line to open it."
                     } else {

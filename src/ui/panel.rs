@@ -9,8 +9,8 @@ use super::presets::Presets;
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, controls, parameters};
 use crate::diagnostic::Place;
+use crate::files::disk;
 use crate::params::{Edit, Selection};
-use crate::source::disk;
 
 #[derive(Default)]
 pub struct Panel {
@@ -29,7 +29,7 @@ impl Panel {
             ui,
             |ui| {
                 header(ui, view, commands);
-                let Some(effect) = view.tuning.effect() else {
+                let Some(effect) = view.parameter_store.effect() else {
                     ui.label(muted("The parameters appear here once the effect has loaded."));
                     return ui.take_available_space();
                 };
@@ -62,8 +62,8 @@ impl Panel {
     fn toolbar(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         row_from_right(ui, |ui| {
             let history = [
-                (Icon::Redo, "Redo", Action::Redo, Edit::Redo, view.tuning.can_redo()),
-                (Icon::Undo, "Undo", Action::Undo, Edit::Undo, view.tuning.can_undo()),
+                (Icon::Redo, "Redo", Action::Redo, Edit::Redo, view.parameter_store.can_redo()),
+                (Icon::Undo, "Undo", Action::Undo, Edit::Undo, view.parameter_store.can_undo()),
             ];
             for (icon, name, action, edit, possible) in history {
                 let tooltip = keys::tooltip(ui.ctx(), name, action);
@@ -91,11 +91,11 @@ impl Panel {
 fn write_buttons(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let mut button = |selection: Selection, label: &str, hint: &str| {
         let button = egui::Button::new(label).min_size(egui::vec2(ui.available_width(), ROW + 2.0)).truncate();
-        if ui.add_enabled(view.tuning.has_defaults_to_write(selection), button).on_hover_text(hint).clicked() {
+        if ui.add_enabled(view.parameter_store.has_defaults_to_write(selection), button).on_hover_text(hint).clicked() {
             commands.push(Command::Edit(Edit::WriteDefaults(selection)));
         }
     };
-    if view.tuning.has_defaults_to_write(Selection::Camera) {
+    if view.parameter_store.has_defaults_to_write(Selection::Camera) {
         let hint = "Sets this view in the effect's @camera. Undo takes it back.";
         button(Selection::Camera, "Write the camera into the source", hint);
     }

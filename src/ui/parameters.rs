@@ -9,7 +9,7 @@ use super::icons::{self, Icon};
 use super::theme::{self, ROW, muted};
 use super::{Command, Thumbnails, View, controls, learn, slots};
 use crate::effect::{Effect, Fill, SOUND};
-use crate::params::{Edit, Look, Values};
+use crate::params::{Edit, UserValues, Values};
 
 pub const INDENT: f32 = 10.0;
 /// A struct or an array with more rows than this starts folded.
@@ -75,7 +75,7 @@ pub struct List {
 
 impl List {
     pub fn show(&mut self, ui: &mut Ui, effect: &Arc<Effect>, view: &View, search: &str, commands: &mut Vec<Command>) {
-        let has_sound = view.tuning.values().swapped(SOUND).is_some();
+        let has_sound = view.parameter_store.values().swapped(SOUND).is_some();
         self.tree.take_if(|(made_for, searched, had_sound, _)| {
             !Arc::ptr_eq(made_for, effect) || searched != search || *had_sound != has_sound
         });
@@ -93,8 +93,8 @@ impl List {
         let id = ui.scope_id();
         Rows {
             effect,
-            values: view.tuning.values(),
-            look: view.tuning.look(),
+            values: view.parameter_store.values(),
+            user_values: view.parameter_store.user_values(),
             thumbnails: view.thumbnails,
             searching,
             seen_slots: &mut self.seen_slots,
@@ -110,7 +110,7 @@ impl List {
 struct Rows<'a> {
     effect: &'a Effect,
     values: &'a Values,
-    look: &'a Look,
+    user_values: &'a UserValues,
     thumbnails: &'a Thumbnails,
     searching: bool,
     seen_slots: &'a mut Vec<String>,
@@ -186,7 +186,7 @@ impl Rows<'_> {
                     (components != self.values.of(parameter) && !learn::is_asking(ui))
                         .then(|| Command::Edit(Edit::Set(name.clone(), components))),
                 );
-                learn::menu(ui, rect, &label, parameter, self.look, self.commands);
+                learn::menu(ui, rect, &label, parameter, self.user_values, self.commands);
                 (&*parameter.tooltip, parameter.shape.to_string(), parameter.to_arguments(&parameter.default))
             }
             Item::Slot(index) => {

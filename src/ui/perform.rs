@@ -8,9 +8,9 @@ use egui::{Slider, Ui};
 use super::number;
 use super::theme::{self, GAP, muted, named};
 use super::{Command, DeskCommand, View, controls, parameters};
+use crate::files::disk;
 use crate::live::{Device, LONGEST_FADE};
 use crate::params::Edit;
-use crate::source::disk;
 
 const LABEL_WIDTH: f32 = 44.0;
 
@@ -24,7 +24,7 @@ pub struct Perform {
 impl Perform {
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         let (desk, mut parameters) =
-            (view.desk, view.tuning.effect().into_iter().flat_map(|effect| effect.parameters.values()));
+            (view.desk, view.parameter_store.effect().into_iter().flat_map(|effect| effect.parameters.values()));
         let wanted = [desk.wants_camera, desk.wants_microphone, parameters.any(|parameter| parameter.midi.is_some())];
         let inputs = [(Device::Camera, "Camera"), (Device::Microphone, "Microphone"), (Device::Midi, "MIDI")];
         let is_on = |device| desk.switches.is_on(device);
@@ -33,7 +33,7 @@ impl Perform {
         if !parameters::heading(ui, egui::Id::unique("perform"), "Perform", 0.0, None, starts_open, || false) {
             return;
         }
-        if !view.tuning.presets().is_empty() {
+        if !view.parameter_store.presets().is_empty() {
             self.blend(ui, view, commands);
         }
         row(ui, "Fade", |ui| {
@@ -66,7 +66,7 @@ impl Perform {
     }
 
     fn blend(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-        let choices: Vec<_> = (0..).map_while(|number| view.tuning.numbered_preset(number)).collect();
+        let choices: Vec<_> = (0..).map_while(|number| view.parameter_store.numbered_preset(number)).collect();
         let name = |index: usize| choices[index].as_deref().map_or_else(|| "Defaults".to_owned(), disk::stem);
         let mut ends =
             [0, 1].map(|end| choices.iter().position(|choice| self.ends[end].as_ref() == Some(choice)).unwrap_or(end));

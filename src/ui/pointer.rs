@@ -4,7 +4,7 @@ use egui::{PointerButton, Rect, Sense, Ui};
 
 use super::Command;
 use crate::effect::Fill;
-use crate::params::{Camera, Mouse, Tuning};
+use crate::params::{Camera, Mouse, ParameterStore};
 
 #[derive(Default)]
 pub struct Pointer {
@@ -13,11 +13,11 @@ pub struct Pointer {
 
 impl Pointer {
     /// Only what happens over the picture itself counts: the panel keeps its own input.
-    pub fn follow(&mut self, ui: &Ui, picture: Rect, tuning: &Tuning, commands: &mut Vec<Command>) {
+    pub fn follow(&mut self, ui: &Ui, picture: Rect, parameter_store: &ParameterStore, commands: &mut Vec<Command>) {
         let response = ui.interact(picture, ui.scope_id().with("picture"), Sense::DRAG);
         let (pointer, modifiers, scroll) =
             ui.input(|input| (input.pointer.clone(), input.modifiers, input.smooth_scroll_delta.y));
-        let moves_camera = tuning.effect().is_some_and(|effect| {
+        let moves_camera = parameter_store.effect().is_some_and(|effect| {
             let reads_mouse = |layer: &&crate::effect::Effect| {
                 layer.fields().any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_pointer()))
             };
@@ -29,7 +29,7 @@ impl Pointer {
             let orbits = response.dragged_by(PointerButton::Primary) && !modifiers.shift;
             if drag != glam::Vec2::ZERO || zoom != 1.0 {
                 let (orbit, pan) = if orbits { (drag, glam::Vec2::ZERO) } else { (glam::Vec2::ZERO, drag) };
-                commands.extend(Camera::of(tuning.values()).moved(orbit, pan, zoom).map(Command::Edit));
+                commands.extend(Camera::of(parameter_store.values()).moved(orbit, pan, zoom).map(Command::Edit));
             }
             (self.mouse.down, self.mouse.drag.button) = (false, 0);
             return;

@@ -9,8 +9,8 @@ use super::card::{self, Card};
 use super::panel::row_from_right;
 use super::theme::{self, muted, named};
 use super::{Command, View};
-use crate::params::{Edit, Shelf, Tuning};
-use crate::source::disk;
+use crate::files::disk;
+use crate::params::{Edit, ParameterStore, PresetFolder};
 
 /// A name being typed.
 struct Naming {
@@ -27,8 +27,8 @@ pub struct Presets {
 
 impl Presets {
     /// Saves over the current preset and returns true, or asks for a name.
-    pub fn save(&mut self, tuning: &Tuning, commands: &mut Vec<Command>) -> bool {
-        let current = current(tuning).map(|path| Command::Edit(Edit::SavePreset(disk::stem(path))));
+    pub fn save(&mut self, parameter_store: &ParameterStore, commands: &mut Vec<Command>) -> bool {
+        let current = current(parameter_store).map(|path| Command::Edit(Edit::SavePreset(disk::stem(path))));
         if current.is_none() {
             self.ask_name(None);
         }
@@ -41,13 +41,13 @@ impl Presets {
     }
 
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-        let tuning = view.tuning;
+        let parameter_store = view.parameter_store;
         row_from_right(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let mut action = |text: &str, possible: bool| {
                 ui.add_enabled(possible, Button::new(RichText::new(text).small()).frame_when_inactive(false)).clicked()
             };
-            let current = current(tuning);
+            let current = current(parameter_store);
             if action("Delete", current.is_some()) {
                 commands.extend(current.map(|path| Command::Edit(Edit::DeletePreset(path.clone()))));
             }
@@ -58,7 +58,7 @@ impl Presets {
                 self.ask_name(None);
             }
             if action("Save", true) {
-                self.save(tuning, commands);
+                self.save(parameter_store, commands);
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.label(muted("PRESETS")));
         });
@@ -68,21 +68,22 @@ impl Presets {
             let size = card::size(ui.available_width());
             ui.horizontal_wrapped(|ui| self.buttons(ui, view, size, commands));
         });
-        self.name_field(ui, tuning, commands);
+        self.name_field(ui, parameter_store, commands);
     }
 
     fn buttons(&mut self, ui: &mut Ui, view: &View, size: egui::Vec2, commands: &mut Vec<Command>) {
-        let (tuning, mut edit) = (view.tuning, |edit| commands.push(Command::Edit(edit)));
+        let (parameter_store, mut edit) = (view.parameter_store, |edit| commands.push(Command::Edit(edit)));
         let card = |ui: &mut Ui, name: &str, number, path: Option<&Path>| {
             let (is_current, picture) =
-                (tuning.current_preset() == path, view.desk.previews.get(&path.map(Path::to_owned)));
-            Card { name, number, picture, is_current, is_modified: is_current && tuning.is_modified() }.show(ui, size)
+                (parameter_store.current_preset() == path, view.desk.previews.get(&path.map(Path::to_owned)));
+            Card { name, number, picture, is_current, is_modified: is_current && parameter_store.is_modified() }
+                .show(ui, size)
         };
         if card(ui, "Defaults", Some(0), None).clicked() {
             edit(Edit::ResetAll);
         }
-        let elsewhere = tuning.current_preset().filter(|_| current(tuning).is_none());
-        for (number, path) in (1..).zip(tuning.presets().iter().map(PathBuf::as_path).chain(elsewhere)) {
+        let elsewhere = parameter_store.current_preset().filter(|_| current(parameter_store).is_none());
+        for (number, path) in (1..).zip(parameter_store.presets().iter().map(PathBuf::as_path).chain(elsewhere)) {
             let button = card(ui, &disk::stem(path), (elsewhere != Some(path)).then_some(number), Some(path));
             if button.clicked() {
                 edit(Edit::LoadPreset(path.to_owned()));
@@ -103,11 +104,13 @@ impl Presets {
         }
     }
 
-    fn name_field(&mut self, ui: &mut Ui, tuning: &Tuning, commands: &mut Vec<Command>) {
+    fn name_field(&mut self, ui: &mut Ui, parameter_store: &ParameterStore, commands: &mut Vec<Command>) {
         let Some(naming) = &mut self.naming else { return };
-        let fault = |name: &str| Shelf::check_name(name.trim()).err();
-        let taken =
-            tuning.presets().iter().any(|path| disk::stem(path).to_lowercase() == naming.name.trim().to_lowercase());
+        let fault = |name: &str| PresetFolder::check_name(name.trim()).err();
+        let taken = parameter_store
+            .presets()
+            .iter()
+            .any(|path| disk::stem(path).to_lowercase() == naming.name.trim().to_lowercase());
         let (confirmed, cancelled) = row_from_right(ui, |ui| {
             let cancelled = ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape));
             let verb = if taken && naming.renames.is_none() { "Replace" } else { "OK" };
@@ -145,6 +148,6 @@ impl Presets {
 }
 
 /// The current preset, if it is one of the effect's own.
-fn current(tuning: &Tuning) -> Option<&PathBuf> {
-    tuning.presets().iter().find(|path| tuning.current_preset() == Some(path))
+fn current(parameter_store: &ParameterStore) -> Option<&PathBuf> {
+    parameter_store.presets().iter().find(|path| parameter_store.current_preset() == Some(path))
 }

@@ -7,9 +7,11 @@ use egui::{Key, Rect, Sense, TextEdit, Ui, vec2};
 
 use super::theme::{self, GAP, ROW, muted, named};
 use super::{Command, Thumbnails, controls};
+use crate::dialect;
 use crate::effect::{Origin, Slot, SlotKind};
-use crate::params::{Edit, Tuning};
-use crate::source::{dialect, disk, folder};
+use crate::files::disk;
+use crate::params::{Edit, ParameterStore};
+use crate::source::folder;
 
 const THUMBNAIL: f32 = 2.0 * ROW;
 
@@ -101,10 +103,10 @@ fn choices(ui: &mut Ui, files_id: egui::Id, slot: &Slot, near: &Path) -> Option<
 pub struct Drop(Option<PathBuf>);
 
 impl Drop {
-    pub fn show(&mut self, ui: &Ui, picture: Rect, tuning: &Tuning, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &Ui, picture: Rect, parameter_store: &ParameterStore, commands: &mut Vec<Command>) {
         let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
         let Some(path) = dropped.or(self.0.take()) else { return };
-        let slots = tuning.effect().into_iter().flat_map(|effect| &effect.slots);
+        let slots = parameter_store.effect().into_iter().flat_map(|effect| &effect.slots);
         let mut takers: Vec<_> =
             slots.filter(|(_, slot)| slot.kind.takes(&path) && !disk::has_ending(&path, "wgsl")).collect();
         if takers.iter().any(|(_, slot)| !slot.hidden) {

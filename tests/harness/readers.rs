@@ -11,7 +11,7 @@ use shaderlive::internals::effect::{self, Effect};
 use shaderlive::internals::gpu::Driver;
 use shaderlive::internals::live::osc;
 use shaderlive::internals::params::preset::Preset;
-use shaderlive::internals::params::{Limits, Look, Tuning};
+use shaderlive::internals::params::{Limits, ParameterStore, UserValues};
 use shaderlive::internals::source::Source;
 
 pub struct Reader {
@@ -96,13 +96,14 @@ pub fn check(root: Arc<File>) -> bool {
     let report = Effect::analyse(Source::join(root), None, effect::portable_capabilities());
     assert_eq!(show(&report.problems), report.effect.is_some());
     report.effect.is_some_and(|effect| {
-        let plan = Plan::new(effect.clone(), Look::default().values(&effect), Driver { lifts: true, ..Driver::USUAL });
-        fits(&effect, &Look::default()) && show(plan.err().as_slice())
+        let plan =
+            Plan::new(effect.clone(), UserValues::default().values(&effect), Driver { lifts: true, ..Driver::USUAL });
+        fits(&effect, &UserValues::default()) && show(plan.err().as_slice())
     })
 }
 
-fn fits(effect: &Effect, look: &Look) -> bool {
-    let values = look.values(effect);
+fn fits(effect: &Effect, user_values: &UserValues) -> bool {
+    let values = user_values.values(effect);
     assert!(effect.parameters.values().all(|parameter| values.of(parameter).len() == parameter.shape.components()));
     assert!(effect.parameters.values().flat_map(|parameter| values.of(parameter)).all(|number| number.is_finite()));
     show(Limits::default().check(effect, &values, [64; 2], 0).err().as_slice())
@@ -139,17 +140,19 @@ fn preset(bytes: &[u8]) -> bool {
 
 fn set(bytes: &[u8]) -> bool {
     let Ok(assignment) = String::from_utf8_lossy(bytes).parse() else { return false };
-    let mut tuning = Tuning::new("a.wgsl".as_ref(), Look::default());
-    tuning.start_with(None, &[assignment], true).unwrap();
-    tuning.adopt(EFFECT.clone());
-    show(&tuning.problems().cloned().collect::<Vec<_>>()) & fits(&EFFECT, tuning.look())
+    let mut parameter_store = ParameterStore::new("a.wgsl".as_ref(), UserValues::default());
+    parameter_store.start_with(None, &[assignment], true).unwrap();
+    parameter_store.adopt(EFFECT.clone());
+    show(&parameter_store.problems().cloned().collect::<Vec<_>>()) & fits(&EFFECT, parameter_store.user_values())
 }
 
 fn control(bytes: &[u8]) -> bool {
     let Ok(messages) = osc::decode(bytes) else { return false };
-    let mut tuning = Tuning::new("a.wgsl".as_ref(), Look::default());
-    tuning.adopt(EFFECT.clone());
-    let mut obey = |message| osc::edit(message, &tuning, Duration::ZERO).is_ok_and(|edit| tuning.apply(edit).is_ok());
+    let mut parameter_store = ParameterStore::new("a.wgsl".as_ref(), UserValues::default());
+    parameter_store.adopt(EFFECT.clone());
+    let mut obey = |message| {
+        osc::edit(message, &parameter_store, Duration::ZERO).is_ok_and(|edit| parameter_store.apply(edit).is_ok())
+    };
     let obeyed = messages.iter().filter(|message| obey(*message)).count();
-    fits(&EFFECT, tuning.look()) && obeyed == messages.len()
+    fits(&EFFECT, parameter_store.user_values()) && obeyed == messages.len()
 }

@@ -3,9 +3,9 @@
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
+use shaderlive::internals::files::staged::{self, Staged};
+use shaderlive::internals::files::{Document, disk};
 use shaderlive::internals::params::Edit;
-use shaderlive::internals::source::staged::{self, Staged};
-use shaderlive::internals::source::{Document, disk};
 
 use crate::commands::run;
 use crate::support::{Folder, at, draw, image_file, largest_difference, load, plain, read_png, shader};
@@ -150,13 +150,13 @@ fn presets_are_not_saved_renamed_or_deleted_through_a_link() {
         let text = r#"{"values": {}}"#;
         folder.write("mine/a/x.json", text);
         link(&folder, name, target);
-        let mut tuning = folder.tuning(&shader("k: f32,", "uv, 0"));
+        let mut parameter_store = folder.parameter_store(&shader("k: f32,", "uv, 0"));
         let preset = folder.path("presets/a/x.json");
-        tuning.apply(Edit::LoadPreset(preset.clone())).unwrap();
-        assert!(tuning.apply(Edit::SavePreset("x".into())).unwrap_err().message.contains("symbolic link"));
+        parameter_store.apply(Edit::LoadPreset(preset.clone())).unwrap();
+        assert!(parameter_store.apply(Edit::SavePreset("x".into())).unwrap_err().message.contains("symbolic link"));
         // Where the preset itself is the link, these act on the link alone.
-        let _ = tuning.apply(Edit::RenamePreset(preset.clone(), "y".into()));
-        let _ = tuning.apply(Edit::DeletePreset(preset));
+        let _ = parameter_store.apply(Edit::RenamePreset(preset.clone(), "y".into()));
+        let _ = parameter_store.apply(Edit::DeletePreset(preset));
         assert_eq!(folder.read("mine/a/x.json"), text);
     }
 }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 use shaderlive::internals::effect::{Effect, Report};
+use shaderlive::internals::files::Document;
 use shaderlive::internals::live::Step;
 use shaderlive::internals::params::{Edit, Mouse};
-use shaderlive::internals::source::{Document, Options, Source};
+use shaderlive::internals::source::{Options, Source};
 
 use crate::commands::run;
 use crate::support::{

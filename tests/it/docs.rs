@@ -6,7 +6,8 @@ use std::process::Command;
 use regex_lite::Regex;
 use serde_json::Value;
 use shaderlive::internals::cli;
-use shaderlive::internals::source::{disk, folder};
+use shaderlive::internals::files::disk;
+use shaderlive::internals::source::folder;
 
 use crate::commands::run;
 use crate::support::{Folder, at, draw, effect, plain, shader};

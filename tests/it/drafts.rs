@@ -6,7 +6,7 @@ use shaderlive::internals::compile::{BuiltJob, Pipeline, Plan, Program};
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, Session};
-use shaderlive::internals::params::{Look, Tuning};
+use shaderlive::internals::params::{ParameterStore, UserValues};
 
 use crate::support::{Folder, Still, at, effect, eventually, gpu, largest_difference, plain};
 
@@ -27,7 +27,7 @@ fn large_function() -> String {
 }
 
 fn plan(effect: &Arc<Effect>) -> Plan {
-    Plan::new(effect.clone(), Look::default().values(effect), drafting().driver).unwrap()
+    Plan::new(effect.clone(), UserValues::default().values(effect), drafting().driver).unwrap()
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_draft_of_each_stage_draws_the_same_picture() {
     for stage in [&plain("thrice(uv.x), uv.y, 0"), vertex, compute] {
         let (gpu, plan) = (drafting(), plan(&effect(&(large_function() + stage))));
         let (exact, variant) = (Program::build(&gpu, &plan).unwrap(), plan.jobs[0].lifted.clone());
-        let pipeline = Arc::new(Pipeline::build(&gpu, &variant.recipe).unwrap());
+        let pipeline = Arc::new(Pipeline::build(&gpu, &variant.pipeline_desc).unwrap());
         let draft = Program { jobs: vec![BuiltJob { pipeline, variant, ..exact.jobs[0].clone() }], ..exact.clone() };
         assert!(draft.has_draft() && !exact.has_draft());
         let [exact, draft] = [exact, draft]
@@ -59,8 +59,8 @@ fn what_wgpu_would_refuse_gets_no_draft() {
         @compute @workgroup_size(1024, 1024) fn main() { out[0] = thrice(out[1]); }\n";
     let plan = plan(&effect(&(large_function() + oversized + &plain("uv, 0").replace("main", "show"))));
     let [exact, draft] =
-        [&plan.jobs[0].exact, &plan.jobs[0].lifted].map(|it| Pipeline::build(&drafting(), &it.recipe).err());
-    assert!(plan.jobs[0].lifted.recipe.is_draft && exact.is_some());
+        [&plan.jobs[0].exact, &plan.jobs[0].lifted].map(|it| Pipeline::build(&drafting(), &it.pipeline_desc).err());
+    assert!(plan.jobs[0].lifted.pipeline_desc.is_draft && exact.is_some());
     assert_eq!(draft, exact);
 }
 
@@ -71,8 +71,10 @@ fn a_number_edit_shows_as_a_draft_until_the_exact_build_is_in() {
     let (wake, woken) = std::sync::mpsc::sync_channel(0);
     // Each update waits until it has been looked at, so none is missed.
     let mut session =
-        Session::open(&drafting(), &path, Tuning::new(&path, Look::default()), None, move || _ = wake.send(()))
-            .unwrap();
+        Session::open(&drafting(), &path, ParameterStore::new(&path, UserValues::default()), None, move || {
+            _ = wake.send(())
+        })
+        .unwrap();
     let mut until = |activity, has_draft| {
         eventually(&format!("{activity:?}"), || {
             let _ = woken.try_recv();

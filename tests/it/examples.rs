@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use shaderlive::internals::compile::{Code, Plan, Stages};
 use shaderlive::internals::effect::portable_capabilities;
-use shaderlive::internals::params::{Edit, Tuning};
+use shaderlive::internals::params::{Edit, ParameterStore};
 use shaderlive::internals::source::{embedded, folder};
 
 use crate::commands::run;
@@ -44,19 +44,22 @@ fn every_example_and_preset_translates_to_spirv_msl_and_hlsl() {
     use naga::back::{hlsl, msl, spv};
     let mut translated = HashSet::new();
     for path in folder::effects_in(shaders(), 1) {
-        let mut tuning = Tuning::new(&path, Default::default());
-        tuning.adopt(load(&path));
-        for edit in tuning.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
-            tuning.apply(edit).unwrap();
-            let plan =
-                Plan::new(tuning.effect().unwrap().clone(), tuning.values().clone(), crate::support::gpu().driver)
-                    .unwrap();
+        let mut parameter_store = ParameterStore::new(&path, Default::default());
+        parameter_store.adopt(load(&path));
+        for edit in parameter_store.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
+            parameter_store.apply(edit).unwrap();
+            let plan = Plan::new(
+                parameter_store.effect().unwrap().clone(),
+                parameter_store.values().clone(),
+                crate::support::gpu().driver,
+            )
+            .unwrap();
             let recipes = plan
                 .jobs
                 .iter()
-                .flat_map(|job| [&job.exact.recipe, &job.lifted.recipe])
-                .filter(|recipe| translated.insert(recipe.key));
-            let stages = recipes.flat_map(|recipe| match &recipe.stages {
+                .flat_map(|job| [&job.exact.pipeline_desc, &job.lifted.pipeline_desc])
+                .filter(|pipeline_desc| translated.insert(pipeline_desc.key));
+            let stages = recipes.flat_map(|pipeline_desc| match &pipeline_desc.stages {
                 Stages::Render { vertex, fragment } => [Some(vertex), fragment.as_ref()],
                 Stages::Compute(code) => [Some(code), None],
             });
@@ -94,12 +97,12 @@ fn every_example_and_preset_translates_to_spirv_msl_and_hlsl() {
 #[test]
 fn every_example_draws_and_its_presets_look_different() {
     for path in folder::effects_in(shaders(), 1) {
-        let mut tuning = Tuning::new(&path, Default::default());
-        tuning.adopt(load(&path));
+        let mut parameter_store = ParameterStore::new(&path, Default::default());
+        parameter_store.adopt(load(&path));
         let mut seen: Vec<shaderlive::internals::export::Image> = Vec::new();
-        for edit in tuning.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
-            tuning.apply(edit.clone()).unwrap();
-            let image = draw_values(tuning.effect().unwrap(), tuning.values(), at([64, 36], 0.1));
+        for edit in parameter_store.presets().to_vec().into_iter().map(Edit::LoadPreset).chain([Edit::ResetAll]) {
+            parameter_store.apply(edit.clone()).unwrap();
+            let image = draw_values(parameter_store.effect().unwrap(), parameter_store.values(), at([64, 36], 0.1));
             assert!(image.pixels.iter().any(|pixel| *pixel != image.pixels[0]), "{path:?} {edit:?} is blank");
             assert!(seen.iter().all(|other| largest_difference(other, &image) > 20), "{path:?} {edit:?}");
             seen.push(image);

@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use shaderlive::internals::effect::Effect;
+use shaderlive::internals::files::Document;
 use shaderlive::internals::live::Journal;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::state::{self, StateFile};
-use shaderlive::internals::params::{Edit, Look, Selection, Tuning};
-use shaderlive::internals::source::Document;
+use shaderlive::internals::params::{Edit, ParameterStore, Selection, UserValues};
 
 use crate::commands::{command, run};
 use crate::harness::{Mishap, Running, Save};
@@ -18,7 +18,7 @@ use crate::support::{Folder, eventually, load, plain, read_png, shader, value};
 
 /// What a window has of `a.wgsl`, without the picture.
 struct Window {
-    tuning: Tuning,
+    parameter_store: ParameterStore,
     state: StateFile,
 }
 
@@ -33,20 +33,20 @@ impl Window {
         Self::open_with(folder, |_| ())
     }
 
-    fn open_with(folder: &Path, start: impl FnOnce(&mut Tuning)) -> Self {
+    fn open_with(folder: &Path, start: impl FnOnce(&mut ParameterStore)) -> Self {
         let path = folder.join("a.wgsl");
-        let (state, look) = state::open(&folder.join("state"), &path, || ());
-        let mut tuning = Tuning::new(&path, look);
-        start(&mut tuning);
-        tuning.adopt(load(&path));
-        state.note(tuning.look().clone());
-        Self { tuning, state }
+        let (state, user_values) = state::open(&folder.join("state"), &path, || ());
+        let mut parameter_store = ParameterStore::new(&path, user_values);
+        start(&mut parameter_store);
+        parameter_store.adopt(load(&path));
+        state.note(parameter_store.user_values().clone());
+        Self { parameter_store, state }
     }
 
     #[track_caller]
     fn edit(&mut self, edit: Edit) {
-        self.tuning.apply(edit).unwrap();
-        self.state.note(self.tuning.look().clone());
+        self.parameter_store.apply(edit).unwrap();
+        self.state.note(self.parameter_store.user_values().clone());
     }
 
     fn set(&mut self, name: &str, number: f64) {
@@ -54,7 +54,7 @@ impl Window {
     }
 
     fn values(&self) -> [f64; 3] {
-        ["x", "y", "z"].map(|name| value(&self.tuning, name)[0])
+        ["x", "y", "z"].map(|name| value(&self.parameter_store, name)[0])
     }
 }
 
@@ -64,11 +64,11 @@ fn values_at_restart(folder: &Folder) -> [f64; 3] {
 }
 
 fn saved_values(effect: &Effect, preset: &Path) -> [f64; 3] {
-    values_in(effect, &Look::of_preset(Some(preset), effect).unwrap())
+    values_in(effect, &UserValues::of_preset(Some(preset), effect).unwrap())
 }
 
-fn values_in(effect: &Effect, look: &Look) -> [f64; 3] {
-    [0, 1, 2].map(|index| look.values(effect).of(&effect.parameters[index])[0])
+fn values_in(effect: &Effect, user_values: &UserValues) -> [f64; 3] {
+    [0, 1, 2].map(|index| user_values.values(effect).of(&effect.parameters[index])[0])
 }
 
 fn open_document(folder: &Path, name: &str) -> (Document, Journal) {
@@ -88,10 +88,10 @@ fn save_until_killed(folder: &Path) {
     for round in 2.. {
         ["x", "y", "z"].into_iter().for_each(|name| window.set(name, round.into()));
         window.edit(Edit::SavePreset("look".into()));
-        let other = window.tuning.presets().iter().find(|path| !path.ends_with("look.json")).unwrap().clone();
+        let other = window.parameter_store.presets().iter().find(|path| !path.ends_with("look.json")).unwrap().clone();
         window.edit(Edit::RenamePreset(other, ["moved", "MOVED"][round as usize % 2].into()));
         window.edit(Edit::WriteDefaults(Selection::Parameters));
-        window.tuning.adopt(load(&folder.join("a.wgsl")));
+        window.parameter_store.adopt(load(&folder.join("a.wgsl")));
         document.overrule_rival();
         document.replace(0..document.text().len(), &long_text(round), false);
         journal.note(&document);
@@ -122,8 +122,10 @@ fn kills_in_mid_save_leave_every_file_whole() {
 
         let window = Window::open(&folder.path(""));
         window.state.flush().unwrap();
-        let [look, other] = window.tuning.presets() else { panic!("{:?}", window.tuning.presets()) };
-        let saved = saved_values(window.tuning.effect().unwrap(), look);
+        let [user_values, other] = window.parameter_store.presets() else {
+            panic!("{:?}", window.parameter_store.presets())
+        };
+        let saved = saved_values(window.parameter_store.effect().unwrap(), user_values);
         assert!(saved[0] > 1.0 && saved == [saved[0]; 3], "{saved:?}");
         assert_eq!(std::fs::read_to_string(other).unwrap(), moved);
         for text in [&folder.read("text.wgsl"), open_document(&folder.path(""), "text.wgsl").0.text()] {
@@ -163,7 +165,7 @@ fn two_windows_keep_each_others_tweaks() {
     windows[0].state.flush().unwrap();
     windows[1].set("z", 0.5);
     drop(windows);
-    assert!(open().tuning.current_preset().is_some() && open().values()[2] == 0.5);
+    assert!(open().parameter_store.current_preset().is_some() && open().values()[2] == 0.5);
 }
 
 #[test]
@@ -179,7 +181,7 @@ fn two_windows_that_save_at_once_keep_each_others_values() {
                 window.edit(Edit::LoadPreset(preset.clone()));
                 for number in (2..30).map(f64::from) {
                     window.set(name, number);
-                    while let Err(problem) = window.tuning.apply(Edit::SavePreset("look".into())) {
+                    while let Err(problem) = window.parameter_store.apply(Edit::SavePreset("look".into())) {
                         assert!(problem.message.contains("has changed on disk"), "{problem}");
                     }
                     assert_eq!(saved_values(effect, preset)[index], number);
@@ -195,7 +197,9 @@ fn a_preset_that_the_window_has_not_seen_is_replaced_only_when_asked_twice() {
     let folder = project();
     let mut window = Window::open(&folder.path(""));
     folder.write("presets/a/new.json", r#"{"x": 5}"#);
-    assert!(window.tuning.apply(Edit::SavePreset("new".into())).unwrap_err().message.contains("just appeared"));
+    assert!(
+        window.parameter_store.apply(Edit::SavePreset("new".into())).unwrap_err().message.contains("just appeared")
+    );
     assert_eq!(folder.read("presets/a/new.json"), r#"{"x": 5}"#);
     window.edit(Edit::SavePreset("new".into()));
     assert_eq!(Preset::read(&folder.path("presets/a/new.json")).unwrap().values(None)["x"], 1);
@@ -205,15 +209,17 @@ fn a_preset_that_the_window_has_not_seen_is_replaced_only_when_asked_twice() {
 fn the_command_lines_values_last_for_one_run_and_hide_no_tweak_for_longer() {
     let folder = project();
     Window::open(&folder.path("")).set("x", 2.0);
-    let mut window = Window::open_with(&folder.path(""), |tuning| {
-        tuning.start_with(None, &["x=5", "x=6", "y=7", "z=8"].map(|text| text.parse().unwrap()), false).unwrap();
-        tuning.start_over("<pool>".as_ref(), &folder.path("a.wgsl"));
+    let mut window = Window::open_with(&folder.path(""), |parameter_store| {
+        parameter_store
+            .start_with(None, &["x=5", "x=6", "y=7", "z=8"].map(|text| text.parse().unwrap()), false)
+            .unwrap();
+        parameter_store.start_over("<pool>".as_ref(), &folder.path("a.wgsl"));
     });
     window.set("z", 3.0);
-    assert_eq!((window.values(), window.tuning.look().backdrop()), ([6.0, 7.0, 3.0], Some("<pool>")));
+    assert_eq!((window.values(), window.parameter_store.user_values().backdrop()), ([6.0, 7.0, 3.0], Some("<pool>")));
     drop(window);
     let window = Window::open(&folder.path(""));
-    assert_eq!((window.values(), window.tuning.look().backdrop()), ([2.0, 1.0, 3.0], None));
+    assert_eq!((window.values(), window.parameter_store.user_values().backdrop()), ([2.0, 1.0, 3.0], None));
 }
 
 #[test]
@@ -247,7 +253,7 @@ fn a_save_or_an_undo_that_fails_can_be_tried_again() {
     std::fs::remove_dir(folder.path("presets/a")).unwrap();
     let obstacle = folder.write("presets/a", "");
     for edit in [Edit::SavePreset("new".into()), Edit::Undo, Edit::Undo] {
-        assert!(window.tuning.apply(edit).unwrap_err().message.contains("presets/a/"));
+        assert!(window.parameter_store.apply(edit).unwrap_err().message.contains("presets/a/"));
     }
     std::fs::remove_file(obstacle).unwrap();
     window.edit(Edit::Undo);

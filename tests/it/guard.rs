@@ -9,7 +9,7 @@ use shaderlive::internals::diagnostic::Diagnostic;
 use shaderlive::internals::export::Reader;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, Player, Session};
-use shaderlive::internals::params::{Edit, Inputs, Look, Tuning};
+use shaderlive::internals::params::{Edit, Inputs, ParameterStore, UserValues};
 use shaderlive::internals::render::{Executor, Pace};
 
 use crate::support::{Folder, effect, eventually, gpu, plain, shader};
@@ -25,7 +25,7 @@ fn both_guards() -> [Gpu; 2] {
 
 fn draw(gpu: &Gpu, text: &str, size: [u32; 2]) -> Result<[u8; 3], Diagnostic> {
     let effect = effect(text);
-    let values = Look::default().values(&effect);
+    let values = UserValues::default().values(&effect);
     let program = Arc::new(Program::build(gpu, &Plan::new(effect, values.clone(), gpu.driver)?)?);
     let (mut executor, (integrals, keyboard, moment)) = (Executor::new(gpu.clone(), true), Default::default());
     executor.draw(
@@ -136,7 +136,9 @@ struct Stage {
 impl Stage {
     fn open(gpu: Gpu, path: &Path) -> Self {
         let (wake, _) = mpsc::channel();
-        let session = Session::open(&gpu, path, Tuning::new(path, Look::default()), None, move || _ = wake.send(()));
+        let session = Session::open(&gpu, path, ParameterStore::new(path, UserValues::default()), None, move || {
+            _ = wake.send(())
+        });
         Self { session: session.unwrap(), player: Player::new(gpu.clone()), gpu, now: Instant::now() }
     }
 
@@ -219,7 +221,7 @@ fn a_lost_device_is_replaced_with_values_and_time_intact() {
     stage.plays(102, Some("device was lost"));
     folder.write("a.wgsl", stepping(0.3, "params.step"));
     stage.plays(153, None);
-    assert!(stage.session.tuning().can_undo());
+    assert!(stage.session.parameter_store().can_undo());
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Input that is too large, half typed or random is refused in words, and crashes nothing.
 
 use shaderlive::internals::diagnostic::File;
-use shaderlive::internals::source::{self, embedded};
+use shaderlive::internals::source::embedded;
 
 use crate::support::{plain, problems, shaders};
 use crate::{excess, readers};
 
 fn on_deep_stack(work: fn()) {
-    source::spawn("test", work).unwrap().join().unwrap()
+    shaderlive::internals::stack::spawn("test", work).unwrap().join().unwrap()
 }
 
 #[test]

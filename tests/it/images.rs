@@ -7,7 +7,7 @@ use image::{ImageEncoder, Rgb, Rgba};
 use moxcms::ColorProfile;
 use shaderlive::internals::compile::{Plan, Program};
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::params::Look;
+use shaderlive::internals::params::UserValues;
 
 use crate::commands::run;
 use crate::support::{Folder, Still, assert_near, at, draw, gpu, image_file, load, problems};
@@ -35,7 +35,7 @@ pub fn reader(is_linear: bool, annotation: &str, value: &str) -> String {
 #[track_caller]
 pub fn read_on(gpu: &Gpu, folder: &Folder, text: &str, time: f64) -> ([f32; 4], Vec<String>) {
     let effect = load(&folder.write("reader.wgsl", text));
-    let values = Look::default().values(&effect);
+    let values = UserValues::default().values(&effect);
     let program = Arc::new(Program::build(gpu, &Plan::new(effect, values.clone(), gpu.driver).unwrap()).unwrap());
     let image = Still::new(gpu.clone()).draw(&program, &values, at([4, 4], time)).unwrap();
     let value = [0, 1, 2, 3].map(|y| f32::from_le_bytes([0, 1, 2, 3].map(|x| image.pixel(x, y)[0])));

@@ -1,6 +1,6 @@
 //! An include is looked for in several folders, and a change to any of them is noticed.
 
-use shaderlive::internals::params::{Look, Tuning};
+use shaderlive::internals::params::{ParameterStore, UserValues};
 
 use crate::support::{Folder, Live, plain};
 
@@ -21,10 +21,10 @@ fn an_include_that_comes_back_or_is_shadowed_reloads_in_every_dialect() {
         let put = |place: &str, color: &str| folder.write(&format!("{place}/{part}"), code.replace("VALUE", color));
         let second = put("second", "1, 0, 0");
         let path = folder.write(&format!("fx/{name}"), text);
-        let mut tuning = Tuning::new(&path, Look::default());
-        tuning.options.include_dirs = vec![folder.path("first"), folder.path("second")];
-        tuning.options.poll = poll;
-        let mut live = Live::with_tuning(&path, tuning);
+        let mut parameter_store = ParameterStore::new(&path, UserValues::default());
+        parameter_store.options.include_dirs = vec![folder.path("first"), folder.path("second")];
+        parameter_store.options.poll = poll;
+        let mut live = Live::with_parameter_store(&path, parameter_store);
         live.shows([255, 0, 0]);
 
         std::fs::remove_file(second).unwrap();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use shaderlive::internals::compile::{Goal, Plan, Prober, Program};
 use shaderlive::internals::export::Reader;
-use shaderlive::internals::params::{Inputs, Look, Moment};
-use shaderlive::internals::render::{Executor, Pace, Request, Subject, Taps};
+use shaderlive::internals::params::{Inputs, Moment, UserValues};
+use shaderlive::internals::render::{Executor, Pace, PassCapture, Request, Subject};
 
 use crate::commands::run;
 use crate::support::{Folder, effect, gpu};
@@ -24,7 +24,7 @@ const COUNTERS: &str = "@group(0) @binding(0) var<storage, read_write> atomic_co
 #[test]
 fn picking_and_painting_move_no_state_on_whether_the_clock_runs_or_not() {
     let (gpu, effect) = (gpu(), effect(COUNTERS));
-    let values = Look::default().values(&effect);
+    let values = UserValues::default().values(&effect);
     let program = Program::build(&gpu, &Plan::new(effect, values.clone(), gpu.driver).unwrap()).unwrap();
     let probe = |goal| Arc::new(Prober::new(gpu.clone(), false).build(&program, 0, goal).unwrap());
     let program = Arc::new(program.with_probes([Goal::Log, Goal::PaintRounds].map(probe)));
@@ -38,7 +38,7 @@ fn picking_and_painting_move_no_state_on_whether_the_clock_runs_or_not() {
             exposure: exposure.into(),
             ..Request::default()
         };
-        executor.taps.get_or_insert_with(|| Taps::new(&gpu)).ask(&request);
+        executor.capture.get_or_insert_with(|| PassCapture::new(&gpu)).ask(&request);
         let moment = Moment::default();
         let inputs = Inputs { values: &values, integrals: &integrals, keyboard: &keyboard, moment, size: [1; 2] };
         executor.draw(&program, &inputs, pace).unwrap();

@@ -1,7 +1,7 @@
 //! Files and numbers as people and their editors write them give the clean result, or a message that names the cause.
 
+use shaderlive::internals::files::disk;
 use shaderlive::internals::params::Edit;
-use shaderlive::internals::source::disk;
 
 use crate::commands::run;
 use crate::support::{Folder, at, draw, image_file, load, plain, problems, shader, value};
@@ -51,9 +51,11 @@ fn presets_load_the_same_in_any_encoding() {
         let folder = Folder::new();
         let text = "// 雨\n{\"version\": 1, \"values\": {\n\"v\": [0.5, 2,], /* why */\n},}\n";
         folder.write("presets/a/雨 day.JSON", encode(text));
-        let mut tuning = folder.tuning(&shader("v: vec2f,", "uv, 0"));
-        tuning.apply(Edit::LoadPreset(tuning.shelf.find("雨 DAY".as_ref()).unwrap())).unwrap();
-        assert_eq!((value(&tuning, "v"), tuning.problems().count()), (vec![0.5, 2.0], 0));
+        let mut parameter_store = folder.parameter_store(&shader("v: vec2f,", "uv, 0"));
+        parameter_store
+            .apply(Edit::LoadPreset(parameter_store.preset_folder.find("雨 DAY".as_ref()).unwrap()))
+            .unwrap();
+        assert_eq!((value(&parameter_store, "v"), parameter_store.problems().count()), (vec![0.5, 2.0], 0));
     }
 }
 

@@ -7,7 +7,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use shaderlive::internals::diagnostic::Diagnostic;
 use shaderlive::internals::live::{Activity, Clock, Reload, Status, Step};
-use shaderlive::internals::params::{Edit, Mouse, Tuning};
+use shaderlive::internals::params::{Edit, Mouse, ParameterStore};
 use shaderlive::internals::ui::{self, Command, DeskView, Interface, View};
 
 use crate::support::{Folder, plain, report, shader, value};
@@ -20,7 +20,7 @@ spot: vec2f, // @pad\nsun: vec3f, // @direction\nglow: vec3f, // @color(hdr)\ngr
 pub struct Host {
     pub folder: Folder,
     pub interface: Interface,
-    pub tuning: Tuning,
+    pub parameter_store: ParameterStore,
     clock: Clock,
     problems: Vec<Diagnostic>,
     pub desk: DeskView,
@@ -38,7 +38,7 @@ impl Host {
             path: Path::new("fx/a.wgsl"),
             folder: Path::new("fx"),
             effects: &effects,
-            tuning: &self.tuning,
+            parameter_store: &self.parameter_store,
             clock: &self.clock,
             problems: &self.problems,
             thumbnails: &Default::default(),
@@ -51,7 +51,7 @@ impl Host {
         self.mouse = output.mouse;
         for command in output.commands {
             match command {
-                Command::Edit(edit) => _ = self.tuning.apply(edit).unwrap(),
+                Command::Edit(edit) => _ = self.parameter_store.apply(edit).unwrap(),
                 Command::Transport(transport) => self.clock.apply(transport),
                 other => self.others.push(other),
             }
@@ -69,10 +69,10 @@ pub fn panel() -> Panel {
 pub fn panel_for(text: &str) -> Panel {
     let folder = Folder::new();
     folder.write("presets/a/fast.json", r#"{"speed": 3}"#);
-    let tuning = folder.tuning(text);
+    let parameter_store = folder.parameter_store(text);
     let host = Host {
         folder,
-        tuning,
+        parameter_store,
         interface: Interface::default(),
         clock: Clock::default(),
         problems: Vec::new(),
@@ -136,7 +136,7 @@ fn drop_file(panel: &mut Panel, path: PathBuf) {
 }
 
 fn shown(panel: &Panel, name: &str) -> Vec<f64> {
-    value(&panel.state().tuning, name)
+    value(&panel.state().parameter_store, name)
 }
 
 #[test]
@@ -205,9 +205,9 @@ fn every_kind_of_control_sets_its_value() {
 #[test]
 fn looking_at_a_value_does_not_change_it() {
     let mut panel = panel();
-    panel.state_mut().tuning.apply(Edit::Set("speed".into(), vec![9.876543])).unwrap();
-    panel.state_mut().tuning.apply(Edit::Set("tint".into(), vec![0.1234, 0.5, 0.9])).unwrap();
-    let before = panel.state().tuning.values().clone();
+    panel.state_mut().parameter_store.apply(Edit::Set("speed".into(), vec![9.876543])).unwrap();
+    panel.state_mut().parameter_store.apply(Edit::Set("tint".into(), vec![0.1234, 0.5, 0.9])).unwrap();
+    let before = panel.state().parameter_store.values().clone();
     for (role, label) in [
         (Role::SpinButton, "speed value"),
         (Role::TextInput, "tint hex"),
@@ -216,7 +216,7 @@ fn looking_at_a_value_does_not_change_it() {
     ] {
         click(&mut panel, role, label);
     }
-    assert_eq!(panel.state().tuning.values(), &before);
+    assert_eq!(panel.state().parameter_store.values(), &before);
 }
 
 #[test]
@@ -239,10 +239,10 @@ fn presets_are_loaded_saved_renamed_and_deleted() {
     let names = |panel: &Panel| {
         panel
             .state()
-            .tuning
+            .parameter_store
             .presets()
             .iter()
-            .map(|path| shaderlive::internals::source::disk::stem(path))
+            .map(|path| shaderlive::internals::files::disk::stem(path))
             .collect::<Vec<_>>()
     };
     let is_marked = |panel: &Panel, name| panel.get_by_label(name).accesskit_node().description().is_some();
@@ -351,7 +351,7 @@ fn a_slot_takes_a_file_from_its_list_or_by_a_drop() {
     let textures =
         "@group(0) @binding(0) var first: texture_2d<f32>; @group(0) @binding(1) var second: texture_2d<f32>;";
     let mut panel = panel_for(&(textures.to_owned() + &plain("uv, 0")));
-    let held = |panel: &Panel, slot| panel.state().tuning.values().swapped(slot).map(|origin| origin.label());
+    let held = |panel: &Panel, slot| panel.state().parameter_store.values().swapped(slot).map(|origin| origin.label());
     let photo = panel.state().folder.write("art/photo.png", "");
     click(&mut panel, Role::ComboBox, "first");
     click(&mut panel, Role::Button, "art/photo.png");

@@ -2,7 +2,7 @@
 
 use shaderlive::internals::compile::{Builder, Plan};
 use shaderlive::internals::live::Step;
-use shaderlive::internals::params::{Edit, Look};
+use shaderlive::internals::params::{Edit, UserValues};
 
 use crate::support::{Folder, Live, at, draw, gpu, largest_difference, load, plain};
 
@@ -155,7 +155,7 @@ fn one_changed_float_shows_before_the_file_is_read_and_as_it_will_after() {
     };
     let plan = |text: &str| {
         let effect = crate::support::effect(text);
-        Plan::new(effect.clone(), Look::default().values(&effect), gpu().driver).unwrap()
+        Plan::new(effect.clone(), UserValues::default().values(&effect), gpu().driver).unwrap()
     };
     let (first, (done, built)) = (plan(&text("0.25", "0.3")), std::sync::mpsc::channel());
     let mut builder = Builder::new(gpu(), move |it| _ = done.send(it));

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use shaderlive::internals::export::{Format, Natural};
-use shaderlive::internals::live::{Device, Rig, Signal};
+use shaderlive::internals::live::{Controllers, Device, Signal};
 use shaderlive::internals::params::state;
-use shaderlive::internals::params::{Edit, Tuning};
+use shaderlive::internals::params::{Edit, ParameterStore};
 use shaderlive::internals::ui::{Command as Asked, DeskCommand};
 
 use crate::panel::{click, panel, press};
@@ -30,20 +30,20 @@ fn stage() -> Folder {
 
 struct Played {
     live: Live,
-    rig: Rig,
+    controllers: Controllers,
     said: Vec<String>,
 }
 
 impl Played {
     fn new(folder: &Folder) -> Self {
-        let (mut live, mut rig) = (Live::open(&folder.path("a.wgsl")), Rig::new(|| ()));
+        let (mut live, mut controllers) = (Live::open(&folder.path("a.wgsl")), Controllers::new(|| ()));
         live.settle();
-        rig.switches.fade = Duration::ZERO;
-        Self { live, rig, said: Vec::new() }
+        controllers.switches.fade = Duration::ZERO;
+        Self { live, controllers, said: Vec::new() }
     }
 
     fn update(&mut self) {
-        let notices = self.rig.update(&mut self.live.session).unwrap_or_default();
+        let notices = self.controllers.update(&mut self.live.session).unwrap_or_default();
         self.said.extend(notices.into_iter().map(|notice| notice.unwrap_or_else(|error| format!("{error:#}"))));
     }
 
@@ -51,12 +51,12 @@ impl Played {
     fn reaches(&mut self, name: &str, expected: &[f64]) {
         eventually(&format!("{name} = {expected:?}"), || {
             self.update();
-            value(self.live.session.tuning(), name) == expected
+            value(self.live.session.parameter_store(), name) == expected
         });
     }
 
     fn midi(&mut self, message: &[u8]) {
-        self.rig.line().send(Signal::Midi(message.into()));
+        self.controllers.line().send(Signal::Midi(message.into()));
         self.update();
     }
 }
@@ -72,7 +72,7 @@ pub fn send(address: SocketAddr, message: &str) {
 fn osc_sets_values_and_recalls_presets() {
     let folder = stage();
     let mut played = Played::new(&folder);
-    let address = played.rig.listen("127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = played.controllers.listen("127.0.0.1:0".parse().unwrap()).unwrap();
     for (message, name, expected) in [
         ("speed f 2.5", "speed", &[2.5][..]),
         ("count f 2.8", "count", &[3.0]),
@@ -90,7 +90,7 @@ fn osc_sets_values_and_recalls_presets() {
         played.reaches(name, expected);
     }
     assert_eq!(played.said, [""; 0]);
-    assert!(Rig::new(|| ()).listen(address).unwrap_err().to_string().contains("in use"));
+    assert!(Controllers::new(|| ()).listen(address).unwrap_err().to_string().contains("in use"));
 }
 
 #[test]
@@ -114,17 +114,20 @@ fn bad_osc_is_named_and_changes_nothing() {
         (Ok("/shaderlive/preset if 1 -1"), "a fade takes"),
         (Ok(&elsewhere), "there is no preset"),
     ];
-    let before = played.live.session.tuning().values().clone();
+    let before = played.live.session.parameter_store().values().clone();
     for (packet, words) in cases {
         // A rig complains only now and then.
-        played.rig = Rig::new(|| ());
-        let address = played.rig.listen("127.0.0.1:0".parse().unwrap()).unwrap();
+        played.controllers = Controllers::new(|| ());
+        let address = played.controllers.listen("127.0.0.1:0".parse().unwrap()).unwrap();
         packet.map_or_else(|bytes| _ = client.send_to(bytes, address).unwrap(), |message| send(address, message));
         send(address, "/shaderlive/free f 7");
         played.reaches("free", &[7.0]);
         played.live.session.edit(Edit::Undo).unwrap();
         let said = played.said.pop().unwrap_or_default();
-        assert!(said.contains(words) && *played.live.session.tuning().values() == before, "{said} lacks {words}");
+        assert!(
+            said.contains(words) && *played.live.session.parameter_store().values() == before,
+            "{said} lacks {words}"
+        );
     }
 }
 
@@ -137,22 +140,24 @@ fn midi_moves_values_across_their_ranges_and_what_is_learnt_is_remembered() {
         .for_each(|message| played.midi(message));
     played.midi(&[0xb0, 21]);
     let values = |played: &Played| {
-        ["speed", "zoom", "mode", "tint", "count"].map(|name| value(played.live.session.tuning(), name)).concat()
+        ["speed", "zoom", "mode", "tint", "count"]
+            .map(|name| value(played.live.session.parameter_store(), name))
+            .concat()
     };
     assert_eq!(values(&played), [4.0, 100.0, 1.0, 1.0, 0.0, 1.0, 1.0]);
 
     // The learnt controller leaves what `@midi` gave it, and keeps to its channel.
-    played.rig.switches.learning = Some(("count".into(), 0));
+    played.controllers.switches.learning = Some(("count".into(), 0));
     [[0xb1, 21, 0], [0xb1, 21, 70], [0xb0, 21, 0]].iter().for_each(|message| played.midi(message));
     assert_eq!((values(&played)[0], values(&played)[6]), (4.0, 6.0));
     assert_eq!(played.said, ["CC 21 on channel 2 now moves count"]);
     played.midi(&[0xc0, 0]);
     assert_eq!(values(&played)[0], 0.0);
 
-    let (tuning, open) =
-        (played.live.session.tuning(), || state::open(&folder.path("state"), &folder.path("a.wgsl"), || ()));
-    open().0.note(tuning.look().clone());
-    let learnt = open().1.controller(&tuning.effect().unwrap().parameters["count"], 0);
+    let (parameter_store, open) =
+        (played.live.session.parameter_store(), || state::open(&folder.path("state"), &folder.path("a.wgsl"), || ()));
+    open().0.note(parameter_store.user_values().clone());
+    let learnt = open().1.controller(&parameter_store.effect().unwrap().parameters["count"], 0);
     assert_eq!(learnt.unwrap().to_string(), "CC 21 on channel 2");
 }
 
@@ -160,62 +165,63 @@ fn midi_moves_values_across_their_ranges_and_what_is_learnt_is_remembered() {
 fn a_camera_that_is_not_there_turns_itself_off_and_says_why() {
     let folder = stage();
     let mut played = Played::new(&folder);
-    played.rig.camera_name = Some(folder.path("video9").to_string_lossy().into());
-    played.rig.switch(Device::Camera, true).unwrap();
+    played.controllers.camera_name = Some(folder.path("video9").to_string_lossy().into());
+    played.controllers.switch(Device::Camera, true).unwrap();
     eventually("the message", || {
         played.update();
         !played.said.is_empty()
     });
     assert!(played.said[0].starts_with("the camera is off") && played.said[0].contains("video9"), "{:?}", played.said);
-    assert!(!played.rig.switches.is_on(Device::Camera));
+    assert!(!played.controllers.switches.is_on(Device::Camera));
 }
 
-fn tuning(folder: &Folder) -> Tuning {
-    folder.tuning(&folder.read("a.wgsl"))
+fn parameter_store(folder: &Folder) -> ParameterStore {
+    folder.parameter_store(&folder.read("a.wgsl"))
 }
 
-fn state(tuning: &Tuning) -> Vec<f64> {
-    ["speed", "zoom", "turn", "mode", "count"].map(|name| value(tuning, name)).concat()
+fn state(parameter_store: &ParameterStore) -> Vec<f64> {
+    ["speed", "zoom", "turn", "mode", "count"].map(|name| value(parameter_store, name)).concat()
 }
 
 #[test]
 fn a_recall_glides_and_is_one_undo_step() {
     let folder = stage();
-    let (mut tuning, start) = (tuning(&folder), Instant::now());
-    let [calm, wild] = [1, 2].map(|number| tuning.numbered_preset(number).unwrap());
-    tuning.apply(Edit::Recall(calm, Duration::ZERO)).unwrap();
-    tuning.apply(Edit::Recall(wild, Duration::from_secs(2))).unwrap();
-    tuning.advance(start);
-    assert_eq!(state(&tuning), [0.0, 1.0, 350.0, 0.0, 1.0]);
-    tuning.advance(start + Duration::from_secs(1));
-    assert_eq!(state(&tuning), [2.0, 10.0, 370.0, 2.0, 5.0]);
+    let (mut parameter_store, start) = (parameter_store(&folder), Instant::now());
+    let [calm, wild] = [1, 2].map(|number| parameter_store.numbered_preset(number).unwrap());
+    parameter_store.apply(Edit::Recall(calm, Duration::ZERO)).unwrap();
+    parameter_store.apply(Edit::Recall(wild, Duration::from_secs(2))).unwrap();
+    parameter_store.advance(start);
+    assert_eq!(state(&parameter_store), [0.0, 1.0, 350.0, 0.0, 1.0]);
+    parameter_store.advance(start + Duration::from_secs(1));
+    assert_eq!(state(&parameter_store), [2.0, 10.0, 370.0, 2.0, 5.0]);
     // A hand on a control takes it out of the fade.
-    tuning.apply(Edit::Set("speed".into(), vec![0.5])).unwrap();
-    assert_eq!(state(&tuning), [0.5, 10.0, 370.0, 2.0, 5.0]);
-    tuning.advance(start + Duration::from_secs(3));
-    assert_eq!((state(&tuning), tuning.is_fading()), (vec![0.5, 100.0, 30.0, 2.0, 9.0], false));
-    [Edit::Undo, Edit::Undo].into_iter().for_each(|edit| drop(tuning.apply(edit)));
-    assert_eq!(state(&tuning), [0.0, 1.0, 350.0, 0.0, 1.0]);
+    parameter_store.apply(Edit::Set("speed".into(), vec![0.5])).unwrap();
+    assert_eq!(state(&parameter_store), [0.5, 10.0, 370.0, 2.0, 5.0]);
+    parameter_store.advance(start + Duration::from_secs(3));
+    assert_eq!((state(&parameter_store), parameter_store.is_fading()), (vec![0.5, 100.0, 30.0, 2.0, 9.0], false));
+    [Edit::Undo, Edit::Undo].into_iter().for_each(|edit| drop(parameter_store.apply(edit)));
+    assert_eq!(state(&parameter_store), [0.0, 1.0, 350.0, 0.0, 1.0]);
 }
 
 #[test]
 fn a_blend_and_a_roll_of_the_dice_can_be_undone() {
     let folder = stage();
-    let mut tuning = tuning(&folder);
-    let (ends, before) = ([1, 2].map(|number| tuning.numbered_preset(number).unwrap()), tuning.values().clone());
-    [1.0, 0.25].into_iter().for_each(|share| drop(tuning.apply(Edit::Blend(ends.clone(), share))));
-    assert_eq!(state(&tuning), [1.0, 3.1622777, 360.0, 0.0, 3.0]);
-    tuning.apply(Edit::Undo).unwrap();
-    assert_eq!(*tuning.values(), before);
+    let mut parameter_store = parameter_store(&folder);
+    let (ends, before) =
+        ([1, 2].map(|number| parameter_store.numbered_preset(number).unwrap()), parameter_store.values().clone());
+    [1.0, 0.25].into_iter().for_each(|share| drop(parameter_store.apply(Edit::Blend(ends.clone(), share))));
+    assert_eq!(state(&parameter_store), [1.0, 3.1622777, 360.0, 0.0, 3.0]);
+    parameter_store.apply(Edit::Undo).unwrap();
+    assert_eq!(*parameter_store.values(), before);
 
     for seed in 0..50 {
-        tuning.apply(Edit::Randomise(seed)).unwrap();
-        let [speed, zoom, _, mode, count] = state(&tuning)[..] else { unreachable!() };
+        parameter_store.apply(Edit::Randomise(seed)).unwrap();
+        let [speed, zoom, _, mode, count] = state(&parameter_store)[..] else { unreachable!() };
         assert!((0.0..=4.0).contains(&speed) && (1.0..=100.0).contains(&zoom) && count <= 10.0 && count % 2.0 == 0.0);
-        assert_eq!([mode, value(&tuning, "free")[0], value(&tuning, "secret")[0]], [0.0, 1.0, 1.0]);
-        assert_ne!(value(&tuning, "tint"), [1.0; 3]);
-        tuning.apply(Edit::Undo).unwrap();
-        assert_eq!(*tuning.values(), before);
+        assert_eq!([mode, value(&parameter_store, "free")[0], value(&parameter_store, "secret")[0]], [0.0, 1.0, 1.0]);
+        assert_ne!(value(&parameter_store, "tint"), [1.0; 3]);
+        parameter_store.apply(Edit::Undo).unwrap();
+        assert_eq!(*parameter_store.values(), before);
     }
 }
 
@@ -224,10 +230,10 @@ fn a_buffers_length_switches_halfway_since_each_change_empties_it() {
     let folder = Folder::new();
     folder.write("presets/a/many.json", r#"{"count": 100}"#);
     let buffer = "@group(0) @binding(1) var<storage> items: array<f32>; // @count(count)";
-    let mut tuning = folder.tuning(&format!("{buffer}\n{}", shader("count: u32,", "uv, items[0]")));
+    let mut parameter_store = folder.parameter_store(&format!("{buffer}\n{}", shader("count: u32,", "uv, items[0]")));
     let counts = [0.4, 0.6].map(|share| {
-        tuning.apply(Edit::Blend([None, tuning.numbered_preset(1).unwrap()], share)).unwrap();
-        value(&tuning, "count")[0]
+        parameter_store.apply(Edit::Blend([None, parameter_store.numbered_preset(1).unwrap()], share)).unwrap();
+        value(&parameter_store, "count")[0]
     });
     assert_eq!(counts, [1.0, 100.0]);
 }
@@ -235,7 +241,7 @@ fn a_buffers_length_switches_halfway_since_each_change_empties_it() {
 #[test]
 fn the_panel_recalls_blends_randomises_and_learns() {
     let mut panel = panel();
-    let speed = |panel: &crate::panel::Panel| value(&panel.state().tuning, "speed")[0];
+    let speed = |panel: &crate::panel::Panel| value(&panel.state().parameter_store, "speed")[0];
     panel.state_mut().desk.switches.fade = Duration::ZERO;
     for (key, expected) in [(Key::Num1, 3.0), (Key::Num9, 3.0), (Key::Num0, 1.0)] {
         press(&mut panel, Modifiers::NONE, key);
@@ -246,7 +252,7 @@ fn the_panel_recalls_blends_randomises_and_learns() {
     assert!((speed(&panel) - 2.0).abs() < 0.05, "{}", speed(&panel));
     press(&mut panel, Modifiers::COMMAND, Key::Z);
     click(&mut panel, Role::Button, "Randomise");
-    assert_ne!(value(&panel.state().tuning, "tint"), [0.0; 3]);
+    assert_ne!(value(&panel.state().parameter_store, "tint"), [0.0; 3]);
     click(&mut panel, Role::Button, "Undo");
 
     panel.get_by_role_and_label(Role::Slider, "speed").click_secondary();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use shaderlive::internals::compile::{Focus, Goal, Plan, Prober, Program, Role, Variable};
-use shaderlive::internals::params::{Inputs, Look};
-use shaderlive::internals::render::{Executor, Pace, Readings, Request, Subject, Taps};
+use shaderlive::internals::params::{Inputs, UserValues};
+use shaderlive::internals::render::{Executor, Pace, PassCapture, Readings, Request, Subject};
 
 use crate::commands::run;
 use crate::support::{Folder, effect, gpu, image_file, plain, read_png, shaders};
@@ -140,14 +140,14 @@ fn values_after_a_very_long_loop_and_in_another_dialect_are_found() {
 /// One 8 x 8 frame, with probes in the last pass.
 fn inspect(text: &str, goals: &[Goal], request: Request) -> Readings {
     let (gpu, effect) = (gpu(), effect(text));
-    let values = Look::default().values(&effect);
+    let values = UserValues::default().values(&effect);
     let program = Program::build(&gpu, &Plan::new(effect.clone(), values.clone(), gpu.driver).unwrap()).unwrap();
     let probe = |goal: &Goal| {
         Arc::new(Prober::new(gpu.clone(), true).build(&program, effect.passes.len() - 1, goal.clone()).unwrap())
     };
     let program = Arc::new(program.with_probes(goals.iter().map(probe)));
     let (mut executor, (integrals, keyboard, moment)) = (Executor::new(gpu.clone(), false), Default::default());
-    executor.taps.insert(Taps::new(&gpu)).ask(&request);
+    executor.capture.insert(PassCapture::new(&gpu)).ask(&request);
     executor
         .draw(
             &program,
@@ -155,7 +155,7 @@ fn inspect(text: &str, goals: &[Goal], request: Request) -> Readings {
             Pace::Advance,
         )
         .unwrap();
-    executor.taps.unwrap().read().unwrap()
+    executor.capture.unwrap().read().unwrap()
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use shaderlive::internals::files::disk::Stamp;
 use shaderlive::internals::params::Edit;
-use shaderlive::internals::source::disk::Stamp;
 
 use crate::support::{Folder, Live, eventually, image_file, plain, shader};
 
@@ -32,7 +32,7 @@ fn texts_and_presets_show_even_with_the_time_and_length_of_the_save_before() {
     live.shows([102, 102, 255]);
 
     let preset = folder.write("presets/a/look.json", "{}");
-    live.until("the new preset", |live| live.session.tuning().presets().len() == 1);
+    live.until("the new preset", |live| live.session.parameter_store().presets().len() == 1);
     live.session.edit(Edit::LoadPreset(preset)).unwrap();
     for (blue, byte) in [(0.2, 51), (0.4, 102)] {
         save("presets/a/look.json", format!("{{\"blue\": {blue}}}"));

@@ -1,49 +1,49 @@
 //! Values, presets, undo, saved state, and writing defaults back.
 
-use shaderlive::internals::params::{Edit, Selection, Shelf, Tuning, state};
-use shaderlive::internals::source::disk;
+use shaderlive::internals::files::disk;
+use shaderlive::internals::params::{Edit, ParameterStore, PresetFolder, Selection, state};
 
 use crate::support::{Folder, effect, load, plain, shader, value};
 
 const MEMBERS: &str =
     "speed: f32, // @default(2)\ntint: vec3f,\non: u32, // @toggle\nmode: u32, // @choice(soft, hard)";
 
-fn tuning(folder: &Folder) -> Tuning {
-    folder.tuning(&shader(MEMBERS, "uv, 0"))
+fn parameter_store(folder: &Folder) -> ParameterStore {
+    folder.parameter_store(&shader(MEMBERS, "uv, 0"))
 }
 
-fn set(tuning: &mut Tuning, name: &str, components: &[f64]) {
-    tuning.apply(Edit::Set(name.into(), components.into())).unwrap();
-    tuning.apply(Edit::EndGesture).unwrap();
+fn set(parameter_store: &mut ParameterStore, name: &str, components: &[f64]) {
+    parameter_store.apply(Edit::Set(name.into(), components.into())).unwrap();
+    parameter_store.apply(Edit::EndGesture).unwrap();
 }
 
 #[test]
 fn a_saved_preset_has_every_value_in_source_order_and_shortest_form() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
-    set(&mut tuning, "mode", &[1.0]);
-    set(&mut tuning, "tint", &[0.1 + 0.2, 0.5, 1.0]);
-    assert!(tuning.is_modified());
-    tuning.apply(Edit::SavePreset("雨 day".into())).unwrap();
+    let mut parameter_store = parameter_store(&folder);
+    set(&mut parameter_store, "mode", &[1.0]);
+    set(&mut parameter_store, "tint", &[0.1 + 0.2, 0.5, 1.0]);
+    assert!(parameter_store.is_modified());
+    parameter_store.apply(Edit::SavePreset("雨 day".into())).unwrap();
     let expected = "{\n  \"version\": 1,\n  \"values\": {\n    \"speed\": 2,\n    \"tint\": [0.3, 0.5, 1],\n    \"on\": false,\n    \"mode\": \"hard\"\n  }\n}\n";
     assert_eq!(folder.read("presets/a/雨 day.json"), expected);
-    assert!(!tuning.is_modified());
+    assert!(!parameter_store.is_modified());
 }
 
 #[test]
 fn any_value_survives_a_round_trip() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(3));
-    let mut tuning = folder.tuning(&shader("v: vec4f, n: i32,", "uv, 0"));
+    let mut parameter_store = folder.parameter_store(&shader("v: vec4f, n: i32,", "uv, 0"));
     for round in 0..40 {
         let floats = [f32::from_bits(random.u32(..0x7f80_0000)), -random.f32(), f32::MAX, f32::MIN_POSITIVE];
         let whole = f64::from(random.i32(..));
-        set(&mut tuning, "v", &floats.map(f64::from));
-        set(&mut tuning, "n", &[whole]);
+        set(&mut parameter_store, "v", &floats.map(f64::from));
+        set(&mut parameter_store, "n", &[whole]);
         for edit in [Edit::SavePreset("x".into()), Edit::ResetAll, Edit::LoadPreset(folder.path("presets/a/x.json"))] {
-            tuning.apply(edit).unwrap();
+            parameter_store.apply(edit).unwrap();
         }
-        assert!(value(&tuning, "v").iter().map(|&number| number as f32).eq(floats), "round {round}");
-        assert_eq!(value(&tuning, "n"), [whole]);
+        assert!(value(&parameter_store, "v").iter().map(|&number| number as f32).eq(floats), "round {round}");
+        assert_eq!(value(&parameter_store, "n"), [whole]);
     }
 }
 
@@ -51,41 +51,41 @@ fn any_value_survives_a_round_trip() {
 fn presets_sit_beside_the_nearest_shaders_folder() {
     let folder = Folder::new();
     assert_eq!(
-        Shelf::of(&folder.write("shaders/game/Shaders/fx/rain.v2.wgsl", "")).folder,
+        PresetFolder::of(&folder.write("shaders/game/Shaders/fx/rain.v2.wgsl", "")).folder,
         folder.path("shaders/game/presets/fx/rain.v2")
     );
-    assert_eq!(Shelf::of(&folder.write("art/rain.WGSL", "")).folder, folder.path("art/presets/rain"));
+    assert_eq!(PresetFolder::of(&folder.write("art/rain.WGSL", "")).folder, folder.path("art/presets/rain"));
 }
 
 #[test]
 fn loading_resets_the_rest_and_can_be_undone() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
-    set(&mut tuning, "speed", &[9.0]);
-    tuning
+    let mut parameter_store = parameter_store(&folder);
+    set(&mut parameter_store, "speed", &[9.0]);
+    parameter_store
         .apply(Edit::LoadPreset(folder.write("x.json", "\u{feff}{\"on\": true, // why\r\n\"tint\": \"#ff0000\",}")))
         .unwrap();
     assert_eq!(
-        [value(&tuning, "speed"), value(&tuning, "on"), value(&tuning, "tint")].concat(),
+        [value(&parameter_store, "speed"), value(&parameter_store, "on"), value(&parameter_store, "tint")].concat(),
         [2.0, 1.0, 1.0, 0.0, 0.0]
     );
-    tuning.apply(Edit::Undo).unwrap();
-    assert_eq!([value(&tuning, "speed"), value(&tuning, "on")].concat(), [9.0, 0.0]);
-    tuning.apply(Edit::Redo).unwrap();
-    assert_eq!(value(&tuning, "on"), [1.0]);
+    parameter_store.apply(Edit::Undo).unwrap();
+    assert_eq!([value(&parameter_store, "speed"), value(&parameter_store, "on")].concat(), [9.0, 0.0]);
+    parameter_store.apply(Edit::Redo).unwrap();
+    assert_eq!(value(&parameter_store, "on"), [1.0]);
 }
 
 #[test]
 fn what_does_not_fit_is_reported_by_name_and_kept() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
+    let mut parameter_store = parameter_store(&folder);
     let text = "// Mine\n{\"version\": 1, \"by\": \"me\", \"values\": {\n\"gone\": [1, 2], // for later\n\"speed\": \"1,5\", \"mode\": \"sfot\"}}";
-    tuning.apply(Edit::LoadPreset(folder.write("presets/a/x.json", text))).unwrap();
-    let messages: Vec<_> = tuning.problems().map(|problem| problem.message.as_str()).collect();
+    parameter_store.apply(Edit::LoadPreset(folder.write("presets/a/x.json", text))).unwrap();
+    let messages: Vec<_> = parameter_store.problems().map(|problem| problem.message.as_str()).collect();
     let quoted = "`speed` must be one number; write numbers without quotes, and with a decimal point";
     assert_eq!(messages, ["the effect has no parameter `gone`", quoted, "`mode` must be one of: soft, hard"]);
-    set(&mut tuning, "mode", &[1.0]);
-    tuning.apply(Edit::SavePreset("X".into())).unwrap();
+    set(&mut parameter_store, "mode", &[1.0]);
+    parameter_store.apply(Edit::SavePreset("X".into())).unwrap();
     let saved = folder.read("presets/a/x.json");
     for kept in [
         "// Mine\n{",
@@ -101,7 +101,7 @@ fn what_does_not_fit_is_reported_by_name_and_kept() {
 #[test]
 fn a_save_keeps_repeated_keys_numbers_of_any_size_and_the_files_encoding() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
+    let mut parameter_store = parameter_store(&folder);
     let text = |speed: &str, on: &str| {
         let members = [
             "\"speed\": 3,",
@@ -120,23 +120,23 @@ fn a_save_keeps_repeated_keys_numbers_of_any_size_and_the_files_encoding() {
         disk::encode_like(b"\xff\xfe", &text.replace('\n', "\r\n"))
     };
     let path = folder.write("presets/a/x.json", text("4", "false"));
-    tuning.apply(Edit::LoadPreset(path.clone())).unwrap();
-    let messages: Vec<_> = tuning.problems().map(|problem| problem.message.as_str()).collect();
+    parameter_store.apply(Edit::LoadPreset(path.clone())).unwrap();
+    let messages: Vec<_> = parameter_store.problems().map(|problem| problem.message.as_str()).collect();
     assert!(messages[0] == "`speed` is given again further on" && messages[1].contains("too large"), "{messages:?}");
-    assert_eq!(value(&tuning, "speed"), [4.0]);
-    set(&mut tuning, "speed", &[5.0]);
-    set(&mut tuning, "on", &[1.0]);
-    tuning.apply(Edit::SavePreset("x".into())).unwrap();
+    assert_eq!(value(&parameter_store, "speed"), [4.0]);
+    set(&mut parameter_store, "speed", &[5.0]);
+    set(&mut parameter_store, "on", &[1.0]);
+    parameter_store.apply(Edit::SavePreset("x".into())).unwrap();
     assert!(std::fs::read(&path).unwrap() == text("5", "true"), "{}", disk::read(&path).unwrap().text);
 
     folder.write("presets/a/x.json", b"// caf\xe9\n{}");
-    assert!(tuning.apply(Edit::SavePreset("x".into())).unwrap_err().message.contains("not UTF-8"));
+    assert!(parameter_store.apply(Edit::SavePreset("x".into())).unwrap_err().message.contains("not UTF-8"));
 }
 
 #[test]
 fn a_newer_or_broken_file_is_reported_and_never_overwritten() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
+    let mut parameter_store = parameter_store(&folder);
     for (text, cause) in [
         (r#"{"version": 2, "values": {}}"#, "version 2"),
         (r#"{"speed": 1,5}"#, "decimal point"),
@@ -145,7 +145,7 @@ fn a_newer_or_broken_file_is_reported_and_never_overwritten() {
     ] {
         let path = folder.write("presets/a/x.json", text);
         for edit in [Edit::LoadPreset(path), Edit::SavePreset("x".into())] {
-            let summary = tuning.apply(edit).unwrap_err().summary();
+            let summary = parameter_store.apply(edit).unwrap_err().summary();
             assert!(summary.contains(cause), "{summary}");
         }
         assert_eq!(folder.read("presets/a/x.json"), text);
@@ -155,11 +155,14 @@ fn a_newer_or_broken_file_is_reported_and_never_overwritten() {
 #[test]
 fn names_stay_inside_the_folder() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
-    tuning.apply(Edit::SavePreset("ok".into())).unwrap();
+    let mut parameter_store = parameter_store(&folder);
+    parameter_store.apply(Edit::SavePreset("ok".into())).unwrap();
     for name in ["../x", "a/b", "a\\b", "/tmp/x", "..", "", " ", "CON", "com1.txt", "a\nb", &"x".repeat(300)] {
-        assert!(tuning.apply(Edit::SavePreset(name.into())).is_err(), "{name}");
-        assert!(tuning.apply(Edit::RenamePreset(folder.path("presets/a/ok.json"), name.into())).is_err(), "{name}");
+        assert!(parameter_store.apply(Edit::SavePreset(name.into())).is_err(), "{name}");
+        assert!(
+            parameter_store.apply(Edit::RenamePreset(folder.path("presets/a/ok.json"), name.into())).is_err(),
+            "{name}"
+        );
     }
     assert_eq!(walkdir::WalkDir::new(folder.path("presets")).into_iter().count(), 3);
 }
@@ -167,73 +170,76 @@ fn names_stay_inside_the_folder() {
 #[test]
 fn renaming_deleting_and_replacing_can_be_undone_unless_the_file_changed_since() {
     let folder = Folder::new();
-    let mut tuning = tuning(&folder);
+    let mut parameter_store = parameter_store(&folder);
     let (old, new) = (folder.write("presets/a/old.json", r#"{"speed": 5}"#), folder.path("presets/a/new.json"));
     folder.write("presets/a/taken.json", "{}");
-    assert!(tuning.apply(Edit::RenamePreset(old.clone(), "Taken".into())).is_err());
+    assert!(parameter_store.apply(Edit::RenamePreset(old.clone(), "Taken".into())).is_err());
     for edit in [
         Edit::LoadPreset(old.clone()),
         Edit::RenamePreset(old.clone(), "new".into()),
         Edit::SavePreset("new".into()),
         Edit::DeletePreset(new.clone()),
     ] {
-        tuning.apply(edit).unwrap();
+        parameter_store.apply(edit).unwrap();
     }
-    assert_eq!((tuning.presets().len(), tuning.current_preset(), value(&tuning, "speed")), (1, None, vec![5.0]));
-    (0..3).for_each(|_| _ = tuning.apply(Edit::Undo).unwrap());
     assert_eq!(
-        (&*folder.read("presets/a/old.json"), new.exists(), tuning.current_preset()),
+        (parameter_store.presets().len(), parameter_store.current_preset(), value(&parameter_store, "speed")),
+        (1, None, vec![5.0])
+    );
+    (0..3).for_each(|_| _ = parameter_store.apply(Edit::Undo).unwrap());
+    assert_eq!(
+        (&*folder.read("presets/a/old.json"), new.exists(), parameter_store.current_preset()),
         (r#"{"speed": 5}"#, false, Some(&*old))
     );
 
-    tuning.apply(Edit::SavePreset("old".into())).unwrap();
+    parameter_store.apply(Edit::SavePreset("old".into())).unwrap();
     folder.write("presets/a/old.json", r#"{"speed": 6}"#);
-    assert!(tuning.apply(Edit::Undo).is_err());
+    assert!(parameter_store.apply(Edit::Undo).is_err());
     assert_eq!(folder.read("presets/a/old.json"), r#"{"speed": 6}"#);
 }
 
 #[test]
 fn tweaks_follow_their_names_and_an_edited_default_applies() {
-    let mut tuning = tuning(&Folder::new());
-    set(&mut tuning, "speed", &[7.0]);
-    set(&mut tuning, "mode", &[1.0]);
-    tuning.adopt(effect(&shader(
+    let mut parameter_store = parameter_store(&Folder::new());
+    set(&mut parameter_store, "speed", &[7.0]);
+    set(&mut parameter_store, "mode", &[1.0]);
+    parameter_store.adopt(effect(&shader(
         "mode: u32, // @choice(hard, off, soft) @default(off)\n// speed: f32, // @default(2)",
         "uv, 0",
     )));
-    assert_eq!(value(&tuning, "mode"), [1.0], "a new default applies");
-    set(&mut tuning, "mode", &[2.0]);
-    tuning.adopt(effect(&shader(
+    assert_eq!(value(&parameter_store, "mode"), [1.0], "a new default applies");
+    set(&mut parameter_store, "mode", &[2.0]);
+    parameter_store.adopt(effect(&shader(
         "mode: u32, // @choice(soft, off) @default(off)\nspeed: f32, // @range(0, 3) @default(2)",
         "uv, 0",
     )));
-    assert_eq!([value(&tuning, "speed"), value(&tuning, "mode")].concat(), [7.0, 0.0]);
-    tuning.adopt(effect(&shader("speed: f32, // @default(3)", "uv, 0")));
-    assert_eq!(value(&tuning, "speed"), [3.0]);
-    set(&mut tuning, "speed", &[8.0]);
-    tuning.apply(Edit::Reset("speed".into())).unwrap();
-    assert_eq!(value(&tuning, "speed"), [3.0]);
+    assert_eq!([value(&parameter_store, "speed"), value(&parameter_store, "mode")].concat(), [7.0, 0.0]);
+    parameter_store.adopt(effect(&shader("speed: f32, // @default(3)", "uv, 0")));
+    assert_eq!(value(&parameter_store, "speed"), [3.0]);
+    set(&mut parameter_store, "speed", &[8.0]);
+    parameter_store.apply(Edit::Reset("speed".into())).unwrap();
+    assert_eq!(value(&parameter_store, "speed"), [3.0]);
 }
 
 #[test]
 fn a_drag_is_one_undo_step() {
-    let mut tuning = tuning(&Folder::new());
-    set(&mut tuning, "speed", &[3.0]);
-    (4..9).for_each(|speed| _ = tuning.apply(Edit::Set("speed".into(), vec![speed.into()])).unwrap());
-    tuning.apply(Edit::Undo).unwrap();
-    assert_eq!(value(&tuning, "speed"), [3.0]);
+    let mut parameter_store = parameter_store(&Folder::new());
+    set(&mut parameter_store, "speed", &[3.0]);
+    (4..9).for_each(|speed| _ = parameter_store.apply(Edit::Set("speed".into(), vec![speed.into()])).unwrap());
+    parameter_store.apply(Edit::Undo).unwrap();
+    assert_eq!(value(&parameter_store, "speed"), [3.0]);
 }
 
 #[test]
 fn tweaks_and_the_preset_outlive_a_restart_and_a_newer_state_file_is_left_alone() {
     let folder = Folder::new();
-    let mut before = tuning(&folder);
+    let mut before = parameter_store(&folder);
     before.apply(Edit::LoadPreset(folder.write("presets/a/x.json", r#"{"on": true}"#))).unwrap();
     set(&mut before, "speed", &[7.0]);
     let open = || state::open(&folder.path("state"), &folder.path("a.wgsl"), || ());
-    open().0.note(before.look().clone());
+    open().0.note(before.user_values().clone());
 
-    let mut after = Tuning::new(&folder.path("a.wgsl"), open().1);
+    let mut after = ParameterStore::new(&folder.path("a.wgsl"), open().1);
     after.adopt(load(&folder.path("a.wgsl")));
     assert_eq!(
         (after.values(), after.current_preset(), after.is_modified()),
@@ -243,7 +249,7 @@ fn tweaks_and_the_preset_outlive_a_restart_and_a_newer_state_file_is_left_alone(
     let file = std::fs::read_dir(folder.path("state")).unwrap().next().unwrap().unwrap().path();
     std::fs::write(&file, r#"{"version": 2}"#).unwrap();
     let (state, _) = open();
-    state.note(before.look().clone());
+    state.note(before.user_values().clone());
     assert!(state.flush().unwrap_err().message.contains("newer"));
     assert_eq!(std::fs::read_to_string(file).unwrap(), r#"{"version": 2}"#);
 }
@@ -266,8 +272,8 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
     };
     let original = text(["1", "", "", "", "", "0.5"]);
     let path = folder.write("a.wgsl", &original);
-    let mut tuning = Tuning::new(&path, Default::default());
-    tuning.adopt(load(&path));
+    let mut parameter_store = ParameterStore::new(&path, Default::default());
+    parameter_store.adopt(load(&path));
     let changes: [(_, &[f64]); 6] = [
         ("a", &[2.5]),
         ("b", &[1.0, 0.2, 0.0]),
@@ -276,10 +282,10 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
         ("waves[1].at", &[4.0, 5.0]),
         ("e", &[2.0]),
     ];
-    changes.iter().for_each(|(name, components)| set(&mut tuning, name, components));
-    let tuned = tuning.values().clone();
+    changes.iter().for_each(|(name, components)| set(&mut parameter_store, name, components));
+    let tuned = parameter_store.values().clone();
 
-    tuning.apply(Edit::WriteDefaults(Selection::Parameters)).unwrap();
+    parameter_store.apply(Edit::WriteDefaults(Selection::Parameters)).unwrap();
     let expected = text([
         "2.5",
         " @default(#ff3300)",
@@ -289,15 +295,15 @@ fn values_are_written_back_as_defaults_in_the_files_own_encoding() {
         "2.0",
     ]);
     assert!(std::fs::read(&path).unwrap() == expected, "{}", disk::read(&path).unwrap().text);
-    tuning.adopt(load(&path));
-    assert_eq!((tuning.values(), tuning.is_modified()), (&tuned, false));
+    parameter_store.adopt(load(&path));
+    assert_eq!((parameter_store.values(), parameter_store.is_modified()), (&tuned, false));
 
-    tuning.apply(Edit::Undo).unwrap();
+    parameter_store.apply(Edit::Undo).unwrap();
     assert!(std::fs::read(&path).unwrap() == original);
-    tuning.adopt(load(&path));
-    assert_eq!(tuning.values(), &tuned);
+    parameter_store.adopt(load(&path));
+    assert_eq!(parameter_store.values(), &tuned);
 
     folder.write("a.wgsl", plain("newer, text"));
-    assert!(tuning.apply(Edit::WriteDefaults(Selection::Parameters)).is_err());
+    assert!(parameter_store.apply(Edit::WriteDefaults(Selection::Parameters)).is_err());
     assert_eq!(folder.read("a.wgsl"), plain("newer, text"));
 }

@@ -131,14 +131,14 @@ fn presets_follow_the_disk_but_leave_tweaks_alone() {
     let mut live = Live::open(&folder.write("shaders/a.wgsl", shader("r: f32, g: f32,", "params.r, params.g, 0")));
     live.settle();
     let preset = folder.write("presets/a/look.json", r#"{"r": 0.2, "g": 0.2}"#);
-    live.until("the new preset", |live| live.session.tuning().presets().len() == 1);
+    live.until("the new preset", |live| live.session.parameter_store().presets().len() == 1);
     live.session.edit(Edit::LoadPreset(preset.clone())).unwrap();
     live.session.edit(Edit::Set("g".into(), vec![0.8])).unwrap();
     Save::Rename.write(&preset, r#"{"r": 0.4, "g": 0.4}"#).unwrap();
     live.shows([102, 204, 0]);
     folder.write("presets/a/look.json", "{");
     live.until("the broken preset", |live| live.saw_error);
-    assert_eq!(value(live.session.tuning(), "r"), [0.4]);
+    assert_eq!(value(live.session.parameter_store(), "r"), [0.4]);
 }
 
 #[test]

@@ -10,8 +10,8 @@ use shaderlive::internals::effect::{self, Effect, Report};
 use shaderlive::internals::export::{Exporter, Image, Job, Output, Script, Settings};
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, Session, Step};
-use shaderlive::internals::params::{Look, Mouse, Tuning, Values};
-use shaderlive::internals::source::{self, Source};
+use shaderlive::internals::params::{Mouse, ParameterStore, UserValues, Values};
+use shaderlive::internals::source::Source;
 
 /// Only reached when a test fails.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -31,7 +31,10 @@ pub fn plain(color: &str) -> String {
 }
 
 pub fn report_of(source: Source) -> Report {
-    source::spawn("test", || Effect::analyse(source, None, effect::portable_capabilities())).unwrap().join().unwrap()
+    shaderlive::internals::stack::spawn("test", || Effect::analyse(source, None, effect::portable_capabilities()))
+        .unwrap()
+        .join()
+        .unwrap()
 }
 
 pub fn report(text: &str) -> Report {
@@ -71,12 +74,12 @@ pub fn draw(effect: &Arc<Effect>, shot: Shot) -> Image {
 /// `assignments` are as for `--set`, with spaces between them.
 #[track_caller]
 pub fn draw_with(effect: &Arc<Effect>, assignments: &str, shot: Shot) -> Image {
-    let mut tuning = Tuning::new(&effect.source.root.path, Look::default());
+    let mut parameter_store = ParameterStore::new(&effect.source.root.path, UserValues::default());
     let assignments: Vec<_> = shlex::split(assignments).unwrap().iter().map(|text| text.parse().unwrap()).collect();
-    tuning.start_with(None, &assignments, true).unwrap();
-    tuning.adopt(effect.clone());
-    assert_eq!(tuning.problems().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
-    draw_values(effect, tuning.values(), shot)
+    parameter_store.start_with(None, &assignments, true).unwrap();
+    parameter_store.adopt(effect.clone());
+    assert_eq!(parameter_store.problems().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
+    draw_values(effect, parameter_store.values(), shot)
 }
 
 pub fn draw_values(effect: &Arc<Effect>, values: &Values, shot: Shot) -> Image {
@@ -157,16 +160,16 @@ impl Folder {
     }
 
     /// The tuning of `a.wgsl`, which is given this text.
-    pub fn tuning(&self, text: &str) -> Tuning {
+    pub fn parameter_store(&self, text: &str) -> ParameterStore {
         let path = self.write("a.wgsl", text);
-        let mut tuning = Tuning::new(&path, Look::default());
-        tuning.adopt(load(&path));
-        tuning
+        let mut parameter_store = ParameterStore::new(&path, UserValues::default());
+        parameter_store.adopt(load(&path));
+        parameter_store
     }
 }
 
-pub fn value(tuning: &Tuning, name: &str) -> Vec<f64> {
-    tuning.values().of(&tuning.effect().unwrap().parameters[name]).to_vec()
+pub fn value(parameter_store: &ParameterStore, name: &str) -> Vec<f64> {
+    parameter_store.values().of(&parameter_store.effect().unwrap().parameters[name]).to_vec()
 }
 
 pub struct Live {
@@ -188,14 +191,14 @@ impl Live {
     }
 
     fn start(path: &Path, poll: bool) -> Self {
-        let mut tuning = Tuning::new(path, Look::default());
-        tuning.options.poll = poll;
-        Self::with_tuning(path, tuning)
+        let mut parameter_store = ParameterStore::new(path, UserValues::default());
+        parameter_store.options.poll = poll;
+        Self::with_parameter_store(path, parameter_store)
     }
 
-    pub fn with_tuning(path: &Path, tuning: Tuning) -> Self {
+    pub fn with_parameter_store(path: &Path, parameter_store: ParameterStore) -> Self {
         let (wake, woken) = mpsc::channel();
-        let session = Session::open(&gpu(), path, tuning, None, move || _ = wake.send(())).unwrap();
+        let session = Session::open(&gpu(), path, parameter_store, None, move || _ = wake.send(())).unwrap();
         Self { session, woken, saw_error: false, still: Still::new(gpu()) }
     }
 
@@ -216,7 +219,7 @@ impl Live {
     }
 
     pub fn picture(&mut self, shot: Shot) -> Option<Image> {
-        Some(self.still.draw(self.session.program()?, self.session.tuning().values(), shot).unwrap())
+        Some(self.still.draw(self.session.program()?, self.session.parameter_store().values(), shot).unwrap())
     }
 
     #[track_caller]

@@ -2,71 +2,71 @@
 
 use egui::{Event, Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
+use shaderlive::internals::files::Document;
 use shaderlive::internals::live::Journal;
-use shaderlive::internals::params::{Edit, Selection, Tuning, state};
-use shaderlive::internals::source::Document;
+use shaderlive::internals::params::{Edit, ParameterStore, Selection, state};
 use shaderlive::internals::ui::{Command, FileCommand};
 
 use crate::commands::run;
 use crate::panel::{click, panel_for, press};
 use crate::support::{Folder, effect, load, plain, shader, value};
 
-fn set(tuning: &mut Tuning, name: &str, components: &[f64]) {
-    tuning.apply(Edit::Set(name.into(), components.into())).unwrap();
-    tuning.apply(Edit::EndGesture).unwrap();
+fn set(parameter_store: &mut ParameterStore, name: &str, components: &[f64]) {
+    parameter_store.apply(Edit::Set(name.into(), components.into())).unwrap();
+    parameter_store.apply(Edit::EndGesture).unwrap();
 }
 
 fn branch(annotation: &str) -> String {
     shader(&format!("k: f32, // {annotation}\nj: f32, // {annotation}"), "uv, 0")
 }
 
-fn both(tuning: &Tuning) -> Vec<f64> {
-    [value(tuning, "k"), value(tuning, "j")].concat()
+fn both(parameter_store: &ParameterStore) -> Vec<f64> {
+    [value(parameter_store, "k"), value(parameter_store, "j")].concat()
 }
 
 /// `k` is 0.25 from the preset `low`, and `j` is tweaked to 0.75.
-fn tuned(folder: &Folder, annotation: &str) -> Tuning {
-    let mut tuning = folder.tuning(&branch(annotation));
-    tuning.apply(Edit::LoadPreset(folder.write("presets/a/low.json", r#"{"k": 0.25}"#))).unwrap();
-    set(&mut tuning, "j", &[0.75]);
-    tuning
+fn tuned(folder: &Folder, annotation: &str) -> ParameterStore {
+    let mut parameter_store = folder.parameter_store(&branch(annotation));
+    parameter_store.apply(Edit::LoadPreset(folder.write("presets/a/low.json", r#"{"k": 0.25}"#))).unwrap();
+    set(&mut parameter_store, "j", &[0.75]);
+    parameter_store
 }
 
 /// As a window opens `effect`.
-fn reopen(folder: &Folder, effect: &str) -> (state::StateFile, Tuning) {
-    let (state, look) = state::open(&folder.path("state"), &folder.path(effect), || ());
-    let mut tuning = Tuning::new(&folder.path(effect), look);
-    tuning.adopt(load(&folder.path(effect)));
-    state.note(tuning.look().clone());
-    (state, tuning)
+fn reopen(folder: &Folder, effect: &str) -> (state::StateFile, ParameterStore) {
+    let (state, user_values) = state::open(&folder.path("state"), &folder.path(effect), || ());
+    let mut parameter_store = ParameterStore::new(&folder.path(effect), user_values);
+    parameter_store.adopt(load(&folder.path(effect)));
+    state.note(parameter_store.user_values().clone());
+    (state, parameter_store)
 }
 
 #[test]
 fn values_come_back_with_the_default_that_they_went_with() {
     for own in ["@default(0.5)", "No default."] {
         let folder = Folder::new();
-        let mut tuning = tuned(&folder, own);
-        tuning.adopt(effect(&branch("@default(2)")));
-        assert_eq!(both(&tuning), [2.0, 2.0]);
-        set(&mut tuning, "j", &[2.5]);
-        tuning.adopt(effect(&branch("@default(3)")));
-        tuning.adopt(effect(&branch(own)));
-        assert_eq!(both(&tuning), [0.25, 0.75]);
-        tuning.apply(Edit::SavePreset("low".into())).unwrap();
+        let mut parameter_store = tuned(&folder, own);
+        parameter_store.adopt(effect(&branch("@default(2)")));
+        assert_eq!(both(&parameter_store), [2.0, 2.0]);
+        set(&mut parameter_store, "j", &[2.5]);
+        parameter_store.adopt(effect(&branch("@default(3)")));
+        parameter_store.adopt(effect(&branch(own)));
+        assert_eq!(both(&parameter_store), [0.25, 0.75]);
+        parameter_store.apply(Edit::SavePreset("low".into())).unwrap();
         assert!(folder.read("presets/a/low.json").contains("\"k\": 0.25,\n    \"j\": 0.75"));
-        tuning.adopt(effect(&branch("@default(2)")));
-        assert_eq!(both(&tuning), [2.0, 2.5]);
+        parameter_store.adopt(effect(&branch("@default(2)")));
+        assert_eq!(both(&parameter_store), [2.0, 2.5]);
     }
 }
 
 #[test]
 fn values_come_back_after_a_restart_on_the_other_branch_but_those_of_the_command_line_do_not() {
     let folder = Folder::new();
-    let mut tuning = tuned(&folder, "@default(0.5)");
-    tuning.start_with(None, &["j=9".parse().unwrap()], false).unwrap();
-    tuning.adopt(load(&folder.path("a.wgsl")));
-    tuning.adopt(load(&folder.write("a.wgsl", branch("@default(2)"))));
-    state::open(&folder.path("state"), &folder.path("a.wgsl"), || ()).0.note(tuning.look().clone());
+    let mut parameter_store = tuned(&folder, "@default(0.5)");
+    parameter_store.start_with(None, &["j=9".parse().unwrap()], false).unwrap();
+    parameter_store.adopt(load(&folder.path("a.wgsl")));
+    parameter_store.adopt(load(&folder.write("a.wgsl", branch("@default(2)"))));
+    state::open(&folder.path("state"), &folder.path("a.wgsl"), || ()).0.note(parameter_store.user_values().clone());
     assert_eq!(both(&reopen(&folder, "a.wgsl").1), [2.0, 2.0]);
     folder.write("a.wgsl", branch("@default(0.5)"));
     assert_eq!(both(&reopen(&folder, "a.wgsl").1), [0.25, 0.75]);
@@ -74,14 +74,14 @@ fn values_come_back_after_a_restart_on_the_other_branch_but_those_of_the_command
 
 #[test]
 fn applying_a_default_can_be_undone() {
-    let mut tuning = tuned(&Folder::new(), "@default(0.5)");
+    let mut parameter_store = tuned(&Folder::new(), "@default(0.5)");
     let edited = effect(&branch("@default(2)"));
-    tuning.adopt(edited.clone());
-    tuning.apply(Edit::Undo).unwrap();
-    tuning.adopt(edited);
-    assert_eq!(both(&tuning), [0.25, 0.75]);
-    tuning.apply(Edit::Redo).unwrap();
-    assert_eq!(both(&tuning), [2.0, 2.0]);
+    parameter_store.adopt(edited.clone());
+    parameter_store.apply(Edit::Undo).unwrap();
+    parameter_store.adopt(edited);
+    assert_eq!(both(&parameter_store), [0.25, 0.75]);
+    parameter_store.apply(Edit::Redo).unwrap();
+    assert_eq!(both(&parameter_store), [2.0, 2.0]);
 }
 
 #[test]
@@ -101,14 +101,14 @@ fn a_tweak_outlives_a_change_of_type_and_a_save_meanwhile() {
     ];
     for (old, tweak, new, shown) in cases {
         let folder = Folder::new();
-        let mut tuning = folder.tuning(&shader(old, "uv, 0"));
-        set(&mut tuning, "k", tweak);
-        tuning.adopt(effect(&shader(new, "uv, 0")));
-        assert_eq!(value(&tuning, "k"), shown, "{new}");
-        tuning.apply(Edit::SavePreset("p".into())).unwrap();
-        assert!(!tuning.is_modified());
-        tuning.adopt(effect(&shader(old, "uv, 0")));
-        assert_eq!(value(&tuning, "k"), tweak, "{new}");
+        let mut parameter_store = folder.parameter_store(&shader(old, "uv, 0"));
+        set(&mut parameter_store, "k", tweak);
+        parameter_store.adopt(effect(&shader(new, "uv, 0")));
+        assert_eq!(value(&parameter_store, "k"), shown, "{new}");
+        parameter_store.apply(Edit::SavePreset("p".into())).unwrap();
+        assert!(!parameter_store.is_modified());
+        parameter_store.adopt(effect(&shader(old, "uv, 0")));
+        assert_eq!(value(&parameter_store, "k"), tweak, "{new}");
     }
 }
 
@@ -116,10 +116,10 @@ fn a_tweak_outlives_a_change_of_type_and_a_save_meanwhile() {
 fn tweaks_the_preset_and_unsaved_text_follow_a_renamed_folder_but_reach_no_other_project() {
     let folder = Folder::new();
     let path = folder.write("old/shaders/a.wgsl", branch("@default(0.5)"));
-    let (state, mut tuning) = reopen(&folder, "old/shaders/a.wgsl");
-    tuning.apply(Edit::LoadPreset(folder.write("old/presets/a/low.json", r#"{"k": 0.25}"#))).unwrap();
-    set(&mut tuning, "j", &[0.75]);
-    state.note(tuning.look().clone());
+    let (state, mut parameter_store) = reopen(&folder, "old/shaders/a.wgsl");
+    parameter_store.apply(Edit::LoadPreset(folder.write("old/presets/a/low.json", r#"{"k": 0.25}"#))).unwrap();
+    set(&mut parameter_store, "j", &[0.75]);
+    state.note(parameter_store.user_values().clone());
     drop(state);
     let mut document = Document::open(&path);
     document.replace(0..0, "// typed\n", false);
@@ -129,9 +129,9 @@ fn tweaks_the_preset_and_unsaved_text_follow_a_renamed_folder_but_reach_no_other
     std::fs::rename(folder.path("old"), folder.path("new")).unwrap();
     assert_eq!(both(&reopen(&folder, "other/shaders/a.wgsl").1), [0.5, 0.5]);
     for _ in 0..2 {
-        let (_, tuning) = reopen(&folder, "new/shaders/a.wgsl");
-        assert_eq!(both(&tuning), [0.25, 0.75]);
-        assert_eq!(tuning.current_preset(), Some(&*folder.path("new/presets/a/low.json")));
+        let (_, parameter_store) = reopen(&folder, "new/shaders/a.wgsl");
+        assert_eq!(both(&parameter_store), [0.25, 0.75]);
+        assert_eq!(parameter_store.current_preset(), Some(&*folder.path("new/presets/a/low.json")));
     }
     let mut moved = Document::open(&folder.path("new/shaders/a.wgsl"));
     Journal::open(&folder.path("state"), &mut moved, || ());
@@ -186,13 +186,13 @@ fn check_loads_a_file_that_only_a_preset_names() {
 #[test]
 fn a_value_is_found_behind_any_number_of_others_and_a_huge_one_is_kept() {
     let folder = Folder::new();
-    let mut tuning = folder.tuning(&branch("@default(0.5)"));
+    let mut parameter_store = folder.parameter_store(&branch("@default(0.5)"));
     let others: String = (0..12_000).map(|number| format!("\"n{number}\": 0,")).collect();
     let huge = format!("[{}]", "0,".repeat(1000));
     let text = format!("{{{others} \"j\": {huge}, \"\\u006b\": 0.25}}");
-    tuning.apply(Edit::LoadPreset(folder.write("presets/a/p.json", text))).unwrap();
-    assert_eq!(both(&tuning), [0.25, 0.5]);
-    tuning.apply(Edit::SavePreset("p".into())).unwrap();
+    parameter_store.apply(Edit::LoadPreset(folder.write("presets/a/p.json", text))).unwrap();
+    assert_eq!(both(&parameter_store), [0.25, 0.5]);
+    parameter_store.apply(Edit::SavePreset("p".into())).unwrap();
     let saved = folder.read("presets/a/p.json");
     assert!(saved.contains(&huge) && saved.contains("\"n11999\": 0") && saved.contains("\"k\": 0.25"));
 }
@@ -202,12 +202,12 @@ fn a_preset_is_not_saved_if_it_would_then_be_too_large_to_load() {
     let folder = Folder::new();
     let text = format!("{{\"note\":\"{}\"}}", "x".repeat((16 << 20) - 20));
     folder.write("presets/a/p.json", &text);
-    let problem = folder.tuning(&branch("")).apply(Edit::SavePreset("p".into())).unwrap_err();
+    let problem = folder.parameter_store(&branch("")).apply(Edit::SavePreset("p".into())).unwrap_err();
     assert!(problem.message.contains("past the limit") && folder.read("presets/a/p.json") == text);
 }
 
-fn write(tuning: &mut Tuning, selection: Selection) -> String {
-    tuning.apply(Edit::WriteDefaults(selection)).unwrap().unwrap()
+fn write(parameter_store: &mut ParameterStore, selection: Selection) -> String {
+    parameter_store.apply(Edit::WriteDefaults(selection)).unwrap().unwrap()
 }
 
 #[test]
@@ -220,15 +220,15 @@ fn scene_values_are_written_into_any_form_of_annotation_and_the_camera_only_on_r
     ] {
         let text = |camera: &str, sky: &str| format!("//! {camera}\n//! @sky(top = #ff0000,{sky})\n{}", plain("uv, 0"));
         let folder = Folder::new();
-        let mut tuning = folder.tuning(&text(before, ""));
-        set(&mut tuning, "camera.position", &[1.0, 2.0, 3.0]);
-        set(&mut tuning, "camera.fov", &[30.0]);
-        assert!(!tuning.has_defaults_to_write(Selection::Parameters));
-        set(&mut tuning, "sky.intensity", &[0.5]);
-        write(&mut tuning, Selection::Parameters);
+        let mut parameter_store = folder.parameter_store(&text(before, ""));
+        set(&mut parameter_store, "camera.position", &[1.0, 2.0, 3.0]);
+        set(&mut parameter_store, "camera.fov", &[30.0]);
+        assert!(!parameter_store.has_defaults_to_write(Selection::Parameters));
+        set(&mut parameter_store, "sky.intensity", &[0.5]);
+        write(&mut parameter_store, Selection::Parameters);
         assert_eq!(folder.read("a.wgsl"), text(before, " intensity = 0.5"));
-        tuning.adopt(load(&folder.path("a.wgsl")));
-        write(&mut tuning, Selection::Camera);
+        parameter_store.adopt(load(&folder.path("a.wgsl")));
+        write(&mut parameter_store, Selection::Camera);
         assert_eq!(folder.read("a.wgsl"), text(after, " intensity = 0.5"));
     }
 }
@@ -239,11 +239,11 @@ fn a_bright_colour_is_written_as_hex_and_an_intensity() {
         [([0xff, 0xf6, 0xc0], 4.0, "#fff6c0 * 4"), ([0x83, 0x41, 0x20], 7.3, "#834120 * 7.3")]
     {
         let folder = Folder::new();
-        let mut tuning = folder.tuning(&shader("glow: vec3f, // @color(hdr)", "uv, 0"));
-        set(&mut tuning, "glow", &bytes.map(|byte| f64::from(byte) / 255.0 * intensity));
-        write(&mut tuning, Selection::Parameters);
+        let mut parameter_store = folder.parameter_store(&shader("glow: vec3f, // @color(hdr)", "uv, 0"));
+        set(&mut parameter_store, "glow", &bytes.map(|byte| f64::from(byte) / 255.0 * intensity));
+        write(&mut parameter_store, Selection::Parameters);
         assert!(folder.read("a.wgsl").contains(&format!("@default({spelled})")), "{}", folder.read("a.wgsl"));
-        assert_eq!(load(&folder.path("a.wgsl")).parameters["glow"].default, value(&tuning, "glow"));
+        assert_eq!(load(&folder.path("a.wgsl")).parameters["glow"].default, value(&parameter_store, "glow"));
     }
 }
 
@@ -254,12 +254,12 @@ fn a_declaration_that_a_backdrop_shares_is_written_only_where_both_agree() {
     folder.write("common.wgsl", common);
     let layer = format!("#include \"common.wgsl\"\n{}", plain("uv, params.a"));
     folder.write("under.wgsl", &layer);
-    let mut tuning = folder.tuning(&format!("//! @over(\"under.wgsl\")\n\n{layer}"));
-    set(&mut tuning, "a", &[0.25]);
-    assert!(write(&mut tuning, Selection::Parameters).contains("Left out a, backdrop.a"));
+    let mut parameter_store = folder.parameter_store(&format!("//! @over(\"under.wgsl\")\n\n{layer}"));
+    set(&mut parameter_store, "a", &[0.25]);
+    assert!(write(&mut parameter_store, Selection::Parameters).contains("Left out a, backdrop.a"));
     assert_eq!(folder.read("common.wgsl"), common);
-    set(&mut tuning, "backdrop.a", &[0.25]);
-    write(&mut tuning, Selection::Parameters);
+    set(&mut parameter_store, "backdrop.a", &[0.25]);
+    write(&mut parameter_store, Selection::Parameters);
     assert_eq!(folder.read("common.wgsl"), common.replace("f32,", "f32, // @default(0.25)"));
 }
 
@@ -271,12 +271,12 @@ fn values_that_would_break_the_source_are_not_written() {
     folder.write("common.wgsl", common);
     let layer = |ty: &str| format!("alias Number = {ty};\n#include \"common.wgsl\"\n{}", plain("uv, 0"));
     folder.write("under.wgsl", layer("f32"));
-    let mut tuning = folder.tuning(&format!("//! @over(\"under.wgsl\")\n\n{}", layer("f32")));
+    let mut parameter_store = folder.parameter_store(&format!("//! @over(\"under.wgsl\")\n\n{}", layer("f32")));
     for name in ["a", "backdrop.a"] {
-        set(&mut tuning, name, &[0.25]);
+        set(&mut parameter_store, name, &[0.25]);
     }
     folder.write("under.wgsl", layer("u32"));
-    let problem = tuning.apply(Edit::WriteDefaults(Selection::Parameters)).unwrap_err();
+    let problem = parameter_store.apply(Edit::WriteDefaults(Selection::Parameters)).unwrap_err();
     assert!(problem.message.contains("would not compile"), "{problem}");
     assert_eq!(folder.read("common.wgsl"), common);
 }
@@ -286,7 +286,7 @@ fn the_panel_offers_to_write_the_camera_once_it_has_moved() {
     let mut panel = panel_for(&format!("//! @camera()\n{}", plain("uv, 0")));
     let label = "Write the camera into the source";
     assert!(panel.query_by_label(label).is_none());
-    set(&mut panel.state_mut().tuning, "camera.fov", &[30.0]);
+    set(&mut panel.state_mut().parameter_store, "camera.fov", &[30.0]);
     panel.run();
     click(&mut panel, Role::Button, label);
     assert!(panel.state().folder.read("a.wgsl").starts_with("//! @camera(fov = 30)"));

@@ -7,7 +7,7 @@ mod polygon;
 use std::path::{Path, PathBuf};
 
 use super::mesh::Mesh;
-use crate::source::{access, disk};
+use crate::files::{access, disk};
 
 fn is_gltf(path: &Path) -> bool {
     disk::has_ending(path, "gltf") || disk::has_ending(path, "glb")

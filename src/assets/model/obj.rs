@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::polygon;
 use crate::assets::mesh::{Mesh, Vertex};
 use crate::diagnostic::line_ranges;
-use crate::source::number;
+use crate::files::number;
 
 /// Holds indices that count from 0. They are checked once the whole file is read, since a face may come first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 
 use crate::assets::{self, Request};
 use crate::diagnostic::{self, Diagnostic, Place};
+use crate::dialect::Wgs;
 use crate::effect::Slot;
-use crate::source::dialect::Wgs;
-use crate::source::{access, disk, staged};
+use crate::files::{access, disk, staged};
 
 enum Content {
     File(PathBuf),

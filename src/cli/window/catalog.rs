@@ -6,7 +6,8 @@ use std::sync::mpsc;
 use anyhow::{Context, Result, ensure};
 
 use super::Waker;
-use crate::source::{dialect, disk, folder};
+use crate::files::disk;
+use crate::source::folder;
 
 pub struct Catalog {
     pub current: PathBuf,
@@ -37,7 +38,7 @@ impl Catalog {
         }
         // A shader that is missing may be about to be saved; anything else is a slip.
         ensure!(
-            dialect::has_shader_ending(path) || path.exists(),
+            disk::has_shader_ending(path) || path.exists(),
             "there is no command, file or folder `{}`; see `shaderlive --help`",
             path.display()
         );
@@ -57,7 +58,7 @@ impl Catalog {
             });
         }
         ensure!(
-            path.is_dir() || dialect::has_shader_ending(path) || disk::has_ending(path, "json"),
+            path.is_dir() || disk::has_shader_ending(path) || disk::has_ending(path, "json"),
             "`{}` is not a shader, a .json preset or a folder",
             path.display()
         );

@@ -16,9 +16,9 @@ use crate::cli::interrupt::Interrupt;
 use crate::cli::options;
 use crate::diagnostic;
 use crate::export::{self, Cancelled, Exporter, Job, Natural, Progress, Reader, Recorder, Script, Settings};
+use crate::files::{access, staged};
 use crate::gpu::Gpu;
-use crate::live::{Device, LONGEST_FADE, Player, Previews, Rig, Session, Signal};
-use crate::source::{access, staged};
+use crate::live::{Controllers, Device, LONGEST_FADE, Player, Previews, Session, Signal};
 use crate::ui::{DeskCommand, DeskView};
 
 /// How often an export's progress is shown anew.
@@ -66,7 +66,7 @@ struct Export {
 
 pub struct Desk {
     gpu: Gpu,
-    rig: Rig,
+    controllers: Controllers,
     previews: Previews,
     recorder: Option<Recorder>,
     export: Option<Export>,
@@ -82,20 +82,23 @@ pub struct Desk {
 impl Desk {
     pub fn new(args: &Args, gpu: &Gpu, waker: &Waker) -> Result<Self> {
         let wake = waker.clone();
-        let mut rig = Rig::new(move || wake());
-        (rig.camera_name, rig.switches.fade) = (args.camera.clone().flatten(), args.fade.unwrap_or(rig.switches.fade));
+        let mut controllers = Controllers::new(move || wake());
+        (controllers.camera_name, controllers.switches.fade) =
+            (args.camera.clone().flatten(), args.fade.unwrap_or(controllers.switches.fade));
         if let Some(address) = args.osc {
-            diagnostic::say(format_args!("listening for OSC on {}", rig.listen(address)?));
+            diagnostic::say(format_args!("listening for OSC on {}", controllers.listen(address)?));
         }
         let wanted = [args.camera.is_some(), args.microphone, args.midi, !args.mute];
         for (device, on) in [Device::Camera, Device::Microphone, Device::Midi, Device::Speaker].into_iter().zip(wanted)
         {
-            rig.switch(device, on).unwrap_or_else(|error| _ = rig.line().send(Signal::Notice(Err(error))));
+            controllers
+                .switch(device, on)
+                .unwrap_or_else(|error| _ = controllers.line().send(Signal::Notice(Err(error))));
         }
         Ok(Self {
-            previews: start_previews(gpu, &rig)?,
+            previews: start_previews(gpu, &controllers)?,
             gpu: gpu.clone(),
-            rig,
+            controllers,
             recorder: None,
             export: None,
             threads: Vec::new(),
@@ -108,9 +111,13 @@ impl Desk {
 
     /// Controllers that the user has taught an effect need no turning on again.
     pub fn enter(&mut self, session: &Session) -> Result<()> {
-        self.rig.switches.learning = None;
-        self.previews = start_previews(&self.gpu, &self.rig)?;
-        if session.tuning().look().has_learnt() { self.rig.switch(Device::Midi, true) } else { Ok(()) }
+        self.controllers.switches.learning = None;
+        self.previews = start_previews(&self.gpu, &self.controllers)?;
+        if session.parameter_store().user_values().has_learnt() {
+            self.controllers.switch(Device::Midi, true)
+        } else {
+            Ok(())
+        }
     }
 
     /// Goes on with a new device in place of a lost one.
@@ -137,7 +144,9 @@ impl Desk {
 
     /// Whether frames are needed even while the clock is paused.
     pub fn wants_frames(&self, session: &Session) -> bool {
-        self.recorder.is_some() || session.tuning().is_fading() || self.rig.switches.is_on(Device::Microphone)
+        self.recorder.is_some()
+            || session.parameter_store().is_fading()
+            || self.controllers.switches.is_on(Device::Microphone)
     }
 
     /// Takes in what other threads have sent. Returns what to tell the user, or `None` if nothing needs a frame.
@@ -148,18 +157,18 @@ impl Desk {
         let was_exporting = self.export.is_some();
         self.export.take_if(|export| export.progress.lock().is_none());
         self.interrupt.defer(self.recorder.is_some() || self.writing > 0);
-        let any = self.rig.update(session).map(|more| notices.extend(more)).is_some();
+        let any = self.controllers.update(session).map(|more| notices.extend(more)).is_some();
         (any || was_exporting || !notices.is_empty()).then_some(notices)
     }
 
     pub fn view(&self, session: &Session) -> DeskView {
         let videos = || session.program().into_iter().flat_map(|program| program.videos());
         DeskView {
-            switches: self.rig.switches.clone(),
+            switches: self.controllers.switches.clone(),
             wants_camera: videos().any(|video| video.is_camera()),
             wants_microphone: videos().any(|video| video.sound().is_some_and(|sound| sound.is_microphone())),
             has_track: session.program().and_then(|program| program.sound()).is_some_and(|sound| sound.is_track()),
-            natural: session.program().map(|program| Natural::of(program, session.tuning().values())),
+            natural: session.program().map(|program| Natural::of(program, session.parameter_store().values())),
             previews: self.previews.pictures(),
             export: self.export.as_ref().and_then(|export| *export.progress.lock()),
             recording: self.recorder.as_ref().map(Recorder::length),
@@ -168,13 +177,13 @@ impl Desk {
 
     pub fn before_frame(&mut self, session: &mut Session, now: Instant, shows_presets: bool) {
         session.advance(now);
-        self.rig.plug(session);
+        self.controllers.plug(session);
         self.previews.follow(session, shows_presets && self.recorder.is_none() && self.export.is_none());
     }
 
     pub fn after_frame(&mut self, session: &Session, player: &Player, now: Instant) -> Result<()> {
         let clock = &player.clock;
-        self.rig.play(session, clock, now);
+        self.controllers.play(session, clock, now);
         let (Some(recorder), Some(picture)) = (&mut self.recorder, player.executor.picture()) else { return Ok(()) };
         let speed = if clock.is_paused() { 0.0 } else { clock.speed() };
         let heard = session.program().and_then(|program| Some((&**program.sound()?, clock.time(), speed)));
@@ -187,12 +196,13 @@ impl Desk {
 
     pub fn obey(&mut self, command: DeskCommand, effect: &Path, session: &Session, player: &Player) -> Result<()> {
         match command {
-            DeskCommand::Switch(device, on) => self.rig.switch(device, on)?,
+            DeskCommand::Switch(device, on) => self.controllers.switch(device, on)?,
             DeskCommand::Learn(target) => {
-                self.rig.switch(Device::Midi, target.is_some() || self.rig.switches.is_on(Device::Midi))?;
-                self.rig.switches.learning = target;
+                self.controllers
+                    .switch(Device::Midi, target.is_some() || self.controllers.switches.is_on(Device::Midi))?;
+                self.controllers.switches.learning = target;
             }
-            DeskCommand::Fade(length) => self.rig.switches.fade = length,
+            DeskCommand::Fade(length) => self.controllers.switches.fade = length,
             DeskCommand::Record if self.recorder.is_some() => self.stop_recording(),
             DeskCommand::Record => {
                 let size = player.executor.picture().context("there is no picture yet")?.size();
@@ -237,7 +247,8 @@ impl Desk {
         let effect = session.program().context("there is no picture yet")?.effect.clone();
         let (progress, cancelled) = (Arc::new(Mutex::new(Some(Progress::default()))), Arc::<AtomicBool>::default());
         self.export = Some(Export { progress: progress.clone(), cancelled: cancelled.clone() });
-        let (gpu, values, waker) = (self.gpu.clone(), session.tuning().settled_values().clone(), self.waker.clone());
+        let (gpu, values, waker) =
+            (self.gpu.clone(), session.parameter_store().settled_values().clone(), self.waker.clone());
         self.write(move || {
             let mut shown_at = Instant::now();
             let tell = &mut |now| {
@@ -263,7 +274,7 @@ impl Desk {
     fn write(&mut self, work: impl FnOnce() -> Result<String> + Send + 'static) -> Result<()> {
         let (notices, waker) = (self.notices.0.clone(), self.waker.clone());
         self.interrupt.defer(true);
-        self.threads.push(crate::source::spawn("export", move || {
+        self.threads.push(crate::stack::spawn("export", move || {
             let _ = notices.send(work());
             waker();
         })?);
@@ -277,7 +288,7 @@ fn check_beside(effect: &Path, path: &Path) -> Result<()> {
     Ok(access::check_folders(effect.parent().unwrap_or(Path::new("")), path)?)
 }
 
-fn start_previews(gpu: &Gpu, rig: &Rig) -> Result<Previews> {
-    let line = rig.line();
+fn start_previews(gpu: &Gpu, controllers: &Controllers) -> Result<Previews> {
+    let line = controllers.line();
     Previews::start(gpu.clone(), move || _ = line.send(Signal::Repaint))
 }

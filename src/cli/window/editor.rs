@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::diagnostic::Place;
-use crate::source::{disk, embedded};
+use crate::files::disk;
+use crate::source::embedded;
 
 /// Tried in turn when the user has named no editor.
 const USUAL: [&str; 5] = [if cfg!(windows) { "code.cmd" } else { "code" }, "zed", "subl", "kate", "gedit"];

@@ -21,7 +21,7 @@ use winit::window::WindowId;
 use super::options::{self, Start};
 use crate::diagnostic;
 use crate::export::{Output, Settings};
-use crate::source::disk;
+use crate::files::disk;
 use app::App;
 pub use catalog::Catalog;
 pub use studio::{Studio, Surroundings};

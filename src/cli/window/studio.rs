@@ -208,7 +208,7 @@ impl Studio {
             path: &self.catalog.current,
             folder: &self.catalog.folder,
             effects: &self.catalog.effects,
-            tuning: self.session.tuning(),
+            parameter_store: self.session.parameter_store(),
             clock: &self.player.clock,
             problems: &self.problems,
             thumbnails,
@@ -282,6 +282,6 @@ impl Studio {
 fn open_session(gpu: &Gpu, path: &Path, start: &Start, waker: &Waker) -> Result<Session> {
     let (waker, state_waker) = (waker.clone(), waker.clone());
     let opened = folders::state().map(|folder| state::open(&folder, path, move || state_waker()));
-    let (state, look) = opened.inspect_err(|error| _ = crate::cli::report(error)).ok().unzip();
-    Session::open(gpu, path, start.resuming(path, look.unwrap_or_default())?, state, move || waker())
+    let (state, user_values) = opened.inspect_err(|error| _ = crate::cli::report(error)).ok().unzip();
+    Session::open(gpu, path, start.resuming(path, user_values.unwrap_or_default())?, state, move || waker())
 }

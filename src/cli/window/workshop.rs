@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use super::Waker;
 use crate::cli::folders;
+use crate::files::{Document, disk};
 use crate::gpu::Gpu;
 use crate::live::{Inspector, Journal, Player, Session};
-use crate::source::{Document, disk};
 use crate::ui::{Editor, FileCommand, Inspect};
 
 #[derive(Default)]
@@ -100,7 +100,7 @@ impl Workshop {
         (gpu, waker): (&Gpu, &Waker),
     ) -> Result<()> {
         if !inspect.is_open {
-            (self.inspector, player.executor.taps, player.probed) = Default::default();
+            (self.inspector, player.executor.capture, player.probed) = Default::default();
             return Ok(());
         }
         if self.inspector.is_none() {

@@ -21,9 +21,9 @@ pub use sites::{Role, Site};
 pub use trace::{Event, Focus, Trace};
 
 use super::pipeline::Pipeline;
+use super::pipeline_desc::{Code, Fixed, Key, PipelineDesc, Stages};
 use super::plan::{Plan, Variant, variant_from};
 use super::program::{BuiltJob, Program};
-use super::recipe::{Code, Fixed, Key, Recipe, Stages};
 use super::{draft, shader, warm_up, workers};
 use crate::gpu::Gpu;
 
@@ -112,10 +112,10 @@ impl Prober {
             if jobs.iter().any(|(original, _)| *original == route.main) {
                 continue;
             }
-            let fixed = onlooking(&program.jobs[route.main].variant.recipe.fixed, self.is_live);
+            let fixed = onlooking(&program.jobs[route.main].variant.pipeline_desc.fixed, self.is_live);
             let code = (&marked.module, &marked.info);
             let variant = variant_from(layer, code, pass, &draw.vertex, &fixed, driver, self.is_live)?;
-            let Stages::Render { vertex, fragment: Some(Code::Ir(fragment, _)) } = &variant.recipe.stages else {
+            let Stages::Render { vertex, fragment: Some(Code::Ir(fragment, _)) } = &variant.pipeline_desc.stages else {
                 continue;
             };
             let mut fragment = fragment.clone();
@@ -128,23 +128,32 @@ impl Prober {
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
             let is_draft = self.is_live && driver.drafts && draft::pays(&fragment);
             let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::Ir(fragment, Vec::new())) };
-            let recipe = Recipe::new("probe", stages, fixed, variant.recipe.bindings.clone(), is_draft);
-            let variant = Variant { recipe: Arc::new(recipe.map_err(|error| error.to_string())?), ..variant };
+            let pipeline_desc =
+                PipelineDesc::new("probe", stages, fixed, variant.pipeline_desc.bindings.clone(), is_draft);
+            let variant =
+                Variant { pipeline_desc: Arc::new(pipeline_desc.map_err(|error| error.to_string())?), ..variant };
             let pipeline =
-                self.pipeline(&variant.recipe, &warm_up::stand_ins(&variant, layer, values, &program.assets))?;
-            jobs.push((route.main, BuiltJob { pipeline, identity: variant.recipe.key, variant: Arc::new(variant) }));
+                self.pipeline(&variant.pipeline_desc, &warm_up::stand_ins(&variant, layer, values, &program.assets))?;
+            jobs.push((
+                route.main,
+                BuiltJob { pipeline, identity: variant.pipeline_desc.key, variant: Arc::new(variant) },
+            ));
         }
         let components = painted.map_or(1, |(site, part)| marked.sites[site].parts[part].shape.rows);
         Ok(Probe { pass: index, goal, sites: marked.sites.into(), components, jobs })
     }
 
-    fn pipeline(&mut self, recipe: &Recipe, stand_ins: &[warm_up::StandIn]) -> Result<Arc<Pipeline>, String> {
-        let pipeline = match self.recent.iter().position(|(key, _)| *key == recipe.key) {
+    fn pipeline(
+        &mut self,
+        pipeline_desc: &PipelineDesc,
+        stand_ins: &[warm_up::StandIn],
+    ) -> Result<Arc<Pipeline>, String> {
+        let pipeline = match self.recent.iter().position(|(key, _)| *key == pipeline_desc.key) {
             Some(index) => self.recent.remove(index).1,
-            None => Arc::new(workers::build(&self.gpu, self.scratch.as_ref(), recipe, stand_ins)?),
+            None => Arc::new(workers::build(&self.gpu, self.scratch.as_ref(), pipeline_desc, stand_ins)?),
         };
         self.recent.truncate(Self::KEPT_PIPELINES - 1);
-        self.recent.insert(0, (recipe.key, pipeline.clone()));
+        self.recent.insert(0, (pipeline_desc.key, pipeline.clone()));
         Ok(pipeline)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{name_for, prefix_for};
-use crate::source::disk;
+use crate::files::disk;
 
 /// What stays the same when a file moves with its folder.
 #[derive(Clone, Serialize, Deserialize)]

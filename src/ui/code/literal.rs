@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use naga::{Expression, Literal};
 
+use crate::dialect::Dialect;
 use crate::effect::Effect;
-use crate::source::Document;
-use crate::source::dialect::Dialect;
+use crate::files::Document;
 use crate::syntax::token;
 use crate::syntax::token::{Kind, Tokens, is_word};
 

@@ -18,7 +18,7 @@ use super::panel::row_from_right;
 use super::theme::{self, muted, named};
 use super::{Command, View, controls, overlay};
 use crate::diagnostic::{Place, printable};
-use crate::source::Document;
+use crate::files::Document;
 use page::Page;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -162,7 +162,7 @@ impl Editor {
             {
                 self.save(commands);
             }
-            let (document, effect) = (&mut self.documents[index], view.tuning.effect());
+            let (document, effect) = (&mut self.documents[index], view.parameter_store.effect());
             let page = self.pages.entry(document.path.clone()).or_default();
             let promotion = effect
                 .filter(|_| document.lock.is_none())

@@ -7,8 +7,8 @@ use egui::{Color32, FontId, Pos2, Rect, Sense, Ui, vec2};
 
 use crate::compile::{Focus, Goal, Role, Trace};
 use crate::effect::Scalar;
+use crate::files::Document;
 use crate::render::Subject;
-use crate::source::Document;
 use crate::ui::inspect::{Inspect, spell};
 use crate::ui::theme;
 

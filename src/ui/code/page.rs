@@ -11,7 +11,7 @@ use super::literal::Number;
 use super::notes::Notes;
 use super::typing::{self, Caret};
 use crate::diagnostic::Diagnostic;
-use crate::source::Document;
+use crate::files::Document;
 use crate::ui::inspect::Inspect;
 use crate::ui::{overlay, theme};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::{Context, Event, Key, Modifiers};
 
-use crate::source::Document;
+use crate::files::Document;
 use crate::syntax::token::is_word;
 
 const INDENT: &str = "    ";

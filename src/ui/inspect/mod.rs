@@ -53,7 +53,7 @@ impl Inspect {
         self.inspection.painting = goal;
     }
 
-    fn look_into(&mut self, effect: &Effect, pass: Option<usize>) {
+    fn user_values_into(&mut self, effect: &Effect, pass: Option<usize>) {
         (self.inspection.pass, self.focus) = (pass, None);
         let pass = self.inspection.pass_of(effect).and_then(|index| effect.all_passes().nth(index));
         self.destination =
@@ -61,7 +61,7 @@ impl Inspect {
     }
 
     pub(super) fn show_panel(&mut self, ui: &mut Ui, view: &View) {
-        let Some(effect) = view.tuning.effect().filter(|_| self.is_open) else { return };
+        let Some(effect) = view.parameter_store.effect().filter(|_| self.is_open) else { return };
         let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(10, 8));
         egui::Panel::bottom("inspector").frame(frame).resizable(false).exact_size(strip::HEIGHT + 52.0).show(
             ui,
@@ -70,7 +70,7 @@ impl Inspect {
                 strip::show(ui, effect, view.thumbnails, self);
             },
         );
-        table::show(ui.ctx(), effect, view.tuning.values(), self);
+        table::show(ui.ctx(), effect, view.parameter_store.values(), self);
     }
 
     fn controls(&mut self, ui: &mut Ui) {
@@ -164,13 +164,13 @@ impl Inspect {
         if (center - Vec2::from(request.center)).length() > 1e-6 {
             request.center = center.into();
         }
-        if let Some(effect) = view.tuning.effect().filter(|_| !had_pick && request.pick.is_some()) {
-            self.look_into(effect, self.inspection.pass);
+        if let Some(effect) = view.parameter_store.effect().filter(|_| !had_pick && request.pick.is_some()) {
+            self.user_values_into(effect, self.inspection.pass);
         }
     }
 
     pub(super) fn show_pick(&mut self, ui: &Ui, picture: Rect, view: &View) {
-        if let Some(effect) = view.tuning.effect().filter(|_| self.is_open) {
+        if let Some(effect) = view.parameter_store.effect().filter(|_| self.is_open) {
             loupe::show(ui, picture, effect, self);
         }
     }

@@ -74,7 +74,7 @@ fn pass_card(
     let response = thumbnail(ui, name, picture, if is_on { "no picture" } else { "off" }, is_shown);
     if response.on_hover_text("Show its target just after it, and look into it").clicked() {
         inspect.inspection.request.subject = if is_shown { Subject::Picture } else { subject };
-        inspect.look_into(effect, Some(index));
+        inspect.user_values_into(effect, Some(index));
     }
     let color = if inspect.inspection.pass_of(effect) == Some(index) { theme::ACCENT } else { theme::TEXT };
     if ui

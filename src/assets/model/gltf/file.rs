@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::damaged;
 use crate::assets::MAX_FILE_BYTES;
-use crate::source::{access, disk};
+use crate::files::{access, disk};
 
 /// These change how geometry is stored. Other extensions concern things that we do not read.
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];

@@ -1,0 +1,120 @@
+//! An effect as one WGSL file. It is edited as text, so that names and comments stay.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::annotations::Rewriter;
+use super::bake;
+use super::edits::{Edits, Names};
+use crate::dialect::{declarations, mentions};
+use crate::effect::{Effect, VertexStage};
+use crate::params::Values;
+use crate::source::embedded;
+use crate::syntax::token::{Kind, Tokens};
+
+/// The effect with its includes, whose bindings are renumbered to follow its own.
+pub fn joined(effect: &Effect) -> String {
+    let mut edits = Edits::new(&effect.source.text);
+    adopt_includes(effect, &mut edits);
+    edits.apply()
+}
+
+fn adopt_includes(effect: &Effect, edits: &mut Edits) {
+    let (source, all) = (&effect.source, &edits.declarations);
+    let is_included = |at: usize| source.place(at..at + 1).file.path != source.root.path;
+    let bindings = effect.module.global_variables.iter().filter_map(|(_, variable)| {
+        let (head, binding) = (all.get(variable.name.as_deref()?)?.head, variable.binding?);
+        let (_, keyword) = mentions(&source.text[head..]).find(|(word, _)| *word == "var")?;
+        is_included(head)
+            .then(|| (head..head + keyword.start, format!("@group({}) @binding({}) ", binding.group, binding.binding)))
+    });
+    // An include's `//!` comments would now speak for the whole file.
+    let comments = Tokens::new(&source.text).filter(|token| token.kind == Kind::Comment).map(|token| token.range.start);
+    let strays = comments.filter(|&at| source.text[at..].starts_with("//!") && is_included(at));
+    // The library's vertex stages count only where the effect has none of its own.
+    let stages = all.values().filter(|declaration| declaration.attributes.contains(&"vertex")).map(|stage| stage.head);
+    let (library, own): (Vec<_>, Vec<_>) =
+        stages.partition(|&at| embedded::is_library(&source.place(at..at + 1).file.path));
+    let hidden = library.into_iter().filter(|_| !own.is_empty()).map(|at| (at..at, "// @hidden\n".into()));
+    let changes: Vec<_> = bindings.chain(strays.map(|at| (at..at + 3, "//".into()))).chain(hidden).collect();
+    changes.into_iter().for_each(|(range, new)| edits.replace(range, new));
+}
+
+/// With `bakes`, the parameters are constants, or if WGSL refuses what follows from those, private variables.
+pub fn bundle(effect: &Effect, values: &Values, bakes: bool) -> Result<String> {
+    let rewriter = Rewriter::new(effect, values);
+    let write = |keyword: &str| {
+        let mut edits = Edits::new(&effect.source.text);
+        let stages = vertex_stages(effect, &mut edits.names);
+        rewriter.write_scene(&mut edits);
+        if bakes {
+            bake::bake(effect, values, keyword, &rewriter, &mut edits)?;
+        }
+        adopt_includes(effect, &mut edits);
+        anyhow::Ok(without_dead_code(&edits.apply()).trim_end().to_owned() + "\n" + &stages)
+    };
+    let text = write("const")?;
+    if !bakes || super::languages::parse(&text).is_ok() { Ok(text) } else { write("var<private>") }
+}
+
+/// What a bundle calls the vertex stage of each full-screen pass, by the pass's name.
+pub fn vertex_names(effect: &Effect) -> HashMap<&str, String> {
+    let mut names = Edits::new(&effect.source.text).names;
+    generated_stages(effect, &mut names).into_iter().map(|(pass, name, _)| (pass, name)).collect()
+}
+
+/// Each pass that the host gives a vertex stage, with a name for that and its code.
+fn generated_stages<'a>(effect: &'a Effect, names: &mut Names) -> Vec<(&'a str, String, &'a str)> {
+    let stages = effect.passes.iter().filter_map(|pass| {
+        let VertexStage::Generated(code) = &pass.raster()?.draws.first()?.vertex else { return None };
+        Some((pass.name.text(), names.fresh(format!("vertex_{}", pass.name.text())), code.as_str()))
+    });
+    stages.collect()
+}
+
+fn vertex_stages(effect: &Effect, names: &mut Names) -> String {
+    let stages = generated_stages(effect, names);
+    let write = |(pass, name, code): (&str, String, &str)| {
+        let outputs = names.fresh(format!("Vertex_{pass}"));
+        let code = code.trim_start_matches("enable f16;");
+        let mut edits = Edits::new(code);
+        for (word, range) in mentions(code) {
+            match word {
+                "Outputs" => edits.replace(range, &outputs),
+                "cover" => edits.replace(range, &name),
+                _ => {}
+            }
+        }
+        let head = format!("// For {pass}: draw 3 vertices, with no vertex buffer. @hidden\n@vertex");
+        format!("\n{}\n", edits.apply().replace("@vertex", &head).trim())
+    };
+    stages.into_iter().map(write).collect()
+}
+
+/// Drops the functions and structs that nothing uses, such as most of an included library.
+fn without_dead_code(text: &str) -> String {
+    let all = declarations(text);
+    let by_name: HashMap<_, _> = all.iter().map(|declaration| (declaration.name, declaration)).collect();
+    let is_root = |declaration: &&crate::dialect::Declaration| {
+        // A comment inside it or beside it may speak for the whole file.
+        text[declaration.head..declaration.range.end].contains("//!")
+            || declaration.body.is_none()
+            || declaration.attributes.iter().any(|word| ["vertex", "fragment", "compute"].contains(word))
+    };
+    let mut waiting: Vec<_> = all.iter().filter(is_root).collect();
+    let mut used: HashSet<&str> = waiting.iter().map(|declaration| declaration.name).collect();
+    while let Some(declaration) = waiting.pop() {
+        let named = mentions(&text[declaration.range.clone()]).filter_map(|(name, _)| by_name.get(name).copied());
+        waiting.extend(named.filter(|other| used.insert(other.name)));
+    }
+    let mut edits = Edits::new(text);
+    for dead in all.iter().filter(|declaration| !used.contains(declaration.name)) {
+        // What is above it may be somebody's credit.
+        let above = text[dead.range.start..dead.head].to_lowercase();
+        let is_credit = ["//!", "licen", "copyright", "(c)", "©", " by "].iter().any(|word| above.contains(word));
+        let end = text.len() - text[dead.range.end..].trim_start().len();
+        edits.replace(if is_credit { dead.head } else { dead.range.start }..end, if is_credit { "\n" } else { "" });
+    }
+    edits.apply()
+}

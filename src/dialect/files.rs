@@ -1,0 +1,151 @@
+//! The other files that a translation reads.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Options;
+use super::output::comment_text;
+use crate::diagnostic::{Diagnostic, File, Place};
+use crate::files::includes::{MAX_DEPTH, check_comments_end, first_found, target_of};
+use crate::files::{access, disk};
+
+/// Less than an effect may have, since a translation takes a hundred times its memory.
+const MAX_BYTES: usize = 4 << 20;
+
+pub struct Files<'a> {
+    pub options: &'a Options,
+    pub root: Arc<File>,
+    pub dependencies: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+    /// Whether the translation holds the picture's size.
+    pub uses_size: bool,
+    opened: HashMap<PathBuf, Arc<File>>,
+    bytes: usize,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(root: &Arc<File>, options: &'a Options) -> Self {
+        let (dependencies, warnings, opened) = Default::default();
+        Self { options, root: root.clone(), dependencies, warnings, uses_size: false, opened, bytes: 0 }
+    }
+
+    pub fn start(&self) -> Place {
+        self.root.place(0..0)
+    }
+
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.root)
+    }
+
+    /// Counts `file` against the limit.
+    pub fn spend(&mut self, file: &File, asker: &Place) -> Result<(), Diagnostic> {
+        self.bytes += file.text.len() + 256;
+        let message = || format!("another tool's shader may have {} MiB at most, with its includes", MAX_BYTES >> 20);
+        if self.bytes > MAX_BYTES { Err(asker.clone().error(message())) } else { Ok(()) }
+    }
+
+    /// A shader, or `None` if there is no such file, which is then waited for. `asker` is where a failure is reported.
+    pub fn open(&mut self, path: &Path, asker: &Place) -> Result<Option<Arc<File>>, Diagnostic> {
+        self.read(path, asker, access::check_shader)
+    }
+
+    pub fn open_sidecar(&mut self, path: &Path) -> Result<Option<Arc<File>>, Diagnostic> {
+        self.read(path, &self.start(), access::check_sidecar)
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        asker: &Place,
+        check: fn(&File) -> std::io::Result<()>,
+    ) -> Result<Option<Arc<File>>, Diagnostic> {
+        self.dependencies.push(path.to_owned());
+        let Ok(real) = path.canonicalize() else { return Ok(None) };
+        let file = match self.opened.get(&real) {
+            Some(known) => known.clone(),
+            None if self.root.path.canonicalize().is_ok_and(|root| root == real) => self.root.clone(),
+            None => self.options.read(path, check).map_err(|error| {
+                asker.clone().error(format!("cannot read `{}`: {}", path.display(), disk::reason(&error)))
+            })?,
+        };
+        self.spend(&file, asker)?;
+        Ok(Some(self.opened.entry(real).or_insert(file).clone()))
+    }
+
+    /// The first of `names` that is beside the asking file or in an `--include-dir`, or failing that,
+    /// in one of the `nearby` folders of any folder above.
+    pub fn find(
+        &mut self,
+        names: &[String],
+        nearby: &[&str],
+        asker: &Place,
+        depth: usize,
+    ) -> Result<Option<Arc<File>>, Diagnostic> {
+        if depth >= MAX_DEPTH {
+            return Err(asker.clone().error(format!("includes are nested more than {MAX_DEPTH} deep")));
+        }
+        let (own, absolute) = (folder_of(&asker.file), disk::in_real_folder(&asker.file.path));
+        let above = absolute.ancestors().skip(1).flat_map(|folder| nearby.iter().map(|name| folder.join(name)));
+        let above = above.filter(|folder| folder.is_dir());
+        let folders = std::iter::once(own.to_owned()).chain(self.options.include_dirs.iter().cloned()).chain(above);
+        let paths = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name.replace('\\', "/"))));
+        let path = first_found(paths, &mut self.dependencies).unwrap_or_else(|| own.join(&names[0]));
+        let file = self.open(&path, asker)?;
+        // GLSL is split into tokens file by file, so its comments cannot run on.
+        file.iter().filter(|_| disk::has_ending(&path, "wgsl")).try_for_each(check_comments_end)?;
+        Ok(file)
+    }
+
+    /// What an `#include` line names.
+    pub fn include(&mut self, line: &Place, depth: usize) -> Result<Arc<File>, Diagnostic> {
+        let (target, name) = included_name(line)?;
+        self.find(std::slice::from_ref(&name), &[], &target, depth)?.ok_or_else(|| {
+            target.error(format!("cannot find `{name}`")).note("name the folder that holds it with `--include-dir`")
+        })
+    }
+
+    /// The annotation that loads `path` into a slot, if there is such a file.
+    pub fn media(&mut self, path: &Path) -> Option<String> {
+        const SOUNDS: [&str; 5] = ["mp3", "ogg", "wav", "flac", "m4a"];
+        const VIDEOS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
+        const IMAGES: [&str; 8] = ["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
+        let kinds = [("audio", &SOUNDS[..]), ("video", &VIDEOS), ("image", &IMAGES)];
+        let (word, _) =
+            kinds.iter().find(|(_, endings)| endings.iter().any(|ending| disk::has_ending(path, ending)))?;
+        let name = path.strip_prefix(self.folder()).unwrap_or(path).to_str()?.replace('\\', "/");
+        let quote = ['"', '\''].into_iter().find(|quote| !name.contains(*quote))?;
+        (path.is_file() && comment_text(&name) == name).then(|| format!("@{word}({quote}{name}{quote})"))
+    }
+
+    /// For a file of a web site: a copy of it beside the shader, under its own name.
+    pub fn copy_of(&mut self, address: &str) -> Option<String> {
+        let path = self.folder().join(address.rsplit(['/', '\\']).next()?);
+        self.media(&self.folder().join(address.trim_start_matches('/'))).or_else(|| self.media(&path))
+    }
+}
+
+pub fn folder_of(file: &File) -> &Path {
+    file.path.parent().unwrap_or(Path::new(""))
+}
+
+/// Where an `#include` line names its file, and that name.
+pub fn included_name(line: &Place) -> Result<(Place, String), Diagnostic> {
+    let target = target_of(line).ok_or_else(|| line.clone().error("`#include` needs a file name in quotes"))?;
+    let name = target.text()[1..target.range.len() - 1].to_owned();
+    Ok((target, name))
+}
+
+pub fn whole(file: &Arc<File>) -> Place {
+    file.place(0..file.text.len())
+}
+
+/// Why a slot has a generated picture or sound, in a warning that starts with the slot's name.
+pub fn not_fetched(address: &str) -> String {
+    format!("has a stand-in for `{address}`, which is not fetched")
+}
+
+/// Where `text` first stands in `file`, or else its start.
+pub fn mention(file: &Arc<File>, text: &str) -> Place {
+    file.place(file.text.find(text).map_or(0..0, |at| at..at + text.len()))
+}

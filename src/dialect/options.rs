@@ -1,0 +1,37 @@
+//! How the files of an effect are read.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Dialect;
+use crate::diagnostic::File;
+use crate::files::disk;
+
+/// How files are read, and what a text depends on other than them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// `None` tells it from the file.
+    pub dialect: Option<Dialect>,
+    pub include_dirs: Vec<PathBuf>,
+    /// Of the picture, for a dialect that has it as a constant.
+    pub size: [u32; 2],
+    /// The editor's texts, which are read in place of their files.
+    pub unsaved: Vec<(PathBuf, Arc<str>)>,
+    /// Whether saves are found by looking at the files, and not by events.
+    pub poll: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720], unsaved: Vec::new(), poll: false }
+    }
+}
+
+impl Options {
+    /// Reads a file, which must pass `check`, one of the rules in [`access`].
+    pub fn read(&self, path: &Path, check: fn(&File) -> std::io::Result<()>) -> std::io::Result<Arc<File>> {
+        let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
+        let file = unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))?;
+        check(&file).map(|()| file)
+    }
+}

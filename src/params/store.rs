@@ -1,0 +1,402 @@
+//! One effect's values and presets, and every edit that the user can make to them.
+
+mod saving;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Map;
+
+use super::defaults::{self, Selection};
+use super::history::{FileChange, History, contents};
+use super::midi::Controller;
+use super::preset::Preset;
+use super::preset_folder::PresetFolder;
+use super::user_values::{Assignment, UserValues, Values, spell_file};
+use crate::diagnostic::Diagnostic;
+use crate::effect::{BACKDROP, Effect, Home, SlotKind};
+use crate::files::{access, disk};
+use crate::source::Options;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Until `EndGesture`, further changes share one undo step.
+    Set(String, Vec<f64>),
+    EndGesture,
+    /// Gives a slot a file, named from the current folder, or a built-in word.
+    SetFile(String, PathBuf),
+    Reset(String),
+    ResetAll,
+    Undo,
+    Redo,
+    LoadPreset(PathBuf),
+    /// Loads a preset, or for `None` the defaults, and glides there over this long.
+    Recall(Option<PathBuf>, Duration),
+    /// This share of the way between two presets. Until `EndGesture`, further blends share one undo step.
+    Blend([Option<PathBuf>; 2], f64),
+    /// With a seed.
+    Randomise(u64),
+    /// Gives a component of a parameter a MIDI controller, or takes it away.
+    Learn(String, usize, Option<Controller>),
+    SavePreset(String),
+    RenamePreset(PathBuf, String),
+    DeletePreset(PathBuf),
+    /// Writes values into the source, as their defaults.
+    WriteDefaults(Selection),
+}
+
+/// The look is at its end from the start; only the values that are shown lag behind.
+#[derive(Debug)]
+struct Fade {
+    from: Values,
+    to: Values,
+    length: Duration,
+    started: Option<Instant>,
+    share: f64,
+}
+
+#[derive(Debug)]
+pub struct ParameterStore {
+    /// The effect's file, as the user named it.
+    path: PathBuf,
+    pub preset_folder: PresetFolder,
+    /// How the effect's file is read.
+    pub options: Options,
+    effect: Option<Arc<Effect>>,
+    user_values: UserValues,
+    history: History,
+    in_gesture: bool,
+    values: Values,
+    fade: Option<Fade>,
+    /// As the preset has them.
+    untweaked: Values,
+    modified: bool,
+    /// While a blend is dragged: its two presets, and their values.
+    blend_ends: Option<[(UserValues, Values); 2]>,
+    presets: Vec<PathBuf>,
+    readings: u64,
+    /// The file of the look's preset, as last read.
+    preset: Option<Result<Preset, Diagnostic>>,
+    preset_problems: Vec<Diagnostic>,
+    assignment_problems: Vec<Diagnostic>,
+}
+
+impl ParameterStore {
+    pub fn new(effect: &Path, user_values: UserValues) -> Self {
+        let mut parameter_store = Self {
+            path: effect.to_owned(),
+            preset_folder: PresetFolder::of(effect),
+            options: Options::default(),
+            effect: None,
+            user_values,
+            history: History::default(),
+            in_gesture: false,
+            values: Values::default(),
+            fade: None,
+            untweaked: Values::default(),
+            modified: false,
+            blend_ends: None,
+            presets: Vec::new(),
+            readings: 0,
+            preset: None,
+            preset_problems: Vec::new(),
+            assignment_problems: Vec::new(),
+        };
+        parameter_store.reread_presets();
+        parameter_store
+    }
+
+    /// Applies `--preset` and `--set`. With `fixed`, they hold through every later edit to a default.
+    pub fn start_with(
+        &mut self,
+        preset: Option<&Path>,
+        assignments: &[Assignment],
+        fixed: bool,
+    ) -> Result<(), Diagnostic> {
+        if let Some(preset) = preset {
+            self.apply(Edit::LoadPreset(self.preset_folder.find(preset)?))?;
+            // The preset outranks any default that was edited while the window was closed.
+            self.user_values.defaults.clear();
+        }
+        (self.user_values.assignments, self.user_values.fixed) = (assignments.to_vec(), fixed);
+        Ok(())
+    }
+
+    /// Applies `--over`, which is needed before there is an effect.
+    pub fn start_over(&mut self, backdrop: &Path, effect: &Path) {
+        let spelled = spell_file(SlotKind::Backdrop, backdrop, effect.parent().unwrap_or(Path::new("")));
+        self.user_values.give(BACKDROP.into(), spelled.into());
+        self.user_values.defaults.swap_remove(BACKDROP);
+    }
+
+    /// Moves to a new version of the effect.
+    pub fn adopt(&mut self, effect: Arc<Effect>) {
+        if let Some(Ok(preset)) = &self.preset {
+            self.user_values.preset_values = preset.values(Some(&effect)).into();
+        }
+        let mut before = self.user_values.clone();
+        self.user_values.follow_defaults(&effect);
+        // An edited default that changes the picture is a step to undo.
+        if before.tweaks != self.user_values.tweaks && before.values(&effect) != self.user_values.values(&effect) {
+            before.assign(&effect);
+            self.history.remember(before);
+        }
+        self.assignment_problems = self.user_values.assign(&effect);
+        (self.effect, self.blend_ends) = (Some(effect), None);
+        self.check_preset();
+    }
+
+    pub fn effect(&self) -> Option<&Arc<Effect>> {
+        self.effect.as_ref()
+    }
+
+    pub fn user_values(&self) -> &UserValues {
+        &self.user_values
+    }
+
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// As they will be once a crossfade is over.
+    pub fn settled_values(&self) -> &Values {
+        self.fade.as_ref().map_or(&self.values, |fade| &fade.to)
+    }
+
+    pub fn presets(&self) -> &[PathBuf] {
+        &self.presets
+    }
+
+    /// As the number keys count them. 0 is the defaults, which have no file.
+    pub fn numbered_preset(&self, number: usize) -> Option<Option<PathBuf>> {
+        number.checked_sub(1).map_or(Some(None), |index| self.presets.get(index).cloned().map(Some))
+    }
+
+    /// Differs once the presets may have changed.
+    pub fn readings(&self) -> u64 {
+        self.readings
+    }
+
+    pub fn current_preset(&self) -> Option<&Path> {
+        self.user_values.preset.as_deref()
+    }
+
+    /// Whether any value differs from the current preset's, or without one, from its default.
+    pub fn is_modified(&self) -> bool {
+        self.modified
+    }
+
+    /// Whether writing the values into the source would change it.
+    pub fn has_defaults_to_write(&self, selection: Selection) -> bool {
+        let mut changed = self.effect.iter().flat_map(|effect| selection.changed(effect, &self.values));
+        changed.any(|parameter| defaults::site_of(parameter).is_some())
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    /// What does not fit in the assignments and the current preset.
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.assignment_problems.iter().chain(&self.preset_problems)
+    }
+
+    /// Follows changes on disk. Tweaks stay, and so do the values of a preset that broke or vanished.
+    pub fn reread_presets(&mut self) {
+        // A path from the current folder stays good when that folder is renamed, and the shelf's does not.
+        let preset_folder = PresetFolder::of(&self.path);
+        self.user_values.move_preset(&self.preset_folder, &preset_folder);
+        self.preset_folder = preset_folder;
+        (self.presets, self.readings, self.blend_ends) = (self.preset_folder.list(), self.readings + 1, None);
+        self.preset = self.current_preset().filter(|path| path.exists()).map(Preset::read);
+        if let Some(Ok(preset)) = &self.preset {
+            self.user_values.preset_values = preset.values(self.effect.as_deref()).into();
+        }
+        self.check_preset();
+    }
+
+    fn check_preset(&mut self) {
+        self.preset_problems = match (&self.preset, &self.effect) {
+            (Some(Err(problem)), _) => vec![problem.clone()],
+            (Some(Ok(preset)), Some(effect)) => preset.misfits_over(effect, self.user_values.backdrop().is_some()),
+            _ => Vec::new(),
+        };
+        self.untweaked =
+            self.effect.as_ref().map(|effect| self.user_values.untweaked().values(effect)).unwrap_or_default();
+        self.resolve();
+    }
+
+    fn resolve(&mut self) {
+        let Some(effect) = &self.effect else { return };
+        self.values =
+            if self.user_values.tweaks.is_empty() { self.untweaked.clone() } else { self.user_values.values(effect) };
+        self.modified = self.values != self.untweaked;
+        if let Some(fade) = &mut self.fade {
+            fade.to = std::mem::take(&mut self.values);
+            self.values = fade.from.blend(&fade.to, fade.share, effect);
+        }
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.fade.is_some()
+    }
+
+    /// Moves a crossfade on to `now`.
+    pub fn advance(&mut self, now: Instant) {
+        let (Some(fade), Some(effect)) = (&mut self.fade, &self.effect) else { return };
+        let passed = (now - *fade.started.get_or_insert(now)).div_duration_f64(fade.length).min(1.0);
+        fade.share = passed * passed * (3.0 - 2.0 * passed);
+        self.values = fade.from.blend(&fade.to, fade.share, effect);
+        self.fade.take_if(|_| passed == 1.0);
+    }
+
+    /// Returns what to tell the user, if the result is not plain to see.
+    pub fn apply(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
+        let in_gesture = std::mem::take(&mut self.in_gesture);
+        let mut user_values = self.user_values.clone();
+        // A value that is set meanwhile leaves the fade to the others.
+        if self.fade.take_if(|_| !matches!(edit, Edit::Set(..) | Edit::EndGesture | Edit::Recall(..))).is_some() {
+            self.resolve();
+        }
+        let (files, notice) = match edit {
+            Edit::Set(name, components) => {
+                self.set(&name, &components, in_gesture);
+                return Ok(None);
+            }
+            Edit::EndGesture => return Ok(None),
+            Edit::Undo | Edit::Redo => {
+                let travel = if edit == Edit::Undo { History::undo } else { History::redo };
+                travel(&mut self.history, &mut self.user_values)?;
+                self.reread_presets();
+                return Ok(None);
+            }
+            Edit::SetFile(name, file) => {
+                let slot =
+                    self.effect.as_ref().and_then(|effect| Some((effect.slots.get(&name)?.kind, effect.folder())));
+                user_values.tweaks.extend(slot.map(|(kind, folder)| (name, spell_file(kind, &file, folder).into())));
+                (Vec::new(), None)
+            }
+            Edit::Reset(name) => {
+                user_values.reset(&name);
+                (Vec::new(), None)
+            }
+            Edit::ResetAll => {
+                (user_values.preset, user_values.preset_values, user_values.tweaks) = Default::default();
+                (Vec::new(), None)
+            }
+            Edit::LoadPreset(path) => {
+                user_values.preset_values = Preset::read(&path)?.values(self.effect.as_deref()).into();
+                user_values.tweaks = Default::default();
+                user_values.preset = Some(path);
+                (Vec::new(), None)
+            }
+            Edit::Recall(preset, length) => {
+                let from = self.values.clone();
+                self.apply(preset.map_or(Edit::ResetAll, Edit::LoadPreset))?;
+                let fade = Fade { from, to: Values::default(), length, started: None, share: 0.0 };
+                self.fade = Some(fade).filter(|_| !length.is_zero() && self.effect.is_some());
+                self.resolve();
+                return Ok(None);
+            }
+            Edit::Blend(presets, share) => return self.blend(&presets, share, in_gesture).map(|()| None),
+            Edit::Randomise(seed) => {
+                let rolled = self.effect.iter().flat_map(|effect| self.values.by_chance(effect, seed));
+                rolled.for_each(|(parameter, components)| user_values.set(parameter, &components));
+                (
+                    Vec::new(),
+                    (user_values == self.user_values).then(|| "Nothing here has a range to randomise within".into()),
+                )
+            }
+            Edit::Learn(name, component, controller) => {
+                let notice = controller.map(|controller| format!("{controller} now moves {name}"));
+                user_values.learn(name, component, controller);
+                (Vec::new(), notice)
+            }
+            Edit::SavePreset(name) => {
+                access::check_folders(&self.preset_folder.base, &self.preset_folder.path_for(&name)?)?;
+                (vec![self.save(&name, &mut user_values)?], Some(format!("Saved the preset “{}”", name.trim())))
+            }
+            Edit::RenamePreset(from, name) => {
+                access::check_folders(&self.preset_folder.base, &from)?;
+                (self.rename(from, &name, &mut user_values)?, None)
+            }
+            Edit::DeletePreset(path) => {
+                access::check_folders(&self.preset_folder.base, &path)?;
+                let notice = format!("Deleted “{}”. Undo brings it back.", disk::stem(&path));
+                // The picture stays as it is: the preset's values become tweaks.
+                if user_values.preset.take_if(|current| *current == path).is_some() {
+                    let tweaks =
+                        std::mem::replace(&mut user_values.tweaks, std::mem::take(&mut user_values.preset_values));
+                    user_values.tweaks.extend(Map::clone(&tweaks));
+                }
+                (vec![FileChange::Content { from: contents(&path)?, path, to: None }], Some(notice))
+            }
+            Edit::WriteDefaults(selection) => {
+                let Some(effect) = &self.effect else { return Ok(None) };
+                let (files, notice) = defaults::changes(effect, &self.values, selection, self.user_values.backdrop())?;
+                (files, Some(notice))
+            }
+        };
+        if user_values != self.user_values || !files.is_empty() {
+            self.history.record(self.user_values.clone(), files)?;
+            self.user_values = user_values;
+            self.reread_presets();
+        }
+        Ok(notice)
+    }
+
+    fn set(&mut self, name: &str, components: &[f64], in_gesture: bool) {
+        let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameters.get(name)) else {
+            return;
+        };
+        if !in_gesture {
+            self.history.remember(self.user_values.clone());
+        }
+        self.user_values.set(parameter, components);
+        self.fade.iter_mut().for_each(|fade| fade.from.set(parameter, components.to_vec()));
+        self.in_gesture = true;
+        if self.fade.is_some() || matches!(parameter.home, Home::Override { .. }) {
+            self.resolve();
+        } else {
+            self.values.set(parameter, self.user_values.value_of(parameter));
+            self.modified = self.values != self.untweaked;
+        }
+    }
+
+    /// The nearer preset becomes the current one, and what differs from it, tweaks.
+    fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
+        let Some(effect) = self.effect.clone() else { return Ok(()) };
+        let read = |end: usize| {
+            let user_values = UserValues::of_preset(presets[end].as_deref(), &effect)?;
+            Ok::<_, Diagnostic>((user_values.clone(), user_values.values(&effect)))
+        };
+        let is_known =
+            |ends: &[(UserValues, Values); 2]| in_gesture && ends.iter().map(|end| &end.0.preset).eq(presets);
+        let known = self.blend_ends.take().filter(is_known);
+        let is_new = known.is_none();
+        let ends = known.map_or_else(|| Ok::<_, Diagnostic>([read(0)?, read(1)?]), Ok)?;
+        let (blend, (nearer, nearest)) =
+            (ends[0].1.blend(&ends[1].1, share, &effect), &ends[usize::from(share >= 0.5)]);
+        if !in_gesture {
+            self.history.remember(self.user_values.clone());
+        }
+        let has_crossed = self.user_values.preset != nearer.preset;
+        (self.user_values.preset, self.user_values.preset_values) =
+            (nearer.preset.clone(), nearer.preset_values.clone());
+        self.user_values.tweaks = Default::default();
+        let moved = effect.parameters.values().filter(|parameter| blend.of(parameter) != nearest.of(parameter));
+        moved.for_each(|parameter| self.user_values.set(parameter, blend.of(parameter)));
+        if is_new || has_crossed {
+            self.reread_presets()
+        } else {
+            self.resolve()
+        }
+        (self.in_gesture, self.blend_ends) = (true, Some(ends));
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The changes to files that saving and renaming a preset come to.
+
+use std::path::PathBuf;
+
+use serde_json::Map;
+
+use super::ParameterStore;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::files::{access, disk};
+use crate::params::history::{FileChange, contents};
+use crate::params::preset::Preset;
+use crate::params::user_values::UserValues;
+
+impl ParameterStore {
+    pub(super) fn save(&mut self, name: &str, user_values: &mut UserValues) -> Result<FileChange, Diagnostic> {
+        let path = self.preset_folder.path_for(name)?;
+        access::check_replaceable(&path).map_err(|error| disk::failure("write", &path, &error))?;
+        let from = contents(&path)?;
+        let old = from.as_deref().map(|bytes| Preset::to_overwrite(&path, bytes)).transpose()?.unwrap_or_default();
+        if from.is_some() && !self.presets.contains(&path) && self.current_preset() != Some(&path) {
+            self.reread_presets();
+            let message =
+                format!("a preset called `{}` has just appeared, so it was not overwritten", disk::stem(&path));
+            return Err(Place::whole(&path).error(message).note("save again to replace it"));
+        }
+        let old_values = old.values(self.effect.as_deref());
+        if from.is_some() && self.current_preset() == Some(&path) {
+            // Another window may have saved it since it was read.
+            user_values.preset_values = old_values.clone().into();
+        }
+        let mut values = Map::new();
+        if let Some(effect) = &self.effect {
+            let current = user_values.values(effect);
+            for (name, parameter) in &effect.parameters {
+                // A value of the wrong type stays in its file until the user gives the parameter another.
+                let is_misfit = old_values.get(name).is_some_and(|saved| parameter.read_json(saved).is_err());
+                if !is_misfit || current.of(parameter) != parameter.default {
+                    values.insert(name.clone(), parameter.to_json(current.of(parameter)));
+                }
+            }
+            for name in effect.slots.keys() {
+                let is_misfit = old_values.get(name).is_some_and(|saved| !saved.is_string());
+                if !is_misfit || current.spelled_file(name).is_some() {
+                    values.insert(name.clone(), current.spelled_file(name).into());
+                }
+            }
+            // A tweak of another type is not in the file as it stands, and the parameter may get that type back.
+            user_values.tweaks.retain(|name, tweak| match effect.parameters.get(name) {
+                Some(parameter) => !tweak.is_null() && parameter.read_json(tweak).is_err(),
+                None => !effect.slots.contains_key(name),
+            });
+        }
+        user_values.preset = Some(path.clone());
+        let to = disk::encode_like(from.as_deref().unwrap_or_default(), &old.text_with(&values));
+        if to.len() > disk::MAX_BYTES {
+            let message = format!("`{}` would grow past the limit of 16 MiB, so it was not saved", path.display());
+            return Err(Place::whole(&path).error(message).note("save the values under another name"));
+        }
+        Ok(FileChange::Content { path, from, to: Some(to) })
+    }
+
+    pub(super) fn rename(
+        &self,
+        from: PathBuf,
+        name: &str,
+        user_values: &mut UserValues,
+    ) -> Result<Vec<FileChange>, Diagnostic> {
+        let mut to = self.preset_folder.path_for(name)?;
+        if to != from && to.exists() {
+            return Err(Place::whole(&to).error(format!("there is a preset called `{}` already", disk::stem(&to))));
+        }
+        to.set_file_name(format!("{}.json", name.trim()));
+        if user_values.preset.as_ref() == Some(&from) {
+            user_values.preset = Some(to.clone());
+        }
+        Ok((to != from).then_some(FileChange::Name { from, to }).into_iter().collect())
+    }
+}

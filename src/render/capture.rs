@@ -1,0 +1,348 @@
+//! What the inspector takes from a frame while it is recorded. An executor without taps does none of this.
+
+use std::collections::{BTreeSet, HashMap};
+
+use wgpu::{BufferUsages, CommandEncoder, TextureView};
+
+use super::store::{Role, Store};
+use super::viewer::{SURVEY_BYTES, Settings, Survey, VIEW_FORMAT, Viewer};
+use super::{Picture, Thumbnail};
+use crate::compile::{Fitted, Goal, LOG_BYTES, PAINT_FORMAT, Program, Trace, UNPAINTED};
+use crate::gpu::{self, Attachments, Gpu, TextureSpec};
+
+const THUMBNAIL: [u32; 2] = [224, 126];
+/// Later passes get no thumbnail and no time.
+const MOST_PASSES: usize = 256;
+const TABLE_BYTES: u64 = 64 << 10;
+
+/// A texture of the frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Subject {
+    #[default]
+    Picture,
+    /// What a pass drew into, just after it.
+    Pass(usize),
+    /// By its id.
+    Buffer(String),
+    /// What a probe paints.
+    Painting,
+}
+
+impl Subject {
+    pub fn thumbnail_name(&self) -> String {
+        format!("{self:?}")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub subject: Subject,
+    /// From 1; 0 is colour.
+    pub channel: u32,
+    /// In stops.
+    pub exposure: f32,
+    pub zoom: f32,
+    /// The middle of the view, and the picked point, from 0 to 1 across the subject.
+    pub center: [f32; 2],
+    pub pick: Option<[f32; 2]>,
+    pub marks_faults: bool,
+    /// Those whose thumbnails are in sight.
+    pub thumbnails: Vec<Subject>,
+    pub switched_off: BTreeSet<usize>,
+    /// A storage buffer's id, and the first byte to read.
+    pub table: Option<(String, u64)>,
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            subject: Subject::Picture,
+            channel: 0,
+            exposure: 0.0,
+            zoom: 1.0,
+            center: [0.5; 2],
+            pick: None,
+            marks_faults: false,
+            thumbnails: Vec::new(),
+            switched_off: BTreeSet::new(),
+            table: None,
+        }
+    }
+}
+
+impl Request {
+    pub fn picked_texel(&self, size: [u32; 2]) -> Option<[u32; 2]> {
+        self.pick.map(|pick| [0, 1].map(|axis| ((pick[axis] * size[axis] as f32) as u32).min(size[axis] - 1)))
+    }
+}
+
+/// What one frame showed.
+#[derive(Default)]
+pub struct Readings {
+    pub survey: Survey,
+    /// Of the subject.
+    pub size: [u32; 2],
+    pub is_linear: bool,
+    pub components: usize,
+    pub trace: Option<Trace>,
+    /// On the GPU, by pass, for those that ran.
+    pub milliseconds: HashMap<usize, f32>,
+    /// The first byte of the table's buffer that was read, and the bytes from there.
+    pub table: Option<(u64, Vec<u8>)>,
+}
+
+/// Holds a texture of the frame, and what it takes to show that as a picture.
+#[derive(Clone)]
+pub(super) struct Viewed {
+    pub view: TextureView,
+    pub is_linear: bool,
+    pub is_bottom_up: bool,
+}
+
+pub struct PassCapture {
+    gpu: Gpu,
+    request: Request,
+    /// Whether the request has changed since the last frame.
+    pub(super) is_news: bool,
+    is_unread: std::cell::Cell<bool>,
+    viewer: Viewer,
+    log: wgpu::Buffer,
+    stamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    /// The passes that were timed, in the order of their stamps.
+    timed: Vec<usize>,
+    subject: Option<Viewed>,
+    components: usize,
+    logged: Option<Fitted>,
+    table: Option<(wgpu::Buffer, u64)>,
+    thumbnails: HashMap<String, (TextureView, [u32; 2])>,
+    /// What the window shows in place of the picture.
+    pub view: Option<Picture>,
+}
+
+impl PassCapture {
+    pub fn new(gpu: &Gpu) -> Self {
+        let count = 2 * MOST_PASSES as u32;
+        let stamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+            let set = wgpu::QuerySetDescriptor { label: Some("pass times"), ty: wgpu::QueryType::Timestamp, count };
+            (
+                gpu.device.create_query_set(&set),
+                gpu.buffer("pass times", 8 * count as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            )
+        });
+        Self {
+            gpu: gpu.clone(),
+            request: Request::default(),
+            is_news: true,
+            is_unread: false.into(),
+            viewer: Viewer::new(gpu.clone()),
+            log: gpu.buffer("probe", LOG_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            stamps,
+            timed: Vec::new(),
+            subject: None,
+            components: 4,
+            logged: None,
+            table: None,
+            thumbnails: HashMap::new(),
+            view: None,
+        }
+    }
+
+    pub fn ask(&mut self, request: &Request) {
+        self.subject.take_if(|_| self.request.subject != request.subject);
+        self.is_news |= std::mem::replace(&mut self.request, request.clone()) != *request;
+    }
+
+    pub fn thumbnails(&self) -> impl Iterator<Item = Thumbnail> {
+        self.thumbnails.iter().map(|(name, (view, size))| Thumbnail {
+            slot: name.clone(),
+            view: view.clone(),
+            size: *size,
+        })
+    }
+
+    pub(super) fn begin_frame(&mut self) {
+        (self.is_news, self.logged) = (false, None);
+        self.timed.clear();
+        self.is_unread.set(true);
+        // A pass that does not run in this frame is still shown as it last was.
+        self.subject.take_if(|_| !matches!(self.request.subject, Subject::Pass(_) | Subject::Painting));
+    }
+
+    pub(super) fn is_off(&self, pass: usize) -> bool {
+        self.request.switched_off.contains(&pass)
+    }
+
+    /// Every back end can take the time at the edge of a pass, so an empty one is used.
+    pub(super) fn stamp(&mut self, encoder: &mut CommandEncoder, pass: usize, is_end: bool) {
+        if let Some((query_set, _)) = self.stamps.as_ref().filter(|_| self.timed.len() < MOST_PASSES) {
+            let index = Some(2 * self.timed.len() as u32 + u32::from(is_end));
+            let writes = wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: index,
+                end_of_pass_write_index: None,
+            };
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+            self.timed.extend(is_end.then_some(pass));
+        }
+    }
+
+    /// `written` is the texture that the pass writes.
+    pub(super) fn after_pass(&mut self, store: &mut Store, encoder: &mut CommandEncoder, pass: usize, written: Viewed) {
+        self.take_thumbnail(encoder, &Subject::Pass(pass), &written);
+        if self.request.subject == Subject::Pass(pass) {
+            let view = &written.view;
+            let copy =
+                store.surface(Role::Inspected, "pass", TextureSpec::new(gpu::size_of(view), view.texture().format()));
+            encoder.copy_texture_to_texture(
+                view.texture().as_image_copy(),
+                copy.view.texture().as_image_copy(),
+                copy.view.texture().size(),
+            );
+            self.subject = Some(Viewed { view: copy.view.clone(), ..written });
+        }
+    }
+
+    /// Readies what a probe writes to, for a target of this size. Returns its group 2, and the one pixel that it draws, if so.
+    pub(super) fn ready_probe(
+        &mut self,
+        store: &mut Store,
+        encoder: &mut CommandEncoder,
+        fitted: &Fitted,
+        layout: &wgpu::BindGroupLayout,
+        size: [u32; 2],
+        is_bottom_up: bool,
+    ) -> Option<(wgpu::BindGroup, Option<[u32; 2]>)> {
+        if fitted.probe.goal == Goal::Log {
+            let [x, y] = self.request.picked_texel(size)?;
+            let pixel = [x, if is_bottom_up { size[1] - 1 - y } else { y }];
+            encoder.clear_buffer(&self.log, 0, None);
+            self.logged = Some(fitted.clone());
+            return Some((self.gpu.bind("probe", layout, [self.log.as_entire_binding()]), Some(pixel)));
+        }
+        (self.request.subject == Subject::Painting).then_some(())?;
+        let painting = store.surface(
+            Role::Inspected,
+            "painting",
+            TextureSpec { storage: true, ..TextureSpec::new(size, PAINT_FORMAT) },
+        );
+        Attachments::cleared(&painting.view, wgpu::Color { r: UNPAINTED.into(), ..wgpu::Color::BLACK })
+            .begin(encoder, "probe");
+        self.subject = Some(Viewed { view: painting.view.clone(), is_linear: false, is_bottom_up });
+        Some((self.gpu.bind("probe", layout, [wgpu::BindingResource::TextureView(&painting.view)]), None))
+    }
+
+    fn take_thumbnail(&mut self, encoder: &mut CommandEncoder, subject: &Subject, source: &Viewed) {
+        if self.request.thumbnails.contains(subject) {
+            let (size, create) = (gpu::size_of(&source.view), || {
+                (self.gpu.texture("thumbnail", &TextureSpec::new(THUMBNAIL, VIEW_FORMAT)), [0; 2])
+            });
+            let (target, known_size) = self.thumbnails.entry(subject.thumbnail_name()).or_insert_with(create);
+            *known_size = size;
+            let (scale, marks) =
+                ([0, 1].map(|axis| size[axis] as f32 / THUMBNAIL[axis] as f32), self.request.marks_faults.into());
+            self.viewer.show(
+                encoder,
+                &source.view,
+                target,
+                &Settings {
+                    scale,
+                    gain: 1.0,
+                    encodes: source.is_linear.into(),
+                    flips: source.is_bottom_up.into(),
+                    marks,
+                    ..Settings::default()
+                },
+            );
+        }
+    }
+
+    pub(super) fn end_frame(
+        &mut self,
+        store: &mut Store,
+        encoder: &mut CommandEncoder,
+        program: &Program,
+        picture: &Picture,
+    ) {
+        for (layer, resource) in program.effect.buffers() {
+            let Some(first) = store.find(Role::Buffer, &resource.id).and_then(|it| it.parts.first()) else { continue };
+            let subject = Subject::Buffer(resource.id.clone());
+            let buffer = Viewed { view: first.clone(), is_linear: layer.linear, is_bottom_up: resource.is_bottom_up() };
+            self.take_thumbnail(encoder, &subject, &buffer);
+            if self.request.subject == subject {
+                self.subject = Some(buffer);
+            }
+        }
+        self.table = self.request.table.as_ref().and_then(|(id, first)| Some((store.find_buffer(id)?.clone(), *first)));
+        let finished = || Viewed { view: picture.view.clone(), is_linear: picture.linear, is_bottom_up: false };
+        let Viewed { view: source, is_linear, is_bottom_up } = self.subject.get_or_insert_with(finished).clone();
+        let painter = program.probes.iter().map(|fitted| &fitted.probe).find(|probe| probe.goal != Goal::Log);
+        let painter = painter.filter(|_| self.request.subject == Subject::Painting && source != picture.view);
+        self.components = painter.map_or(4, |probe| probe.components);
+        let (request, size, room) = (&self.request, gpu::size_of(&source), picture.size());
+        let settings = Settings {
+            origin: [0, 1].map(|axis| size[axis] as f32 * (request.center[axis] - 0.5 / request.zoom)),
+            scale: [0, 1].map(|axis| size[axis] as f32 / room[axis] as f32 / request.zoom),
+            pick: request.picked_texel(size).unwrap_or_default().map(u32::cast_signed),
+            gain: request.exposure.exp2(),
+            channel: request.channel,
+            components: self.components as u32,
+            fits_range: painter.is_some().into(),
+            encodes: is_linear.into(),
+            marks: (request.marks_faults || painter.is_some()).into(),
+            heats: painter.is_some_and(|probe| probe.goal == Goal::PaintRounds).into(),
+            flips: is_bottom_up.into(),
+            padding: [0; 2],
+        };
+        self.viewer.measure(encoder, &source, &settings);
+        let view = store.surface(Role::Inspected, "view", TextureSpec::new(room, VIEW_FORMAT)).view.clone();
+        self.viewer.show(encoder, &source, &view, &settings);
+        self.view = Some(Picture { view, linear: false, premultiplied: false });
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.is_unread.get()
+    }
+
+    /// Waits for the last frame.
+    pub fn read(&self) -> Result<Readings, String> {
+        self.is_unread.set(false);
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let stamps = self.stamps.as_ref().filter(|_| !self.timed.is_empty()).map(|(set, resolved)| {
+            encoder.resolve_query_set(set, 0..2 * self.timed.len() as u32, resolved, 0);
+            (resolved, 0, 16 * self.timed.len() as u64)
+        });
+        let table = self
+            .table
+            .as_ref()
+            .map(|(buffer, first)| (buffer, *first, buffer.size().saturating_sub(*first).min(TABLE_BYTES)));
+        let log = self.logged.as_ref().map(|_| (&self.log, 0, LOG_BYTES as u64));
+        let copies = [Some((&self.viewer.survey, 0, SURVEY_BYTES as u64)), stamps, table, log].map(|wanted| {
+            let (from, first, bytes) = wanted.filter(|(.., bytes)| *bytes > 0)?;
+            let copy = self.gpu.buffer("readings", bytes as usize, BufferUsages::MAP_READ);
+            encoder.copy_buffer_to_buffer(from, first, &copy, 0, bytes);
+            Some(copy)
+        });
+        self.gpu.queue.submit([encoder.finish()]);
+        let [survey, stamps, rows, log] =
+            copies.map(|copy| copy.map(|copy| self.gpu.read(&copy, <[u8]>::to_vec)).transpose());
+        let period = self.gpu.queue.get_timestamp_period();
+        let milliseconds = |pair: &[u8]| {
+            let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(pair);
+            end.saturating_sub(start) as f32 * period / 1e6
+        };
+        Ok(Readings {
+            survey: survey?.map(|bytes| Survey::read(&bytes)).unwrap_or_default(),
+            size: self.subject.as_ref().map_or([1; 2], |subject| gpu::size_of(&subject.view)),
+            is_linear: self.subject.as_ref().is_some_and(|subject| subject.is_linear),
+            components: self.components,
+            trace: self.logged.as_ref().zip(log?).map(|(fitted, log)| Trace::read(fitted.probe.sites.clone(), &log)),
+            milliseconds: self
+                .timed
+                .iter()
+                .copied()
+                .zip(stamps?.unwrap_or_default().chunks(16).map(milliseconds))
+                .collect(),
+            table: table.map(|(_, first, _)| first).zip(rows?),
+        })
+    }
+}
