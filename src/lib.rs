@@ -40,7 +40,11 @@ mod export;
 
 mod live;
 
+mod controllers;
+
 mod ui;
+
+mod app;
 
 mod cli;
 
@@ -53,7 +57,23 @@ pub mod internals {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(
-        diagnostic, stack, syntax, files, dialect, source, effect, params, assets, gpu, compile, render, export, live,
-        ui, cli
+        diagnostic,
+        stack,
+        syntax,
+        files,
+        dialect,
+        source,
+        effect,
+        params,
+        assets,
+        gpu,
+        compile,
+        render,
+        export,
+        live,
+        controllers,
+        ui,
+        app,
+        cli
     );
 }

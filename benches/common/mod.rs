@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use clap::{Args, FromArgMatches};
 use egui::{Event, Modifiers, PointerButton, Pos2, Rect, vec2};
-use shaderlive::internals::cli::window::{self, Catalog, Studio, Surroundings};
+use shaderlive::internals::app::{App, AppOptions, Catalog, ControllerOptions, FrameInput};
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::Activity;
 
@@ -31,7 +30,7 @@ pub fn median_of(runs: usize, measure: impl FnMut(usize) -> Result<f64>) -> Resu
 
 /// The interface is laid out at 1920 x 1080 and tessellated, but not drawn.
 pub struct Window {
-    pub studio: Studio,
+    pub app: App,
     /// How many saves have shown.
     pub reloads: usize,
     gpu: Gpu,
@@ -43,27 +42,26 @@ pub struct Window {
 
 impl Window {
     pub fn open(gpu: &Gpu, path: &Path, picture_size: [u32; 2]) -> Result<Self> {
-        let args = window::Args::from_arg_matches(
-            &window::Args::augment_args(clap::Command::new("")).get_matches_from(["", "--mute"]),
-        )?;
+        let options =
+            AppOptions { controllers: ControllerOptions { mute: true, ..Default::default() }, ..Default::default() };
         let ((wake, woken), egui) = (std::sync::mpsc::channel(), egui::Context::default());
-        let studio = Studio::new(gpu.clone(), &args, Catalog::at(path)?, Arc::new(move || _ = wake.send(())))?;
+        let app = App::new(gpu.clone(), options, Catalog::at(path)?, Arc::new(move || _ = wake.send(())))?;
         shaderlive::internals::ui::install(&egui);
         let mut window =
-            Self { studio, reloads: 0, gpu: gpu.clone(), egui, picture_size, woken, next_beat: Instant::now() };
-        window.until(|window| window.studio.player.executor.picture().is_some())?;
+            Self { app, reloads: 0, gpu: gpu.clone(), egui, picture_size, woken, next_beat: Instant::now() };
+        window.until(|window| window.app.player.executor.picture().is_some())?;
         Ok(window)
     }
 
     /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its wait for the device.
     pub fn frame(&mut self, events: Vec<Event>) -> Result<f64> {
-        while !self.studio.session.has_undrawn_reload()
+        while !self.app.session.has_undrawn_reload()
             && self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_ok()
         {
-            self.studio.woken();
+            self.app.woken();
         }
         let (started, screen_rect) = (Instant::now(), Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0))));
-        let surroundings = Surroundings {
+        let frame_input = FrameInput {
             egui: &self.egui,
             input: egui::RawInput { events, screen_rect, ..Default::default() },
             size: self.picture_size,
@@ -71,17 +69,17 @@ impl Window {
             frame_time: None,
             fullscreen: false,
         };
-        let (mut painted, _) = self.studio.draw(surroundings, started);
+        let (mut painted, _) = self.app.draw(frame_input, started);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.studio.thumbnails(&mut encoder);
+        self.app.thumbnails(&mut encoder);
         painted.textures_delta.clear();
         std::hint::black_box(self.egui.tessellate(painted.shapes, 1.0));
         self.gpu.queue.submit([encoder.finish()]);
         let spent = milliseconds_since(started);
         self.gpu.wait().map_err(anyhow::Error::msg)?;
-        self.reloads += usize::from(self.studio.presented().is_some());
+        self.reloads += usize::from(self.app.presented().is_some());
         self.next_beat = started + BEAT;
-        match self.studio.session.problems().chain(self.studio.player.problem()).find(|problem| problem.is_error()) {
+        match self.app.session.problems().chain(self.app.player.problem()).find(|problem| problem.is_error()) {
             Some(problem) => bail!("{problem}"),
             None => Ok(spent),
         }
@@ -98,7 +96,7 @@ impl Window {
 
     /// Waits until nothing is left to build.
     pub fn settle(&mut self) -> Result<()> {
-        self.until(|Self { studio: Studio { session, .. }, .. }| {
+        self.until(|Self { app: App { session, .. }, .. }| {
             session.status().activity == Activity::Idle && session.program().is_some_and(|program| program.is_exact())
         })
     }

@@ -23,7 +23,7 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     let path = &folder.join("long.wgsl");
     std::fs::write(path, head + &(0..LINES / 5).map(function).collect::<String>())?;
     let mut window = Window::open(gpu, path, size)?;
-    window.studio.interface.editor.is_open = true;
+    window.app.interface.editor.is_open = true;
     window.settle()?;
     median_of(3, |_| window.frame(Vec::new()))?;
 
@@ -40,7 +40,7 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     window.button(number, false)?;
     window.click(comment)?;
     let costs = (0..120).map(|_| window.frame(vec![Event::Text("x".into())])).collect::<Result<Vec<_>>>()?;
-    ensure!(window.studio.interface.editor.documents[0].text().contains(&"x".repeat(120)), "the keys went astray");
+    ensure!(window.app.interface.editor.documents[0].text().contains(&"x".repeat(120)), "the keys went astray");
 
     println!("\n| in {LINES} lines | median | worst |\n|---|---:|---:|");
     for (name, figures) in [("frames until a dragged number shows", waits), ("a keystroke, on the frame thread", costs)]

@@ -24,7 +24,7 @@ fn press(window: &mut Window, modifiers: Modifiers, key: Key) -> Result<f64> {
 /// The time of the command with that of its frame.
 fn obey(window: &mut Window, command: Command) -> Result<f64> {
     let started = Instant::now();
-    window.studio.obey(command)?;
+    window.app.obey(command)?;
     Ok(milliseconds_since(started) + window.frame(Vec::new())?)
 }
 
@@ -43,7 +43,7 @@ pub fn time(gpu: &Gpu, project: &Project, times: &mut Times) -> Result<()> {
     saves(window, project, times)?;
     panel(window, times)?;
     tools(window, times)?;
-    window.studio.close();
+    window.app.close();
     Ok(())
 }
 
@@ -68,7 +68,7 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     press(window, Modifiers::NONE, Key::Space)?;
     times.insert("frame, paused: the panel alone", frames(window)?);
     press(window, Modifiers::NONE, Key::Space)?;
-    let presets = window.studio.session.parameter_store().presets().to_vec();
+    let presets = window.app.session.parameter_store().presets().to_vec();
     let preset = |round: usize| Some(presets[round % 2].clone());
     let share = |round: usize| round as f64 / 100.0;
     let edits: [(_, _, &dyn Fn(usize) -> Edit); 8] = [
@@ -85,7 +85,7 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     ];
     for (name, runs, edit) in edits {
         let time = median_of(runs, |round| obey(window, Command::Edit(edit(round))))?;
-        times.insert(name, if window.studio.session.parameter_store().is_fading() { frames(window)? } else { time });
+        times.insert(name, if window.app.session.parameter_store().is_fading() { frames(window)? } else { time });
     }
     press(window, Modifiers::COMMAND, Key::F)?;
     let letter = |round: usize| vec![Event::Text("value1"[round..=round].into())];
@@ -95,11 +95,11 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
 
     times.insert(
         "find the next effect",
-        median_time(3, |_| window.studio.catalog.neighbour(1).map(drop).context("there is none"))?,
+        median_time(3, |_| window.app.catalog.neighbour(1).map(drop).context("there is none"))?,
     );
     let picker = pos2(1640.0, 22.0);
     times.insert("frame: open the picker", window.click(picker)?);
-    window.until(|window| window.studio.catalog.effects.len() > 1)?;
+    window.until(|window| window.app.catalog.effects.len() > 1)?;
     times.insert("frame, with the picker", frames(window)?);
     press(window, Modifiers::NONE, Key::Escape).map(drop)
 }
@@ -111,12 +111,12 @@ fn tools(window: &mut Window, times: &mut Times) -> Result<()> {
     press(window, Modifiers::NONE, Key::I)?;
     times.insert("frame, with the inspector", frames(window)?);
     let picking = median_time(1, |round| {
-        window.studio.interface.inspect.inspection.request.pick = (round == 1).then_some([0.5; 2]);
+        window.app.interface.inspect.inspection.request.pick = (round == 1).then_some([0.5; 2]);
         window.until(|window| {
-            let findings = &window.studio.interface.inspect.findings;
+            let findings = &window.app.interface.inspect.findings;
             round == 0 || findings.readings.trace.is_some() || findings.failure.is_some()
         })?;
-        window.studio.interface.inspect.findings.failure.clone().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))
+        window.app.interface.inspect.findings.failure.clone().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))
     });
     times.insert("pick to values", picking.or_else(crate::refused)?);
     times.insert("frame, with values", frames(window)?);
@@ -125,6 +125,6 @@ fn tools(window: &mut Window, times: &mut Times) -> Result<()> {
     window.click(pos2(1400.0, 300.0))?;
     press(window, Modifiers::NONE, Key::End)?;
     times.insert("frame: type in the editor", median_of(FRAMES, |_| window.frame(vec![Event::Text(" ".into())]))?);
-    ensure!(window.studio.interface.editor.has_unsaved(), "the keys went astray");
+    ensure!(window.app.interface.editor.has_unsaved(), "the keys went astray");
     Ok(())
 }

@@ -3,10 +3,8 @@
 mod bundle;
 mod check;
 mod completions;
-mod folders;
 mod help;
 mod import;
-mod interrupt;
 mod new;
 mod options;
 mod pick;
@@ -16,7 +14,7 @@ mod reflect;
 mod render;
 mod slip;
 mod watch;
-pub mod window;
+mod window;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -24,6 +22,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::app::terminal;
 use crate::diagnostic::{self, Diagnostic};
 use crate::effect::{Effect, Report};
 use crate::params::Values;
@@ -137,10 +136,7 @@ fn report(error: &anyhow::Error) -> i32 {
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
         return 1;
     }
-    match error.downcast_ref::<Diagnostic>() {
-        Some(problem) => diagnostic::say_all(std::slice::from_ref(problem)),
-        None => diagnostic::say(format_args!("error: {error:#}")),
-    }
+    terminal::print_error(error);
     1
 }
 
@@ -174,11 +170,4 @@ fn effect_with_values(
     stand_ins.retain(|warning| !values.answers(warning));
     diagnostic::say_all(&stand_ins);
     Ok((effect, values))
-}
-
-/// Prints the problems that are new since `known`, and remembers them all.
-fn tell_changes<'a>(known: &mut Vec<Diagnostic>, problems: impl Iterator<Item = &'a Diagnostic>) {
-    let problems: Vec<Diagnostic> = problems.cloned().collect();
-    diagnostic::say_all(&problems.iter().filter(|problem| !known.contains(problem)).cloned().collect::<Vec<_>>());
-    *known = problems;
 }

@@ -1,15 +1,13 @@
 //! Options that the window and `render` share.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use anyhow::Result;
+use std::path::PathBuf;
 
 use super::reading::Reading;
+use crate::app::{DeviceOptions, EffectOptions};
 use crate::effect::SOUND;
 use crate::files::number;
-use crate::gpu::{Choice, Gpu};
-use crate::params::{Assignment, ParameterStore, UserValues};
+use crate::gpu::Choice;
+use crate::params::Assignment;
 use crate::source::Options;
 
 const LARGEST_SIDE: u32 = 16_384;
@@ -50,47 +48,22 @@ pub struct Start {
 }
 
 impl Start {
-    /// What still holds when the window opens another file.
-    pub fn for_another(&self) -> Self {
-        let mut reading = self.reading.clone();
-        reading.dialect = None;
-        Self { reading, poll: self.poll, ..Self::default() }
+    pub fn effect_options(&self) -> EffectOptions {
+        EffectOptions {
+            preset: self.preset.clone(),
+            assignments: [&self.set, self.audio.as_slice()].concat(),
+            backdrop: self.over.clone(),
+            source: Options { poll: self.poll, ..self.reading.options() },
+        }
     }
 
-    pub fn gpu(&self) -> Result<Gpu> {
-        Ok(self.limit(self.device.headless()?))
-    }
-
-    pub fn gpu_for(&self, window: &Arc<winit::window::Window>) -> Result<(Gpu, wgpu::Surface<'static>)> {
-        self.device.for_window(window).map(|(gpu, surface)| (self.limit(gpu), surface))
-    }
-
-    fn limit(&self, mut gpu: Gpu) -> Gpu {
-        (gpu.limits.loop_rounds, gpu.limits.frame_seconds) = (self.loop_budget, self.frame_budget);
-        gpu.limits.memory = self.max_memory.unwrap_or(gpu.limits.memory);
-        gpu
-    }
-
-    pub fn with_preset(&self, preset: PathBuf) -> Self {
-        Self { preset: Some(preset), ..self.clone() }
-    }
-
-    /// For output that depends on the arguments and the files alone.
-    pub fn fixed(&self, effect: &Path) -> Result<ParameterStore> {
-        self.parameter_store(effect, UserValues::default(), true)
-    }
-
-    /// On top of the tweaks that the last window left.
-    pub fn resuming(&self, effect: &Path, user_values: UserValues) -> Result<ParameterStore> {
-        self.parameter_store(effect, user_values, false)
-    }
-
-    fn parameter_store(&self, effect: &Path, user_values: UserValues, fixed: bool) -> Result<ParameterStore> {
-        let mut parameter_store = ParameterStore::new(effect, user_values);
-        parameter_store.options = Options { poll: self.poll, ..self.reading.options() };
-        parameter_store.start_with(self.preset.as_deref(), &[&self.set, self.audio.as_slice()].concat(), fixed)?;
-        self.over.iter().for_each(|backdrop| parameter_store.start_over(backdrop, effect));
-        Ok(parameter_store)
+    pub fn device_options(&self) -> DeviceOptions {
+        DeviceOptions {
+            choice: self.device.clone(),
+            max_memory: self.max_memory,
+            loop_budget: self.loop_budget,
+            frame_seconds: self.frame_budget,
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use super::Reported;
-use super::interrupt::Interrupt;
 use super::options::{self, Start};
 use super::reading::{preset_file, values_of};
+use crate::app::{EffectOptions, Interrupt};
 use crate::diagnostic;
 use crate::effect::Effect;
 use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
@@ -129,8 +129,13 @@ pub fn run(mut args: Args) -> Result<()> {
     if args.watch {
         return super::watch::run(&args.file, &args.start, &settings);
     }
-    let (from, gpu) = (args.start.fixed(&args.file)?, args.start.gpu()?);
-    let to = args.to_preset.map(|preset| args.start.with_preset(preset).fixed(&args.file)).transpose()?;
+    let options = args.start.effect_options();
+    let from = options.fixed_values(&args.file)?;
+    let gpu = args.start.device_options().open_headless()?;
+    let to = args
+        .to_preset
+        .map(|preset| EffectOptions { preset: Some(preset), ..options }.fixed_values(&args.file))
+        .transpose()?;
     let backdrop = from.user_values().backdrop();
     ensure!(
         to.iter().all(|to| to.user_values().backdrop() == backdrop),

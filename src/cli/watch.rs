@@ -6,14 +6,15 @@ use std::sync::{Arc, mpsc};
 use anyhow::Result;
 
 use super::Reported;
-use super::interrupt::Interrupt;
 use super::options::Start;
+use crate::app::{Interrupt, terminal};
 use crate::diagnostic::{self, Diagnostic};
 use crate::export::{Exporter, Job, Script, Settings};
 use crate::live::Session;
 
 pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
-    let (mut parameter_store, gpu) = (start.fixed(file)?, start.gpu()?);
+    let mut parameter_store = start.effect_options().fixed_values(file)?;
+    let gpu = start.device_options().open_headless()?;
     parameter_store.options.size = settings.drawn_size();
     let (wake, woken) = mpsc::channel();
     let mut session = Session::open(&gpu, file, parameter_store, None, move || _ = wake.send(()))?;
@@ -22,7 +23,7 @@ pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
     diagnostic::say(format_args!("watching {}; press Ctrl+C to stop", file.display()));
     for () in woken {
         session.update();
-        super::tell_changes(&mut known, session.problems());
+        terminal::print_new_problems(&mut known, session.problems());
         let (Some(program), values) = (session.program(), session.parameter_store().values()) else { continue };
         if drawn.as_ref().is_some_and(|(last, last_values)| Arc::ptr_eq(last, program) && last_values == values) {
             continue;

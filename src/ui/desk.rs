@@ -5,8 +5,9 @@ use std::time::Duration;
 use egui::{Align2, Context, ProgressBar, Rect, vec2};
 
 use super::{Command, theme};
+use crate::controllers::{Device, Switches};
 use crate::export::{Natural, Progress, Settings};
-use crate::live::{Device, Pictures, Switches};
+use crate::live::Pictures;
 
 #[derive(Clone, Default)]
 pub struct DeskView {

@@ -30,9 +30,10 @@ use std::time::Duration;
 
 use egui::Ui;
 
+use crate::controllers::Device;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Content;
-use crate::live::{Activity, Clock, Device, Status, Transport};
+use crate::live::{Activity, Clock, Status, Transport};
 use crate::params::{Edit, Mouse, ParameterStore};
 
 pub use code::{Editor, FileCommand};

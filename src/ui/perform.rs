@@ -8,8 +8,8 @@ use egui::{Slider, Ui};
 use super::number;
 use super::theme::{self, GAP, muted, named};
 use super::{Command, DeskCommand, View, controls, parameters};
+use crate::controllers::{Device, LONGEST_FADE};
 use crate::files::disk;
-use crate::live::{Device, LONGEST_FADE};
 use crate::params::Edit;
 
 const LABEL_WIDTH: f32 = 44.0;

@@ -7,7 +7,8 @@ use super::keys::{self, Action};
 use super::number;
 use super::theme::{self, ROW, muted, named};
 use super::{Command, View, overlay};
-use crate::live::{Activity, Device, Transport};
+use crate::controllers::Device;
+use crate::live::{Activity, Transport};
 use Room::{Least, Medium, Narrow, Wide};
 
 const HEIGHT: f32 = 56.0;

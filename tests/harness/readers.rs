@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use codespan_reporting::term::termcolor::NoColor;
 use shaderlive::internals::compile::Plan;
+use shaderlive::internals::controllers::osc;
 use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format};
 use shaderlive::internals::effect::{self, Effect};
 use shaderlive::internals::gpu::Driver;
-use shaderlive::internals::live::osc;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::{Limits, ParameterStore, UserValues};
 use shaderlive::internals::source::Source;

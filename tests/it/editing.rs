@@ -2,8 +2,8 @@
 
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::kittest::Queryable;
+use shaderlive::internals::app::Journal;
 use shaderlive::internals::files::{Document, disk};
-use shaderlive::internals::live::Journal;
 use shaderlive::internals::ui::{Command, FileCommand};
 
 use crate::panel::{Panel, click, panel_for, press};

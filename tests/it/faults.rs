@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use shaderlive::internals::app::Journal;
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::files::Document;
-use shaderlive::internals::live::Journal;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::state::{self, StateFile};
 use shaderlive::internals::params::{Edit, ParameterStore, Selection, UserValues};

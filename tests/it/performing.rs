@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
+use shaderlive::internals::controllers::{Controllers, Device, Signal};
 use shaderlive::internals::export::{Format, Natural};
-use shaderlive::internals::live::{Controllers, Device, Signal};
 use shaderlive::internals::params::state;
 use shaderlive::internals::params::{Edit, ParameterStore};
 use shaderlive::internals::ui::{Command as Asked, DeskCommand};

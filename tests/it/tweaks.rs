@@ -2,8 +2,8 @@
 
 use egui::{Event, Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
+use shaderlive::internals::app::Journal;
 use shaderlive::internals::files::Document;
-use shaderlive::internals::live::Journal;
 use shaderlive::internals::params::{Edit, ParameterStore, Selection, state};
 use shaderlive::internals::ui::{Command, FileCommand};
 

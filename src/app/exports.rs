@@ -1,6 +1,5 @@
 //! The window's side of performing and exporting: the rig, the recorder, exports, and the presets' pictures.
 
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,60 +10,27 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
-use super::Waker;
-use crate::cli::interrupt::Interrupt;
-use crate::cli::options;
+use super::interrupt::Interrupt;
+use super::options::ControllerOptions;
+use super::terminal;
+use super::waker::Waker;
+use crate::controllers::{Controllers, Device, Signal};
 use crate::diagnostic;
 use crate::export::{self, Cancelled, Exporter, Job, Natural, Progress, Reader, Recorder, Script, Settings};
 use crate::files::{access, staged};
 use crate::gpu::Gpu;
-use crate::live::{Controllers, Device, LONGEST_FADE, Player, Previews, Session, Signal};
+use crate::live::{Player, Previews, Session};
 use crate::ui::{DeskCommand, DeskView};
 
 /// How often an export's progress is shown anew.
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Performing")]
-#[group(id = "desk")]
-pub struct Args {
-    /// Listen for OSC on this UDP port: from this machine alone, unless an address is given, as in 0.0.0.0:9000
-    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = address)]
-    osc: Option<SocketAddr>,
-    /// Listen to MIDI controllers
-    #[arg(long)]
-    midi: bool,
-    /// Turn the microphone on, for @audio(input)
-    #[arg(long)]
-    microphone: bool,
-    /// Turn the camera on, for @video(camera): the first, or as in --camera=/dev/video2
-    #[arg(long, value_name = "DEVICE", require_equals = true)]
-    camera: Option<Option<String>>,
-    /// Start with the sound off; M turns it on
-    #[arg(long)]
-    mute: bool,
-    /// How long a preset that is recalled by a key or a controller takes to arrive [default: 1]
-    #[arg(long, value_name = "SECONDS", value_parser = fade)]
-    fade: Option<Duration>,
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let whole = || text.to_socket_addrs().ok()?.next();
-    let local = text.parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    local.or_else(whole).ok_or("expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
-}
-
-fn fade(text: &str) -> Result<Duration, String> {
-    let seconds = Some(options::number(text)?).filter(|seconds| (0.0..=LONGEST_FADE).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("expected 0 to {LONGEST_FADE} seconds"))
-}
 
 struct Export {
     progress: Arc<Mutex<Option<Progress>>>,
     cancelled: Arc<AtomicBool>,
 }
 
-pub struct Desk {
+pub struct Exports {
     gpu: Gpu,
     controllers: Controllers,
     previews: Previews,
@@ -79,16 +45,16 @@ pub struct Desk {
     waker: Waker,
 }
 
-impl Desk {
-    pub fn new(args: &Args, gpu: &Gpu, waker: &Waker) -> Result<Self> {
+impl Exports {
+    pub fn new(args: &ControllerOptions, gpu: &Gpu, waker: &Waker) -> Result<Self> {
         let wake = waker.clone();
         let mut controllers = Controllers::new(move || wake());
         (controllers.camera_name, controllers.switches.fade) =
-            (args.camera.clone().flatten(), args.fade.unwrap_or(controllers.switches.fade));
+            (args.camera_name.clone(), args.fade.unwrap_or(controllers.switches.fade));
         if let Some(address) = args.osc {
             diagnostic::say(format_args!("listening for OSC on {}", controllers.listen(address)?));
         }
-        let wanted = [args.camera.is_some(), args.microphone, args.midi, !args.mute];
+        let wanted = [args.camera, args.microphone, args.midi, !args.mute];
         for (device, on) in [Device::Camera, Device::Microphone, Device::Midi, Device::Speaker].into_iter().zip(wanted)
         {
             controllers
@@ -133,7 +99,7 @@ impl Desk {
         self.export.iter().for_each(|export| export.cancelled.store(true, Ordering::Relaxed));
         self.threads.drain(..).for_each(|thread| _ = thread.join());
         for notice in self.notices.1.try_iter() {
-            notice.map_or_else(|error| _ = crate::cli::report(&error), diagnostic::say);
+            notice.map_or_else(|error| terminal::print_error(&error), diagnostic::say);
         }
     }
 
@@ -238,7 +204,7 @@ impl Desk {
 
     fn stop_recording(&mut self) {
         if let Some(Err(error)) = self.recorder.take().map(|recorder| self.write(recorder.finish())) {
-            crate::cli::report(&error);
+            terminal::print_error(&error);
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 use midir::{MidiInput, MidiInputConnection, MidiInputPort};
 
-use crate::live::controllers::{Line, Signal};
+use crate::controllers::hub::{Line, Signal};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 

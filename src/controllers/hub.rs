@@ -9,11 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
-use super::clock::Clock;
 use super::hardware::{self, Connection, Cue};
 use super::osc;
-use super::session::Session;
 use crate::assets::{Camera, Devices, Input};
+use crate::live::{Clock, Session};
 use crate::params::{Controller, Edit};
 
 /// A sender that outruns the frames waits.

@@ -9,7 +9,7 @@ use winit::window::Window;
 use crate::gpu::{Attachments, Gpu};
 use crate::render::{Blitter, Picture, Thumbnail};
 
-pub struct Canvas {
+pub struct WindowSurface {
     gpu: Gpu,
     window: Arc<Window>,
     /// `None` from its loss until a new one is made, since a window takes only one at a time.
@@ -22,7 +22,7 @@ pub struct Canvas {
     painter: egui_wgpu::Renderer,
 }
 
-impl Canvas {
+impl WindowSurface {
     pub fn new(gpu: Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self> {
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 1, 1).context("the graphics adapter cannot show this window")?;

@@ -7,15 +7,16 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Waker;
-use crate::cli::folders;
+use super::folders;
+use super::journal::Journal;
+use super::waker::Waker;
 use crate::files::{Document, disk};
 use crate::gpu::Gpu;
-use crate::live::{Inspector, Journal, Player, Session};
+use crate::live::{Inspector, Player, Session};
 use crate::ui::{Editor, FileCommand, Inspect};
 
 #[derive(Default)]
-pub struct Workshop {
+pub struct OpenDocuments {
     journals: HashMap<PathBuf, Journal>,
     /// The files that have been checked for unsaved text.
     checked: Vec<PathBuf>,
@@ -25,7 +26,7 @@ pub struct Workshop {
     inspector: Option<Inspector>,
 }
 
-impl Workshop {
+impl OpenDocuments {
     /// Before the interface runs. Returns what there is to tell.
     pub fn open_files(&mut self, editor: &mut Editor, session: &Session, waker: &Waker) -> Result<Option<String>> {
         let mut notice = None;

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Waker;
+use super::waker::Waker;
 use crate::files::disk;
 use crate::source::folder;
 

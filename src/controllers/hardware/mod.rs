@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::controllers::{Device, Line, Signal};
+use super::hub::{Device, Line, Signal};
 use crate::assets::{Input, Sound};
 
 /// Where the clock stood in a sound at one instant.

@@ -11,12 +11,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Fullscreen, Window};
 
-use super::canvas::Canvas;
+use super::application::{App, FrameInput};
 use super::catalog::Catalog;
+use super::options::{AppOptions, DeviceOptions, WindowOptions};
 use super::pacer::Pacer;
-use super::studio::{Studio, Surroundings};
-use super::{Args, Waker};
-use crate::cli::options::Start;
+use super::surface::WindowSurface;
+use super::waker::Waker;
 use crate::diagnostic;
 use crate::gpu::Gpu;
 use crate::live::Activity;
@@ -25,24 +25,30 @@ use crate::ui::{self, Command};
 /// How soon to try again when the display takes no frame.
 const RETRY: Duration = Duration::from_millis(50);
 
-pub struct App {
+pub struct AppWindow {
     window: Arc<Window>,
-    start: Start,
+    device_options: DeviceOptions,
     gpu: Gpu,
-    canvas: Canvas,
+    surface: WindowSurface,
     input: egui_winit::State,
-    studio: Studio,
+    app: App,
     pacer: Pacer,
     thumbnails: ui::Thumbnails,
     /// Set while the window cannot be seen.
     resting_until: Option<Instant>,
 }
 
-impl App {
-    pub fn new(event_loop: &ActiveEventLoop, args: &Args, catalog: Catalog, waker: Waker) -> Result<Self> {
+impl AppWindow {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        options: WindowOptions,
+        app_options: AppOptions,
+        catalog: Catalog,
+        waker: Waker,
+    ) -> Result<Self> {
         let size =
-            args.size.map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::<u32>::from(size).into());
-        let fullscreen = args.fullscreen.then_some(Fullscreen::Borderless(None));
+            options.size.map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::<u32>::from(size).into());
+        let fullscreen = options.fullscreen.then_some(Fullscreen::Borderless(None));
         let attributes = Window::default_attributes()
             .with_title(title(&catalog.current))
             .with_inner_size(size)
@@ -52,9 +58,9 @@ impl App {
         let attributes =
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "shaderlive", "shaderlive");
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
-        let (gpu, surface) = args.start.gpu_for(&window)?;
+        let (gpu, surface) = options.device.open_for(&window)?;
         hush_panics_after_loss(&gpu);
-        let studio = Studio::new(gpu.clone(), args, catalog, waker)?;
+        let app = App::new(gpu.clone(), app_options, catalog, waker)?;
         let input = start_egui(&window, &gpu);
         // A software driver may not wait for the display at all.
         let millihertz = window
@@ -62,14 +68,14 @@ impl App {
             .and_then(|monitor| monitor.refresh_rate_millihertz())
             .filter(|&rate| rate >= 20_000);
         let pacer =
-            Pacer::new(args.max_fps.or(gpu.driver.software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
+            Pacer::new(options.max_fps.or(gpu.driver.software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
         Ok(Self {
-            canvas: Canvas::new(gpu.clone(), window.clone(), surface)?,
-            start: args.start.clone(),
+            surface: WindowSurface::new(gpu.clone(), window.clone(), surface)?,
+            device_options: options.device,
             window,
             gpu,
             input,
-            studio,
+            app,
             pacer,
             thumbnails: Default::default(),
             resting_until: None,
@@ -78,44 +84,44 @@ impl App {
 
     /// Finishes what is being written. The rest is left to the end of the process, which waits for no build.
     pub fn close(mut self) {
-        self.studio.close();
+        self.app.close();
         std::mem::forget(self);
     }
 
     pub fn woken(&mut self) {
-        self.studio.woken();
+        self.app.woken();
         // A save does not wait for the next beat.
-        if self.studio.session.has_undrawn_reload() {
+        if self.app.session.has_undrawn_reload() {
             self.window.request_redraw();
         }
     }
 
-    pub fn window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
+    pub fn handle_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
         match event {
-            WindowEvent::CloseRequested if !self.studio.may_leave() => {}
+            WindowEvent::CloseRequested if !self.app.may_leave() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => self.redraw(event_loop),
             WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + Duration::from_secs(3600)),
             other => {
                 self.resting_until = None;
                 if self.input.on_window_event(&self.window, other).repaint {
-                    self.studio.repaint_at = Some(Instant::now());
+                    self.app.repaint_at = Some(Instant::now());
                 }
             }
         }
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.studio.is_interrupted()
+        self.app.is_interrupted()
     }
 
     /// Asks for a frame if one is due, and says how long the loop may sleep.
     pub fn schedule(&self) -> ControlFlow {
         let now = Instant::now();
-        let Some(wanted) = self.studio.is_moving().then_some(now).or(self.studio.repaint_at) else {
+        let Some(wanted) = self.app.is_moving().then_some(now).or(self.app.repaint_at) else {
             return ControlFlow::Wait;
         };
-        let leave_room = self.gpu.driver.software && self.studio.session.status().activity == Activity::Compiling;
+        let leave_room = self.gpu.driver.software && self.app.session.status().activity == Activity::Compiling;
         let due = wanted.max(self.pacer.earliest(leave_room)).max(self.resting_until.unwrap_or(now));
         if due > now {
             return ControlFlow::WaitUntil(due);
@@ -137,32 +143,32 @@ impl App {
             gpu.abandon(&reason);
             let outcome = self.reconnect().context("the graphics device was lost, and cannot be opened again yet");
             self.resting_until = outcome.is_err().then(|| Instant::now() + 40 * RETRY);
-            self.studio.tell(outcome.map(|()| Some("The graphics device was lost, and has been opened again".into())));
+            self.app.tell(outcome.map(|()| Some("The graphics device was lost, and has been opened again".into())));
         }
     }
 
     fn reconnect(&mut self) -> Result<()> {
-        self.canvas.release();
-        let (gpu, surface) = self.start.gpu_for(&self.window)?;
+        self.surface.release();
+        let (gpu, surface) = self.device_options.open_for(&self.window)?;
         hush_panics_after_loss(&gpu);
-        self.canvas = Canvas::new(gpu.clone(), self.window.clone(), surface)?;
+        self.surface = WindowSurface::new(gpu.clone(), self.window.clone(), surface)?;
         // Its glyphs were on the old device.
         (self.input, self.thumbnails) = (start_egui(&self.window, &gpu), Default::default());
         self.gpu = gpu.clone();
-        self.studio.move_to(gpu)
+        self.app.move_to(gpu)
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) {
         let size: [u32; 2] = self.window.inner_size().into();
         let is_visible = !size.contains(&0) && self.gpu.loss().is_none();
-        let Some(frame) = is_visible.then(|| self.canvas.acquire(size)).flatten() else {
+        let Some(frame) = is_visible.then(|| self.surface.acquire(size)).flatten() else {
             self.resting_until = Some(Instant::now() + if is_visible { RETRY } else { 20 * RETRY });
-            self.studio.repaint_at = self.resting_until;
+            self.app.repaint_at = self.resting_until;
             return;
         };
         // After the wait for the display, so that the frame shows the newest save.
-        let (started, was_showing) = (Instant::now(), self.studio.catalog.current.clone());
-        let surroundings = Surroundings {
+        let (started, was_showing) = (Instant::now(), self.app.catalog.current.clone());
+        let frame_input = FrameInput {
             input: self.input.take_egui_input(&self.window),
             egui: self.input.egui_ctx(),
             size: [frame.texture.width(), frame.texture.height()],
@@ -170,36 +176,36 @@ impl App {
             frame_time: self.pacer.frame_time(),
             fullscreen: self.window.fullscreen().is_some(),
         };
-        let (mut painted, commands) = self.studio.draw(surroundings, started);
+        let (mut painted, commands) = self.app.draw(frame_input, started);
         self.input.handle_platform_output(&self.window, std::mem::take(&mut painted.platform_output));
         for command in commands {
             match command {
-                Command::Quit if !self.studio.may_leave() => {}
+                Command::Quit if !self.app.may_leave() => {}
                 Command::Quit => event_loop.exit(),
                 _ => self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
             }
         }
-        if self.studio.catalog.current != was_showing {
-            self.window.set_title(&title(&self.studio.catalog.current));
+        if self.app.catalog.current != was_showing {
+            self.window.set_title(&title(&self.app.catalog.current));
         }
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let thumbnails = self.studio.thumbnails(&mut encoder);
+        let thumbnails = self.app.thumbnails(&mut encoder);
         self.window.pre_present_notify();
-        self.canvas.present(frame, encoder, self.studio.player.executor.view(), self.input.egui_ctx(), painted);
+        self.surface.present(frame, encoder, self.app.player.executor.view(), self.input.egui_ctx(), painted);
         if self.gpu.driver.software {
             // It would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
         }
-        if let Some(thumbnails) = thumbnails.map(|thumbnails| self.canvas.register(thumbnails))
+        if let Some(thumbnails) = thumbnails.map(|thumbnails| self.surface.register(thumbnails))
             && std::mem::replace(&mut self.thumbnails, thumbnails) != self.thumbnails
         {
-            self.studio.repaint_at = Some(started);
+            self.app.repaint_at = Some(started);
         }
-        let reload = self.studio.presented();
-        self.pacer.frame_drawn(started, self.studio.is_running());
-        if let Some(reload) = reload.filter(|_| !self.studio.interface.editor.has_unsaved()) {
-            diagnostic::say(format_args!("loaded {} in {reload}", self.studio.catalog.current.display()));
+        let reload = self.app.presented();
+        self.pacer.frame_drawn(started, self.app.is_running());
+        if let Some(reload) = reload.filter(|_| !self.app.interface.editor.has_unsaved()) {
+            diagnostic::say(format_args!("loaded {} in {reload}", self.app.catalog.current.display()));
         }
     }
 }

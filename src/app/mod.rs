@@ -1,0 +1,26 @@
+//! This module is the desktop application. `application.rs` does all of a frame that needs no display, `window.rs`
+//! gives it one, and `event_loop.rs` runs that window. The command line only fills in its options.
+
+mod application;
+mod catalog;
+mod documents;
+mod event_loop;
+mod exports;
+mod external_editor;
+pub mod folders;
+mod interrupt;
+mod journal;
+mod options;
+mod pacer;
+mod surface;
+pub mod terminal;
+mod waker;
+mod window;
+
+pub use application::{App, FrameInput};
+pub use catalog::Catalog;
+pub use event_loop::Display;
+pub use interrupt::Interrupt;
+pub use journal::Journal;
+pub use options::{AppOptions, ControllerOptions, DeviceOptions, EffectOptions, WindowOptions};
+pub use waker::Waker;
