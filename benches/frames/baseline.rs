@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Error, Result};
 use naga::valid::{ValidationFlags, Validator};
 use shaderlive::internals::compile::{BuiltJob, Pipeline, Program};
-use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::gpu::{Gpu, Quirks};
 
 use crate::common::milliseconds_since;
 use crate::subject::{self, Subject};
@@ -22,7 +22,9 @@ pub struct Baseline {
 impl Baseline {
     pub fn open(gpu: &Gpu, subject: &mut Subject, size: [u32; 2]) -> Result<Self> {
         let (mut gpu, text) = (gpu.clone(), subject.edit_code());
-        (gpu.driver.guards, gpu.driver.software) = (wgpu::ShaderStages::NONE, false);
+        gpu.driver.guards = wgpu::ShaderStages::NONE;
+        gpu.driver.software = false;
+        gpu.driver.quirks = Quirks::of_backend(gpu.device.adapter_info().backend);
         let program = Arc::new(Program::build(&gpu, &subject::plan(&gpu, &subject.path, &text)?)?);
         let mut easel = Easel::new(&gpu, size);
         easel.frame(&program)?;

@@ -80,7 +80,8 @@ impl Builder {
     pub fn improve(&mut self, plan: &Plan, assets: &Assets, settled: bool) -> bool {
         let exact = plan.jobs.iter().map(|job| (job, &job.exact, settled));
         // The outermost file is the likeliest to be edited. Where a build pauses the picture, none is made in advance.
-        let editable = plan.jobs.iter().rev().filter(|job| is_editable(plan, job) && !self.driver.takes_turns);
+        let editable =
+            plan.jobs.iter().rev().filter(|job| is_editable(plan, job) && !self.driver.quirks.single_threaded);
         let lifted = editable.map(|job| (job, &job.lifted, true));
         let missing: Vec<_> = exact
             .chain(lifted)

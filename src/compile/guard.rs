@@ -7,7 +7,7 @@ use naga::BinaryOperator as Op;
 use naga::{AddressSpace, Block, Expression, Module, Scalar, Statement, TypeInner};
 
 use super::loops::{self, Length, Loop};
-use crate::gpu::Driver;
+use crate::gpu::{Driver, Quirks};
 use crate::ir::{self, Global, Value, Writer};
 
 pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 1 };
@@ -138,6 +138,7 @@ struct Fuel {
 struct Guard {
     /// Lavapipe runs both sides of a branch, so there the budget is read once, and not inside the loops.
     polls: bool,
+    quirks: Quirks,
     stage_bit: u32,
     word: naga::Handle<naga::Type>,
     report: Global,
@@ -167,7 +168,8 @@ impl Guard {
             shared: agreed.map(|_| Fuel { rounds: private(), budget: private(), agreed }),
             culprit: private(),
             culprit_rounds: private(),
-            polls: !driver.software,
+            polls: !driver.quirks.runs_untaken_branches,
+            quirks: driver.quirks,
             stage_bit: u32::from(module.entry_points[0].stage == naga::ShaderStage::Fragment) << STAGE_SHIFT,
             word: types[0],
             report,
@@ -181,7 +183,7 @@ impl Guard {
     fn read_budget(&self, writer: &mut Writer, fuel: Fuel) {
         let pointer = writer.member(self.report, ReportWord::Budget as u32);
         let mut budget = writer.load(pointer);
-        if !self.polls && self.stage_bit != 0 {
+        if self.quirks.helpers_read_zeros && !self.polls && self.stage_bit != 0 {
             budget = share_with_helpers(writer, budget);
         }
         if let Some(agreed) = fuel.agreed {
@@ -268,9 +270,11 @@ impl Guard {
             cause = writer.emit(Expression::Select { condition, accept, reject: cause });
         };
         let fuels: Vec<_> = self.fuels().map(|fuel| (writer.get(fuel.rounds), writer.get(fuel.budget))).collect();
-        if !self.polls {
+        if self.quirks.max_loop_iterations.is_some() {
             let is_capped = self.is_capped(writer);
             unless(writer, is_capped, Cause::DriverCap);
+        }
+        if self.quirks.compiles_at_first_draw {
             let pointer = writer.member(self.report, ReportWord::Begun as u32);
             let begun = writer.load(pointer);
             let is_first = writer.with_number(begun, Op::Equal, 0);

@@ -4,9 +4,6 @@ use naga::{Block, Module, Statement};
 
 use crate::ir::{self, operands};
 
-/// Lavapipe ignores the conditions of deeper ones, without a word.
-pub const DEEPEST_ON_SOFTWARE: usize = 79;
-
 pub fn depth(module: &Module) -> usize {
     let mut depths = Vec::new();
     ir::functions(module).for_each(|function| depths.push(depth_of(&function.body, &depths)));

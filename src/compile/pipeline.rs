@@ -51,7 +51,8 @@ impl Pipeline {
             Stages::Compute(code) => (code, None, true),
         };
         // The stencil test pays without a light copy too: lavapipe compiles a shader twice if nothing can reject its pixels.
-        let marks_pixels = gpu.driver.software && !is_compute && pipeline_desc.fixed.depth_stencil.is_none();
+        let marks_pixels =
+            gpu.driver.quirks.runs_untaken_branches && !is_compute && pipeline_desc.fixed.depth_stencil.is_none();
         let fixed = if marks_pixels { &marking(wgpu::StencilOperation::Keep) } else { &pipeline_desc.fixed };
         let shaders = [first].into_iter().chain(fragment).map(|code| Shader::new(gpu, code, fixed));
         let shaders = shaders.collect::<Result<Vec<_>, _>>()?;

@@ -210,7 +210,8 @@ impl<'a> Planner<'a> {
     ) -> Result<Variant, Unsupported> {
         let (lifted, mut counted) = (counted.is_some(), counted.into_iter().flatten());
         let numbers = lifted.then(|| vec![0; extract::RESERVED_NUMBERS]);
-        let mut shared = Shared { numbers, disguise_uniforms: self.driver.software, ..Shared::default() };
+        let mut shared =
+            Shared { numbers, disguise_uniforms: self.driver.quirks.inlines_uniforms, ..Shared::default() };
         let mut stage = |index| {
             extract::entry_point(self.module, self.info, index, &mut shared)
                 .map(|module| Code::Ir(Box::new(module), counted.next().unwrap_or_default()))

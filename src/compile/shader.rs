@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use naga::{BuiltIn, Module, Statement};
 
 use super::guard::{self, Guarded};
-use super::nesting::{self, DEEPEST_ON_SOFTWARE};
 use super::pipeline_desc::{Code, Fixed};
 use super::probe::{LOG_BYTES, PAINT_FORMAT, PROBE_BINDING};
-use super::{draft, flatten};
+use super::{draft, flatten, nesting};
 use crate::gpu::{Driver, Gpu};
 use crate::ir;
 use crate::polyfill;
@@ -94,16 +93,15 @@ impl Shader {
 
 /// Rewrites what this driver would get wrong.
 pub fn adapt(module: &mut Module, driver: Driver) -> Result<(), String> {
-    if driver.reads_glsl {
+    if driver.quirks.compiles_glsl {
         polyfill::prepare_for_glsl(module);
     }
-    let is_too_deep = |module: &Module| driver.software && nesting::depth(module) > DEEPEST_ON_SOFTWARE;
-    if is_too_deep(module) {
+    if let Some(limit) = driver.quirks.max_branch_depth
+        && nesting::depth(module) > limit
+    {
         flatten::flatten(module);
-        if is_too_deep(module) {
-            return Err(format!(
-                "a software driver cannot draw calls inside branches more than {DEEPEST_ON_SOFTWARE} deep"
-            ));
+        if nesting::depth(module) > limit {
+            return Err(format!("a software driver cannot draw calls inside branches more than {limit} deep"));
         }
     }
     Ok(())

@@ -106,7 +106,7 @@ impl Drop for Workers {
 }
 
 pub(super) fn scratch_for(gpu: &Gpu) -> Option<Gpu> {
-    (gpu.driver.software && !gpu.driver.takes_turns).then(|| gpu.sibling().ok()).flatten()
+    gpu.driver.quirks.warms_up_on_second_device().then(|| gpu.sibling().ok()).flatten()
 }
 
 /// A software driver compiles at the first draw, which would stall the frames' queue. A draw on a

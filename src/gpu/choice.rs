@@ -46,8 +46,7 @@ impl Choice {
             let gpu = self.open(instance, Some(&surface))?;
             let configuration = surface.get_default_config(&gpu.adapter, 1, 1);
             let configuration = configuration.ok_or_else(|| cannot_present(&gpu.adapter))?;
-            // OpenGL claims any window, and only fails once it has to draw there.
-            if gpu.adapter.get_info().backend == wgpu::Backend::Gl {
+            if gpu.driver.quirks.accepts_any_surface {
                 gpu.catch(|| surface.configure(&gpu.device, &configuration))
                     .map_err(|_| cannot_present(&gpu.adapter))?;
             }

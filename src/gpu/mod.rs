@@ -2,6 +2,7 @@
 
 mod choice;
 mod driver;
+mod quirks;
 mod texture;
 mod unchecked;
 mod upload;
@@ -15,6 +16,7 @@ use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
 pub use choice::Choice;
 pub use driver::Driver;
+pub use quirks::Quirks;
 pub use texture::{
     Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of,
     texture_format, view_dimension,
@@ -38,13 +40,8 @@ const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
     .union(wgpu::Features::MEMORY_DECORATION_VOLATILE)
     .union(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
-/// For drafts, and for stopping a frame that runs.
-const VULKAN_FEATURES: wgpu::Features =
-    wgpu::Features::PASSTHROUGH_SHADERS.union(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
 /// The rounds that one pixel, vertex or thread may loop for.
 const LOOP_BUDGET: u32 = 1_000_000;
-/// On lavapipe they must run out before its own cap.
-pub const SOFTWARE_LOOP_BUDGET: u32 = 65_000;
 
 /// Something to bind.
 #[derive(Clone, PartialEq)]
@@ -92,12 +89,15 @@ impl Gpu {
 
     /// For long work on another thread, under the same limits. OpenGL's devices would all share one lock anyway.
     pub fn aside(&self) -> Result<Self> {
-        if self.driver.takes_turns { Ok(self.clone()) } else { Ok(Self { limits: self.limits, ..self.sibling()? }) }
+        if self.driver.quirks.single_threaded {
+            Ok(self.clone())
+        } else {
+            Ok(Self { limits: self.limits, ..self.sibling()? })
+        }
     }
 
     fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
-        let is_vulkan = adapter.get_info().backend == wgpu::Backend::Vulkan;
-        let wanted = if is_vulkan { OPTIONAL_FEATURES | VULKAN_FEATURES } else { OPTIONAL_FEATURES };
+        let wanted = OPTIONAL_FEATURES | Driver::unchecked_features(adapter.get_info().backend);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("shaderlive"),
             required_features: adapter.features() & wanted,
@@ -121,7 +121,7 @@ impl Gpu {
         let noted = loss.clone();
         // It can run inside the call that fails, so it does no more than this.
         device.set_device_lost_callback(move |_, reason| _ = noted.lock().get_or_insert(reason));
-        let (driver, offered) = (Driver::of(&adapter, device.features()), device.limits());
+        let (driver, offered) = (Driver::of(&device), device.limits());
         let limits = Limits {
             side: offered.max_texture_dimension_2d.min(Limits::default().side),
             storage_bytes: offered.max_storage_buffer_binding_size,
@@ -152,12 +152,12 @@ impl Gpu {
     }
 
     pub fn loop_budget(&self) -> u32 {
-        self.limits.loop_rounds.unwrap_or(if self.driver.software { SOFTWARE_LOOP_BUDGET } else { LOOP_BUDGET })
+        self.limits.loop_rounds.or(self.driver.quirks.largest_loop_budget()).unwrap_or(LOOP_BUDGET)
     }
 
-    /// To hold while using a driver that [takes turns](Driver::takes_turns).
+    /// To hold while using a driver that [serves one thread at a time](Quirks::single_threaded).
     pub fn turn(&self) -> Option<ReentrantMutexGuard<'_, ()>> {
-        self.driver.takes_turns.then(|| self.queue_turn.lock())
+        self.driver.quirks.single_threaded.then(|| self.queue_turn.lock())
     }
 
     /// The same device, with a count of its own for [`Self::resources_created`].

@@ -111,10 +111,10 @@ impl Gpu {
         );
         usage.set(TextureUsages::STORAGE_BINDING, spec.storage);
         let mut layers = spec.layers;
-        if self.adapter.get_info().backend == wgpu::Backend::Gl {
-            // There wgpu draws nothing into a multisampled texture that can be read, and it takes an
-            // array of one layer for a plain texture, and one of six, or of one cube, for a cube.
+        if self.driver.quirks.cannot_read_multisampled {
             usage.set(TextureUsages::TEXTURE_BINDING, spec.samples == 1);
+        }
+        if self.driver.quirks.guesses_texture_dimension {
             layers +=
                 u32::from(spec.dimension == TextureViewDimension::D2Array && (layers == 1 || layers.is_multiple_of(6)));
             layers *= if spec.dimension == TextureViewDimension::CubeArray { 2 } else { 1 };

@@ -6,11 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::frame_timeout::{Layout, Watchdog};
 use crate::compile::{Cause, Program, REPORT_BYTES, ReportWord, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::gpu::{Gpu, SOFTWARE_LOOP_BUDGET, SharedWords};
+use crate::gpu::{Gpu, SharedWords};
 
 const LABEL: &str = "loop guard";
-/// Lavapipe ends the loops of an invocation after this many rounds in all.
-const SOFTWARE_CAP: u32 = 65_535;
 
 enum Reports {
     Shared(Arc<SharedWords>, Watchdog),
@@ -67,7 +65,7 @@ impl LoopMonitor {
         let write = |word: usize, values: [u32; 2]| {
             self.gpu.queue.write_buffer(self.buffer(), 4 * word as u64, bytemuck::cast_slice(&values))
         };
-        let start = [self.gpu.loop_budget(), u32::from(!self.gpu.driver.software)];
+        let start = [self.gpu.loop_budget(), u32::from(!self.gpu.driver.quirks.compiles_at_first_draw)];
         (0..self.jobs.len()).for_each(|report| write(self.layout.word(report, ReportWord::Budget), start));
         match &self.reports {
             Reports::Shared(words, watchdog) => {
@@ -106,16 +104,17 @@ impl LoopMonitor {
             };
             return problem.note("`--frame-budget SECONDS` gives a frame more time");
         }
-        let rounds = if verdict.cause == Cause::DriverCap { SOFTWARE_CAP } else { self.gpu.loop_budget() };
-        let note = if !self.gpu.driver.software {
-            "if it is only long, `--loop-budget N` allows more".into()
-        } else if rounds < SOFTWARE_LOOP_BUDGET {
-            format!(
-                "if it is only long, `--loop-budget N` allows more: up to {SOFTWARE_LOOP_BUDGET} on this software driver"
-            )
-        } else {
-            "a software driver runs no more than that, and a GPU does; here, do fewer rounds in a pass, and `@repeat` it"
-                .into()
+        let quirks = self.gpu.driver.quirks;
+        let driver_cap = quirks.max_loop_iterations.filter(|_| verdict.cause == Cause::DriverCap);
+        let rounds = driver_cap.unwrap_or(self.gpu.loop_budget());
+        let note = match quirks.largest_loop_budget() {
+            None => "if it is only long, `--loop-budget N` allows more".into(),
+            Some(largest) if rounds < largest => {
+                format!("if it is only long, `--loop-budget N` allows more: up to {largest} on this software driver")
+            }
+            Some(_) => "a software driver runs no more than that, and a GPU does; \
+                here, do fewer rounds in a pass, and `@repeat` it"
+                .into(),
         };
         match culprit {
             Some(place) => {

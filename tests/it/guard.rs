@@ -7,17 +7,18 @@ use std::time::{Duration, Instant};
 use shaderlive::internals::compile::{Plan, Program};
 use shaderlive::internals::diagnostic::Diagnostic;
 use shaderlive::internals::export::Reader;
-use shaderlive::internals::gpu::Gpu;
+use shaderlive::internals::gpu::{Gpu, Quirks};
 use shaderlive::internals::live::{Activity, Player, Session};
 use shaderlive::internals::params::{Edit, Inputs, ParameterStore, UserValues};
 use shaderlive::internals::render::{Executor, Pace};
 
 use crate::support::{Folder, effect, eventually, gpu, plain, shader};
 
-/// The guard as a software driver gets it, and as a GPU does.
+/// The guard as lavapipe gets it, and as a GPU does.
 fn both_guards() -> [Gpu; 2] {
     let mut polling = gpu();
-    (polling.driver.software, polling.limits.loop_rounds) = (false, Some(20_000));
+    polling.driver.quirks = Quirks::of_backend(polling.device.adapter_info().backend);
+    polling.limits.loop_rounds = Some(20_000);
     // However busy the machine is, these loops must run out of rounds and not of time.
     polling.limits.frame_seconds = Some(60.0);
     [gpu(), polling]
@@ -246,12 +247,13 @@ fn a_loop_that_is_endless_only_at_a_smaller_size_fails_no_export() {
 
 #[test]
 fn a_larger_loop_budget_is_advised_only_where_the_driver_has_room_for_it() {
-    let advice = |software, rounds| {
+    let advice = |driver_cap, rounds| {
         let mut gpu = gpu();
-        (gpu.driver.software, gpu.limits.loop_rounds) = (software, rounds);
+        gpu.driver.quirks.max_loop_iterations = driver_cap;
+        gpu.limits.loop_rounds = rounds;
         draw(&gpu, &calling("while x > -1.0 { x = abs(x); }"), [2, 2]).unwrap_err().notes.concat()
     };
-    assert!(advice(false, Some(1000)).ends_with("`--loop-budget N` allows more"));
-    assert!(advice(true, Some(1000)).contains("`--loop-budget N` allows more: up to 65000"));
-    assert!(!advice(true, None).contains("--loop-budget"));
+    assert!(advice(None, Some(1000)).ends_with("`--loop-budget N` allows more"));
+    assert!(advice(Some(65_535), Some(1000)).contains("`--loop-budget N` allows more: up to 65000"));
+    assert!(!advice(Some(65_535), None).contains("--loop-budget"));
 }

@@ -26,18 +26,18 @@ struct Entries {
 }
 
 /// By entry, whether it can be made again, which then loses its earlier values.
-pub fn kept(module: &Module, marked: &Marked, is_software: bool) -> Result<BTreeMap<u32, bool>, String> {
+pub fn kept(module: &Module, marked: &Marked, stores_are_slow: bool) -> Result<BTreeMap<u32, bool>, String> {
     let (mut functions, mut kept) = (survey(module, marked), BTreeMap::new());
     functions.sort_by_key(|entries| entries.copies);
     let (mut wanted, mut stores) = (0_usize, 0);
     for Entries { copies, mut single, repeated } in functions {
         // A GPU has too few registers to keep what it need not.
-        if is_software {
+        if stores_are_slow {
             kept.extend(single.drain(..).map(|id| (id, false)));
         }
         let count = copies.saturating_mul(single.len() + repeated.len());
         wanted = wanted.saturating_add(count);
-        if copies > 1 && wanted > MOST_STORES[usize::from(is_software)] {
+        if copies > 1 && wanted > MOST_STORES[usize::from(stores_are_slow)] {
             kept.extend(repeated.into_iter().map(|id| (id, true)));
         } else {
             stores += count;
@@ -45,7 +45,7 @@ pub fn kept(module: &Module, marked: &Marked, is_software: bool) -> Result<BTree
     }
     if kept.len() > MOST_KEPT {
         Err(format!("it has {} values to keep, and the log has room for {MOST_KEPT} at most", kept.len()))
-    } else if is_software && stores > MOST_SOFTWARE_STORES {
+    } else if stores_are_slow && stores > MOST_SOFTWARE_STORES {
         Err(format!("it has {stores} values in loops, and a software driver can log {MOST_SOFTWARE_STORES} at most"))
     } else {
         Ok(kept)

@@ -27,9 +27,9 @@ pub const LOG_BYTES: usize = HEADER_BYTES + ENTRY_BYTES * ((FRAGMENTS + 1) * ENT
 /// How many kept entries a software driver is given stores for. A loop takes the others through them.
 const SOFTWARE_LANES: usize = 8;
 
-pub fn add(module: &mut Module, marked: &Marked, is_software: bool) -> Result<(), String> {
-    let kept = super::keeping::kept(module, marked, is_software)?;
-    let turns = if is_software { kept.len().div_ceil(SOFTWARE_LANES).max(1) } else { 1 };
+pub fn add(module: &mut Module, marked: &Marked, stores_are_slow: bool) -> Result<(), String> {
+    let kept = super::keeping::kept(module, marked, stores_are_slow)?;
+    let turns = if stores_are_slow { kept.len().div_ceil(SOFTWARE_LANES).max(1) } else { 1 };
     let mut log = Log::declare(module, marked, kept, turns);
     at_sites(module, marked, |writer, site, value| log.note(writer, marked, site, value));
     ir::surround(module, |writer| log.take_slot(writer), |writer| log.write_kept(writer));

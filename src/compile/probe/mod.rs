@@ -122,7 +122,7 @@ impl Prober {
             let tests_early =
                 driver.tests_early && fixed.depth_stencil.is_some() && !shader::decides_coverage(&fragment);
             match goal {
-                Goal::Log => log::add(&mut fragment, &marked, driver.software)?,
+                Goal::Log => log::add(&mut fragment, &marked, driver.quirks.compiles_stores_slowly)?,
                 _ => record::add_painting(&mut fragment, &marked, painted),
             }
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
