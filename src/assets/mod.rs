@@ -38,8 +38,9 @@ pub use ffmpeg::NO_FFMPEG;
 pub use files::{buffers_of, files_of};
 pub use mesh::{Mesh, Vertex};
 pub use pixels::{Pixels, Texel};
-pub use sound::{Input, Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
-pub use video::{Devices, Video};
+pub use sound::{Microphone, Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
+pub use video::{CaptureDevices, Video};
+pub use {AssetRequest as Request, CaptureDevices as Devices, Microphone as Input, SlotRequest as Order};
 
 use self::animation::{Animation, Delays};
 use self::image::ImageFile;
@@ -57,6 +58,7 @@ pub enum Asset {
     Pixels(Pixels),
     Mesh(Mesh),
     Video(Video),
+    Sound(Sound),
     /// With its warnings.
     Sky(Harmonics, Vec<String>),
 }
@@ -68,13 +70,14 @@ impl Asset {
             Self::Pixels(Pixels { warnings, .. }) | Self::Sky(_, warnings) => warnings,
             Self::Video(video) => video.clip().map_or(&[], |clip| &clip.warnings),
             Self::Mesh(mesh) => &mesh.warnings,
+            Self::Sound(_) => &[],
         }
     }
 }
 
 /// Equal for loads that give the same asset.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Request {
+pub struct AssetRequest {
     pub origin: Origin,
     pub kind: SlotKind,
     /// Whether a model is scaled to lie from -1 to 1, like the mesh that it replaces.
@@ -86,7 +89,7 @@ pub struct Request {
     stamp: Option<Stamp>,
 }
 
-impl Request {
+impl AssetRequest {
     pub fn new(origin: Origin, kind: SlotKind, fit: bool) -> Self {
         let stamp = origin.path().and_then(Stamp::of);
         Self { fit: fit && kind == SlotKind::Mesh, bottom_up: false, origin, kind, is_unfiltered: false, stamp }
@@ -95,7 +98,7 @@ impl Request {
     /// A video calls `on_frame` when a frame that was asked for has arrived.
     pub fn load(&self, on_frame: impl Fn() + Send + 'static) -> Result<Asset, String> {
         let load = || match (self.kind, &self.origin) {
-            (SlotKind::Sound, origin) => Sound::open(origin).map(|sound| Asset::Video(Video::of_sound(sound))),
+            (SlotKind::Sound, origin) => Sound::open(origin).map(Asset::Sound),
             (SlotKind::Mesh, Origin::Builtin(name, divisions)) => Ok(Asset::Mesh(shape::generate(name, *divisions))),
             (SlotKind::Mesh, Origin::File(path) | Origin::Video(path)) => model::load(path, self.fit).map(Asset::Mesh),
             (_, Origin::Builtin(CAMERA, _)) if self.can_move() => Ok(Asset::Video(Video::camera())),
@@ -146,15 +149,15 @@ impl Request {
 
 /// What one slot needs.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Order {
+pub struct SlotRequest {
     pub slot: String,
-    pub request: Request,
+    pub request: AssetRequest,
     /// If the user swapped the file in: what the slot holds otherwise, if anything.
-    pub unswapped: Option<Option<Request>>,
+    pub unswapped: Option<Option<AssetRequest>>,
     place: Place,
 }
 
-impl Order {
+impl SlotRequest {
     pub fn all(effect: &Effect, values: &Values) -> Vec<Self> {
         // With no sound of its own, an effect has that of the video behind it.
         let clip = effect.picture_behind().filter(|origin| matches!(origin, Origin::Video(_)));
@@ -162,23 +165,25 @@ impl Order {
             let default = slot.default.as_ref().or(clip.filter(|_| name == SOUND));
             let is_data = matches!(slot.kind, SlotKind::Texture { space: Space::Data, .. });
             let is_unfiltered = is_data && effect.never_filters(name);
-            let request =
-                |origin: &Origin, fit| Request { is_unfiltered, ..Request::new(origin.clone(), slot.kind, fit) };
+            let request = |origin: &Origin, fit| AssetRequest {
+                is_unfiltered,
+                ..AssetRequest::new(origin.clone(), slot.kind, fit)
+            };
             let default = default.map(|origin| request(origin, false));
             let swapped =
-                values.swapped(name).map(|origin| Request { bottom_up: slot.bottom_up, ..request(origin, true) });
+                values.swapped(name).map(|origin| AssetRequest { bottom_up: slot.bottom_up, ..request(origin, true) });
             let unswapped = swapped.is_some().then(|| default.clone());
             Some(Self { slot: name.clone(), request: swapped.or(default)?, unswapped, place: slot.place.clone() })
         };
         effect.slots.iter().filter(|(_, slot)| slot.kind != SlotKind::Backdrop).filter_map(order).collect()
     }
 
-    pub fn failure(&self, request: &Request, reason: &str) -> Diagnostic {
+    pub fn failure(&self, request: &AssetRequest, reason: &str) -> Diagnostic {
         self.place.clone().error(format!("cannot load `{}`: {reason}", name_of(&request.origin)))
     }
 
     /// `warnings` are those of what `request` has loaded.
-    pub fn warnings(&self, request: &Request, warnings: &[String]) -> Vec<Diagnostic> {
+    pub fn warnings(&self, request: &AssetRequest, warnings: &[String]) -> Vec<Diagnostic> {
         let name = name_of(&request.origin);
         warnings.iter().map(|warning| self.place.clone().warning(format!("`{name}` {warning}"))).collect()
     }

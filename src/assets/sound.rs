@@ -24,7 +24,7 @@ pub fn sample_at(seconds: f64) -> i64 {
 
 /// The last seconds from a microphone.
 #[derive(Default)]
-pub struct Input(Mutex<Heard>);
+pub struct Microphone(Mutex<Heard>);
 
 #[derive(Default)]
 struct Heard {
@@ -35,7 +35,7 @@ struct Heard {
     phase: f32,
 }
 
-impl Input {
+impl Microphone {
     /// Takes what a device has heard, at its own `rate`.
     pub fn hear(&self, samples: impl Iterator<Item = [f32; 2]>, rate: u32) {
         let heard = &mut *self.0.lock();
@@ -62,30 +62,35 @@ enum Source {
     Silence { of_clip: bool },
     Beat,
     File(Track),
-    Microphone(Mutex<Option<Arc<Input>>>),
+    Microphone(Mutex<Option<Arc<Microphone>>>),
 }
 
-pub struct Sound(Source);
+pub struct Sound(Source, Box<Mutex<spectrum::Analyser>>);
 
 impl Sound {
+    pub const TEXTURE_SIZE: [u32; 2] = spectrum::SIZE;
+
     pub fn open(origin: &Origin) -> Result<Self, String> {
-        Ok(Self(match origin {
-            Origin::Builtin(BEAT, _) => Source::Beat,
-            Origin::Builtin(MICROPHONE, _) => Source::Microphone(Mutex::default()),
-            Origin::Builtin(..) => Source::Silence { of_clip: false },
-            Origin::File(path) => {
-                let track = Track::open(path, None)?;
-                let track =
-                    track.ok_or("it is damaged, or no MP3, WAV, FLAC, Ogg, AAC or AIFF file or video with sound")?;
-                // So that a file which cannot be decoded fails here.
-                track.read(0, &mut [[0; 2]], true)?;
-                Source::File(track)
-            }
-            // What is wrong with the video itself is told by the slot that shows it.
-            Origin::Video(path) => Clip::probe(path, Space::Data)
-                .map_or(Ok(None), |clip| Track::open(path, Some(&clip)))?
-                .map_or(Source::Silence { of_clip: true }, Source::File),
-        }))
+        Ok(Self(
+            match origin {
+                Origin::Builtin(BEAT, _) => Source::Beat,
+                Origin::Builtin(MICROPHONE, _) => Source::Microphone(Mutex::default()),
+                Origin::Builtin(..) => Source::Silence { of_clip: false },
+                Origin::File(path) => {
+                    let track = Track::open(path, None)?;
+                    let track = track
+                        .ok_or("it is damaged, or no MP3, WAV, FLAC, Ogg, AAC or AIFF file or video with sound")?;
+                    // So that a file which cannot be decoded fails here.
+                    track.read(0, &mut [[0; 2]], true)?;
+                    Source::File(track)
+                }
+                // What is wrong with the video itself is told by the slot that shows it.
+                Origin::Video(path) => Clip::probe(path, Space::Data)
+                    .map_or(Ok(None), |clip| Track::open(path, Some(&clip)))?
+                    .map_or(Source::Silence { of_clip: true }, Source::File),
+            },
+            Box::default(),
+        ))
     }
 
     /// Whether it can be played and exported: a file or the beat.
@@ -110,7 +115,19 @@ impl Sound {
         }
     }
 
-    pub(super) fn plug(&self, microphone: Option<&Arc<Input>>) {
+    pub fn texels_at(&self, time: f64, wait: bool) -> Result<Option<Arc<Vec<u8>>>, String> {
+        // No texture shows a video's sound, so it is decoded only if something listens.
+        if self.is_of_clip() {
+            return Ok(None);
+        }
+        Ok(Some(self.1.lock().at(self, time, wait)?.texels.clone()))
+    }
+
+    pub fn levels_at(&self, time: f64, wait: bool) -> Result<[f64; 4], String> {
+        Ok(self.1.lock().at(self, time, wait)?.levels)
+    }
+
+    pub fn plug(&self, microphone: Option<&Arc<Microphone>>) {
         if let Source::Microphone(socket) = &self.0 {
             *socket.lock() = microphone.cloned();
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::program::Program;
-use crate::assets::{Clip, Devices, Sound, Video};
+use crate::assets::{CaptureDevices, Clip, Sound, Video};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Loaded;
 
@@ -14,8 +14,9 @@ impl Program {
         loaded.flat_map(|(order, loaded)| order.warnings(&order.request, loaded.warnings())).collect()
     }
 
-    pub fn videos(&self) -> impl Iterator<Item = &Video> {
-        self.assets.keys().filter_map(|slot| self.video(slot))
+    /// Returns the assets that change with time: videos, the camera and sounds.
+    pub fn videos(&self) -> impl Iterator<Item = &Loaded> {
+        self.assets.values().filter(|loaded| matches!(loaded, Loaded::Video(..) | Loaded::Sound(..)))
     }
 
     fn video(&self, slot: &str) -> Option<&Video> {
@@ -29,19 +30,25 @@ impl Program {
 
     /// What is heard, exported, and measured for `audio_level`.
     pub fn sound(&self) -> Option<&Arc<Sound>> {
-        self.video(self.effect.sound_slot())?.sound()
+        self.assets.get(self.effect.sound_slot())?.sound()
     }
 
     /// Shows it the devices that the user has turned on.
-    pub fn plug(&self, devices: &Devices) {
-        self.videos().for_each(|video| video.plug(devices));
+    pub fn plug(&self, devices: &CaptureDevices) {
+        for loaded in self.assets.values() {
+            match loaded {
+                Loaded::Video(video, _) => video.plug(devices),
+                Loaded::Sound(sound, _) => sound.plug(devices.microphone.as_ref()),
+                _ => {}
+            }
+        }
     }
 
     /// For [`crate::params::Moment::levels`].
     pub fn levels_at(&self, time: f64, wait: bool) -> Result<[f64; 4], Diagnostic> {
         let slot = self.effect.sound_slot();
-        let Some(video) = self.video(slot).filter(|_| self.effect.listens()) else { return Ok([0.0; 4]) };
-        let levels = video.levels_at(time, wait);
+        let Some(sound) = self.sound().filter(|_| self.effect.listens()) else { return Ok([0.0; 4]) };
+        let levels = sound.levels_at(time, wait);
         levels.map_err(|reason| self.effect.slots[slot].place.clone().error(format!("cannot play the sound: {reason}")))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Dialect;
+use super::kind::Dialect;
 use crate::diagnostic::File;
 use crate::files::disk;
 

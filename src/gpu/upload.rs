@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu::TextureFormat;
 
 use super::{Gpu, TextureSpec, part_of};
-use crate::assets::{Asset, Clip, Mesh, Pixels, Request, Texel, Video};
+use crate::assets::{Asset, AssetRequest, Clip, Mesh, Pixels, Sound, Texel, Video};
 use crate::effect::Space;
 use crate::params::sky::Harmonics;
 
@@ -32,6 +32,8 @@ pub enum Loaded {
     },
     /// With the texture that its frames go into.
     Video(Arc<Video>, TextureSpec),
+    /// The texture is the one that shows its spectrum and waveform.
+    Sound(Arc<Sound>, TextureSpec),
     Mesh(MeshBuffers),
     /// With its warnings.
     Sky(Harmonics, Vec<String>),
@@ -42,7 +44,27 @@ pub type Assets = HashMap<String, Loaded>;
 
 impl Loaded {
     pub fn spec(&self) -> Option<TextureSpec> {
-        if let Self::Texture { spec, .. } | Self::Video(_, spec) = self { Some(*spec) } else { None }
+        match self {
+            Self::Texture { spec, .. } | Self::Video(_, spec) | Self::Sound(_, spec) => Some(*spec),
+            Self::Mesh(_) | Self::Sky(..) => None,
+        }
+    }
+
+    pub fn sound(&self) -> Option<&Arc<Sound>> {
+        if let Self::Sound(sound, _) = self { Some(sound) } else { None }
+    }
+
+    pub fn is_camera(&self) -> bool {
+        matches!(self, Self::Video(video, _) if video.is_camera())
+    }
+
+    /// Returns the RGBA bytes that the texture of a video or a sound shows at `time`, if they are ready.
+    pub fn texels_at(&self, time: f64, wait: bool) -> Result<Option<Arc<Vec<u8>>>, String> {
+        match self {
+            Self::Video(video, _) => video.frame_at(time, wait),
+            Self::Sound(sound, _) => sound.texels_at(time, wait),
+            Self::Texture { .. } | Self::Mesh(_) | Self::Sky(..) => Ok(None),
+        }
     }
 
     /// Differs between loads of an image.
@@ -56,6 +78,7 @@ impl Loaded {
             Self::Texture { warnings, .. } | Self::Sky(_, warnings) => warnings,
             Self::Video(video, _) => video.clip().map_or(&[], |clip| &clip.warnings),
             Self::Mesh(mesh) => &mesh.warnings,
+            Self::Sound(..) => &[],
         }
     }
 
@@ -86,33 +109,40 @@ fn spec_of(pixels: &Pixels) -> TextureSpec {
     TextureSpec { dimension, layers, mips: true, ..TextureSpec::new(pixels.size, format) }
 }
 
+/// Describes the texture that the frames of a video, or the pictures of a sound, go into.
+fn changing_spec(size: [u32; 2], space: Space) -> TextureSpec {
+    let format = if space == Space::Linear { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    // OpenGL's hosts make mipmaps for video too.
+    TextureSpec { mips: space == Space::Gamma, ..TextureSpec::new(size, format) }
+}
+
 pub fn preview_level(spec: &TextureSpec) -> u32 {
     (spec.size[0].max(spec.size[1]) / PREVIEW_SIDE).checked_ilog2().unwrap_or(0).min(spec.levels() - 1)
 }
 
 impl Gpu {
     /// Decodes and uploads on this thread.
-    pub fn load(&self, request: &Request, on_frame: impl Fn() + Send + 'static) -> Result<Loaded, String> {
+    pub fn load(&self, request: &AssetRequest, on_frame: impl Fn() + Send + 'static) -> Result<Loaded, String> {
         let label = request.origin.label();
         match request.load(on_frame)? {
             Asset::Pixels(pixels) => self.upload_pixels(&label, self.fit(pixels, request)),
             Asset::Mesh(mesh) => self.upload_mesh(&label, &mesh).map(Loaded::Mesh),
             Asset::Sky(harmonics, warnings) => Ok(Loaded::Sky(harmonics, warnings)),
             Asset::Video(video) => {
-                let space = request.kind.space();
-                let format =
-                    if space == Space::Linear { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
-                // An animated image has the mipmaps of a still one, and OpenGL's hosts make them for video too.
-                let mips = space == Space::Gamma || video.clip().is_some_and(Clip::is_animated_image);
-                let spec = TextureSpec { mips, ..TextureSpec::new(video.size, format) };
+                let mut spec = changing_spec(video.size, request.kind.space());
+                // An animated image has the mipmaps of a still one.
+                spec.mips |= video.clip().is_some_and(Clip::is_animated_image);
                 Ok(Loaded::Video(Arc::new(video), spec))
+            }
+            Asset::Sound(sound) => {
+                Ok(Loaded::Sound(Arc::new(sound), changing_spec(Sound::TEXTURE_SIZE, request.kind.space())))
             }
         }
     }
 
     /// Converts texels that this device has no format for. The screen holds halves, so colours lose next to nothing
     /// as halves, and a huge colour image is made so to leave room for the rest.
-    fn fit(&self, mut pixels: Pixels, request: &Request) -> Pixels {
+    fn fit(&self, mut pixels: Pixels, request: &AssetRequest) -> Pixels {
         let space = request.kind.space();
         if pixels.texel == Texel::Short && !self.driver.has_unorm16 {
             pixels.widen_shorts();

@@ -233,16 +233,16 @@ impl Executor {
     fn update_videos(&mut self, program: &Program, inputs: &Inputs, pace: Pace) -> Result<bool, Diagnostic> {
         let mut any = false;
         for (slot, loaded) in &program.assets {
-            let Loaded::Video(video, spec) = loaded else { continue };
+            let (Loaded::Video(_, spec) | Loaded::Sound(_, spec)) = loaded else { continue };
             if pace == Pace::StateOnly && !program.effect.state_reads(slot) {
                 continue;
             }
-            let frame = video.frame_at(inputs.moment.time, self.waits);
+            let frame = loaded.texels_at(inputs.moment.time, self.waits);
             let frame = frame.map_err(|reason| {
                 program.effect.slots[slot].place.clone().error(format!("cannot play the video: {reason}"))
             })?;
-            if let Some((_, bytes)) =
-                frame.filter(|(_, bytes)| self.video_frames.get(slot).is_none_or(|shown| !Arc::ptr_eq(shown, bytes)))
+            if let Some(bytes) =
+                frame.filter(|bytes| self.video_frames.get(slot).is_none_or(|shown| !Arc::ptr_eq(shown, bytes)))
             {
                 let surface = self.store.surface(Role::Video, slot, *spec);
                 if program.effect.slots[slot].bottom_up {

@@ -246,7 +246,9 @@ impl<'a> Resources<'a> {
             }
             Kind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
                 Some(Loaded::Texture { view, .. }) => view.clone(),
-                Some(Loaded::Video(_, spec)) => self.store.surface(Role::Video, &resource.id, *spec).view.clone(),
+                Some(Loaded::Video(_, spec) | Loaded::Sound(_, spec)) => {
+                    self.store.surface(Role::Video, &resource.id, *spec).view.clone()
+                }
                 _ => self.sampled(layer, pass, name, content, for_shadows).view.clone(),
             }),
         };

@@ -1,6 +1,6 @@
 //! What a shader reads from a video or an animated image: its timing, its colours, its alpha and its shape.
 
-use shaderlive::internals::assets::{Asset, Request, Video};
+use shaderlive::internals::assets::{Asset, AssetRequest, Video};
 use shaderlive::internals::effect::{SlotKind, Space};
 
 use crate::commands::{command, run};
@@ -15,7 +15,7 @@ pub const COPY: &str = "@group(0) @binding(0) var scene_color: texture_2d<f32>;
 #[track_caller]
 fn open(folder: &Folder, name: &str) -> Video {
     let kind = SlotKind::Texture { space: Space::Srgb, cube: false };
-    match Request::new(kind.origin(name, &folder.path("")), kind, false).load(|| ()) {
+    match AssetRequest::new(kind.origin(name, &folder.path("")), kind, false).load(|| ()) {
         Ok(Asset::Video(video)) => video,
         other => panic!("{name} does not move: {:?}", other.err()),
     }
@@ -24,7 +24,7 @@ fn open(folder: &Folder, name: &str) -> Video {
 /// The red of the first pixel of each frame, in eighths.
 fn numbers(video: &Video) -> Vec<u8> {
     let clip = video.clip().unwrap();
-    let red = |frame: u64| video.frame_at(frame as f64 / clip.fps, true).unwrap().unwrap().1[0];
+    let red = |frame: u64| video.frame_at(frame as f64 / clip.fps, true).unwrap().unwrap()[0];
     (0..clip.frames).map(|frame| red(frame).saturating_add(4) / 8).collect()
 }
 
@@ -174,7 +174,7 @@ fn an_animated_image_plays_wherever_an_image_is_taken_and_needs_no_ffmpeg() {
         ffmpeg(&folder, &format!("{} {options} {name}", counting(4, "min(N,1)*0.9+N/10").replace("1/3000", "1/100")));
         let video = open(&folder, name);
         assert_eq!(numbers(&video)[8..13], [0, 0, 1, 2, 3], "{name}");
-        assert_eq!(video.frame_at(0.0, true).unwrap().unwrap().1[0], 0);
+        assert_eq!(video.frame_at(0.0, true).unwrap().unwrap()[0], 0);
 
         let code = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, vec2(0.5)); }";
         let channel = load(&folder.write("a.glsl", format!("#iChannel0 \"file://{name}\"\n{code}")));

@@ -269,7 +269,7 @@ fn an_import_is_a_native_effect_that_draws_the_same() {
         let original = load(&folder.write(name, text.replace("LEVEL", "0.5")));
         assert_eq!(run(&folder, &format!("import {name} -o out")).0, 0);
         let (imported, written) = (load(&folder.path("out/a.wgsl")), folder.read("out/a.wgsl"));
-        assert_eq!((&*imported.source.dialect.name(), &*folder.read("out/a/LICENSE")), ("wgsl", "terms"));
+        assert_eq!((imported.source.dialect.name(), &*folder.read("out/a/LICENSE")), ("wgsl", "terms"));
         assert_eq!(largest_difference(&draw(&original, at([2, 2], 0.05)), &draw(&imported, at([2, 2], 0.05))), 0);
         assert_eq!(written.contains("someone"), text.contains("someone"), "{written}");
         assert_eq!(written.contains("const RED = 0.5;"), text.contains("RED"), "{written}");

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use shaderlive::internals::assets::{Asset, Clip, Mesh, Request, Video};
+use shaderlive::internals::assets::{Asset, AssetRequest, Clip, Mesh, Video};
 use shaderlive::internals::effect::{Origin, SlotKind, Space};
 use shaderlive::internals::params::Edit;
 
@@ -129,7 +129,7 @@ fn a_video_follows_the_clock_through_jumps_and_loops() {
         make_video(&folder.path(name));
         let video = Video::play(Clip::probe(&folder.path(name), Space::Srgb).unwrap(), || ()).unwrap();
         for frame in (0..35).chain([17, 17, 3, 29, 600, 11, 12, 13]) {
-            let (_, bytes) = video.frame_at(f64::from(frame) / 10.0, true).unwrap().unwrap();
+            let bytes = video.frame_at(f64::from(frame) / 10.0, true).unwrap().unwrap();
             assert_near([bytes[0], bytes[1], bytes[2]], [f64::from(frame % 30 * 8); 3], 2.0);
         }
     }
@@ -153,7 +153,7 @@ fn a_video_cannot_name_other_files_and_without_ffmpeg_says_what_to_install() {
 }
 
 fn mesh(origin: Origin, fit: bool) -> Mesh {
-    let Ok(Asset::Mesh(mesh)) = Request::new(origin, SlotKind::Mesh, fit).load(|| ()) else { panic!("no mesh") };
+    let Ok(Asset::Mesh(mesh)) = AssetRequest::new(origin, SlotKind::Mesh, fit).load(|| ()) else { panic!("no mesh") };
     mesh
 }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use shaderlive::internals::assets::{Devices, Input, Playhead, Sound};
+use shaderlive::internals::assets::{CaptureDevices, Microphone, Playhead, Sound};
 use shaderlive::internals::effect::Origin;
 
 use crate::export::render;
@@ -66,16 +66,16 @@ fn the_microphone_is_silent_until_it_is_plugged_in() {
     let folder = Folder::new();
     let mut live = Live::open(&folder.write("a.wgsl", analyser("input")));
     live.settle();
-    let mut read = |devices: &Devices| {
+    let mut read = |devices: &CaptureDevices| {
         live.session.program().unwrap().plug(devices);
         reading(&live.picture(at([512, 3], 0.0)).unwrap())
     };
-    let microphone = Arc::<Input>::default();
+    let microphone = Arc::<Microphone>::default();
     microphone.hear((0..44_100).map(|at| [(TAU * 1500.0 * at as f32 / 44_100.0).sin() / 9.0; 2]), 44_100);
-    assert_eq!(read(&Devices::default()).2, [0; 4]);
-    let (bin, _, levels) = read(&Devices { microphone: Some(microphone), camera: None });
+    assert_eq!(read(&CaptureDevices::default()).2, [0; 4]);
+    let (bin, _, levels) = read(&CaptureDevices { microphone: Some(microphone), camera: None });
     assert!(bin == 64 && levels[2].abs_diff(85) <= 2, "{bin} {levels:?}");
-    assert_eq!(read(&Devices::default()).2, [0; 4]);
+    assert_eq!(read(&CaptureDevices::default()).2, [0; 4]);
 }
 
 #[test]

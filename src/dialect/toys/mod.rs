@@ -1,5 +1,6 @@
 //! compute.toys, as its site and the older wgpu-compute-toy run it: compute entry points after a prelude.
 
+pub mod directives;
 mod preprocess;
 mod sidecar;
 
@@ -16,9 +17,6 @@ use crate::syntax::{Tree, excess};
 use preprocess::Shader;
 use sidecar::Sidecar;
 
-/// Those that no other WGSL tool has.
-pub const OWN_DIRECTIVES: [&str; 8] =
-    ["storage", "workgroup_count", "dispatch_once", "dispatch_count", "define", "calcdefine", "assert", "data"];
 const PRELUDE: &str = include_str!("prelude.wgsl");
 const SHOW: &str = "\
 @group(0) @binding(18) var kept_screen: texture_2d<f32>; // @target(screen)

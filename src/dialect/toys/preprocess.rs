@@ -10,6 +10,7 @@ use super::super::conditions::Conditions;
 use super::super::files::{Files, included_name};
 use super::super::lex::{self, Kind, Number, Token};
 use super::super::output::Output;
+use super::directives::OWN_DIRECTIVES;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::files::disk;
 use crate::syntax::token::{is_word, leading_word};
@@ -265,13 +266,11 @@ impl Preprocessor<'_, '_> {
                 let numbers = numbers.split(',').map(str::trim).filter(|number| !number.is_empty()).map(str::to_owned);
                 self.shader.data.entry(name.text.to_string()).or_default().extend(numbers);
             }
-            (known, _) if super::OWN_DIRECTIVES.contains(&known) => {
+            (known, _) if OWN_DIRECTIVES.contains(&known) => {
                 return Err(line.clone().error(format!("`#{known}` has the wrong arguments")));
             }
             (other, _) => {
-                return Err(word
-                    .error(format!("there is no directive `#{other}`"))
-                    .suggest(other, super::OWN_DIRECTIVES));
+                return Err(word.error(format!("there is no directive `#{other}`")).suggest(other, OWN_DIRECTIVES));
             }
         }
         Ok(())
