@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::edits::Edits;
 use crate::diagnostic::Place;
-use crate::effect::{Effect, FileAnnotation, LightKind, Meaning, Operand, Parameter};
+use crate::effect::{Effect, FileAnnotation, Keyword, Meaning, Operand, Parameter};
 use crate::params::Values;
 use crate::syntax::token::{Kind, Tokens, is_word};
 
@@ -67,7 +67,7 @@ impl<'a> Rewriter<'a> {
                 Meaning::Whole(operand, [least, greatest]) => {
                     values.count(operand).clamp(*least, *greatest).to_string()
                 }
-                Meaning::Word(word) => values.word(word).into(),
+                Meaning::Keyword(word) => values.keyword(word).into(),
             };
             self.replace(&reference.place, value, edits);
         }
@@ -87,12 +87,8 @@ impl<'a> Rewriter<'a> {
         let mut own_lights = self.own("light");
         for light in scene.lights() {
             let name = if light.name.chars().all(is_word) { light.name.clone() } else { format!("\"{}\"", light.name) };
-            let kind = match light.kind {
-                LightKind::Directional => "directional",
-                LightKind::Point => "point",
-                LightKind::Spot => "spot",
-            };
-            let head = [name, kind.into()].into_iter().chain(light.shadows.then(|| "shadows".into())).collect();
+            let head =
+                [name, light.kind.word().into()].into_iter().chain(light.shadows.then(|| "shadows".into())).collect();
             added.extend(self.write("light", own_lights.next(), head, &light.parameters, edits));
         }
         for (word, number) in [("samples", scene.samples.map(f64::from)), ("fps", scene.fps)] {

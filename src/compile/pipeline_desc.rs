@@ -4,10 +4,13 @@ use std::hash::{Hash, Hasher};
 
 use naga::{ImageClass, ScalarKind};
 use serde::Serialize;
-use wgpu::{BindingType, BlendComponent, BlendFactor, BlendState, CompareFunction, StencilOperation};
+use wgpu::{BindingType, BlendComponent, BlendFactor, BlendState};
 
 use crate::assets::Vertex;
-use crate::effect::{Attribute, Draw, Effect, Geometry, Kind, Raster, State, TextureType};
+use crate::effect::{
+    Attribute, BlendMode, CompareFunction, CullMode, Draw, Effect, FilterMode, Geometry, Kind, Raster, RenderState,
+    StencilOperation, TextureType, Topology,
+};
 use crate::gpu::{self, DEPTH_FORMAT, Driver, SHADOW_FORMAT};
 use crate::params::Values;
 
@@ -101,7 +104,7 @@ pub fn binding_type(layer: &Effect, name: &str, driver: Driver) -> BindingType {
     let resource = &layer.resources[name];
     match (&resource.kind, resource.texture_type()) {
         (Kind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
-        (Kind::Sampler { filter, .. }, _) if filter.is_always("nearest") => {
+        (Kind::Sampler { filter, .. }, _) if filter.is_always(FilterMode::Nearest) => {
             BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering)
         }
         (Kind::Sampler { .. }, _) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
@@ -155,30 +158,24 @@ impl Fixed {
             Geometry::Mesh { inputs, .. } => {
                 (inputs.iter().map(|input| attribute(input.attribute, input.location)).collect(), Default::default())
             }
-            Geometry::Vertices { topology: word, .. } => (Vec::new(), topology(values.word(word))),
+            Geometry::Vertices { topology: keyword, .. } => (Vec::new(), topology(values.keyword(keyword))),
         };
-        let cull_mode = [("back", wgpu::Face::Back), ("front", wgpu::Face::Front)]
-            .into_iter()
-            .find(|(word, _)| *word == values.word(&state.cull));
-        let channels = ['r', 'g', 'b', 'a']
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, letter)| values.word(&state.color_mask).contains(letter));
-        let write_mask = wgpu::ColorWrites::from_bits_truncate(channels.map(|(bit, _)| 1 << bit).sum());
+        let cull_mode = match values.keyword(&state.cull) {
+            CullMode::Back => Some(wgpu::Face::Back),
+            CullMode::Front => Some(wgpu::Face::Front),
+            CullMode::None => None,
+        };
+        let write_mask = wgpu::ColorWrites::from_bits_truncate(values.keyword(&state.color_mask).bits());
         let target = |format| {
             Some(wgpu::ColorTargetState {
                 format: gpu::texture_format(format),
-                blend: blend(values.word(&state.blend)),
+                blend: blend(values.keyword(&state.blend)),
                 write_mask,
             })
         };
         Self {
             attributes,
-            primitive: wgpu::PrimitiveState {
-                topology,
-                cull_mode: cull_mode.map(|(_, face)| face),
-                ..Default::default()
-            },
+            primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
             targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
             depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
             multisample: wgpu::MultisampleState { count: driver.samples_of(effect, raster), ..Default::default() },
@@ -195,7 +192,7 @@ impl Fixed {
         };
         let depth = wgpu::DepthStencilState {
             format: SHADOW_FORMAT,
-            depth_compare: Some(CompareFunction::LessEqual),
+            depth_compare: Some(wgpu::CompareFunction::LessEqual),
             stencil: Default::default(),
             bias,
             ..depth
@@ -218,61 +215,62 @@ fn attribute(attribute: Attribute, shader_location: u32) -> wgpu::VertexAttribut
     wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
 }
 
-fn topology(word: &str) -> wgpu::PrimitiveTopology {
-    match word {
-        "triangle_strip" => wgpu::PrimitiveTopology::TriangleStrip,
-        "line_list" => wgpu::PrimitiveTopology::LineList,
-        "line_strip" => wgpu::PrimitiveTopology::LineStrip,
-        "point_list" => wgpu::PrimitiveTopology::PointList,
-        _ => wgpu::PrimitiveTopology::TriangleList,
+fn topology(keyword: Topology) -> wgpu::PrimitiveTopology {
+    match keyword {
+        Topology::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
+        Topology::LineList => wgpu::PrimitiveTopology::LineList,
+        Topology::LineStrip => wgpu::PrimitiveTopology::LineStrip,
+        Topology::PointList => wgpu::PrimitiveTopology::PointList,
+        Topology::TriangleList => wgpu::PrimitiveTopology::TriangleList,
     }
 }
 
-fn blend(word: &str) -> Option<BlendState> {
+fn blend(keyword: BlendMode) -> Option<BlendState> {
     let both = |src_factor, dst_factor| {
         let component = BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
         Some(BlendState { color: component, alpha: component })
     };
-    match word {
-        "alpha" => Some(BlendState::ALPHA_BLENDING),
-        "premultiplied" => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        "add" => both(BlendFactor::One, BlendFactor::One),
-        "multiply" => both(BlendFactor::Dst, BlendFactor::Zero),
-        _ => None,
+    match keyword {
+        BlendMode::Alpha => Some(BlendState::ALPHA_BLENDING),
+        BlendMode::Premultiplied => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        BlendMode::Add => both(BlendFactor::One, BlendFactor::One),
+        BlendMode::Multiply => both(BlendFactor::Dst, BlendFactor::Zero),
+        BlendMode::None => None,
     }
 }
 
-fn comparison(word: &str) -> CompareFunction {
-    match word {
-        "never" => CompareFunction::Never,
-        "less" => CompareFunction::Less,
-        "less_equal" => CompareFunction::LessEqual,
-        "equal" => CompareFunction::Equal,
-        "not_equal" => CompareFunction::NotEqual,
-        "greater" => CompareFunction::Greater,
-        "greater_equal" => CompareFunction::GreaterEqual,
-        _ => CompareFunction::Always,
+fn comparison(keyword: CompareFunction) -> wgpu::CompareFunction {
+    match keyword {
+        CompareFunction::Never => wgpu::CompareFunction::Never,
+        CompareFunction::Less => wgpu::CompareFunction::Less,
+        CompareFunction::LessEqual => wgpu::CompareFunction::LessEqual,
+        CompareFunction::Equal => wgpu::CompareFunction::Equal,
+        CompareFunction::NotEqual => wgpu::CompareFunction::NotEqual,
+        CompareFunction::Greater => wgpu::CompareFunction::Greater,
+        CompareFunction::GreaterEqual => wgpu::CompareFunction::GreaterEqual,
+        CompareFunction::Always => wgpu::CompareFunction::Always,
     }
 }
 
-fn operation(word: &str) -> StencilOperation {
-    match word {
-        "zero" => StencilOperation::Zero,
-        "replace" => StencilOperation::Replace,
-        "invert" => StencilOperation::Invert,
-        "increment_clamp" => StencilOperation::IncrementClamp,
-        "decrement_clamp" => StencilOperation::DecrementClamp,
-        "increment_wrap" => StencilOperation::IncrementWrap,
-        "decrement_wrap" => StencilOperation::DecrementWrap,
-        _ => StencilOperation::Keep,
+fn operation(keyword: StencilOperation) -> wgpu::StencilOperation {
+    match keyword {
+        StencilOperation::Zero => wgpu::StencilOperation::Zero,
+        StencilOperation::Replace => wgpu::StencilOperation::Replace,
+        StencilOperation::Invert => wgpu::StencilOperation::Invert,
+        StencilOperation::IncrementClamp => wgpu::StencilOperation::IncrementClamp,
+        StencilOperation::DecrementClamp => wgpu::StencilOperation::DecrementClamp,
+        StencilOperation::IncrementWrap => wgpu::StencilOperation::IncrementWrap,
+        StencilOperation::DecrementWrap => wgpu::StencilOperation::DecrementWrap,
+        StencilOperation::Keep => wgpu::StencilOperation::Keep,
     }
 }
 
-fn depth_stencil(state: &State, values: &Values) -> wgpu::DepthStencilState {
+fn depth_stencil(state: &RenderState, values: &Values) -> wgpu::DepthStencilState {
     let stencil = state.stencil.as_ref().map(|stencil| {
-        let [pass_op, fail_op, depth_fail_op] = stencil.operations.each_ref().map(|word| operation(values.word(word)));
+        let [pass_op, fail_op, depth_fail_op] =
+            stencil.operations.each_ref().map(|keyword| operation(values.keyword(keyword)));
         let face = wgpu::StencilFaceState {
-            compare: comparison(values.word(&stencil.compare)),
+            compare: comparison(values.keyword(&stencil.compare)),
             pass_op,
             fail_op,
             depth_fail_op,
@@ -283,7 +281,9 @@ fn depth_stencil(state: &State, values: &Values) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: DEPTH_FORMAT,
         depth_write_enabled: Some(values.writes_depth(state)),
-        depth_compare: Some(comparison(state.depth.as_ref().map_or("always", |depth| values.word(&depth.test)))),
+        depth_compare: Some(comparison(
+            state.depth.as_ref().map_or(CompareFunction::Always, |depth| values.keyword(&depth.test)),
+        )),
         stencil: stencil.unwrap_or_default(),
         bias: Default::default(),
     }

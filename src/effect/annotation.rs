@@ -96,6 +96,11 @@ impl Annotation {
         })
     }
 
+    pub fn only_argument(&self) -> Result<&Argument, Diagnostic> {
+        let [argument] = self.exactly()?;
+        Ok(argument)
+    }
+
     pub fn at_least_one(&self) -> Result<&[Argument], Diagnostic> {
         Some(self.arguments()?)
             .filter(|arguments| !arguments.is_empty())
@@ -235,6 +240,11 @@ impl Notes {
             }
             (first, _) => Ok(first),
         }
+    }
+
+    /// Returns the argument of an annotation that may stand once and takes exactly one.
+    pub fn argument_of(&self, word: &'static str) -> Result<Option<&Argument>, Diagnostic> {
+        self.get(word)?.map(Annotation::only_argument).transpose()
     }
 
     /// The one of `words` that is there, if any.

@@ -183,8 +183,7 @@ fn finish(mut effect: Effect) -> Result<Effect, Diagnostic> {
     effect.complete_sound();
     let shows_backdrop = |pass: &super::Pass| {
         pass.reads(&effect.resources, &Content::Screen)
-            || pass.writes_screen
-                && pass.raster().is_some_and(|raster| !raster.covers || !raster.state.blend.is_always("none"))
+            || pass.writes_screen && pass.raster().is_some_and(|raster| !raster.covers || raster.state.may_blend())
     };
     effect.slots[BACKDROP].hidden = effect.backdrop.is_none() && !effect.passes.iter().any(shows_backdrop);
     Ok(effect)

@@ -4,7 +4,8 @@ use naga::{Module, ShaderStage};
 
 use super::annotation::Annotation;
 use super::argument::{Argument, Term};
-use super::operand::{Operand, Word};
+use super::keyword::{BuiltinMesh, Keyword, Topology};
+use super::operand::{KeywordOperand, Operand};
 use super::outline::Outline;
 use super::scope::Scope;
 use super::slot::{Origin, Slot, SlotKind, Slots};
@@ -13,7 +14,6 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::files::disk;
 use crate::source::embedded;
 
-const TOPOLOGIES: &[&str] = &["triangle_list", "triangle_strip", "line_list", "line_strip", "point_list"];
 const MAX_DIVISIONS: f64 = 1024.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub enum Geometry {
     /// With no vertex buffer.
     Vertices {
         count: Operand,
-        topology: Word,
+        topology: KeywordOperand<Topology>,
     },
 }
 
@@ -73,7 +73,11 @@ impl Reader<'_> {
     /// For a pass without `@draw`.
     pub fn cover(&mut self, fragment: usize, file_has_draws: bool) -> Result<Draw, Diagnostic> {
         let vertices = |count: u32| {
-            let topology = Word::fixed(if count.is_multiple_of(3) { "triangle_list" } else { "triangle_strip" });
+            let topology = KeywordOperand::fixed(if count.is_multiple_of(3) {
+                Topology::TriangleList
+            } else {
+                Topology::TriangleStrip
+            });
             Geometry::Vertices { count: Operand::Fixed(count.into()), topology }
         };
         let (vertex, geometry) = match self.implied_stages().0[..] {
@@ -117,22 +121,21 @@ impl Reader<'_> {
     /// One draw, or for a `@choice` of meshes, one for each label.
     pub fn read(&mut self, annotation: &Annotation, fragment: usize) -> Result<Vec<Draw>, Diagnostic> {
         let named = annotation.arguments()?.iter().find(|argument| argument.key.is_none());
-        let choice =
-            named.and_then(|mesh| self.scope.is_choice(mesh).then(|| self.scope.word(mesh, SlotKind::Mesh.builtins())));
-        let Some(Word { index, words }) = choice.transpose()? else {
+        let choice = named.and_then(|mesh| self.scope.is_choice(mesh).then(|| self.scope.keyword::<BuiltinMesh>(mesh)));
+        let Some(KeywordOperand { index, choices }) = choice.transpose()? else {
             return Ok(vec![self.one(annotation, fragment, None)?]);
         };
         let draw = |(at, shape)| {
             Ok(Draw { choice: Some((index.clone(), at)), ..self.one(annotation, fragment, Some(shape))? })
         };
-        (0..).zip(words).map(draw).collect()
+        (0..).zip(choices).map(draw).collect()
     }
 
     fn one(
         &mut self,
         annotation: &Annotation,
         fragment: usize,
-        shape: Option<&'static str>,
+        shape: Option<BuiltinMesh>,
     ) -> Result<Draw, Diagnostic> {
         let (scope, arguments) =
             (self.scope, annotation.keyed(&["vertex", "instances", "position", "rotation", "scale", "shadows"])?);
@@ -151,7 +154,7 @@ impl Reader<'_> {
             Term::List(word, inner) if word == "vertices" => match (&inner[..], inputs.is_empty()) {
                 ([count, rest @ ..], true) if rest.len() < 2 => Geometry::Vertices {
                     count: scope.number(count)?,
-                    topology: scope.word_or(rest.first(), TOPOLOGIES, TOPOLOGIES[0])?,
+                    topology: scope.keyword_or(rest.first(), Topology::TriangleList)?,
                 },
                 (_, true) => {
                     return Err(mesh.place.clone().error("expected `vertices(count)` or `vertices(count, topology)`"));
@@ -180,7 +183,8 @@ impl Reader<'_> {
                 }
             }
             _ => {
-                let origin = shape.map_or_else(|| SlotKind::Mesh.read(mesh), |shape| Ok(Origin::Builtin(shape, 1)))?;
+                let origin =
+                    shape.map_or_else(|| SlotKind::Mesh.read(mesh), |shape| Ok(Origin::Builtin(shape.word(), 1)))?;
                 Geometry::Mesh { slot: self.slot(origin, &annotation.place, shape.is_some()), inputs }
             }
         };

@@ -10,6 +10,7 @@ mod constants;
 mod draw;
 mod explain;
 mod gather;
+mod keyword;
 mod leaves;
 mod mistakes;
 mod operand;
@@ -43,13 +44,17 @@ pub use builtin::{Builtin, LightValue};
 pub use chain::Report;
 pub use draw::{Draw, Geometry};
 pub use explain::{innermost, plain};
-pub use operand::{Operand, Word};
+pub use keyword::{
+    BlendMode, ColorMask, CompareFunction, CullMode, FilterMode, Keyword, LightKind, StencilOperation, Topology,
+    WrapMode,
+};
+pub use operand::{KeywordOperand, Operand};
 pub use parameter::{DefaultSite, Home, Parameter, Widget, decode_srgb, encode_srgb, intensity};
 pub use pass::{Pass, Raster, Threads, Work};
-pub use raster::State;
+pub use raster::RenderState;
 pub use reference::{Annotations, FileAnnotation, Meaning};
 pub use resource::{Buffer, Content, Extent, Format, Kind, Resource, Resources, Storage, TextureType};
-pub use scene::{LightKind, Scene};
+pub use scene::Scene;
 pub use shape::{Scalar, Shape};
 pub use slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, Origin, SOUND, Slot, SlotKind, Slots, Space};
 pub use state::Memory;

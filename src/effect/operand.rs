@@ -40,21 +40,22 @@ impl std::fmt::Display for Operand {
     }
 }
 
-/// One of a fixed set of keywords.
+/// A keyword that is either fixed or follows a `@choice`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Word {
-    /// A `@choice`, or 0.
+pub struct KeywordOperand<K> {
+    /// This is the `@choice` parameter, or 0 for a fixed keyword.
     pub index: Operand,
-    /// The keyword for each of the choice's labels.
-    pub words: Vec<&'static str>,
+    /// Each label of the choice stands for one of these.
+    pub choices: Vec<K>,
 }
 
-impl Word {
-    pub fn fixed(word: &'static str) -> Self {
-        Self { index: Operand::Fixed(0.0), words: vec![word] }
+impl<K: Copy + PartialEq> KeywordOperand<K> {
+    pub fn fixed(keyword: K) -> Self {
+        Self { index: Operand::Fixed(0.0), choices: vec![keyword] }
     }
 
-    pub fn is_always(&self, word: &str) -> bool {
-        self.words.iter().all(|known| *known == word)
+    /// Tells whether it is `keyword` whatever the user chooses.
+    pub fn is_always(&self, keyword: K) -> bool {
+        self.choices.iter().all(|choice| *choice == keyword)
     }
 }

@@ -6,8 +6,9 @@ use naga::ShaderStage;
 
 use super::annotation::Notes;
 use super::draw::{self, Draw};
-use super::operand::{Operand, Word};
-use super::raster::State;
+use super::keyword::ColorMask;
+use super::operand::{KeywordOperand, Operand};
+use super::raster::RenderState;
 use super::reference::Meaning;
 use super::resource::{Content, Format, Kind, Resource, Resources};
 use super::scope::Scope;
@@ -23,7 +24,7 @@ pub struct Raster {
     pub draws: Vec<Draw>,
     /// Whether it has no `@draw`.
     pub covers: bool,
-    pub state: State,
+    pub state: RenderState,
     /// Whether `mouse` runs from -1 to 1 with y up, as `coord` does.
     pub centered: bool,
 }
@@ -301,12 +302,12 @@ fn raster(
     let clear = notes.get("clear")?.map(|clear| reader.scope.color(clear.arguments()?, &clear.place));
     let centered = matches!(draws[0].vertex, VertexStage::Generated(_))
         && vertex::is_centered(reader.module, &reader.module.entry_points[entry].function);
-    let mut state = State::read(notes, reader.scope, !covers)?;
+    let mut state = RenderState::read(notes, reader.scope)?;
     if vertex::returns_builtin(reader.module, &reader.module.entry_points[entry].function, naga::BuiltIn::FragDepth) {
         state.depth.get_or_insert_with(Default::default);
     }
     if vertex::outputs(reader.module, &reader.module.entry_points[entry].function).is_empty() {
-        state.color_mask = Word::fixed("none");
+        state.color_mask = KeywordOperand::fixed(ColorMask::None);
     }
     Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered })
 }

@@ -1,89 +1,88 @@
-//! How a fragment pass meets its target: blending, depth, stencil and masks.
+//! The render state of a fragment pass: blending, culling, depth, stencil and the colour mask.
 
-use super::annotation::Notes;
-use super::operand::{Operand, Word};
+use super::annotation::{Annotation, Notes};
+use super::keyword::{BlendMode, ColorMask, CompareFunction, CullMode, StencilOperation};
+use super::operand::{KeywordOperand, Operand};
 use super::scope::Scope;
 use crate::diagnostic::Diagnostic;
 
-const COMPARISONS: &[&str] =
-    &["always", "never", "less", "less_equal", "equal", "not_equal", "greater", "greater_equal"];
-const OPERATIONS: &[&str] =
-    &["keep", "zero", "replace", "invert", "increment_clamp", "decrement_clamp", "increment_wrap", "decrement_wrap"];
-const MASKS: &[&str] =
-    &["rgba", "rgb", "rga", "rba", "gba", "rg", "rb", "ra", "gb", "ga", "ba", "r", "g", "b", "a", "none"];
-
 #[derive(Clone, Debug)]
 pub struct Depth {
-    pub test: Word,
-    /// `None` writes unless the pass blends.
+    pub test: KeywordOperand<CompareFunction>,
+    /// Without a value, the pass writes depth unless it blends.
     pub write: Option<Operand>,
 }
 
 impl Default for Depth {
     fn default() -> Self {
-        Self { test: Word::fixed("less_equal"), write: None }
+        Self { test: KeywordOperand::fixed(CompareFunction::LessEqual), write: None }
+    }
+}
+
+impl Depth {
+    fn read(annotation: &Annotation, scope: &Scope) -> Result<Self, Diagnostic> {
+        let arguments = annotation.keyed(&["test", "write"])?.without_positional()?;
+        let write = arguments.get("write").map(|write| scope.number(write)).transpose()?;
+        Ok(Self { test: scope.keyword_or(arguments.get("test"), CompareFunction::LessEqual)?, write })
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Stencil {
-    pub compare: Word,
+    pub compare: KeywordOperand<CompareFunction>,
     pub reference: Operand,
-    /// On passing, on failing, and on failing the depth test.
-    pub operations: [Word; 3],
-    /// For reading, and for writing.
+    /// These apply, in order, when the test passes, when it fails, and when the depth test fails.
+    pub operations: [KeywordOperand<StencilOperation>; 3],
+    /// The first mask is for reading, and the second for writing.
     pub masks: [Operand; 2],
 }
 
-#[derive(Clone, Debug)]
-pub struct State {
-    pub blend: Word,
-    pub cull: Word,
-    pub color_mask: Word,
-    pub depth: Option<Depth>,
-    pub stencil: Option<Stencil>,
-}
-
-impl State {
-    pub(super) fn read(notes: &Notes, scope: &Scope, draws_meshes: bool) -> Result<Self, Diagnostic> {
-        let word = |name, words, default| {
-            scope.word_or(
-                notes.get(name)?.map(|found| found.exactly::<1>()).transpose()?.map(|[only]| only),
-                words,
-                default,
-            )
-        };
-        let mut depth = draws_meshes.then(Depth::default);
-        if let Some(annotation) = notes.get("depth")? {
-            let arguments = annotation.keyed(&["test", "write"])?.without_positional()?;
-            let write = arguments.get("write").map(|write| scope.number(write)).transpose()?;
-            depth = Some(Depth { test: scope.word_or(arguments.get("test"), COMPARISONS, "less_equal")?, write });
-        }
-        let stencil = notes.get("stencil")?.map(|annotation| {
-            let arguments = annotation
-                .keyed(&["compare", "ref", "pass", "fail", "depth_fail", "read_mask", "write_mask"])?
-                .without_positional()?;
-            let operation = |key| scope.word_or(arguments.get(key), OPERATIONS, "keep");
-            let byte = |key, default| match arguments
-                .get(key)
-                .map_or(Ok(Operand::Fixed(default)), |given| scope.whole_number(given, [0, 255]))?
-            {
+impl Stencil {
+    fn read(annotation: &Annotation, scope: &Scope) -> Result<Self, Diagnostic> {
+        let keys = ["compare", "ref", "pass", "fail", "depth_fail", "read_mask", "write_mask"];
+        let arguments = annotation.keyed(&keys)?.without_positional()?;
+        let operation = |key| scope.keyword_or(arguments.get(key), StencilOperation::Keep);
+        let byte = |key, default| {
+            let Some(argument) = arguments.get(key) else { return Ok(Operand::Fixed(default)) };
+            match scope.whole_number(argument, [0, 255])? {
                 Operand::Fixed(number) if !(0.0..=255.0).contains(&number) => {
                     Err(annotation.misuse(format!("takes a `{key}` from 0 to 255")))
                 }
                 operand => Ok(operand),
-            };
-            Ok::<_, Diagnostic>(Stencil {
-                compare: scope.word_or(arguments.get("compare"), COMPARISONS, "always")?,
-                reference: byte("ref", 0.0)?,
-                operations: [operation("pass")?, operation("fail")?, operation("depth_fail")?],
-                masks: [byte("read_mask", 255.0)?, byte("write_mask", 255.0)?],
-            })
-        });
+            }
+        };
         Ok(Self {
-            blend: word("blend", &["none", "alpha", "premultiplied", "add", "multiply"], "none")?,
-            cull: word("cull", &["back", "front", "none"], if draws_meshes { "back" } else { "none" })?,
-            color_mask: word("color_mask", MASKS, "rgba")?,
+            compare: scope.keyword_or(arguments.get("compare"), CompareFunction::Always)?,
+            reference: byte("ref", 0.0)?,
+            operations: [operation("pass")?, operation("fail")?, operation("depth_fail")?],
+            masks: [byte("read_mask", 255.0)?, byte("write_mask", 255.0)?],
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RenderState {
+    pub blend: KeywordOperand<BlendMode>,
+    pub cull: KeywordOperand<CullMode>,
+    pub color_mask: KeywordOperand<ColorMask>,
+    pub depth: Option<Depth>,
+    pub stencil: Option<Stencil>,
+}
+
+impl RenderState {
+    /// Reads a pass's annotations. A pass that has a `@draw` tests depth and culls back faces unless they say otherwise.
+    pub(super) fn read(notes: &Notes, scope: &Scope) -> Result<Self, Diagnostic> {
+        let has_draws = notes.peek("draw").is_some();
+        let depth = match notes.get("depth")? {
+            Some(annotation) => Some(Depth::read(annotation, scope)?),
+            None => has_draws.then(Depth::default),
+        };
+        let stencil = notes.get("stencil")?.map(|annotation| Stencil::read(annotation, scope));
+        let default_cull = if has_draws { CullMode::Back } else { CullMode::None };
+        Ok(Self {
+            blend: scope.keyword_or(notes.argument_of("blend")?, BlendMode::None)?,
+            cull: scope.keyword_or(notes.argument_of("cull")?, default_cull)?,
+            color_mask: scope.keyword_or(notes.argument_of("color_mask")?, ColorMask::Rgba)?,
             depth,
             stencil: stencil.transpose()?,
         })
@@ -93,12 +92,23 @@ impl State {
         self.depth.is_some() || self.stencil.is_some()
     }
 
-    /// All that a pipeline is built with, which leaves out the stencil's reference.
+    /// Tells whether the pass blends with any value of its parameters.
+    pub fn may_blend(&self) -> bool {
+        !self.blend.is_always(BlendMode::None)
+    }
+
+    /// Returns the operands that a pipeline is built with. The stencil's reference is set at each draw instead.
     pub fn compiled_in(&self) -> Vec<&Operand> {
-        let depth = self.depth.iter().flat_map(|depth| [&depth.test.index].into_iter().chain(&depth.write));
-        let stencil = self.stencil.iter().flat_map(|stencil| {
-            stencil.operations.iter().chain([&stencil.compare]).map(|word| &word.index).chain(&stencil.masks)
-        });
-        [&self.blend.index, &self.cull.index, &self.color_mask.index].into_iter().chain(depth).chain(stencil).collect()
+        let mut operands = vec![&self.blend.index, &self.cull.index, &self.color_mask.index];
+        if let Some(depth) = &self.depth {
+            operands.push(&depth.test.index);
+            operands.extend(&depth.write);
+        }
+        if let Some(stencil) = &self.stencil {
+            operands.extend(stencil.operations.iter().map(|operation| &operation.index));
+            operands.push(&stencil.compare.index);
+            operands.extend(&stencil.masks);
+        }
+        operands
     }
 }

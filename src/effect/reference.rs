@@ -1,7 +1,7 @@
 //! Where annotations stand and which parameters they name, so that a bundle can rewrite them.
 
 use super::argument::Argument;
-use super::operand::{Operand, Word};
+use super::operand::{KeywordOperand, Operand};
 use super::outline::Outline;
 use crate::diagnostic::Place;
 
@@ -22,7 +22,7 @@ pub enum Meaning {
     Switch(Operand),
     /// The nearest whole number between these two.
     Whole(Operand, [u32; 2]),
-    Word(Word),
+    Keyword(KeywordOperand<&'static str>),
 }
 
 #[derive(Clone, Debug)]

@@ -12,7 +12,8 @@ use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ImageDimension, Module, ScalarKind, StorageFormat, TypeInner};
 
 use super::annotation::{Annotation, Notes};
-use super::operand::{Operand, Word};
+use super::keyword::{FilterMode, WrapMode};
+use super::operand::{KeywordOperand, Operand};
 use super::outline::Outline;
 use super::scope::Scope;
 use super::slot::{Origin, Slot, SlotKind, Slots, Space};
@@ -68,7 +69,7 @@ impl TextureType {
 pub enum Kind {
     Texture(Content),
     Storage(Storage),
-    Sampler { filter: Word, wrap: Word, comparison: bool },
+    Sampler { filter: KeywordOperand<FilterMode>, wrap: KeywordOperand<WrapMode>, comparison: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -198,18 +199,16 @@ fn unfiltering_samplers<'a>(module: &'a Module, info: &ModuleInfo) -> HashSet<&'
 }
 
 fn sampler(notes: &Notes, scope: &Scope, comparison: bool, must_not_filter: bool) -> Result<Kind, Diagnostic> {
-    let word = |name, words: &'static [&'static str]| match notes.get(name)? {
-        Some(annotation) => scope.word(&annotation.exactly::<1>()?[0], words),
-        None => Ok(Word::fixed(words[0])),
-    };
-    let filter = match notes.peek("filter") {
-        None if must_not_filter => Word::fixed("nearest"),
-        _ => word("filter", &["linear", "nearest", "bilinear"])?,
-    };
-    if let Some(annotation) = notes.peek("filter").filter(|_| must_not_filter && !filter.is_always("nearest")) {
+    let default_filter = if must_not_filter { FilterMode::Nearest } else { FilterMode::Linear };
+    let filter = scope.keyword_or(notes.argument_of("filter")?, default_filter)?;
+    if must_not_filter
+        && !filter.is_always(FilterMode::Nearest)
+        && let Some(annotation) = notes.peek("filter")
+    {
         return Err(annotation.misuse("must be `nearest` for a sampler that reads whole numbers or depths"));
     }
-    Ok(Kind::Sampler { filter, wrap: word("wrap", &["clamp", "repeat", "mirror"])?, comparison })
+    let wrap = scope.keyword_or(notes.argument_of("wrap")?, WrapMode::Clamp)?;
+    Ok(Kind::Sampler { filter, wrap, comparison })
 }
 
 fn view_of_other(resource: &mut Resource, notes: &Notes, known: &Resources) -> Result<(), Diagnostic> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::annotation::{Annotation, Keyed, Notes};
 use super::argument::Argument;
+use super::keyword::LightKind;
 use super::operand::Operand;
 use super::parameter::{DefaultSite, Home, Parameter, Widget};
 use super::scope::Scope;
@@ -13,14 +14,6 @@ use crate::diagnostic::Diagnostic;
 
 /// The length of `lights` in the library.
 pub const MAX_LIGHTS: usize = 16;
-
-/// In the order of the library's constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LightKind {
-    Directional,
-    Point,
-    Spot,
-}
 
 #[derive(Clone, Debug)]
 pub struct Light {
@@ -168,11 +161,7 @@ fn settings_of(kind: LightKind) -> Vec<Setting> {
 
 fn light(annotation: &Annotation, scope: &Scope) -> Result<Light, Diagnostic> {
     let [name, kind, ..] = annotation.arguments()? else { return Err(annotation.misuse("needs a name and a kind")) };
-    let kind = match scope.word(kind, &["directional", "point", "spot"])?.words[0] {
-        "directional" => LightKind::Directional,
-        "point" => LightKind::Point,
-        _ => LightKind::Spot,
-    };
+    let kind: LightKind = scope.keyword(kind)?.choices[0];
     let settings = settings_of(kind);
     let arguments = annotation.keyed(&[keys(&settings), vec!["shadows"]].concat())?;
     if arguments.positional.len() != 2 {

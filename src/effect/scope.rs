@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::argument::{Argument, Term};
-use super::operand::{Operand, Word};
+use super::keyword::Keyword;
+use super::operand::{KeywordOperand, Operand};
 use super::parameter::{Parameter, Widget, decode_srgb};
 use super::reference::{Meaning, Reference};
 use crate::diagnostic::{Diagnostic, Place};
@@ -150,32 +151,30 @@ impl Scope {
         self.parameter(argument.spelling()).is_some_and(|parameter| matches!(parameter.widget, Widget::Choice(_)))
     }
 
-    /// One of `words`, or a `@choice` whose labels are among them. A keyword wins over a name.
-    pub fn word(&self, argument: &Argument, words: &'static [&'static str]) -> Result<Word, Diagnostic> {
-        let find = |label: &str| {
-            let known = words.iter().find(|word| word.eq_ignore_ascii_case(&label.replace(['-', ' '], "_")));
-            known
-                .copied()
-                .ok_or_else(|| argument.place.clone().error(format!("`{label}` is not one of: {}", words.join(", "))))
+    /// Reads a keyword, or the name of a `@choice` whose labels are all keywords. A keyword wins over a name.
+    pub fn keyword<K: Keyword>(&self, argument: &Argument) -> Result<KeywordOperand<K>, Diagnostic> {
+        let parse = |label: &str| {
+            let message = || format!("`{label}` is not one of: {}", K::WORDS.join(", "));
+            K::parse(label).ok_or_else(|| argument.place.clone().error(message()))
         };
-        match (find(argument.spelling()), self.parameter(argument.spelling())) {
+        match (parse(argument.spelling()), self.parameter(argument.spelling())) {
             (Err(_), Some(Parameter { name, widget: Widget::Choice(labels), .. })) => {
-                let words = labels.iter().map(|label| find(label)).collect::<Result<_, _>>()?;
-                let word = Word { index: Operand::Parameter(name.clone()), words };
-                self.refer(argument, Meaning::Word(word.clone()));
-                Ok(word)
+                let choices: Vec<K> = labels.iter().map(|label| parse(label)).collect::<Result<_, _>>()?;
+                let index = Operand::Parameter(name.clone());
+                let words = choices.iter().map(|choice| choice.word()).collect();
+                self.refer(argument, Meaning::Keyword(KeywordOperand { index: index.clone(), choices: words }));
+                Ok(KeywordOperand { index, choices })
             }
-            (found, _) => found.map(Word::fixed),
+            (parsed, _) => parsed.map(KeywordOperand::fixed),
         }
     }
 
-    pub fn word_or(
+    pub fn keyword_or<K: Keyword>(
         &self,
         argument: Option<&Argument>,
-        words: &'static [&'static str],
-        default: &'static str,
-    ) -> Result<Word, Diagnostic> {
-        argument.map_or(Ok(Word::fixed(default)), |argument| self.word(argument, words))
+        default: K,
+    ) -> Result<KeywordOperand<K>, Diagnostic> {
+        argument.map_or(Ok(KeywordOperand::fixed(default)), |argument| self.keyword(argument))
     }
 
     /// The numbers that an argument stands for; for a parameter, its default.

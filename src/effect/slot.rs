@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::argument::{Argument, Term};
+use super::keyword::{BuiltinMesh, FilterMode, Keyword};
 use super::{Effect, Kind, Resource};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::disk;
@@ -23,7 +24,6 @@ pub const BEAT: &str = "beat";
 const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "black", "flat_normal", CAMERA];
 const SOUNDS: &[&str] = &[BEAT, MICROPHONE, "silence"];
 const SOUND_FILES: &[&str] = &["mp3", "wav", "flac", "ogg", "oga", "opus", "m4a", "aac", "aif", "aiff", "mka"];
-const SHAPES: &[&str] = &["sphere", "cube", "torus", "quad", "plane"];
 const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", CAMERA, "none"];
 const IMAGES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
 const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "flv"];
@@ -94,7 +94,7 @@ impl SlotKind {
         match self {
             Self::Texture { cube, .. } => &PATTERNS[..PATTERNS.len() - usize::from(cube)],
             Self::Sound => SOUNDS,
-            Self::Mesh => SHAPES,
+            Self::Mesh => BuiltinMesh::WORDS,
             Self::Sky => &[],
             Self::Backdrop => BACKDROPS,
         }
@@ -176,7 +176,7 @@ impl Effect {
     /// Whether no pass reads the file in this slot together with a sampler that can filter. An adapter that cannot
     /// filter 32-bit floats can still give them to such passes.
     pub fn never_filters(&self, slot: &str) -> bool {
-        let filters = |resource: &Resource| matches!(&resource.kind, Kind::Sampler { filter, .. } if !filter.is_always("nearest"));
+        let filters = |resource: &Resource| matches!(&resource.kind, Kind::Sampler { filter, .. } if !filter.is_always(FilterMode::Nearest));
         self.all_passes().all(|(layer, pass)| {
             let mut reads = pass.usage.reads.iter().map(|name| &layer.resources[name]);
             match reads.clone().find(|resource| resource.id == slot) {

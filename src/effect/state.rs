@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::keyword::ColorMask;
 use super::operand::Operand;
 use super::pass::Pass;
 use super::resource::{Content, Resources};
@@ -27,8 +28,7 @@ pub fn analyse(passes: &mut [Pass], resources: &Resources) -> Memory {
     let (mut written, mut carried, mut remembers) = (HashSet::new(), HashSet::new(), false);
     for pass in passes.iter_mut().filter(|pass| !pass.schedule.once) {
         let drawn_over = pass.raster().filter(|raster| raster.clear.is_none());
-        let blended =
-            drawn_over.filter(|raster| !raster.state.blend.is_always("none")).map_or(&[][..], |raster| &raster.targets);
+        let blended = drawn_over.filter(|raster| raster.state.may_blend()).map_or(&[][..], |raster| &raster.targets);
         let old: Vec<&str> = pass
             .usage
             .reads
@@ -41,7 +41,7 @@ pub fn analyse(passes: &mut [Pass], resources: &Resources) -> Memory {
             !raster.covers
                 || pass.usage.discards
                 || raster.state.has_depth_or_stencil()
-                || !raster.state.color_mask.is_always("rgba")
+                || !raster.state.color_mask.is_always(ColorMask::Rgba)
         });
         let partial = leaves_gaps || !pass.usage.writes.is_empty() || pass.schedule.every != Operand::Fixed(1.0);
         remembers |= !old.is_empty() || partial && pass.writes.iter().any(|name| kept(&name));

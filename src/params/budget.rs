@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::user_values::Values;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{
-    Buffer, Content, Draw, Effect, Extent, Kind, LightKind, Operand, Pass, State, Storage, Threads, Work,
+    BlendMode, Buffer, Content, Draw, Effect, Extent, Kind, LightKind, Operand, Pass, RenderState, Storage, Threads,
+    Work,
 };
 
 const MAX_RUNS: u64 = 4096;
@@ -90,9 +91,12 @@ impl Values {
         draw.choice.as_ref().is_none_or(|(chosen, own)| self.count(chosen) == *own)
     }
 
-    pub fn writes_depth(&self, state: &State) -> bool {
+    pub fn writes_depth(&self, state: &RenderState) -> bool {
         state.depth.as_ref().is_some_and(|depth| {
-            depth.write.as_ref().map_or(self.word(&state.blend) == "none", |write| self.operand(write) != 0.0)
+            depth
+                .write
+                .as_ref()
+                .map_or(self.keyword(&state.blend) == BlendMode::None, |write| self.operand(write) != 0.0)
         })
     }
 

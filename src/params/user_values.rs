@@ -13,7 +13,9 @@ use super::preset_folder::PresetFolder;
 use super::reconcile::convert;
 use super::shared::Shared;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, Fill, Home, Operand, Origin, Parameter, SOUND, SlotKind, Word, argument};
+use crate::effect::{
+    BACKDROP, Effect, Fill, Home, Keyword, KeywordOperand, Operand, Origin, Parameter, SOUND, SlotKind, argument,
+};
 use crate::files::disk;
 
 /// A `--set name=value`.
@@ -304,8 +306,14 @@ impl Values {
         self.operand(operand).round() as u32
     }
 
-    pub fn word(&self, word: &Word) -> &'static str {
-        word.words[(self.count(&word.index) as usize).min(word.words.len() - 1)]
+    pub fn keyword<K: Copy>(&self, operand: &KeywordOperand<K>) -> K {
+        let index = self.count(&operand.index) as usize;
+        operand.choices[index.min(operand.choices.len() - 1)]
+    }
+
+    /// Returns the keyword as an annotation spells it.
+    pub fn word<K: Keyword>(&self, operand: &KeywordOperand<K>) -> &'static str {
+        self.keyword(operand).word()
     }
 
     /// What stands in a slot in place of its default.

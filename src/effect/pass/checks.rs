@@ -4,6 +4,7 @@ use naga::{Module, ScalarKind, StorageAccess, TypeInner};
 
 use super::{Pass, Raster};
 use crate::diagnostic::Diagnostic;
+use crate::effect::keyword::BlendMode;
 use crate::effect::resource::{Content, Kind, Resource, Resources};
 use crate::effect::shape::{Scalar, Shape};
 use crate::effect::vertex;
@@ -30,10 +31,9 @@ pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resour
         let advice = format!("their `@location`s run from 0 to {}", MAX_TARGETS - 1);
         return refuse(&format!("may have {MAX_TARGETS} targets at most"), advice);
     }
-    let blend = &raster.state.blend;
     let needs_no_color = outputs.is_empty() && (raster.state.has_depth_or_stencil() || !pass.usage.writes.is_empty());
     for (location, format) in (0..).zip(raster.formats(resources)) {
-        if !blend.is_always("none") && format.kind() != ScalarKind::Float {
+        if raster.state.may_blend() && format.kind() != ScalarKind::Float {
             return refuse(
                 "cannot blend into whole numbers",
                 format!("its target is {}; remove `@blend`", format.name()),
@@ -50,7 +50,8 @@ pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resour
         let advice = format!("write `-> @location({location}) {vector}`");
         let output = outputs.iter().find(|output| output.location == location);
         let shape = output.and_then(|output| Shape::of(&module.types[output.ty].inner));
-        let reads_alpha = blend.words.iter().any(|word| ["alpha", "premultiplied"].contains(word));
+        let needs_alpha = |blend: &BlendMode| matches!(blend, BlendMode::Alpha | BlendMode::Premultiplied);
+        let reads_alpha = raster.state.blend.choices.iter().any(needs_alpha);
         match shape {
             Some(shape) if reads_alpha && shape.is_float() && shape.rows < 4 => {
                 return refuse("blends, so it must return an alpha too", advice);
