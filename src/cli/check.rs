@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use clap::builder::PossibleValue;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
 use super::Reported;
@@ -31,6 +32,20 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     reading: Reading,
+}
+
+impl clap::ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Human, Self::Short, Self::Json]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Human => PossibleValue::new("human").help("Source lines with carets"),
+            Self::Short => PossibleValue::new("short").help("One `file:line:column: error: message` line each"),
+            Self::Json => PossibleValue::new("json").help("One JSON array"),
+        })
+    }
 }
 
 pub fn run(args: &Args) -> Result<()> {

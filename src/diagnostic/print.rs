@@ -12,13 +12,13 @@ use super::{Diagnostic, File, Label, Severity};
 /// A longer line is minified or generated; quoting it would flood the terminal.
 const LONGEST_QUOTED_LINE: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// Source lines with carets
+    /// It quotes source lines, with carets under the problem.
     Human,
-    /// One `file:line:column: error: message` line each
+    /// Each problem takes one line, `file:line:column: error: message`.
     Short,
-    /// One JSON array
+    /// The problems form one JSON array.
     Json,
 }
 
