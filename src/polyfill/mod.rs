@@ -17,6 +17,7 @@
 //!
 //! Every span of the module and of an error is one of the text that was given.
 
+mod error;
 mod fold;
 mod glsl;
 mod indices;
@@ -32,32 +33,16 @@ mod uniforms;
 mod zeros;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{Module, WithSpan};
 
+pub use error::SyntaxError;
 pub use glsl::prepare_for_glsl;
 pub use textures::widen_1d_textures;
 
 use crate::syntax::Tree;
 use crate::syntax::splice::Spliced;
-
-/// Why a text could not be made into a module.
-#[derive(Debug)]
-pub struct SyntaxError {
-    pub message: String,
-    /// The first is the error's own place.
-    pub labels: Vec<(Range<usize>, String)>,
-    pub notes: Vec<String>,
-}
-
-impl SyntaxError {
-    fn at(span: naga::Span, message: String) -> Self {
-        let labels = span.to_range().map(|range| (range, String::new())).into_iter().collect();
-        Self { message, labels, notes: Vec::new() }
-    }
-}
 
 /// Use this in place of naga's own parser, on a thread with the stack that naga needs.
 pub fn parse(tree: &Tree) -> Result<Module, SyntaxError> {

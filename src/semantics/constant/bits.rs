@@ -32,10 +32,6 @@ pub fn call(name: &str, arguments: &[Numeric]) -> Option<Numeric> {
     match (name, arguments) {
         ("extractBits", [value, offset, count]) => extract(value, Field::new(offset, count)?),
         ("insertBits", [_, _, offset, count]) => insert(&arguments[..2], Field::new(offset, count)?),
-        ("dot4I8Packed" | "dot4U8Packed", [left, right]) => {
-            let layout = if name == "dot4I8Packed" { "4xI8" } else { "4xU8" };
-            super::builtins::call("dot", &[unpack(layout, left)?, unpack(layout, right)?])
-        }
         (_, [value]) if name.starts_with("pack") => pack(&name["pack".len()..], value),
         (_, [value]) if name.starts_with("unpack") => unpack(&name["unpack".len()..], value),
         (_, [value]) => count(name, &as_integers(value)?),
@@ -142,7 +138,7 @@ fn pack(layout: &str, value: &Numeric) -> Option<Numeric> {
     Numeric::of_ints(Shape::Scalar, Scalar::U32, [word])
 }
 
-fn unpack(layout: &str, value: &Numeric) -> Option<Numeric> {
+pub fn unpack(layout: &str, value: &Numeric) -> Option<Numeric> {
     let (fields, encoding) = fields(layout)?;
     let word = as_word(value)?;
     let shape = Shape::Vector(fields.len());

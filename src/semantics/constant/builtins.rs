@@ -14,6 +14,10 @@ pub fn call(name: &str, arguments: &[Numeric]) -> Option<Numeric> {
         ("ldexp", [_, exponents]) => ldexp(&as_floats(&arguments[..1])?[0], exponents),
         ("abs" | "sign" | "min" | "max" | "clamp" | "dot", _) => of_any_numbers(name, arguments),
         ("transpose" | "determinant", [matrix]) => of_matrix(name, matrix),
+        ("dot4I8Packed" | "dot4U8Packed", [left, right]) => {
+            let layout = if name == "dot4I8Packed" { "4xI8" } else { "4xU8" };
+            of_any_numbers("dot", &[bits::unpack(layout, left)?, bits::unpack(layout, right)?])
+        }
         _ => bits::call(name, arguments).or_else(|| {
             let arguments = as_floats(arguments)?;
             geometric(name, &arguments).or_else(|| componentwise(name, &arguments))
