@@ -80,7 +80,7 @@ fn run(args: &Args) -> Result<()> {
     let (gpu, folder) =
         (Gpu::headless()?, tempfile::tempdir_in(args.folder.clone().unwrap_or_else(std::env::temp_dir))?);
     let (info, size, cores) =
-        (gpu.adapter.get_info(), [args.height * 16 / 9, args.height], std::thread::available_parallelism()?);
+        (gpu.device.adapter_info(), [args.height * 16 / 9, args.height], std::thread::available_parallelism()?);
     println!(
         "{} ({}), {cores} cores, {} frames of {} x {}\n",
         info.name, info.driver_info, args.frames, size[0], size[1]

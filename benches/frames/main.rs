@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     // SAFETY: no other thread exists yet.
     unsafe { std::env::set_var("XDG_STATE_HOME", folder.path()) };
     let gpu = Gpu::headless()?;
-    let (info, size) = (gpu.adapter.get_info(), [args.height * 16 / 9, args.height]);
+    let (info, size) = (gpu.device.adapter_info(), [args.height * 16 / 9, args.height]);
     println!("{} ({}), {} x {}\n", info.name, info.driver_info, size[0], size[1]);
     args.parts.iter().try_for_each(|part| match part {
         Part::Scenes => edits::table(&gpu, &edits::scenes(folder.path())?, size, args.saves),

@@ -70,7 +70,7 @@ fn main() -> Result<()> {
     let row = |name: &str, cell: &dyn Fn(&(String, Times)) -> String| {
         println!("| {name} | {} |", columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
     };
-    println!("{}\n", gpu.adapter.get_info().name);
+    println!("{}\n", gpu.device.adapter_info().name);
     row("milliseconds", &|(title, _)| title.clone());
     row("---", &|_| "---:".into());
     for name in columns[0].1.keys() {

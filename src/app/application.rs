@@ -285,5 +285,7 @@ fn open_session(gpu: &Gpu, path: &Path, options: &EffectOptions, waker: &Waker) 
     let (waker, state_waker) = (waker.clone(), waker.clone());
     let opened = folders::state().map(|folder| state::open(&folder, path, move || state_waker()));
     let (state, user_values) = opened.inspect_err(terminal::print_error).ok().unzip();
-    Session::open(gpu, path, options.resumed_values(path, user_values.unwrap_or_default())?, state, move || waker())
+    Ok(Session::open(gpu, path, options.resumed_values(path, user_values.unwrap_or_default())?, state, move || {
+        waker()
+    })?)
 }

@@ -24,10 +24,10 @@ pub struct WindowSurface {
 
 impl WindowSurface {
     pub fn new(gpu: Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self> {
+        let adapter = &gpu.opener().context("a window needs a device of its own")?.adapter;
         let mut configuration =
-            surface.get_default_config(&gpu.adapter, 1, 1).context("the graphics adapter cannot show this window")?;
-        configuration.format =
-            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)?;
+            surface.get_default_config(adapter, 1, 1).context("the graphics adapter cannot show this window")?;
+        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)?;
         configuration.present_mode = wgpu::PresentMode::Fifo;
         // Each frame that waits in a queue is time between a save and its pixels.
         configuration.desired_maximum_frame_latency = 1;
@@ -50,7 +50,7 @@ impl WindowSurface {
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
         let size = (width.min(limit), height.min(limit));
         if self.surface.is_none() {
-            self.surface = self.gpu.instance.create_surface(self.window.clone()).ok();
+            self.surface = self.gpu.opener()?.instance.create_surface(self.window.clone()).ok();
         }
         let surface = self.surface.as_ref()?;
         if !self.is_configured || size != (self.configuration.width, self.configuration.height) {

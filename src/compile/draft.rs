@@ -71,7 +71,7 @@ pub fn spirv(gpu: &Gpu, mut module: Module) -> Result<Vec<u32>, String> {
     for ((_, function), is_kept) in module.functions.iter_mut().zip(kept) {
         function.name = is_kept.then(|| MARK.into());
     }
-    let (features, downlevel) = (gpu.device.features(), gpu.adapter.get_downlevel_capabilities().flags);
+    let (features, downlevel) = (gpu.device.features(), gpu.downlevel_flags());
     let info = wgpu_naga_bridge::create_validator(features, downlevel, naga::valid::ValidationFlags::all())
         .validate(&module)
         .map_err(|error| crate::effect::innermost(&error))?;

@@ -19,17 +19,32 @@ pub struct Options {
     pub unsaved: Vec<(PathBuf, Arc<str>)>,
     /// Whether saves are found by looking at the files, and not by events.
     pub poll: bool,
+    /// The effect is compiled into a host. Its shaders are `unsaved` alone, and no file is watched or written.
+    pub embedded: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { dialect: None, include_dirs: Vec::new(), size: [1280, 720], unsaved: Vec::new(), poll: false }
+        Self {
+            dialect: None,
+            include_dirs: Vec::new(),
+            size: [1280, 720],
+            unsaved: Vec::new(),
+            poll: false,
+            embedded: false,
+        }
     }
 }
 
 impl Options {
     /// Reads a file, which must pass `check`, one of the rules in [`access`].
     pub fn read(&self, path: &Path, check: fn(&File) -> std::io::Result<()>) -> std::io::Result<Arc<File>> {
+        if self.embedded {
+            let path = disk::without_dots(path);
+            let found = self.unsaved.iter().find(|(known, _)| disk::without_dots(known) == path);
+            let (path, text) = found.ok_or_else(|| std::io::Error::other("it is not among the embedded files"))?;
+            return Ok(File::new(path, &**text));
+        }
         let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
         let file = unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))?;
         check(&file).map(|()| file)

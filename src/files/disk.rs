@@ -153,6 +153,19 @@ pub fn in_real_folder(path: &Path) -> PathBuf {
     real.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name))
 }
 
+/// Returns `path` with each `.` and `..` resolved by its spelling alone, for a file that is on no disk.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for component in path.components() {
+        match component {
+            std::path::Component::CurDir => {}
+            std::path::Component::ParentDir if direct.file_name().is_some() => _ = direct.pop(),
+            other => direct.push(other),
+        }
+    }
+    direct
+}
+
 pub const GLSL_ENDINGS: [&str; 5] = ["glsl", "frag", "fs", "fsh", "glslf"];
 
 /// Whether a file of this name may be a shader.

@@ -1,11 +1,11 @@
-//! Which back end and adapter to draw with.
+//! This module picks the back end and the adapter that the program draws with.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow};
 use wgpu::Backends;
 
-use super::Gpu;
+use super::device::Gpu;
 
 const BROKEN_GL: &str = "OpenGL cannot draw here; on Linux, install a Vulkan driver such as mesa-vulkan-drivers";
 
@@ -28,27 +28,47 @@ pub struct Choice {
     pub adapter: Option<String>,
 }
 
-/// A window to draw into, with the display that it is on.
-pub trait Target: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static {}
-impl<T: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static> Target for T {}
+/// This is a window to draw into, which also knows the display that it is on.
+pub trait WindowHandle: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static {}
+impl<T: wgpu::DisplayAndWindowHandle + std::fmt::Debug + Clone + 'static> WindowHandle for T {}
+
+impl Gpu {
+    /// Opens a device on the best adapter, without a window.
+    pub fn headless() -> Result<Self> {
+        Choice::default().headless()
+    }
+
+    /// Returns a device for long work on another thread, under the same limits. Where all devices would share one
+    /// lock anyway, it is this one.
+    pub fn aside(&self) -> Result<Self> {
+        if self.driver.quirks.single_threaded {
+            return Ok(self.clone());
+        }
+        Ok(Self { limits: self.limits, ..self.sibling()? })
+    }
+}
 
 impl Choice {
     pub const HEADING: &str = "The device and its limits";
 
     pub fn headless(&self) -> Result<Gpu> {
-        self.first_that_works(|descriptor| self.open(wgpu::Instance::new(descriptor), None))
+        self.first_that_works(|descriptor| {
+            let instance = wgpu::Instance::new(descriptor);
+            let adapter = self.pick_adapter(&instance, None)?;
+            Ok(Gpu::open(instance, adapter)?)
+        })
     }
 
-    pub fn for_window(&self, window: &impl Target) -> Result<(Gpu, wgpu::Surface<'static>)> {
+    pub fn for_window(&self, window: &impl WindowHandle) -> Result<(Gpu, wgpu::Surface<'static>)> {
         self.first_that_works(|descriptor| {
             let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(window.clone())));
             let surface = instance.create_surface(window.clone()).map_err(|_| self.none_found())?;
-            let gpu = self.open(instance, Some(&surface))?;
-            let configuration = surface.get_default_config(&gpu.adapter, 1, 1);
-            let configuration = configuration.ok_or_else(|| cannot_present(&gpu.adapter))?;
+            let adapter = self.pick_adapter(&instance, Some(&surface))?;
+            let gpu = Gpu::open(instance, adapter.clone())?;
+            let configuration = surface.get_default_config(&adapter, 1, 1);
+            let configuration = configuration.ok_or_else(|| cannot_present(&adapter))?;
             if gpu.driver.quirks.accepts_any_surface {
-                gpu.catch(|| surface.configure(&gpu.device, &configuration))
-                    .map_err(|_| cannot_present(&gpu.adapter))?;
+                gpu.catch(|| surface.configure(&gpu.device, &configuration)).map_err(|_| cannot_present(&adapter))?;
             }
             Ok((gpu, surface))
         })
@@ -71,9 +91,9 @@ impl Choice {
         }
     }
 
-    fn open(&self, instance: wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu> {
-        let adapter = match &self.adapter {
-            Some(wanted) => self.named(&instance, wanted)?,
+    fn pick_adapter(&self, instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<wgpu::Adapter> {
+        match &self.adapter {
+            Some(wanted) => self.named(instance, wanted),
             None => {
                 let power_preference =
                     wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
@@ -82,10 +102,9 @@ impl Choice {
                 pollster::block_on(instance.request_adapter(&options)).map_err(|_| {
                     let adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
                     adapters.first().filter(|_| surface.is_some()).map_or_else(|| self.none_found(), cannot_present)
-                })?
+                })
             }
-        };
-        Gpu::on(instance, adapter)
+        }
     }
 
     fn named(&self, instance: &wgpu::Instance, wanted: &str) -> Result<wgpu::Adapter> {

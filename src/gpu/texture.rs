@@ -3,7 +3,7 @@
 use naga::{ImageClass, ImageDimension, ScalarKind};
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
-use super::Gpu;
+use super::device::Gpu;
 use crate::effect::{Buffer, Format, TextureType};
 
 /// What effects draw into.
@@ -102,8 +102,7 @@ impl Gpu {
         let is_volume = spec.dimension == TextureViewDimension::D3;
         let mut usage = TextureUsages::TEXTURE_BINDING;
         if !is_volume {
-            usage |=
-                self.adapter.get_texture_format_features(spec.format).allowed_usages & TextureUsages::RENDER_ATTACHMENT;
+            usage |= self.allowed_usages(spec.format) & TextureUsages::RENDER_ATTACHMENT;
         }
         usage.set(
             TextureUsages::COPY_SRC | TextureUsages::COPY_DST,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU32;
 
-use super::Gpu;
+use super::device::Gpu;
 
 impl Gpu {
     /// A module without wgpu's own count of loop rounds, which would cost as much again as ours.
@@ -48,7 +48,8 @@ unsafe impl Sync for SharedWords {}
 impl SharedWords {
     /// `None` unless the back end is Vulkan, where wgpu keeps such memory mapped for as long as the buffer lives.
     pub fn new(gpu: &Gpu, label: &str, bytes: usize) -> Option<Self> {
-        if !gpu.device.features().contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS) {
+        // The memory is freed when the device is lost, and only the host hears of that on its own device.
+        if gpu.is_borrowed() || !gpu.device.features().contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS) {
             return None;
         }
         let buffer = gpu.buffer(label, bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::MAP_WRITE);

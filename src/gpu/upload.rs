@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat;
 
-use super::{Gpu, TextureSpec, part_of};
+use super::device::Gpu;
+use super::texture::{TextureSpec, part_of};
 use crate::assets::{Asset, AssetRequest, Clip, Mesh, Pixels, Sound, Texel, Video};
 use crate::effect::Space;
 use crate::params::sky::Harmonics;
@@ -170,7 +171,7 @@ impl Gpu {
             for (level, bytes) in (0..).zip(levels) {
                 let row_bytes = bytes.len() / (pixels.size[1] as usize >> level).max(1);
                 let rows = (PIECE_BYTES / row_bytes).max(1);
-                if bytes.len() > PIECE_BYTES {
+                if bytes.len() > PIECE_BYTES && !self.is_borrowed() {
                     self.skip_zeroing(&part_of(&view, level, layer))?;
                 }
                 for (top, piece) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
@@ -236,10 +237,11 @@ impl Gpu {
         Ok(MeshBuffers { vertices, indices, warnings: mesh.warnings.clone() })
     }
 
-    /// A small piece travels with the next frame.
+    /// A small piece travels with the next frame. So does any piece on a host's queue, where a submit of ours could
+    /// make the host fail to configure its surface.
     fn send_piece(&self, piece: &[u8], write: impl FnOnce()) -> Result<(), String> {
         self.catch(write)?;
-        if piece.len() < PIECE_BYTES / 2 {
+        if piece.len() < PIECE_BYTES / 2 || self.is_borrowed() {
             return Ok(());
         }
         let _turn = self.queue_turn.lock();

@@ -7,8 +7,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-
 use super::poller::{Poller, Sign};
 use super::versions::{Activity, Ready, Step, Versions};
 use super::watcher::{Change, Interest, Watcher};
@@ -61,19 +59,22 @@ impl Reloader {
         user_values: UserValues,
         options: Options,
         send: impl Fn(Update) + Send + 'static,
-    ) -> Result<Self> {
+    ) -> std::io::Result<Self> {
         let (messages, inbox) = mpsc::channel();
         let [events, builds, loads] = [(); 3].map(|()| messages.clone());
         let builder = Builder::new(gpu.clone(), move |built| _ = builds.send(Message::Built(built)));
         let asset_loader = AssetLoader::new(gpu.clone(), move |delivery| _ = loads.send(Message::Delivery(delivery)));
-        let watcher = (!options.poll).then(|| Watcher::new(move |event| _ = events.send(Message::File(event))));
-        let watcher = watcher.transpose().context("cannot watch for saves; `--poll` needs no watching")?;
+        let watcher = (!options.poll && !options.embedded)
+            .then(|| Watcher::new(move |event| _ = events.send(Message::File(event))));
+        let watcher = watcher.transpose().map_err(|error| {
+            std::io::Error::other(format!("cannot watch for saves; `--poll` needs no watching: {error}"))
+        })?;
         let now = Some(Instant::now());
         let worker = Worker {
             path: path.to_owned(),
+            poller: options.poll.then(Poller::new),
             options,
             capabilities: gpu.capabilities(),
-            poller: watcher.is_none().then(Poller::new),
             watcher,
             versions: Versions::new(gpu, builder, asset_loader),
             send: Box::new(send),

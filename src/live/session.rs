@@ -5,8 +5,6 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-
 use super::reload::{Reloader, Update};
 use super::versions::{Activity, Step};
 use crate::compile::Program;
@@ -59,7 +57,7 @@ impl Session {
         parameter_store: ParameterStore,
         state: Option<StateFile>,
         wake: impl Fn() + Send + 'static,
-    ) -> Result<Self> {
+    ) -> std::io::Result<Self> {
         let (reloader, updates) = start_reloader(gpu, path, &parameter_store, wake)?;
         Ok(Self {
             shared_user_values: UserValues::default(),
@@ -77,7 +75,7 @@ impl Session {
     }
 
     /// Builds everything again for a new device. Values, presets and undo stay.
-    pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> Result<()> {
+    pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> std::io::Result<()> {
         let (reloader, updates) = start_reloader(gpu, path, &self.parameter_store, wake)?;
         let old = std::mem::replace(&mut self.reloader, reloader);
         // Dropping it waits for its builds.
@@ -199,7 +197,7 @@ fn start_reloader(
     path: &Path,
     parameter_store: &ParameterStore,
     wake: impl Fn() + Send + 'static,
-) -> Result<(Reloader, Receiver<Update>)> {
+) -> std::io::Result<(Reloader, Receiver<Update>)> {
     let (sender, updates) = mpsc::channel();
     let send = move |update| {
         let _ = sender.send(update);

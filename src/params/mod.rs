@@ -20,7 +20,7 @@ mod store;
 mod user_values;
 
 pub use budget::{Limits, SHADOW_SIDE};
-pub use camera::{Camera, DEPTH_RANGE};
+pub use camera::{Camera, DEPTH_RANGE, Eye};
 pub use defaults::Selection;
 pub use keyboard::Keyboard;
 pub use midi::Controller;

@@ -80,7 +80,12 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(effect: &Effect, values: &Values, map: Option<Harmonics>) -> Self {
-        let (camera, mut shadow_eyes) = (Camera::of(values), Vec::new());
+        Self::seen_by(Camera::of(values), effect, values, map)
+    }
+
+    /// Sets the stage for a camera that may be a host's, and not the effect's own.
+    pub fn seen_by(camera: Camera, effect: &Effect, values: &Values, map: Option<Harmonics>) -> Self {
+        let mut shadow_eyes = Vec::new();
         let lights = effect.scene.lights().iter().map(|declared| {
             let value = |key| values.vec3(&format!("light.{}.{key}", declared.name));
             let mut light = Light {

@@ -14,7 +14,7 @@ use super::midi::Controller;
 use super::preset::Preset;
 use super::preset_folder::PresetFolder;
 use super::user_values::{Assignment, UserValues, Values, spell_file};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Home, SlotKind};
 use crate::files::{access, disk};
 use crate::source::Options;
@@ -44,6 +44,14 @@ pub enum Edit {
     DeletePreset(PathBuf),
     /// Writes values into the source, as their defaults.
     WriteDefaults(Selection),
+    /// Says whether a host hands in the picture behind the effect. This is no step to undo.
+    HostBackdrop(bool),
+}
+
+impl Edit {
+    fn writes_files(&self) -> bool {
+        matches!(self, Self::SavePreset(_) | Self::RenamePreset(..) | Self::DeletePreset(_) | Self::WriteDefaults(_))
+    }
 }
 
 /// The look is at its end from the start; only the values that are shown lag behind.
@@ -75,6 +83,8 @@ pub struct ParameterStore {
     /// While a blend is dragged: its two presets, and their values.
     blend_ends: Option<[(UserValues, Values); 2]>,
     presets: Vec<PathBuf>,
+    /// A host gave these presets as text, and their paths are on no disk.
+    embedded_presets: Vec<Arc<File>>,
     readings: u64,
     /// The file of the look's preset, as last read.
     preset: Option<Result<Preset, Diagnostic>>,
@@ -84,10 +94,14 @@ pub struct ParameterStore {
 
 impl ParameterStore {
     pub fn new(effect: &Path, user_values: UserValues) -> Self {
+        Self::with_options(effect, user_values, Options::default())
+    }
+
+    pub fn with_options(effect: &Path, user_values: UserValues, options: Options) -> Self {
         let mut parameter_store = Self {
             path: effect.to_owned(),
             preset_folder: PresetFolder::of(effect),
-            options: Options::default(),
+            options,
             effect: None,
             user_values,
             history: History::default(),
@@ -98,6 +112,7 @@ impl ParameterStore {
             modified: false,
             blend_ends: None,
             presets: Vec::new(),
+            embedded_presets: Vec::new(),
             readings: 0,
             preset: None,
             preset_problems: Vec::new(),
@@ -212,12 +227,33 @@ impl ParameterStore {
         let preset_folder = PresetFolder::of(&self.path);
         self.user_values.move_preset(&self.preset_folder, &preset_folder);
         self.preset_folder = preset_folder;
-        (self.presets, self.readings, self.blend_ends) = (self.preset_folder.list(), self.readings + 1, None);
-        self.preset = self.current_preset().filter(|path| path.exists()).map(Preset::read);
+        self.presets = if self.options.embedded { Vec::new() } else { self.preset_folder.list() };
+        self.presets.extend(self.embedded_presets.iter().map(|file| file.path.clone()));
+        self.readings += 1;
+        self.blend_ends = None;
+        let current = self.current_preset().filter(|path| self.embedded_preset(path).is_some() || path.exists());
+        self.preset = current.map(|path| self.read_preset(path));
         if let Some(Ok(preset)) = &self.preset {
             self.user_values.preset_values = preset.values(self.effect.as_deref()).into();
         }
         self.check_preset();
+    }
+
+    /// Adds a preset that is on no disk, in place of an earlier one with the same path.
+    pub fn embed_preset(&mut self, file: Arc<File>) -> Result<(), Diagnostic> {
+        Preset::parse(&file)?;
+        self.embedded_presets.retain(|known| known.path != file.path);
+        self.embedded_presets.push(file);
+        self.reread_presets();
+        Ok(())
+    }
+
+    fn embedded_preset(&self, path: &Path) -> Option<&Arc<File>> {
+        self.embedded_presets.iter().find(|file| file.path == path)
+    }
+
+    fn read_preset(&self, path: &Path) -> Result<Preset, Diagnostic> {
+        self.embedded_preset(path).map_or_else(|| Preset::read(path), Preset::parse)
     }
 
     fn check_preset(&mut self) {
@@ -257,6 +293,9 @@ impl ParameterStore {
 
     /// Returns what to tell the user, if the result is not plain to see.
     pub fn apply(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
+        if self.options.embedded && edit.writes_files() {
+            return Err(Place::whole(&self.path).error("an embedded effect has no files to write to"));
+        }
         let in_gesture = std::mem::take(&mut self.in_gesture);
         let mut user_values = self.user_values.clone();
         // A value that is set meanwhile leaves the fade to the others.
@@ -269,9 +308,15 @@ impl ParameterStore {
                 return Ok(None);
             }
             Edit::EndGesture => return Ok(None),
+            Edit::HostBackdrop(is_given) => {
+                self.user_values.has_host_backdrop = is_given;
+                self.check_preset();
+                return Ok(None);
+            }
             Edit::Undo | Edit::Redo => {
                 let travel = if edit == Edit::Undo { History::undo } else { History::redo };
                 travel(&mut self.history, &mut self.user_values)?;
+                self.user_values.has_host_backdrop = user_values.has_host_backdrop;
                 self.reread_presets();
                 return Ok(None);
             }
@@ -290,7 +335,7 @@ impl ParameterStore {
                 (Vec::new(), None)
             }
             Edit::LoadPreset(path) => {
-                user_values.preset_values = Preset::read(&path)?.values(self.effect.as_deref()).into();
+                user_values.preset_values = self.read_preset(&path)?.values(self.effect.as_deref()).into();
                 user_values.tweaks = Default::default();
                 user_values.preset = Some(path);
                 (Vec::new(), None)
@@ -371,13 +416,15 @@ impl ParameterStore {
     /// The nearer preset becomes the current one, and what differs from it, tweaks.
     fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
         let Some(effect) = self.effect.clone() else { return Ok(()) };
+        let previous_ends = self.blend_ends.take();
         let read = |end: usize| {
-            let user_values = UserValues::of_preset(presets[end].as_deref(), &effect)?;
+            let preset = presets[end].as_deref().map(|path| self.read_preset(path)).transpose()?.unwrap_or_default();
+            let user_values = UserValues { preset: presets[end].clone(), ..UserValues::with_values(&preset, &effect) };
             Ok::<_, Diagnostic>((user_values.clone(), user_values.values(&effect)))
         };
         let is_known =
             |ends: &[(UserValues, Values); 2]| in_gesture && ends.iter().map(|end| &end.0.preset).eq(presets);
-        let known = self.blend_ends.take().filter(is_known);
+        let known = previous_ends.filter(is_known);
         let is_new = known.is_none();
         let ends = known.map_or_else(|| Ok::<_, Diagnostic>([read(0)?, read(1)?]), Ok)?;
         let (blend, (nearer, nearest)) =

@@ -109,10 +109,13 @@ pub struct UserValues {
     pub(super) assignments: Vec<Assignment>,
     /// The tweaks that came from the command line, each with the one that it took the place of.
     #[serde(skip)]
-    given: HashMap<String, (Value, Option<Value>)>,
+    pub(super) given: HashMap<String, (Value, Option<Value>)>,
     /// Whether the values depend on the preset and the assignments alone, never on earlier versions.
     #[serde(skip)]
     pub(super) fixed: bool,
+    /// A host hands in the picture behind the effect, so the effect's own `@over` is left out.
+    #[serde(skip)]
+    pub(super) has_host_backdrop: bool,
 }
 
 fn is_empty(map: &Shared<Map<String, Value>>) -> bool {
@@ -212,6 +215,9 @@ impl UserValues {
 
     /// What the user has put in place of the effect's own `@over`.
     pub fn backdrop(&self) -> Option<&str> {
+        if self.has_host_backdrop {
+            return Some("none");
+        }
         self.tweaks.get(BACKDROP).or(self.preset_values.get(BACKDROP))?.as_str()
     }
 

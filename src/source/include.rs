@@ -23,7 +23,7 @@ pub(super) fn expand(source: &mut Source) {
 }
 
 fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    path.canonicalize().unwrap_or_else(|_| disk::without_dots(path))
 }
 
 struct Expansion<'a> {
