@@ -6,44 +6,45 @@ use std::sync::Arc;
 
 use naga::valid::Capabilities;
 
-use super::slot::{BACKDROP, CAMERA, Origin, Slot, SlotKind};
-use super::{Builtin, Content, Effect, Fill, Home};
+use super::definition::{Effect, PICTURE};
+use super::parameters::builtin::Builtin;
+use super::parameters::parameter::Home;
+use super::parameters::uniforms::Fill;
+use super::passes::pass::Pass;
+use super::read_file::{MAX_PROBLEMS, read_file};
+use super::resources::resource::Content;
+use super::resources::slot::{BACKDROP, CAMERA, Origin, SOUND, Slot, SlotKind};
+use super::resources::sound;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::disk;
 use crate::source::{Options, Source, embedded};
 use crate::stack::catch_panic;
 
 const MAX_DEPTH: usize = 8;
-/// More than this many problems help nobody.
-pub(super) const MAX_PROBLEMS: usize = 50;
-/// The library effect that shows an image or a video.
-const PICTURE: &str = "picture";
 
 /// The outcome of reading an effect.
 #[derive(Clone, Debug)]
 pub struct Report {
-    /// There is none if any of the problems is an error.
+    /// There is no effect if any of the problems is an error.
     pub effect: Option<Arc<Effect>>,
     pub problems: Vec<Diagnostic>,
-    /// The effect's text, then that of each backdrop that is a file.
+    /// The effect's text comes first, and then that of each backdrop that is a file.
     pub sources: Vec<Arc<Source>>,
 }
 
 impl Effect {
     /// `over` replaces the file's own `@over`. Call this on a thread from [`crate::stack::spawn`].
     pub fn analyse(source: Source, over: Option<&str>, capabilities: Capabilities) -> Report {
-        let mut chain = Chain {
+        let mut chain = ChainReader {
             capabilities,
             options: Options { dialect: None, ..source.options.clone() },
             problems: Vec::new(),
             sources: Vec::new(),
         };
         let over = over.map(|text| SlotKind::Backdrop.origin(text, source.root.path.parent().unwrap_or(Path::new(""))));
-        let effect = chain
-            .read(source, over, 0)
-            .and_then(|effect| finish(effect).map_err(|problem| chain.problems.push(problem)).ok());
-        let Chain { mut problems, sources, .. } = chain;
-        // Errors first, so that a warning at the same place cannot hide one.
+        let effect = chain.read(source, over, 0).and_then(|effect| chain.record(finish(effect)));
+        let ChainReader { mut problems, sources, .. } = chain;
+        // Errors come first, so that a warning at the same place cannot hide one.
         problems.sort_by_key(|problem| (problem.severity, problem.place().range.start));
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert((problem.place().file.path.clone(), problem.place().range.clone())));
@@ -56,15 +57,20 @@ impl Effect {
     }
 }
 
-struct Chain {
-    /// For backdrops.
+struct ChainReader {
+    /// Backdrops are read with these options.
     options: Options,
     capabilities: Capabilities,
     problems: Vec<Diagnostic>,
     sources: Vec<Arc<Source>>,
 }
 
-impl Chain {
+impl ChainReader {
+    /// Keeps an error among the problems, and passes a value on.
+    fn record<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
     fn read(&mut self, source: Source, over: Option<Origin>, depth: usize) -> Option<Effect> {
         let source = Arc::new(source);
         if !embedded::is_library(&source.root.path) {
@@ -78,18 +84,18 @@ impl Chain {
         if source.problems.iter().any(Diagnostic::is_error) {
             return None;
         }
-        let built = catch_panic(|| Effect::read(&source, prefix, self.capabilities, &mut self.problems));
+        let built = catch_panic(|| read_file(&source, prefix, self.capabilities, &mut self.problems));
         let built = built.map_err(|reason| source.root.place(0..0).error(reason)).flatten();
-        let mut effect = built.map_err(|problem| self.problems.push(problem)).ok()?;
+        let mut effect = self.record(built)?;
         let Slot { default, place, .. } = effect.slots[BACKDROP].clone();
         if let Some(origin) = over.or(default).filter(|origin| !matches!(origin, Origin::Builtin("none", _))) {
-            let backdrop =
-                self.backdrop(origin, place, depth + 1).map_err(|problem| self.problems.push(problem)).ok()??;
-            effect.put_over(backdrop);
+            let backdrop = self.backdrop(origin, place, depth + 1);
+            effect.put_over(self.record(backdrop)??);
         }
         Some(effect)
     }
 
+    /// Returns no effect if the backdrop has errors of its own, which are among the problems by then.
     fn backdrop(&mut self, origin: Origin, place: Place, depth: usize) -> Result<Option<Effect>, Diagnostic> {
         let from_library = |name: &str| embedded::library_file(name.trim_matches(['<', '>'])).map(Source::join);
         if depth > MAX_DEPTH {
@@ -101,20 +107,20 @@ impl Chain {
             Origin::File(path) | Origin::Video(path) => path,
         };
         if !disk::has_shader_ending(path) {
-            let mut picture = from_library(PICTURE).and_then(|source| self.read(source, None, depth));
-            for slot in
-                picture.iter_mut().flat_map(|effect| effect.slots.values_mut()).filter(|slot| slot.label == PICTURE)
-            {
-                (slot.default, slot.place, slot.hidden) = (Some(origin.clone()), place.clone(), true);
+            let Some(mut picture) = from_library(PICTURE).and_then(|source| self.read(source, None, depth)) else {
+                return Ok(None);
+            };
+            for slot in picture.slots.values_mut().filter(|slot| slot.label == PICTURE) {
+                slot.default = Some(origin.clone());
+                slot.place = place.clone();
+                slot.hidden = true;
             }
-            return Ok(picture);
+            return Ok(Some(picture));
         }
         let real = |path: &Path| path.canonicalize().ok();
-        if let Some(first) = self
-            .sources
-            .iter()
-            .position(|source| real(&source.root.path).is_some_and(|known| Some(known) == real(path)))
-        {
+        let is_same_file =
+            |source: &Arc<Source>| real(&source.root.path).is_some_and(|known| Some(known) == real(path));
+        if let Some(first) = self.sources.iter().position(is_same_file) {
             let cycle = self.sources[first..].iter().map(|source| source.root.path.as_path()).chain([path]);
             let cycle: Vec<_> = cycle.map(|path| path.display().to_string()).collect();
             return Err(place.error(format!("these backdrops form a cycle: {}", cycle.join(" over "))));
@@ -130,23 +136,11 @@ impl Chain {
 }
 
 impl Effect {
-    /// The slot of the image, video or camera at the bottom of the chain.
-    pub fn picture_slot(&self) -> Option<&str> {
-        let bottom = self.layers()[0];
-        let is_picture = bottom.source.root.path == Path::new(&format!("<{PICTURE}>"));
-        bottom.resources.get(PICTURE).filter(|_| is_picture).map(|resource| resource.id.as_str())
-    }
-
-    /// What that slot holds.
-    pub fn picture_behind(&self) -> Option<&Origin> {
-        self.slots.get(self.picture_slot()?)?.default.as_ref()
-    }
-
     fn put_over(&mut self, mut backdrop: Effect) {
         for (name, parameter) in &backdrop.parameters {
             let mut parameter = parameter.clone();
             parameter.groups.insert(0, "Backdrop".into());
-            // It is no override of this file's module.
+            // A backdrop's override is not in this file's module.
             if matches!(parameter.home, Home::Override { .. }) {
                 parameter.home = Home::Backdrop;
             }
@@ -163,28 +157,34 @@ impl Effect {
     }
 }
 
-/// Adds what only the outermost file has: the scene's parameters.
+/// Adds what only the outermost file has: the scene's parameters, and the slots of the sky and the sound.
 fn finish(mut effect: Effect) -> Result<Effect, Diagnostic> {
-    let needs = |wanted: fn(Builtin) -> bool| {
-        effect.layers().iter().any(|layer| {
-            layer
-                .passes
-                .iter()
-                .flat_map(|pass| layer.fields_read_by(pass))
-                .any(|field| matches!(field.fill, Fill::Builtin(builtin) if wanted(builtin)))
-        })
-    };
-    let (needs_camera, needs_lights) = (needs(Builtin::is_camera), needs(Builtin::is_lighting));
-    effect.scene.complete(needs_camera, needs_lights)?;
+    if reads_builtin(&effect, Builtin::is_camera) {
+        effect.scene.ensure_camera()?;
+    }
+    if reads_builtin(&effect, Builtin::is_lighting) {
+        effect.scene.ensure_lighting()?;
+    }
     for parameter in effect.scene.parameters() {
         effect.parameters.entry(parameter.name.clone()).or_insert_with(|| parameter.clone());
     }
-    effect.slots.extend(effect.scene.sky.iter().filter_map(|(_, map)| Some(("sky.map".to_owned(), map.clone()?))));
-    effect.complete_sound();
-    let shows_backdrop = |pass: &super::Pass| {
-        pass.reads(&effect.resources, &Content::Screen)
-            || pass.writes_screen && pass.raster().is_some_and(|raster| !raster.covers || raster.state.may_blend())
+    if let Some((_, Some(map))) = &effect.scene.sky {
+        effect.slots.insert("sky.map".into(), map.clone());
+    }
+    // Any effect can be given a sound track, so one that names none gets an empty slot.
+    if effect.slots.values().all(|slot| slot.kind != SlotKind::Sound) {
+        let slot = sound::slot(None, Place::whole(&effect.source.root.path));
+        effect.slots.insert(SOUND.into(), Slot { hidden: !effect.listens(), ..slot });
+    }
+    let shows_backdrop = |pass: &Pass| {
+        let draws_over = pass.raster().is_some_and(|raster| !raster.covers || raster.state.may_blend());
+        pass.reads(&effect.resources, &Content::Screen) || pass.writes_screen && draws_over
     };
     effect.slots[BACKDROP].hidden = effect.backdrop.is_none() && !effect.passes.iter().any(shows_backdrop);
     Ok(effect)
+}
+
+fn reads_builtin(effect: &Effect, is_wanted: fn(Builtin) -> bool) -> bool {
+    let mut fields = effect.all_passes().flat_map(|(layer, pass)| layer.fields_read_by(pass));
+    fields.any(|field| matches!(field.fill, Fill::Builtin(builtin) if is_wanted(builtin)))
 }

@@ -1,18 +1,20 @@
-//! The file annotations for the camera, the lights and the sky. Each becomes ordinary parameters.
+//! Reads the file annotations for the camera, the lights and the sky. Each becomes ordinary parameters.
 
 use std::sync::Arc;
 
-use super::annotation::{Annotation, Keyed, Notes};
-use super::argument::Argument;
-use super::keyword::LightKind;
-use super::operand::Operand;
-use super::parameter::{DefaultSite, Home, Parameter, Widget};
-use super::scope::Scope;
+use super::annotations::annotation::{Annotation, KeyedArguments};
+use super::annotations::argument::Argument;
+use super::annotations::comments::Comments;
+use super::annotations::keyword::LightKind;
+use super::annotations::operand::Operand;
+use super::annotations::widget::Widget;
+use super::parameters::parameter::{DefaultSite, Home, Parameter};
+use super::parameters::scope::Scope;
+use super::resources::slot::{Slot, SlotKind};
 use super::shape::Shape;
-use super::slot::{Slot, SlotKind};
 use crate::diagnostic::Diagnostic;
 
-/// The length of `lights` in the library.
+/// This is the length of `lights` in the shader library.
 pub const MAX_LIGHTS: usize = 16;
 
 #[derive(Clone, Debug)]
@@ -24,84 +26,107 @@ pub struct Light {
     pub parameters: Vec<Parameter>,
 }
 
-/// What a chain of effects shares. `None` is left to the backdrop.
+/// What the files of a chain share. A part that is `None` is left to the backdrop.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub camera: Option<Vec<Parameter>>,
     pub lights: Option<Vec<Light>>,
+    /// The sky has its parameters, and a slot if it is a picture.
     pub sky: Option<(Vec<Parameter>, Option<Slot>)>,
     pub samples: Option<u32>,
     pub fps: Option<f64>,
 }
 
-/// A key, its widget, its default and its slider's range.
-type Setting = (&'static str, Widget, &'static [f64], Option<[f64; 2]>);
+/// One key of a scene annotation, such as the `fov` of `@camera`.
+#[derive(Clone)]
+struct SceneKey {
+    name: &'static str,
+    widget: Widget,
+    default: &'static [f64],
+    range: Option<[f64; 2]>,
+}
+
+impl SceneKey {
+    const fn new(name: &'static str, widget: Widget, default: &'static [f64]) -> Self {
+        Self { name, widget, default, range: None }
+    }
+
+    const fn slider(name: &'static str, default: &'static [f64], range: [f64; 2]) -> Self {
+        Self { name, widget: Widget::Number, default, range: Some(range) }
+    }
+}
+
 const COLOR: Widget = Widget::Color { hdr: false };
-const CAMERA: &[Setting] = &[
-    ("position", Widget::Number, &[0.0, 0.0, 4.0], None),
-    ("target", Widget::Number, &[0.0; 3], None),
-    ("fov", Widget::Number, &[45.0], Some([10.0, 120.0])),
+const CAMERA: &[SceneKey] = &[
+    SceneKey::new("position", Widget::Number, &[0.0, 0.0, 4.0]),
+    SceneKey::new("target", Widget::Number, &[0.0; 3]),
+    SceneKey::slider("fov", &[45.0], [10.0, 120.0]),
 ];
-const SKY: &[Setting] = &[
-    ("top", COLOR, &[0.35, 0.5, 0.75], None),
-    ("horizon", COLOR, &[0.62, 0.66, 0.7], None),
-    ("ground", COLOR, &[0.3, 0.27, 0.24], None),
+const SKY: &[SceneKey] = &[
+    SceneKey::new("top", COLOR, &[0.35, 0.5, 0.75]),
+    SceneKey::new("horizon", COLOR, &[0.62, 0.66, 0.7]),
+    SceneKey::new("ground", COLOR, &[0.3, 0.27, 0.24]),
     INTENSITY,
 ];
-const INTENSITY: Setting = ("intensity", Widget::Number, &[1.0], Some([0.0, 8.0]));
-const LIGHT: [Setting; 2] = [("color", COLOR, &[1.0; 3], None), INTENSITY];
-const DIRECTION: Setting = ("direction", Widget::Direction, &[-0.4, -0.8, -0.45], None);
-const PLACED: [Setting; 2] =
-    [("position", Widget::Number, &[0.0, 3.0, 0.0], None), ("range", Widget::Number, &[10.0], Some([0.1, 30.0]))];
-const CONE: Setting = ("cone", Widget::Number, &[45.0], Some([1.0, 170.0]));
+const INTENSITY: SceneKey = SceneKey::slider("intensity", &[1.0], [0.0, 8.0]);
+const LIGHT_COLOR: SceneKey = SceneKey::new("color", COLOR, &[1.0; 3]);
+const DIRECTION: SceneKey = SceneKey::new("direction", Widget::Direction, &[-0.4, -0.8, -0.45]);
+const POSITION: SceneKey = SceneKey::new("position", Widget::Number, &[0.0, 3.0, 0.0]);
+const RANGE: SceneKey = SceneKey::slider("range", &[10.0], [0.1, 30.0]);
+const CONE: SceneKey = SceneKey::slider("cone", &[45.0], [1.0, 170.0]);
+
+/// A scene annotation as the user wrote it.
+#[derive(Clone, Copy)]
+struct WrittenKeys<'a> {
+    annotation: &'a Annotation,
+    arguments: &'a KeyedArguments<'a>,
+    scope: &'a Scope,
+}
 
 impl Scene {
-    pub(super) fn read(notes: &Notes, scope: &Scope) -> Result<Self, Diagnostic> {
-        let number = |word| {
-            notes
-                .get(word)?
-                .map(|annotation| Ok((annotation, scope.numbers(&annotation.exactly::<1>()?[0], &scope.prefix)?)))
-                .transpose()
-        };
+    pub(super) fn read(comments: &Comments, scope: &Scope) -> Result<Self, Diagnostic> {
         let mut scene = Self::default();
-        if let Some((annotation, count)) = number("samples")? {
-            scene.samples = Some(
-                [1, 4]
-                    .into_iter()
-                    .find(|&known| count == [f64::from(known)])
-                    .ok_or_else(|| annotation.misuse("takes 1 or 4"))?,
-            );
+        if let Some(annotation) = comments.get("samples")? {
+            scene.samples = match scope.numbers(annotation.only_argument()?, &scope.prefix)?[..] {
+                [1.0] => Some(1),
+                [4.0] => Some(4),
+                _ => return Err(annotation.misuse("takes 1 or 4")),
+            };
         }
-        if let Some((annotation, rate)) = number("fps")? {
-            scene.fps = Some(
-                rate.first()
-                    .copied()
-                    .filter(|rate| (0.1..=1000.0).contains(rate))
-                    .ok_or_else(|| annotation.misuse("takes a rate from 0.1 to 1000"))?,
-            );
+        if let Some(annotation) = comments.get("fps")? {
+            scene.fps = match scope.numbers(annotation.only_argument()?, &scope.prefix)?[..] {
+                [rate @ 0.1..=1000.0, ..] => Some(rate),
+                _ => return Err(annotation.misuse("takes a rate from 0.1 to 1000")),
+            };
         }
-        if let Some(annotation) = notes.get("camera")? {
-            let arguments = annotation.keyed(&keys(CAMERA))?.without_positional()?;
-            scene.camera = Some(parameters("camera", &["Camera"], CAMERA, Some((annotation, &arguments, scope)))?);
+        if let Some(annotation) = comments.get("camera")? {
+            let arguments = annotation.keyed(&names(CAMERA))?.without_positional()?;
+            scene.camera = Some(parameters(
+                "camera",
+                &["Camera"],
+                CAMERA,
+                Some(WrittenKeys { annotation, arguments: &arguments, scope }),
+            )?);
         }
-        if let Some(annotation) = notes.get("sky")? {
-            let arguments = annotation.keyed(&keys(SKY))?;
+        if let Some(annotation) = comments.get("sky")? {
+            let arguments = annotation.keyed(&names(SKY))?;
             let map = match arguments.positional[..] {
                 [] => None,
-                [file] => Some(Slot::new(
-                    "map",
-                    "Sky",
-                    SlotKind::Sky,
-                    Some(SlotKind::Sky.read(file)?),
-                    annotation.place.clone(),
-                )),
+                [file] => {
+                    let origin = SlotKind::Sky.read(file)?;
+                    Some(Slot::new("map", "Sky", SlotKind::Sky, Some(origin), annotation.place.clone()))
+                }
                 _ => return Err(annotation.misuse("takes one file, or colours by name")),
             };
-            let settings = if map.is_some() { &[INTENSITY] } else { SKY };
-            scene.sky = Some((parameters("sky", &["Sky"], settings, Some((annotation, &arguments, scope)))?, map));
+            let keys = if map.is_some() { &[INTENSITY] } else { SKY };
+            scene.sky = Some((
+                parameters("sky", &["Sky"], keys, Some(WrittenKeys { annotation, arguments: &arguments, scope }))?,
+                map,
+            ));
         }
-        for annotation in notes.all("light") {
-            let (lights, light) = (scene.lights.get_or_insert_default(), light(annotation, scope)?);
+        for annotation in comments.all("light") {
+            let light = light(annotation, scope)?;
+            let lights = scene.lights.get_or_insert_default();
             if lights.len() == MAX_LIGHTS || lights.iter().any(|other| other.name == light.name) {
                 return Err(annotation.misuse(format!("may stand {MAX_LIGHTS} times, each with a name of its own")));
             }
@@ -121,18 +146,23 @@ impl Scene {
         }
     }
 
-    /// Gives defaults to what the shaders need and no file declares.
-    pub(super) fn complete(&mut self, needs_camera: bool, needs_lights: bool) -> Result<(), Diagnostic> {
-        if self.camera.is_none() && needs_camera {
+    /// Adds the default camera, if no file declares one.
+    pub(super) fn ensure_camera(&mut self) -> Result<(), Diagnostic> {
+        if self.camera.is_none() {
             self.camera = Some(parameters("camera", &["Camera"], CAMERA, None)?);
         }
-        if self.sky.is_none() && needs_lights {
+        Ok(())
+    }
+
+    /// Adds the default sky and the sun, where no file declares a sky or lights.
+    pub(super) fn ensure_lighting(&mut self) -> Result<(), Diagnostic> {
+        if self.sky.is_none() {
             self.sky = Some((parameters("sky", &["Sky"], SKY, None)?, None));
         }
-        if self.lights.is_none() && needs_lights {
-            let parameters = parameters("light.sun", &["Lights", "sun"], &settings_of(LightKind::Directional), None)?;
-            self.lights =
-                Some(vec![Light { name: "sun".into(), kind: LightKind::Directional, shadows: true, parameters }]);
+        if self.lights.is_none() {
+            let kind = LightKind::Directional;
+            let parameters = parameters("light.sun", &["Lights", "sun"], &keys_of(kind), None)?;
+            self.lights = Some(vec![Light { name: "sun".into(), kind, shadows: true, parameters }]);
         }
         Ok(())
     }
@@ -147,39 +177,44 @@ impl Scene {
     }
 }
 
-fn keys(settings: &[Setting]) -> Vec<&'static str> {
-    settings.iter().map(|setting| setting.0).collect()
+fn names(keys: &[SceneKey]) -> Vec<&'static str> {
+    keys.iter().map(|key| key.name).collect()
 }
 
-fn settings_of(kind: LightKind) -> Vec<Setting> {
+fn keys_of(kind: LightKind) -> Vec<SceneKey> {
     match kind {
-        LightKind::Directional => [&LIGHT[..], &[DIRECTION]].concat(),
-        LightKind::Point => [LIGHT, PLACED].concat(),
-        LightKind::Spot => [&LIGHT[..], &PLACED, &[DIRECTION, CONE]].concat(),
+        LightKind::Directional => vec![LIGHT_COLOR, INTENSITY, DIRECTION],
+        LightKind::Point => vec![LIGHT_COLOR, INTENSITY, POSITION, RANGE],
+        LightKind::Spot => vec![LIGHT_COLOR, INTENSITY, POSITION, RANGE, DIRECTION, CONE],
     }
 }
 
 fn light(annotation: &Annotation, scope: &Scope) -> Result<Light, Diagnostic> {
     let [name, kind, ..] = annotation.arguments()? else { return Err(annotation.misuse("needs a name and a kind")) };
     let kind: LightKind = scope.keyword(kind)?.choices[0];
-    let settings = settings_of(kind);
-    let arguments = annotation.keyed(&[keys(&settings), vec!["shadows"]].concat())?;
+    let keys = keys_of(kind);
+    let arguments = annotation.keyed(&[names(&keys), vec!["shadows"]].concat())?;
     if arguments.positional.len() != 2 {
         return Err(annotation.misuse("takes a name, a kind, `shadows`, and values by name"));
     }
     let name = name.spelling();
-    let parameters =
-        parameters(&format!("light.{name}"), &["Lights", name], &settings, Some((annotation, &arguments, scope)))?;
+    let parameters = parameters(
+        &format!("light.{name}"),
+        &["Lights", name],
+        &keys,
+        Some(WrittenKeys { annotation, arguments: &arguments, scope }),
+    )?;
     Ok(Light { name: name.into(), kind, shadows: arguments.has("shadows"), parameters })
 }
 
+/// Makes a parameter called `stem.key` for each key, with the default that is `written` for it, if any.
 fn parameters(
     stem: &str,
     groups: &[&str],
-    settings: &[Setting],
-    given: Option<(&Annotation, &Keyed, &Scope)>,
+    keys: &[SceneKey],
+    written: Option<WrittenKeys>,
 ) -> Result<Vec<Parameter>, Diagnostic> {
-    let describe = |(key, widget, default, range): &Setting| {
+    let describe = |SceneKey { name: key, widget, default, range }: &SceneKey| {
         let shape = Shape::floats(default.len());
         let mut parameter = Parameter {
             name: format!("{stem}.{key}"),
@@ -198,18 +233,18 @@ fn parameters(
             default_site: None,
             home: Home::Scene,
         };
-        let Some((annotation, arguments, scope)) = given else { return Ok(parameter) };
+        let Some(WrittenKeys { annotation, arguments, scope }) = written else { return Ok(parameter) };
         if let Some(argument) = arguments.get(key) {
             let look_up = |argument: &Argument| scope.numbers(argument, &scope.prefix);
             parameter.default = parameter
                 .read_arguments(std::slice::from_ref(argument), &look_up)?
                 .ok_or_else(|| parameter.misfit(&argument.place))?;
-            (parameter.default_is_written, parameter.default_site) =
-                (true, Some(DefaultSite::Argument(argument.place.clone())));
+            parameter.default_is_written = true;
+            parameter.default_site = Some(DefaultSite::Argument(argument.place.clone()));
         } else {
             parameter.default_site = Some(DefaultSite::NewArgument(annotation.place.clone()));
         }
         Ok(parameter)
     };
-    settings.iter().map(describe).collect()
+    keys.iter().map(describe).collect()
 }

@@ -1,0 +1,12 @@
+//! Reads the `@annotations` in comments, and gives each comment to its declaration.
+
+pub mod annotation;
+pub mod argument;
+mod commented_code;
+pub mod comments;
+pub mod keyword;
+mod known;
+pub mod operand;
+pub mod outline;
+pub mod reference;
+pub mod widget;

@@ -1,0 +1,181 @@
+//! Defines each widget: the annotation that asks for it, the types that it fits, and how its value behaves.
+//!
+//! A new widget needs a variant of [`Widget`] and a row of [`WIDGET_ANNOTATIONS`]. Every `match` here names all the
+//! variants, so the compiler asks for the rest.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::annotation::Annotation;
+use crate::diagnostic::Diagnostic;
+use crate::effect::color;
+use crate::effect::shape::{Scalar, Shape};
+
+const MAX_LABELS: usize = 1000;
+
+/// The control that the panel shows for a parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Widget {
+    /// A number has sliders if it has a range, and otherwise fields to drag.
+    Number,
+    Color {
+        hdr: bool,
+    },
+    Toggle,
+    Choice(Arc<[String]>),
+    Angle,
+    Pad,
+    Direction,
+}
+
+/// An annotation that chooses a widget.
+pub struct WidgetAnnotation {
+    pub word: &'static str,
+    /// Error messages show this. If each of its forms has brackets, a space may stand before the user's.
+    pub example: &'static str,
+    /// This names the types that `fits` accepts, and completes "`@word` needs …".
+    pub needs: &'static str,
+    pub fits: fn(Shape) -> bool,
+    /// This checks the annotation's arguments, and makes the widget.
+    pub read: fn(&Annotation) -> Result<Widget, Diagnostic>,
+}
+
+pub const WIDGET_ANNOTATIONS: &[WidgetAnnotation] = &[
+    WidgetAnnotation {
+        word: "color",
+        example: "@color or @color(hdr)",
+        needs: "a `vec3f` or a `vec4f`",
+        fits: |shape| shape.is_float() && shape.is_sized(3..=4),
+        read: read_color,
+    },
+    WidgetAnnotation {
+        word: "toggle",
+        example: "@toggle",
+        needs: "one number",
+        fits: |shape| shape.is_sized(1..=1),
+        read: |annotation| annotation.no_arguments().map(|()| Widget::Toggle),
+    },
+    WidgetAnnotation {
+        word: "choice",
+        example: "@choice(soft, hard)",
+        needs: "one number",
+        fits: |shape| shape.is_sized(1..=1) && shape.scalar != Scalar::Bool,
+        read: read_choice,
+    },
+    WidgetAnnotation {
+        word: "angle",
+        example: "@angle",
+        needs: "an `f32`",
+        fits: |shape| shape.is_float() && shape.is_sized(1..=1),
+        read: |annotation| annotation.no_arguments().map(|()| Widget::Angle),
+    },
+    WidgetAnnotation {
+        word: "pad",
+        example: "@pad",
+        needs: "a `vec2`",
+        fits: |shape| shape.is_sized(2..=2),
+        read: |annotation| annotation.no_arguments().map(|()| Widget::Pad),
+    },
+    WidgetAnnotation {
+        word: "direction",
+        example: "@direction",
+        needs: "a `vec3f`",
+        fits: |shape| shape.is_float() && shape.is_sized(3..=3),
+        read: |annotation| annotation.no_arguments().map(|()| Widget::Direction),
+    },
+];
+
+impl Widget {
+    /// Tells whether `@range`, `@step` and `@log` apply to it.
+    pub fn takes_range(&self) -> bool {
+        match self {
+            Self::Number | Self::Angle | Self::Pad => true,
+            Self::Color { .. } | Self::Toggle | Self::Choice(_) | Self::Direction => false,
+        }
+    }
+
+    /// Returns the value that it has without a `@default`, unless the parameter's name, type and range decide that.
+    pub fn implied_default(&self, shape: Shape) -> Option<Vec<f64>> {
+        match self {
+            Self::Color { .. } => Some(vec![1.0; shape.rows]),
+            Self::Direction => Some(vec![0.0, 1.0, 0.0]),
+            Self::Toggle | Self::Choice(_) | Self::Angle => Some(vec![0.0]),
+            Self::Number | Self::Pad => None,
+        }
+    }
+
+    /// Returns the values that a MIDI controller or the randomiser covers when there is no `@range`. A widget that has
+    /// no values in between has none, and switches halfway through a blend of two presets.
+    pub fn implied_range(&self) -> Option<[f64; 2]> {
+        match self {
+            Self::Number | Self::Color { .. } => Some([0.0, 1.0]),
+            Self::Angle => Some([0.0, 360.0]),
+            Self::Pad | Self::Direction => Some([-1.0, 1.0]),
+            Self::Toggle | Self::Choice(_) => None,
+        }
+    }
+
+    /// Converts a value as the user sees it into the numbers that a shader gets. A `linear` shader gets linear light.
+    pub fn to_shader(&self, components: &[f64], linear: bool) -> Vec<f64> {
+        match self {
+            Self::Angle => components.iter().map(|degrees| degrees.to_radians()).collect(),
+            Self::Direction => glam::DVec3::from_slice(components).normalize_or(glam::DVec3::Y).to_array().into(),
+            Self::Color { .. } if linear => color::to_linear(components),
+            Self::Color { .. } | Self::Number | Self::Toggle | Self::Choice(_) | Self::Pad => components.to_vec(),
+        }
+    }
+}
+
+fn read_color(annotation: &Annotation) -> Result<Widget, Diagnostic> {
+    match annotation.arguments()? {
+        [] => Ok(Widget::Color { hdr: false }),
+        [only] if only.spelling().eq_ignore_ascii_case("hdr") => Ok(Widget::Color { hdr: true }),
+        _ => Err(annotation.misuse("takes `hdr` or nothing; the colour itself goes in `@default`")),
+    }
+}
+
+fn read_choice(annotation: &Annotation) -> Result<Widget, Diagnostic> {
+    let labels = annotation.arguments()?;
+    let mut seen = HashSet::new();
+    match labels.iter().take(MAX_LABELS).find(|label| !seen.insert(label.spelling())) {
+        Some(again) => Err(again.place.clone().error("this label is given twice")),
+        None if labels.len() > MAX_LABELS => Err(annotation.misuse(format!("takes {MAX_LABELS} labels at most"))),
+        None if labels.is_empty() => Err(annotation.misuse("needs its labels")),
+        None => Ok(Widget::Choice(labels.iter().map(|label| label.spelling().to_owned()).collect())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::testing;
+
+    #[test]
+    fn each_example_is_accepted_on_just_the_types_that_its_widget_fits() {
+        let types = ["f32", "vec2f", "vec3f", "vec4f"];
+        for widget in WIDGET_ANNOTATIONS {
+            let mut accepted = 0;
+            for example in widget.example.split(" or ") {
+                for (rows, ty) in (1..).zip(types) {
+                    let report = testing::report(&format!("@group(0) @binding(0) var<uniform> a: {ty}; // {example}"));
+                    assert_eq!(report.effect.is_some(), (widget.fits)(Shape::floats(rows)), "{example} on {ty}");
+                    match report.effect {
+                        Some(effect) => {
+                            assert_ne!(effect.parameters["a"].widget, Widget::Number);
+                            accepted += 1;
+                        }
+                        None => assert!(report.problems[0].message.contains(widget.needs)),
+                    }
+                }
+            }
+            assert!(accepted > 0, "@{} fits no type", widget.word);
+        }
+    }
+
+    #[test]
+    fn shaders_get_radians_and_unit_vectors() {
+        assert_eq!(Widget::Angle.to_shader(&[180.0], false), [std::f64::consts::PI]);
+        assert_eq!(Widget::Direction.to_shader(&[0.0, 0.0, -4.0], false), [0.0, 0.0, -1.0]);
+        assert_eq!(Widget::Direction.to_shader(&[0.0; 3], false), [0.0, 1.0, 0.0]);
+    }
+}

@@ -1,0 +1,10 @@
+//! Finds the values in uniforms and overrides, and decides which the user tunes and which the host fills.
+
+mod annotated_value;
+pub mod builtin;
+mod describe;
+pub mod flat_values;
+pub mod parameter;
+pub mod scope;
+mod shared_default;
+pub mod uniforms;

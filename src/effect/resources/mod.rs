@@ -1,0 +1,12 @@
+//! Describes an effect's textures, storage buffers and samplers, and the slots that take files.
+
+pub mod buffer;
+pub mod canvas;
+pub mod collect;
+pub mod format;
+pub mod resource;
+pub mod slot;
+pub mod sound;
+pub mod storage;
+mod texture;
+pub mod texture_type;
