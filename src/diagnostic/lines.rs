@@ -21,3 +21,14 @@ pub fn line_from(text: &str, start: usize) -> Range<usize> {
 pub fn line_ending(text: &str) -> Option<&'static str> {
     ["\r\n", "\n", "\r"].into_iter().find(|ending| text.starts_with(ending))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_line_end_ends_one_line() {
+        let text = "a\r\nb\rc\n\nd\n";
+        assert_eq!(line_ranges(text).map(|line| &text[line]).collect::<Vec<_>>(), ["a", "b", "c", "", "d", ""]);
+    }
+}

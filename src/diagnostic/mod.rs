@@ -1,4 +1,4 @@
-//! Problems as values. The terminal, JSON and the overlay are all views of a [`Diagnostic`].
+//! Holds problems as values. The terminal, JSON and the overlay are all views of a [`Diagnostic`].
 
 mod lines;
 mod print;
@@ -10,18 +10,18 @@ use std::sync::{Arc, OnceLock};
 pub use lines::{line_ending, line_from, line_ranges};
 pub use print::{Format, print, printable, printable_json, say, say_all};
 
-/// How many bytes are kept at each end of a long message.
+/// This many bytes are kept at each end of a long message.
 const MESSAGE_END: usize = 600;
 /// Nobody types a longer name, and comparing two takes the square of their length.
-const LONGEST_SLIP: usize = 100;
+const LONGEST_MISSPELLING: usize = 100;
 
 /// A file as the user wrote it, decoded.
 #[derive(Debug)]
 pub struct File {
-    /// As the user would type it; `<name>` for a file of the embedded library.
+    /// The path is as the user would type it. A file of the embedded library is called `<name>`.
     pub path: PathBuf,
     pub text: String,
-    /// For a translation from another dialect, where its pieces came from, in order.
+    /// In a translation from another dialect, these say in order where its pieces came from.
     pub origins: Vec<Origin>,
     line_starts: OnceLock<Vec<usize>>,
 }
@@ -31,7 +31,7 @@ pub struct File {
 pub struct Origin {
     pub start: usize,
     pub place: Place,
-    /// Whether it is the text at `place`, rather than standing for it.
+    /// This is true if the piece is a copy of the text at `place`, and false if it only stands for that.
     pub is_copy: bool,
 }
 
@@ -54,12 +54,12 @@ impl File {
         self.line_starts.get_or_init(|| line_ranges(&self.text).map(|line| line.start).collect())
     }
 
-    /// The number, from 1, of the line that holds the byte at `offset`.
+    /// Returns the number, from 1, of the line that holds the byte at `offset`.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
-    /// The bytes of a line, without its line end. Lines count from 1.
+    /// Returns the bytes of a line, without its line end. Lines count from 1.
     pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
         let start = *self.line_starts().get(line.checked_sub(1)?)?;
         Some(line_from(&self.text, start))
@@ -74,21 +74,23 @@ pub struct Place {
 }
 
 impl Place {
-    /// A file as a whole, for problems that have no text to show.
+    /// Stands for a file as a whole, in problems that have no text to show.
     pub fn whole(path: &Path) -> Self {
         File::new(path, "").place(0..0)
     }
 
-    /// Whether it is in a translation, rather than in a file of the user's.
+    /// Tells whether it is in a translation, rather than in a file of the user's.
     pub fn is_translated(&self) -> bool {
         !self.file.origins.is_empty()
     }
 
-    /// What the user wrote that led to this. Problems are always reported there.
+    /// Returns what the user wrote that led to this place. Problems are always reported there.
     pub fn written(self) -> Self {
-        let (origins, Range { start, end }) = (&self.file.origins, self.range.clone());
+        let origins = &self.file.origins;
+        let Range { start, end } = self.range;
         let piece = |offset: usize| origins[..origins.partition_point(|origin| origin.start <= offset)].last();
-        let (Some(first), Some(last)) = (piece(start), piece(end.saturating_sub(1).max(start))) else { return self };
+        let Some(first) = piece(start) else { return self };
+        let last = piece(end.saturating_sub(1).max(start)).unwrap_or(first);
         let within = |origin: &Origin, offset: usize| {
             (origin.place.range.start + offset - origin.start).min(origin.place.range.end)
         };
@@ -102,7 +104,7 @@ impl Place {
         self.file.line_at(self.range.start)
     }
 
-    /// Counts characters, from 1.
+    /// Columns count characters, from 1.
     pub fn column(&self) -> usize {
         let line_start = self.file.line_starts()[self.line() - 1];
         self.file.text[line_start..self.range.start].chars().count() + 1
@@ -164,7 +166,7 @@ pub struct Label {
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
-    /// Never empty: the first is where the problem is, the others explain it.
+    /// There is always a first label, which is where the problem is. The others explain it.
     labels: Vec<Label>,
     pub notes: Vec<String>,
     /// A warning that a slot has a stand-in holds only until the user gives that slot a file.
@@ -184,10 +186,14 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// The message, with its place if it has one worth naming, and its notes.
+    /// Returns the message, with its place if it has one worth naming, and its notes.
     pub fn summary(&self) -> String {
-        let place = (!self.place().file.text.is_empty()).then(|| format!("at {}", self.place()));
-        [self.message.clone()].into_iter().chain(place).chain(self.notes.clone()).collect::<Vec<_>>().join("\n")
+        let mut lines = vec![self.message.clone()];
+        if !self.place().file.text.is_empty() {
+            lines.push(format!("at {}", self.place()));
+        }
+        lines.extend_from_slice(&self.notes);
+        lines.join("\n")
     }
 
     pub fn into_warning(self) -> Self {
@@ -237,7 +243,7 @@ impl std::fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// A message may quote a name of any length.
+/// Cuts the middle out of a long message, since one may quote a name of any length.
 fn shortened(mut message: String) -> String {
     if message.len() > 2 * MESSAGE_END {
         let middle = message.floor_char_boundary(MESSAGE_END)..message.ceil_char_boundary(message.len() - MESSAGE_END);
@@ -247,9 +253,9 @@ fn shortened(mut message: String) -> String {
     message
 }
 
-/// The one of `known` that `word` is most likely a slip for.
+/// Returns the one of `known` that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = (word.len() <= LONGEST_SLIP).then(|| word.to_lowercase())?;
+    let word = (word.len() <= LONGEST_MISSPELLING).then(|| word.to_lowercase())?;
     let allowed = if word.len() < 7 { 1 } else { 2 };
     known
         .into_iter()
@@ -258,4 +264,49 @@ pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_counts_characters() {
+        let place = File::new("a.wgsl", "x\r\n夜 = y").place(9..10);
+        assert_eq!(place.text(), "y");
+        assert_eq!(place.to_string(), "a.wgsl:2:5");
+    }
+
+    #[test]
+    fn a_problem_in_a_translation_is_reported_in_the_original() {
+        let original = File::new("a.glsl", "float speed;");
+        let origins = vec![
+            Origin { start: 0, place: original.place(0..5), is_copy: false },
+            Origin { start: 4, place: original.place(6..12), is_copy: true },
+        ];
+        let translation = File::translated("a.wgsl", "var speed;".into(), origins);
+        assert_eq!(translation.place(1..2).error("").place().text(), "float");
+        assert_eq!(translation.place(5..8).error("").place().text(), "pee");
+    }
+
+    #[test]
+    fn a_longer_word_may_have_more_mistakes() {
+        let known = ["speed", "brightness"];
+        assert_eq!(closest("Sepde", known), None);
+        assert_eq!(closest("Seped", known), Some("speed"));
+        assert_eq!(closest("brihgtnes", known), Some("brightness"));
+    }
+
+    #[test]
+    fn a_long_message_keeps_both_ends() {
+        let message = shortened(format!("first {} last", "é".repeat(10_000)));
+        assert!(message.len() < 3 * MESSAGE_END && message.starts_with("first") && message.ends_with("last"));
+    }
+
+    #[test]
+    fn printable_text_keeps_its_offsets() {
+        let text = "a\x1b[2J\u{9b}\u{202e}\r\nb";
+        assert_eq!(printable(text), "a?[2J¿\u{fffd}  b");
+        assert_eq!(printable(text).len(), text.len());
+    }
 }

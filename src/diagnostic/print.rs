@@ -1,4 +1,4 @@
-//! Diagnostics for a terminal or for another program.
+//! Writes diagnostics for a terminal or for another program.
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub enum Format {
     Json,
 }
 
-/// `text` with nothing left that a terminal would obey. Byte offsets stay valid.
+/// Returns `text` with nothing left that a terminal would obey. Byte offsets stay valid.
 pub fn printable(text: &str) -> String {
     text.chars().map(harmless).collect()
 }
@@ -38,7 +38,7 @@ fn harmless(c: char) -> char {
     }
 }
 
-/// `value` as indented JSON, with an escape for each character that a terminal would obey.
+/// Returns `value` as indented JSON, with an escape for each character that a terminal would obey.
 pub fn printable_json(value: &serde_json::Value) -> String {
     let mut text = String::new();
     for c in format!("{value:#}").chars() {
@@ -67,8 +67,8 @@ pub fn say_all(problems: &[Diagnostic]) {
 pub fn print(out: &mut impl WriteColor, problems: &[Diagnostic], format: Format) -> io::Result<()> {
     match format {
         Format::Human => {
-            let mut quoted = Quoted::default();
-            problems.iter().try_for_each(|problem| human(out, problem, &mut quoted))
+            let mut quoted = QuotedFiles::default();
+            problems.iter().try_for_each(|problem| write_with_source(out, problem, &mut quoted))
         }
         Format::Short => problems.iter().try_for_each(|problem| writeln!(out, "{problem}")),
         Format::Json => writeln!(out, "{}", printable_json(&problems.iter().map(to_json).collect())),
@@ -95,7 +95,11 @@ fn to_json(problem: &Diagnostic) -> serde_json::Value {
     value
 }
 
-fn human<'a>(out: &mut impl WriteColor, problem: &'a Diagnostic, quoted: &mut Quoted<'a>) -> io::Result<()> {
+fn write_with_source<'a>(
+    out: &mut impl WriteColor,
+    problem: &'a Diagnostic,
+    quoted: &mut QuotedFiles<'a>,
+) -> io::Result<()> {
     let mut shown = match problem.severity {
         Severity::Error => codespan::Diagnostic::error(),
         Severity::Warning => codespan::Diagnostic::warning(),
@@ -105,7 +109,9 @@ fn human<'a>(out: &mut impl WriteColor, problem: &'a Diagnostic, quoted: &mut Qu
         let line = place.file.line_range(place.line()).unwrap_or_default();
         if place.file.text.is_empty() {
             let path = printable(&place.file.path.to_string_lossy());
-            shown.notes.extend((!shown.message.contains(&format!("`{path}`"))).then(|| format!("in {path}")));
+            if !shown.message.contains(&format!("`{path}`")) {
+                shown.notes.push(format!("in {path}"));
+            }
         } else if line.len() > LONGEST_QUOTED_LINE {
             shown.notes.push(format!("at {place} {}", printable(message)));
         } else {
@@ -125,25 +131,24 @@ fn human<'a>(out: &mut impl WriteColor, problem: &'a Diagnostic, quoted: &mut Qu
 
 /// The files that have been quoted, each with its printable text.
 #[derive(Default)]
-struct Quoted<'a>(Vec<(&'a File, String)>);
+struct QuotedFiles<'a>(Vec<(&'a File, String)>);
 
-impl<'a> Quoted<'a> {
+impl<'a> QuotedFiles<'a> {
     fn id(&mut self, file: &'a File) -> usize {
-        self.0
-            .iter()
-            .rposition(|(known, _)| known.path == file.path && (std::ptr::eq(*known, file) || known.text == file.text))
-            .unwrap_or_else(|| {
-                // The last byte of each line end becomes LF, so that offsets stay valid.
-                let starts = file.line_starts();
-                let ends = starts[1..].iter().map(|next| next - 1).chain([file.text.len()]);
-                let lines = starts.iter().zip(ends).map(|(&start, end)| printable(&file.text[start..end]) + "\n");
-                self.0.push((file, lines.collect()));
-                self.0.len() - 1
-            })
+        let is_same = |known: &File| known.path == file.path && (std::ptr::eq(known, file) || known.text == file.text);
+        if let Some(id) = self.0.iter().rposition(|(known, _)| is_same(known)) {
+            return id;
+        }
+        // The last byte of each line end becomes LF, so that offsets stay valid.
+        let starts = file.line_starts();
+        let ends = starts[1..].iter().map(|next| next - 1).chain([file.text.len()]);
+        let lines = starts.iter().zip(ends).map(|(&start, end)| printable(&file.text[start..end]) + "\n");
+        self.0.push((file, lines.collect()));
+        self.0.len() - 1
     }
 }
 
-impl<'a> files::Files<'a> for Quoted<'_> {
+impl<'a> files::Files<'a> for QuotedFiles<'_> {
     type FileId = usize;
     type Name = String;
     type Source = &'a str;

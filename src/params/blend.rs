@@ -1,16 +1,17 @@
-//! Values between two looks, and values by chance.
+//! Makes values between two sets of values, along a range, and at random.
 
 use std::collections::HashSet;
 
-use super::user_values::Values;
-use crate::effect::{Effect, Home, Kind, Parameter, Storage, Widget};
+use super::values::Values;
+use crate::effect::{Effect, Home, Parameter, Widget, intensity};
 
 impl Values {
-    /// `share` of the way to `other`. What has no values in between, or is compiled in, switches halfway.
+    /// Goes `share` of the way to `other`. What has no values in between, or is compiled in, switches halfway.
     pub fn blend(&self, other: &Self, share: f64, effect: &Effect) -> Self {
         let mut blend = if share < 0.5 { self.clone() } else { other.clone() };
-        for parameter in gliding(effect).filter(|_| 0.0 < share && share < 1.0) {
-            let (from, to) = (self.of(parameter), other.of(parameter));
+        for parameter in blendable(effect).filter(|_| 0.0 < share && share < 1.0) {
+            let from = self.of(parameter);
+            let to = other.of(parameter);
             if from != to && from.len() == to.len() {
                 let between = |(&from, &to)| parameter.shape.nearest(between(parameter, from, to, share));
                 blend.set(parameter, from.iter().zip(to).map(between).collect());
@@ -19,62 +20,60 @@ impl Values {
         blend
     }
 
-    /// The value of one component when a controller or a die stands at `position`, from 0 to 1.
+    /// Returns the value of one component at `position` along its range, where that runs from 0 to 1.
     pub fn along(&self, parameter: &Parameter, position: f64) -> f64 {
         let range = parameter.range.as_ref().map(|ends| ends.each_ref().map(|end| self.operand(end)));
-        let [least, greatest] = match &parameter.widget {
-            Widget::Toggle => return position.round(),
-            Widget::Choice(labels) => return (position * labels.len() as f64).floor().min(labels.len() as f64 - 1.0),
-            Widget::Angle => range.unwrap_or([0.0, 360.0]),
-            Widget::Pad | Widget::Direction => range.unwrap_or([-1.0, 1.0]),
-            Widget::Number | Widget::Color { .. } => range.unwrap_or([0.0, 1.0]),
+        let Some(implied_range) = parameter.widget.implied_range() else {
+            let Widget::Choice(labels) = &parameter.widget else { return position.round() };
+            return (position * labels.len() as f64).floor().min(labels.len() as f64 - 1.0);
         };
-        let value = match parameter.logarithmic && least * greatest > 0.0 {
-            true => least * (greatest / least).powf(position),
-            false => least + (greatest - least) * position,
+        let [least, greatest] = range.unwrap_or(implied_range);
+        let value = if parameter.logarithmic && least * greatest > 0.0 {
+            least * (greatest / least).powf(position)
+        } else {
+            least + (greatest - least) * position
         };
         let step = parameter.step.as_ref().map(|step| self.operand(step)).filter(|&step| step > 0.0);
         let stepped = step.map_or(value, |step| (least + ((value - least) / step).round() * step).min(greatest));
         parameter.shape.nearest(stepped)
     }
 
-    /// New values for what the effect's own file gives a range, and for its colours. Switches are left alone.
-    pub(super) fn by_chance<'a>(&self, effect: &'a Effect, seed: u64) -> Vec<(&'a Parameter, Vec<f64>)> {
+    /// Picks new values for what the effect's own file gives a range, and for its colours. Switches are left alone.
+    pub(super) fn randomised<'a>(&self, effect: &'a Effect, seed: u64) -> Vec<(&'a Parameter, Vec<f64>)> {
         let mut random = fastrand::Rng::with_seed(seed);
         let own: HashSet<&String> = effect.fields().map(|field| &field.name).collect();
-        let is_open = |parameter: &&Parameter| {
+        let is_eligible = |parameter: &&Parameter| {
             let has_range = parameter.range.is_some() || parameter.widget != Widget::Number;
             has_range && !parameter.hidden && own.contains(&parameter.name)
         };
-        let roll = |parameter: &'a Parameter| {
+        let pick = |parameter: &'a Parameter| {
             let mut components = self.of(parameter).to_vec();
             // A colour keeps its alpha and its intensity.
             let (count, scale) = match parameter.widget {
-                Widget::Color { .. } => (3, crate::effect::intensity(&components)),
+                Widget::Color { .. } => (3, intensity(&components)),
                 _ => (components.len(), 1.0),
             };
-            let positions = std::iter::repeat_with(|| f64::from(random.u32(0..=1000)) / 1000.0);
-            components[..count]
-                .iter_mut()
-                .zip(positions)
-                .for_each(|(value, at)| *value = self.along(parameter, at) * scale);
+            for component in &mut components[..count] {
+                let position = f64::from(random.u32(0..=1000)) / 1000.0;
+                *component = self.along(parameter, position) * scale;
+            }
             (parameter, components)
         };
-        gliding(effect).filter(is_open).map(roll).collect()
+        blendable(effect).filter(is_eligible).map(pick).collect()
     }
 }
 
-/// The length of a storage buffer is not among them, since each change empties the buffer.
-fn gliding(effect: &Effect) -> impl Iterator<Item = &Parameter> {
+/// Returns the parameters that can change smoothly. A storage buffer's length cannot, since each change empties it.
+fn blendable(effect: &Effect) -> impl Iterator<Item = &Parameter> {
     let resources = effect.layers().into_iter().flat_map(|layer| layer.resources.values());
-    let lengths = resources.filter_map(|resource| match &resource.kind {
-        Kind::Storage(Storage { elements: Some((_, count)), .. }) => count.parameter(),
-        _ => None,
+    let lengths = resources.filter_map(|resource| {
+        let (_, length) = resource.storage()?.elements.as_ref()?;
+        length.parameter()
     });
     let lengths: HashSet<&String> = lengths.collect();
     effect.parameters.values().filter(move |parameter| {
         matches!(parameter.home, Home::Uniform { .. } | Home::Scene)
-            && !matches!(parameter.widget, Widget::Toggle | Widget::Choice(_))
+            && parameter.widget.implied_range().is_some()
             && !lengths.contains(&parameter.name)
     })
 }
@@ -85,5 +84,54 @@ fn between(parameter: &Parameter, from: f64, to: f64, share: f64) -> f64 {
         Widget::Angle if parameter.range.is_none() => from + ((to - from + 180.0).rem_euclid(360.0) - 180.0) * share,
         _ if parameter.logarithmic && from * to > 0.0 => from * (to / from).powf(share),
         _ => from + (to - from) * share,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::testing::effect_with_members;
+    use crate::params::UserValues;
+
+    /// Blends a value that is declared as `member` from `from` to `to`.
+    fn blended(member: &str, from: f64, to: f64, share: f64) -> f64 {
+        let effect = effect_with_members(member);
+        let parameter = &effect.parameters[0];
+        let values_with = |value| {
+            let mut values = UserValues::default().values(&effect);
+            values.set(parameter, vec![value]);
+            values
+        };
+        values_with(from).blend(&values_with(to), share, &effect).of(parameter)[0]
+    }
+
+    #[test]
+    fn numbers_blend_along_their_own_scale() {
+        assert_eq!(blended("a: f32,", 2.0, 10.0, 0.25), 4.0);
+        assert_eq!(blended("a: u32,", 0.0, 3.0, 0.4), 1.0);
+        assert_eq!(blended("a: f32, // @range(1, 100) @log", 1.0, 100.0, 0.5), 10.0);
+    }
+
+    #[test]
+    fn only_an_angle_without_a_range_turns_the_short_way() {
+        assert_eq!(blended("a: f32, // @angle", 350.0, 10.0, 0.25), 355.0);
+        assert_eq!(blended("a: f32, // @angle @range(0, 360)", 350.0, 10.0, 0.25), 265.0);
+    }
+
+    #[test]
+    fn a_choice_switches_halfway() {
+        let choice = "a: u32, // @choice(one, two, three)";
+        assert_eq!(blended(choice, 0.0, 2.0, 0.49), 0.0);
+        assert_eq!(blended(choice, 0.0, 2.0, 0.5), 2.0);
+    }
+
+    #[test]
+    fn a_position_keeps_to_the_range_and_the_step() {
+        let effect =
+            effect_with_members("a: f32, // @range(1, 6) @step(2)\nb: u32, // @choice(x, y, z)\nc: u32, // @toggle");
+        let along = |name: &str| [0.0, 0.45, 1.0].map(|at| Values::default().along(&effect.parameters[name], at));
+        assert_eq!(along("a"), [1.0, 3.0, 6.0]);
+        assert_eq!(along("b"), [0.0, 1.0, 2.0]);
+        assert_eq!(along("c"), [0.0, 0.0, 1.0]);
     }
 }

@@ -1,18 +1,18 @@
-//! The orbit camera.
+//! Defines the orbit camera, and its view and projection matrices.
 
 use glam::{Mat4, Quat, Vec2, Vec3};
 
-use super::store::Edit;
-use super::user_values::Values;
+use super::edit::Edit;
+use super::values::Values;
 
-/// Distances along the view axis between which things are drawn.
+/// Things are drawn between these distances along the view axis.
 pub const DEPTH_RANGE: [f32; 2] = [0.05, 1000.0];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
     pub target: Vec3,
-    /// The vertical field of view, in degrees.
+    /// This is the vertical field of view, in degrees.
     pub fov: f32,
 }
 
@@ -24,7 +24,7 @@ pub struct Eye {
 }
 
 impl Eye {
-    /// With y up, unless it looks straight up or down.
+    /// The y axis is up, unless the eye looks straight up or down.
     pub fn looking(from: Vec3, towards: Vec3, projection: Mat4) -> Self {
         let forward = towards.normalize_or(Vec3::NEG_Z);
         let up = if forward.y.abs() > 0.99999 { Vec3::NEG_Z } else { Vec3::Y };
@@ -54,10 +54,11 @@ impl Camera {
         Eye::looking(self.position, self.target - self.position, Eye::perspective(self.fov, aspect, DEPTH_RANGE[1]))
     }
 
-    /// After drags, in heights of the picture with y down, and with the distance times `zoom`.
+    /// Returns the edits that move it. `orbit` and `pan` are in heights of the picture with y down, and `zoom` scales the distance.
     pub fn moved(&self, orbit: Vec2, pan: Vec2, zoom: f32) -> [Edit; 2] {
-        let arm = self.position - self.target;
-        let (length, back) = ((arm.length() * zoom).clamp(0.1, 500.0), arm.normalize_or(Vec3::Z));
+        let offset = self.position - self.target;
+        let length = (offset.length() * zoom).clamp(0.1, 500.0);
+        let back = offset.normalize_or(Vec3::Z);
         let pitch = (back.y.clamp(-1.0, 1.0).asin() + orbit.y * 3.0).clamp(-1.55, 1.55);
         let turn = Quat::from_rotation_y(back.x.atan2(back.z) - orbit.x * 3.0) * Quat::from_rotation_x(-pitch);
         let target =

@@ -8,38 +8,32 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use naga::valid::Capabilities;
 
+use super::edit::Selection;
 use super::history::{FileChange, contents};
-use super::user_values::Values;
+use super::values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{DefaultSite, Effect, Home, Parameter};
 use crate::files::{access, disk};
 use crate::source::{Source, embedded};
 use crate::syntax::token::{Kind, Tokens, line_length};
 
-/// The camera moves at any drag on the picture, so it is written apart from the rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Selection {
-    Parameters,
-    Camera,
+fn selection_of(parameter: &Parameter) -> Selection {
+    let is_camera = parameter.home == Home::Scene && parameter.name.starts_with("camera.");
+    if is_camera { Selection::Camera } else { Selection::Parameters }
 }
 
-impl Selection {
-    fn of(parameter: &Parameter) -> Self {
-        if parameter.home == Home::Scene && parameter.name.starts_with("camera.") {
-            Self::Camera
-        } else {
-            Self::Parameters
-        }
-    }
-
-    /// Its parameters whose values differ from their defaults.
-    pub(super) fn changed<'a>(self, effect: &'a Effect, values: &Values) -> impl Iterator<Item = &'a Parameter> {
-        let parameters = effect.parameters.values();
-        parameters.filter(move |parameter| Self::of(parameter) == self && values.of(parameter) != parameter.default)
-    }
+/// Returns the selected parameters whose values differ from their defaults.
+pub(super) fn changed<'a>(
+    effect: &'a Effect,
+    values: &Values,
+    selection: Selection,
+) -> impl Iterator<Item = &'a Parameter> {
+    let parameters = effect.parameters.values();
+    parameters
+        .filter(move |parameter| selection_of(parameter) == selection && values.of(parameter) != parameter.default)
 }
 
-/// The changes to make, and what to tell the user of them. `backdrop` is the one that `effect` was read with.
+/// Returns the changes to make, and what to tell the user of them. `backdrop` is the one that `effect` was read with.
 pub(super) fn changes(
     effect: &Effect,
     values: &Values,
@@ -48,7 +42,7 @@ pub(super) fn changes(
 ) -> Result<(Vec<FileChange>, String), Diagnostic> {
     // One `@default` may hold the values of several parameters, and is then written whole.
     let mut sites: IndexMap<_, (&DefaultSite, Vec<&Parameter>)> = IndexMap::new();
-    for parameter in effect.parameters.values().filter(|parameter| Selection::of(parameter) == selection) {
+    for parameter in effect.parameters.values().filter(|parameter| selection_of(parameter) == selection) {
         let Some(site) = site_of(parameter) else { continue };
         let is_changed = values.of(parameter) != parameter.default;
         if is_changed || !matches!(site, DefaultSite::NewArgument(_)) {
@@ -60,14 +54,14 @@ pub(super) fn changes(
 
     let mut edits = Vec::new();
     let mut written = Vec::new();
-    let mut torn = Vec::new();
+    let mut disagreeing = Vec::new();
     for (site, sharing) in sites.into_values() {
         match agreed_arguments(effect, site, &sharing, values) {
             Some(arguments) => {
                 edits.push((&site.place().file, replacement(site, &arguments)));
                 written.extend(sharing);
             }
-            None => torn.extend(sharing),
+            None => disagreeing.extend(sharing),
         }
     }
     // They are made from the back, so that one edit does not move the next.
@@ -82,15 +76,18 @@ pub(super) fn changes(
         verify(effect, texts.collect(), backdrop, &written, values)?;
     }
 
-    let homeless: Vec<_> = selection.changed(effect, values).filter(|parameter| site_of(parameter).is_none()).collect();
+    let without_site: Vec<_> =
+        changed(effect, values, selection).filter(|parameter| site_of(parameter).is_none()).collect();
     let mut notice = String::from(match selection {
-        _ if files.is_empty() && torn.is_empty() && homeless.is_empty() => "The source has these values already",
+        _ if files.is_empty() && disagreeing.is_empty() && without_site.is_empty() => {
+            "The source has these values already"
+        }
         _ if files.is_empty() => "Wrote nothing",
         Selection::Parameters => "Wrote the values into the source",
         Selection::Camera => "Wrote the camera into the source",
     });
-    notice += &left_out(&torn, "they are declared in one place, but differ");
-    notice += &left_out(&homeless, "your files have no annotation or declaration to write into");
+    notice += &left_out(&disagreeing, "they are declared in one place, but differ");
+    notice += &left_out(&without_site, "your files have no annotation or declaration to write into");
     Ok((files, notice))
 }
 
@@ -135,7 +132,10 @@ fn verify(
     let report = report.ok_or_else(|| refusal("the new source could not be checked"))?;
     let Some(new) = report.effect else {
         let problem = refusal("the source would not compile");
-        return Err(report.problems.first().into_iter().fold(problem, |problem, cause| problem.note(cause.summary())));
+        return Err(match report.problems.first() {
+            Some(cause) => problem.note(cause.summary()),
+            None => problem,
+        });
     };
     let reads_back = |old: &Parameter| new.parameters.get(&old.name).is_some_and(|new| new.default == values.of(old));
     match written.iter().find(|parameter| !reads_back(parameter)) {
@@ -144,14 +144,14 @@ fn verify(
     }
 }
 
-/// `None` where there is no file of the user's to write into.
+/// Returns where a parameter's default goes, if that is in a file of the user's.
 pub(super) fn site_of(parameter: &Parameter) -> Option<&DefaultSite> {
     let is_users = |place: &Place| !embedded::is_library(&place.file.path) && !place.is_translated();
     parameter.default_site.as_ref().filter(|site| is_users(site.place()))
 }
 
 /// An effect and its backdrop may include one file, and each then has parameters of its own from the same declarations.
-/// This is `None` if those have different values.
+/// There are no arguments to write if those have different values.
 fn agreed_arguments(effect: &Effect, site: &DefaultSite, sharing: &[&Parameter], values: &Values) -> Option<String> {
     let layers = effect.layers();
     let mut by_layer: BTreeMap<_, Vec<&Parameter>> = BTreeMap::new();
@@ -198,7 +198,8 @@ fn replacement(site: &DefaultSite, arguments: &str) -> (Range<usize>, String) {
             (end..end, format!("{separator}{arguments}"))
         }
         DefaultSite::After(place) => {
-            let (end, after) = (place.range.end, &place.file.text[place.range.end..]);
+            let end = place.range.end;
+            let after = &place.file.text[end..];
             let rest = after[..line_length(after)].trim_end();
             // Text that looks like commented-out code or a file comment would hide the annotation.
             let is_prose = rest.trim_start().starts_with("// ") && !rest.contains([':', ';']);

@@ -1,4 +1,4 @@
-//! Undo and redo, of values and of the files that the panel writes.
+//! Undoes and redoes changes to values, and to the files that the panel writes.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -11,9 +11,9 @@ const MAX_STEPS: usize = 200;
 
 #[derive(Debug)]
 pub enum FileChange {
-    /// A file going from one content to another. `None` is no file.
+    /// A file goes from one content to another, where `None` means that there is no file.
     Content { path: PathBuf, from: Option<Vec<u8>>, to: Option<Vec<u8>> },
-    /// It takes no room on the disk, and no crash can leave the file under neither name.
+    /// A file is renamed. That takes no room on the disk, and no crash can leave the file under neither name.
     Name { from: PathBuf, to: PathBuf },
 }
 
@@ -25,14 +25,14 @@ enum Refusal {
     Failed(Diagnostic),
 }
 
-/// What a file holds now, if there is one.
+/// Returns what a file holds now, if there is one.
 pub fn contents(path: &Path) -> Result<Option<Vec<u8>>, Diagnostic> {
     disk::contents(path).map_err(|error| disk::failure("read", path, &error))
 }
 
 impl FileChange {
     /// Makes the change, and turns into its opposite.
-    fn flip(&mut self) -> Result<(), Refusal> {
+    fn apply_and_invert(&mut self) -> Result<(), Refusal> {
         match self {
             Self::Content { path, from, to } => {
                 let verb = if to.is_some() { "write" } else { "delete" };
@@ -57,10 +57,10 @@ impl FileChange {
 }
 
 /// Makes all of the changes or none, and leaves the list that takes them back.
-fn flip_all(changes: &mut [FileChange]) -> Result<(), Refusal> {
+fn apply_and_invert_all(changes: &mut [FileChange]) -> Result<(), Refusal> {
     for failed in 0..changes.len() {
-        if let Err(problem) = changes[failed].flip() {
-            changes[..failed].iter_mut().rev().try_for_each(FileChange::flip)?;
+        if let Err(problem) = changes[failed].apply_and_invert() {
+            changes[..failed].iter_mut().rev().try_for_each(FileChange::apply_and_invert)?;
             return Err(problem);
         }
     }
@@ -69,15 +69,15 @@ fn flip_all(changes: &mut [FileChange]) -> Result<(), Refusal> {
 }
 
 #[derive(Debug)]
-struct Step {
+struct UndoStep {
     user_values: UserValues,
     files: Vec<FileChange>,
 }
 
 #[derive(Debug, Default)]
 pub struct History {
-    undo: VecDeque<Step>,
-    redo: VecDeque<Step>,
+    undo: VecDeque<UndoStep>,
+    redo: VecDeque<UndoStep>,
 }
 
 impl History {
@@ -89,19 +89,19 @@ impl History {
         !self.redo.is_empty()
     }
 
-    /// Changes `files`, and remembers them with the look from before.
+    /// Changes `files`, and remembers them with the values from before.
     pub fn record(&mut self, user_values: UserValues, mut files: Vec<FileChange>) -> Result<(), Diagnostic> {
-        flip_all(&mut files).map_err(|(Refusal::Stale(problem) | Refusal::Failed(problem))| problem)?;
-        self.push(Step { user_values, files });
+        apply_and_invert_all(&mut files).map_err(|(Refusal::Stale(problem) | Refusal::Failed(problem))| problem)?;
+        self.push(UndoStep { user_values, files });
         Ok(())
     }
 
-    /// Remembers the look from before a change that touches no file.
+    /// Remembers the values from before a change that touches no file.
     pub fn remember(&mut self, user_values: UserValues) {
-        self.push(Step { user_values, files: Vec::new() });
+        self.push(UndoStep { user_values, files: Vec::new() });
     }
 
-    fn push(&mut self, step: Step) {
+    fn push(&mut self, step: UndoStep) {
         self.redo.clear();
         self.undo.push_back(step);
         if self.undo.len() > MAX_STEPS {
@@ -110,21 +110,25 @@ impl History {
     }
 
     pub fn undo(&mut self, user_values: &mut UserValues) -> Result<(), Diagnostic> {
-        travel(&mut self.undo, &mut self.redo, user_values)
+        move_step(&mut self.undo, &mut self.redo, user_values)
     }
 
     pub fn redo(&mut self, user_values: &mut UserValues) -> Result<(), Diagnostic> {
-        travel(&mut self.redo, &mut self.undo, user_values)
+        move_step(&mut self.redo, &mut self.undo, user_values)
     }
 }
 
-/// A step whose files have changed since is dropped, so that it cannot block those behind it.
-fn travel(from: &mut VecDeque<Step>, to: &mut VecDeque<Step>, user_values: &mut UserValues) -> Result<(), Diagnostic> {
+/// Applies the last step of `from`. One whose files have changed since is dropped, so that it cannot block the rest.
+fn move_step(
+    from: &mut VecDeque<UndoStep>,
+    to: &mut VecDeque<UndoStep>,
+    user_values: &mut UserValues,
+) -> Result<(), Diagnostic> {
     let Some(mut step) = from.pop_back() else { return Ok(()) };
-    match flip_all(&mut step.files) {
+    match apply_and_invert_all(&mut step.files) {
         Ok(()) => {}
         Err(Refusal::Stale(problem)) => return Err(problem),
-        // It may hold the only copy of a deleted preset.
+        // The step is kept, since it may hold the only copy of a deleted preset.
         Err(Refusal::Failed(problem)) => {
             from.push_back(step);
             return Err(problem);

@@ -1,6 +1,6 @@
-//! The `keyboard` texture.
+//! Keeps the texels of the `keyboard` texture.
 
-/// Three rows, indexed by the key codes that browsers use: held, just pressed, and toggled.
+/// The three rows say which keys are held, just pressed, and toggled. They are indexed by the codes that browsers use.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keyboard(pub [[u8; 256]; 3]);
 
@@ -14,7 +14,8 @@ impl Keyboard {
     pub fn set(&mut self, code: u8, down: bool) {
         let [held, pressed, toggled] = self.0.each_mut().map(|row| &mut row[usize::from(code)]);
         if down && *held == 0 {
-            (*pressed, *toggled) = (255, !*toggled);
+            *pressed = 255;
+            *toggled = !*toggled;
         }
         *held = if down { 255 } else { 0 };
     }

@@ -1,32 +1,42 @@
-//! The values that an effect runs with: tuning them, keeping them in presets and state, and packing them.
+//! Owns the values that an effect runs with: it edits them, keeps them in presets and state, and packs them for shaders.
 
+mod assignment;
 mod blend;
-mod budget;
 mod camera;
+mod convert;
+mod copy_on_write;
 mod defaults;
+mod edit;
 mod history;
 mod keyboard;
+mod limits;
 mod midi;
+mod midi_mapping;
+mod mouse;
 mod orphans;
 mod pack;
 pub mod preset;
 mod preset_folder;
 mod reconcile;
-mod shared;
+mod sizes;
 pub mod sky;
 mod stage;
 pub mod state;
 mod store;
 mod user_values;
+mod values;
 
-pub use budget::{Limits, SHADOW_SIDE};
+pub use assignment::Assignment;
 pub use camera::{Camera, DEPTH_RANGE, Eye};
-pub use defaults::Selection;
+pub use edit::{Edit, Selection};
 pub use keyboard::Keyboard;
+pub use limits::{Limits, SHADOW_SIDE};
 pub use midi::Controller;
+pub use mouse::{Drag, Mouse};
 pub use orphans::orphaned_presets;
-pub use pack::{Drag, Framing, Inputs, Integrals, Moment, Mouse, Run, Span};
+pub use pack::{Framing, Inputs, Integrals, Moment, Run, Span};
 pub use preset_folder::PresetFolder;
 pub use stage::Stage;
-pub use store::{Edit, ParameterStore};
-pub use user_values::{Assignment, UserValues, Values};
+pub use store::ParameterStore;
+pub use user_values::UserValues;
+pub use values::Values;

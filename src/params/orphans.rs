@@ -9,10 +9,10 @@ use crate::files::access::PRESETS;
 use crate::files::disk;
 use crate::source::folder;
 
-/// How many folders above an effect are searched for the presets that it has left there.
+/// This many folders above an effect are searched for the presets that it has left there.
 const FOLDERS_ABOVE: usize = 3;
 
-/// A warning for each folder of presets that has no effect, near `effects` or anywhere below `folders`.
+/// Warns of each folder of presets that has no effect, near `effects` or anywhere below `folders`.
 pub fn orphaned_presets(effects: &[PathBuf], folders: &[&Path]) -> Vec<Diagnostic> {
     let preset_folders: Vec<PresetFolder> = effects.iter().map(|effect| PresetFolder::of(effect)).collect();
     let mut bases: BTreeSet<PathBuf> = preset_folders.iter().map(|preset_folder| preset_folder.base.clone()).collect();
@@ -20,18 +20,18 @@ pub fn orphaned_presets(effects: &[PathBuf], folders: &[&Path]) -> Vec<Diagnosti
         let found = folder::files_in(top, usize::MAX, |path| path.ends_with(PRESETS));
         bases.extend(found.iter().filter_map(|presets| Some(disk::in_real_folder(presets).parent()?.to_owned())));
     }
-    let mut heirs = Vec::new();
+    let mut without_presets = Vec::new();
     for (effect, preset_folder) in
         effects.iter().zip(&preset_folders).filter(|(_, preset_folder)| preset_folder.list().is_empty())
     {
         let above = preset_folder.base.ancestors().skip(1).take(FOLDERS_ABOVE);
         bases.extend(above.filter(|base| base.join(PRESETS).join(disk::stem(effect)).is_dir()).map(Path::to_owned));
-        heirs.push(effect.as_path());
+        without_presets.push(effect.as_path());
     }
-    let mut owners =
-        Owners { searched: HashSet::new(), owned: preset_folders.iter().filter_map(real_folder).collect() };
-    let orphans = bases.iter().flat_map(|base| owners.orphans_in(base));
-    orphans.map(|preset_folder| warning(&preset_folder, &heirs)).collect()
+    let mut search =
+        OwnerSearch { searched: HashSet::new(), owned: preset_folders.iter().filter_map(real_folder).collect() };
+    let orphans = bases.iter().flat_map(|base| search.orphans_in(base));
+    orphans.map(|preset_folder| warning(&preset_folder, &without_presets)).collect()
 }
 
 /// A disk may ignore the case of a name, so folders are compared as it spells them.
@@ -39,24 +39,26 @@ fn real_folder(preset_folder: &PresetFolder) -> Option<PathBuf> {
     preset_folder.folder.canonicalize().ok()
 }
 
-struct Owners {
-    /// The folders whose effects have been looked at.
+struct OwnerSearch {
+    /// The effects in these folders have been looked at.
     searched: HashSet<PathBuf>,
-    /// The folders that hold those effects' presets.
+    /// These folders hold those effects' presets.
     owned: HashSet<PathBuf>,
 }
 
-impl Owners {
+impl OwnerSearch {
     fn orphans_in(&mut self, base: &Path) -> Vec<PresetFolder> {
         let root = base.join(PRESETS);
-        let mut tops = folder::files_in(base, 1, |path| path.file_name().is_some_and(PresetFolder::is_shaders));
-        tops.push(base.to_owned());
+        let mut effect_roots = folder::files_in(base, 1, |path| path.file_name().is_some_and(PresetFolder::is_shaders));
+        effect_roots.push(base.to_owned());
         let mut orphans = Vec::new();
         let mut entries = walkdir::WalkDir::new(&root).min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
             let name = entry.path().strip_prefix(&root).unwrap_or(entry.path());
-            tops.iter().for_each(|top| self.search(top.join(name).with_file_name("")));
+            for effect_root in &effect_roots {
+                self.search(effect_root.join(name).with_file_name(""));
+            }
             let preset_folder = PresetFolder { folder: entry.into_path(), base: base.to_owned() };
             if real_folder(&preset_folder).is_some_and(|folder| self.owned.contains(&folder)) {
                 entries.skip_current_dir();
@@ -78,13 +80,13 @@ impl Owners {
     }
 }
 
-/// `heirs` are the effects that have no presets.
-fn warning(preset_folder: &PresetFolder, heirs: &[&Path]) -> Diagnostic {
+/// The advice names one of the effects `without_presets`, if the presets are likely to be its own.
+fn warning(preset_folder: &PresetFolder, without_presets: &[&Path]) -> Diagnostic {
     let names: Vec<String> = preset_folder.list().iter().map(|path| format!("`{}`", disk::stem(path))).collect();
     let message =
         format!("the presets in `{}` belong to no effect: {}", preset_folder.folder.display(), names.join(", "));
-    let namesake = heirs.iter().find(|effect| effect.file_stem() == preset_folder.folder.file_name());
-    let advice = match (namesake, heirs) {
+    let namesake = without_presets.iter().find(|effect| effect.file_stem() == preset_folder.folder.file_name());
+    let advice = match (namesake, without_presets) {
         (Some(effect), _) | (None, [effect]) => {
             format!(
                 "if they are for `{}`, move them to `{}`",

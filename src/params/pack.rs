@@ -1,4 +1,4 @@
-//! From values and the moment to the bytes of a uniform.
+//! Packs parameters, and what the host knows of a frame, into the bytes of a uniform.
 
 use std::collections::HashMap;
 
@@ -6,64 +6,17 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::camera::Eye;
 use super::keyboard::Keyboard;
+use super::mouse::{Mouse, rescale};
 use super::stage::Stage;
-use super::user_values::Values;
+use super::values::Values;
 use crate::effect::{Builtin, Draw, Effect, Field, Fill, Operand, Shape, Uniform};
-
-/// The pointer, in pixels of the picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Mouse {
-    /// `None` until the pointer has been over the picture.
-    pub position: Option<[f64; 2]>,
-    /// Where the left button last went down.
-    pub press: Option<[f64; 2]>,
-    pub down: bool,
-    pub drag: Drag,
-}
-
-/// The pointer as tools see it that follow it only while a button is held.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Drag {
-    /// Where the last drag started, and where it is or ended.
-    pub ends: Option<[[f64; 2]; 2]>,
-    /// 0 for none, then left, middle and right.
-    pub button: u8,
-    /// Steps of the wheel so far, upwards.
-    pub wheel: f64,
-}
-
-impl Mouse {
-    /// Resting at `position`, to which it was dragged.
-    pub fn at(position: [f64; 2], down: bool) -> Self {
-        let drag = Drag { ends: Some([position; 2]), button: down.into(), wheel: 0.0 };
-        Self { position: Some(position), press: down.then_some(position), down, drag }
-    }
-
-    /// For a picture that is `factor` times as large.
-    pub fn scaled(self, factor: f64) -> Self {
-        let scale = |point: [f64; 2]| point.map(|at| at * factor);
-        let drag = Drag { ends: self.drag.ends.map(|ends| ends.map(scale)), ..self.drag };
-        Self { position: self.position.map(scale), press: self.press.map(scale), drag, ..self }
-    }
-
-    fn components(&self, screen: [f64; 2], target: [f64; 2], centered: bool) -> Vec<f64> {
-        let scaled = |[x, y]: [f64; 2]| [x * (target[0] / screen[0]), y * (target[1] / screen[1])];
-        let [x, y] = scaled(self.position.unwrap_or(screen.map(|side| side / 2.0)));
-        let [x, y] = if centered { [x / target[0] * 2.0 - 1.0, 1.0 - y / target[1] * 2.0] } else { [x, y] };
-        // A press on the very edge must not read as no press.
-        let [z, w] = self
-            .press
-            .map_or([-1.0; 2], |press| scaled(press).map(|at| at.max(1e-3) * if self.down { 1.0 } else { -1.0 }));
-        vec![x, y, z, w]
-    }
-}
 
 /// How an export's screen differs from the window's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Framing {
-    /// The size of the picture that the screen is one tile of.
+    /// If the screen is one tile of a picture, this is the size of that picture.
     pub whole: Option<[u32; 2]>,
-    /// Whether the screen starts transparent, rather than black.
+    /// This is true if the screen starts transparent, rather than black.
     pub transparent: bool,
 }
 
@@ -76,7 +29,7 @@ pub struct Moment {
     pub mouse: Mouse,
     pub previous_mouse: Mouse,
     pub date: [f64; 4],
-    /// Of the sound: all of it, its bass, its mid and its treble.
+    /// These are the levels of all of the sound, and of its bass, its mid and its treble.
     pub levels: [f64; 4],
     pub framing: Framing,
 }
@@ -87,17 +40,18 @@ pub struct Integrals(HashMap<String, Vec<f64>>);
 
 impl Integrals {
     pub fn advance(&mut self, effect: &Effect, values: &Values, seconds: f64) {
-        for (effect, field) in
-            effect.layers().into_iter().flat_map(|layer| layer.fields().map(move |field| (layer, field)))
-        {
+        let layers = effect.layers().into_iter();
+        for (layer, field) in layers.flat_map(|layer| layer.fields().map(move |field| (layer, field))) {
             let rates = match &field.fill {
                 Fill::Integral(Operand::Fixed(rate)) => vec![*rate],
-                Fill::Integral(Operand::Parameter(name)) => shader_value(effect, values, name),
+                Fill::Integral(Operand::Parameter(name)) => shader_value(layer, values, name),
                 _ => continue,
             };
             let sums = self.0.entry(field.name.clone()).or_default();
             sums.resize(field.shape.components(), 0.0);
-            sums.iter_mut().zip(rates.iter().cycle()).for_each(|(sum, rate)| *sum += rate * seconds);
+            for (sum, rate) in sums.iter_mut().zip(rates.iter().cycle()) {
+                *sum += rate * seconds;
+            }
         }
     }
 }
@@ -140,7 +94,7 @@ impl Values {
 }
 
 impl Inputs<'_> {
-    /// The screen's size as shaders see it.
+    /// Returns the screen's size as shaders see it.
     pub fn whole_size(&self) -> [u32; 2] {
         self.moment.framing.whole.unwrap_or(self.size)
     }
@@ -161,14 +115,21 @@ impl Inputs<'_> {
     }
 
     fn builtin(&self, builtin: Builtin, shape: Shape, run: &Run) -> Vec<f64> {
-        let (moment, screen, target) = (&self.moment, self.whole_size().map(f64::from), run.target.map(f64::from));
+        let moment = &self.moment;
+        let screen = self.whole_size().map(f64::from);
+        let target = run.target.map(f64::from);
         let matrix = |matrix: Mat4| {
             let columns = matrix.to_cols_array_2d();
             columns.iter().flat_map(|column| &column[..shape.rows]).map(|&number| number.into()).collect()
         };
-        let drag = |mouse: &Mouse, end: usize| {
-            mouse.drag.ends.map(|ends| [0, 1].map(|axis| ends[end][axis] * (target[axis] / screen[axis])))
+        let position_and_press = |mouse: &Mouse| {
+            let position =
+                if run.centered { mouse.centered_position(screen, target) } else { mouse.position_in(screen, target) };
+            [position, mouse.signed_press(screen, target)].concat()
         };
+        let drag_start = |mouse: &Mouse| mouse.drag.ends.map(|[start, _]| rescale(start, screen, target));
+        let drag_end = |mouse: &Mouse| mouse.drag.ends.map(|[_, end]| rescale(end, screen, target));
+        let held_at = |mouse: &Mouse| drag_end(mouse).filter(|_| mouse.drag.button > 0);
         let Eye { view, projection } = run.eye;
         match builtin {
             Builtin::Time => vec![moment.time; 4],
@@ -176,25 +137,23 @@ impl Inputs<'_> {
             Builtin::Frame => vec![moment.frame as f64],
             Builtin::Resolution => vec![target[0], target[1], 1.0, 1.0],
             Builtin::Iteration => vec![run.iteration.into()],
-            Builtin::Mouse => moment.mouse.components(screen, target, run.centered),
-            Builtin::PreviousMouse => moment.previous_mouse.components(screen, target, run.centered),
-            Builtin::Drag => drag(&moment.mouse, 1).unwrap_or(target.map(|side| side / 2.0)).into(),
-            Builtin::DragStart => drag(&moment.mouse, 0).unwrap_or([-1.0; 2]).into(),
-            Builtin::DragStep => match [moment.previous_mouse, moment.mouse]
-                .map(|mouse| drag(&mouse, 1).filter(|_| mouse.drag.button > 0))
-            {
-                [Some(from), Some(to)] => vec![to[0].floor() - from[0].floor(), to[1].floor() - from[1].floor()],
+            Builtin::Mouse => position_and_press(&moment.mouse),
+            Builtin::PreviousMouse => position_and_press(&moment.previous_mouse),
+            Builtin::Drag => drag_end(&moment.mouse).unwrap_or(target.map(|side| side / 2.0)).into(),
+            Builtin::DragStart => drag_start(&moment.mouse).unwrap_or([-1.0; 2]).into(),
+            Builtin::DragStep => match (held_at(&moment.previous_mouse), held_at(&moment.mouse)) {
+                (Some(from), Some(to)) => vec![to[0].floor() - from[0].floor(), to[1].floor() - from[1].floor()],
                 _ => vec![0.0; 2],
             },
             Builtin::Button => vec![moment.mouse.drag.button.into()],
             Builtin::Transparent => vec![moment.framing.transparent.into()],
             Builtin::Zoom => vec![1.05_f64.powf(moment.mouse.drag.wheel)],
             Builtin::CenteredMouse => {
-                let centered = moment.mouse.components(screen, target, true);
-                vec![centered[0], -centered[1]]
+                let [x, y] = moment.mouse.centered_position(screen, target);
+                vec![x, -y]
             }
             Builtin::Side(axis) => vec![target[axis]],
-            Builtin::MouseAlong(axis) => vec![moment.mouse.components(screen, target, run.centered)[axis]],
+            Builtin::MouseAlong(axis) => vec![position_and_press(&moment.mouse)[axis]],
             Builtin::Aspect => vec![target[0] / target[1]],
             Builtin::Viewport => vec![0.0, 0.0, target[0], target[1]],
             Builtin::Date => moment.date.into(),
@@ -216,7 +175,7 @@ impl Inputs<'_> {
 /// How long a field stays the same.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Span {
-    /// Until the values change.
+    /// The field stays the same until the values change.
     Tuning,
     Frame,
     Run,
@@ -236,7 +195,7 @@ impl Span {
     }
 }
 
-/// Nothing, which leaves zeros, for an index past the end.
+/// Returns no components for an index past the last light, which leaves the field's zeros.
 fn lighting(builtin: Builtin, field: &Field, run: &Run, linear: bool) -> Vec<f32> {
     let pick = |colors: &[Vec3]| colors.get(field.element.unwrap_or(0)).map(|color| color.to_array().into());
     let components = match builtin {
@@ -248,4 +207,63 @@ fn lighting(builtin: Builtin, field: &Field, run: &Run, linear: bool) -> Vec<f32
         _ => Some(vec![run.stage.lights.len() as f32]),
     };
     components.unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::testing::effect_with_members;
+    use crate::params::UserValues;
+
+    /// Packs the fields of `params` that last for `spans`, into a target of 50 x 25 on a screen of 100 x 50.
+    fn packed(effect: &Effect, moment: Moment, integrals: &Integrals, spans: &[Span]) -> Vec<f32> {
+        let values = UserValues::default().values(effect);
+        let inputs = Inputs { values: &values, integrals, keyboard: &Keyboard::default(), moment, size: [100, 50] };
+        let stage = Stage::new(effect, &values, None);
+        let eye = stage.camera.eye(1.0);
+        let run = Run {
+            stage: &stage,
+            target: [50, 25],
+            iteration: 0,
+            light: 0,
+            model: Mat4::IDENTITY,
+            eye,
+            centered: false,
+        };
+        let uniform = &effect.uniforms["params"];
+        let mut floats = vec![0.0; uniform.size / 4];
+        for &span in spans {
+            inputs.pack(effect, uniform, &run, span, bytemuck::cast_slice_mut(&mut floats));
+        }
+        floats
+    }
+
+    #[test]
+    fn each_field_is_packed_at_its_offset_and_only_for_its_own_span() {
+        let effect = effect_with_members("time: f32,\nplace: vec3f, // @default(1, 2, 3)\nresolution: vec2f,");
+        let pack = |span| packed(&effect, Moment { time: 9.0, ..Moment::default() }, &Integrals::default(), &[span]);
+        assert_eq!(pack(Span::Frame), [9.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        assert_eq!(pack(Span::Tuning), [0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        assert_eq!(pack(Span::Run), [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 50.0, 25.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn the_mouse_is_in_pixels_of_the_target_and_its_press_is_negative_once_released() {
+        let effect = effect_with_members("mouse: vec4f,");
+        let pack = |mouse| packed(&effect, Moment { mouse, ..Moment::default() }, &Integrals::default(), &[Span::Run]);
+        let held = Mouse::at([20.0, 10.0], true);
+        assert_eq!(pack(Mouse::default()), [25.0, 12.5, -1.0, -1.0]);
+        assert_eq!(pack(held), [10.0, 5.0, 10.0, 5.0]);
+        assert_eq!(pack(Mouse { down: false, ..held }), [10.0, 5.0, -10.0, -5.0]);
+    }
+
+    #[test]
+    fn an_integral_sums_its_rate_over_time() {
+        let effect = effect_with_members("speed: f32, // @default(3)\nphase: f32, // @integrate(speed)");
+        let values = UserValues::default().values(&effect);
+        let mut integrals = Integrals::default();
+        integrals.advance(&effect, &values, 0.5);
+        integrals.advance(&effect, &values, 1.5);
+        assert_eq!(packed(&effect, Moment::default(), &integrals, &[Span::Tuning, Span::Frame]), [3.0, 6.0]);
+    }
 }

@@ -1,4 +1,4 @@
-//! The preset file format. A preset keeps its file's text and knows where each value is in it.
+//! Reads and writes preset files. A preset keeps its file's text and knows where each value is in it.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -13,26 +13,26 @@ use crate::effect::{BACKDROP, Effect, Parameter};
 use crate::files::json::{self, Member};
 use crate::files::{access, disk, number};
 
-/// The format that this release writes, and the newest that it reads.
+/// This release writes this version of the format, and reads none that is newer.
 pub const VERSION: u64 = 1;
-/// The largest value is a `mat4x4f` as a list of columns, which has 46 with its commas and brackets.
-const MOST_TOKENS: usize = 48;
+/// The largest value is a `mat4x4f` as a list of columns, which has 46 tokens with its commas and brackets.
+const MAX_TOKENS: usize = 48;
 /// This many values are read whatever their names, so that they are at hand before there is an effect.
 const ALWAYS_READ: usize = 10_000;
-const MOST_MISFITS: usize = 50;
+const MAX_MISFITS: usize = 50;
 
-type Comments = Vec<Range<usize>>;
+type CommentRanges = Vec<Range<usize>>;
 
 #[derive(Debug)]
 pub struct Preset {
     file: Arc<File>,
-    /// Where the object that holds the values starts.
+    /// The object that holds the values starts at this offset.
     start: usize,
-    /// In the file's order. A key may be given again, and the last counts.
+    /// These are in the file's order. A key may be given again, and the last counts.
     entries: Vec<Member>,
-    /// For each entry, whether a later one has its key.
+    /// This tells for each entry whether a later one has its key.
     overruled: Vec<bool>,
-    /// Top-level keys other than `version` and `values`.
+    /// These are the top-level keys other than `version` and `values`.
     extras: Vec<Member>,
 }
 
@@ -106,12 +106,12 @@ impl Preset {
         json::unquoted(&self.file.text[member.key.clone()])
     }
 
-    /// One that is too large for any parameter is given as an empty object, which fits none either.
+    /// A value that is too large for any parameter is given as an empty object, which fits none either.
     fn value(&self, member: &Member) -> Value {
-        json::small_value(&self.file.text[member.value.clone()], MOST_TOKENS).unwrap_or_else(|| Map::new().into())
+        json::small_value(&self.file.text[member.value.clone()], MAX_TOKENS).unwrap_or_else(|| Map::new().into())
     }
 
-    /// The values that `effect` can use, and as many others as any real preset has.
+    /// Returns the values that `effect` can use, and as many others as any real preset has.
     pub fn values(&self, effect: Option<&Effect>) -> Map<String, Value> {
         let has = |effect: &Effect, name: &str| effect.parameters.contains_key(name) || effect.slots.contains_key(name);
         let mut values = Map::new();
@@ -124,22 +124,22 @@ impl Preset {
         values
     }
 
-    /// Where the value of `name` is written.
+    /// Returns where the value of `name` is written.
     pub fn place_of(&self, name: &str) -> Option<Place> {
         self.entries.iter().rfind(|entry| self.name(entry) == name).map(|entry| self.file.place(entry.value.clone()))
     }
 
-    /// A warning for each key that `effect` lacks or cannot take, or that a later one overrules.
+    /// Warns of each key that `effect` lacks or cannot take, or that a later one overrules.
     pub fn misfits(&self, effect: &Effect) -> Vec<Diagnostic> {
         self.misfits_over(effect, false)
     }
 
     /// Once the backdrop is swapped, here or by the user, the keys that the old one brought are no mistake.
-    pub(super) fn misfits_over(&self, effect: &Effect, is_swapped: bool) -> Vec<Diagnostic> {
-        let is_swapped = is_swapped || self.place_of(BACKDROP).is_some();
+    pub(super) fn misfits_over(&self, effect: &Effect, has_other_backdrop: bool) -> Vec<Diagnostic> {
+        let has_other_backdrop = has_other_backdrop || self.place_of(BACKDROP).is_some();
         let is_left_over = |name: &str| {
             let of_backdrop = ["backdrop.", "camera.", "light.", "sky."].iter().any(|start| name.starts_with(start));
-            is_swapped && of_backdrop && !effect.parameters.contains_key(name)
+            has_other_backdrop && of_backdrop && !effect.parameters.contains_key(name)
         };
         let check = |entry: &Member, is_overruled: bool| {
             let name = self.name(entry);
@@ -159,13 +159,13 @@ impl Preset {
         let entries = self.entries.iter().zip(&self.overruled);
         let misfits = entries.filter_map(|(entry, &is_overruled)| check(entry, is_overruled).err());
         misfits
-            .take(MOST_MISFITS)
+            .take(MAX_MISFITS)
             .map(|problem| problem.into_warning().labelled("ignored, and kept in the file"))
             .collect()
     }
 
-    /// The comments that belong to no value, and by an entry's index, those that stand above, beside or inside it.
-    fn comments(&self) -> (Comments, HashMap<usize, Comments>) {
+    /// Returns the comments that belong to no value, and by an entry's index, those that stand above, beside or inside it.
+    fn comments(&self) -> (CommentRanges, HashMap<usize, CommentRanges>) {
         let mut heading = Vec::new();
         let mut by_entry: HashMap<usize, Vec<_>> = HashMap::new();
         for comment in json::comments(&self.file.text) {
@@ -188,7 +188,7 @@ impl Preset {
         (heading, by_entry)
     }
 
-    /// The file's text with `values` in it, less those that are null. All else that it holds is kept.
+    /// Returns the file's text with `values` in it, less those that are null. All else that it holds is kept.
     pub fn text_with(&self, values: &Map<String, Value>) -> String {
         let text = |range: &Range<usize>| &self.file.text[range.clone()];
         // A value is kept as the user wrote it, since not every number survives being read.
@@ -201,7 +201,9 @@ impl Preset {
             let kept = index.filter(|_| new.is_none()).map(|index| &self.entries[index]);
             let is_outside = |comment: &&Range<usize>| kept.is_none_or(|entry| !entry.value.contains(&comment.start));
             members += if members.is_empty() { "" } else { "," };
-            members.extend(index.iter().flat_map(comments_of).filter(is_outside).flat_map(|it| ["\n    ", text(it)]));
+            members.extend(
+                index.iter().flat_map(comments_of).filter(is_outside).flat_map(|comment| ["\n    ", text(comment)]),
+            );
             members.extend(["\n    ", &new.or(kept.map(spelled)).unwrap_or_default()]);
         };
 
@@ -217,11 +219,15 @@ impl Preset {
                 heading.extend(indices.iter().flat_map(comments_of).cloned());
             } else {
                 let last = indices.pop();
-                indices.into_iter().for_each(|index| add(Some(index), None));
+                for overruled in indices {
+                    add(Some(overruled), None);
+                }
                 add(last, Some(format!("{}: {}", Value::from(&**name), inline(value))));
             }
         }
-        others.into_iter().for_each(|index| add(Some(index), None));
+        for index in others {
+            add(Some(index), None);
+        }
 
         let heading: String = heading.iter().flat_map(|comment| [text(comment), "\n"]).collect();
         let extras: String = self.extras.iter().map(|member| format!("  {},\n", spelled(member))).collect();

@@ -1,22 +1,22 @@
-//! The folder that holds one effect's presets, and the names that they may have.
+//! Finds the folder that holds one effect's presets, and the names that they may have.
 
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::{access, disk};
 
-/// Leaves room for an ending and a temporary name within the usual 255 bytes.
+/// This leaves room for an ending and a temporary name within the usual 255 bytes.
 const LONGEST_NAME: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct PresetFolder {
     pub folder: PathBuf,
-    /// The folder that `presets` is in.
+    /// The folder called `presets` is in this one.
     pub base: PathBuf,
 }
 
 impl PresetFolder {
-    /// `presets/<effect>` beside the nearest `shaders` folder above the effect, or else beside the effect.
+    /// The folder is `presets/<effect>` beside the nearest `shaders` folder above the effect, or else beside the effect.
     pub fn of(effect: &Path) -> Self {
         let effect = disk::in_real_folder(effect);
         let mut folders = effect.ancestors().skip(1);
@@ -31,7 +31,7 @@ impl PresetFolder {
         folder_name.eq_ignore_ascii_case("shaders")
     }
 
-    /// The presets' files, by name.
+    /// Returns the presets' files, sorted by name.
     pub fn list(&self) -> Vec<PathBuf> {
         let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut paths: Vec<_> =
@@ -46,7 +46,7 @@ impl PresetFolder {
         exact.or_else(|| paths.iter().find(|path| disk::stem(path).to_lowercase() == name.to_lowercase())).cloned()
     }
 
-    /// The file that `--preset` means: one of the shelf's by name, or any by its path.
+    /// Finds the file that `--preset` means: one of this folder's by name, or any by its path.
     pub fn find(&self, name_or_file: &Path) -> Result<PathBuf, Diagnostic> {
         let name = name_or_file.to_string_lossy();
         let file = || name_or_file.canonicalize().ok().filter(|path| path.is_file());
@@ -62,7 +62,7 @@ impl PresetFolder {
         })
     }
 
-    /// Where a preset called `name` is saved. Names that differ only in case are one, as on most disks.
+    /// Returns where a preset called `name` is saved. Names that differ only in case are one, as on most disks.
     pub fn path_for(&self, name: &str) -> Result<PathBuf, Diagnostic> {
         let name = name.trim();
         if let Some(existing) = self.existing(name) {
@@ -75,17 +75,32 @@ impl PresetFolder {
     /// Allows the names that are safe as a file's on every system, since presets travel with a project.
     pub fn check_name(name: &str) -> Result<(), String> {
         let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-        let port = stem.strip_suffix(|c: char| c.is_ascii_digit()).is_some_and(|port| matches!(port, "COM" | "LPT"));
+        let is_port = stem.strip_suffix(|c: char| c.is_ascii_digit()).is_some_and(|port| matches!(port, "COM" | "LPT"));
         if let Some(bad) = name.chars().find(|&c| c.is_control() || "/\\:*?\"<>|".contains(c)) {
             Err(format!("a name cannot hold `{}`", bad.escape_debug()))
         } else if name.is_empty() || name.len() > LONGEST_NAME {
             Err(format!("a name has 1 to {LONGEST_NAME} bytes"))
         } else if name.starts_with('.') {
             Err("a name cannot start with a dot".into())
-        } else if port || matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL") {
+        } else if is_port || matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL") {
             Err(format!("Windows keeps the name `{stem}` for a device"))
         } else {
             Ok(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_must_suit_every_system() {
+        for name in ["calm sea", "夜", "v1.2", "console", "com10"] {
+            assert_eq!(PresetFolder::check_name(name), Ok(()));
+        }
+        for name in ["", "a/b", "a\\b", ".hidden", "tab\t", "nul", "Com1.old", &"x".repeat(201)] {
+            assert!(PresetFolder::check_name(name).is_err(), "{name}");
         }
     }
 }

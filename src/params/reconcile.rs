@@ -5,13 +5,21 @@
 
 use serde_json::{Value, json};
 
+use super::convert::convert;
 use super::user_values::UserValues;
-use crate::effect::{Effect, Parameter, Widget};
+use crate::diagnostic::Diagnostic;
+use crate::effect::Effect;
 
-/// For one name. Dragging a default in the editor goes through many.
-const MOST_SET_ASIDE: usize = 32;
+/// One name keeps this many values, since dragging a default in the editor goes through many.
+const MAX_SET_ASIDE: usize = 32;
 
 impl UserValues {
+    /// Takes in a new version of the effect. Returns the assignments that do not fit it.
+    pub fn adopt(&mut self, effect: &Effect) -> Vec<Diagnostic> {
+        self.follow_defaults(effect);
+        self.assign(effect)
+    }
+
     /// Applies each default that differs from the last one that was seen.
     pub(super) fn follow_defaults(&mut self, effect: &Effect) {
         if self.fixed {
@@ -44,8 +52,12 @@ impl UserValues {
         self.put_aside(name, &old);
         self.defaults.insert(name.into(), new);
         match returning {
-            Some(Value::Null) => _ = self.tweaks.shift_remove(name),
-            Some(tweak) => _ = self.tweaks.insert(name.into(), tweak),
+            Some(Value::Null) => {
+                self.tweaks.shift_remove(name);
+            }
+            Some(tweak) => {
+                self.tweaks.insert(name.into(), tweak);
+            }
             None if is_retyped(&old) => {}
             None => self.reset(name),
         }
@@ -60,7 +72,7 @@ impl UserValues {
         };
         if let Some(by_default) = self.set_aside.entry(name).or_insert_with(|| json!({})).as_object_mut() {
             by_default.insert(default.to_string(), tweak);
-            if let Some(oldest) = by_default.keys().next().filter(|_| by_default.len() > MOST_SET_ASIDE).cloned() {
+            if let Some(oldest) = by_default.keys().next().filter(|_| by_default.len() > MAX_SET_ASIDE).cloned() {
                 by_default.shift_remove(&oldest);
             }
         }
@@ -68,6 +80,7 @@ impl UserValues {
 
     fn take_back(&mut self, name: &str, default: &Value) -> Option<Value> {
         let key = default.to_string();
+        // Looking first spares a copy of the shared map.
         self.set_aside.get(name)?.get(&key)?;
         let by_default = self.set_aside.get_mut(name)?.as_object_mut()?;
         let tweak = by_default.shift_remove(&key);
@@ -76,27 +89,4 @@ impl UserValues {
         }
         tweak
     }
-}
-
-/// `value` as `parameter` can take it, although it may date from a time when the parameter had another type.
-/// One number fills a vector, a vector loses components or gains the default's, and a fraction is rounded for an integer.
-pub(super) fn convert(value: &Value, parameter: &Parameter) -> Option<Vec<f64>> {
-    if let Ok(components) = parameter.read_json(value) {
-        return Some(components);
-    }
-    let old = match value {
-        _ if parameter.shape.columns > 1 => return None,
-        Value::Array(items) => items.iter().map(Value::as_f64).collect::<Option<Vec<f64>>>()?,
-        single => {
-            let number = single.as_f64().or(single.as_bool().map(f64::from))?;
-            let is_color = matches!(parameter.widget, Widget::Color { .. });
-            vec![number; if is_color { 3 } else { parameter.shape.rows }]
-        }
-    };
-    let mut new = parameter.default.clone();
-    for (component, number) in new.iter_mut().zip(old) {
-        *component = parameter.shape.nearest(number);
-    }
-    let spelled = if let [single] = new[..] { json!(single) } else { json!(new) };
-    parameter.read_json(&spelled).ok()
 }

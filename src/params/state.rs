@@ -1,6 +1,6 @@
-//! Unsaved tweaks, kept for each effect in the user's state folder so that they outlive the window.
+//! Keeps each effect's unsaved tweaks in the user's state folder, so that they outlive the window.
 
-mod moved;
+mod file_names;
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,14 +11,14 @@ use super::preset_folder::PresetFolder;
 use super::user_values::UserValues;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::{BackgroundWriter, disk, staged};
-pub use moved::{Fingerprint, follow_move};
+pub use file_names::{Fingerprint, follow_move, name_for};
 
 const VERSION: u64 = 1;
-/// A drag changes the look every frame; the disk hears of it this often.
+/// A drag changes the values in every frame, but they are written only this often.
 const WRITE_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct SavedState {
     version: u64,
     effect: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,10 +27,10 @@ struct Saved {
     user_values: UserValues,
 }
 
-/// Takes each new look. Windows share the file, so each writes only what it has changed.
+/// It takes each new set of values. Windows share the file, so each writes only what it has changed.
 pub type StateFile = BackgroundWriter<UserValues>;
 
-/// The state of `effect`. A file that cannot be understood is a problem until it is gone, and is never overwritten.
+/// Opens the state of `effect`. A file that cannot be understood is a problem until it is gone, and is never overwritten.
 pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static) -> (StateFile, UserValues) {
     let effect = disk::in_real_folder(effect);
     let path = state_folder.join(format!("{}.json", name_for(&effect)));
@@ -54,9 +54,11 @@ pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static
     let mut fingerprint = Fingerprint::of(&effect);
     let state = BackgroundWriter::start(WRITE_INTERVAL, wake, move |user_values: &UserValues| {
         let user_values = user_values.lasting();
-        // The last one is kept if the effect has gone, since its folder may have been renamed under the window.
+        // The last fingerprint is kept if the effect has gone, since its folder may have been renamed under the window.
         fingerprint = Fingerprint::of(&effect).or(fingerprint.take());
-        write(&path, &effect, fingerprint.as_ref(), &written, &user_values).map(|()| written = user_values)
+        write(&path, &effect, fingerprint.as_ref(), &written, &user_values)?;
+        written = user_values;
+        Ok(())
     });
     if is_unusable {
         state.note(user_values.clone());
@@ -64,19 +66,8 @@ pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static
     (state, user_values)
 }
 
-/// What stands for a file in the state folder.
-pub fn name_for(file: &Path) -> String {
-    let hash = xxhash_rust::xxh3::xxh3_64(disk::in_real_folder(file).as_os_str().as_encoded_bytes());
-    format!("{}{hash:016x}", prefix_for(file))
-}
-
-/// The part of that name which stays when the file moves.
-fn prefix_for(file: &Path) -> String {
-    disk::stem(file).chars().take(40).chain(['-']).collect()
-}
-
-/// The file's bytes and what they say, if there is one.
-fn read(path: &Path) -> Result<Option<(Vec<u8>, Saved)>, Diagnostic> {
+/// Returns the file's bytes and what they say, if there is one.
+fn read(path: &Path) -> Result<Option<(Vec<u8>, SavedState)>, Diagnostic> {
     let unusable = |reason: String| {
         let problem = Place::whole(path).warning(format!("cannot restore your tweaks: {reason}"));
         problem.note(format!("no tweaks are kept for this effect until `{}` is moved away", path.display()))
@@ -90,7 +81,7 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, Saved)>, Diagnostic> {
     if json["version"].as_u64().is_some_and(|version| version > VERSION) {
         return Err(unusable("a newer shaderlive wrote them".into()));
     }
-    let saved: Saved = serde_json::from_value(json).map_err(|error| unusable(error.to_string()))?;
+    let saved: SavedState = serde_json::from_value(json).map_err(|error| unusable(error.to_string()))?;
     Ok(Some((bytes, saved)))
 }
 
@@ -110,7 +101,7 @@ fn write(
             None if !after.is_worth_keeping() => return Ok(()),
             None => after.clone(),
         };
-        let saved = Saved {
+        let saved = SavedState {
             version: VERSION,
             effect: effect.to_string_lossy().into(),
             fingerprint: fingerprint.cloned(),

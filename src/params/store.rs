@@ -1,4 +1,4 @@
-//! One effect's values and presets, and every edit that the user can make to them.
+//! Owns one effect's values and presets, and applies the user's edits to them.
 
 mod saving;
 
@@ -8,53 +8,20 @@ use std::time::{Duration, Instant};
 
 use serde_json::Map;
 
-use super::defaults::{self, Selection};
+use super::assignment::{Assignment, spell_file};
+use super::defaults;
+use super::edit::{Edit, Selection};
 use super::history::{FileChange, History, contents};
-use super::midi::Controller;
 use super::preset::Preset;
 use super::preset_folder::PresetFolder;
-use super::user_values::{Assignment, UserValues, Values, spell_file};
+use super::user_values::UserValues;
+use super::values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Home, SlotKind};
 use crate::files::{access, disk};
 use crate::source::Options;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
-    /// Until `EndGesture`, further changes share one undo step.
-    Set(String, Vec<f64>),
-    EndGesture,
-    /// Gives a slot a file, named from the current folder, or a built-in word.
-    SetFile(String, PathBuf),
-    Reset(String),
-    ResetAll,
-    Undo,
-    Redo,
-    LoadPreset(PathBuf),
-    /// Loads a preset, or for `None` the defaults, and glides there over this long.
-    Recall(Option<PathBuf>, Duration),
-    /// This share of the way between two presets. Until `EndGesture`, further blends share one undo step.
-    Blend([Option<PathBuf>; 2], f64),
-    /// With a seed.
-    Randomise(u64),
-    /// Gives a component of a parameter a MIDI controller, or takes it away.
-    Learn(String, usize, Option<Controller>),
-    SavePreset(String),
-    RenamePreset(PathBuf, String),
-    DeletePreset(PathBuf),
-    /// Writes values into the source, as their defaults.
-    WriteDefaults(Selection),
-    /// Says whether a host hands in the picture behind the effect. This is no step to undo.
-    HostBackdrop(bool),
-}
-
-impl Edit {
-    fn writes_files(&self) -> bool {
-        matches!(self, Self::SavePreset(_) | Self::RenamePreset(..) | Self::DeletePreset(_) | Self::WriteDefaults(_))
-    }
-}
-
-/// The look is at its end from the start; only the values that are shown lag behind.
+/// A crossfade to a preset. The user's values are the preset's from the start, and only those that are shown lag behind.
 #[derive(Debug)]
 struct Fade {
     from: Values,
@@ -64,12 +31,19 @@ struct Fade {
     share: f64,
 }
 
+/// One of the two presets of a blend.
+#[derive(Debug)]
+struct BlendEnd {
+    user_values: UserValues,
+    values: Values,
+}
+
 #[derive(Debug)]
 pub struct ParameterStore {
-    /// The effect's file, as the user named it.
+    /// This is the effect's file, as the user named it.
     path: PathBuf,
     pub preset_folder: PresetFolder,
-    /// How the effect's file is read.
+    /// The effect's file is read with these options.
     pub options: Options,
     effect: Option<Arc<Effect>>,
     user_values: UserValues,
@@ -77,16 +51,16 @@ pub struct ParameterStore {
     in_gesture: bool,
     values: Values,
     fade: Option<Fade>,
-    /// As the preset has them.
+    /// These are the values as the preset has them.
     untweaked: Values,
     modified: bool,
-    /// While a blend is dragged: its two presets, and their values.
-    blend_ends: Option<[(UserValues, Values); 2]>,
+    /// The two presets are kept while a blend is dragged, so that they are not read at each move.
+    blend_ends: Option<[BlendEnd; 2]>,
     presets: Vec<PathBuf>,
     /// A host gave these presets as text, and their paths are on no disk.
     embedded_presets: Vec<Arc<File>>,
     readings: u64,
-    /// The file of the look's preset, as last read.
+    /// This is the current preset's file, as it was last read.
     preset: Option<Result<Preset, Diagnostic>>,
     preset_problems: Vec<Diagnostic>,
     assignment_problems: Vec<Diagnostic>,
@@ -134,7 +108,8 @@ impl ParameterStore {
             // The preset outranks any default that was edited while the window was closed.
             self.user_values.defaults.clear();
         }
-        (self.user_values.assignments, self.user_values.fixed) = (assignments.to_vec(), fixed);
+        self.user_values.assignments = assignments.to_vec();
+        self.user_values.fixed = fixed;
         Ok(())
     }
 
@@ -158,7 +133,8 @@ impl ParameterStore {
             self.history.remember(before);
         }
         self.assignment_problems = self.user_values.assign(&effect);
-        (self.effect, self.blend_ends) = (Some(effect), None);
+        self.effect = Some(effect);
+        self.blend_ends = None;
         self.check_preset();
     }
 
@@ -174,7 +150,7 @@ impl ParameterStore {
         &self.values
     }
 
-    /// As they will be once a crossfade is over.
+    /// Returns the values as they will be once a crossfade is over.
     pub fn settled_values(&self) -> &Values {
         self.fade.as_ref().map_or(&self.values, |fade| &fade.to)
     }
@@ -183,12 +159,12 @@ impl ParameterStore {
         &self.presets
     }
 
-    /// As the number keys count them. 0 is the defaults, which have no file.
+    /// Returns the preset of a number key, if it has one. 0 stands for the defaults, which have no file.
     pub fn numbered_preset(&self, number: usize) -> Option<Option<PathBuf>> {
         number.checked_sub(1).map_or(Some(None), |index| self.presets.get(index).cloned().map(Some))
     }
 
-    /// Differs once the presets may have changed.
+    /// Returns a count that grows whenever the presets may have changed.
     pub fn readings(&self) -> u64 {
         self.readings
     }
@@ -197,14 +173,14 @@ impl ParameterStore {
         self.user_values.preset.as_deref()
     }
 
-    /// Whether any value differs from the current preset's, or without one, from its default.
+    /// Tells whether any value differs from the current preset's, or without one, from its default.
     pub fn is_modified(&self) -> bool {
         self.modified
     }
 
-    /// Whether writing the values into the source would change it.
+    /// Tells whether writing the values into the source would change it.
     pub fn has_defaults_to_write(&self, selection: Selection) -> bool {
-        let mut changed = self.effect.iter().flat_map(|effect| selection.changed(effect, &self.values));
+        let mut changed = self.effect.iter().flat_map(|effect| defaults::changed(effect, &self.values, selection));
         changed.any(|parameter| defaults::site_of(parameter).is_some())
     }
 
@@ -216,14 +192,14 @@ impl ParameterStore {
         self.history.can_redo()
     }
 
-    /// What does not fit in the assignments and the current preset.
+    /// Returns what does not fit in the assignments and the current preset.
     pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
         self.assignment_problems.iter().chain(&self.preset_problems)
     }
 
     /// Follows changes on disk. Tweaks stay, and so do the values of a preset that broke or vanished.
     pub fn reread_presets(&mut self) {
-        // A path from the current folder stays good when that folder is renamed, and the shelf's does not.
+        // A path from the current folder stays good when that folder is renamed, and the preset folder's does not.
         let preset_folder = PresetFolder::of(&self.path);
         self.user_values.move_preset(&self.preset_folder, &preset_folder);
         self.preset_folder = preset_folder;
@@ -302,7 +278,9 @@ impl ParameterStore {
         if self.fade.take_if(|_| !matches!(edit, Edit::Set(..) | Edit::EndGesture | Edit::Recall(..))).is_some() {
             self.resolve();
         }
-        let (files, notice) = match edit {
+        let mut files = Vec::new();
+        let mut notice = None;
+        match edit {
             Edit::Set(name, components) => {
                 self.set(&name, &components, in_gesture);
                 return Ok(None);
@@ -314,31 +292,32 @@ impl ParameterStore {
                 return Ok(None);
             }
             Edit::Undo | Edit::Redo => {
-                let travel = if edit == Edit::Undo { History::undo } else { History::redo };
-                travel(&mut self.history, &mut self.user_values)?;
+                if edit == Edit::Undo {
+                    self.history.undo(&mut self.user_values)?;
+                } else {
+                    self.history.redo(&mut self.user_values)?;
+                }
                 self.user_values.has_host_backdrop = user_values.has_host_backdrop;
                 self.reread_presets();
                 return Ok(None);
             }
             Edit::SetFile(name, file) => {
-                let slot =
-                    self.effect.as_ref().and_then(|effect| Some((effect.slots.get(&name)?.kind, effect.folder())));
-                user_values.tweaks.extend(slot.map(|(kind, folder)| (name, spell_file(kind, &file, folder).into())));
-                (Vec::new(), None)
+                if let Some(effect) = &self.effect
+                    && let Some(slot) = effect.slots.get(&name)
+                {
+                    user_values.tweaks.insert(name, spell_file(slot.kind, &file, effect.folder()).into());
+                }
             }
-            Edit::Reset(name) => {
-                user_values.reset(&name);
-                (Vec::new(), None)
-            }
+            Edit::Reset(name) => user_values.reset(&name),
             Edit::ResetAll => {
-                (user_values.preset, user_values.preset_values, user_values.tweaks) = Default::default();
-                (Vec::new(), None)
+                user_values.preset = None;
+                user_values.preset_values = Default::default();
+                user_values.tweaks = Default::default();
             }
             Edit::LoadPreset(path) => {
                 user_values.preset_values = self.read_preset(&path)?.values(self.effect.as_deref()).into();
                 user_values.tweaks = Default::default();
                 user_values.preset = Some(path);
-                (Vec::new(), None)
             }
             Edit::Recall(preset, length) => {
                 let from = self.values.clone();
@@ -350,43 +329,47 @@ impl ParameterStore {
             }
             Edit::Blend(presets, share) => return self.blend(&presets, share, in_gesture).map(|()| None),
             Edit::Randomise(seed) => {
-                let rolled = self.effect.iter().flat_map(|effect| self.values.by_chance(effect, seed));
-                rolled.for_each(|(parameter, components)| user_values.set(parameter, &components));
-                (
-                    Vec::new(),
-                    (user_values == self.user_values).then(|| "Nothing here has a range to randomise within".into()),
-                )
+                for (parameter, components) in
+                    self.effect.iter().flat_map(|effect| self.values.randomised(effect, seed))
+                {
+                    user_values.set(parameter, &components);
+                }
+                if user_values == self.user_values {
+                    notice = Some("Nothing here has a range to randomise within".into());
+                }
             }
             Edit::Learn(name, component, controller) => {
-                let notice = controller.map(|controller| format!("{controller} now moves {name}"));
+                notice = controller.map(|controller| format!("{controller} now moves {name}"));
                 user_values.learn(name, component, controller);
-                (Vec::new(), notice)
             }
             Edit::SavePreset(name) => {
                 access::check_folders(&self.preset_folder.base, &self.preset_folder.path_for(&name)?)?;
-                (vec![self.save(&name, &mut user_values)?], Some(format!("Saved the preset “{}”", name.trim())))
+                files.push(self.save(&name, &mut user_values)?);
+                notice = Some(format!("Saved the preset “{}”", name.trim()));
             }
             Edit::RenamePreset(from, name) => {
                 access::check_folders(&self.preset_folder.base, &from)?;
-                (self.rename(from, &name, &mut user_values)?, None)
+                files = self.rename(from, &name, &mut user_values)?;
             }
             Edit::DeletePreset(path) => {
                 access::check_folders(&self.preset_folder.base, &path)?;
-                let notice = format!("Deleted “{}”. Undo brings it back.", disk::stem(&path));
+                notice = Some(format!("Deleted “{}”. Undo brings it back.", disk::stem(&path)));
                 // The picture stays as it is: the preset's values become tweaks.
                 if user_values.preset.take_if(|current| *current == path).is_some() {
                     let tweaks =
                         std::mem::replace(&mut user_values.tweaks, std::mem::take(&mut user_values.preset_values));
                     user_values.tweaks.extend(Map::clone(&tweaks));
                 }
-                (vec![FileChange::Content { from: contents(&path)?, path, to: None }], Some(notice))
+                files.push(FileChange::Content { from: contents(&path)?, path, to: None });
             }
             Edit::WriteDefaults(selection) => {
                 let Some(effect) = &self.effect else { return Ok(None) };
-                let (files, notice) = defaults::changes(effect, &self.values, selection, self.user_values.backdrop())?;
-                (files, Some(notice))
+                let (changes, summary) =
+                    defaults::changes(effect, &self.values, selection, self.user_values.backdrop())?;
+                files = changes;
+                notice = Some(summary);
             }
-        };
+        }
         if user_values != self.user_values || !files.is_empty() {
             self.history.record(self.user_values.clone(), files)?;
             self.user_values = user_values;
@@ -403,7 +386,9 @@ impl ParameterStore {
             self.history.remember(self.user_values.clone());
         }
         self.user_values.set(parameter, components);
-        self.fade.iter_mut().for_each(|fade| fade.from.set(parameter, components.to_vec()));
+        if let Some(fade) = &mut self.fade {
+            fade.from.set(parameter, components.to_vec());
+        }
         self.in_gesture = true;
         if self.fade.is_some() || matches!(parameter.home, Home::Override { .. }) {
             self.resolve();
@@ -413,37 +398,44 @@ impl ParameterStore {
         }
     }
 
-    /// The nearer preset becomes the current one, and what differs from it, tweaks.
+    /// The nearer preset becomes the current one, and each value that differs from it becomes a tweak.
     fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
         let Some(effect) = self.effect.clone() else { return Ok(()) };
-        let previous_ends = self.blend_ends.take();
-        let read = |end: usize| {
-            let preset = presets[end].as_deref().map(|path| self.read_preset(path)).transpose()?.unwrap_or_default();
-            let user_values = UserValues { preset: presets[end].clone(), ..UserValues::with_values(&preset, &effect) };
-            Ok::<_, Diagnostic>((user_values.clone(), user_values.values(&effect)))
-        };
-        let is_known =
-            |ends: &[(UserValues, Values); 2]| in_gesture && ends.iter().map(|end| &end.0.preset).eq(presets);
-        let known = previous_ends.filter(is_known);
+        let is_same_drag =
+            |ends: &[BlendEnd; 2]| in_gesture && ends.iter().map(|end| &end.user_values.preset).eq(presets);
+        let known = self.blend_ends.take().filter(is_same_drag);
         let is_new = known.is_none();
-        let ends = known.map_or_else(|| Ok::<_, Diagnostic>([read(0)?, read(1)?]), Ok)?;
-        let (blend, (nearer, nearest)) =
-            (ends[0].1.blend(&ends[1].1, share, &effect), &ends[usize::from(share >= 0.5)]);
+        let [from, to] = match known {
+            Some(ends) => ends,
+            None => [self.blend_end(presets[0].as_deref(), &effect)?, self.blend_end(presets[1].as_deref(), &effect)?],
+        };
+        let blend = from.values.blend(&to.values, share, &effect);
+        let nearer = if share >= 0.5 { &to } else { &from };
         if !in_gesture {
             self.history.remember(self.user_values.clone());
         }
-        let has_crossed = self.user_values.preset != nearer.preset;
-        (self.user_values.preset, self.user_values.preset_values) =
-            (nearer.preset.clone(), nearer.preset_values.clone());
+        let has_crossed = self.user_values.preset != nearer.user_values.preset;
+        self.user_values.preset = nearer.user_values.preset.clone();
+        self.user_values.preset_values = nearer.user_values.preset_values.clone();
         self.user_values.tweaks = Default::default();
-        let moved = effect.parameters.values().filter(|parameter| blend.of(parameter) != nearest.of(parameter));
-        moved.for_each(|parameter| self.user_values.set(parameter, blend.of(parameter)));
-        if is_new || has_crossed {
-            self.reread_presets()
-        } else {
-            self.resolve()
+        for parameter in effect.parameters.values() {
+            if blend.of(parameter) != nearer.values.of(parameter) {
+                self.user_values.set(parameter, blend.of(parameter));
+            }
         }
-        (self.in_gesture, self.blend_ends) = (true, Some(ends));
+        if is_new || has_crossed {
+            self.reread_presets();
+        } else {
+            self.resolve();
+        }
+        self.in_gesture = true;
+        self.blend_ends = Some([from, to]);
         Ok(())
+    }
+
+    fn blend_end(&self, path: Option<&Path>, effect: &Effect) -> Result<BlendEnd, Diagnostic> {
+        let preset = path.map(|path| self.read_preset(path)).transpose()?.unwrap_or_default();
+        let user_values = UserValues { preset: path.map(Path::to_owned), ..UserValues::with_values(&preset, effect) };
+        Ok(BlendEnd { values: user_values.values(effect), user_values })
     }
 }

@@ -1,18 +1,17 @@
-//! Files in the state folder are named after a path. This finds them again after the project has moved.
+//! Names the files of the state folder after a path, and finds them again after the project has moved.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{name_for, prefix_for};
 use crate::files::disk;
 
 /// What stays the same when a file moves with its folder.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// The folder's time of creation and inode, which outlive a rename and any edit.
+    /// This holds the folder's time of creation and inode, which outlive a rename and any edit.
     folder: Option<String>,
-    /// The file's time of change and length, which outlive a move to another disk.
+    /// This holds the file's time of change and length, which outlive a move to another disk.
     file: Option<String>,
 }
 
@@ -43,13 +42,13 @@ impl Fingerprint {
 
 /// The part that saved tweaks and the editor's journal have in common.
 #[derive(Deserialize)]
-struct Owner {
+struct OwningFile {
     #[serde(alias = "effect")]
     file: PathBuf,
     fingerprint: Fingerprint,
 }
 
-impl Owner {
+impl OwningFile {
     fn has_moved_to(&self, file: &Path) -> bool {
         let is_still_there = disk::in_real_folder(&self.file) != file && self.fingerprint.fits(&self.file);
         self.file.file_name() == file.file_name() && self.fingerprint.fits(file) && !is_still_there
@@ -67,10 +66,21 @@ pub fn follow_move(folder: &Path, file: &Path) {
             && !name.starts_with(&own_name)
             && let Some(rest) = name.get(own_name.len()..)
             && let Ok(bytes) = std::fs::read(&path)
-            && serde_json::from_slice::<Owner>(&bytes).is_ok_and(|owner| owner.has_moved_to(&file))
+            && serde_json::from_slice::<OwningFile>(&bytes).is_ok_and(|owner| owner.has_moved_to(&file))
         {
             // This fails if the file has an entry of its own already, and both then stay as they are.
             let _ = disk::rename(&path, &folder.join(format!("{own_name}{rest}")));
         }
     }
+}
+
+/// Returns the name that stands for a file in the state folder.
+pub fn name_for(file: &Path) -> String {
+    let hash = xxhash_rust::xxh3::xxh3_64(disk::in_real_folder(file).as_os_str().as_encoded_bytes());
+    format!("{}{hash:016x}", prefix_for(file))
+}
+
+/// Returns the part of that name which stays when the file moves.
+fn prefix_for(file: &Path) -> String {
+    disk::stem(file).chars().take(40).chain(['-']).collect()
 }

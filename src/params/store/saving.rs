@@ -1,4 +1,4 @@
-//! The changes to files that saving and renaming a preset come to.
+//! Works out the changes to files that save or rename a preset.
 
 use std::path::PathBuf;
 

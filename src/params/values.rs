@@ -1,0 +1,92 @@
+//! Holds the values that one version of an effect is drawn with.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::copy_on_write::CopyOnWrite;
+use crate::diagnostic::Diagnostic;
+use crate::effect::{Effect, Home, Keyword, KeywordOperand, Operand, Origin, Parameter};
+
+/// A file or a built-in word that the user has put into a slot.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct SlotFile {
+    /// Presets hold this text, which is relative to the effect's folder.
+    pub spelling: String,
+    pub origin: Origin,
+}
+
+/// The components of every parameter of one version of an effect, and the files that the user gave its slots.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Values {
+    numbers: CopyOnWrite<HashMap<Arc<str>, Arc<[f64]>>>,
+    files: HashMap<String, SlotFile>,
+}
+
+impl Values {
+    pub(super) fn new(numbers: HashMap<Arc<str>, Arc<[f64]>>, files: HashMap<String, SlotFile>) -> Self {
+        Self { numbers: numbers.into(), files }
+    }
+
+    pub fn of<'a>(&'a self, parameter: &'a Parameter) -> &'a [f64] {
+        self.numbers.get(&*parameter.name).map_or(&parameter.default, |components| components)
+    }
+
+    pub(super) fn set(&mut self, parameter: &Parameter, components: Vec<f64>) {
+        match self.numbers.get_mut(&*parameter.name) {
+            Some(known) => *known = components.into(),
+            None => {
+                self.numbers.insert(parameter.name[..].into(), components.into());
+            }
+        }
+    }
+
+    /// Returns the first three components of a parameter, or zeros where there are none.
+    pub fn vec3(&self, name: &str) -> glam::Vec3 {
+        let components = self.numbers.get(name).map_or(&[][..], |components| components);
+        glam::Vec3::from([0, 1, 2].map(|index| components.get(index).map_or(0.0, |&number| number as f32)))
+    }
+
+    /// Returns what an annotation's number comes to with these values.
+    pub fn operand(&self, operand: &Operand) -> f64 {
+        operand.evaluate(|name| Some(&**self.numbers.get(name)?)).unwrap_or(0.0)
+    }
+
+    pub fn count(&self, operand: &Operand) -> u32 {
+        self.operand(operand).round() as u32
+    }
+
+    pub fn keyword<K: Copy>(&self, operand: &KeywordOperand<K>) -> K {
+        let index = self.count(&operand.index) as usize;
+        operand.choices[index.min(operand.choices.len() - 1)]
+    }
+
+    /// Returns the keyword as an annotation spells it.
+    pub fn word<K: Keyword>(&self, operand: &KeywordOperand<K>) -> &'static str {
+        self.keyword(operand).word()
+    }
+
+    /// Returns what stands in a slot in place of its default.
+    pub fn swapped(&self, slot: &str) -> Option<&Origin> {
+        self.files.get(slot).map(|file| &file.origin)
+    }
+
+    /// Tells whether `problem` warns of a stand-in that these values replace.
+    pub fn answers(&self, problem: &Diagnostic) -> bool {
+        problem.stand_in_slot().is_some_and(|slot| self.swapped(slot).is_some())
+    }
+
+    pub(super) fn spelled_file(&self, slot: &str) -> Option<&str> {
+        self.files.get(slot).map(|file| file.spelling.as_str())
+    }
+
+    /// Returns the overrides to compile with. One that is left alone keeps following its initialiser.
+    pub fn overrides(&self, effect: &Effect) -> naga::back::PipelineConstants {
+        let given = effect.parameters.values().filter_map(|parameter| {
+            let Home::Override { key, follows_initialiser } = &parameter.home else { return None };
+            let value = self.of(parameter);
+            (!follows_initialiser || value != parameter.default)
+                .then(|| (key.clone(), parameter.to_shader(value, false)[0]))
+        });
+        given.collect()
+    }
+}
