@@ -1,5 +1,5 @@
-//! Converts colours with other primaries or another transfer curve, HDR among them, to those of an sRGB screen.
-//! Video and PNG both name these by the code points of ITU-T H.273.
+//! This module converts colours with other primaries or another transfer curve, HDR among them, to those of an sRGB
+//! screen. Video and PNG both name these by the code points of ITU-T H.273.
 
 use std::sync::LazyLock;
 
@@ -11,18 +11,18 @@ use moxcms::{
 
 use crate::effect::{decode_srgb, encode_srgb};
 
-/// The brightness of white paper in HDR, in cd/m², from ITU-R BT.2408.
+/// White paper has this brightness in HDR, in cd/m² (ITU-R BT.2408).
 const HDR_WHITE: f64 = 203.0;
 /// HDR light of this many cd/m² becomes sRGB's white. It is the usual peak of a screen that HDR is mastered on.
 const HDR_PEAK: f64 = 1000.0;
 /// Video is mastered on screens of this gamma (ITU-R BT.1886).
 const VIDEO_GAMMA: f64 = 2.4;
 
-/// How a stored value stands for light.
+/// Says how a stored value stands for light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Curve {
     Srgb,
-    /// Any curve of ordinary video. Such values are shown as they are, as players and browsers do.
+    /// This is any curve of ordinary video. Such values are shown as they are, as players and browsers do.
     Video,
     /// Light is the value to this power.
     Power(f64),
@@ -69,7 +69,7 @@ impl Curve {
     }
 }
 
-/// From HDR light, with 1 at its peak, to what an sRGB screen can show. Shadows and midtones keep their brightness
+/// Maps HDR light, with 1 at its peak, to what an sRGB screen can show. Shadows and midtones keep their brightness
 /// beside white paper, and highlights are compressed along a logarithm.
 fn tone_map(light: f64) -> f64 {
     const KNEE: f64 = 0.6;
@@ -79,7 +79,7 @@ fn tone_map(light: f64) -> f64 {
     if light <= KNEE { light } else { KNEE + SHOULDER * ((light - KNEE) / SHOULDER).ln_1p() }
 }
 
-/// The matrix that takes linear light from a file's primaries to sRGB's.
+/// Holds the matrix that takes linear light from a file's primaries to sRGB's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Primaries(pub Mat3A);
 
@@ -97,7 +97,7 @@ impl Primaries {
         Self::from_colorants(profile.colorant_matrix())
     }
 
-    /// From the CIE x and y of red, green, blue and white.
+    /// Takes the CIE x and y of red, green, blue and white.
     pub fn from_chromaticities(points: [(f32, f32); 4]) -> Self {
         let [red, green, blue, (white_x, white_y)] = points;
         // `colorants_matrix` would divide by each y, which is 0 for two of the primaries of XYZ itself.
@@ -120,43 +120,44 @@ impl Primaries {
     }
 }
 
-/// A function's value for each 16-bit number, read as 0 to 1.
+/// Tabulates `function` for each 16-bit number, read as 0 to 1.
 pub fn table(function: impl Fn(f64) -> f64) -> Vec<f32> {
     (0..=u16::MAX).map(|short| function(f64::from(short) / 65_535.0) as f32).collect()
 }
 
 /// Encodes light from 0 to 1 through a table. It is indexed by the square root, which keeps dark values apart.
-pub struct Encoder(Vec<u16>);
+pub struct LightEncoder(Vec<u16>);
 
-impl Encoder {
+impl LightEncoder {
     fn new(encode: impl Fn(f64) -> f64) -> Self {
         Self(table(|root| encode(root * root)).iter().map(|value| (value * 65_535.0).round() as u16).collect())
     }
 
     pub fn srgb() -> &'static Self {
-        static SRGB: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(encode_srgb));
+        static SRGB: LazyLock<LightEncoder> = LazyLock::new(|| LightEncoder::new(encode_srgb));
         &SRGB
     }
 
     fn video() -> &'static Self {
-        static VIDEO: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(|light| light.powf(1.0 / VIDEO_GAMMA)));
+        static VIDEO: LazyLock<LightEncoder> =
+            LazyLock::new(|| LightEncoder::new(|light| light.powf(1.0 / VIDEO_GAMMA)));
         &VIDEO
     }
 
     fn hdr() -> &'static Self {
-        static HDR: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(|light| encode_srgb(tone_map(light))));
+        static HDR: LazyLock<LightEncoder> = LazyLock::new(|| LightEncoder::new(|light| encode_srgb(tone_map(light))));
         &HDR
     }
 
     pub fn encode(&self, light: Vec3A) -> [u16; 3] {
         let roots = light.clamp(Vec3A::ZERO, Vec3A::ONE).sqrt() * 65_535.0;
-        roots.to_array().map(|root| self.0[usize::from(whole(root))])
+        roots.to_array().map(|root| self.0[usize::from(round_to_short(root))])
     }
 }
 
 /// Rounds a number from 0 to 65,535. Ties go to the even one, since rounding them all up would brighten each mip
 /// level. `round_ties_even` is a slow library call on x86, while a float of 2²³ has a whole number in its low bits.
-pub fn whole(number: f32) -> u16 {
+pub fn round_to_short(number: f32) -> u16 {
     (number + 8_388_608.0).to_bits() as u16
 }
 
@@ -167,20 +168,20 @@ pub fn to_byte(short: u16) -> u8 {
 pub struct Conversion {
     primaries: Primaries,
     to_light: Vec<f32>,
-    encoder: &'static Encoder,
+    encoder: &'static LightEncoder,
 }
 
 impl Conversion {
-    /// `None` if such values are right as they are. In a narrow range, black is 16 of 255 and white is 235.
+    /// Returns `None` if such values are right as they are. In a narrow range, black is 16 of 255 and white is 235.
     pub fn new(curve: Curve, primaries: Primaries, is_narrow: bool) -> Option<Self> {
         if matches!(curve, Curve::Srgb | Curve::Video) && primaries == Primaries::SRGB && !is_narrow {
             return None;
         }
         let widen = |value: f64| if is_narrow { ((value * 255.0 - 16.0) / 219.0).clamp(0.0, 1.0) } else { value };
         let encoder = match curve {
-            Curve::Video => Encoder::video(),
-            Curve::Pq | Curve::Hlg => Encoder::hdr(),
-            Curve::Srgb | Curve::Power(_) => Encoder::srgb(),
+            Curve::Video => LightEncoder::video(),
+            Curve::Pq | Curve::Hlg => LightEncoder::hdr(),
+            Curve::Srgb | Curve::Power(_) => LightEncoder::srgb(),
         };
         Some(Self { primaries, to_light: table(|value| curve.light(widen(value))), encoder })
     }
@@ -191,5 +192,21 @@ impl Conversion {
         let light = self.primaries.0 * Vec3A::new(light_of(red), light_of(green), light_of(blue));
         let [red, green, blue] = self.encoder.encode(light);
         [red, green, blue, alpha]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ties_round_to_the_even_number() {
+        assert_eq!([0.5, 1.5, 2.5, 2.51, 65_535.0].map(round_to_short), [0, 2, 2, 3, 65_535]);
+    }
+
+    #[test]
+    fn hdr_keeps_its_midtones_and_peaks_at_white() {
+        assert!((tone_map(0.5 * HDR_WHITE / HDR_PEAK) - 0.5).abs() < 1e-9);
+        assert!((tone_map(1.0) - 1.0).abs() < 0.001);
     }
 }

@@ -93,6 +93,48 @@ fn a_clip_whose_end_was_never_downloaded_is_never_exported_frozen() {
     assert!(status == 1 && error.contains("it cannot be decoded at"), "{error}");
 }
 
+/// Writes a clip of 12 seconds, and overwrites a 25th of its bytes in the middle.
+fn damaged_clip(folder: &Folder, name: &str, codec: &str) {
+    ffmpeg(folder, &format!("-f lavfi -i testsrc2=s=64x64:r=25:d=12 -c:v {codec} -g 20 -pix_fmt yuv420p {name}"));
+    let mut bytes = std::fs::read(folder.path(name)).unwrap();
+    let length = bytes.len();
+    bytes[length / 2..][..length / 25].fill(0);
+    folder.write(name, bytes);
+}
+
+#[test]
+fn damage_in_the_middle_fails_an_export_that_reaches_it() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", COPY);
+    for (name, codec) in [("a.mp4", "libx264 -preset veryfast"), ("a.avi", "mpeg4")] {
+        damaged_clip(&folder, name, codec);
+        let (status, _, error) = run(&folder, &format!("render a.wgsl --over {name} -o out.gif --fps 2"));
+        assert!(status == 1 && error.contains("cannot play the video: it cannot be decoded at"), "{name}: {error}");
+        assert!(!folder.path("out.gif").exists());
+        render(&folder, &format!("a.wgsl --over {name} -o before.png --time 1"));
+        render(&folder, &format!("a.wgsl --over {name} -o after.png --time 10"));
+    }
+}
+
+#[test]
+fn the_window_plays_on_through_damage() {
+    let folder = Folder::new();
+    damaged_clip(&folder, "a.mp4", "libx264 -preset veryfast");
+    let video = open(&folder, "a.mp4");
+    let times = (0..12).map(f64::from);
+    assert!(times.filter(|&time| video.frame_at(time, true).is_err()).count() > 0);
+    let shown = video.frame_at(11.0, false).unwrap().unwrap();
+    assert!(*shown == *open(&folder, "a.mp4").frame_at(11.0, true).unwrap().unwrap());
+}
+
+#[test]
+fn parts_that_the_container_loses_get_a_warning() {
+    let folder = Folder::new();
+    damaged_clip(&folder, "a.mkv", "libx264 -preset veryfast");
+    let video = open(&folder, "a.mkv");
+    assert_eq!(video.clip().unwrap().warnings, ["has parts that cannot be read, so pictures may be missing"]);
+}
+
 #[test]
 fn webm_keeps_its_alpha() {
     let folder = Folder::new();
