@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::dialect::{Declaration, declarations, mentions};
 use crate::syntax::splice::{Change, Spliced};
+use crate::syntax::token::words;
+use crate::syntax::{DeclarationText, Tree, declarations};
 
 /// The names that are taken in one scope.
 #[derive(Default)]
@@ -26,15 +27,16 @@ impl Names {
 
 pub struct Edits<'a> {
     pub text: &'a str,
-    pub declarations: HashMap<&'a str, Declaration<'a>>,
+    pub declarations: HashMap<&'a str, DeclarationText<'a>>,
     pub names: Names,
     changes: Vec<Change>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(text: &'a str) -> Self {
-        let declarations = declarations(text).into_iter().map(|declaration| (declaration.name, declaration)).collect();
-        Self { text, declarations, names: Names::of(mentions(text).map(|(name, _)| name)), changes: Vec::new() }
+        let declarations =
+            declarations(&Tree::parse(text)).into_iter().map(|declaration| (declaration.name, declaration)).collect();
+        Self { text, declarations, names: Names::of(words(text)), changes: Vec::new() }
     }
 
     /// A name that nothing has yet.

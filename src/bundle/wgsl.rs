@@ -1,17 +1,17 @@
 //! An effect as one WGSL file. It is edited as text, so that names and comments stay.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::Result;
 
 use super::annotations::Rewriter;
 use super::bake;
 use super::edits::{Edits, Names};
-use crate::dialect::{declarations, mentions};
 use crate::effect::{Effect, VertexStage};
 use crate::params::Values;
 use crate::source::embedded;
 use crate::syntax::token::{Kind, Tokens};
+use crate::syntax::{DeclarationText, Tree, declarations, reachable};
 
 /// The effect with its includes, whose bindings are renumbered to follow its own.
 pub fn joined(effect: &Effect) -> String {
@@ -24,10 +24,10 @@ fn adopt_includes(effect: &Effect, edits: &mut Edits) {
     let (source, all) = (&effect.source, &edits.declarations);
     let is_included = |at: usize| source.place(at..at + 1).file.path != source.root.path;
     let bindings = effect.module.global_variables.iter().filter_map(|(_, variable)| {
-        let (head, binding) = (all.get(variable.name.as_deref()?)?.head, variable.binding?);
-        let (_, keyword) = mentions(&source.text[head..]).find(|(word, _)| *word == "var")?;
-        is_included(head)
-            .then(|| (head..head + keyword.start, format!("@group({}) @binding({}) ", binding.group, binding.binding)))
+        let declaration = all.get(variable.name.as_deref()?)?;
+        let binding = variable.binding?;
+        let attributes = format!("@group({}) @binding({}) ", binding.group, binding.binding);
+        is_included(declaration.head).then_some((declaration.head..declaration.keyword, attributes))
     });
     // An include's `//!` comments would now speak for the whole file.
     let comments = Tokens::new(&source.text).filter(|token| token.kind == Kind::Comment).map(|token| token.range.start);
@@ -79,10 +79,11 @@ fn vertex_stages(effect: &Effect, names: &mut Names) -> String {
         let outputs = names.fresh(format!("Vertex_{pass}"));
         let code = code.trim_start_matches("enable f16;");
         let mut edits = Edits::new(code);
-        for (word, range) in mentions(code) {
-            match word {
-                "Outputs" => edits.replace(range, &outputs),
-                "cover" => edits.replace(range, &name),
+        let tree = Tree::parse(code);
+        for span in tree.declarations.iter().map(|declaration| declaration.name).chain(tree.references()) {
+            match tree.text_of(span) {
+                "Outputs" => edits.replace(span.range(), &outputs),
+                "cover" => edits.replace(span.range(), &name),
                 _ => {}
             }
         }
@@ -94,20 +95,16 @@ fn vertex_stages(effect: &Effect, names: &mut Names) -> String {
 
 /// Drops the functions and structs that nothing uses, such as most of an included library.
 fn without_dead_code(text: &str) -> String {
-    let all = declarations(text);
-    let by_name: HashMap<_, _> = all.iter().map(|declaration| (declaration.name, declaration)).collect();
-    let is_root = |declaration: &&crate::dialect::Declaration| {
+    let all = declarations(&Tree::parse(text));
+    let is_root = |declaration: &&DeclarationText| {
         // A comment inside it or beside it may speak for the whole file.
         text[declaration.head..declaration.range.end].contains("//!")
             || declaration.body.is_none()
             || declaration.attributes.iter().any(|word| ["vertex", "fragment", "compute"].contains(word))
     };
-    let mut waiting: Vec<_> = all.iter().filter(is_root).collect();
-    let mut used: HashSet<&str> = waiting.iter().map(|declaration| declaration.name).collect();
-    while let Some(declaration) = waiting.pop() {
-        let named = mentions(&text[declaration.range.clone()]).filter_map(|(name, _)| by_name.get(name).copied());
-        waiting.extend(named.filter(|other| used.insert(other.name)));
-    }
+    // Roots such as `const_assert`s have no names of their own, so what they use is listed too.
+    let roots = all.iter().filter(is_root).flat_map(|root| root.references.iter().copied().chain([root.name]));
+    let used = reachable(&all, roots);
     let mut edits = Edits::new(text);
     for dead in all.iter().filter(|declaration| !used.contains(declaration.name)) {
         // What is above it may be somebody's credit.

@@ -1,4 +1,4 @@
-//! This lets clap parse, list and complete the names of dialects. Nothing else in the library depends on clap.
+//! This module lets clap parse, list and complete the names of dialects. Nothing else in the library depends on clap.
 
 use clap::builder::PossibleValue;
 

@@ -1,11 +1,11 @@
-//! Which branch of nested `#if`s a preprocessor is in.
+//! This module tracks which branch of nested `#if`s a preprocessor is in.
 
 use crate::diagnostic::{Diagnostic, Place};
 
 struct Branch {
     opening: Place,
     is_active: bool,
-    /// Whether no later branch of this `#if` can be active.
+    /// This is set once no later branch of this `#if` can be active.
     is_settled: bool,
 }
 
@@ -43,5 +43,31 @@ impl Conditions {
 
     pub fn finish(mut self) -> Result<(), Diagnostic> {
         self.0.pop().map_or(Ok(()), |open| Err(open.opening.error("this has no `#endif`")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::File;
+
+    #[test]
+    fn only_the_first_branch_that_holds_is_active() {
+        let line = File::new("a", "").place(0..0);
+        let mut conditions = Conditions::default();
+        for (directive, holds, is_active) in [
+            ("if", false, false),
+            ("if", true, false),
+            ("else", true, false),
+            ("endif", true, false),
+            ("elif", true, true),
+            ("elif", true, false),
+            ("else", true, false),
+            ("endif", true, true),
+        ] {
+            assert_eq!(conditions.follow(directive, &line, || Ok(holds)), Ok(true));
+            assert_eq!(conditions.is_active(), is_active, "{directive}");
+        }
+        assert!(conditions.follow("endif", &line, || Ok(true)).is_err());
     }
 }

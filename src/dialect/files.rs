@@ -1,33 +1,40 @@
-//! The other files that a translation reads.
+//! This module reads the other files that a translation needs, and records them and its warnings.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Options;
+use super::options::Options;
 use super::output::comment_text;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::files::includes::{MAX_DEPTH, check_comments_end, first_found, target_of};
 use crate::files::{access, disk};
 
-/// Less than an effect may have, since a translation takes a hundred times its memory.
+/// This is less than an effect may have, since a translation takes a hundred times the memory of its text.
 const MAX_BYTES: usize = 4 << 20;
 
-pub struct Files<'a> {
+pub struct SourceFiles<'a> {
     pub options: &'a Options,
     pub root: Arc<File>,
     pub dependencies: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
-    /// Whether the translation holds the picture's size.
+    /// This is set once the translation holds the picture's size.
     pub uses_size: bool,
     opened: HashMap<PathBuf, Arc<File>>,
     bytes: usize,
 }
 
-impl<'a> Files<'a> {
+impl<'a> SourceFiles<'a> {
     pub fn new(root: &Arc<File>, options: &'a Options) -> Self {
-        let (dependencies, warnings, opened) = Default::default();
-        Self { options, root: root.clone(), dependencies, warnings, uses_size: false, opened, bytes: 0 }
+        Self {
+            options,
+            root: root.clone(),
+            dependencies: Vec::new(),
+            warnings: Vec::new(),
+            uses_size: false,
+            opened: HashMap::new(),
+            bytes: 0,
+        }
     }
 
     pub fn start(&self) -> Place {
@@ -39,13 +46,14 @@ impl<'a> Files<'a> {
     }
 
     /// Counts `file` against the limit.
-    pub fn spend(&mut self, file: &File, asker: &Place) -> Result<(), Diagnostic> {
+    pub fn count_bytes(&mut self, file: &File, asker: &Place) -> Result<(), Diagnostic> {
         self.bytes += file.text.len() + 256;
         let message = || format!("another tool's shader may have {} MiB at most, with its includes", MAX_BYTES >> 20);
         if self.bytes > MAX_BYTES { Err(asker.clone().error(message())) } else { Ok(()) }
     }
 
-    /// A shader, or `None` if there is no such file, which is then waited for. `asker` is where a failure is reported.
+    /// Reads a shader. Returns `None` if there is no such file, which is then waited for. A failure is reported at
+    /// `asker`.
     pub fn open(&mut self, path: &Path, asker: &Place) -> Result<Option<Arc<File>>, Diagnostic> {
         self.read(path, asker, access::check_shader)
     }
@@ -69,12 +77,12 @@ impl<'a> Files<'a> {
                 asker.clone().error(format!("cannot read `{}`: {}", path.display(), disk::reason(&error)))
             })?,
         };
-        self.spend(&file, asker)?;
+        self.count_bytes(&file, asker)?;
         Ok(Some(self.opened.entry(real).or_insert(file).clone()))
     }
 
-    /// The first of `names` that is beside the asking file or in an `--include-dir`, or failing that,
-    /// in one of the `nearby` folders of any folder above.
+    /// Reads the first of `names` that is beside the asking file or in an `--include-dir`, or failing that, in one of
+    /// the `nearby` folders of any folder above.
     pub fn find(
         &mut self,
         names: &[String],
@@ -85,7 +93,8 @@ impl<'a> Files<'a> {
         if depth >= MAX_DEPTH {
             return Err(asker.clone().error(format!("includes are nested more than {MAX_DEPTH} deep")));
         }
-        let (own, absolute) = (folder_of(&asker.file), disk::in_real_folder(&asker.file.path));
+        let own = folder_of(&asker.file);
+        let absolute = disk::in_real_folder(&asker.file.path);
         let above = absolute.ancestors().skip(1).flat_map(|folder| nearby.iter().map(|name| folder.join(name)));
         let above = above.filter(|folder| folder.is_dir());
         let folders = std::iter::once(own.to_owned()).chain(self.options.include_dirs.iter().cloned()).chain(above);
@@ -93,11 +102,15 @@ impl<'a> Files<'a> {
         let path = first_found(paths, &mut self.dependencies).unwrap_or_else(|| own.join(&names[0]));
         let file = self.open(&path, asker)?;
         // GLSL is split into tokens file by file, so its comments cannot run on.
-        file.iter().filter(|_| disk::has_ending(&path, "wgsl")).try_for_each(check_comments_end)?;
+        if let Some(file) = &file
+            && disk::has_ending(&path, "wgsl")
+        {
+            check_comments_end(file)?;
+        }
         Ok(file)
     }
 
-    /// What an `#include` line names.
+    /// Reads the file that an `#include` line names.
     pub fn include(&mut self, line: &Place, depth: usize) -> Result<Arc<File>, Diagnostic> {
         let (target, name) = included_name(line)?;
         self.find(std::slice::from_ref(&name), &[], &target, depth)?.ok_or_else(|| {
@@ -105,7 +118,7 @@ impl<'a> Files<'a> {
         })
     }
 
-    /// The annotation that loads `path` into a slot, if there is such a file.
+    /// Returns the annotation that loads `path` into a slot, if there is such a file.
     pub fn media(&mut self, path: &Path) -> Option<String> {
         const SOUNDS: [&str; 5] = ["mp3", "ogg", "wav", "flac", "m4a"];
         const VIDEOS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
@@ -118,7 +131,7 @@ impl<'a> Files<'a> {
         (path.is_file() && comment_text(&name) == name).then(|| format!("@{word}({quote}{name}{quote})"))
     }
 
-    /// For a file of a web site: a copy of it beside the shader, under its own name.
+    /// Returns the annotation that loads a web site's file, if a copy of it lies beside the shader under its own name.
     pub fn copy_of(&mut self, address: &str) -> Option<String> {
         let path = self.folder().join(address.rsplit(['/', '\\']).next()?);
         self.media(&self.folder().join(address.trim_start_matches('/'))).or_else(|| self.media(&path))
@@ -129,7 +142,7 @@ pub fn folder_of(file: &File) -> &Path {
     file.path.parent().unwrap_or(Path::new(""))
 }
 
-/// Where an `#include` line names its file, and that name.
+/// Returns where an `#include` line names its file, and that name.
 pub fn included_name(line: &Place) -> Result<(Place, String), Diagnostic> {
     let target = target_of(line).ok_or_else(|| line.clone().error("`#include` needs a file name in quotes"))?;
     let name = target.text()[1..target.range.len() - 1].to_owned();
@@ -140,12 +153,12 @@ pub fn whole(file: &Arc<File>) -> Place {
     file.place(0..file.text.len())
 }
 
-/// Why a slot has a generated picture or sound, in a warning that starts with the slot's name.
+/// Says why a slot has a generated picture or sound, in a warning that starts with the slot's name.
 pub fn not_fetched(address: &str) -> String {
     format!("has a stand-in for `{address}`, which is not fetched")
 }
 
-/// Where `text` first stands in `file`, or else its start.
+/// Returns where `text` first stands in `file`, or else the file's start.
 pub fn mention(file: &Arc<File>, text: &str) -> Place {
     file.place(file.text.find(text).map_or(0..0, |at| at..at + text.len()))
 }

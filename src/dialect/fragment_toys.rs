@@ -1,11 +1,13 @@
-//! Small WGSL hosts that put declarations in front of the shader: wgshadertoy, webgpu-shader-toy and GlowBerry.
+//! This module translates for the small WGSL hosts that put declarations in front of the shader: wgshadertoy,
+//! webgpu-shader-toy and GlowBerry.
 
-use super::declarations::{declarations, mentions, needed_text};
-use super::files::{Files, whole};
-use super::output::{Output, comment_text};
+use super::files::{SourceFiles, whole};
+use super::output::{WgslOutput, comment_text};
+use super::prelude::needed_text;
 use super::wgs::Wgs;
 use crate::diagnostic::{Diagnostic, File};
 use crate::files::disk;
+use crate::syntax::{Tree, declarations};
 
 const WGS_PRELUDE: &str = "\
 struct Host {
@@ -68,36 +70,44 @@ const GLOWBERRY_PRELUDE: &str = "\
 @group(0) @binding(106) var<uniform> iTimeDelta: f32;
 ";
 
-pub fn glowberry(files: &Files, output: &mut Output) {
-    output.write(&needed_text(GLOWBERRY_PRELUDE, &files.root.text), &files.start());
+pub fn glowberry(files: &SourceFiles, output: &mut WgslOutput) {
+    output.write(&needed_text(GLOWBERRY_PRELUDE, &Tree::parse(&files.root.text), &[]), &files.start());
     output.gap(&files.start());
     output.copy(whole(&files.root));
 }
 
-pub fn wgshadertoy(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
+pub fn wgshadertoy(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
     let start = files.start();
-    let (path, mut code, mut textures) = (files.root.path.clone(), whole(&files.root), 0);
+    let path = files.root.path.clone();
+    let mut code = whole(&files.root);
+    let mut textures = 0;
     if disk::has_ending(&path, "wgs") {
         let wgs = Wgs::read(&path).map_err(|error| disk::failure("read", &path, &error))?;
         output.describe(&wgs.name, &start);
-        (code, textures) = (whole(&File::new(format!("{}#code", path.display()), wgs.code)), wgs.textures.len());
+        code = whole(&File::new(format!("{}#code", path.display()), wgs.code));
+        textures = wgs.textures.len();
     }
     let file = comment_text(&path.file_name().unwrap_or_default().to_string_lossy());
-    let (mut prelude, mut seen) = (WGS_PRELUDE.to_owned(), Vec::new());
-    for (name, range) in mentions(code.text()) {
+    let mut prelude = WGS_PRELUDE.to_owned();
+    let mut seen = Vec::new();
+    let tree = Tree::parse(code.text());
+    for span in tree.references() {
+        let name = tree.text_of(span);
         let Some(number) = name.strip_prefix("texture").and_then(|digits| digits.parse::<u8>().ok()) else { continue };
         if !seen.contains(&number) {
             let image =
                 if usize::from(number) < textures { format!(" // @image(\"{file}#{number}\")") } else { String::new() };
-            let group = u32::from(*seen.push_mut(number)) + 1;
+            seen.push(number);
+            let group = u32::from(number) + 1;
             prelude += &format!("@group({group}) @binding(0) var {name}: texture_2d<f32>;{image}\n");
             prelude += &format!("@group({group}) @binding(1) var sampler{number}: sampler;\n");
-            let warning = code.file.place(range).warning(format!("`{name}` has a stand-in"));
+            let warning = code.file.place(span.range()).warning(format!("`{name}` has a stand-in"));
             let warning = warning.note(format!("drop a file on its slot, or pass `--set {name}=FILE`"));
             files.warnings.extend(image.is_empty().then_some(warning));
         }
     }
-    output.write(&needed_text(&prelude, &format!("{}\n{WGS_ENTRY}", code.text())), &start);
+    let with_entry = format!("{}\n{WGS_ENTRY}", code.text());
+    output.write(&needed_text(&prelude, &Tree::parse(&with_entry), &[]), &start);
     output.gap(&start);
     output.copy(code.clone());
     output.gap(&start);
@@ -105,11 +115,12 @@ pub fn wgshadertoy(files: &mut Files, output: &mut Output) -> Result<(), Diagnos
     Ok(())
 }
 
-pub fn webgpu_shader_toy(files: &Files, output: &mut Output) {
-    let (root, start) = (&files.root, files.start());
+pub fn webgpu_shader_toy(files: &SourceFiles, output: &mut WgslOutput) {
+    let root = &files.root;
+    let start = files.start();
     output.write(TOY_PRELUDE, &start);
     let mut copied = 0;
-    for entry in declarations(&root.text).iter().filter(|entry| entry.attributes.contains(&"fragment")) {
+    for entry in declarations(&Tree::parse(&root.text)).iter().filter(|entry| entry.attributes.contains(&"fragment")) {
         let Some(body) = entry.body else { continue };
         output.copy(root.place(copied..entry.head));
         output.end_line(&start);

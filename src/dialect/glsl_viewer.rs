@@ -1,24 +1,28 @@
-//! glslViewer: a whole fragment shader, which is compiled once more for each buffer that it draws.
+//! This module translates for glslViewer, which compiles a whole fragment shader once more for each buffer that it
+//! draws.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::files::{Files, whole};
-use super::glsl::{self, Channel, Code, Feed, Pass};
+use super::files::{SourceFiles, whole};
+use super::glsl::{self, Channel, ChannelSource, GlslPass, PassCode};
 use super::lex::{self, Kind, Token};
-use super::output::Output;
+use super::output::WgslOutput;
 use crate::diagnostic::Diagnostic;
 
-/// What the macro and the uniform of each kind of buffer start with, in the order that they run.
+/// These start the macro and the uniform of each kind of buffer, in the order that the kinds run.
 const BUFFERS: [(&str, &str); 2] = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")];
-const PLATFORM: &str = match () {
-    () if cfg!(windows) => "PLATFORM_WINDOWS",
-    () if cfg!(target_os = "macos") => "PLATFORM_OSX",
-    () => "PLATFORM_LINUX",
+const PLATFORM: &str = if cfg!(windows) {
+    "PLATFORM_WINDOWS"
+} else if cfg!(target_os = "macos") {
+    "PLATFORM_OSX"
+} else {
+    "PLATFORM_LINUX"
 };
 const UNSUPPORTED: [&str; 5] = ["POSTPROCESSING", "PYRAMID_0", "CONVOLUTION_PYRAMID_0", "FLOOD_0", "SCENE_BUFFER_0"];
 
-pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
-    let (text, start) = (whole(&files.root), files.start());
+pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
+    let text = whole(&files.root);
+    let start = files.start();
     let tokens: Vec<Token> = lex::tokens(&text).collect();
     if let Some(kind) = tokens.iter().find(|token| UNSUPPORTED.contains(&&*token.text)) {
         return Err(kind.error(format!("a `{}` pass is not supported", kind.text)));
@@ -30,24 +34,25 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
         buffers.extend(numbers.into_iter().map(|number| (format!("{define}{number}"), format!("{uniform}{number}"))));
     }
     let mut channels: HashMap<_, _> =
-        buffers.iter().map(|(_, name)| (name.clone(), Channel::new(Feed::Buffer(name.clone())))).collect();
+        buffers.iter().map(|(_, name)| (name.clone(), Channel::new(ChannelSource::Buffer(name.clone())))).collect();
     // A shader that tests a texture's size can do without that texture, as it must in glslViewer with no file.
     for [size, next, _, after] in tokens.array_windows() {
-        let is_tested = ["!=", "==", ">"].iter().any(|test| if next.is(".") { after } else { next }.is(test));
+        let operator = if next.is(".") { after } else { next };
+        let is_tested = matches!(&*operator.text, "!=" | "==" | ">");
         if let Some(texture) = size.text.strip_suffix("Resolution").filter(|_| is_tested) {
             channels.entry(texture.into()).or_insert(Channel::stand_in("black", None));
         }
     }
     let mut passes = Vec::new();
     for buffer in buffers.iter().map(Some).chain([None]) {
-        let mut code = Code::default();
+        let mut code = PassCode::default();
         for name in ["GLSLVIEWER", PLATFORM].into_iter().chain(buffer.map(|(define, _)| &**define)) {
             code.define(name, "1", &start)?;
         }
         code.define("__VERSION__", "120", &start)?;
         code.add(&text, files, 0)?;
         let target = buffer.map(|(_, name)| name.clone());
-        let pass = Pass {
+        let pass = GlslPass {
             name: target.clone().unwrap_or_else(|| "image".into()),
             place: start.clone(),
             buffer: format!(
@@ -68,7 +73,7 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
     Ok(())
 }
 
-/// `// 512x512` or `// 0.5` after a buffer's uniform, as arguments of `@buffer`.
+/// Turns `// 512x512` or `// 0.5` after a buffer's uniform into arguments of `@buffer`.
 fn size_of(buffer: &str, tokens: &[Token]) -> Option<String> {
     let is_it = |[name, end, comment]: &&[Token; 3]| {
         name.is(buffer) && end.is(";") && comment.kind == Kind::Comment && comment.breaks == 0

@@ -1,10 +1,10 @@
-//! This names the dialects, and tells from a file's words which of them it is written in.
+//! This module names the dialects, and tells from a file's words which of them it is written in.
 
-use super::declarations::declarations;
 use super::lex;
 use super::toys::directives::OWN_DIRECTIVES;
 use crate::diagnostic::File;
 use crate::files::disk;
+use crate::syntax::Tree;
 use crate::syntax::token::{Kind, Tokens};
 
 /// Says whose conventions a shader follows.
@@ -119,7 +119,7 @@ impl<'a> Words<'a> {
     }
 
     fn uses_without_global(&self, name: &str) -> bool {
-        self.has(name) && declarations(self.text).iter().all(|declaration| declaration.name != name)
+        self.has(name) && Tree::parse(self.text).declaration(name).is_none()
     }
 
     /// Unlike [`Self::uses_without_global`], this counts a local, a parameter or a member as a declaration.

@@ -1,11 +1,11 @@
-//! Tokens of GLSL, and of the directives of every dialect. It accepts any text.
+//! This module splits GLSL, and the directives of every dialect, into tokens. It accepts any text.
 
 use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::syntax::token::{is_word, leading_word, line_length};
 
-const PAIRS: &[&str] = &[
+const OPERATORS: &[&str] = &[
     "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
     "|=", "^=", "##",
 ];
@@ -15,7 +15,7 @@ pub enum Kind {
     Word,
     Number,
     Symbol,
-    /// With its quotes.
+    /// This is a string, with its quotes.
     Text,
     Comment,
 }
@@ -24,19 +24,20 @@ pub enum Kind {
 pub struct Token {
     pub kind: Kind,
     pub text: Rc<str>,
-    /// For what a macro gave, where the macro was used.
+    /// For a token that a macro gave, this is where the macro was used.
     pub place: Place,
-    /// Line ends between the previous token and this one.
+    /// This counts the line ends between the previous token and this one.
     pub breaks: u8,
     pub after_space: bool,
-    /// A macro's name that came out of that macro, and so stays a name.
-    pub spent: bool,
-    /// The `#define` that this number is the whole of.
-    pub constant: Option<Rc<Constant>>,
+    /// This is set for a macro's name that came out of that macro, and so stays a name.
+    pub is_unexpandable: bool,
+    /// This is the `#define` that has this number as its whole body.
+    pub constant: Option<Rc<NamedNumber>>,
 }
 
+/// Records a `#define` whose body is one number, so that the translation can keep its name.
 #[derive(Debug)]
-pub struct Constant {
+pub struct NamedNumber {
     pub name: Token,
     pub comment: Option<Token>,
 }
@@ -50,17 +51,20 @@ impl Token {
         self.place.clone().error(message)
     }
 
-    /// What stands between the quotes.
+    /// Returns what stands between the quotes of a string.
     pub fn unquoted(&self) -> Option<&str> {
         (self.kind == Kind::Text).then(|| &self.text[1..self.text.len() - 1])
     }
 }
 
 pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
-    let (file, end) = (source.file.clone(), source.range.end);
-    let (mut at, mut breaks) = (source.range.start, 1_u8);
+    let file = source.file.clone();
+    let end = source.range.end;
+    let mut at = source.range.start;
+    let mut breaks = 1_u8;
     std::iter::from_fn(move || {
-        let (text, before) = (&file.text[..end], at);
+        let text = &file.text[..end];
+        let before = at;
         loop {
             let rest = &text[at..];
             match rest.chars().next()? {
@@ -72,7 +76,8 @@ pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
                 _ => break,
             }
         }
-        let (start, (kind, length)) = (at, measure(&text[at..]));
+        let start = at;
+        let (kind, length) = measure(&text[at..]);
         at += length;
         Some(Token {
             kind,
@@ -80,13 +85,13 @@ pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
             place: file.place(start..at),
             breaks: std::mem::take(&mut breaks),
             after_space: start > before,
-            spent: false,
+            is_unexpandable: false,
             constant: None,
         })
     })
 }
 
-/// The text of each token that is no comment.
+/// Returns the text of each token that is no comment.
 pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     let all = std::iter::from_fn(move || {
         text = text.trim_start();
@@ -98,13 +103,13 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     all.filter(|(kind, _)| *kind != Kind::Comment).map(|(_, word)| word)
 }
 
-/// The tokens of text that we wrote, as if they stood at `place`.
+/// Returns the tokens of text that we wrote, as if they stood at `place`.
 pub fn tokens_at(text: &str, place: &Place) -> Vec<Token> {
     let own = crate::diagnostic::File::new("", text).place(0..text.len());
     tokens(&own).map(|token| Token { place: place.clone(), breaks: 0, ..token }).collect()
 }
 
-/// The length of the backslash and line end that `text` starts with, if it does.
+/// Returns the length of the backslash and line end that `text` starts with, or 0.
 fn continuation(text: &str) -> usize {
     ["\\\r\n", "\\\n", "\\\r"].into_iter().find(|ending| text.starts_with(ending)).map_or(0, str::len)
 }
@@ -121,7 +126,8 @@ fn measure(rest: &str) -> (Kind, usize) {
     } else if let Some(inside) = rest.strip_prefix("/*") {
         (Kind::Comment, inside.find("*/").map_or(rest.len(), |length| length + 4))
     } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(is_digit) {
-        let (bytes, is_hex) = (rest.as_bytes(), rest.starts_with("0x") || rest.starts_with("0X"));
+        let bytes = rest.as_bytes();
+        let is_hex = rest.starts_with("0x") || rest.starts_with("0X");
         let continues = |at: usize| match bytes[at] {
             b'+' | b'-' => !is_hex && bytes[at - 1].eq_ignore_ascii_case(&b'e'),
             byte => byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_',
@@ -132,7 +138,10 @@ fn measure(rest: &str) -> (Kind, usize) {
     } else if let Some(length) = quoted_length(rest) {
         (Kind::Text, length)
     } else {
-        (Kind::Symbol, PAIRS.iter().find(|pair| rest.starts_with(**pair)).map_or(1, |pair| pair.len()))
+        (
+            Kind::Symbol,
+            OPERATORS.iter().find(|operator| rest.starts_with(**operator)).map_or(1, |operator| operator.len()),
+        )
     }
 }
 
@@ -158,7 +167,7 @@ impl Number {
     pub fn read(token: &Token) -> Result<Self, Diagnostic> {
         let text = token.text.to_ascii_lowercase();
         let digits = text.strip_suffix(['u', 'i']).unwrap_or(&text);
-        let whole = match digits.strip_prefix("0x") {
+        let integer = match digits.strip_prefix("0x") {
             Some(digits) => i64::from_str_radix(digits, 16),
             None if text.contains(['.', 'e', 'f']) => {
                 let number = text.trim_end_matches('f').trim_end_matches('l').parse().map(Self::Float);
@@ -166,19 +175,19 @@ impl Number {
             }
             None => i64::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }),
         };
-        let whole = whole.map_err(|_| token.error(format!("`{}` is not a number", token.text)))?;
-        Ok(if text.ends_with('u') { Self::Unsigned(whole) } else { Self::Signed(whole) })
+        let integer = integer.map_err(|_| token.error(format!("`{}` is not a number", token.text)))?;
+        Ok(if text.ends_with('u') { Self::Unsigned(integer) } else { Self::Signed(integer) })
     }
 
     pub fn value(self) -> f64 {
         match self {
-            Self::Signed(whole) | Self::Unsigned(whole) => whole as f64,
+            Self::Signed(integer) | Self::Unsigned(integer) => integer as f64,
             Self::Float(number) => number,
         }
     }
 }
 
-/// How tightly a binary operator binds, as in C.
+/// Returns how tightly a binary operator binds, as in C.
 pub fn precedence(operator: &str) -> Option<u8> {
     Some(match operator {
         "||" => 1,
@@ -194,4 +203,25 @@ pub fn precedence(operator: &str) -> Option<u8> {
         "*" | "/" | "%" => 11,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::File;
+
+    #[test]
+    fn signs_belong_only_to_decimal_exponents() {
+        let found: Vec<_> = words("1e-3-0x1e-2 /* a */ b>>=.5 // c \\\n d").collect();
+        assert_eq!(found, ["1e-3", "-", "0x1e", "-", "2", "b", ">>=", ".5"]);
+    }
+
+    #[test]
+    fn numbers_are_read_as_in_c() {
+        let tokens = tokens_at("010 0xFFu 1.5lf 2e1 09", &File::new("a", "").place(0..0));
+        let numbers: Vec<_> = tokens.iter().map(|token| Number::read(token).ok()).collect();
+        let valid = [Number::Signed(8), Number::Unsigned(255), Number::Float(1.5), Number::Float(20.0)];
+        assert_eq!(numbers[..4], valid.map(Some));
+        assert_eq!(numbers[4], None);
+    }
 }

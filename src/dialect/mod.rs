@@ -1,10 +1,10 @@
-//! Other tools' shaders. Each dialect yields annotated WGSL and a map back, so nothing downstream knows of them.
+//! This module translates other tools' shaders. Each dialect yields annotated WGSL and a map back to its files, so
+//! nothing downstream knows of dialects.
 
 mod bevy;
 mod calculate;
 mod command_line;
 mod conditions;
-mod declarations;
 mod files;
 mod fragment_toys;
 mod glsl;
@@ -13,12 +13,12 @@ mod kind;
 mod lex;
 mod options;
 mod output;
+mod prelude;
 mod shadertoy;
 mod toys;
 mod translate;
 mod wgs;
 
-pub use declarations::{Declaration, declarations, mentions};
 pub use kind::{Dialect, is_export};
 pub use options::Options;
 pub use shadertoy::{is_side_tab, main_tab};

@@ -1,4 +1,4 @@
-//! How the files of an effect are read.
+//! This module says how the files of an effect are read.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,17 +7,17 @@ use super::kind::Dialect;
 use crate::diagnostic::File;
 use crate::files::disk;
 
-/// How files are read, and what a text depends on other than them.
+/// Says how files are read, and what else than the files a text depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
-    /// `None` tells it from the file.
+    /// With `None`, the dialect is told from the file.
     pub dialect: Option<Dialect>,
     pub include_dirs: Vec<PathBuf>,
-    /// Of the picture, for a dialect that has it as a constant.
+    /// This is the picture's size, for a dialect that has it as a constant.
     pub size: [u32; 2],
-    /// The editor's texts, which are read in place of their files.
+    /// These are the editor's texts, which are read in place of their files.
     pub unsaved: Vec<(PathBuf, Arc<str>)>,
-    /// Whether saves are found by looking at the files, and not by events.
+    /// This makes the watcher find saves by looking at the files, and not by events.
     pub poll: bool,
     /// The effect is compiled into a host. Its shaders are `unsaved` alone, and no file is watched or written.
     pub embedded: bool,
@@ -37,7 +37,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Reads a file, which must pass `check`, one of the rules in [`access`].
+    /// Reads a file, which must pass `check`, one of the rules in [`crate::files::access`].
     pub fn read(&self, path: &Path, check: fn(&File) -> std::io::Result<()>) -> std::io::Result<Arc<File>> {
         if self.embedded {
             let path = disk::without_dots(path);
@@ -47,6 +47,7 @@ impl Options {
         }
         let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
         let file = unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))?;
-        check(&file).map(|()| file)
+        check(&file)?;
+        Ok(file)
     }
 }

@@ -1,4 +1,4 @@
-//! A translation as it is written, with where each piece of it came from.
+//! This module collects the WGSL of a translation, with where each piece of it came from.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,12 +6,12 @@ use std::sync::Arc;
 use crate::diagnostic::{File, Origin, Place};
 
 #[derive(Default)]
-pub struct Output {
+pub struct WgslOutput {
     pub text: String,
     origins: Vec<Origin>,
 }
 
-impl Output {
+impl WgslOutput {
     pub fn copy(&mut self, place: Place) {
         self.origins.push(Origin { start: self.text.len(), place: place.clone(), is_copy: true });
         self.text.push_str(place.text());
@@ -47,7 +47,7 @@ impl Output {
     }
 }
 
-/// Without anything that would end a line comment.
+/// Returns `text` without anything that would end a line comment.
 pub fn comment_text(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}'), " ")
 }

@@ -1,12 +1,12 @@
-//! This is the entry to every dialect: it hands a file to its translator, and collects what that read and reported.
+//! This module hands a file to the translator of its dialect, and collects what that has read and reported.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::files::{self, Files};
+use super::files::{self, SourceFiles};
 use super::kind::Dialect;
 use super::options::Options;
-use super::output::Output;
+use super::output::WgslOutput;
 use super::{bevy, fragment_toys, glsl_viewer, shadertoy, toys};
 use crate::diagnostic::{Diagnostic, File};
 use crate::files::disk;
@@ -23,20 +23,20 @@ pub struct Translation {
 }
 
 pub fn translate(dialect: Dialect, root: &Arc<File>, options: &Options) -> Translation {
-    let mut files = Files::new(root, options);
+    let mut files = SourceFiles::new(root, options);
     let wgsl = with_deep_stack(|| write(dialect, &mut files));
     let wgsl = wgsl.map_err(|reason| root.place(0..0).error(reason)).flatten();
-    let Files { mut dependencies, warnings, uses_size, .. } = files;
+    let SourceFiles { mut dependencies, warnings, uses_size, .. } = files;
     dependencies.sort();
     dependencies.dedup();
     Translation { wgsl, warnings, dependencies, uses_size }
 }
 
-fn write(dialect: Dialect, files: &mut Files) -> Result<Arc<File>, Diagnostic> {
-    let mut output = Output::default();
+fn write(dialect: Dialect, files: &mut SourceFiles) -> Result<Arc<File>, Diagnostic> {
+    let mut output = WgslOutput::default();
     // A .wgs file holds its textures too, which do not count as code.
     if !disk::has_ending(&files.root.path, "wgs") {
-        files.spend(&files.root.clone(), &files.start())?;
+        files.count_bytes(&files.root.clone(), &files.start())?;
     }
     match dialect {
         Dialect::Wgsl => output.copy(files::whole(&files.root)),

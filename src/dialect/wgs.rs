@@ -1,4 +1,5 @@
-//! wgshadertoy's .wgs files: a name, a count of textures, a version, the code, and then the textures.
+//! This module reads wgshadertoy's .wgs files, which hold a name, a count of textures, a version, the code, and then
+//! the textures.
 
 use std::ffi::CStr;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ const MAX_BYTES: u64 = 1 << 30;
 pub struct Wgs {
     pub name: String,
     pub code: String,
-    /// The size and the RGBA bytes of each.
+    /// Each texture has its size and its RGBA bytes.
     pub textures: Vec<([u32; 2], Vec<u8>)>,
 }
 
@@ -24,7 +25,10 @@ impl Wgs {
             let text = CStr::from_bytes_until_nul(bytes).ok()?;
             bytes.split_off(..=text.count_bytes()).map(|_| text.to_string_lossy().into_owned())
         };
-        let (name, count, code) = (text(&mut bytes)?, bytes.split_off(..5)?[0], text(&mut bytes)?);
+        let name = text(&mut bytes)?;
+        let count = *bytes.split_off_first()?;
+        let _version = bytes.split_off(..4)?;
+        let code = text(&mut bytes)?;
         let texture = |_| {
             let mut side = || Some(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?));
             let size = [side()?, side()?];

@@ -1,4 +1,4 @@
-//! Joins tokens into WGSL's numbers and operators, and tells the brackets of `vec3<f32>` from comparisons.
+//! This module joins tokens into WGSL's numbers and operators, and tells the brackets of `vec3<f32>` from comparisons.
 
 use super::Span;
 use crate::syntax::token::{Kind, Tokens};
@@ -65,22 +65,22 @@ fn operator_length(text: &[u8]) -> usize {
     }
 }
 
-/// A `<` after a name, which opens a template if a `>` follows inside the same brackets.
-struct Candidate {
+/// Records a `<` after a name, which opens a template if a `>` follows inside the same brackets.
+struct TemplateCandidate {
     index: usize,
     depth: usize,
 }
 
-/// Every lexeme of `text`, with templates found as WGSL's "template list discovery" says.
+/// Returns every lexeme of `text`, with templates found as WGSL's "template list discovery" says.
 pub fn all(text: &str) -> Vec<Lexeme> {
     let mut lexer = Lexer::new(text);
     let mut lexemes: Vec<Lexeme> = Vec::new();
-    let mut candidates: Vec<Candidate> = Vec::new();
+    let mut candidates: Vec<TemplateCandidate> = Vec::new();
     let mut depth = 0_usize;
     while let Some(mut lexeme) = lexer.next() {
         match &text[lexeme.span.range()] {
             "<" if lexemes.last().is_some_and(|last| last.kind == LexemeKind::Word) => {
-                candidates.push(Candidate { index: lexemes.len(), depth });
+                candidates.push(TemplateCandidate { index: lexemes.len(), depth });
             }
             ">" | ">>" | ">=" | ">>=" => {
                 if let Some(candidate) = candidates.pop_if(|candidate| candidate.depth == depth) {

@@ -1,4 +1,4 @@
-//! Finds what a name stands for at its place in the text.
+//! This module finds what a name stands for at its place in the text.
 
 use std::collections::HashMap;
 
@@ -7,13 +7,13 @@ use super::{Block, Declaration, DeclarationKind, Span, Statement, StatementKind,
 #[derive(Clone, Copy, Debug)]
 pub enum Definition<'t> {
     Variable(&'t Variable),
-    /// A function, a struct or an alias.
+    /// This is a function, a struct or an alias.
     Declaration(&'t Declaration),
 }
 
 struct Local<'t> {
     variable: &'t Variable,
-    /// The text in which its name can be used.
+    /// Its name can be used within this span.
     scope: Span,
     function: Span,
 }
@@ -48,18 +48,24 @@ impl<'t> Names<'t> {
                 self.add_local(variable, Span::new(variable.span.end()..around.end()), function);
             }
             StatementKind::For(header) => {
-                header.initializer.iter().for_each(|first| self.add_statement(first, statement.span, function));
+                if let Some(first) = &header.initializer {
+                    self.add_statement(first, statement.span, function);
+                }
             }
             _ => {}
         }
-        statement.blocks.iter().for_each(|block| self.add_block(block, function));
+        for block in &statement.blocks {
+            self.add_block(block, function);
+        }
     }
 
     fn add_block(&mut self, block: &'t Block, function: Span) {
-        block.statements.iter().for_each(|statement| self.add_statement(statement, block.span, function));
+        for statement in &block.statements {
+            self.add_statement(statement, block.span, function);
+        }
     }
 
-    /// Every variable of the text other than the members of structs, in no order.
+    /// Returns every variable of the text other than the members of structs, in no order.
     pub fn variables(&self) -> impl Iterator<Item = &'t Variable> {
         let globals = self.globals.values().filter_map(|global| match &global.kind {
             DeclarationKind::Variable(variable) => Some(variable),
@@ -68,7 +74,7 @@ impl<'t> Names<'t> {
         globals.chain(self.locals.values().flatten().map(|local| local.variable))
     }
 
-    /// Whether it stands for something that the text declares at its top level.
+    /// Returns whether the name stands for something that the text declares at its top level.
     pub fn is_global(&self, name: Span) -> bool {
         self.find_local(name).is_none() && self.globals.contains_key(self.tree.text_of(name))
     }
@@ -80,7 +86,7 @@ impl<'t> Names<'t> {
         Some(of_function.find(|local| local.scope.contains(name))?.variable)
     }
 
-    /// `None` for a name that the text does not declare, such as one of WGSL's own.
+    /// Returns `None` for a name that the text does not declare, such as one of WGSL's own.
     pub fn find(&self, name: Span) -> Option<Definition<'t>> {
         if let Some(local) = self.find_local(name) {
             return Some(Definition::Variable(local));

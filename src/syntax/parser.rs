@@ -1,4 +1,5 @@
-//! Reads declarations and statements. Each step either takes a lexeme or ends, so any text is read in linear time.
+//! This module parses declarations and statements. Each step either takes a lexeme or ends, so any text is read in
+//! linear time.
 
 mod expression;
 
@@ -8,20 +9,27 @@ use super::{
     StatementKind, Tree, Variable, VariableKind,
 };
 
-/// More than naga takes of blocks and brackets, and little enough for a thread's usual stack.
+/// This is deeper than naga lets blocks and brackets nest, and shallow enough for a thread's usual stack.
 const MAX_DEPTH: usize = 256;
 
-pub fn parse(text: &str) -> Tree<'_> {
-    let tree =
-        Tree { text, declarations: Vec::new(), attributes: Vec::new(), unclosed_brace: None, expressions: Vec::new() };
-    let mut parser = Parser { tree, lexemes: lexer::all(text), at: 0, depth: 0, outdented: None, indent: 0 };
-    while !parser.is_at_end() {
-        if !parser.eat(";") {
-            let declaration = parser.declaration();
-            parser.tree.declarations.push(declaration);
+impl<'a> Tree<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let tree = Self {
+            text,
+            declarations: Vec::new(),
+            attributes: Vec::new(),
+            unclosed_brace: None,
+            expressions: Vec::new(),
+        };
+        let mut parser = Parser { tree, lexemes: lexer::all(text), at: 0, depth: 0, outdented: None, indent: 0 };
+        while !parser.is_at_end() {
+            if !parser.eat(";") {
+                let declaration = parser.declaration();
+                parser.tree.declarations.push(declaration);
+            }
         }
+        parser.tree
     }
-    parser.tree
 }
 
 struct Parser<'a> {
@@ -29,9 +37,9 @@ struct Parser<'a> {
     lexemes: Vec<Lexeme>,
     at: usize,
     depth: usize,
-    /// The first `{` of this declaration whose `}` stands further left than the statement that it belongs to.
+    /// This is the first `{` of the current declaration whose `}` stands further left than its statement.
     outdented: Option<Span>,
-    /// The column of the statement being read or, where that does not start its line, of the one around it.
+    /// This is the column of the current statement or, where that does not start its line, of the one around it.
     indent: usize,
 }
 
@@ -48,12 +56,12 @@ impl<'a> Parser<'a> {
         self.lexemes.get(self.at).map(|lexeme| lexeme.kind)
     }
 
-    /// Where the last lexeme that was taken ends.
+    /// Returns where the last lexeme that was taken ends.
     fn end(&self) -> usize {
         self.lexemes[..self.at].last().map_or(0, |lexeme| lexeme.span.end())
     }
 
-    /// The text from the lexeme at index `first` to the last one that was taken.
+    /// Returns the span from the lexeme at index `first` to the last one that was taken.
     fn span_from(&self, first: usize) -> Span {
         let start = if first < self.at { self.lexemes[first].span.start() } else { self.end() };
         Span::new(start..self.end())
@@ -71,7 +79,7 @@ impl<'a> Parser<'a> {
         is_next
     }
 
-    /// The next word, or an empty span if something else comes.
+    /// Takes the next word, or returns an empty span if something else comes.
     fn name(&mut self) -> Span {
         if self.is_at_name() { self.take() } else { self.span_from(self.at) }
     }
@@ -82,12 +90,12 @@ impl<'a> Parser<'a> {
             && !matches!(self.peek(), "let" | "var" | "const" | "return" | "if" | "else" | "for" | "while" | "loop")
     }
 
-    /// Whether what comes can only be a declaration of its own, so that every open block ends here.
+    /// Returns whether what comes can only be a declaration of its own, so that every open block ends here.
     fn is_at_top_level(&self) -> bool {
         matches!(self.peek(), "" | "fn" | "struct" | "alias" | "override")
     }
 
-    /// The column of the next lexeme, if it is the first of its line.
+    /// Returns the column of the next lexeme, if it is the first of its line.
     fn column(&self) -> Option<usize> {
         let gap = &self.tree.text[self.end()..self.lexemes.get(self.at)?.span.start()];
         let line_start = gap.rfind(['\n', '\r']).map(|at| at + 1).or((self.at == 0).then_some(0))?;
@@ -200,7 +208,7 @@ impl<'a> Parser<'a> {
         Function { parameters, result, body: self.block() }
     }
 
-    /// The members of a struct, or the parameters of a function.
+    /// Parses the members of a struct, or the parameters of a function.
     fn typed_names(&mut self, kind: VariableKind) -> Vec<Variable> {
         let mut variables = Vec::new();
         loop {
@@ -385,7 +393,7 @@ impl<'a> Parser<'a> {
         ForHeader { initializer, condition, update }
     }
 
-    /// A statement that holds no block, without its `;`.
+    /// Parses a statement that holds no block, without its `;`.
     fn simple_statement(&mut self) -> Statement {
         let first = self.at;
         let kind = match self.peek() {

@@ -1,23 +1,23 @@
-//! A text with parts of it replaced, and the way back from a place in it to the original.
+//! This module replaces parts of a text, and leads from a place in the result back to the original.
 
 use std::ops::Range;
 
 pub struct Change {
-    /// What is replaced. An empty range inserts.
+    /// This range is replaced. An empty one inserts.
     pub range: Range<usize>,
     pub text: String,
-    /// What a place in the new text is reported as.
+    /// A place in the new text is reported as this range of the original.
     pub origin: Range<usize>,
 }
 
 impl Change {
-    /// A change whose new text is reported as the text that it replaces.
+    /// Makes a change whose new text is reported as the text that it replaces.
     pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
         Self { origin: range.clone(), range, text: text.into() }
     }
 }
 
-/// A change, and where its text went.
+/// Records where the text of a change went.
 struct Applied {
     new: Range<usize>,
     old_end: usize,
@@ -49,7 +49,7 @@ impl Spliced {
         spliced
     }
 
-    /// Where a range of the new text came from.
+    /// Returns where a range of the new text came from.
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
         let start = match self.last_where(|change| change.new.start <= range.start) {
             Some(change) if range.start < change.new.end => change.origin.start,
@@ -64,7 +64,8 @@ impl Spliced {
         start..end.max(start)
     }
 
-    /// Which change holds this offset of the new text, counting those that were applied in the order of the text.
+    /// Returns which change holds this offset of the new text, counting those that were applied in the order of the
+    /// text.
     pub fn change_at(&self, offset: usize) -> Option<usize> {
         let index = self.applied.partition_point(|change| change.new.end <= offset);
         self.applied.get(index).filter(|change| change.new.start <= offset).map(|_| index)

@@ -1,10 +1,10 @@
-//! A forgiving WGSL tokeniser that keeps comments, which naga's drops. It accepts any text.
+//! This module splits any text into the tokens of WGSL. It keeps comments, which naga's lexer drops.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// A name, a keyword or the digits of a number.
+    /// This is a name, a keyword or the digits of a number.
     Word,
     Comment,
     Symbol(char),
@@ -14,13 +14,13 @@ pub enum Kind {
 pub struct Token {
     pub kind: Kind,
     pub range: Range<usize>,
-    /// Line breaks between the previous token and this one.
+    /// This counts the line breaks between the previous token and this one.
     pub breaks_before: usize,
 }
 
 pub struct Tokens<'a> {
     text: &'a str,
-    /// Where the next token is looked for.
+    /// The next token is looked for from this offset.
     pub at: usize,
 }
 
@@ -39,12 +39,17 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
 }
 
-/// The word that `text` starts with; empty if it starts with something else.
+/// Returns the word that `text` starts with, which is empty if it starts with something else.
 pub fn leading_word(text: &str) -> &str {
     &text[..text.find(|c| !is_word(c)).unwrap_or(text.len())]
 }
 
-/// The length of `text` up to its first line end.
+/// Returns every word of `text` outside its comments: names, keywords and digits alike.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    Tokens::new(text).filter(|token| token.kind == Kind::Word).map(|token| &text[token.range])
+}
+
+/// Returns the length of `text` up to its first line end.
 pub fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
 }
@@ -70,12 +75,19 @@ impl Iterator for Tokens<'_> {
 
 /// Block comments nest. One that never closes runs to the end.
 fn block_comment_length(text: &[u8]) -> usize {
-    let (mut depth, mut at) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut at = 0;
     while let Some(pair) = text.get(at..at + 2) {
         match pair {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"/*" => {
+                depth += 1;
+                at += 2;
+            }
             b"*/" if depth == 1 => return at + 2,
-            b"*/" => (depth, at) = (depth - 1, at + 2),
+            b"*/" => {
+                depth -= 1;
+                at += 2;
+            }
             _ => at += 1,
         }
     }

@@ -1,9 +1,9 @@
-//! Parses what follows `#import`: paths, lists in braces, and `as`.
+//! This module parses what follows `#import`: paths, lists in braces, and `as`.
 
 use std::rc::Rc;
 
-use super::super::lex::{Kind, Token};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::lex::{Kind, Token};
 
 /// Each name in a list repeats the path before the list.
 pub const MAX_PATH_LENGTH: usize = 16;
@@ -19,14 +19,14 @@ pub struct Import {
     pub place: Place,
 }
 
-struct Parser<'a> {
+struct ImportParser<'a> {
     tokens: &'a [Token],
     line: &'a Place,
     imports: Vec<Import>,
 }
 
 pub fn parse(tokens: &[Token], line: &Place) -> Result<Vec<Import>, Diagnostic> {
-    let mut parser = Parser { tokens, line, imports: Vec::new() };
+    let mut parser = ImportParser { tokens, line, imports: Vec::new() };
     parser.list(&[])?;
     parser.take(";");
     match parser.tokens.first() {
@@ -53,7 +53,7 @@ pub fn leading_path(tokens: &[Token]) -> (Path, usize) {
     (path, length)
 }
 
-impl Parser<'_> {
+impl ImportParser<'_> {
     fn take(&mut self, text: &str) -> bool {
         self.tokens.first().is_some_and(|token| token.is(text)) && self.tokens.split_off_first().is_some()
     }

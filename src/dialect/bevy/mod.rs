@@ -1,5 +1,5 @@
-//! Translates shadplay's 2D shaders, which are Bevy materials: joins their modules, and the few things of Bevy's that
-//! they use, into one text in which every item has a name of its own.
+//! This module translates shadplay's 2D shaders, which are Bevy materials. It joins their modules, and the few things
+//! of Bevy's that they use, into one text in which every item has a name of its own.
 
 mod import;
 mod module;
@@ -9,22 +9,23 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::declarations::needed;
-use super::files::{Files, whole};
-use super::output::Output;
+use super::files::{SourceFiles, whole};
+use super::output::WgslOutput;
+use super::prelude::needed;
 use crate::diagnostic::Diagnostic;
-use resolve::{BEVY, Item, Meaning, ROOT, Resolved};
+use crate::syntax::Tree;
+use resolve::{BEVY, Meaning, ModuleItem, ROOT, ResolvedModule};
 
-pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
+pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
     let start = files.start();
     let modules = resolve::resolve(files)?;
     let names = joined_names(&modules);
 
-    let mut own = Output::default();
+    let mut own = WgslOutput::default();
     if let Some((_, problem)) = write(&modules[ROOT], &names, &mut own).first() {
         return Err((*problem).clone());
     }
-    let mut library = Output::default();
+    let mut library = WgslOutput::default();
     let mut missing = Vec::new();
     for module in &modules[BEVY..] {
         missing.extend(write(module, &names, &mut library));
@@ -33,7 +34,7 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
     let library = library.finish(&files.root.path);
 
     output.write("//! @linear\n\n", &start);
-    for declaration in needed(&library.text, &own.text) {
+    for declaration in needed(&library.text, &Tree::parse(&own.text), &[]) {
         if let Some(problem) = first_within(&missing, &declaration.range) {
             return Err(problem.clone());
         }
@@ -45,25 +46,26 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
 }
 
 /// Gives each item its name in the joined text. An item keeps its own unless that would be taken for something else.
-fn joined_names(modules: &[Resolved]) -> HashMap<Item, Rc<str>> {
+fn joined_names(modules: &[ResolvedModule]) -> HashMap<ModuleItem, Rc<str>> {
     // Where a module calls an item by another name, a local variable there may have the item's own.
     let mut shadowed = HashSet::new();
-    for Resolved { module, meanings } in modules {
+    for ResolvedModule { module, meanings } in modules {
         let pairs = || module.uses.iter().zip(meanings);
         let bare: HashSet<_> =
-            pairs().filter(|(_, meaning)| matches!(meaning, Meaning::Bare)).map(|(it, _)| &it.path[0]).collect();
+            pairs().filter(|(_, meaning)| matches!(meaning, Meaning::Bare)).map(|(used, _)| &used.path[0]).collect();
         shadowed.extend(meanings.iter().filter_map(|meaning| match meaning {
             Meaning::Item(item) if bare.contains(&item.name) => Some(item),
             _ => None,
         }));
     }
-    let words: HashSet<&str> = modules.iter().flat_map(|it| &it.module.uses).map(|it| &*it.path[0]).collect();
+    let words: HashSet<&str> =
+        modules.iter().flat_map(|resolved| &resolved.module.uses).map(|used| &*used.path[0]).collect();
     let mut taken = HashSet::new();
     let mut names = HashMap::new();
     // The user's declarations come before Bevy's, since a name without a path means the one that kept it.
     for index in (0..modules.len()).filter(|&index| index != BEVY).chain([BEVY]) {
         for name in &modules[index].module.declared {
-            let item = Item { module: index, name: name.clone() };
+            let item = ModuleItem { module: index, name: name.clone() };
             let mut joined = name.clone();
             if shadowed.contains(&item) || taken.contains(name) {
                 joined = format!("{name}_{index}").into();
@@ -80,9 +82,9 @@ fn joined_names(modules: &[Resolved]) -> HashMap<Item, Rc<str>> {
 
 /// Writes the module's code with the joined names. Returns what it lacks, each with its offset in `output`.
 fn write<'a>(
-    resolved: &'a Resolved,
-    names: &HashMap<Item, Rc<str>>,
-    output: &mut Output,
+    resolved: &'a ResolvedModule,
+    names: &HashMap<ModuleItem, Rc<str>>,
+    output: &mut WgslOutput,
 ) -> Vec<(usize, &'a Diagnostic)> {
     let code = &resolved.module.code;
     let mut missing = Vec::new();

@@ -1,45 +1,47 @@
-//! Reads one file of a Bevy shader: follows its directives, and finds the names and paths that its code uses.
+//! This module reads one file of a Bevy shader: it follows the directives, and finds the names and paths that the code
+//! uses.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::super::conditions::Conditions;
-use super::super::declarations::declarations;
-use super::super::files::whole;
-use super::super::lex::{self, Kind, Token};
-use super::super::output::Output;
 use super::import::{self, Import, Path};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::conditions::Conditions;
+use crate::dialect::files::whole;
+use crate::dialect::lex::{self, Kind, Token};
+use crate::dialect::output::WgslOutput;
+use crate::syntax::Tree;
 
 const DEFINED: [&str; 4] = ["VERTEX_POSITIONS", "VERTEX_NORMALS", "VERTEX_UVS", "VERTEX_UVS_A"];
 
-pub struct Module {
+pub struct BevyModule {
     /// This is the file's text without its directives.
     pub code: Arc<File>,
     pub imports: Vec<Import>,
     /// This is what its `#define_import_path` says, if it has one.
     pub own_path: Path,
     pub declared: HashSet<Rc<str>>,
-    pub uses: Vec<Use>,
+    pub uses: Vec<NameUse>,
 }
 
 /// Holds a name or a path in the code, which may stand for an item of some module.
-pub struct Use {
+pub struct NameUse {
     pub path: Path,
     pub place: Place,
 }
 
-impl Module {
+impl BevyModule {
     pub fn read(file: &Arc<File>) -> Result<Self, Diagnostic> {
-        let mut output = Output::default();
+        let mut output = WgslOutput::default();
         let mut conditions = Conditions::default();
         let mut imports = Vec::new();
         let mut own_path = Path::new();
         let mut tokens = lex::tokens(&whole(file)).peekable();
         let mut copied = 0;
         while let Some(token) = tokens.next() {
-            let (range, was_active) = (token.place.range.clone(), conditions.is_active());
+            let range = token.place.range.clone();
+            let was_active = conditions.is_active();
             let is_pointer = token.is("mouse_pos") && tokens.peek().is_some_and(|next| next.is(":"));
             if !token.is("#") && !is_pointer {
                 continue;
@@ -51,7 +53,8 @@ impl Module {
                 copied = range.end;
                 continue;
             }
-            let (is_value, mut open) = (tokens.peek().is_some_and(|next| next.is("{")), 0);
+            let is_value = tokens.peek().is_some_and(|next| next.is("{"));
+            let mut open = 0;
             let mut words: Vec<Token> = Vec::new();
             while let Some(word) =
                 tokens.next_if(|next| open > 0 || next.breaks == 0 && (!is_value || words.is_empty()))
@@ -83,13 +86,15 @@ impl Module {
 
     /// `code` has no directives.
     pub fn of_code(code: Arc<File>) -> Self {
-        let declared = declarations(&code.text).iter().map(|declaration| declaration.name.into()).collect();
+        let tree = Tree::parse(&code.text);
+        let declared = tree.declarations.iter().map(|declaration| tree.text_of(declaration.name).into()).collect();
         Self { uses: uses(&code), code, imports: Vec::new(), own_path: Path::new(), declared }
     }
 }
 
-/// Leaves out the names of members, attributes and built-in values, which no module can declare.
-fn uses(code: &Arc<File>) -> Vec<Use> {
+/// Leaves out the names of members, attributes and built-in values, which no module can declare. This reads tokens and
+/// not the syntax tree, since paths such as `a::b` are not WGSL.
+fn uses(code: &Arc<File>) -> Vec<NameUse> {
     let tokens: Vec<Token> = lex::tokens(&whole(code)).filter(|token| token.kind != Kind::Comment).collect();
     let mut found = Vec::new();
     let mut is_in_struct = false;
@@ -104,7 +109,7 @@ fn uses(code: &Arc<File>) -> Vec<Use> {
             _ => !(is_in_struct && tokens.get(end).is_some_and(|next| next.is(":"))),
         };
         if is_free && !path.is_empty() {
-            found.push(Use { path, place: code.place(token.place.range.start..tokens[end - 1].place.range.end) });
+            found.push(NameUse { path, place: code.place(token.place.range.start..tokens[end - 1].place.range.end) });
         }
         at = end;
     }

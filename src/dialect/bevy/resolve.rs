@@ -1,52 +1,55 @@
-//! Finds the modules that a Bevy shader reaches, and the item that each name in them stands for.
+//! This module finds the modules that a Bevy shader reaches, and the item that each name in them stands for.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::super::files::Files;
-use super::super::output::Output;
 use super::import::{Import, MAX_PATH_LENGTH, Path};
-use super::module::{Module, Use};
+use super::module::{BevyModule, NameUse};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::files::SourceFiles;
+use crate::dialect::output::WgslOutput;
 
 /// These are the indices of the user's file, and of the module that stands for all of Bevy's own.
 pub const ROOT: usize = 0;
 pub const BEVY: usize = 1;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Item {
+pub struct ModuleItem {
     pub module: usize,
     pub name: Rc<str>,
 }
 
 pub enum Meaning {
-    Item(Item),
+    Item(ModuleItem),
     /// It is a keyword, a local name, or an item that is used without a path, as it was before Bevy 0.11.
     Bare,
     /// This is an error only in code that the shader needs.
     Missing(Diagnostic),
 }
 
-pub struct Resolved {
-    pub module: Rc<Module>,
+pub struct ResolvedModule {
+    pub module: Rc<BevyModule>,
     /// There is one for each of the module's `uses`.
     pub meanings: Vec<Meaning>,
 }
 
 struct Resolver<'a, 'b> {
-    files: &'a mut Files<'b>,
-    modules: Vec<Rc<Module>>,
+    files: &'a mut SourceFiles<'b>,
+    modules: Vec<Rc<BevyModule>>,
     /// A file's path is relative to the module that names it, so the key has that module's index.
     by_import_path: HashMap<(usize, Path), Option<usize>>,
     by_file: HashMap<std::path::PathBuf, usize>,
     by_own_path: HashMap<Path, usize>,
 }
 
-pub fn resolve(files: &mut Files) -> Result<Vec<Resolved>, Diagnostic> {
-    let mut prelude = Output::default();
+pub fn resolve(files: &mut SourceFiles) -> Result<Vec<ResolvedModule>, Diagnostic> {
+    let mut prelude = WgslOutput::default();
     prelude.write(include_str!("prelude.wgsl"), &files.start());
     let mut resolver = Resolver {
-        modules: vec![Module::read(&files.root)?.into(), Module::of_code(prelude.finish(&files.root.path)).into()],
+        modules: vec![
+            BevyModule::read(&files.root)?.into(),
+            BevyModule::of_code(prelude.finish(&files.root.path)).into(),
+        ],
         by_import_path: HashMap::new(),
         by_file: HashMap::from([(files.root.path.clone(), ROOT)]),
         by_own_path: HashMap::new(),
@@ -54,7 +57,7 @@ pub fn resolve(files: &mut Files) -> Result<Vec<Resolved>, Diagnostic> {
     };
     let mut resolved = Vec::new();
     while let Some(module) = resolver.modules.get(resolved.len()).cloned() {
-        resolved.push(Resolved { meanings: resolver.meanings(resolved.len())?, module });
+        resolved.push(ResolvedModule { meanings: resolver.meanings(resolved.len())?, module });
     }
     Ok(resolved)
 }
@@ -62,7 +65,8 @@ pub fn resolve(files: &mut Files) -> Result<Vec<Resolved>, Diagnostic> {
 impl Resolver<'_, '_> {
     fn meanings(&mut self, index: usize) -> Result<Vec<Meaning>, Diagnostic> {
         let module = self.modules[index].clone();
-        let qualifiers: HashSet<_> = module.uses.iter().filter(|it| it.path.len() > 1).map(|it| &it.path[0]).collect();
+        let qualifiers: HashSet<_> =
+            module.uses.iter().filter(|used| used.path.len() > 1).map(|used| &used.path[0]).collect();
         for Import { name, path, place } in &module.imports {
             let is_found = self.module_at(index, path, place)?.is_some()
                 || self.module_at(index, &path[..path.len() - 1], place)?.is_some();
@@ -72,9 +76,9 @@ impl Resolver<'_, '_> {
             }
         }
         let imports: HashMap<_, _> = module.imports.iter().map(|import| (&import.name, import)).collect();
-        let meaning = |Use { path, place }: &Use| match (&path[..], imports.get(&path[0])) {
+        let meaning = |NameUse { path, place }: &NameUse| match (&path[..], imports.get(&path[0])) {
             ([name], _) if module.declared.contains(name) => {
-                Ok(Meaning::Item(Item { module: index, name: name.clone() }))
+                Ok(Meaning::Item(ModuleItem { module: index, name: name.clone() }))
             }
             ([name], Some(import)) => match self.item_at(index, &import.path, &import.place)? {
                 // The import names a module, so this is a local name that is spelled like it.
@@ -93,13 +97,14 @@ impl Resolver<'_, '_> {
     }
 
     fn item_at(&mut self, asker: usize, path: &[Rc<str>], place: &Place) -> Result<Meaning, Diagnostic> {
-        let (name, module_path) = (&path[path.len() - 1], &path[..path.len() - 1]);
+        let name = &path[path.len() - 1];
+        let module_path = &path[..path.len() - 1];
         let Some(module) = self.module_at(asker, module_path, place)? else {
             return Ok(Meaning::Missing(no_module(path, place)));
         };
         let declared = &self.modules[module].declared;
         Ok(if declared.contains(name) {
-            Meaning::Item(Item { module, name: name.clone() })
+            Meaning::Item(ModuleItem { module, name: name.clone() })
         } else if module == BEVY {
             let problem = place.clone().error(format!("Bevy's `{name}` is not available here"));
             Meaning::Missing(
@@ -128,7 +133,8 @@ impl Resolver<'_, '_> {
             None => None,
             Some(file) if let Some(&known) = self.by_file.get(&file.path) => Some(known),
             Some(file) => {
-                let (module, index) = (Module::read(&file)?, self.modules.len());
+                let module = BevyModule::read(&file)?;
+                let index = self.modules.len();
                 self.by_file.insert(file.path.clone(), index);
                 self.by_own_path.entry(module.own_path.clone()).or_insert(index);
                 self.modules.push(module.into());

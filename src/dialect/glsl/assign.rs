@@ -1,22 +1,23 @@
-//! Assignments, `++` and `--`. WGSL has them only as statements, and cannot assign to a swizzle.
+//! This module translates assignments, `++` and `--`. WGSL has them only as statements, and naga cannot assign to a
+//! swizzle.
 
-use super::super::lex::Token;
-use super::expression::{Selection, fit, selection};
-use super::syntax::{Expression, Form};
+use super::expression::{Selection, coerce, selection};
+use super::syntax::{Expression, ExpressionKind};
+use super::translator::{Access, Symbol, Translated, Translator};
 use super::types::{Scalar, Type};
-use super::unit::{Access, Outcome, Symbol, Unit};
-use super::value::{COMPONENTS, Level, Nature, Value};
+use super::value::{COMPONENTS, Precedence, Purity, Value};
 use crate::diagnostic::Place;
+use crate::dialect::lex::Token;
 
 /// Names what an assignment changes.
-pub struct Target {
+pub struct AssignTarget {
     variable: Value,
     /// These lead from `variable` to a part of it, which has the type `ty`.
     selectors: Vec<Selector>,
     ty: Type,
     /// This picks from that part, where the target is several of its components.
     swizzle: Option<Vec<usize>>,
-    /// How to point at it, where it is a whole variable of the function.
+    /// This is the WGSL that points at it, where it is a whole variable of the function.
     pub pointer: Option<String>,
 }
 
@@ -25,7 +26,7 @@ enum Selector {
     Index(Value),
 }
 
-impl Target {
+impl AssignTarget {
     /// Returns the part that the selectors lead to, without the swizzle.
     fn base(&self) -> Value {
         let spell = |selector: &Selector| match selector {
@@ -45,7 +46,7 @@ impl Target {
         }
     }
 
-    pub fn check_swizzle(&self, place: &Place) -> Outcome {
+    pub fn check_swizzle(&self, place: &Place) -> Translated {
         match &self.swizzle {
             Some(picked) if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) => {
                 Err(place.clone().error("a swizzle that repeats a component cannot be assigned to"))
@@ -69,7 +70,7 @@ impl Target {
     }
 }
 
-impl Unit<'_> {
+impl Translator<'_> {
     pub fn is_assignable(&self, expression: &Expression) -> bool {
         expression.root().is_some_and(|name| match self.find(name) {
             Some(Symbol::Variable(_, access)) => *access != Access::ReadOnly,
@@ -78,11 +79,14 @@ impl Unit<'_> {
         })
     }
 
-    fn target(&mut self, expression: &Expression) -> Outcome<Target> {
+    fn target(&mut self, expression: &Expression) -> Translated<AssignTarget> {
         let mut target = self.locate(expression)?;
         target.check_swizzle(&expression.place)?;
         // In `a[a[0]] = 1`, the assignment would move the element whose value it then gives.
-        let reads_itself = |selector: &Selector| matches!(selector, Selector::Index(index) if index.text.contains(&target.variable.text));
+        let reads_itself = |selector: &Selector| match selector {
+            Selector::Index(index) => index.text.contains(&target.variable.text),
+            Selector::Member(_) => false,
+        };
         if target.selectors.iter().any(reads_itself) {
             self.fix_indices(&mut target);
         }
@@ -90,10 +94,10 @@ impl Unit<'_> {
     }
 
     /// Writes the statements that its indices need. Its swizzle is left unchecked, since it may be only read.
-    pub fn locate(&mut self, expression: &Expression) -> Outcome<Target> {
+    pub fn locate(&mut self, expression: &Expression) -> Translated<AssignTarget> {
         let error = |message: String| expression.place.clone().error(message);
-        match &expression.form {
-            Form::Name(name) => {
+        match &expression.kind {
+            ExpressionKind::Name(name) => {
                 let variable = self.value(expression)?;
                 let pointer = match self.find(&name.text) {
                     _ if !self.is_assignable(expression) => return Err(error(format!("`{}` is read-only", name.text))),
@@ -101,9 +105,9 @@ impl Unit<'_> {
                     Some(Symbol::Variable(_, Access::Pointer)) => Some(variable.text[1..].to_owned()),
                     _ => None,
                 };
-                Ok(Target { ty: variable.ty.clone(), variable, selectors: Vec::new(), swizzle: None, pointer })
+                Ok(AssignTarget { ty: variable.ty.clone(), variable, selectors: Vec::new(), swizzle: None, pointer })
             }
-            Form::Member(base, name) => {
+            ExpressionKind::Member(base, name) => {
                 let base = self.locate(base)?;
                 Ok(match selection(&base.read().ty, name)? {
                     Selection::Components(picked) => base.pick(&picked),
@@ -112,7 +116,7 @@ impl Unit<'_> {
                     }
                 })
             }
-            Form::Index(base, index) => {
+            ExpressionKind::Index(base, index) => {
                 let mut base = self.locate(base)?;
                 let mut index = self.value_after(&mut base, index)?;
                 if let Some(swizzle) = &base.swizzle {
@@ -120,7 +124,7 @@ impl Unit<'_> {
                     let table = Value::construct(Type::Basic(Scalar::Int, table.len()), &table);
                     index = self.element(&table, index, &expression.place)?;
                 }
-                let index = if index.nature == Nature::Active { self.store(&index) } else { index };
+                let index = if index.purity == Purity::Effectful { self.store(&index) } else { index };
                 let (ty, index) = self.checked_index(&base.ty, index, &expression.place)?;
                 Ok(base.select(Selector::Index(index), ty))
             }
@@ -129,34 +133,37 @@ impl Unit<'_> {
     }
 
     /// Stores the target's indices, so that nothing which follows can make it another element.
-    pub fn fix_indices(&mut self, target: &mut Target) {
+    pub fn fix_indices(&mut self, target: &mut AssignTarget) {
         for selector in &mut target.selectors {
             if let Selector::Index(index) = selector {
-                *index = self.settle(index.clone());
+                *index = self.store_if_mutable(index.clone());
             }
         }
     }
 
     /// Translates an expression that stands to the right of `target`, and so cannot change which element that is.
-    fn value_after(&mut self, target: &mut Target, expression: &Expression) -> Outcome<Value> {
-        let (lines, value) = self.apart(|unit| unit.value(expression))?;
-        if !lines.is_empty() || value.nature == Nature::Active {
+    fn value_after(&mut self, target: &mut AssignTarget, expression: &Expression) -> Translated<Value> {
+        let (lines, value) = self.capture_lines(|translator| translator.value(expression))?;
+        if !lines.is_empty() || value.purity == Purity::Effectful {
             self.fix_indices(target);
         }
         self.lines.extend(lines);
         Ok(value)
     }
 
-    pub fn write(&mut self, target: &Target, value: Value) {
+    pub fn write(&mut self, target: &AssignTarget, value: Value) {
         let base = target.base();
         let (Some(picked), &Type::Basic(_, size)) = (&target.swizzle, &base.ty) else {
             return self.line(format!("{} = {};", base.text, value.text));
         };
-        // The new components and the kept ones side by side, then put in order.
+        // The new components and the kept ones are put side by side, and then swizzled into order.
         let kept: Vec<usize> = (0..size).filter(|at| !picked.contains(at)).collect();
-        let (mut parts, mut order) = (vec![value], [&picked[..], &kept[..]].concat());
-        parts.extend((!kept.is_empty()).then(|| base.swizzle(&kept)));
-        if parts[0].nature < Nature::Active && kept.iter().chain(picked).copied().eq(0..size) {
+        let mut parts = vec![value];
+        let mut order = [&picked[..], &kept[..]].concat();
+        if !kept.is_empty() {
+            parts.push(base.swizzle(&kept));
+        }
+        if parts[0].purity < Purity::Effectful && kept.iter().chain(picked).copied().eq(0..size) {
             parts.reverse();
             order.sort_unstable();
         }
@@ -165,34 +172,36 @@ impl Unit<'_> {
         self.line(format!("{} = {};", base.text, joined.swizzle(&places).text));
     }
 
-    pub fn assign(&mut self, operator: &Token, target: &Expression, value: &Expression) -> Outcome<Value> {
+    pub fn assign(&mut self, operator: &Token, target: &Expression, value: &Expression) -> Translated<Value> {
         let mut target = self.target(target)?;
         let given = self.value_after(&mut target, value)?;
         if operator.is("=") {
-            self.write(&target, fit(given, &target.read().ty, "the value", &value.place)?);
+            self.write(&target, coerce(given, &target.read().ty, "the value", &value.place)?);
         } else {
             self.update(&target, &operator.text[..operator.text.len() - 1], given, operator)?;
         }
         Ok(target.read())
     }
 
-    pub fn step(&mut self, operator: &Token, target: &Expression, gives_old: bool) -> Outcome<Value> {
+    pub fn increment(&mut self, operator: &Token, target: &Expression, gives_old: bool) -> Translated<Value> {
         let target = self.target(target)?;
         let result = if gives_old { self.store(&target.read()) } else { target.read() };
         match result.ty {
             Type::Basic(Scalar::Int | Scalar::Uint, 1) => {
-                self.line(format!("{}{};", target.base().within(Level::Primary), operator.text))
+                self.line(format!("{}{};", target.base().bracketed_text(Precedence::Primary), operator.text))
             }
             _ => self.update(&target, &operator.text[..1], Value::literal(Scalar::Int, 1.0), operator)?,
         }
         Ok(result)
     }
 
-    fn update(&mut self, target: &Target, symbol: &str, given: Value, operator: &Token) -> Outcome {
-        let (old, bracketed) = (target.read(), given.within(Level::Primary));
+    /// Writes `target symbol= given`, or a plain assignment where WGSL has no such compound one.
+    fn update(&mut self, target: &AssignTarget, symbol: &str, given: Value, operator: &Token) -> Translated {
+        let old = target.read();
+        let bracketed = given.bracketed_text(Precedence::Primary);
         let plain = given.text.clone();
         let new = self.binary(old.clone(), symbol, given, &operator.place)?;
-        let new = fit(new, &old.ty, "the result", &operator.place)?;
+        let new = coerce(new, &old.ty, "the result", &operator.place)?;
         match new.text.strip_prefix(&format!("{} {symbol} ", old.text)).filter(|_| target.swizzle.is_none()) {
             Some(rest) => {
                 self.line(format!("{} {symbol}= {};", old.text, if rest == bracketed { &plain } else { rest }))

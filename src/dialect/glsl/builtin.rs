@@ -1,26 +1,27 @@
-//! GLSL's built-in functions, other than those for textures.
+//! This module translates calls of GLSL's built-in functions, other than those for textures.
 
-use super::super::lex::Token;
-use super::assign::Target;
+use super::assign::AssignTarget;
+use super::builtin_names::{COMPARISONS, Packing, comparison_operator};
 use super::operator::infix;
 use super::order::Operand;
+use super::translator::Translator;
 use super::types::{Scalar, Type};
-use super::unit::Unit;
-use super::value::{Level, Nature, Value};
+use super::value::{Precedence, Purity, Value};
 use super::{constant, texture};
+use crate::dialect::lex::Token;
 
-/// Functions of floats that WGSL has too, by their number of arguments.
-const OF_FLOATS: [&str; 3] = [
+/// WGSL has these functions of floats too. The lists are for one, two and three arguments.
+const FLOAT_FUNCTIONS: [&str; 3] = [
     "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log exp2 log2 sqrt inversesqrt \
      floor trunc round roundEven ceil fract length normalize dFdx dFdy fwidth",
     "pow atan step distance dot cross reflect mod",
     "mix smoothstep faceforward refract fma",
 ];
-/// The same, for whole numbers as well.
-const OF_NUMBERS: [&str; 3] = ["abs sign", "min max", "clamp"];
-/// Those whose arguments may mix scalars with vectors.
-const SPREADING: &str = "min max clamp step mix smoothstep mod refract";
-/// Those that naga cannot work out for a `const`.
+/// These are listed in the same way, and take integers as well.
+const NUMBER_FUNCTIONS: [&str; 3] = ["abs sign", "min max", "clamp"];
+/// The arguments of these functions may mix scalars with vectors.
+const TAKES_SCALARS: &str = "min max clamp step mix smoothstep mod refract";
+/// naga cannot work these out for a `const`.
 const AT_RUN_TIME: &str = "mix smoothstep reflect refract faceForward dpdx dpdy fwidth";
 const RENAMED: &[(&str, &str)] = &[
     ("inversesqrt", "inverseSqrt"),
@@ -29,56 +30,40 @@ const RENAMED: &[(&str, &str)] = &[
     ("dFdx", "dpdx"),
     ("dFdy", "dpdy"),
 ];
-const COMPARISONS: &[(&str, &str)] = &[
-    ("lessThan", "<"),
-    ("lessThanEqual", "<="),
-    ("greaterThan", ">"),
-    ("greaterThanEqual", ">="),
-    ("equal", "=="),
-    ("notEqual", "!="),
-];
-/// What follows `pack` or `unpack` in each language, and the size of the vector.
-const PACKINGS: &[(&str, &str, usize)] = &[
-    ("Snorm2x16", "2x16snorm", 2),
-    ("Unorm2x16", "2x16unorm", 2),
-    ("Half2x16", "2x16float", 2),
-    ("Snorm4x8", "4x8snorm", 4),
-    ("Unorm4x8", "4x8unorm", 4),
-];
 const OTHERS: &str = "any all not isnan isinf modf transpose determinant inverse matrixCompMult outerProduct \
     floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat";
 
-fn lists(list: &str, name: &str) -> bool {
+fn is_listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let listed = OF_FLOATS.iter().chain(&OF_NUMBERS).chain(&[OTHERS, texture::NAMES]).flat_map(|list| list.split(' '));
+    let listed = FLOAT_FUNCTIONS
+        .iter()
+        .chain(&NUMBER_FUNCTIONS)
+        .chain(&[OTHERS, texture::NAMES])
+        .flat_map(|list| list.split(' '));
     listed.chain(COMPARISONS.iter().map(|(name, _)| *name))
 }
 
-/// Whether a built-in function has an `out` parameter there.
+/// Returns whether a built-in function has an `out` parameter at this index.
 pub fn writes(function: &str, at: usize) -> bool {
     (function, at) == ("modf", 1)
 }
 
-pub fn comparison_operator(function: &str) -> Option<&'static str> {
-    COMPARISONS.iter().find(|(known, _)| *known == function).map(|(_, operator)| *operator)
-}
-
-impl Unit<'_> {
-    /// `None` if there is no such function, or none for these arguments.
+impl Translator<'_> {
+    /// Returns `None` if there is no such function, or none for these arguments.
     pub fn builtin(&mut self, name: &Token, operands: &[Operand]) -> Option<Value> {
         let mut values: Vec<Value> = operands.iter().map(|operand| operand.value.clone()).collect();
         let numbers = constant::call(&name.text, &values);
         let refused = constant::refused_argument(&name.text, &values, numbers.is_some());
         let first_line = self.lines.len();
         if let Some(at) = refused.filter(|_| numbers.is_none()) {
-            values[at] = self.disguise(&values[at]);
+            values[at] = self.hide_constant(&values[at]);
         }
         // A texture's further arguments, such as a bias, may be moved or left out.
         if let [Value { ty: Type::Sampler(_), .. }, _, further @ ..] = &values[..]
-            && further.iter().any(|value| value.nature == Nature::Active)
+            && further.iter().any(|value| value.purity == Purity::Effectful)
         {
             self.make_calls(&mut values);
         }
@@ -93,19 +78,19 @@ impl Unit<'_> {
         })
     }
 
-    fn builtin_call(&mut self, name: &Token, values: &[Value], target: Option<&Target>) -> Option<Value> {
+    fn builtin_call(&mut self, name: &Token, values: &[Value], target: Option<&AssignTarget>) -> Option<Value> {
         let types: Vec<_> = values.iter().map(|value| &value.ty).collect();
-        let call = |function: &str, ty: Type| Value::call(function, values, ty, Nature::Settled);
+        let call = |function: &str, ty: Type| Value::call(function, values, ty, Purity::Immutable);
         let bitcast = |scalar, size| {
             let ty = Type::Basic(scalar, size);
             // An abstract number has no bits.
             let given = [Value::construct(types[0].clone(), values)];
-            let given = if values[0].nature == Nature::Constant { &given } else { values };
-            Value::call(&format!("bitcast<{}>", ty.wgsl()), given, ty, Nature::Settled)
+            let given = if values[0].purity == Purity::Constant { &given } else { values };
+            Value::call(&format!("bitcast<{}>", ty.wgsl()), given, ty, Purity::Immutable)
         };
         Some(match (&*name.text, &types[..]) {
             (_, [Type::Sampler(_), ..]) => return self.texture(&name.text, values),
-            ("st_assert", [Type::Basic(Scalar::Bool, 1), ..]) => Value::new("", Type::Void, Nature::Settled),
+            ("st_assert", [Type::Basic(Scalar::Bool, 1), ..]) => Value::new("", Type::Void, Purity::Immutable),
             ("any" | "all", [Type::Basic(Scalar::Bool, _)]) => call(&name.text, Type::BOOL),
             ("not", &[ty @ Type::Basic(Scalar::Bool, _)]) => Value { ty: ty.clone(), ..values[0].negated_condition() },
             ("mix", &[ty @ Type::Basic(_, size), other, Type::Basic(Scalar::Bool, count)]) => {
@@ -121,8 +106,8 @@ impl Unit<'_> {
             }
             ("modf", &[ty @ Type::Basic(Scalar::Float, _), whole]) if ty == whole => {
                 let given = self.store(&values[0]);
-                let parts = self.store(&Value::call("modf", &[given], Type::Void, Nature::Settled)).text;
-                let part = |name: &str| Value::new(format!("{parts}.{name}"), ty.clone(), Nature::Settled);
+                let parts = self.store(&Value::call("modf", &[given], Type::Void, Purity::Immutable)).text;
+                let part = |name: &str| Value::new(format!("{parts}.{name}"), ty.clone(), Purity::Immutable);
                 self.write(target?, part("whole"));
                 part("fract")
             }
@@ -139,15 +124,16 @@ impl Unit<'_> {
                 let scaled = row.elements().into_iter().map(|by| infix(column.clone(), "*", by, column.ty.clone()));
                 Value::construct(Type::Matrix(*columns, *rows), &scaled.collect::<Vec<_>>())
             }
-            (name, _) => {
-                packing(name, values).or_else(|| comparison(name, values)).or_else(|| self.maths(name, values))?
-            }
+            (name, _) => packing(name, values)
+                .or_else(|| comparison(name, values))
+                .or_else(|| self.math_function(name, values))?,
         })
     }
 
-    /// `isnan` or `isinf`, by the bits, since a compiler may take it that floats are finite.
+    /// Writes `isnan` or `isinf` as a test of the bits, since a compiler may assume that floats are finite.
     pub fn test_bits(&mut self, name: &str, value: Value, size: usize) -> Value {
-        let (bits, test) = (Type::Basic(Scalar::Uint, size).wgsl(), if name == "isnan" { ">" } else { "==" });
+        let bits = Type::Basic(Scalar::Uint, size).wgsl();
+        let test = if name == "isnan" { ">" } else { "==" };
         let body = format!("return (bitcast<{bits}>(x) & {bits}(0x7fffffff)) {test} {bits}(0x7f800000);");
         self.call_helper(name, &["x"], &[value], Type::Basic(Scalar::Bool, size), &body)
     }
@@ -155,14 +141,15 @@ impl Unit<'_> {
     /// Calls a function of our own, of which there is one for each type of first argument.
     fn call_helper(&mut self, name: &str, parameters: &[&str], values: &[Value], returns: Type, body: &str) -> Value {
         let list = parameters.iter().zip(values).map(|(name, value)| format!("{name}: {}", value.ty.wgsl()));
-        let (list, body) = (list.collect::<Vec<_>>().join(", "), body.replace('\n', "\n    "));
+        let list = list.collect::<Vec<_>>().join(", ");
+        let body = body.replace('\n', "\n    ");
         let definition = format!("fn $({list}) -> {} {{\n    {body}\n}}", returns.wgsl());
         let helper = self.module.helper(&format!("{name}_{}", values[0].ty.wgsl()), &definition);
-        Value::call(&helper, values, returns, Nature::Settled)
+        Value::call(&helper, values, returns, Purity::Immutable)
     }
 
-    fn maths(&mut self, name: &str, values: &[Value]) -> Option<Value> {
-        let arity = values.len().checked_sub(1).filter(|&arity| arity < 3)?;
+    fn math_function(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let list_index = values.len().checked_sub(1).filter(|&index| index < FLOAT_FUNCTIONS.len())?;
         let shape = |value: &Value| match value.ty {
             Type::Basic(scalar, size) if scalar > Scalar::Bool => Some((scalar, size)),
             _ => None,
@@ -170,18 +157,18 @@ impl Unit<'_> {
         let shapes = values.iter().map(shape).collect::<Option<Vec<_>>>()?;
         let size = shapes.iter().map(|&(_, size)| size).max()?;
         let scalar = match shapes.iter().map(|&(scalar, _)| scalar).max()? {
-            scalar if lists(OF_NUMBERS[arity], name) => scalar,
-            _ => lists(OF_FLOATS[arity], name).then_some(Scalar::Float)?,
+            scalar if is_listed(NUMBER_FUNCTIONS[list_index], name) => scalar,
+            _ => is_listed(FLOAT_FUNCTIONS[list_index], name).then_some(Scalar::Float)?,
         };
-        let is_fit = |&(_, own): &(Scalar, usize)| own == size || own == 1 && lists(SPREADING, name);
+        let is_fit = |&(_, own): &(Scalar, usize)| own == size || own == 1 && is_listed(TAKES_SCALARS, name);
         if !shapes.iter().all(is_fit) || name == "cross" && size != 3 || name == "refract" && shapes[2].1 > 1 {
             return None;
         }
         let spread = |(at, value): (usize, &Value)| {
             value.clone().cast(scalar).splat(if at == 2 && matches!(name, "mix" | "refract") { 1 } else { size })
         };
-        let (mut values, mut ty): (Vec<_>, _) =
-            (values.iter().enumerate().map(spread).collect(), Type::Basic(scalar, size));
+        let mut values: Vec<Value> = values.iter().enumerate().map(spread).collect();
+        let mut ty = Type::Basic(scalar, size);
         let function = match (name, size) {
             ("mod", _) => {
                 return Some(self.call_helper("mod", &["x", "y"], &values, ty, "return x - y * floor(x / y);"));
@@ -192,25 +179,26 @@ impl Unit<'_> {
                 for value in values.iter_mut().take(if name == "refract" { 2 } else { 3 }) {
                     *value = Value::construct(Type::floats(2), &[value.clone(), zero.clone()]);
                 }
-                return Some(self.maths(name, &values)?.swizzle(&[0]));
+                return Some(self.math_function(name, &values)?.swizzle(&[0]));
             }
             ("normalize", 1) => "sign",
-            ("atan", _) if arity == 1 => "atan2",
+            ("atan", _) if values.len() == 2 => "atan2",
             _ => RENAMED.iter().find(|(glsl, _)| *glsl == name).map_or(name, |(_, wgsl)| wgsl),
         };
         if matches!(function, "length" | "distance" | "dot") {
             ty = Type::FLOAT;
         }
-        if lists(AT_RUN_TIME, function) && values.iter().all(|value| value.nature == Nature::Constant) {
+        if is_listed(AT_RUN_TIME, function) && values.iter().all(|value| value.purity == Purity::Constant) {
             // naga cannot give abstract numbers a type in a call that it cannot work out.
             values[0] = Value::construct(values[0].ty.clone(), &values[..1]);
         }
-        let least = if lists(AT_RUN_TIME, function) { Nature::Settled } else { Nature::Constant };
+        let least = if is_listed(AT_RUN_TIME, function) { Purity::Immutable } else { Purity::Constant };
         let result = Value::call(function, &values, ty, least);
         self.module.takes_derivatives |= matches!(function, "dpdx" | "dpdy" | "fwidth");
         Some(match function {
+            // The screen's rows run from the top, and GLSL's from the bottom.
             "dpdy" if self.pass.target.is_none() => {
-                Value { text: format!("-{}", result.text), level: Level::Unary, ..result }
+                Value { text: format!("-{}", result.text), precedence: Precedence::Unary, ..result }
             }
             _ => result,
         })
@@ -226,14 +214,15 @@ fn comparison(name: &str, values: &[Value]) -> Option<Value> {
 }
 
 fn packing(name: &str, values: &[Value]) -> Option<Value> {
-    let ((prefix, kind), [value]) = (name.split_once("pack")?, values) else { return None };
-    let &(_, wgsl, size) = PACKINGS.iter().find(|(glsl, ..)| *glsl == kind)?;
+    let (prefix, kind) = name.split_once("pack")?;
+    let [value] = values else { return None };
+    let Packing { wgsl, size } = Packing::named(kind)?;
     let (from, to) = match prefix {
         "" => (Type::floats(size), Type::Basic(Scalar::Uint, 1)),
         "un" => (Type::Basic(Scalar::Uint, 1), Type::floats(size)),
         _ => return None,
     };
-    Some(Value::call(&format!("{prefix}pack{wgsl}"), &[value.clone().converted(&from)?], to, Nature::Settled))
+    Some(Value::call(&format!("{prefix}pack{wgsl}"), &[value.clone().converted(&from)?], to, Purity::Immutable))
 }
 
 const INVERSES: [&str; 3] = [

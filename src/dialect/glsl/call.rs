@@ -1,38 +1,39 @@
-//! Calls of the shader's own functions, and which kind of call a name makes.
+//! This module tells which kind of call a name makes, and translates calls of the shader's own functions.
 
 use std::rc::Rc;
 
-use super::super::lex::Token;
 use super::builtin;
 use super::module::reference;
 use super::order::Operand;
 use super::syntax::{Expression, TypeName};
+use super::translator::{Parameter, Signature, Symbol, Translated, Translator};
 use super::types::Type;
-use super::unit::{Outcome, Signature, Symbol, Unit};
-use super::value::{Nature, Value};
-use crate::diagnostic::Place;
+use super::value::{Purity, Value};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::lex::Token;
 
-impl Unit<'_> {
-    pub fn call(&mut self, callee: &TypeName, arguments: &[Expression], place: &Place) -> Outcome<Value> {
+impl Translator<'_> {
+    pub fn call(&mut self, callee: &TypeName, arguments: &[Expression], place: &Place) -> Translated<Value> {
         let name = &callee.name;
         if Type::named(&name.text).is_some() || matches!(self.find(&name.text), Some(Symbol::Type(_))) {
-            let (ty, values) = (self.resolve(callee)?, self.values(arguments)?);
+            let ty = self.resolve(callee)?;
+            let values = self.values(arguments)?;
             return self.construct(ty, values, place);
         }
         let overloads = self.functions.get(&name.text).cloned().unwrap_or_default();
         let mut operands = self.arguments(name, arguments)?;
-        let find = |fits: fn(&Type, &(Type, bool)) -> bool| {
+        let find = |fits: fn(&Type, &Parameter) -> bool| {
             overloads.iter().find(|signature| {
                 let mut pairs = operands.iter().zip(&signature.parameters);
                 signature.parameters.len() == operands.len()
                     && pairs.all(|(operand, parameter)| fits(&operand.value.ty, parameter))
             })
         };
-        let exact = find(|given, (wanted, _)| given == wanted);
+        let exact = find(|given, wanted| *given == wanted.ty);
         let signature =
-            exact.or(find(|given, (wanted, is_out)| given == wanted || !is_out && given.converts_to(wanted)));
+            exact.or(find(|given, wanted| *given == wanted.ty || !wanted.is_out && given.converts_to(&wanted.ty)));
         for (at, (operand, argument)) in operands.iter_mut().zip(arguments).enumerate() {
-            let is_out = signature.map_or(builtin::writes(&name.text, at), |signature| signature.parameters[at].1);
+            let is_out = signature.map_or(builtin::writes(&name.text, at), |signature| signature.parameters[at].is_out);
             match &operand.target {
                 _ if !is_out => operand.target = None,
                 Some(target) => target.check_swizzle(&argument.place)?,
@@ -53,66 +54,65 @@ impl Unit<'_> {
     }
 
     /// The types choose the overload, so each argument that some overload writes to is read as a target.
-    fn arguments(&mut self, function: &Token, arguments: &[Expression]) -> Outcome<Vec<Operand>> {
+    fn arguments(&mut self, function: &Token, arguments: &[Expression]) -> Translated<Vec<Operand>> {
         if let Some(channel) = self.unwired_channel(function, arguments) {
-            return Ok(self.fit_channel(channel, &arguments[1..])?.into_iter().map(Operand::from).collect());
+            return Ok(self.unwired_arguments(channel, &arguments[1..])?.into_iter().map(Operand::from).collect());
         }
         let translate = |(at, argument): (usize, &Expression)| {
             if self.may_write(&function.text, at) && self.is_assignable(argument) {
                 self.writable_operand(argument)
             } else {
-                self.operand(|unit| unit.value(argument))
+                self.operand(|translator| translator.value(argument))
             }
         };
         arguments.iter().enumerate().map(translate).collect()
     }
 
-    /// Whether some function of this name has an `out` parameter there.
+    /// Returns whether some function of this name has an `out` parameter at this index.
     pub fn may_write(&self, function: &str, at: usize) -> bool {
         let mut overloads = self.functions.get(function).into_iter().flatten();
         builtin::writes(function, at)
-            || overloads.any(|signature| signature.parameters.get(at).is_some_and(|&(_, is_out)| is_out))
+            || overloads.any(|signature| signature.parameters.get(at).is_some_and(|parameter| parameter.is_out))
     }
 
-    fn call_own(&mut self, name: &Token, signature: &Signature, operands: Vec<Operand>) -> Outcome<Value> {
+    fn call_own(&mut self, name: &Token, signature: &Signature, operands: Vec<Operand>) -> Translated<Value> {
         if self.function.as_ref().is_some_and(|current| current.item == signature.item) {
             return Err(name.error(format!("`{}` calls itself, which GLSL does not allow", name.text)));
         }
-        let (mut passed, mut copies) = (Vec::<Value>::new(), Vec::new());
-        for (Operand { value, target, .. }, (ty, _)) in operands.into_iter().zip(&signature.parameters) {
+        let mut passed = Vec::<Value>::new();
+        let mut copies = Vec::new();
+        for (Operand { value, target, .. }, Parameter { ty, .. }) in operands.into_iter().zip(&signature.parameters) {
             if let Some(binding) = &value.binding {
                 let parts = [&binding.texture, &binding.sampler, &binding.flip];
-                passed.extend(parts.map(|part| Value::new(part, Type::Void, Nature::Settled)));
+                passed.extend(parts.map(|part| Value::new(part, Type::Void, Purity::Immutable)));
             } else if let Some(target) = target {
+                // WGSL refuses two pointers to one variable, so the second goes through a copy too.
                 let pointer = target.pointer.clone().filter(|own| passed.iter().all(|other| other.text != *own));
                 let pointer = pointer.unwrap_or_else(|| {
                     let copy = self.temporary();
                     self.line(format!("var {copy} = {};", value.text));
-                    copies.push((target, Value::new(&copy, ty.clone(), Nature::Settled)));
+                    copies.push((target, Value::new(&copy, ty.clone(), Purity::Immutable)));
                     format!("&{copy}")
                 });
-                passed.push(Value::new(pointer, Type::Void, Nature::Settled));
+                passed.push(Value::new(pointer, Type::Void, Purity::Immutable));
             } else {
                 passed.extend(value.converted(ty));
             }
         }
-        let mut result = Value::call(&reference(signature.item), &passed, signature.returns.clone(), Nature::Active);
+        let mut result = Value::call(&reference(signature.item), &passed, signature.returns.clone(), Purity::Effectful);
         if result.ty == Type::Void {
             self.line(format!("{};", result.text));
-            result.nature = Nature::Settled;
+            result.purity = Purity::Immutable;
         } else if !copies.is_empty() {
             result = self.store(&result);
         }
-        copies.into_iter().for_each(|(target, copy)| self.write(&target, copy));
+        for (target, copy) in copies {
+            self.write(&target, copy);
+        }
         Ok(result)
     }
 
-    fn no_such_function(
-        &self,
-        name: &Token,
-        values: &[Value],
-        overloads: &[Rc<Signature>],
-    ) -> crate::diagnostic::Diagnostic {
+    fn no_such_function(&self, name: &Token, values: &[Value], overloads: &[Rc<Signature>]) -> Diagnostic {
         let list = |types: &mut dyn Iterator<Item = &Type>| types.map(Type::to_string).collect::<Vec<_>>().join(", ");
         if overloads.is_empty() && !builtin::names().any(|known| name.is(known)) {
             let known = self.functions.keys().map(|known| &**known).chain(builtin::names().map(|known| known as &str));
@@ -120,7 +120,7 @@ impl Unit<'_> {
         }
         let given = list(&mut values.iter().map(|value| &value.ty));
         overloads.iter().take(8).fold(name.error(format!("`{}` cannot take ({given})", name.text)), |problem, known| {
-            problem.note(format!("it can take ({})", list(&mut known.parameters.iter().map(|(ty, _)| ty))))
+            problem.note(format!("it can take ({})", list(&mut known.parameters.iter().map(|parameter| &parameter.ty))))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Works out constant expressions, and tells which of them WGSL would refuse.
+//! This module works out constant expressions, and tells which of them WGSL would refuse.
 //!
 //! GLSL lets a constant overflow, divide by zero or leave a function's domain, where WGSL makes that an error. The
 //! numbers also size arrays and start uniforms. A matrix's numbers go column by column.
@@ -6,9 +6,10 @@
 use glam::DMat4;
 use half::f16;
 
-use super::super::calculate;
+use super::builtin_names::{Packing, comparison_operator};
 use super::types::{Scalar, Type};
 use super::value::Value;
+use crate::dialect::calculate;
 use crate::semantics::{math, pack_floats, unpack_floats};
 
 /// We work in `f64` and naga partly in `f32`, so a computed number may be this far from naga's.
@@ -31,7 +32,7 @@ pub fn operation(left: &Value, operator: &str, right: &Value, ty: &Type) -> Opti
     fits(&numbers, ty).then_some(numbers)
 }
 
-/// Whether WGSL may refuse this operator for its result.
+/// Returns whether WGSL may refuse this operator for its result.
 pub fn overflows(left: &Value, operator: &str, right: &Value, ty: &Type) -> bool {
     let Some(numbers) = unbounded(left, operator, right, ty) else { return false };
     let may_be_zero = |&divisor: &f64| divisor.abs() < uncertainty(right, divisor);
@@ -39,13 +40,14 @@ pub fn overflows(left: &Value, operator: &str, right: &Value, ty: &Type) -> bool
 }
 
 fn unbounded(left: &Value, operator: &str, right: &Value, ty: &Type) -> Option<Vec<f64>> {
-    let (a, b) = (left.numbers.as_ref()?, right.numbers.as_ref()?);
+    let a = left.numbers.as_ref()?;
+    let b = right.numbers.as_ref()?;
     match (&left.ty, operator, &right.ty) {
         (&Type::Matrix(inner, _), "*", Type::Matrix(..) | Type::Basic(_, 2..))
         | (&Type::Basic(_, inner @ 2..), "*", Type::Matrix(..)) => Some(math::product(a, b, inner)),
         _ => {
-            let is_whole = matches!(ty, Type::Basic(scalar, _) if scalar.is_whole());
-            each_component(&[a, b], |pair| Some(calculate::operate(operator, pair[0], pair[1], !is_whole)))
+            let is_integer = matches!(ty, Type::Basic(scalar, _) if scalar.is_integer());
+            each_component(&[a, b], |pair| Some(calculate::operate(operator, pair[0], pair[1], !is_integer)))
         }
     }
 }
@@ -69,28 +71,16 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Vec<f64>> {
         }
         ("outerProduct", [column, row], _) => row.iter().flat_map(|y| column.iter().map(move |x| x * y)).collect(),
         (_, &[&[bits]], _) if let Some(format) = name.strip_prefix("unpack") => {
-            unpack_floats(layout(format)?, bits as u32)?
+            unpack_floats(Packing::named(format)?.wgsl, bits as u32)?
         }
         (_, [vector], _) if let Some(format) = name.strip_prefix("pack") => {
-            vec![pack_floats(layout(format)?, vector)?.into()]
+            vec![pack_floats(Packing::named(format)?.wgsl, vector)?.into()]
         }
         _ => each_component(&all, |numbers| of_scalars(name, numbers))?,
     };
     // Only `abs` can overflow a whole number.
     let bounds = if name == "abs" { first.clone() } else { Type::FLOAT };
     fits(&numbers, &bounds).then_some(numbers)
-}
-
-/// WGSL's name for what follows `pack` or `unpack` in GLSL's.
-fn layout(format: &str) -> Option<&'static str> {
-    Some(match format {
-        "Unorm4x8" => "4x8unorm",
-        "Snorm4x8" => "4x8snorm",
-        "Unorm2x16" => "2x16unorm",
-        "Snorm2x16" => "2x16snorm",
-        "Half2x16" => "2x16float",
-        _ => return None,
-    })
 }
 
 fn of_scalars(name: &str, numbers: &[f64]) -> Option<f64> {
@@ -105,9 +95,7 @@ fn of_scalars(name: &str, numbers: &[f64]) -> Option<f64> {
         ("floatBitsToUint", &[x]) => (x as f32).to_bits().into(),
         ("floatBitsToInt", &[x]) => (x as f32).to_bits().cast_signed().into(),
         ("intBitsToFloat" | "uintBitsToFloat", &[x]) => f32::from_bits(x as i64 as u32).into(),
-        (_, &[x, y]) if let Some(operator) = super::builtin::comparison_operator(name) => {
-            calculate::operate(operator, x, y, true)
-        }
+        (_, &[x, y]) if let Some(operator) = comparison_operator(name) => calculate::operate(operator, x, y, true),
         _ => math::scalar(name, numbers)?,
     })
 }
@@ -168,4 +156,25 @@ fn padded(matrix: &[f64], rows: usize) -> DMat4 {
     let mut whole = DMat4::IDENTITY.to_cols_array_2d();
     whole.iter_mut().zip(matrix.chunks(rows)).for_each(|(column, given)| column[..rows].copy_from_slice(given));
     DMat4::from_cols_array_2d(&whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_wrap_where_wgsl_would_refuse() {
+        let largest = Value::literal(Scalar::Int, i32::MAX.into());
+        assert!(overflows(&largest, "*", &largest, &Type::INT));
+        assert_eq!(operation(&largest, "*", &largest, &Type::INT), Some(vec![1.0]));
+    }
+
+    #[test]
+    fn a_call_outside_its_domain_is_left_for_run_time() {
+        let arguments = [Value::literal(Scalar::Float, -4.0)];
+        assert_eq!(call("sqrt", &arguments), None);
+        assert_eq!(refused_argument("sqrt", &arguments, false), Some(0));
+        assert_eq!(call("abs", &arguments), Some(vec![4.0]));
+        assert_eq!(refused_argument("abs", &arguments, true), None);
+    }
 }

@@ -1,14 +1,14 @@
-//! Constructors. GLSL's take any mix of components, and drop those that are left over.
+//! This module translates constructors. GLSL's take any mix of components, and drop those that are left over.
 
-use super::expression::fit;
-use super::syntax::{Expression, Form};
+use super::expression::coerce;
+use super::syntax::{Expression, ExpressionKind};
+use super::translator::{Translated, Translator};
 use super::types::{Scalar, Type};
-use super::unit::{Outcome, Unit};
-use super::value::{Nature, Value};
+use super::value::{Purity, Value};
 use crate::diagnostic::Place;
 
-impl Unit<'_> {
-    pub fn construct(&mut self, ty: Type, mut values: Vec<Value>, place: &Place) -> Outcome<Value> {
+impl Translator<'_> {
+    pub fn construct(&mut self, ty: Type, mut values: Vec<Value>, place: &Place) -> Translated<Value> {
         let is_taken_apart = |value: &Value| {
             matches!(
                 (&ty, &value.ty),
@@ -37,8 +37,8 @@ impl Unit<'_> {
             &Type::Matrix(columns, rows) => return self.matrix_of(columns, rows, values, place),
             Type::Void | Type::Sampler(_) => return Err(place.clone().error(format!("`{ty}` cannot be constructed"))),
         };
-        let fitted = values.into_iter().zip(&wanted).map(|(value, ty)| fit(value, ty, "each value", place));
-        let values = fitted.collect::<Outcome<Vec<_>>>()?;
+        let fitted = values.into_iter().zip(&wanted).map(|(value, ty)| coerce(value, ty, "each value", place));
+        let values = fitted.collect::<Translated<Vec<_>>>()?;
         Ok(Value::construct(
             if let Type::Array(element, _) = ty { Type::Array(element, values.len()) } else { ty },
             &values,
@@ -46,24 +46,24 @@ impl Unit<'_> {
     }
 
     /// Translates what follows the `=` of a declaration, which may be a list in braces.
-    pub fn initialiser(&mut self, expression: &Expression, ty: &Type) -> Outcome<Value> {
-        let Form::List(parts) = &expression.form else { return self.value(expression) };
+    pub fn initialiser(&mut self, expression: &Expression, ty: &Type) -> Translated<Value> {
+        let ExpressionKind::List(parts) = &expression.kind else { return self.value(expression) };
         let mut operands = Vec::new();
         for (at, part) in parts.iter().enumerate() {
             let part_type = match ty {
                 Type::Struct(known) => known.members.get(at).map(|member| member.ty.clone()),
                 _ => ty.elements().map(|(element, _)| element),
             };
-            operands.push(self.operand(|unit| match &part_type {
-                Some(part_type) => unit.initialiser(part, part_type),
-                None => unit.value(part),
+            operands.push(self.operand(|translator| match &part_type {
+                Some(part_type) => translator.initialiser(part, part_type),
+                None => translator.value(part),
             })?);
         }
         let values = self.sequence(&mut operands);
         self.construct(ty.clone(), values, &expression.place)
     }
 
-    /// Scalars and vectors that hold `count` components in all, or one scalar.
+    /// Returns scalars and vectors that hold `count` components in all, or else one scalar.
     fn gather(
         &mut self,
         ty: &Type,
@@ -71,8 +71,9 @@ impl Unit<'_> {
         count: usize,
         values: Vec<Value>,
         at: &Place,
-    ) -> Outcome<Vec<Value>> {
-        let (mut parts, mut missing) = (Vec::new(), count);
+    ) -> Translated<Vec<Value>> {
+        let mut parts = Vec::new();
+        let mut missing = count;
         for value in values {
             let pieces = match &value.ty {
                 _ if missing == 0 => return Err(at.clone().error(format!("`{ty}` gets too many values"))),
@@ -82,7 +83,9 @@ impl Unit<'_> {
             };
             for piece in pieces {
                 let size = piece.ty.elements().map_or(1, |(_, size)| size).min(missing);
-                parts.extend((size > 0).then(|| piece.swizzle(&[0, 1, 2, 3][..size]).cast(scalar)));
+                if size > 0 {
+                    parts.push(piece.swizzle(&[0, 1, 2, 3][..size]).cast(scalar));
+                }
                 missing -= size;
             }
         }
@@ -92,7 +95,7 @@ impl Unit<'_> {
         }
     }
 
-    fn matrix_of(&mut self, columns: usize, rows: usize, values: Vec<Value>, place: &Place) -> Outcome<Value> {
+    fn matrix_of(&mut self, columns: usize, rows: usize, values: Vec<Value>, place: &Place) -> Translated<Value> {
         let ty = Type::Matrix(columns, rows);
         let cells = (0..columns).flat_map(|column| (0..rows).map(move |row| (column, row)));
         let parts: Vec<Value> = match &values[..] {
@@ -109,13 +112,19 @@ impl Unit<'_> {
                 parts if parts.iter().all(|part| part.ty == Type::floats(rows)) => parts,
                 parts if parts.len() > 1 => parts.into_iter().flat_map(|part| self.components_of(part)).collect(),
                 parts if parts[0].ty == Type::FLOAT => {
-                    let (diagonal, zero) = (self.repeatable(parts[0].clone()), Value::literal(Scalar::Float, 0.0));
+                    let diagonal = self.repeatable(parts[0].clone());
+                    let zero = Value::literal(Scalar::Float, 0.0);
                     cells.map(|(column, row)| if column == row { &diagonal } else { &zero }.clone()).collect()
                 }
                 parts if parts[0].is_known() => self.components_of(parts[0].clone()),
                 parts => {
                     let definition = "fn $(cells: vec4f) -> mat2x2f {\n    return mat2x2f(cells.xy, cells.zw);\n}";
-                    return Ok(Value::call(&self.module.helper("to_matrix", definition), &parts, ty, Nature::Settled));
+                    return Ok(Value::call(
+                        &self.module.helper("to_matrix", definition),
+                        &parts,
+                        ty,
+                        Purity::Immutable,
+                    ));
                 }
             },
         };

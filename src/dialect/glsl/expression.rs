@@ -1,30 +1,31 @@
-//! Expressions. What WGSL allows only as a statement is written as one, ahead of the value that needs it.
+//! This module translates expressions. What WGSL allows only as a statement is written as one, ahead of the value that
+//! needs it.
 
 use std::rc::Rc;
 
-use super::super::lex::{Number, Token};
 use super::module::{Line, Section, comment_lines, reference};
-use super::syntax::{Expression, Form};
+use super::syntax::{Expression, ExpressionKind};
+use super::translator::{Symbol, Translated, Translator};
 use super::types::{Member, Scalar, Type};
-use super::unit::{Outcome, Symbol, Unit};
-use super::value::{Nature, Value};
+use super::value::{Purity, Value};
 use crate::diagnostic::Place;
+use crate::dialect::lex::{Number, Token};
 
-impl Unit<'_> {
-    pub fn value(&mut self, expression: &Expression) -> Outcome<Value> {
+impl Translator<'_> {
+    pub fn value(&mut self, expression: &Expression) -> Translated<Value> {
         let place = &expression.place;
-        match &expression.form {
-            Form::Number(token) => self.number(token),
-            Form::Name(name) => self.named(name),
-            Form::Call(callee, arguments) => self.call(callee, arguments, place),
-            Form::Member(base, name) => {
+        match &expression.kind {
+            ExpressionKind::Number(token) => self.number(token),
+            ExpressionKind::Name(name) => self.named(name),
+            ExpressionKind::Call(callee, arguments) => self.call(callee, arguments, place),
+            ExpressionKind::Member(base, name) => {
                 let base = self.value(base)?;
                 Ok(match selection(&base.ty, name)? {
                     Selection::Member(at, member) => base.member(at, member),
                     Selection::Components(picked) => base.swizzle(&picked),
                 })
             }
-            Form::Length(base) => {
+            ExpressionKind::Length(base) => {
                 let base = self.value(base)?;
                 self.discard(&base);
                 match base.ty.elements() {
@@ -32,48 +33,48 @@ impl Unit<'_> {
                     None => Err(place.clone().error("only arrays, vectors and matrices have a `.length()`")),
                 }
             }
-            Form::Index(base, index) => {
+            ExpressionKind::Index(base, index) => {
                 if let Some(size) = self.channel_resolution(base, index)? {
                     return Ok(size);
                 }
                 // A variable is read after its index. Copying a whole array for each `a[i++]` would be slow.
                 let is_variable = base.is_variable_or_member();
                 let base = self.value(base)?;
-                let (lines, index) = self.apart(|unit| unit.value(index))?;
-                let base = if is_variable || lines.is_empty() { base } else { self.settle(base) };
+                let (lines, index) = self.capture_lines(|translator| translator.value(index))?;
+                let base = if is_variable || lines.is_empty() { base } else { self.store_if_mutable(base) };
                 self.lines.extend(lines);
                 self.element(&base, index, place)
             }
-            Form::Unary(operator, operand) => {
+            ExpressionKind::Unary(operator, operand) => {
                 let operand = self.value(operand)?;
                 self.unary(operator, operand)
             }
-            Form::Step { operator, target, gives_old } => self.step(operator, target, *gives_old),
-            Form::Assign(operator, target, value) => self.assign(operator, target, value),
-            Form::Binary(first, rest) => {
+            ExpressionKind::Increment { operator, target, gives_old } => self.increment(operator, target, *gives_old),
+            ExpressionKind::Assign(operator, target, value) => self.assign(operator, target, value),
+            ExpressionKind::Binary(first, rest) => {
                 rest.iter().try_fold(self.value(first)?, |left, (operator, right)| self.combine(left, operator, right))
             }
-            Form::Choice(parts) => self.choice(parts),
-            Form::Sequence(parts) => {
-                parts[..parts.len() - 1].iter().try_for_each(|part| self.effect(part))?;
+            ExpressionKind::Conditional(parts) => self.conditional(parts),
+            ExpressionKind::Sequence(parts) => {
+                parts[..parts.len() - 1].iter().try_for_each(|part| self.side_effects(part))?;
                 self.value(&parts[parts.len() - 1])
             }
-            Form::List(_) => {
+            ExpressionKind::List(_) => {
                 Err(place.clone().error("a list in braces needs an array, a struct, a vector or a matrix"))
             }
         }
     }
 
-    /// For an expression whose value is not needed.
-    pub fn effect(&mut self, expression: &Expression) -> Outcome {
-        match &expression.form {
-            Form::Step { operator, target, .. } => self.step(operator, target, false).map(drop),
-            Form::Assign(operator, target, value) => self.assign(operator, target, value).map(drop),
-            Form::Sequence(parts) => parts.iter().try_for_each(|part| self.effect(part)),
-            Form::Choice(parts) => {
-                let condition = self.typed(&parts[0], &Type::BOOL, "a condition")?;
-                let chosen = self.scoped(|unit| unit.effect(&parts[1]))?;
-                let other = self.scoped(|unit| unit.effect(&parts[2]))?;
+    /// Translates an expression whose value is not needed.
+    pub fn side_effects(&mut self, expression: &Expression) -> Translated {
+        match &expression.kind {
+            ExpressionKind::Increment { operator, target, .. } => self.increment(operator, target, false).map(drop),
+            ExpressionKind::Assign(operator, target, value) => self.assign(operator, target, value).map(drop),
+            ExpressionKind::Sequence(parts) => parts.iter().try_for_each(|part| self.side_effects(part)),
+            ExpressionKind::Conditional(parts) => {
+                let condition = self.value_of_type(&parts[0], &Type::BOOL, "a condition")?;
+                let chosen = self.capture_scope(|translator| translator.side_effects(&parts[1]))?;
+                let other = self.capture_scope(|translator| translator.side_effects(&parts[2]))?;
                 self.branch(&condition, chosen, other);
                 Ok(())
             }
@@ -82,23 +83,23 @@ impl Unit<'_> {
     }
 
     fn discard(&mut self, value: &Value) {
-        if value.nature == Nature::Active {
+        if value.purity == Purity::Effectful {
             self.line(format!("_ = {};", value.text));
         }
     }
 
-    pub fn typed(&mut self, expression: &Expression, ty: &Type, what: &str) -> Outcome<Value> {
-        fit(self.value(expression)?, ty, what, &expression.place)
+    pub fn value_of_type(&mut self, expression: &Expression, ty: &Type, what: &str) -> Translated<Value> {
+        coerce(self.value(expression)?, ty, what, &expression.place)
     }
 
-    pub fn whole_constant(&mut self, expression: &Expression, what: &str) -> Outcome<Value> {
-        match self.apart(|unit| unit.value(expression))?.1 {
+    pub fn integer_constant(&mut self, expression: &Expression, what: &str) -> Translated<Value> {
+        match self.capture_lines(|translator| translator.value(expression))?.1 {
             value @ Value { ty: Type::Basic(Scalar::Int | Scalar::Uint, 1), numbers: Some(_), .. } => Ok(value),
             _ => Err(expression.place.clone().error(format!("{what} must be a constant whole number"))),
         }
     }
 
-    fn number(&mut self, token: &Token) -> Outcome<Value> {
+    fn number(&mut self, token: &Token) -> Translated<Value> {
         let number = Number::read(token)?;
         let mut value = match number {
             Number::Signed(_) => Value::literal(Scalar::Int, number.value()),
@@ -112,7 +113,8 @@ impl Unit<'_> {
         let Some(constant) = token.constant.as_ref().filter(|constant| self.find(&constant.name.text).is_none()) else {
             return Ok(value);
         };
-        let (module, name) = (&mut *self.module, &constant.name);
+        let module = &mut *self.module;
+        let name = &constant.name;
         let text = self.defines.entry(Rc::as_ptr(constant).addr()).or_insert_with(|| {
             let item = module.reserve(&name.place, &name.text, &self.pass.name);
             let mut text = format!("const {} = {};", reference(item), value.text);
@@ -121,10 +123,10 @@ impl Unit<'_> {
             module.fill(item, Section::Defines, vec![Line { depth: 0, text, place: name.place.clone() }]);
             reference(item)
         });
-        Ok(Value { numbers: value.numbers, ..Value::new(text.clone(), value.ty, Nature::Constant) })
+        Ok(Value { numbers: value.numbers, ..Value::new(text.clone(), value.ty, Purity::Constant) })
     }
 
-    pub fn named(&mut self, name: &Token) -> Outcome<Value> {
+    pub fn named(&mut self, name: &Token) -> Translated<Value> {
         match (self.find(&name.text).cloned(), &*name.text) {
             (Some(Symbol::Variable(value, _)), _) => Ok(value),
             (Some(Symbol::Input(ty)), _) => self.declared_input(name, &ty),
@@ -138,9 +140,9 @@ impl Unit<'_> {
         }
     }
 
-    pub fn element(&mut self, base: &Value, index: Value, place: &Place) -> Outcome<Value> {
+    pub fn element(&mut self, base: &Value, index: Value, place: &Place) -> Translated<Value> {
         let (ty, index) = self.checked_index(&base.ty, index, place)?;
-        let part = Value { nature: base.nature.max(index.nature), ..base.part(&format!("[{}]", index.text), ty) };
+        let part = Value { purity: base.purity.max(index.purity), ..base.part(&format!("[{}]", index.text), ty) };
         Ok(match index.number() {
             Some(at @ 0.0..) => part.known_as_part_of(base, at as usize),
             _ => part,
@@ -148,56 +150,53 @@ impl Unit<'_> {
     }
 
     /// Returns the type of an element, and the index as WGSL takes it: a constant one must be in bounds.
-    pub fn checked_index(&mut self, base: &Type, index: Value, place: &Place) -> Outcome<(Type, Value)> {
+    pub fn checked_index(&mut self, base: &Type, index: Value, place: &Place) -> Translated<(Type, Value)> {
         let error = |message: String| place.clone().error(message);
         let (ty, count) = base.elements().ok_or_else(|| error(format!("`{base}` cannot be indexed")))?;
         if !matches!(index.ty, Type::Basic(Scalar::Int | Scalar::Uint, 1)) {
             return Err(error(format!("an index must be an `int`, not `{}`", index.ty)));
         }
         let is_outside = index.number().is_some_and(|at| !(0.0..count as f64).contains(&at));
-        Ok((ty, if is_outside { self.disguise(&index) } else { index }))
+        Ok((ty, if is_outside { self.hide_constant(&index) } else { index }))
     }
 
-    fn combine(&mut self, left: Value, operator: &Token, right: &Expression) -> Outcome<Value> {
-        let (mut lines, right) = self.apart(|unit| unit.value(right))?;
+    /// Translates a binary operator. The statements that the right side of `&&` or `||` needs go inside an `if`.
+    fn combine(&mut self, left: Value, operator: &Token, right: &Expression) -> Translated<Value> {
+        let (mut lines, right) = self.capture_lines(|translator| translator.value(right))?;
         if !lines.is_empty() && matches!(&*operator.text, "&&" | "||") && [&left.ty, &right.ty] == [&Type::BOOL; 2] {
-            let result = Value::new(self.temporary(), Type::BOOL, Nature::Settled);
+            let result = Value::new(self.temporary(), Type::BOOL, Purity::Immutable);
             self.line(format!("var {} = {};", result.text, left.text));
             lines.push(Line {
                 depth: 0,
                 text: format!("{} = {};", result.text, right.text),
                 place: self.place.clone(),
             });
-            self.branch(
-                &if operator.is("&&") { result.clone() } else { result.negated_condition() },
-                lines,
-                Vec::new(),
-            );
+            let needs_right = if operator.is("&&") { result.clone() } else { result.negated_condition() };
+            self.branch(&needs_right, lines, Vec::new());
             return Ok(result);
         }
-        let left = if lines.is_empty() { left } else { self.settle(left) };
+        let left = if lines.is_empty() { left } else { self.store_if_mutable(left) };
         self.lines.extend(lines);
         self.binary(left, &operator.text, right, &operator.place)
     }
 
-    fn choice(&mut self, [condition, chosen, other]: &[Expression; 3]) -> Outcome<Value> {
-        let condition = self.typed(condition, &Type::BOOL, "a condition")?;
-        let (mut yes_lines, yes) = self.apart(|unit| unit.value(chosen))?;
-        let (mut no_lines, no) = self.apart(|unit| unit.value(other))?;
+    /// Translates `?:` to `select` where that means the same, and otherwise to an `if`.
+    fn conditional(&mut self, [condition, chosen, other]: &[Expression; 3]) -> Translated<Value> {
+        let condition = self.value_of_type(condition, &Type::BOOL, "a condition")?;
+        let (mut yes_lines, yes) = self.capture_lines(|translator| translator.value(chosen))?;
+        let (mut no_lines, no) = self.capture_lines(|translator| translator.value(other))?;
         let ty = if yes.ty.converts_to(&no.ty) { no.ty.clone() } else { yes.ty.clone() };
-        let (yes, no) =
-            (fit(yes, &ty, "this", &chosen.place)?, fit(no, &ty, "like the other side, this", &other.place)?);
+        let yes = coerce(yes, &ty, "this", &chosen.place)?;
+        let no = coerce(no, &ty, "like the other side, this", &other.place)?;
         // `select` evaluates both sides and its condition last, and naga nests only so deep.
-        let is_plain = |side: &Value| {
-            side.nature < if condition.nature == Nature::Active { Nature::Variable } else { Nature::Active }
-                && side.text.len() < 400
-        };
+        let too_impure = if condition.purity == Purity::Effectful { Purity::Mutable } else { Purity::Effectful };
+        let is_plain = |side: &Value| side.purity < too_impure && side.text.len() < 400;
         if yes_lines.is_empty() && no_lines.is_empty() {
             let known = condition.number().map(|holds| if holds == 0.0 { &no } else { &yes });
             if matches!(ty, Type::Basic(..)) && is_plain(&yes) && is_plain(&no) {
                 let numbers = known.and_then(|side| side.numbers.clone());
-                return Ok(Value { numbers, ..Value::call("select", &[no, yes, condition], ty, Nature::Constant) });
-            } else if let Some(side) = known.filter(|_| condition.nature == Nature::Constant) {
+                return Ok(Value { numbers, ..Value::call("select", &[no, yes, condition], ty, Purity::Constant) });
+            } else if let Some(side) = known.filter(|_| condition.purity == Purity::Constant) {
                 return Ok(side.clone());
             }
         }
@@ -221,11 +220,12 @@ impl Unit<'_> {
             }
         }
         self.branch(&condition, yes_lines, no_lines);
-        Ok(Value::new(name, ty, Nature::Settled))
+        Ok(Value::new(name, ty, Purity::Immutable))
     }
 }
 
-pub fn fit(value: Value, ty: &Type, what: &str, place: &Place) -> Outcome<Value> {
+/// Converts `value` implicitly, or fails with a message that calls it `what`.
+pub fn coerce(value: Value, ty: &Type, what: &str, place: &Place) -> Translated<Value> {
     let found = value.ty.clone();
     value.converted(ty).ok_or_else(|| place.clone().error(format!("{what} must be `{ty}`, not `{found}`")))
 }
@@ -237,7 +237,7 @@ pub enum Selection<'a> {
     Components(Vec<usize>),
 }
 
-pub fn selection<'a>(ty: &'a Type, name: &Token) -> Outcome<Selection<'a>> {
+pub fn selection<'a>(ty: &'a Type, name: &Token) -> Translated<Selection<'a>> {
     let missing = || name.error(format!("`{ty}` has no `{}`", name.text));
     match ty {
         Type::Struct(known) => match known.members.iter().position(|member| member.name == name.text) {

@@ -1,12 +1,12 @@
-//! What Shadertoy and glslViewer give a shader, made from the values that our host fills.
+//! This module makes what Shadertoy and glslViewer give a shader from the values that our host fills.
 
-use super::super::lex::Token;
-use super::Feed;
+use super::channel::ChannelSource;
 use super::module::{Line, Section};
-use super::syntax::{Expression, Form};
+use super::syntax::{Expression, ExpressionKind};
+use super::translator::{Translated, Translator};
 use super::types::{Dimension, Scalar, Type};
-use super::unit::{Outcome, Unit};
-use super::value::{Level, Nature, Value};
+use super::value::{Precedence, Purity, Value};
+use crate::dialect::lex::Token;
 
 /// Shaders turn a bin of the spectrum into hertz with this, so it must be the rate at which sound is analysed.
 const SAMPLE_RATE: f64 = 48_000.0;
@@ -32,13 +32,13 @@ fn $() -> mat4x4f {
     return mat4x4f(vec4f(axes[0] * mirror, 0.0), vec4f(axes[1] * mirror, 0.0), vec4f(-axes[2] * mirror, 0.0), vec4f(eye * mirror, 1.0));
 }";
 
-/// The name that a declared input is known by here: `u_time`, `iTime` and `time` are one.
+/// Returns the name that a declared input is known by here: `u_time`, `iTime` and `time` are one.
 fn plain_name(name: &str) -> String {
     let is_prefixed = name.get(1..).is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()));
     name.strip_prefix(['i', 'u', 'v']).filter(|_| is_prefixed).unwrap_or(name).replace('_', "").to_ascii_lowercase()
 }
 
-/// Whether the host has a value for a uniform of this name and type.
+/// Returns whether the host has a value for a uniform of this name and type.
 pub fn is_supplied(name: &str, ty: &Type) -> bool {
     match (&*plain_name(name), ty) {
         (_, Type::Sampler(_)) | ("channelresolution" | "channeltime", Type::Array(..)) => true,
@@ -51,34 +51,35 @@ pub fn is_supplied(name: &str, ty: &Type) -> bool {
     }
 }
 
-impl Unit<'_> {
-    fn filled(&mut self, name: &str, ty: Type, binding: &str) -> Value {
+impl Translator<'_> {
+    /// Declares a uniform that the host fills: by `binding`, or by its name if that is empty.
+    fn host_uniform(&mut self, name: &str, ty: Type, binding: &str) -> Value {
         let note = if binding.is_empty() { String::new() } else { format!(" // @bind({binding})") };
         let line = Line { depth: 0, text: format!("{name}: {},{note}", ty.wgsl()), place: self.module.start.clone() };
         self.module.uniforms.entry(name.into()).or_insert(vec![line]);
-        Value::new(format!("params.{name}"), ty, Nature::Settled)
+        Value::new(format!("params.{name}"), ty, Purity::Immutable)
     }
 
     fn time(&mut self) -> Value {
-        self.filled("iTime", Type::FLOAT, "")
+        self.host_uniform("iTime", Type::FLOAT, "")
     }
 
     fn resolution(&mut self) -> Value {
-        self.filled("iResolution", Type::floats(3), "")
+        self.host_uniform("iResolution", Type::floats(3), "")
     }
 
-    /// A global that the entry point sets.
+    /// Declares a global that the entry point sets to `value`.
     fn set_at_start(&mut self, name: &Token, ty: Type, value: &str) -> Value {
         let declaration = format!("var<private> $: {};", ty.wgsl());
-        let variable = self.module.share(&name.text, Section::Inputs, &declaration, Some(&name.place));
+        let variable = self.module.declare_once(&name.text, Section::Inputs, &declaration, Some(&name.place));
         let assignment = format!("{variable} = {value};");
         if !self.inputs.contains(&assignment) {
             self.inputs.push(assignment);
         }
-        Value::new(variable, ty, Nature::Settled)
+        Value::new(variable, ty, Purity::Immutable)
     }
 
-    /// In the entry point: the pixel's centre, from the bottom left.
+    /// Returns WGSL for the pixel's centre, from the bottom left. It is valid only in the entry point.
     pub fn pixel(&mut self) -> String {
         let at = self.module.fresh("position");
         match self.pass.target {
@@ -87,39 +88,39 @@ impl Unit<'_> {
         }
     }
 
-    /// For a name that nothing declares.
-    pub fn input(&mut self, name: &Token) -> Outcome<Option<Value>> {
+    /// Returns the input that an undeclared name stands for, if any.
+    pub fn input(&mut self, name: &Token) -> Translated<Option<Value>> {
         let table = |values: Vec<Value>| Value::construct(Type::Array(values[0].ty.clone().into(), 4), &values);
         Ok(Some(match &*name.text {
             "iTime" | "iGlobalTime" => self.time(),
-            "iTimeDelta" => self.filled("iTimeDelta", Type::FLOAT, ""),
+            "iTimeDelta" => self.host_uniform("iTimeDelta", Type::FLOAT, ""),
             "iFrameRate" => {
-                let delta = self.filled("iTimeDelta", Type::FLOAT, "");
-                Value { text: format!("1.0 / max({}, 0.001)", delta.text), level: Level::Product, ..delta }
+                let delta = self.host_uniform("iTimeDelta", Type::FLOAT, "");
+                Value { text: format!("1.0 / max({}, 0.001)", delta.text), precedence: Precedence::Product, ..delta }
             }
-            "iFrame" | "iGlobalFrame" => self.filled("iFrame", Type::INT, ""),
+            "iFrame" | "iGlobalFrame" => self.host_uniform("iFrame", Type::INT, ""),
             "iResolution" => self.resolution(),
             "iSampleRate" => Value::literal(Scalar::Float, SAMPLE_RATE),
             "iDate" => {
-                let date = self.filled("iDate", Type::floats(4), "").text;
+                let date = self.host_uniform("iDate", Type::floats(4), "").text;
                 self.set_at_start(name, Type::floats(4), &format!("{date} - vec4f(0.0, 1.0, 0.0, 0.0)"))
             }
             "iMouse" => {
                 self.resolution();
-                self.filled("iDrag", Type::floats(2), "drag");
-                self.filled("iDragStart", Type::floats(2), "drag_start");
-                self.filled("iButton", Type::INT, "button");
-                self.filled("iLastMouse", Type::floats(4), "previous_mouse");
+                self.host_uniform("iDrag", Type::floats(2), "drag");
+                self.host_uniform("iDragStart", Type::floats(2), "drag_start");
+                self.host_uniform("iButton", Type::INT, "button");
+                self.host_uniform("iLastMouse", Type::floats(4), "previous_mouse");
                 let helper = self.module.helper("shadertoy_mouse", MOUSE);
                 self.set_at_start(name, Type::floats(4), &format!("{helper}()"))
             }
             "iMouseButton" => {
-                let button = self.filled("iButton", Type::INT, "button").text;
+                let button = self.host_uniform("iButton", Type::INT, "button").text;
                 self.set_at_start(name, Type::floats(4), &format!("vec4f(vec4i({button}) == vec4i(1, 3, -1, -1))"))
             }
             "iViewMatrix" => {
-                self.filled("iView", Type::Matrix(4, 4), "view");
-                self.module.share(
+                self.host_uniform("iView", Type::Matrix(4, 4), "view");
+                self.module.declare_once(
                     "camera",
                     Section::Credits,
                     "//! @camera(position = (0, 0, 0), target = (0, 0, -1))",
@@ -131,10 +132,11 @@ impl Unit<'_> {
             "iChannelResolution" => table((0..4).map(|channel| self.size_of_channel(channel, name)).collect()),
             "iChannelTime" => {
                 let plays = |channel: usize| {
-                    let feed = self.pass.channels.get(&format!("iChannel{channel}")).map(|channel| &channel.feed);
-                    matches!(feed, Some(Feed::Annotated(annotation)) if !annotation.starts_with("@image"))
+                    let source = self.pass.channels.get(&format!("iChannel{channel}")).map(|channel| &channel.source);
+                    matches!(source, Some(ChannelSource::Annotated(annotation)) if !annotation.starts_with("@image"))
                 };
-                let (plays, zero) = ([0, 1, 2, 3].map(plays), Value::literal(Scalar::Float, 0.0));
+                let plays = [0, 1, 2, 3].map(plays);
+                let zero = Value::literal(Scalar::Float, 0.0);
                 table(plays.map(|plays| if plays { self.time() } else { zero.clone() }).into())
             }
             "gl_FragCoord" => {
@@ -143,8 +145,9 @@ impl Unit<'_> {
             }
             "gl_FrontFacing" => Value::literal(Scalar::Bool, 1.0),
             "gl_FragColor" => {
-                let color = self.module.share(&name.text, Section::Inputs, "var<private> $: vec4f;", Some(&name.place));
-                self.color.insert(Value::new(color, Type::floats(4), Nature::Variable)).clone()
+                let color =
+                    self.module.declare_once(&name.text, Section::Inputs, "var<private> $: vec4f;", Some(&name.place));
+                self.color.insert(Value::new(color, Type::floats(4), Purity::Mutable)).clone()
             }
             other if self.pass.channels.contains_key(other) => self.channel(name, None),
             other if other.strip_prefix("iChannel").is_some_and(|digit| digit.parse::<u8>().is_ok()) => {
@@ -154,8 +157,8 @@ impl Unit<'_> {
         }))
     }
 
-    /// For a uniform that [`is_supplied`], or a varying.
-    pub fn declared_input(&mut self, name: &Token, ty: &Type) -> Outcome<Value> {
+    /// Returns the value of a varying, or of a uniform that [`is_supplied`].
+    pub fn declared_input(&mut self, name: &Token, ty: &Type) -> Translated<Value> {
         let alias = |text: &str| Token { text: text.into(), ..name.clone() };
         let missing = || name.error(format!("nothing supplies `{ty} {}`", name.text));
         let sized = name.text.strip_suffix("Resolution").filter(|texture| self.find(texture).is_some()).map(alias);
@@ -171,21 +174,22 @@ impl Unit<'_> {
                 self.size_of(channel)
             }
             ("time" | "globaltime", _) => self.time(),
-            ("delta" | "timedelta" | "deltatime", _) => self.filled("iTimeDelta", Type::FLOAT, ""),
-            ("frame", _) => self.filled("iFrame", Type::INT, ""),
+            ("delta" | "timedelta" | "deltatime", _) => self.host_uniform("iTimeDelta", Type::FLOAT, ""),
+            ("frame", _) => self.host_uniform("iFrame", Type::INT, ""),
             ("framerate", _) => self.input(&alias("iFrameRate"))?.ok_or_else(missing)?,
             ("samplerate", _) => self.input(&alias("iSampleRate"))?.ok_or_else(missing)?,
             ("date", _) => self.input(&alias("iDate"))?.ok_or_else(missing)?,
             ("pixeldensity", _) => Value::literal(Scalar::Float, 1.0),
             ("mouse", _) => {
-                let (pointer, size) = (self.filled("iPointer", Type::floats(2), "mouse").text, self.resolution().text);
+                let pointer = self.host_uniform("iPointer", Type::floats(2), "mouse").text;
+                let size = self.resolution().text;
                 // GLSL Sandbox's bare `mouse` runs from 0 to 1.
                 let scale = if name.is("mouse") { format!(" / {size}.xy") } else { String::new() };
                 self.set_at_start(name, Type::floats(2), &format!("vec2f({pointer}.x, {size}.y - {pointer}.y){scale}"))
             }
             (plain, _) if plain.ends_with("resolution") => self.resolution(),
             ("color" | "colour", _) => Value::literal(Scalar::Float, 1.0).splat(4),
-            ("normal", _) => Value::new("vec3f(0.0, 0.0, 1.0)", Type::floats(3), Nature::Constant),
+            ("normal", _) => Value::new("vec3f(0.0, 0.0, 1.0)", Type::floats(3), Purity::Constant),
             (plain, Type::Basic(Scalar::Float, 2..)) => {
                 let uv = format!("{} / {}.xy", self.pixel(), self.resolution().text);
                 let at = if plain.contains("pos") { format!("{uv} * 2.0 - 1.0") } else { uv };
@@ -210,7 +214,7 @@ impl Unit<'_> {
             (Some(binding), Type::Sampler(Dimension::Flat | Dimension::Cube)) => {
                 let text =
                     format!("{}(textureDimensions({}))", self.module.helper("channel_size", SIZE), binding.texture);
-                Value::new(text, Type::floats(3), Nature::Settled)
+                Value::new(text, Type::floats(3), Purity::Immutable)
             }
             _ => Value::literal(Scalar::Float, 32.0).splat(3),
         }
@@ -227,10 +231,12 @@ impl Unit<'_> {
     }
 
     /// `iChannelResolution[n]` uses that one channel alone.
-    pub fn channel_resolution(&mut self, base: &Expression, index: &Expression) -> Outcome<Option<Value>> {
-        Ok(match (&base.form, &index.form) {
-            (Form::Name(name), Form::Number(_)) if name.is("iChannelResolution") && self.find(&name.text).is_none() => {
-                let index = self.whole_constant(index, "an index")?.number().unwrap_or_default();
+    pub fn channel_resolution(&mut self, base: &Expression, index: &Expression) -> Translated<Option<Value>> {
+        Ok(match (&base.kind, &index.kind) {
+            (ExpressionKind::Name(name), ExpressionKind::Number(_))
+                if name.is("iChannelResolution") && self.find(&name.text).is_none() =>
+            {
+                let index = self.integer_constant(index, "an index")?.number().unwrap_or_default();
                 Some(self.size_of_channel(index as usize, name))
             }
             _ => None,

@@ -1,23 +1,25 @@
-//! `#define`, and the expansion of macros.
+//! This module defines and expands macros, as C's preprocessor does.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::super::lex::{self, Constant, Kind, Token};
 use crate::diagnostic::Diagnostic;
+use crate::dialect::lex::{self, Kind, NamedNumber, Token};
 
-/// For all the macros of one pass.
+/// All the macros of one pass may expand to this many tokens.
 const MAX_EXPANDED: usize = 2_000_000;
-const MOST_PARAMETERS: usize = 256;
+const MAX_PARAMETERS: usize = 256;
 const MAX_NESTING: usize = 256;
 
 struct Macro {
+    /// This is `None` for a macro that is used without brackets.
     parameters: Option<Vec<Rc<str>>>,
     body: Vec<Token>,
 }
 
 enum Pending {
     Token(Token),
+    /// The body of this macro ends here, so its name can be expanded again.
     EndOf(Rc<str>),
 }
 
@@ -47,12 +49,13 @@ impl Macros {
     }
 
     pub fn define(&mut self, name: &Token, rest: &[Token], comment: Option<Token>) -> Result<(), Diagnostic> {
-        let (mut parameters, mut body) = (None, rest.to_vec());
+        let mut parameters = None;
+        let mut body = rest.to_vec();
         if rest.first().is_some_and(|first| first.is("(") && !first.after_space) {
             let close = rest.iter().position(|token| token.is(")"));
             let close = close.ok_or_else(|| rest[0].error("this bracket is not closed"))?;
-            if close > 2 * MOST_PARAMETERS {
-                return Err(name.error(format!("a macro may have {MOST_PARAMETERS} parameters at most")));
+            if close > 2 * MAX_PARAMETERS {
+                return Err(name.error(format!("a macro may have {MAX_PARAMETERS} parameters at most")));
             }
             let names = body.drain(..=close).filter(|token| token.kind == Kind::Word);
             parameters = Some(names.map(|token| token.text).collect());
@@ -63,7 +66,7 @@ impl Macros {
             && number.kind == Kind::Number
             && (is_bracketed || rest.len() == 1)
         {
-            number.constant = Some(Rc::new(Constant { name: name.clone(), comment }));
+            number.constant = Some(Rc::new(NamedNumber { name: name.clone(), comment }));
         }
         self.defined.insert(name.text.clone(), Rc::new(Macro { parameters, body }));
         Ok(())
@@ -76,7 +79,8 @@ impl Macros {
             if let Some(number) = self.position(&token) {
                 token = Token { kind: Kind::Number, text: number.to_string().into(), ..token };
             }
-            let known = self.defined.get(&token.text).filter(|_| token.kind == Kind::Word && !token.spent).cloned();
+            let known =
+                self.defined.get(&token.text).filter(|_| token.kind == Kind::Word && !token.is_unexpandable).cloned();
             let Some(known) = known.filter(|known| known.parameters.is_none() || is_called(&pending)) else {
                 done.push(token);
                 continue;
@@ -109,23 +113,31 @@ impl Macros {
             match pending.pop()? {
                 Pending::EndOf(name) => drop(self.expanding.remove(&name)),
                 Pending::Token(token) => {
-                    return Some(Token { spent: token.spent || self.expanding.contains(&token.text), ..token });
+                    return Some(Token {
+                        is_unexpandable: token.is_unexpandable || self.expanding.contains(&token.text),
+                        ..token
+                    });
                 }
             }
         }
     }
 
     fn arguments(&mut self, name: &Token, pending: &mut Vec<Pending>) -> Result<Vec<Vec<Token>>, Diagnostic> {
-        let (mut arguments, mut current, mut open) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut open = 0;
         loop {
             let token = self.next(pending);
             let token = token.ok_or_else(|| name.error(format!("the `(` after `{}` is not closed", name.text)))?;
-            self.spend(1, name)?;
+            self.count_expanded(1, name)?;
             open += i32::from(token.is("("));
             match (&*token.text, open) {
                 ("(", 1) => {}
                 (",", 1) => arguments.push(std::mem::take(&mut current)),
-                (")", 1) => return Ok(arguments.into_iter().chain([current]).collect()),
+                (")", 1) => {
+                    arguments.push(current);
+                    return Ok(arguments);
+                }
                 _ if token.kind == Kind::Comment => {}
                 (text, _) => {
                     open -= i32::from(text == ")");
@@ -135,7 +147,7 @@ impl Macros {
         }
     }
 
-    fn spend(&mut self, tokens: usize, name: &Token) -> Result<(), Diagnostic> {
+    fn count_expanded(&mut self, tokens: usize, name: &Token) -> Result<(), Diagnostic> {
         self.expanded += tokens + 1;
         match self.expanded {
             ..=MAX_EXPANDED => Ok(()),
@@ -153,15 +165,17 @@ impl Macros {
         let parameters = known.parameters.as_deref().unwrap_or_default();
         let is_bare = parameters.is_empty() && arguments.iter().all(Vec::is_empty);
         if parameters.len() != arguments.len() && !is_bare {
-            let (wanted, given) = (parameters.len(), arguments.len());
+            let wanted = parameters.len();
+            let given = arguments.len();
             return Err(name.error(format!("the macro `{}` takes {wanted} arguments, but gets {given}", name.text)));
         }
-        let (mut body, mut expanded) = (Vec::<Token>::new(), vec![None; arguments.len()]);
+        let mut body = Vec::<Token>::new();
+        let mut expanded = vec![None; arguments.len()];
         let mut last_length = 0;
-        self.spend(known.body.len() / 2, name)?;
+        self.count_expanded(known.body.len() / 2, name)?;
         for (at, token) in known.body.iter().enumerate().filter(|(_, token)| !token.is("##")) {
-            let [joins_last, joins_next] =
-                [at.wrapping_sub(1), at + 1].map(|at| known.body.get(at).is_some_and(|other| other.is("##")));
+            let joins_last = at > 0 && known.body[at - 1].is("##");
+            let joins_next = known.body.get(at + 1).is_some_and(|next| next.is("##"));
             let mut piece = match parameters.iter().position(|parameter| *parameter == token.text) {
                 Some(index) if joins_last || joins_next => arguments[index].clone(),
                 Some(index) => match &mut expanded[index] {
@@ -170,11 +184,13 @@ impl Macros {
                 },
                 None => vec![Token { place: name.place.clone(), breaks: 0, ..token.clone() }],
             };
-            self.spend(piece.len(), name)?;
-            if let (Some(first), true) = (piece.first(), joins_last && last_length > 0)
+            self.count_expanded(piece.len(), name)?;
+            if joins_last
+                && last_length > 0
+                && let Some(first) = piece.first()
                 && let Some(last) = body.pop()
             {
-                self.spend(last.text.len() + first.text.len(), name)?;
+                self.count_expanded(last.text.len() + first.text.len(), name)?;
                 piece.splice(..1, lex::tokens_at(&format!("{}{}", last.text, first.text), &name.place));
             }
             last_length = piece.len() + if joins_last { last_length } else { 0 };
@@ -190,4 +206,32 @@ fn is_called(pending: &[Pending]) -> bool {
         _ => None,
     });
     next.is_some_and(|next| next.is("("))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::File;
+
+    fn expanded(definitions: &[&str], text: &str) -> String {
+        let place = File::new("a", "").place(0..0);
+        let mut macros = Macros::default();
+        for definition in definitions {
+            let tokens = lex::tokens_at(definition, &place);
+            macros.define(&tokens[0], &tokens[1..], None).unwrap();
+        }
+        let tokens = macros.expand(lex::tokens_at(text, &place), 0).unwrap();
+        tokens.iter().map(|token| &*token.text).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_macro_is_not_expanded_inside_itself() {
+        assert_eq!(expanded(&["A B + A", "B A"], "A"), "A + A");
+        assert_eq!(expanded(&["F(x) x * F"], "F(F(1)) F"), "1 * F * F F");
+    }
+
+    #[test]
+    fn arguments_are_expanded_unless_they_are_pasted() {
+        assert_eq!(expanded(&["N 2", "J(a, b) a ## b + b"], "J(vec, N) J(, (1, 3))"), "vecN + 2 ( 1 , 3 ) + ( 1 , 3 )");
+    }
 }

@@ -1,4 +1,4 @@
-//! The WGSL that the passes of a shader add up to.
+//! This module collects the WGSL that the passes of a shader add up to.
 //!
 //! Each pass is translated with its own copy of the common code, so declarations refer to each other by number
 //! until the end. Then equal copies merge, and those that remain get their names.
@@ -9,12 +9,12 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 
-use super::super::output::{Output, comment_text};
+use super::wrap::wrapped;
 use crate::diagnostic::{Diagnostic, Place, line_ranges};
+use crate::dialect::output::{WgslOutput, comment_text};
 
-/// Encloses the number of an item. No name or comment holds one.
+/// This character encloses the number of an item. No name or comment holds one.
 const MARK: char = '\u{1}';
-const LINE_LENGTH: usize = 120;
 const MAX_CALL_DEPTH: usize = 1000;
 
 #[derive(Clone)]
@@ -33,25 +33,25 @@ pub enum Section {
     Helpers,
 }
 
-struct Item {
+struct WgslItem {
     name: Place,
     spelling: String,
-    /// Tells it from others of that name.
+    /// This is added to its name, if another item has that name too.
     suffix: String,
-    /// `None` for a function that has only a prototype.
+    /// This is `None` for a function that has only a prototype.
     lines: Option<Vec<Line>>,
 }
 
-pub struct Module {
-    /// Every name in the source, which names of our own must avoid.
+pub struct WgslModule {
+    /// This has every name in the source, which names of our own must avoid.
     words: HashSet<Rc<str>>,
-    /// Where text that no user wrote is said to be.
+    /// Text that no user wrote is reported at this place.
     pub start: Place,
-    items: Vec<Item>,
+    items: Vec<WgslItem>,
     order: Vec<(Section, usize)>,
-    /// By the name asked for, the name given.
-    shared: HashMap<String, String>,
-    /// The lines of each member of `Params`.
+    /// This has the name that each declaration of our own was given, by the name that was asked for.
+    own_names: HashMap<String, String>,
+    /// This has the lines of each member of `Params`.
     pub uniforms: IndexMap<String, Vec<Line>>,
     /// This has the path of the uniform value that each parameter stands for.
     parameter_paths: HashMap<String, String>,
@@ -60,24 +60,24 @@ pub struct Module {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// Returns the text that stands for an item until the module is linked.
 pub fn reference(item: usize) -> String {
     format!("{MARK}{item}{MARK}")
 }
 
-impl Module {
+impl WgslModule {
     pub fn new(words: HashSet<Rc<str>>, start: Place) -> Self {
-        let (items, order, shared, uniforms, parameter_paths, warnings) = Default::default();
         Self {
             words,
             start,
-            items,
-            order,
-            shared,
-            uniforms,
-            parameter_paths,
+            items: Vec::new(),
+            order: Vec::new(),
+            own_names: HashMap::new(),
+            uniforms: IndexMap::new(),
+            parameter_paths: HashMap::new(),
             bindings: 0,
             takes_derivatives: false,
-            warnings,
+            warnings: Vec::new(),
         }
     }
 
@@ -85,7 +85,7 @@ impl Module {
         self.words.contains(name)
     }
 
-    /// `wanted`, or something like it that the source does not use.
+    /// Returns `wanted`, or something like it that the source does not use.
     pub fn fresh(&self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while self.is_word(&name) {
@@ -94,7 +94,7 @@ impl Module {
         name
     }
 
-    /// A user's name for a member, as WGSL allows it.
+    /// Spells a user's name for a member as WGSL allows it.
     pub fn spell_member(&self, name: &str) -> String {
         match name {
             _ if name == "_" || name.starts_with("__") => self.fresh(&format!("x{name}")),
@@ -103,7 +103,7 @@ impl Module {
         }
     }
 
-    /// A user's name for anything else, which must not hide what the translation needs.
+    /// Spells a user's name for anything but a member, so that it hides nothing that the translation needs.
     pub fn spell(&self, name: &str) -> String {
         let is_alias = name.ends_with(['f', 'i', 'u']) && BUILTIN_IDENTIFIER_SET.contains(&name[..name.len() - 1]);
         if BUILTIN_IDENTIFIER_SET.contains(name) || is_alias || matches!(name, "params" | "Params" | "main") {
@@ -122,19 +122,20 @@ impl Module {
         name
     }
 
+    /// Adds an item that has no lines yet, and returns its index.
     pub fn reserve(&mut self, name: &Place, spelling: &str, suffix: &str) -> usize {
         let spelling = self.spell(spelling);
-        self.items.push(Item { name: name.clone(), spelling, suffix: suffix.into(), lines: None });
+        self.items.push(WgslItem { name: name.clone(), spelling, suffix: suffix.into(), lines: None });
         self.items.len() - 1
     }
 
-    /// Returns false if it has its lines already.
+    /// Gives an item its lines. Returns false if it had some already.
     pub fn fill(&mut self, item: usize, section: Section, lines: Vec<Line>) -> bool {
         self.order.push((section, item));
         self.items[item].lines.replace(lines).is_none()
     }
 
-    /// Lines that nothing refers to.
+    /// Adds lines that nothing refers to.
     pub fn add(&mut self, section: Section, lines: Vec<Line>) {
         if let Some(first) = lines.first() {
             let item = self.reserve(&first.place.clone(), "", "");
@@ -147,43 +148,46 @@ impl Module {
         text.split('\n').map(|text| Line { depth: 0, text: text.into(), place: place.clone() }).collect()
     }
 
-    pub fn has_shared(&self, name: &str) -> bool {
-        self.shared.contains_key(name)
+    pub fn has_declared(&self, name: &str) -> bool {
+        self.own_names.contains_key(name)
     }
 
     /// Adds a declaration of our own, once. `$` in its text stands for its name, which is returned.
-    pub fn share(&mut self, name: &str, section: Section, text: &str, place: Option<&Place>) -> String {
-        if !self.has_shared(name) {
+    pub fn declare_once(&mut self, name: &str, section: Section, text: &str, place: Option<&Place>) -> String {
+        if !self.has_declared(name) {
             // An input has the name that the source knows it by.
             let given = if section == Section::Inputs && place.is_some() { self.spell(name) } else { self.fresh(name) };
             self.add(section, self.own_lines(&text.replacen('$', &given, 1), place));
-            self.shared.insert(name.into(), given);
+            self.own_names.insert(name.into(), given);
         }
-        self.shared[name].clone()
+        self.own_names[name].clone()
     }
 
-    /// Like [`Self::share`], for a texture or a sampler.
+    /// Works like [`Self::declare_once`], for a texture or a sampler.
     pub fn bind(&mut self, name: &str, ty: &str, annotation: &str, place: Option<&Place>) -> String {
-        self.bindings += usize::from(!self.has_shared(name));
+        self.bindings += usize::from(!self.has_declared(name));
         let text = format!("@group(0) @binding({}) var $: {ty}; // {annotation}", self.bindings);
-        self.share(name, Section::Inputs, &text, place)
+        self.declare_once(name, Section::Inputs, &text, place)
     }
 
     pub fn helper(&mut self, name: &str, definition: &str) -> String {
-        self.share(name, Section::Helpers, &format!("\n{definition}"), None)
+        self.declare_once(name, Section::Helpers, &format!("\n{definition}"), None)
     }
 
-    pub fn link(mut self, output: &mut Output) -> Result<Vec<Diagnostic>, Diagnostic> {
+    /// Merges equal items, names the rest, and writes them. Returns the warnings.
+    pub fn link(mut self, output: &mut WgslOutput) -> Result<Vec<Diagnostic>, Diagnostic> {
         self.declare_uniforms();
         self.order.sort_by_key(|&(section, _)| section);
-        let mut merger = Merger { items: &self.items, firsts: HashMap::new(), by_text: HashMap::new() };
-        let (mut kept, mut names) = (IndexMap::new(), HashMap::new());
+        let mut merger = CopyMerger { items: &self.items, firsts: HashMap::new(), by_text: HashMap::new() };
+        let mut kept = IndexMap::new();
+        let mut names = HashMap::new();
         for &(section, item) in &self.order {
             kept.entry(merger.first_copy(item, 0)?).or_insert(section);
         }
-        let mut taken: HashSet<String> = self.shared.values().cloned().collect();
+        let mut taken: HashSet<String> = self.own_names.values().cloned().collect();
         for (&index, item) in kept.keys().map(|index| (index, &self.items[*index])) {
-            let (mut name, mut count) = (item.spelling.clone(), 0);
+            let mut name = item.spelling.clone();
+            let mut count = 0;
             while !name.is_empty() && !taken.insert(name.clone()) {
                 count += 1;
                 let number = if count > 1 { index.to_string() } else { String::new() };
@@ -218,6 +222,7 @@ impl Module {
             lines.extend(self.uniforms.values().flatten().map(|line| Line { depth: 1, ..line.clone() }));
             lines.extend(self.own_lines("}\n@group(0) @binding(0) var<uniform> params: Params;\n", None));
         }
+        // The uniforms come first among the inputs.
         let count = self.order.len();
         self.add(Section::Inputs, lines);
         let added = self.order.len() - count;
@@ -236,37 +241,17 @@ fn resolve(text: &str, mut name: impl FnMut(usize) -> Result<String, Diagnostic>
     Ok(resolved)
 }
 
-/// Indents a line, and breaks a long one at its outermost commas and operators.
-fn wrapped(line: &str, indent: usize) -> String {
-    let (mut rest, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
-    let (mut text, mut lead) = (String::new(), indent);
-    while lead + rest.len() > LINE_LENGTH {
-        let (room, mut depth) = (LINE_LENGTH - lead, 0);
-        let spaces = rest.bytes().enumerate().take(room).filter_map(|(at, byte)| {
-            depth += i32::from(byte == b'(') - i32::from(byte == b')');
-            let after = (byte == b' ' && at > room / 4).then(|| &rest[at + 1..])?;
-            let binds = ["|| ", "&& ", "+ ", "- ", "* ", "/ "].iter().position(|operator| after.starts_with(operator));
-            let binds = if rest[..at].ends_with(',') { 0 } else { 1 + binds? / 2 };
-            Some((depth, binds, std::cmp::Reverse(at)))
-        });
-        let Some((.., std::cmp::Reverse(at))) = spaces.min() else { break };
-        text += &format!("{:lead$}{}\n", "", &rest[..at]);
-        (rest, lead) = (&rest[at + 1..], indent + 4);
-    }
-    text + &format!("{:lead$}{rest}{comment}\n", "")
-}
-
-struct Merger<'a> {
-    items: &'a [Item],
-    /// `None` while the item's own references are being followed.
+struct CopyMerger<'a> {
+    items: &'a [WgslItem],
+    /// This has each item's first copy, which is `None` while the item's own references are being followed.
     firsts: HashMap<usize, Option<usize>>,
     by_text: HashMap<(usize, usize, String), usize>,
 }
 
-impl Merger<'_> {
-    /// The first item that came from the same place, and says the same.
+impl CopyMerger<'_> {
+    /// Returns the first item that came from the same place, and says the same.
     fn first_copy(&mut self, index: usize, depth: usize) -> Result<usize, Diagnostic> {
-        let Item { name, spelling, lines, .. } = &self.items[index];
+        let WgslItem { name, spelling, lines, .. } = &self.items[index];
         let error = |complaint: &str| name.clone().error(format!("`{spelling}` {complaint}"));
         if let Some(&known) = self.firsts.get(&index) {
             return known.ok_or_else(|| error("calls itself through another function, which GLSL does not allow"));
@@ -287,7 +272,7 @@ impl Merger<'_> {
     }
 }
 
-/// A comment of either kind as line comments, since block comments nest in WGSL alone.
+/// Turns a comment of either kind into line comments, since block comments nest in WGSL alone.
 pub fn comment_lines(comment: &str) -> impl Iterator<Item = String> {
     let inside = comment.strip_prefix("/*").map_or(comment, |inside| inside.strip_suffix("*/").unwrap_or(inside));
     let inside = inside.trim();

@@ -1,14 +1,14 @@
-//! Unary and binary operators.
+//! This module translates unary and binary operators.
 
-use super::super::lex::Token;
 use super::constant;
+use super::translator::{Translated, Translator};
 use super::types::{Scalar, Type};
-use super::unit::{Outcome, Unit};
-use super::value::{Level, Nature, Value};
+use super::value::{Precedence, Purity, Value};
 use crate::diagnostic::Place;
+use crate::dialect::lex::Token;
 
-impl Unit<'_> {
-    pub fn unary(&mut self, operator: &Token, operand: Value) -> Outcome<Value> {
+impl Translator<'_> {
+    pub fn unary(&mut self, operator: &Token, operand: Value) -> Translated<Value> {
         let (scalar, size, change): (_, _, fn(f64) -> f64) = match (&*operator.text, &operand.ty) {
             ("+", Type::Basic(..) | Type::Matrix(..)) => return Ok(operand),
             ("-", Type::Matrix(..)) => {
@@ -18,7 +18,7 @@ impl Unit<'_> {
                 return self.binary(Value::literal(Scalar::Uint, 0.0), "-", operand, &operator.place);
             }
             ("-", &Type::Basic(scalar, size)) if scalar != Scalar::Bool => (scalar, size, |number| -number),
-            ("~", &Type::Basic(scalar, size)) if scalar.is_whole() => (scalar, size, |number| -number - 1.0),
+            ("~", &Type::Basic(scalar, size)) if scalar.is_integer() => (scalar, size, |number| -number - 1.0),
             ("!", &Type::BOOL) => (Scalar::Bool, 1, |number| 1.0 - number),
             (symbol, ty) => return Err(operator.error(format!("`{symbol}` cannot work on `{ty}`"))),
         };
@@ -27,15 +27,21 @@ impl Unit<'_> {
         }
         let changed = |&number: &f64| Value::literal(scalar, change(number)).number();
         let numbers = operand.numbers.as_ref().and_then(|numbers| numbers.iter().map(changed).collect());
-        let text = format!("{}{}", operator.text, operand.within(Level::Primary));
-        Ok(Value { level: Level::Unary, numbers, ..Value::new(text, Type::Basic(scalar, size), operand.nature) })
+        let text = format!("{}{}", operator.text, operand.bracketed_text(Precedence::Primary));
+        Ok(Value {
+            precedence: Precedence::Unary,
+            numbers,
+            ..Value::new(text, Type::Basic(scalar, size), operand.purity)
+        })
     }
 
-    pub fn binary(&mut self, left: Value, operator: &str, right: Value, place: &Place) -> Outcome<Value> {
+    pub fn binary(&mut self, left: Value, operator: &str, right: Value, place: &Place) -> Translated<Value> {
         let types = (left.ty.clone(), right.ty.clone());
         let result = match (&types, operator) {
             // People test for NaN like this, and naga's `!=` is false for one.
-            ((Type::Basic(Scalar::Float, 1), _), "!=") if left.text == right.text && left.nature != Nature::Active => {
+            ((Type::Basic(Scalar::Float, 1), _), "!=")
+                if left.text == right.text && left.purity != Purity::Effectful =>
+            {
                 Some(self.test_bits("isnan", left, 1))
             }
             ((Type::Basic(..), Type::Basic(..)), _) => self.basic(left, operator, right),
@@ -54,17 +60,19 @@ impl Unit<'_> {
 
     fn basic(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
         let (&Type::Basic(a, left_size), &Type::Basic(b, right_size)) = (&left.ty, &right.ty) else { return None };
-        let (scalar, size) = (a.max(b), left_size.max(right_size));
-        let (are_numbers, are_whole) = (a.min(b) > Scalar::Bool, a.is_whole() && b.is_whole());
+        let scalar = a.max(b);
+        let size = left_size.max(right_size);
+        let are_numbers = a.min(b) > Scalar::Bool;
+        let are_integers = a.is_integer() && b.is_integer();
         if left_size != right_size && left_size.min(right_size) > 1 {
             return None;
         }
         let (left, right, ty) = match operator {
             "+" | "-" | "*" | "/" if are_numbers => (left.cast(scalar), right.cast(scalar), Type::Basic(scalar, size)),
-            "%" | "&" | "|" | "^" if are_whole => {
+            "%" | "&" | "|" | "^" if are_integers => {
                 (left.cast(scalar).splat(size), right.cast(scalar).splat(size), Type::Basic(scalar, size))
             }
-            "<<" | ">>" if are_whole && left_size == size => {
+            "<<" | ">>" if are_integers && left_size == size => {
                 (left, right.cast(Scalar::Uint).splat(size), Type::Basic(a, size))
             }
             "<" | ">" | "<=" | ">=" if are_numbers && size == 1 => (left.cast(scalar), right.cast(scalar), Type::BOOL),
@@ -76,7 +84,7 @@ impl Unit<'_> {
                 } else {
                     let each = [each];
                     let numbers = constant::call(function, &each);
-                    Value { numbers, ..Value::call(function, &each, Type::BOOL, Nature::Constant) }
+                    Value { numbers, ..Value::call(function, &each, Type::BOOL, Purity::Constant) }
                 });
             }
             "&&" | "||" | "^^" if scalar == Scalar::Bool && size == 1 => {
@@ -87,22 +95,23 @@ impl Unit<'_> {
         // What would overflow or divide by zero is an error between WGSL's constants, and GLSL lets it happen.
         let divisors = right.numbers.as_deref().unwrap_or_default();
         let is_refused = match operator {
-            "/" | "%" => are_whole && divisors.contains(&0.0),
+            "/" | "%" => are_integers && divisors.contains(&0.0),
             "<<" | ">>" => divisors.iter().any(|&bits| bits >= 32.0),
             _ => false,
         };
-        let right = if is_refused { self.disguise(&right) } else { right };
+        let right = if is_refused { self.hide_constant(&right) } else { right };
         Some(self.unchecked_infix(left, operator, right, ty))
     }
 
     /// Leaves a constant result that WGSL would refuse to be worked out at run time.
     fn unchecked_infix(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Value {
-        let left = if constant::overflows(&left, operator, &right, &ty) { self.disguise(&left) } else { left };
+        let left = if constant::overflows(&left, operator, &right, &ty) { self.hide_constant(&left) } else { left };
         infix(left, operator, right, ty)
     }
 
     fn matrix(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
-        let (left, right) = (left.cast(Scalar::Float), right.cast(Scalar::Float));
+        let left = left.cast(Scalar::Float);
+        let right = right.cast(Scalar::Float);
         let ty = match (&left.ty, operator, &right.ty) {
             (&Type::Matrix(inner, rows), "*", &Type::Matrix(columns, other)) => {
                 (inner == other).then_some(Type::Matrix(columns, rows))?
@@ -119,10 +128,10 @@ impl Unit<'_> {
             _ => return None,
         };
         let product = self.unchecked_infix(left, operator, right, ty);
-        Some(Value { nature: product.nature.max(Nature::Settled), ..product })
+        Some(Value { purity: product.purity.max(Purity::Immutable), ..product })
     }
 
-    /// Either side may be a scalar.
+    /// Applies an operator to matrices column by column. Either side may be a scalar.
     pub fn by_column(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Option<Value> {
         let [left, right] = self.repeatable_pair([left, right]).map(|side| side.elements());
         let columns = (0..left.len().max(right.len()))
@@ -130,7 +139,7 @@ impl Unit<'_> {
         Some(Value::construct(ty, &columns.collect::<Option<Vec<_>>>()?))
     }
 
-    fn equal(&mut self, left: Value, right: Value, place: &Place) -> Outcome<Value> {
+    fn equal(&mut self, left: Value, right: Value, place: &Place) -> Translated<Value> {
         self.check_size(left.ty.elements().map_or(0, |(_, count)| count * 256))?;
         let [left, right] = self.repeatable_pair([left, right]).map(|side| side.elements());
         let mut all = Value::literal(Scalar::Bool, 1.0);
@@ -143,18 +152,37 @@ impl Unit<'_> {
     }
 }
 
-/// With the brackets that WGSL wants.
+/// Joins two values, with the brackets that WGSL wants.
 pub fn infix(left: Value, operator: &str, right: Value, ty: Type) -> Value {
-    let (level, loosest_left, loosest_right) = match operator {
-        "*" | "/" | "%" => (Level::Product, Level::Product, Level::Unary),
-        "+" | "-" => (Level::Sum, Level::Sum, Level::Product),
-        "&&" => (Level::And, Level::And, Level::Relation),
-        "||" => (Level::Or, if left.level == Level::Or { Level::Or } else { Level::Relation }, Level::Relation),
-        "<<" | ">>" | "&" | "|" | "^" => (Level::Bits, Level::Unary, Level::Unary),
-        _ => (Level::Relation, Level::Sum, Level::Sum),
+    let (precedence, loosest_left, loosest_right) = match operator {
+        "*" | "/" | "%" => (Precedence::Product, Precedence::Product, Precedence::Unary),
+        "+" | "-" => (Precedence::Sum, Precedence::Sum, Precedence::Product),
+        "&&" => (Precedence::And, Precedence::And, Precedence::Relation),
+        "||" => (
+            Precedence::Or,
+            if left.precedence == Precedence::Or { Precedence::Or } else { Precedence::Relation },
+            Precedence::Relation,
+        ),
+        "<<" | ">>" | "&" | "|" | "^" => (Precedence::Bits, Precedence::Unary, Precedence::Unary),
+        _ => (Precedence::Relation, Precedence::Sum, Precedence::Sum),
     };
     let numbers = constant::operation(&left, operator, &right, &ty);
-    let mut text = if left.level > loosest_left { left.within(loosest_left) } else { left.text };
-    text.extend([" ", operator, " ", &right.within(loosest_right)]);
-    Value { level, numbers, ..Value::new(text, ty, left.nature.max(right.nature)) }
+    let mut text = if left.precedence > loosest_left { left.bracketed_text(loosest_left) } else { left.text };
+    text.extend([" ", operator, " ", &right.bracketed_text(loosest_right)]);
+    Value { precedence, numbers, ..Value::new(text, ty, left.purity.max(right.purity)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn brackets_are_written_only_where_wgsl_needs_them() {
+        let name = |text: &str| Value::new(text, Type::INT, Purity::Mutable);
+        let join = |left, operator, right| infix(left, operator, right, Type::INT);
+        let difference = || join(name("a"), "-", name("b"));
+        assert_eq!(join(difference(), "-", difference()).text, "a - b - (a - b)");
+        assert_eq!(join(difference(), "<<", name("c")).text, "(a - b) << c");
+        assert_eq!(join(join(name("a"), "&&", name("b")), "||", name("c")).text, "(a && b) || c");
+    }
 }

@@ -1,18 +1,18 @@
-//! Keeps GLSL's order of evaluation, from left to right and once each, although parts of an expression become
-//! statements that run ahead of it.
+//! This module keeps GLSL's order of evaluation, from left to right and once each, although parts of an expression
+//! become statements that run ahead of it.
 
-use super::assign::Target;
+use super::assign::AssignTarget;
 use super::module::Line;
 use super::syntax::Expression;
-use super::unit::{Outcome, Unit};
-use super::value::{Nature, Value};
+use super::translator::{Translated, Translator};
+use super::value::{Purity, Value};
 
 /// Holds a translated argument whose statements are still to be written.
 pub struct Operand {
     lines: Vec<Line>,
     pub value: Value,
     /// This is set where the callee may write to the argument.
-    pub target: Option<Target>,
+    pub target: Option<AssignTarget>,
 }
 
 impl From<Value> for Operand {
@@ -21,20 +21,20 @@ impl From<Value> for Operand {
     }
 }
 
-impl Unit<'_> {
-    pub fn operand(&mut self, translate: impl FnOnce(&mut Self) -> Outcome<Value>) -> Outcome<Operand> {
-        let (lines, value) = self.apart(translate)?;
+impl Translator<'_> {
+    pub fn operand(&mut self, translate: impl FnOnce(&mut Self) -> Translated<Value>) -> Translated<Operand> {
+        let (lines, value) = self.capture_lines(translate)?;
         Ok(Operand { lines, value, target: None })
     }
 
-    pub fn writable_operand(&mut self, expression: &Expression) -> Outcome<Operand> {
-        let (lines, target) = self.apart(|unit| unit.locate(expression))?;
+    pub fn writable_operand(&mut self, expression: &Expression) -> Translated<Operand> {
+        let (lines, target) = self.capture_lines(|translator| translator.locate(expression))?;
         Ok(Operand { lines, value: target.read(), target: Some(target) })
     }
 
-    pub fn values(&mut self, expressions: &[Expression]) -> Outcome<Vec<Value>> {
-        let operands = expressions.iter().map(|expression| self.operand(|unit| unit.value(expression)));
-        let mut operands = operands.collect::<Outcome<Vec<_>>>()?;
+    pub fn values(&mut self, expressions: &[Expression]) -> Translated<Vec<Value>> {
+        let operands = expressions.iter().map(|expression| self.operand(|translator| translator.value(expression)));
+        let mut operands = operands.collect::<Translated<Vec<_>>>()?;
         Ok(self.sequence(&mut operands))
     }
 
@@ -52,7 +52,7 @@ impl Unit<'_> {
                 self.fix_indices(target);
                 operand.value = target.read();
             } else if at < stored {
-                operand.value = self.settle(operand.value.clone());
+                operand.value = self.store_if_mutable(operand.value.clone());
             }
         }
         operands.iter().map(|operand| operand.value.clone()).collect()
@@ -62,7 +62,7 @@ impl Unit<'_> {
     pub fn make_calls(&mut self, values: &mut [Value]) {
         let stored = through_last_call(values.iter());
         for value in &mut values[..stored] {
-            *value = self.settle(value.clone());
+            *value = self.store_if_mutable(value.clone());
         }
     }
 
@@ -75,5 +75,5 @@ impl Unit<'_> {
 
 /// Counts the values up to and including the last one that may have effects.
 fn through_last_call<'a>(mut values: impl DoubleEndedIterator<Item = &'a Value> + ExactSizeIterator) -> usize {
-    values.rposition(|value| value.nature == Nature::Active).map_or(0, |at| at + 1)
+    values.rposition(|value| value.purity == Purity::Effectful).map_or(0, |at| at + 1)
 }

@@ -1,10 +1,10 @@
-//! From preprocessed tokens to declarations and statements.
+//! This module parses preprocessed tokens into declarations and statements.
 
 use std::collections::VecDeque;
 
-use super::super::lex::{Kind, Token};
 use super::syntax::*;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::lex::{Kind, Token};
 
 const MAX_NESTING: usize = 2000;
 const IGNORED_QUALIFIERS: &[&str] =
@@ -13,10 +13,10 @@ const QUALIFIERS: &[&str] = &["const", "uniform", "in", "varying", "out", "inout
 
 type Parsed<T> = Result<T, Diagnostic>;
 
-pub struct Parser {
-    /// Without comments, and ending in one that is empty.
+pub struct GlslParser {
+    /// These have no comments among them, and the last one is empty.
     tokens: Vec<Token>,
-    /// Each with the index of the token that follows it.
+    /// Each comment has the index of the token that follows it.
     comments: VecDeque<(usize, Token)>,
     at: usize,
     pub depth: usize,
@@ -25,23 +25,25 @@ pub struct Parser {
 
 /// `end` is where a missing last token is reported.
 pub fn items(all: Vec<Token>, end: &Place) -> Parsed<Vec<Commented<Item>>> {
-    let (mut tokens, mut comments) = (Vec::new(), VecDeque::new());
+    let mut tokens = Vec::new();
+    let mut comments = VecDeque::new();
     for token in all {
         if token.kind == Kind::Comment { comments.push_back((tokens.len(), token)) } else { tokens.push(token) }
     }
     let place = tokens.last().map_or(end, |last| &last.place).clone();
-    let (kind, text) = (Kind::Symbol, "".into());
-    tokens.push(Token { kind, text, place, breaks: 1, after_space: true, spent: false, constant: None });
-    let (mut parser, mut items) =
-        (Parser { tokens, comments, at: 0, depth: 0, changes: Changes::default() }, Vec::new());
+    let kind = Kind::Symbol;
+    let text = "".into();
+    tokens.push(Token { kind, text, place, breaks: 1, after_space: true, is_unexpandable: false, constant: None });
+    let mut parser = GlslParser { tokens, comments, at: 0, depth: 0, changes: Changes::default() };
+    let mut items = Vec::new();
     while !parser.peek(0).is("") {
-        items.push(parser.commented(Parser::item)?);
+        items.push(parser.commented(GlslParser::item)?);
     }
     items.push(parser.commented(|_| Ok(Item::Empty))?);
     Ok(items)
 }
 
-impl Parser {
+impl GlslParser {
     pub fn peek(&self, ahead: usize) -> &Token {
         &self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
@@ -75,13 +77,15 @@ impl Parser {
         if self.peek(0).kind == Kind::Word { Ok(self.advance()) } else { Err(self.expected("a name")) }
     }
 
-    /// From `start` to the last token taken.
-    pub fn since(&self, start: &Place) -> Place {
+    /// Returns the place from `start` to the last token that was taken.
+    pub fn place_since(&self, start: &Place) -> Place {
         let last = &self.tokens[self.at.saturating_sub(1)].place;
         let is_after = std::sync::Arc::ptr_eq(&last.file, &start.file) && last.range.end > start.range.end;
-        Place { file: start.file.clone(), range: start.range.start..if is_after { last } else { start }.range.end }
+        let end = if is_after { last.range.end } else { start.range.end };
+        Place { file: start.file.clone(), range: start.range.start..end }
     }
 
+    /// Enters one more level of nesting, and fails past the limit. The caller restores `depth`.
     pub fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
         match self.depth {
@@ -90,9 +94,10 @@ impl Parser {
         }
     }
 
-    /// How far ahead the token after a name and its `[…]` is.
+    /// Returns how far ahead the token after a name and its `[…]` is.
     pub fn past_brackets(&self) -> usize {
-        let (mut ahead, mut open) = (1, 0);
+        let mut ahead = 1;
+        let mut open = 0;
         while (open > 0 || self.peek(ahead).is("[")) && !matches!(&*self.peek(ahead).text, "" | ";") && open < 16 {
             open += i32::from(self.peek(ahead).is("[")) - i32::from(self.peek(ahead).is("]"));
             ahead += 1;
@@ -101,18 +106,21 @@ impl Parser {
     }
 
     fn commented<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Commented<T>> {
-        let (at, depth, first) = (self.at, self.depth, self.peek(0).clone());
+        let at = self.at;
+        let depth = self.depth;
+        let first = self.peek(0).clone();
         let above = std::iter::from_fn(|| self.comments.pop_front_if(|(next, _)| *next <= at));
         let above = above.map(|(_, comment)| comment).collect();
         self.descend()?;
         let inner = read(self)?;
         self.depth = depth;
-        let (end, ends_line) = (self.at, self.peek(0).breaks > 0);
+        let end = self.at;
+        let ends_line = self.peek(0).breaks > 0;
         let beside = self.comments.pop_front_if(|(next, comment)| {
             *next == end && ends_line && comment.breaks == 0 && !comment.text.contains(['\n', '\r'])
         });
         let beside = beside.map(|(_, comment)| comment);
-        Ok(Commented { inner, place: self.since(&first.place), above, after_gap: first.breaks > 1, beside })
+        Ok(Commented { inner, place: self.place_since(&first.place), above, after_gap: first.breaks > 1, beside })
     }
 
     fn skip_precision(&mut self) -> bool {
@@ -132,9 +140,12 @@ impl Parser {
         if !self.peek(1).is("(") {
             return self.variables(storage, returns).map(Item::Declare);
         }
-        let (name, mut parameters) = (self.name()?, Vec::new());
+        let name = self.name()?;
+        let mut parameters = Vec::new();
         self.expect("(")?;
-        self.at += usize::from(self.peek(0).is("void") && self.peek(1).is(")"));
+        if self.peek(1).is(")") {
+            self.take("void");
+        }
         while !self.take(")") {
             if !parameters.is_empty() {
                 self.expect(",")?;
@@ -169,7 +180,8 @@ impl Parser {
         if self.peek(0).kind != Kind::Word {
             return Err(self.expected("a type"));
         }
-        let (mut name, mut members) = (self.advance(), None);
+        let mut name = self.advance();
+        let mut members = None;
         if name.is("struct") {
             name = if self.peek(0).is("{") { Token { text: "Unnamed".into(), ..name } } else { self.name()? };
             self.expect("{")?;
@@ -193,7 +205,8 @@ impl Parser {
 
     fn variable(&mut self) -> Parsed<Variable> {
         let depth = self.depth;
-        let (name, sizes) = (self.name()?, self.sizes()?);
+        let name = self.name()?;
+        let sizes = self.sizes()?;
         self.depth = depth;
         Ok(Variable { name, sizes, value: if self.take("=") { Some(self.initialiser()?) } else { None } })
     }
@@ -210,7 +223,7 @@ impl Parser {
         }
         self.expect("}")?;
         self.depth -= 1;
-        Ok(Expression { form: Form::List(parts), place: self.since(&start) })
+        Ok(Expression { kind: ExpressionKind::List(parts), place: self.place_since(&start) })
     }
 
     fn declaration(&mut self) -> Parsed<Declaration> {
@@ -219,7 +232,10 @@ impl Parser {
     }
 
     fn variables(&mut self, storage: Storage, ty: TypeName) -> Parsed<Declaration> {
-        let mut variables = Vec::from_iter((self.peek(0).kind == Kind::Word).then(|| self.variable()).transpose()?);
+        let mut variables = Vec::new();
+        if self.peek(0).kind == Kind::Word {
+            variables.push(self.variable()?);
+        }
         while self.take(",") {
             variables.push(self.variable()?);
         }
@@ -234,7 +250,8 @@ impl Parser {
         if self.peek(0).is("") {
             return Err(opening.error("this `{` is not closed"));
         }
-        self.expect("}").map(|()| block)
+        self.expect("}")?;
+        Ok(block)
     }
 
     fn statements(&mut self) -> Parsed<Block> {
@@ -243,7 +260,10 @@ impl Parser {
             block.push(self.commented(Self::statement)?);
         }
         let last = self.commented(|_| Ok(Statement::Empty))?;
-        block.extend((!last.above.is_empty()).then_some(Commented { after_gap: false, ..last }));
+        // An empty statement carries the comments at the end of the block.
+        if !last.above.is_empty() {
+            block.push(Commented { after_gap: false, ..last });
+        }
         Ok(block)
     }
 
@@ -254,7 +274,8 @@ impl Parser {
     fn condition(&mut self) -> Parsed<Expression> {
         self.expect("(")?;
         let condition = self.expression()?;
-        self.expect(")").map(|()| condition)
+        self.expect(")")?;
+        Ok(condition)
     }
 
     fn loop_condition(&mut self) -> Parsed<Condition> {
@@ -270,7 +291,8 @@ impl Parser {
 
     fn expression_until(&mut self, end: &str) -> Parsed<Option<Expression>> {
         let expression = if self.peek(0).is(end) { None } else { Some(self.expression()?) };
-        self.expect(end).map(|()| expression)
+        self.expect(end)?;
+        Ok(expression)
     }
 
     fn statement(&mut self) -> Parsed<Statement> {
@@ -288,7 +310,8 @@ impl Parser {
             }
             _ if self.take("for") => {
                 self.expect("(")?;
-                let (inner, place) = (self.statement()?, self.since(&first.place));
+                let inner = self.statement()?;
+                let place = self.place_since(&first.place);
                 let start = vec![Commented { inner, place, above: Vec::new(), after_gap: false, beside: None }];
                 let condition = if self.peek(0).is(";") { None } else { Some(self.loop_condition()?) };
                 self.expect(";")?;
@@ -305,13 +328,15 @@ impl Parser {
                 let body = self.body()?;
                 self.expect("while")?;
                 let condition = self.condition()?;
-                self.expect(";").map(|()| Statement::DoWhile(body, condition))?
+                self.expect(";")?;
+                Statement::DoWhile(body, condition)
             }
             _ if self.take("switch") => Statement::Switch(self.condition()?, self.cases()?),
             _ if self.take("return") => Statement::Return(self.expression_until(";")?),
             "break" | "continue" | "discard" => {
                 self.advance();
-                self.expect(";").map(|()| Statement::Jump(first))?
+                self.expect(";")?;
+                Statement::Jump(first)
             }
             "else" => return Err(first.error("this `else` follows no `if`")),
             _ if self.starts_declaration() => Statement::Declare(self.declaration()?),
@@ -320,7 +345,8 @@ impl Parser {
     }
 
     fn starts_declaration(&self) -> bool {
-        let (first, next) = (self.peek(0), self.peek(self.past_brackets()));
+        let first = self.peek(0);
+        let next = self.peek(self.past_brackets());
         let is_built_in = || super::types::Type::named(&first.text).is_some();
         QUALIFIERS.iter().chain(IGNORED_QUALIFIERS).any(|word| first.is(word))
             || first.kind == Kind::Word && (next.kind == Kind::Word || !next.is("(") && is_built_in())

@@ -1,67 +1,71 @@
-//! From tokens to expressions.
+//! This module parses expressions, and notes which variables they may change.
 
-use super::super::lex::{Kind, precedence};
-use super::parse::Parser;
-use super::syntax::{Expression, Form, TypeName};
+use super::parse::GlslParser;
+use super::syntax::{Expression, ExpressionKind, PassedVariable, TypeName};
 use crate::diagnostic::Diagnostic;
+use crate::dialect::lex::{Kind, precedence};
 
 type Parsed = Result<Expression, Diagnostic>;
 
-impl Parser {
+impl GlslParser {
     pub fn expression(&mut self) -> Parsed {
         let first = self.assignment()?;
         if !self.peek(0).is(",") {
             return Ok(first);
         }
-        let (start, mut parts) = (first.place.clone(), vec![first]);
+        let start = first.place.clone();
+        let mut parts = vec![first];
         while self.take(",") {
             parts.push(self.assignment()?);
         }
-        Ok(Expression { form: Form::Sequence(parts), place: self.since(&start) })
+        Ok(Expression { kind: ExpressionKind::Sequence(parts), place: self.place_since(&start) })
     }
 
     pub fn assignment(&mut self) -> Parsed {
         self.descend()?;
         let left = self.binary(0)?;
-        let (start, next) = (left.place.clone(), &self.peek(0).text);
-        let form = if next.ends_with('=') && precedence(next).is_none() {
+        let start = left.place.clone();
+        let next = &self.peek(0).text;
+        let kind = if next.ends_with('=') && precedence(next).is_none() {
             self.changes.assigned.extend(left.root().cloned());
-            Form::Assign(self.advance(), left.into(), self.assignment()?.into())
+            ExpressionKind::Assign(self.advance(), left.into(), self.assignment()?.into())
         } else if self.take("?") {
             let chosen = self.expression()?;
             self.expect(":")?;
-            Form::Choice([left, chosen, self.assignment()?].into())
+            ExpressionKind::Conditional([left, chosen, self.assignment()?].into())
         } else {
-            left.form
+            left.kind
         };
         self.depth -= 1;
-        Ok(Expression { form, place: self.since(&start) })
+        Ok(Expression { kind, place: self.place_since(&start) })
     }
 
     fn binary(&mut self, least: u8) -> Parsed {
-        let (first, mut rest) = (self.unary()?, Vec::new());
+        let first = self.unary()?;
+        let mut rest = Vec::new();
         while let Some(level) = precedence(&self.peek(0).text).filter(|&level| level >= least) {
             rest.push((self.advance(), self.binary(level + 1)?));
         }
         if rest.is_empty() {
             return Ok(first);
         }
-        Ok(Expression { place: self.since(&first.place), form: Form::Binary(first.into(), rest) })
+        Ok(Expression { place: self.place_since(&first.place), kind: ExpressionKind::Binary(first.into(), rest) })
     }
 
     fn unary(&mut self) -> Parsed {
         let depth = self.depth;
         self.descend()?;
         let expression = if matches!(&*self.peek(0).text, "+" | "-" | "!" | "~" | "++" | "--") {
-            let (operator, operand) = (self.advance(), Box::new(self.unary()?));
-            let place = self.since(&operator.place);
-            let form = if operator.text.len() == 2 {
+            let operator = self.advance();
+            let operand = Box::new(self.unary()?);
+            let place = self.place_since(&operator.place);
+            let kind = if operator.is("++") || operator.is("--") {
                 self.changes.assigned.extend(operand.root().cloned());
-                Form::Step { operator, target: operand, gives_old: false }
+                ExpressionKind::Increment { operator, target: operand, gives_old: false }
             } else {
-                Form::Unary(operator, operand)
+                ExpressionKind::Unary(operator, operand)
             };
-            Expression { form, place }
+            Expression { kind, place }
         } else {
             self.postfix()?
         };
@@ -70,47 +74,53 @@ impl Parser {
     }
 
     fn postfix(&mut self) -> Parsed {
-        let (start, mut base) = (self.peek(0).place.clone(), self.primary()?);
+        let start = self.peek(0).place.clone();
+        let mut base = self.primary()?;
         loop {
-            let form = if self.take("[") {
+            let kind = if self.take("[") {
                 let index = self.expression()?;
-                self.expect("]").map(|()| Form::Index(base.into(), index.into()))?
+                self.expect("]")?;
+                ExpressionKind::Index(base.into(), index.into())
             } else if self.take(".") {
                 match self.name()? {
                     name if name.is("length") && self.take("(") => {
-                        self.expect(")").map(|()| Form::Length(base.into()))?
+                        self.expect(")")?;
+                        ExpressionKind::Length(base.into())
                     }
-                    name => Form::Member(base.into(), name),
+                    name => ExpressionKind::Member(base.into(), name),
                 }
             } else if matches!(&*self.peek(0).text, "++" | "--") {
                 self.changes.assigned.extend(base.root().cloned());
-                Form::Step { operator: self.advance(), target: base.into(), gives_old: true }
+                ExpressionKind::Increment { operator: self.advance(), target: base.into(), gives_old: true }
             } else {
                 return Ok(base);
             };
             self.descend()?;
-            base = Expression { form, place: self.since(&start) };
+            base = Expression { kind, place: self.place_since(&start) };
         }
     }
 
     fn primary(&mut self) -> Parsed {
         let start = self.peek(0).place.clone();
-        let form = match self.peek(0).kind {
-            Kind::Number => Form::Number(self.advance()),
+        let kind = match self.peek(0).kind {
+            Kind::Number => ExpressionKind::Number(self.advance()),
             Kind::Word if self.peek(self.past_brackets()).is("(") => self.call()?,
-            Kind::Word => Form::Name(self.advance()),
+            Kind::Word => ExpressionKind::Name(self.advance()),
             _ if self.peek(0).is("(") => {
                 self.advance();
                 let inner = self.expression()?;
-                self.expect(")").map(|()| inner.form)?
+                self.expect(")")?;
+                inner.kind
             }
             _ => return Err(self.expected("a value")),
         };
-        Ok(Expression { form, place: self.since(&start) })
+        Ok(Expression { kind, place: self.place_since(&start) })
     }
 
-    fn call(&mut self) -> Result<Form, Diagnostic> {
-        let (name, sizes, mut arguments) = (self.advance(), self.sizes()?, Vec::new());
+    fn call(&mut self) -> Result<ExpressionKind, Diagnostic> {
+        let name = self.advance();
+        let sizes = self.sizes()?;
+        let mut arguments = Vec::new();
         self.expect("(")?;
         self.take("void");
         while !self.take(")") {
@@ -118,9 +128,15 @@ impl Parser {
                 return Err(self.expected("`,` or `)`"));
             }
             let argument = self.assignment()?;
-            self.changes.passed.extend(argument.root().map(|root| (name.text.clone(), arguments.len(), root.clone())));
+            if let Some(variable) = argument.root().cloned() {
+                self.changes.passed.push(PassedVariable {
+                    callee: name.text.clone(),
+                    position: arguments.len(),
+                    variable,
+                });
+            }
             arguments.push(argument);
         }
-        Ok(Form::Call(TypeName { name, members: None, sizes }, arguments))
+        Ok(ExpressionKind::Call(TypeName { name, members: None, sizes }, arguments))
     }
 }

@@ -1,36 +1,37 @@
-//! GLSL's preprocessor. It keeps comments, follows `#include`, and sets aside the directives of editors.
+//! This module is GLSL's preprocessor. It keeps comments, follows `#include`, and sets aside the directives of editors.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::super::calculate::{Rules, calculate};
-use super::super::conditions::Conditions;
-use super::super::files::Files;
-use super::super::lex::{self, Kind, Token};
 use super::macros::Macros;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::calculate::{Arithmetic, calculate};
+use crate::dialect::conditions::Conditions;
+use crate::dialect::files::SourceFiles;
+use crate::dialect::lex::{self, Kind, Token};
 
-/// Each costs up to a kilobyte on its way to WGSL.
-const MOST_TOKENS: usize = 300_000;
+/// Each token costs up to a kilobyte on its way to WGSL.
+const MAX_TOKENS: usize = 300_000;
 
-/// The code of one pass.
+/// Holds the preprocessed code of one pass.
 #[derive(Default)]
-pub struct Code {
+pub struct PassCode {
     pub tokens: Vec<Token>,
-    /// Each directive such as `#iChannel0`, from its name on.
+    /// This has each directive such as `#iChannel0`, from its name on.
     pub settings: Vec<Vec<Token>>,
     pub macros: Macros,
     included: HashSet<PathBuf>,
-    /// Tokens whose macros are still to be expanded. A macro's arguments may have an `#if` among them.
+    /// The macros in these tokens are still to be expanded, since a macro's arguments may have an `#if` among them.
     waiting: Vec<Token>,
 }
 
-impl Code {
+impl PassCode {
     pub fn define(&mut self, name: &str, value: &str, place: &Place) -> Result<(), Diagnostic> {
         let tokens = lex::tokens_at(&format!("{name} {value}"), place);
         self.macros.define(&tokens[0], &tokens[1..], None)
     }
 
+    /// Adds code that we wrote, as if it stood at `place`.
     pub fn add_own(&mut self, text: &str, place: &Place) -> Result<(), Diagnostic> {
         self.waiting.extend(lex::tokens_at(text, place));
         self.flush()
@@ -40,8 +41,10 @@ impl Code {
         self.tokens.splice(..0, lex::tokens_at(text, place));
     }
 
-    pub fn add(&mut self, text: &Place, files: &mut Files, depth: usize) -> Result<(), Diagnostic> {
-        let (mut tokens, mut conditions) = (lex::tokens(text).peekable(), Conditions::default());
+    /// Preprocesses the user's `text`, which `depth` includes have led to.
+    pub fn add(&mut self, text: &Place, files: &mut SourceFiles, depth: usize) -> Result<(), Diagnostic> {
+        let mut tokens = lex::tokens(text).peekable();
+        let mut conditions = Conditions::default();
         let mut starts_line = true;
         let outer_numbering = std::mem::take(&mut self.macros.numbering);
         while let Some(token) = tokens.next() {
@@ -62,7 +65,9 @@ impl Code {
             }
             starts_line &= token.kind == Kind::Comment;
             self.check_length(&token)?;
-            self.waiting.extend(conditions.is_active().then_some(token));
+            if conditions.is_active() {
+                self.waiting.push(token);
+            }
         }
         conditions.finish()?;
         self.flush()?;
@@ -70,7 +75,7 @@ impl Code {
         Ok(())
     }
 
-    /// Whether the code has `void name(`.
+    /// Returns whether the code has `void name(`.
     pub fn defines(&self, name: &str) -> bool {
         self.tokens.array_windows().any(|[kind, found, open]| kind.is("void") && found.is(name) && open.is("("))
     }
@@ -83,8 +88,8 @@ impl Code {
 
     fn check_length(&self, last: &Token) -> Result<(), Diagnostic> {
         match self.tokens.len() + self.waiting.len() {
-            ..=MOST_TOKENS => Ok(()),
-            _ => Err(last.error(format!("a pass has more than the limit of {MOST_TOKENS} tokens"))),
+            ..=MAX_TOKENS => Ok(()),
+            _ => Err(last.error(format!("a pass has more than the limit of {MAX_TOKENS} tokens"))),
         }
     }
 
@@ -92,14 +97,18 @@ impl Code {
         if directive.text.ends_with("def") {
             return Ok(self.macros.has(&macro_name(directive, rest)?.text));
         }
-        let (mut tokens, mut is_asked) = (rest.to_vec(), false);
+        let mut tokens = rest.to_vec();
+        let mut follows_defined = false;
         for token in tokens.iter_mut().filter(|token| token.kind == Kind::Word) {
-            if std::mem::replace(&mut is_asked, token.is("defined")) {
-                (token.kind, token.text) = (Kind::Number, u8::from(self.macros.has(&token.text)).to_string().into());
+            let is_defined_operator = token.is("defined");
+            if follows_defined {
+                token.kind = Kind::Number;
+                token.text = if self.macros.has(&token.text) { "1" } else { "0" }.into();
             }
+            follows_defined = is_defined_operator;
         }
         tokens.retain(|token| !token.is("defined"));
-        Ok(calculate(&self.macros.expand(tokens, 0)?, Rules::C, line)?.value() != 0.0)
+        Ok(calculate(&self.macros.expand(tokens, 0)?, Arithmetic::C, line)?.value() != 0.0)
     }
 
     fn directive(
@@ -107,10 +116,11 @@ impl Code {
         words: &[Token],
         comment: Option<Token>,
         line: &Place,
-        files: &mut Files,
+        files: &mut SourceFiles,
         depth: usize,
     ) -> Result<(), Diagnostic> {
-        let (name, rest) = (&words[0], &words[1..]);
+        let name = &words[0];
+        let rest = &words[1..];
         match &*name.text {
             "define" => self.macros.define(macro_name(name, rest)?, &rest[1..], comment)?,
             "undef" => self.macros.forget(&macro_name(name, rest)?.text),
@@ -150,7 +160,7 @@ impl Code {
     /// `#line LINE FILE` sets `__LINE__` and `__FILE__`. Errors keep their true places, which an editor can open.
     fn renumber(&mut self, words: &[Token], line: &Place) -> Result<(), Diagnostic> {
         let number =
-            |tokens: &[Token]| calculate(tokens, Rules::C, line).map(|number| i64::from(number.value() as i32));
+            |tokens: &[Token]| calculate(tokens, Arithmetic::C, line).map(|number| i64::from(number.value() as i32));
         let mut words = self.macros.expand(words.to_vec(), 0)?;
         words.pop_if(|last| last.kind == Kind::Text);
         if let [.., before, last] = &words[..]

@@ -1,49 +1,53 @@
-//! Statements.
+//! This module translates statements.
 
-use super::expression::fit;
+use super::expression::coerce;
 use super::module::Line;
 use super::syntax::{Block, Case, Commented, Condition, Expression, Statement};
+use super::translator::{Translated, Translator};
 use super::types::{Scalar, Type};
-use super::unit::{Outcome, Unit};
-use super::value::{Nature, Value};
+use super::value::{Purity, Value};
 
-impl Unit<'_> {
-    /// In the current scope.
-    pub fn statements(&mut self, block: &[Commented<Statement>]) -> Outcome {
+impl Translator<'_> {
+    /// Translates the statements in the current scope.
+    pub fn statements(&mut self, block: &[Commented<Statement>]) -> Translated {
         block.iter().try_for_each(|statement| self.commented(statement, Self::statement))
     }
 
-    fn block(&mut self, block: &Block) -> Outcome<Vec<Line>> {
-        let mut lines = self.scoped(|unit| unit.statements(block))?;
+    fn block(&mut self, block: &Block) -> Translated<Vec<Line>> {
+        let mut lines = self.capture_scope(|translator| translator.statements(block))?;
         lines.drain(..lines.iter().take_while(|line| line.text.is_empty()).count());
         Ok(lines)
     }
 
-    fn statement(&mut self, statement: &Statement) -> Outcome {
+    fn statement(&mut self, statement: &Statement) -> Translated {
         match statement {
             Statement::Empty => {}
             Statement::Declare(declaration) => self.locals(declaration)?,
-            Statement::Evaluate(expression) => self.effect(expression)?,
-            Statement::Block(block) => self.block(block).map(|lines| self.braces("", lines))?,
+            Statement::Evaluate(expression) => self.side_effects(expression)?,
+            Statement::Block(block) => {
+                let lines = self.block(block)?;
+                self.braces("", lines);
+            }
             Statement::If(branches, otherwise) => self.branches(branches, otherwise)?,
             Statement::Loop { start, condition, step, body } => {
-                let lines = self.scoped(|unit| unit.repeat(start, condition.as_ref(), step.as_ref(), body))?;
+                let lines = self
+                    .capture_scope(|translator| translator.for_loop(start, condition.as_ref(), step.as_ref(), body))?;
                 let declares = lines.first().is_some_and(|first| !first.text.ends_with('{'));
                 if declares { self.braces("", lines) } else { self.lines.extend(lines) }
             }
             Statement::DoWhile(body, condition) => {
                 let lines = self.block(body)?;
-                let (last, ()) = self.apart(|unit| {
-                    let holds = unit.condition(condition)?;
-                    unit.line(format!("break if {};", holds.negated_condition().text));
+                let (last, ()) = self.capture_lines(|translator| {
+                    let holds = translator.condition(condition)?;
+                    translator.line(format!("break if {};", holds.negated_condition().text));
                     Ok(())
                 })?;
-                self.endless(Vec::new(), body, lines, last)?;
+                self.general_loop(Vec::new(), body, lines, last)?;
             }
             Statement::Switch(selector, cases) => self.switch(selector, cases)?,
             Statement::Return(value) => {
                 let ty = self.function.as_ref().map_or(Type::Void, |function| function.returns.clone());
-                match value.as_ref().map(|value| self.typed(value, &ty, "the result")).transpose()? {
+                match value.as_ref().map(|value| self.value_of_type(value, &ty, "the result")).transpose()? {
                     _ if ty == Type::Void => self.line("return;"),
                     Some(value) => self.line(format!("return {};", value.text)),
                     None => return Err(self.place.clone().error(format!("this function must return `{ty}`"))),
@@ -54,22 +58,23 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn condition(&mut self, condition: &Expression) -> Outcome<Value> {
+    fn condition(&mut self, condition: &Expression) -> Translated<Value> {
         self.place = condition.place.clone();
-        self.typed(condition, &Type::BOOL, "a condition")
+        self.value_of_type(condition, &Type::BOOL, "a condition")
     }
 
-    fn loop_condition(&mut self, condition: &Condition) -> Outcome<Value> {
+    fn loop_condition(&mut self, condition: &Condition) -> Translated<Value> {
         match condition {
             Condition::Test(expression) => self.condition(expression),
             Condition::Declare(declaration) => {
                 self.locals(declaration)?;
                 let name = &declaration.variables[0].name;
-                fit(self.named(name)?, &Type::BOOL, "a condition", &name.place)
+                coerce(self.named(name)?, &Type::BOOL, "a condition", &name.place)
             }
         }
     }
 
+    /// Writes an `if`. Where `other` is a single `if` itself, it becomes an `else if`.
     pub fn branch(&mut self, condition: &Value, chosen: Vec<Line>, mut other: Vec<Line>) {
         self.braces(&format!("if {}", condition.text), chosen);
         let mut outer = other.iter().filter(|line| line.depth == 0).map(|line| &line.text);
@@ -85,15 +90,18 @@ impl Unit<'_> {
         }
     }
 
-    fn branches(&mut self, branches: &[(Expression, Block)], otherwise: &Block) -> Outcome {
+    fn branches(&mut self, branches: &[(Expression, Block)], otherwise: &Block) -> Translated {
         // A condition that needs statements goes inside the `else` before it, so each of those nests the rest.
         let mut outer = Vec::new();
         for (at, (condition, body)) in branches.iter().enumerate() {
-            let (needed, holds) = self.apart(|unit| unit.condition(condition))?;
-            let (continues, lines) = (at > 0 && needed.is_empty(), self.block(body)?);
+            let (needed, holds) = self.capture_lines(|translator| translator.condition(condition))?;
+            let continues = at > 0 && needed.is_empty();
+            let lines = self.block(body)?;
             if at > 0 {
                 self.lines.pop();
-                outer.extend((!continues).then(|| std::mem::take(&mut self.lines)));
+                if !continues {
+                    outer.push(std::mem::take(&mut self.lines));
+                }
             }
             self.place = condition.place.clone();
             self.lines.extend(needed);
@@ -111,16 +119,24 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn repeat(&mut self, start: &Block, test: Option<&Condition>, step: Option<&Expression>, body: &Block) -> Outcome {
-        let (mut first, ()) = self.apart(|unit| unit.statements(start))?;
-        let (mut needed, holds) = self.apart(|unit| test.map(|test| unit.loop_condition(test)).transpose())?;
-        let (last, ()) = self.apart(|unit| step.map_or(Ok(()), |step| unit.effect(step)))?;
+    /// Writes a `for` or a `while` where the header fits WGSL's, and otherwise a `loop`.
+    fn for_loop(
+        &mut self,
+        start: &Block,
+        test: Option<&Condition>,
+        step: Option<&Expression>,
+        body: &Block,
+    ) -> Translated {
+        let (mut first, ()) = self.capture_lines(|translator| translator.statements(start))?;
+        let (mut needed, holds) =
+            self.capture_lines(|translator| test.map(|test| translator.loop_condition(test)).transpose())?;
+        let (last, ()) = self.capture_lines(|translator| step.map_or(Ok(()), |step| translator.side_effects(step)))?;
         let lines = self.block(body)?;
         if !needed.is_empty() || last.len() > 1 {
             self.lines.extend(first);
             let leave = holds.map(|holds| format!("if {} {{ break; }}", holds.negated_condition().text));
             needed.extend(leave.map(|text| Line { depth: 0, text, place: self.place.clone() }));
-            return self.endless(needed, body, lines, last);
+            return self.general_loop(needed, body, lines, last);
         }
         let bare = |line: Option<&Line>| line.map_or("", |line| line.text.trim_end_matches(';')).to_owned();
         let opening = bare(first.pop_if(|line| line.text.ends_with(';')).as_ref());
@@ -133,18 +149,19 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn endless(&mut self, first: Vec<Line>, body: &Block, lines: Vec<Line>, last: Vec<Line>) -> Outcome {
-        let (inside, ()) = self.apart(|unit| {
-            unit.lines = first;
+    /// Writes a `loop` of `first`, the `lines` of `body`, and `last` as its `continuing` block.
+    fn general_loop(&mut self, first: Vec<Line>, body: &Block, lines: Vec<Line>, last: Vec<Line>) -> Translated {
+        let (inside, ()) = self.capture_lines(|translator| {
+            translator.lines = first;
             // `continuing` would see the body's variables in place of those that it means.
             let declares = body.iter().any(|statement| matches!(statement.inner, Statement::Declare(_)));
             if declares && !last.is_empty() {
-                unit.braces("", lines)
+                translator.braces("", lines)
             } else {
-                unit.lines.extend(lines)
+                translator.lines.extend(lines)
             }
             if !last.is_empty() {
-                unit.braces("continuing", last);
+                translator.braces("continuing", last);
             }
             Ok(())
         })?;
@@ -152,28 +169,29 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn switch(&mut self, selector: &Expression, cases: &[Case]) -> Outcome {
+    fn switch(&mut self, selector: &Expression, cases: &[Case]) -> Translated {
         let value = self.value(selector)?;
         let Type::Basic(scalar @ (Scalar::Int | Scalar::Uint), 1) = value.ty else {
-            return fit(value, &Type::INT, "what a `switch` tests", &selector.place).map(drop);
+            return coerce(value, &Type::INT, "what a `switch` tests", &selector.place).map(drop);
         };
-        let inside = self.scoped(|unit| {
+        let inside = self.capture_scope(|translator| {
             for (at, case) in cases.iter().enumerate() {
                 let mut labels = Vec::new();
                 for label in &case.labels {
-                    let label = label.as_ref().map(|label| unit.whole_constant(label, "a `case`")).transpose()?;
+                    let label =
+                        label.as_ref().map(|label| translator.integer_constant(label, "a `case`")).transpose()?;
                     labels.push(match label.map(|label| label.cast(scalar)) {
-                        Some(label) if label.nature == Nature::Constant => label.text,
+                        Some(label) if label.purity == Purity::Constant => label.text,
                         Some(label) => Value::literal(scalar, label.number().unwrap_or_default()).text,
                         None => "default".into(),
                     });
                 }
-                let mut lines = unit.scoped(|unit| unit.case(cases, at))?;
+                let mut lines = translator.capture_scope(|translator| translator.case(cases, at))?;
                 lines.pop_if(|line| line.text == "break;");
-                unit.braces(&format!("case {}:", labels.join(", ")).replace("case default:", "default:"), lines);
+                translator.braces(&format!("case {}:", labels.join(", ")).replace("case default:", "default:"), lines);
             }
             if cases.iter().flat_map(|case| &case.labels).all(Option::is_some) {
-                unit.line("default: {}");
+                translator.line("default: {}");
             }
             Ok(())
         })?;
@@ -182,7 +200,7 @@ impl Unit<'_> {
     }
 
     /// WGSL does not fall through, so a case repeats those that it would reach.
-    fn case(&mut self, cases: &[Case], at: usize) -> Outcome {
+    fn case(&mut self, cases: &[Case], at: usize) -> Translated {
         let earlier = cases[..at].iter().flat_map(|case| &case.body);
         for statement in earlier {
             if let Statement::Declare(declaration) = &statement.inner {
@@ -191,7 +209,7 @@ impl Unit<'_> {
         }
         for case in &cases[at..] {
             self.statements(&case.body)?;
-            if leaves(&case.body, true) {
+            if ends_in_jump(&case.body) {
                 break;
             }
         }
@@ -199,15 +217,27 @@ impl Unit<'_> {
     }
 }
 
-/// Whether `block` ends in a return or, if `by_any_jump`, in a jump.
-pub fn leaves(block: &Block, by_any_jump: bool) -> bool {
-    block.iter().rfind(|statement| !matches!(statement.inner, Statement::Empty)).is_some_and(|last| match &last.inner {
+pub fn ends_in_return(block: &Block) -> bool {
+    ends_in(block, |last| matches!(last, Statement::Return(_)))
+}
+
+/// `discard` is no jump, since WGSL goes on after it.
+fn ends_in_jump(block: &Block) -> bool {
+    ends_in(block, |last| match last {
         Statement::Return(_) => true,
-        Statement::Jump(word) => by_any_jump && !word.is("discard"),
-        Statement::Block(inner) => leaves(inner, by_any_jump),
-        Statement::If(branches, otherwise) => {
-            branches.iter().map(|(_, body)| body).chain([otherwise]).all(|body| leaves(body, by_any_jump))
-        }
+        Statement::Jump(word) => !word.is("discard"),
         _ => false,
     })
+}
+
+/// Returns whether every branch at the end of `block` ends in a statement that `is_exit` accepts.
+fn ends_in(block: &Block, is_exit: fn(&Statement) -> bool) -> bool {
+    let Some(last) = block.iter().rfind(|statement| !matches!(statement.inner, Statement::Empty)) else { return false };
+    match &last.inner {
+        Statement::Block(inner) => ends_in(inner, is_exit),
+        Statement::If(branches, otherwise) => {
+            branches.iter().all(|(_, body)| ends_in(body, is_exit)) && ends_in(otherwise, is_exit)
+        }
+        other => is_exit(other),
+    }
 }

@@ -1,66 +1,66 @@
-//! GLSL as a tree, with its comments.
+//! This module defines the syntax tree of GLSL, which keeps its comments.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::super::lex::Token;
 use crate::diagnostic::Place;
+use crate::dialect::lex::Token;
 
 pub struct Expression {
-    pub form: Form,
+    pub kind: ExpressionKind,
     pub place: Place,
 }
 
-pub enum Form {
+pub enum ExpressionKind {
     Number(Token),
     Name(Token),
-    /// Of a function or a constructor.
+    /// This calls a function or a constructor.
     Call(TypeName, Vec<Expression>),
     Member(Box<Expression>, Token),
     Length(Box<Expression>),
     Index(Box<Expression>, Box<Expression>),
     Unary(Token, Box<Expression>),
-    /// `++` or `--`.
-    Step {
+    /// This is `++` or `--`.
+    Increment {
         operator: Token,
         target: Box<Expression>,
         gives_old: bool,
     },
-    /// Applied from left to right.
+    /// The operators are applied from left to right.
     Binary(Box<Expression>, Vec<(Token, Expression)>),
     Assign(Token, Box<Expression>, Box<Expression>),
-    /// The condition, then the two values.
-    Choice(Box<[Expression; 3]>),
+    /// This is `?:`. It holds the condition, and then the two values.
+    Conditional(Box<[Expression; 3]>),
     Sequence(Vec<Expression>),
     /// An initialiser in braces takes its type from the variable.
     List(Vec<Expression>),
 }
 
 impl Expression {
-    /// The variable that an assignment to this changes.
+    /// Returns the variable that an assignment to this changes.
     pub fn root(&self) -> Option<&Rc<str>> {
-        match &self.form {
-            Form::Name(name) => Some(&name.text),
-            Form::Member(base, _) | Form::Index(base, _) => base.root(),
+        match &self.kind {
+            ExpressionKind::Name(name) => Some(&name.text),
+            ExpressionKind::Member(base, _) | ExpressionKind::Index(base, _) => base.root(),
             _ => None,
         }
     }
 
     pub fn is_variable_or_member(&self) -> bool {
-        match &self.form {
-            Form::Name(_) => true,
-            Form::Member(base, _) => base.is_variable_or_member(),
+        match &self.kind {
+            ExpressionKind::Name(_) => true,
+            ExpressionKind::Member(base, _) => base.is_variable_or_member(),
             _ => false,
         }
     }
 }
 
-/// What stands in each pair of brackets after a type or a name.
+/// Holds what stands in each pair of brackets after a type or a name.
 pub type Sizes = Vec<Option<Expression>>;
 
 pub struct TypeName {
     pub name: Token,
-    /// Where a struct is defined on the spot.
+    /// This is set where a struct is defined on the spot.
     pub members: Option<Vec<Commented<Declaration>>>,
     pub sizes: Sizes,
 }
@@ -72,7 +72,7 @@ pub enum Storage {
     Const,
     Uniform,
     In,
-    /// `inout` too.
+    /// This stands for `inout` too.
     Out,
 }
 
@@ -92,9 +92,20 @@ pub struct Commented<T> {
     pub inner: T,
     pub place: Place,
     pub above: Vec<Token>,
+    /// This is set if a blank line stands directly above the item.
     pub after_gap: bool,
-    /// On its last line.
+    /// This comment is on the item's last line.
     pub beside: Option<Token>,
+}
+
+impl<T> Commented<T> {
+    /// Counts the first comments of `above` that a blank line parts from the item, and that so are not about it.
+    pub fn detached_comments(&self) -> usize {
+        if self.after_gap {
+            return self.above.len();
+        }
+        self.above.iter().rposition(|comment| comment.breaks > 1).unwrap_or(0)
+    }
 }
 
 pub type Block = Vec<Commented<Statement>>;
@@ -104,7 +115,7 @@ pub enum Statement {
     Declare(Declaration),
     Evaluate(Expression),
     Block(Block),
-    /// Each `if` and `else if`, then the `else`.
+    /// This holds each `if` and `else if`, and then the `else`.
     If(Vec<(Expression, Block)>, Block),
     Loop {
         start: Block,
@@ -115,7 +126,7 @@ pub enum Statement {
     DoWhile(Block, Expression),
     Switch(Expression, Vec<Case>),
     Return(Option<Expression>),
-    /// `break`, `continue` or `discard`.
+    /// This is `break`, `continue` or `discard`.
     Jump(Token),
 }
 
@@ -131,12 +142,19 @@ pub struct Case {
     pub body: Block,
 }
 
-/// What a function may change, by name.
+/// Lists the variables that a function may change, by name.
 #[derive(Default)]
 pub struct Changes {
     pub assigned: HashSet<Rc<str>>,
-    /// Each function that is given a variable, as which argument, and the variable.
-    pub passed: Vec<(Rc<str>, usize, Rc<str>)>,
+    /// These change only if the callee turns out to have an `out` parameter there.
+    pub passed: Vec<PassedVariable>,
+}
+
+pub struct PassedVariable {
+    pub callee: Rc<str>,
+    /// This is the index of the argument.
+    pub position: usize,
+    pub variable: Rc<str>,
 }
 
 pub struct Function {

@@ -1,8 +1,8 @@
-//! GLSL's types, and their names in both languages.
+//! This module defines GLSL's types, and their names in both languages.
 
 use std::rc::Rc;
 
-/// In the order in which they convert by themselves.
+/// The variants are in the order in which GLSL converts implicitly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scalar {
     Bool,
@@ -22,7 +22,7 @@ pub enum Dimension {
 #[derive(Debug)]
 pub struct Struct {
     pub name: Rc<str>,
-    /// How the translation refers to it.
+    /// The translation refers to the struct by this text.
     pub reference: String,
     pub members: Vec<Member>,
 }
@@ -44,9 +44,9 @@ pub struct Member {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Void,
-    /// A scalar, or a vector of that many.
+    /// This is a scalar, or a vector of that many components.
     Basic(Scalar, usize),
-    /// Columns, then rows.
+    /// The numbers are the columns, and then the rows.
     Matrix(usize, usize),
     /// A length of 0 is still to come from the initialiser.
     Array(Rc<Type>, usize),
@@ -54,8 +54,27 @@ pub enum Type {
     Sampler(Dimension),
 }
 
+/// Holds the ways in which the two languages spell a scalar type.
+struct ScalarNames {
+    glsl: &'static str,
+    glsl_vector_prefix: &'static str,
+    wgsl: &'static str,
+    wgsl_vector_suffix: &'static str,
+    wgsl_zero: &'static str,
+}
+
 impl Scalar {
-    pub fn is_whole(self) -> bool {
+    fn names(self) -> ScalarNames {
+        let (glsl, glsl_vector_prefix, wgsl, wgsl_vector_suffix, wgsl_zero) = match self {
+            Self::Bool => ("bool", "b", "bool", "<bool>", "false"),
+            Self::Int => ("int", "i", "i32", "i", "0"),
+            Self::Uint => ("uint", "u", "u32", "u", "0u"),
+            Self::Float => ("float", "", "f32", "f", "0.0"),
+        };
+        ScalarNames { glsl, glsl_vector_prefix, wgsl, wgsl_vector_suffix, wgsl_zero }
+    }
+
+    pub fn is_integer(self) -> bool {
         matches!(self, Self::Int | Self::Uint)
     }
 }
@@ -95,8 +114,8 @@ impl Type {
     pub fn wgsl(&self) -> String {
         match self {
             Self::Void => String::new(),
-            Self::Basic(scalar, 1) => ["bool", "i32", "u32", "f32"][*scalar as usize].into(),
-            Self::Basic(scalar, size) => format!("vec{size}{}", ["<bool>", "i", "u", "f"][*scalar as usize]),
+            Self::Basic(scalar, 1) => scalar.names().wgsl.into(),
+            Self::Basic(scalar, size) => format!("vec{size}{}", scalar.names().wgsl_vector_suffix),
             Self::Matrix(columns, rows) => format!("mat{columns}x{rows}f"),
             Self::Array(element, length) => format!("array<{}, {length}>", element.wgsl()),
             Self::Struct(known) => known.reference.clone(),
@@ -107,12 +126,12 @@ impl Type {
 
     pub fn zero(&self) -> String {
         match self {
-            Self::Basic(scalar, 1) => ["false", "0", "0u", "0.0"][*scalar as usize].into(),
+            Self::Basic(scalar, 1) => scalar.names().wgsl_zero.into(),
             _ => format!("{}()", self.wgsl()),
         }
     }
 
-    /// The type and count of what indexing gives.
+    /// Returns the type and the count of what indexing gives.
     pub fn elements(&self) -> Option<(Self, usize)> {
         match self {
             Self::Basic(scalar, size @ 2..) => Some((Self::Basic(*scalar, 1), *size)),
@@ -122,11 +141,11 @@ impl Type {
         }
     }
 
-    /// Whether a value of this type may stand where `other` is due.
+    /// Returns whether a value of this type may stand where `other` is due.
     pub fn converts_to(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Basic(from, size), Self::Basic(to, wanted)) if from != to => {
-                size == wanted && from.is_whole() && from < to
+                size == wanted && from.is_integer() && from < to
             }
             _ => self == other,
         }
@@ -137,13 +156,36 @@ impl std::fmt::Display for Type {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Void => f.write_str("void"),
-            Self::Basic(scalar, 1) => f.write_str(["bool", "int", "uint", "float"][*scalar as usize]),
-            Self::Basic(scalar, size) => write!(f, "{}vec{size}", ["b", "i", "u", ""][*scalar as usize]),
+            Self::Basic(scalar, 1) => f.write_str(scalar.names().glsl),
+            Self::Basic(scalar, size) => write!(f, "{}vec{size}", scalar.names().glsl_vector_prefix),
             Self::Matrix(columns, rows) if columns == rows => write!(f, "mat{rows}"),
             Self::Matrix(columns, rows) => write!(f, "mat{columns}x{rows}"),
             Self::Array(element, length) => write!(f, "{element}[{length}]"),
             Self::Struct(known) => f.write_str(&known.name),
-            Self::Sampler(dimension) => write!(f, "sampler{}", ["2D", "Cube", "3D"][*dimension as usize]),
+            Self::Sampler(Dimension::Flat) => f.write_str("sampler2D"),
+            Self::Sampler(Dimension::Cube) => f.write_str("samplerCube"),
+            Self::Sampler(Dimension::Volume) => f.write_str("sampler3D"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_type_has_a_name_in_both_languages() {
+        for (glsl, wgsl) in [("uint", "u32"), ("bvec3", "vec3<bool>"), ("mat3", "mat3x3f"), ("mat2x4", "mat2x4f")] {
+            let ty = Type::named(glsl).unwrap();
+            assert_eq!([ty.to_string(), ty.wgsl()], [glsl, wgsl]);
+        }
+        assert_eq!(["vec5", "vec02", "material"].map(Type::named), [None, None, None]);
+    }
+
+    #[test]
+    fn only_integers_convert_implicitly() {
+        assert!(Type::INT.converts_to(&Type::FLOAT));
+        assert!(!Type::FLOAT.converts_to(&Type::INT) && !Type::BOOL.converts_to(&Type::INT));
+        assert!(!Type::INT.converts_to(&Type::floats(2)));
     }
 }

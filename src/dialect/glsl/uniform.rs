@@ -1,30 +1,27 @@
-//! Loose uniforms: those that the host does not supply become parameters, with their comments.
+//! This module translates loose uniforms. Those that the host does not supply become parameters, with their comments.
 
-use super::super::lex::Token;
-use super::expression::fit;
+use super::expression::coerce;
 use super::input::is_supplied;
 use super::module::{Line, Section, comment_lines};
 use super::syntax::{Commented, Declaration, Item, Storage, Variable};
+use super::translator::{Access, Symbol, Translated, Translator};
 use super::types::{Scalar, Type};
-use super::unit::{Access, Outcome, Symbol, Unit};
-use super::value::{Nature, Value};
+use super::value::{Purity, Value};
+use crate::dialect::lex::Token;
 
 const MAX_MEMBERS: usize = 1024;
 
-impl Unit<'_> {
-    pub fn uniforms(&mut self, declaration: &Declaration, item: &Commented<Item>) -> Outcome {
-        let apart = if item.after_gap {
-            item.above.len()
-        } else {
-            item.above.iter().rposition(|own| own.breaks > 1).unwrap_or(0)
-        };
-        self.comments(&item.above[..apart]);
+impl Translator<'_> {
+    pub fn uniforms(&mut self, declaration: &Declaration, item: &Commented<Item>) -> Translated {
+        let detached = item.detached_comments();
+        self.comments(&item.above[..detached]);
         self.module.add(Section::Code, std::mem::take(&mut self.lines));
-        let comments = item.above[apart..].iter().chain(&item.beside);
+        let comments = item.above[detached..].iter().chain(&item.beside);
         let comments: Vec<String> = comments.flat_map(|comment| comment_lines(&comment.text)).collect();
         let base = self.resolve(&declaration.ty)?;
         for variable in &declaration.variables {
-            let (name, ty) = (&variable.name, self.sized(base.clone(), &variable.sizes)?);
+            let name = &variable.name;
+            let ty = self.sized(base.clone(), &variable.sizes)?;
             let wants_widget = ["@range", "@default", "@color"].iter().any(|word| is_annotated(&comments, word))
                 || variable.value.is_some();
             // Shadertoy fills only its own names, and leaves any other at zero.
@@ -42,12 +39,14 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn uniform_start(&mut self, base: &Type, ty: &Type, variable: &Variable) -> Outcome<Option<Value>> {
+    fn uniform_start(&mut self, base: &Type, ty: &Type, variable: &Variable) -> Translated<Option<Value>> {
         let Some(given) = &variable.value else { return Ok(None) };
-        let (_, start) = self.apart(|unit| match *ty {
+        let (_, start) = self.capture_lines(|translator| match *ty {
             // The editor extension lets one number stand for a whole vector.
-            Type::Basic(_, size) => fit(unit.initialiser(given, ty)?.splat(size), ty, "the start value", &given.place),
-            _ => unit.start_value(base, variable),
+            Type::Basic(_, size) => {
+                coerce(translator.initialiser(given, ty)?.splat(size), ty, "the start value", &given.place)
+            }
+            _ => translator.start_value(base, variable),
         })?;
         if !start.is_known() {
             return Err(given.place.clone().error("the start value of a uniform must be a finite constant"));
@@ -64,7 +63,7 @@ impl Unit<'_> {
         start: Option<&Value>,
         comments: &[String],
         at: &Token,
-    ) -> Outcome<Value> {
+    ) -> Translated<Value> {
         let parts: Vec<(String, Type)> = match ty {
             _ if self.module.uniforms.len() > MAX_MEMBERS => {
                 return Err(at.error(format!("uniforms hold more than the limit of {MAX_MEMBERS} values")));
@@ -87,7 +86,7 @@ impl Unit<'_> {
                 let lines = comments.iter().cloned().chain([format!("{name}: {},{notes}", stored.wgsl())]);
                 let lines = lines.map(|text| Line { depth: 0, text, place: at.place.clone() }).collect();
                 self.module.uniforms.entry(name.clone()).or_insert(lines);
-                let value = Value::new(format!("params.{name}"), stored, Nature::Settled);
+                let value = Value::new(format!("params.{name}"), stored, Purity::Immutable);
                 return Ok(if let Type::Basic(scalar, _) = ty { value.cast(*scalar) } else { value });
             }
         };
@@ -95,7 +94,7 @@ impl Unit<'_> {
             let start = start.and_then(|start| start.parts.as_ref()?.get(index));
             self.parameters(format!("{path}.{part}"), ty, start, comments, at)
         });
-        Ok(Value::construct(ty.clone(), &parts.collect::<Outcome<Vec<_>>>()?))
+        Ok(Value::construct(ty.clone(), &parts.collect::<Translated<Vec<_>>>()?))
     }
 }
 

@@ -1,13 +1,12 @@
-//! A translated expression: its WGSL, its type, and what may be done with it.
+//! This module defines a translated expression: its WGSL, its type, and what may be done with it.
 
 use std::rc::Rc;
 
-use super::texture::Binding;
 use super::types::{Member, Scalar, Type};
 
-/// How loosely the text holds together, by WGSL's grammar.
+/// Says how loosely the text holds together, by WGSL's grammar.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum Precedence {
     Primary,
     Unary,
     Product,
@@ -15,42 +14,61 @@ pub enum Level {
     Relation,
     And,
     Or,
-    /// Shifts and bitwise operators, which mix with nothing.
+    /// Shifts and bitwise operators mix with no other operator.
     Bits,
 }
 
+/// Says how freely an expression may be moved, repeated or left out. Each variant allows less than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Nature {
+pub enum Purity {
     /// naga can work it out.
     Constant,
     /// No statement can change it.
-    Settled,
-    Variable,
+    Immutable,
+    /// It reads a variable that a statement may change.
+    Mutable,
     /// It may have effects or be costly, so it must be evaluated just as often as in the source.
-    Active,
+    Effectful,
+}
+
+/// Holds the WGSL of the three things that a GLSL sampler becomes.
+pub struct TextureBinding {
+    pub texture: String,
+    pub sampler: String,
+    /// This is an expression of type `bool`.
+    pub flip: String,
+    pub has_mips: bool,
 }
 
 #[derive(Clone)]
 pub struct Value {
     pub text: String,
     pub ty: Type,
-    pub level: Level,
-    pub nature: Nature,
+    pub precedence: Precedence,
+    pub purity: Purity,
     /// These are the components of a scalar, a vector or a matrix that is constant in GLSL.
     pub numbers: Option<Vec<f64>>,
     /// These are the elements or members of a constant array or struct, without their text.
     pub parts: Option<Rc<[Value]>>,
-    pub binding: Option<Rc<Binding>>,
+    pub binding: Option<Rc<TextureBinding>>,
 }
 
 pub const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
 
 impl Value {
-    pub fn new(text: impl Into<String>, ty: Type, nature: Nature) -> Self {
-        Self { text: text.into(), ty, level: Level::Primary, nature, numbers: None, parts: None, binding: None }
+    pub fn new(text: impl Into<String>, ty: Type, purity: Purity) -> Self {
+        Self {
+            text: text.into(),
+            ty,
+            precedence: Precedence::Primary,
+            purity,
+            numbers: None,
+            parts: None,
+            binding: None,
+        }
     }
 
-    /// Whole numbers wrap around.
+    /// Integers wrap around, and floats are clamped to the range of `f32`.
     pub fn literal(scalar: Scalar, number: f64) -> Self {
         let largest = f64::from(f32::MAX);
         let number = match scalar {
@@ -65,28 +83,29 @@ impl Value {
             Scalar::Uint => format!("{number}u"),
             Scalar::Float => format!("{number:?}"),
         };
-        let level = if text.starts_with('-') { Level::Unary } else { Level::Primary };
-        Self { level, numbers: Some(vec![number]), ..Self::new(text, Type::Basic(scalar, 1), Nature::Constant) }
+        let precedence = if text.starts_with('-') { Precedence::Unary } else { Precedence::Primary };
+        Self { precedence, numbers: Some(vec![number]), ..Self::new(text, Type::Basic(scalar, 1), Purity::Constant) }
     }
 
-    pub fn call(function: &str, arguments: &[Self], ty: Type, least: Nature) -> Self {
-        let nature = arguments.iter().map(|argument| argument.nature).fold(least, Ord::max);
+    /// The call is as impure as its most impure argument, and at least as `least`.
+    pub fn call(function: &str, arguments: &[Self], ty: Type, least: Purity) -> Self {
+        let purity = arguments.iter().map(|argument| argument.purity).fold(least, Ord::max);
         // `f(a < b, c > d)` would read as a template.
         let is_risky = |at: usize, value: &Self| {
-            at + 1 < arguments.len() && value.level >= Level::Relation && value.text.contains(" <")
+            at + 1 < arguments.len() && value.precedence >= Precedence::Relation && value.text.contains(" <")
         };
         let spelled = arguments.iter().enumerate().map(|(at, argument)| {
-            if is_risky(at, argument) { argument.within(Level::Sum) } else { argument.text.clone() }
+            if is_risky(at, argument) { argument.bracketed_text(Precedence::Sum) } else { argument.text.clone() }
         });
-        Self::new(format!("{function}({})", spelled.collect::<Vec<_>>().join(", ")), ty, nature)
+        Self::new(format!("{function}({})", spelled.collect::<Vec<_>>().join(", ")), ty, purity)
     }
 
     pub fn construct(ty: Type, arguments: &[Self]) -> Self {
-        let mut value = Self::call(&ty.wgsl(), arguments, ty, Nature::Constant);
+        let mut value = Self::call(&ty.wgsl(), arguments, ty, Purity::Constant);
         if arguments.iter().all(Self::is_known) {
             match value.ty {
                 Type::Array(..) | Type::Struct(_) => {
-                    value.parts = Some(arguments.iter().map(|part| part.under_name("", part.nature)).collect())
+                    value.parts = Some(arguments.iter().map(|part| part.under_name("", part.purity)).collect())
                 }
                 _ => {
                     value.numbers =
@@ -105,8 +124,8 @@ impl Value {
     }
 
     /// Returns the same value as a variable or a constant that holds it.
-    pub fn under_name(&self, name: impl Into<String>, nature: Nature) -> Self {
-        Self { numbers: self.numbers.clone(), parts: self.parts.clone(), ..Self::new(name, self.ty.clone(), nature) }
+    pub fn under_name(&self, name: impl Into<String>, purity: Purity) -> Self {
+        Self { numbers: self.numbers.clone(), parts: self.parts.clone(), ..Self::new(name, self.ty.clone(), purity) }
     }
 
     pub fn is_known(&self) -> bool {
@@ -117,9 +136,9 @@ impl Value {
         if let Some(&[only]) = self.numbers.as_deref() { Some(only) } else { None }
     }
 
-    /// Its text, in brackets if it is looser than `level`.
-    pub fn within(&self, level: Level) -> String {
-        if self.level > level { format!("({})", self.text) } else { self.text.clone() }
+    /// Returns its text, in brackets if it is looser than `precedence`.
+    pub fn bracketed_text(&self, precedence: Precedence) -> String {
+        if self.precedence > precedence { format!("({})", self.text) } else { self.text.clone() }
     }
 
     pub fn is_literal(&self) -> bool {
@@ -128,7 +147,7 @@ impl Value {
 
     /// `suffix` is `.member` or `[index]`.
     pub fn part(&self, suffix: &str, ty: Type) -> Self {
-        Self::new(self.within(Level::Primary) + suffix, ty, self.nature)
+        Self::new(self.bracketed_text(Precedence::Primary) + suffix, ty, self.purity)
     }
 
     /// Takes on what is known of the component, column, element or member at this index of `whole`.
@@ -157,7 +176,7 @@ impl Value {
         Self { numbers, ..self.part(&format!(".{letters}"), Type::Basic(scalar, components.len())) }
     }
 
-    /// Each component, column, element or member. The text is repeated.
+    /// Returns each component, column, element or member. Each of them repeats the text.
     pub fn elements(&self) -> Vec<Self> {
         match (&self.ty, self.ty.elements()) {
             (Type::Basic(_, size), _) => (0..*size).map(|at| self.swizzle(&[at])).collect(),
@@ -182,7 +201,7 @@ impl Value {
         }
     }
 
-    /// With components of another kind.
+    /// Converts its components to another scalar type.
     pub fn cast(self, scalar: Scalar) -> Self {
         let Type::Basic(from, size) = self.ty else { return self };
         if from == scalar {
@@ -200,7 +219,7 @@ impl Value {
         }
     }
 
-    /// As `ty`, if GLSL converts to that by itself.
+    /// Converts it to `ty`, if GLSL does that implicitly.
     pub fn converted(self, ty: &Type) -> Option<Self> {
         self.ty.converts_to(ty).then(|| if let Type::Basic(scalar, _) = ty { self.cast(*scalar) } else { self })
     }
@@ -208,9 +227,9 @@ impl Value {
     pub fn negated_condition(&self) -> Self {
         let numbers = self.number().map(|holds| vec![1.0 - holds]);
         Self {
-            level: Level::Unary,
+            precedence: Precedence::Unary,
             numbers,
-            ..Self::new(format!("!{}", self.within(Level::Primary)), Type::BOOL, self.nature)
+            ..Self::new(format!("!{}", self.bracketed_text(Precedence::Primary)), Type::BOOL, self.purity)
         }
     }
 }

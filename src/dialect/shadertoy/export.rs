@@ -1,16 +1,17 @@
-//! Shadertoy's JSON, in the spelling of its API or of the site itself.
+//! This module reads Shadertoy's JSON, in the spelling of its API or of the site itself.
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::super::files::{Files, mention, not_fetched, whole};
-use super::super::glsl::{Channel, Code, Dimension, Feed, Filter, Pass};
-use super::super::output::Output;
+use super::pass::{NO_CUBEMAP, NO_SOUND, code_of, new_pass};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::files::{SourceFiles, mention, not_fetched, whole};
+use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode};
+use crate::dialect::output::WgslOutput;
 use crate::files::{json, number};
 
-/// The starts of the names of the site's noise textures.
+/// The names of the site's noise textures start with these.
 const NOISES: &str = "f735bee5 0c7bf5fe 3083c722 0a405623 cb49c003 tex10. tex11. tex12. tex16.";
 const BUFFER_IDS: [[&str; 2]; 4] = [["257", "4dXGR8"], ["258", "XsXGR8"], ["259", "4sXGR8"], ["260", "XdfGR8"]];
 const MAX_PASSES: usize = 26;
@@ -23,8 +24,9 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-pub fn passes(files: &mut Files, output: &mut Output) -> Result<Vec<(Pass, Code)>, Diagnostic> {
-    let (root, json) = (files.root.clone(), json::value(&files.root)?);
+pub fn passes(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<Vec<(GlslPass, PassCode)>, Diagnostic> {
+    let root = files.root.clone();
+    let json = json::value(&files.root)?;
     let shaders = json.get("shaders").unwrap_or(&json);
     if list(shaders).len() > 1 {
         files
@@ -42,8 +44,8 @@ pub fn passes(files: &mut Files, output: &mut Output) -> Result<Vec<(Pass, Code)
         let place = || mention(&root, &pass["type"].to_string());
         match &*text(&pass["type"]) {
             "image" | "buffer" | "common" => {}
-            "sound" => return Err(place().error(super::NO_SOUND)),
-            "cubemap" => return Err(place().error(super::NO_CUBEMAP)),
+            "sound" => return Err(place().error(NO_SOUND)),
+            "cubemap" => return Err(place().error(NO_CUBEMAP)),
             other => return Err(place().error(format!("a pass of the kind `{other}` is not supported"))),
         }
     }
@@ -70,14 +72,14 @@ pub fn passes(files: &mut Files, output: &mut Output) -> Result<Vec<(Pass, Code)
         let inputs = list(&pass["inputs"]).iter();
         let channels = inputs.map(|input| Ok((channel_name(input, &root)?, channel(input, &buffers, files))));
         let channels = channels.collect::<Result<_, Diagnostic>>()?;
-        let code = super::code_of(&common.iter().chain([&own]).collect::<Vec<_>>(), files)?;
+        let code = code_of(&common.iter().chain([&own]).collect::<Vec<_>>(), files)?;
         let target = letter.map(|letter| format!("buffer_{letter}"));
-        passes.push((super::pass(target, &own, channels, Channel::stand_in("black", None)), code));
+        passes.push((new_pass(target, &own, channels, Channel::stand_in("black", None)), code));
     }
     Ok(passes)
 }
 
-fn credit(info: &Value, start: &Place, output: &mut Output) {
+fn credit(info: &Value, start: &Place, output: &mut WgslOutput) {
     let [name, author, id] = ["name", "username", "id"].map(|key| text(&info[key]));
     let by = if author.is_empty() { String::new() } else { format!(", by {author}") };
     let address = if id.is_empty() { String::new() } else { format!(": https://www.shadertoy.com/view/{id}") };
@@ -86,27 +88,30 @@ fn credit(info: &Value, start: &Place, output: &mut Output) {
 }
 
 fn channel_name(input: &Value, root: &Arc<File>) -> Result<String, Diagnostic> {
-    let (given, spelled) = (&input["channel"], input["channel"].to_string());
+    let given = &input["channel"];
+    let spelled = input["channel"].to_string();
     given.as_f64().filter(|number| number.fract() == 0.0).map(|number| format!("iChannel{number}")).ok_or_else(|| {
         mention(root, "\"channel\"")
             .error(format!("an input's `channel` must be a whole number{}", number::advice(&spelled)))
     })
 }
 
-fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut Files) -> Channel {
+fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut SourceFiles) -> Channel {
     let either = |api: &str, site: &str| text(input.get(api).unwrap_or(&input[site]));
-    let (kind, address, sampler) = (either("ctype", "type"), either("src", "filepath"), &input["sampler"]);
+    let kind = either("ctype", "type");
+    let address = either("src", "filepath");
+    let sampler = &input["sampler"];
     let source = buffers.iter().find(|(_, pass)| text(&pass["outputs"][0]["id"]) == text(&input["id"]));
     let name = address.rsplit('/').next().unwrap_or_default();
     let missing =
         Some(if address.is_empty() { format!("has a stand-in for the {kind}") } else { not_fetched(&address) });
     let mut channel = match (&*kind, source) {
-        ("buffer", Some((letter, _))) => Channel::new(Feed::Buffer(format!("buffer_{letter}"))),
+        ("buffer", Some((letter, _))) => Channel::new(ChannelSource::Buffer(format!("buffer_{letter}"))),
         ("buffer", None) => Channel::stand_in("black", None),
-        ("keyboard", _) => Channel::new(Feed::Keyboard),
-        _ if let Some(annotation) = files.copy_of(&address) => Channel::new(Feed::Annotated(annotation)),
+        ("keyboard", _) => Channel::new(ChannelSource::Keyboard),
+        _ if let Some(annotation) = files.copy_of(&address) => Channel::new(ChannelSource::Annotated(annotation)),
         ("music" | "musicstream" | "mic", _) => {
-            Channel { warning: missing, ..Channel::new(Feed::Annotated("@audio(beat)".into())) }
+            Channel { warning: missing, ..Channel::new(ChannelSource::Annotated("@audio(beat)".into())) }
         }
         _ if kind == "volume" || NOISES.split(' ').any(|start| name.starts_with(start)) => {
             Channel::stand_in("noise", missing)

@@ -1,13 +1,14 @@
-//! Shadertoy code in files: tabs side by side, and the `#iChannel` lines of the VS Code extension.
+//! This module reads Shadertoy code from files: tabs side by side, and the `#iChannel` lines of the VS Code extension.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::super::files::{Files, folder_of, not_fetched, whole};
-use super::super::glsl::{Channel, Code, Dimension, Feed, Filter, Pass};
-use super::super::lex::Token;
+use super::pass::{NO_CUBEMAP, SILENT, code_of, new_pass};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::files::{SourceFiles, folder_of, not_fetched, whole};
+use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode};
+use crate::dialect::lex::Token;
 use crate::files::disk;
 
 const MAX_PASSES: usize = 32;
@@ -22,7 +23,8 @@ const KEY_FUNCTIONS: &str = "
     bool isKeyToggled(int key) { return texelFetch(iKeyboard, ivec2(key, 2), 0).x > 0.5; }
     bool isKeyReleased(int key) { return texelFetch(iKeyboard, ivec2(key, 3), 0).x > 0.5; }";
 
-/// Which of the site's tabs a file is, by its name: `image`, `common`, `sound`, `cube_a`, or `buffer_a` to `buffer_d`.
+/// Tells by its name which of the site's tabs a file is: `image`, `common`, `sound`, `cube_a`, or `buffer_a` to
+/// `buffer_d`.
 fn tab_name(path: &Path) -> Option<String> {
     let stem = disk::stem(path).to_lowercase().replace([' ', '_', '-'], "");
     let letter = stem.strip_prefix("buffer").or(stem.strip_prefix("buf"));
@@ -35,7 +37,7 @@ fn tab_name(path: &Path) -> Option<String> {
     }
 }
 
-/// By name.
+/// Returns one file for each tab, sorted by the tabs' names.
 fn tabs_in(folder: &Path) -> Vec<(String, PathBuf)> {
     let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
     let mut tabs: Vec<_> =
@@ -45,66 +47,72 @@ fn tabs_in(folder: &Path) -> Vec<(String, PathBuf)> {
     tabs
 }
 
-/// The Image tab of a folder of tabs.
+/// Returns the Image tab of a folder of tabs.
 pub fn main_tab(folder: &Path) -> Option<PathBuf> {
     tabs_in(folder).into_iter().find(|(name, _)| name == "image").map(|(_, path)| path)
 }
 
-/// Whether it is part of the shader whose Image tab is beside it.
+/// Returns whether the file is part of the shader whose Image tab is beside it.
 pub fn is_side_tab(path: &Path) -> bool {
     tab_name(path).is_some_and(|name| name != "image") && path.parent().and_then(main_tab).is_some()
 }
 
-struct Reader<'a, 'b> {
-    files: &'a mut Files<'b>,
+struct PassCollector<'a, 'b> {
+    files: &'a mut SourceFiles<'b>,
     common: Option<Place>,
-    /// Every file that is a buffer, with that buffer's name, read or not.
+    /// This has every file that is a buffer, read or not, with that buffer's name.
     buffers: Vec<(Arc<File>, String)>,
-    /// How many of them are tabs, which run in the order of their letters.
+    /// This many of `buffers` are tabs, which run in the order of their letters.
     tabs: usize,
     started: Vec<usize>,
-    passes: Vec<(Pass, Code)>,
+    passes: Vec<(GlslPass, PassCode)>,
 }
 
-pub fn passes(files: &mut Files) -> Result<Vec<(Pass, Code)>, Diagnostic> {
-    let (root, start) = (files.root.clone(), files.start());
+pub fn passes(files: &mut SourceFiles) -> Result<Vec<(GlslPass, PassCode)>, Diagnostic> {
+    let root = files.root.clone();
+    let start = files.start();
     let tabs =
         if tab_name(&root.path).is_some_and(|name| name == "image") { tabs_in(files.folder()) } else { Vec::new() };
     if !tabs.is_empty() {
-        // So that a tab which is added later is noticed.
+        // Watching the usual names notices a tab that is added later.
         let usual = ["Common", "Buffer A", "Buffer B", "Buffer C", "Buffer D"];
         files.dependencies.extend(usual.map(|name| root.path.with_file_name(format!("{name}.glsl"))));
     }
-    let mut reader =
-        Reader { files, common: None, buffers: Vec::new(), tabs: 0, started: Vec::new(), passes: Vec::new() };
+    let mut collector =
+        PassCollector { files, common: None, buffers: Vec::new(), tabs: 0, started: Vec::new(), passes: Vec::new() };
     for (name, path) in tabs {
-        let Some(file) = reader.files.open(&path, &start)? else { continue };
+        let Some(file) = collector.files.open(&path, &start)? else { continue };
         match &*name {
             "image" => {}
-            "common" => reader.common = Some(whole(&file)),
-            "sound" => reader.files.warnings.push(Place::whole(&path).warning(super::SILENT)),
-            "cube_a" => return Err(file.place(0..0).error(super::NO_CUBEMAP)),
-            _ => reader.buffers.push((file, name)),
+            "common" => collector.common = Some(whole(&file)),
+            "sound" => collector.files.warnings.push(Place::whole(&path).warning(SILENT)),
+            "cube_a" => return Err(file.place(0..0).error(NO_CUBEMAP)),
+            _ => collector.buffers.push((file, name)),
         }
     }
-    reader.tabs = reader.buffers.len();
-    (0..reader.tabs).try_for_each(|index| reader.buffer(index))?;
-    reader.pass(&root, None)?;
+    collector.tabs = collector.buffers.len();
+    for index in 0..collector.tabs {
+        collector.buffer(index)?;
+    }
+    collector.pass(&root, None)?;
     // An Image pass that reads itself is a buffer, which one more pass shows.
-    if let Some((_, name)) = reader.buffers.iter().find(|(file, _)| Arc::ptr_eq(file, &root)) {
-        let (mut code, last) = (Code::default(), reader.passes.len() - 1);
+    if let Some((_, name)) = collector.buffers.iter().find(|(file, _)| Arc::ptr_eq(file, &root)) {
+        let mut code = PassCode::default();
+        let last = collector.passes.len() - 1;
         code.add_own(
             "void mainImage(out vec4 color, vec2 pixel) { color = texelFetch(picture, ivec2(pixel), 0); }",
             &start,
         )?;
-        let channels = HashMap::from([("picture".into(), Channel::new(Feed::Buffer(name.clone())))]);
-        (reader.passes[last].0.target, reader.passes[last].0.has_own_channels) = (Some(name.clone()), false);
-        reader.passes.push((super::pass(None, &start, channels, Channel::stand_in("black", None)), code));
+        let channels = HashMap::from([("picture".into(), Channel::new(ChannelSource::Buffer(name.clone())))]);
+        let (image, _) = &mut collector.passes[last];
+        image.target = Some(name.clone());
+        image.has_own_channels = false;
+        collector.passes.push((new_pass(None, &start, channels, Channel::stand_in("black", None)), code));
     }
-    Ok(reader.passes)
+    Ok(collector.passes)
 }
 
-impl Reader<'_, '_> {
+impl PassCollector<'_, '_> {
     fn buffer(&mut self, index: usize) -> Result<(), Diagnostic> {
         let (file, name) = self.buffers[index].clone();
         if self.started.contains(&index) || Arc::ptr_eq(&file, &self.files.root) {
@@ -114,20 +122,24 @@ impl Reader<'_, '_> {
         self.pass(&file, Some(name))
     }
 
-    /// Adds it after the passes that it reads.
+    /// Adds the pass in `file`, after the passes that it reads.
     fn pass(&mut self, file: &Arc<File>, target: Option<String>) -> Result<(), Diagnostic> {
-        let (own, common) = (whole(file), self.common.clone().filter(|common| !includes(file, common)));
-        let mut code = super::code_of(&common.iter().chain([&own]).collect::<Vec<_>>(), self.files)?;
-        let (mut channels, settings) = (HashMap::new(), std::mem::take(&mut code.settings));
+        let own = whole(file);
+        let common = self.common.clone().filter(|common| !includes(file, common));
+        let mut code = code_of(&common.iter().chain([&own]).collect::<Vec<_>>(), self.files)?;
+        let mut channels = HashMap::new();
+        let settings = std::mem::take(&mut code.settings);
         for (index, (_, name)) in self.buffers[..self.tabs].iter().enumerate() {
             let warning = Some(format!("is taken to be {name}, since a folder of tabs does not say what it reads"));
-            channels
-                .insert(format!("iChannel{index}"), Channel { warning, ..Channel::new(Feed::Buffer(name.clone())) });
+            channels.insert(
+                format!("iChannel{index}"),
+                Channel { warning, ..Channel::new(ChannelSource::Buffer(name.clone())) },
+            );
         }
         for setting in &settings {
             match &setting[..] {
                 [name] if name.is("iKeyboard") => {
-                    channels.insert(name.text.to_string(), Channel::new(Feed::Keyboard));
+                    channels.insert(name.text.to_string(), Channel::new(ChannelSource::Keyboard));
                     code.prepend(&key_names(&code), &name.place);
                 }
                 [name, source] if let Some(address) = source.unquoted() => {
@@ -147,7 +159,7 @@ impl Reader<'_, '_> {
         let unwired = Channel::stand_in("testcard", Some("has a stand-in, since nothing says what it reads".into()));
         let is_strict = settings.iter().any(|setting| setting[0].is("StrictCompatibility"));
         let pass =
-            Pass { has_main: code.defines("main") && !is_strict, ..super::pass(target, &own, channels, unwired) };
+            GlslPass { has_main: code.defines("main") && !is_strict, ..new_pass(target, &own, channels, unwired) };
         self.passes.push((pass, code));
         Ok(())
     }
@@ -158,7 +170,7 @@ impl Reader<'_, '_> {
         let is_code = disk::has_shader_ending(&path) || tab_name(&path).is_some();
         let file = match name {
             "self" => own.clone(),
-            "keyboard" => return Ok(Channel::new(Feed::Keyboard)),
+            "keyboard" => return Ok(Channel::new(ChannelSource::Keyboard)),
             _ if name.contains("://") => return Ok(Channel::stand_in("testcard", Some(not_fetched(name)))),
             _ if is_code => {
                 self.files.open(&path, &source.place)?.ok_or_else(|| source.error(format!("cannot find `{name}`")))?
@@ -171,9 +183,10 @@ impl Reader<'_, '_> {
                     "is missing"
                 };
                 return Ok(match self.files.media(&path) {
-                    Some(annotation) => {
-                        Channel { place: Some(source.place.clone()), ..Channel::new(Feed::Annotated(annotation)) }
-                    }
+                    Some(annotation) => Channel {
+                        place: Some(source.place.clone()),
+                        ..Channel::new(ChannelSource::Annotated(annotation))
+                    },
                     None => Channel::stand_in("testcard", Some(format!("has a stand-in for `{name}`, which {reason}"))),
                 });
             }
@@ -191,7 +204,7 @@ impl Reader<'_, '_> {
         if index >= self.tabs {
             self.buffer(index)?;
         }
-        Ok(Channel::new(Feed::Buffer(self.buffers[index].1.clone())))
+        Ok(Channel::new(ChannelSource::Buffer(self.buffers[index].1.clone())))
     }
 }
 
@@ -201,8 +214,8 @@ fn includes(file: &File, common: &Place) -> bool {
     file.text.split(['\n', '\r']).any(|line| line.trim_start().starts_with("#include") && line.contains(&*name))
 }
 
-/// The functions, and those of the constants that the code uses.
-fn key_names(code: &Code) -> String {
+/// Returns the extension's keyboard functions, and those of its constants that the code uses.
+fn key_names(code: &PassCode) -> String {
     let number = |name: &str| {
         let listed = KEYS.split(' ').skip_while(|word| *word != name).nth(1).filter(|_| name.len() > 2);
         let counted =
@@ -229,4 +242,18 @@ fn adjust(channel: &mut Channel, key: &Token, value: &Token) -> Result<(), Diagn
         (key, other) => return Err(value.error(format!("a channel's `{key}` cannot be `{other}`"))),
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tab_is_known_however_its_name_is_spelled() {
+        let tab = |name: &str| tab_name(Path::new(name));
+        for name in ["Buffer A.glsl", "bufA.frag", "buffer-a.TXT"] {
+            assert_eq!(tab(name).as_deref(), Some("buffer_a"), "{name}");
+        }
+        assert_eq!(["Buffer E.glsl", "image.png"].map(tab), [None, None]);
+    }
 }

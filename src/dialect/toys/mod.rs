@@ -1,24 +1,23 @@
-//! compute.toys, as its site and the older wgpu-compute-toy run it: compute entry points after a prelude.
+//! This module translates for compute.toys, as its site and the older wgpu-compute-toy run it: compute entry points
+//! after a prelude.
 
 pub mod directives;
 mod preprocess;
 mod sidecar;
 
-use std::sync::Arc;
-
 use naga::valid::Capabilities;
 
-use super::declarations::{Declaration, declarations, mentions, needed_text};
-use super::files::{Files, not_fetched};
-use super::output::Output;
-use crate::diagnostic::{Diagnostic, File};
+use super::files::{SourceFiles, not_fetched};
+use super::output::WgslOutput;
+use super::prelude::needed_text;
+use crate::diagnostic::Diagnostic;
 use crate::polyfill;
-use crate::syntax::{Tree, excess};
-use preprocess::Shader;
+use crate::syntax::{DeclarationText, Tree, declarations};
+use preprocess::ToyShader;
 use sidecar::Sidecar;
 
 const PRELUDE: &str = include_str!("prelude.wgsl");
-const SHOW: &str = "\
+const SCREEN_PASS: &str = "\
 @group(0) @binding(18) var kept_screen: texture_2d<f32>; // @target(screen)
 
 // Shows `screen`, which keeps its contents between frames.
@@ -28,26 +27,34 @@ fn show_screen(@location(0) uv: vec2f) -> @location(0) vec4f {
 }
 ";
 
-pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnostic> {
-    let (sidecar, shader) = (Sidecar::read(files)?, preprocess::run(files)?);
+pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
+    let sidecar = Sidecar::read(files)?;
+    let shader = preprocess::run(files)?;
     let body = &shader.body;
-    let own = declarations(&body.text);
+    let tree = Tree::parse(&body.text);
+    let own = declarations(&tree);
+    let uses = |name: &str| own.iter().any(|declaration| declaration.references.contains(&name));
     let entries: Vec<_> = own.iter().filter(|declaration| declaration.attributes.contains(&"compute")).collect();
     for (name, dispatch) in shader.dispatches.iter().filter(|(name, _)| entries.iter().all(|entry| entry.name != *name))
     {
         let warning = dispatch.place.clone().warning(format!("there is no entry point `{name}`"));
         files.warnings.push(warning.suggest(name, entries.iter().map(|entry| entry.name)));
     }
+    let stores_pass = uses("passStore") || uses("pass_out");
     // One entry point that paints every pixel needs no earlier frame, so it can store to the screen itself.
-    let has_state = mentions(&body.text).any(|(name, _)| matches!(name, "passStore" | "pass_out" | "read_write"));
+    let has_state = stores_pass || uses("read_write");
     let keeps_screen = has_state || entries.len() > 1 || !shader.dispatches.is_empty() || files.uses_size;
-    let library = library(&sidecar, &shader, keeps_screen, files);
-    let prelude = needed_text(&library, &format!("{} screen {}", body.text, needs_source(&body.text)));
+    let library = library(&sidecar, &shader, &tree, keeps_screen, files);
+    // `pass_out` is a view of `pass_in`, which must be there even if nothing reads it.
+    let always: &[&str] = if stores_pass { &["screen", "pass_in"] } else { &["screen"] };
+    let prelude = needed_text(&library, &tree, always);
 
     let start = files.start();
     let write = |pointer: &str| {
-        let mut output = Output::default();
-        sidecar.credit.iter().for_each(|credit| output.describe(credit, &start));
+        let mut output = WgslOutput::default();
+        if let Some(credit) = &sidecar.credit {
+            output.describe(credit, &start);
+        }
         output.write("//! @linear\n\n", &start);
         for line in &shader.extensions {
             output.copy(line.clone());
@@ -55,11 +62,13 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
         }
         output.write(&prelude.replace("POINTER", pointer), &start);
         output.gap(&start);
-        shader.constants.iter().for_each(|(text, place)| output.write(text, place));
+        for (text, place) in &shader.constants {
+            output.write(text, place);
+        }
         output.gap(&start);
         annotate(&shader, &entries, &mut output);
         output.gap(&start);
-        output.write(if keeps_screen { SHOW } else { "" }, &start);
+        output.write(if keeps_screen { SCREEN_PASS } else { "" }, &start);
         output
     };
     // The two engines differ in the type of `mouse.pos`.
@@ -73,29 +82,23 @@ pub fn translate(files: &mut Files, output: &mut Output) -> Result<(), Diagnosti
     Ok(())
 }
 
-/// `pass_out` is a view of `pass_in`, which must be there even if nothing reads it.
-fn needs_source(text: &str) -> &'static str {
-    if mentions(text).any(|(name, _)| matches!(name, "passStore" | "pass_out")) { "pass_in" } else { "" }
-}
-
 fn is_valid(text: &str) -> bool {
-    excess(text).is_none()
-        && polyfill::parse(&Tree::parse(text))
-            .is_ok_and(|mut module| polyfill::validate(&mut module, Capabilities::all()).is_ok())
+    let Ok(tree) = Tree::parse_within_limits(text) else { return false };
+    polyfill::parse(&tree).is_ok_and(|mut module| polyfill::validate(&mut module, Capabilities::all()).is_ok())
 }
 
-/// All that the engines declare for a shader.
-fn library(sidecar: &Sidecar, shader: &Shader, keeps_screen: bool, files: &mut Files) -> String {
+/// Returns all that the engines declare for a shader.
+fn library(sidecar: &Sidecar, shader: &ToyShader, tree: &Tree, keeps_screen: bool, files: &mut SourceFiles) -> String {
     let [width, height] = files.options.size;
     let size = if files.uses_size { format!(", size = ({width}, {height})") } else { String::new() };
     let screen = if keeps_screen { format!(" // @buffer(crop{size})") } else { String::new() };
     let mut text = format!("@group(0) @binding(7) var screen: texture_storage_2d<rgba16float, write>;{screen}\n");
     text +=
         &PRELUDE.replace("FORMAT", if sidecar.float32 { "rgba32float" } else { "rgba16float" }).replace(" SIZE", &size);
-    text += &sidecar.custom(&shader.body, files);
+    text += &sidecar.custom(&shader.body, tree, files);
     for (index, address) in sidecar.textures.iter().enumerate() {
         let name = format!("channel{index}");
-        let annotation = files.copy_of(address).unwrap_or_else(|| stand_in(&name, address, &shader.body, files));
+        let annotation = files.copy_of(address).unwrap_or_else(|| stand_in(&name, address, shader, tree, files));
         text += &format!("@group(0) @binding({}) var {name}: texture_2d<f32>; // {annotation}\n", 10 + index);
     }
     if !shader.data.is_empty() {
@@ -108,22 +111,24 @@ fn library(sidecar: &Sidecar, shader: &Shader, keeps_screen: bool, files: &mut F
     text
 }
 
-fn stand_in(channel: &str, address: &str, body: &Arc<File>, files: &mut Files) -> String {
+fn stand_in(channel: &str, address: &str, shader: &ToyShader, tree: &Tree, files: &mut SourceFiles) -> String {
     if address.is_empty() || address.ends_with("/blank.png") {
         return "@image(black)".into();
     }
-    if let Some((_, range)) = mentions(&body.text).find(|(name, _)| *name == channel) {
-        let warning = body.place(range).warning(format!("`{channel}` {}", not_fetched(address)));
+    if let Some(name) = tree.references().into_iter().find(|&name| tree.text_of(name) == channel) {
+        let warning = shader.body.place(name.range()).warning(format!("`{channel}` {}", not_fetched(address)));
         files.warnings.push(warning.about_stand_in(channel));
     }
     format!("@image({})", if address.contains("noise") { "noise" } else { "testcard" })
 }
 
 /// Copies the shader, with each entry point's directives as annotations above it.
-fn annotate(shader: &Shader, entries: &[&Declaration], output: &mut Output) {
-    let (body, mut copied) = (&shader.body, 0);
+fn annotate(shader: &ToyShader, entries: &[&DeclarationText], output: &mut WgslOutput) {
+    let body = &shader.body;
+    let mut copied = 0;
     for entry in entries {
-        let (dispatch, head) = (shader.dispatches.get(entry.name), body.place(entry.head..entry.head + 1));
+        let dispatch = shader.dispatches.get(entry.name);
+        let head = body.place(entry.head..entry.head + 1);
         let groups = dispatch.and_then(|dispatch| dispatch.groups);
         let mut notes =
             vec![groups.map_or("@threads(screen)".into(), |[x, y, z]| format!("@workgroups({x}, {y}, {z})"))];

@@ -1,17 +1,17 @@
-//! compute.toys' directives, macros, strings and old syntax. Like the site, it works line by line.
+//! This module handles compute.toys' directives, macros, strings and old syntax. Like the site, it works line by line.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::super::calculate::{Rules, calculate};
-use super::super::conditions::Conditions;
-use super::super::files::{Files, included_name};
-use super::super::lex::{self, Kind, Number, Token};
-use super::super::output::Output;
 use super::directives::OWN_DIRECTIVES;
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::calculate::{Arithmetic, calculate};
+use crate::dialect::conditions::Conditions;
+use crate::dialect::files::{SourceFiles, included_name};
+use crate::dialect::lex::{self, Kind, Number, Token};
+use crate::dialect::output::WgslOutput;
 use crate::files::disk;
 use crate::syntax::token::{is_word, leading_word};
 
@@ -26,32 +26,40 @@ pub struct Dispatch {
     pub once: bool,
 }
 
-pub struct Shader {
+pub struct ToyShader {
     pub body: Arc<File>,
-    /// The `enable` lines, which must come first.
+    /// These are the `enable` lines, which must come first.
     pub extensions: Vec<Place>,
-    /// The macros that stay names, each as a line of WGSL.
+    /// These are the macros that stay names, each as a line of WGSL.
     pub constants: Vec<(String, Place)>,
     pub dispatches: IndexMap<String, Dispatch>,
     pub data: IndexMap<String, Vec<String>>,
 }
 
+/// Says what becomes of a macro that is one number. In code it stays a name, and gets a `const`.
+#[derive(Clone, Copy, PartialEq)]
+enum NumberMacros {
+    KeepNames,
+    Expand,
+}
+
 struct Macro {
     text: String,
     place: Place,
-    /// Whether a `const` can stand for it, and whether one does yet.
+    /// This is set if a `const` can stand for the macro.
     is_constant: bool,
+    /// This is set once that `const` has been written.
     is_declared: bool,
 }
 
 struct Preprocessor<'a, 'b> {
-    files: &'a mut Files<'b>,
-    output: Output,
-    shader: Shader,
+    files: &'a mut SourceFiles<'b>,
+    output: WgslOutput,
+    shader: ToyShader,
     macros: HashMap<String, Macro>,
-    /// What the engines declare that we spell out instead.
+    /// The engines declare these names, and we spell them out instead.
     built_in: HashMap<String, String>,
-    /// Every name in the code so far.
+    /// This has every name in the code so far.
     words: HashSet<String>,
     conditions: Conditions,
     has_strings: bool,
@@ -60,19 +68,25 @@ struct Preprocessor<'a, 'b> {
     expanded: usize,
 }
 
-pub fn run(files: &mut Files) -> Result<Shader, Diagnostic> {
-    let (root, start, [width, height]) = (files.root.clone(), files.start(), files.options.size);
-    let (extensions, constants, dispatches, data) = Default::default();
-    let shader = Shader { body: root.clone(), extensions, constants, dispatches, data };
-    let (output, macros, words, conditions) = Default::default();
+pub fn run(files: &mut SourceFiles) -> Result<ToyShader, Diagnostic> {
+    let root = files.root.clone();
+    let start = files.start();
+    let [width, height] = files.options.size;
+    let shader = ToyShader {
+        body: root.clone(),
+        extensions: Vec::new(),
+        constants: Vec::new(),
+        dispatches: IndexMap::new(),
+        data: IndexMap::new(),
+    };
     let mut preprocessor = Preprocessor {
         files,
-        output,
+        output: WgslOutput::default(),
         shader,
-        macros,
+        macros: HashMap::new(),
         built_in: built_in(&root.text),
-        words,
-        conditions,
+        words: HashSet::new(),
+        conditions: Conditions::default(),
         has_strings: false,
         storages: 0,
         braces: 0,
@@ -88,7 +102,7 @@ pub fn run(files: &mut Files) -> Result<Shader, Diagnostic> {
     }
     preprocessor.file(&root, 0)?;
     preprocessor.conditions.finish()?;
-    Ok(Shader { body: preprocessor.output.finish(&root.path), ..preprocessor.shader })
+    Ok(ToyShader { body: preprocessor.output.finish(&root.path), ..preprocessor.shader })
 }
 
 impl Preprocessor<'_, '_> {
@@ -116,11 +130,11 @@ impl Preprocessor<'_, '_> {
         );
     }
 
-    /// What replaces `word`, if anything. In code, a macro that is one number stays a name.
-    fn replacement(&mut self, word: &str, may_stay: bool, line: &Place) -> Result<Option<String>, Diagnostic> {
+    /// Returns what replaces `word`, if anything.
+    fn replacement(&mut self, word: &str, numbers: NumberMacros, line: &Place) -> Result<Option<String>, Diagnostic> {
         self.files.uses_size |= matches!(word, "SCREEN_WIDTH" | "SCREEN_HEIGHT");
         let Some(known) = self.macros.get_mut(word) else { return Ok(self.built_in.get(word).cloned()) };
-        if may_stay && known.is_constant {
+        if numbers == NumberMacros::KeepNames && known.is_constant {
             if !std::mem::replace(&mut known.is_declared, true) {
                 self.shader.constants.push((format!("const {word} = {};\n", known.text), known.place.clone()));
             }
@@ -133,22 +147,24 @@ impl Preprocessor<'_, '_> {
         Ok(Some(known.text.clone()))
     }
 
-    fn expand(&mut self, tokens: &[Token], may_stay: bool, line: &Place) -> Result<String, Diagnostic> {
+    fn expand(&mut self, tokens: &[Token], numbers: NumberMacros, line: &Place) -> Result<String, Diagnostic> {
         let mut text = String::new();
         for token in tokens {
             text.extend((token.after_space && !text.is_empty()).then_some(' '));
-            text += self.replacement(&token.text, may_stay, line)?.as_deref().unwrap_or(&token.text);
+            text += self.replacement(&token.text, numbers, line)?.as_deref().unwrap_or(&token.text);
         }
         Ok(text)
     }
 
     fn code(&mut self, line: &Place) -> Result<(), Diagnostic> {
-        let (file, mut copied, is_outside) = (&line.file, line.range.start, self.braces == 0);
+        let file = &line.file;
+        let mut copied = line.range.start;
+        let is_outside = self.braces == 0;
         let mut tokens = lex::tokens(line);
         while let Some(token) = tokens.next() {
             let mut range = token.place.range.clone();
-            let (is_first, after) =
-                (range.start == line.range.start && is_outside, &file.text[range.end..line.range.end]);
+            let is_first = range.start == line.range.start && is_outside;
+            let after = &file.text[range.end..line.range.end];
             self.braces = (self.braces + isize::from(token.is("{")) - isize::from(token.is("}"))).max(0);
             let new = match (token.kind, &*token.text) {
                 (Kind::Word, "type") if is_first => Some("alias".into()),
@@ -163,7 +179,8 @@ impl Preprocessor<'_, '_> {
                     Some("compute".into())
                 }
                 // `N.0` makes a float of a macro.
-                (Kind::Word, word) => self.replacement(word, !after.starts_with('.'), line)?,
+                (Kind::Word, word) if after.starts_with('.') => self.replacement(word, NumberMacros::Expand, line)?,
+                (Kind::Word, word) => self.replacement(word, NumberMacros::KeepNames, line)?,
                 (Kind::Text, text) if self.has_strings && text.starts_with('"') => string(&token)?,
                 _ => None,
             };
@@ -191,15 +208,15 @@ impl Preprocessor<'_, '_> {
 
     fn calculate(&mut self, tokens: &[Token], line: &Place) -> Result<Number, Diagnostic> {
         calculate(
-            &lex::tokens_at(&self.expand(tokens, false, line)?.replace("**", "^"), line),
-            Rules::ComputeToys,
+            &lex::tokens_at(&self.expand(tokens, NumberMacros::Expand, line)?.replace("**", "^"), line),
+            Arithmetic::ComputeToys,
             line,
         )
     }
 
-    /// The whole numbers that the words between spaces start with: to the site, `1024/256` is 1024.
+    /// Reads the integer that each word between spaces starts with: to the site, `1024/256` is 1024.
     fn counts<const N: usize>(&mut self, tokens: &[Token], line: &Place) -> Result<[u32; N], Diagnostic> {
-        let text = self.expand(tokens, false, line)?;
+        let text = self.expand(tokens, NumberMacros::Expand, line)?;
         let count =
             |word: &str| Number::read(lex::tokens_at(word, line).first()?).ok().map(|number| number.value() as u32);
         let counts = text.split_whitespace().map(count).collect::<Option<Vec<_>>>();
@@ -224,7 +241,8 @@ impl Preprocessor<'_, '_> {
         let mut conditions = std::mem::take(&mut self.conditions);
         let is_conditional = conditions.follow(&word.text, line, || match rest {
             [name, ..] if word.text.ends_with("def") => Ok(self.macros.contains_key(&*name.text)),
-            _ => Ok(!self.expand(rest, false, line)?.is_empty() && self.calculate(rest, line)?.value() != 0.0),
+            _ => Ok(!self.expand(rest, NumberMacros::Expand, line)?.is_empty()
+                && self.calculate(rest, line)?.value() != 0.0),
         })?;
         self.conditions = conditions;
         match (&*word.text, rest) {
@@ -237,7 +255,8 @@ impl Preprocessor<'_, '_> {
                     .note("`#calcdefine` can define it anew"));
             }
             ("define", [name, text @ ..]) => {
-                self.expand(text, false, line).map(|text| self.define(&name.text, text, line))?
+                let text = self.expand(text, NumberMacros::Expand, line)?;
+                self.define(&name.text, text, line);
             }
             ("calcdefine", [name, formula @ ..]) => {
                 let text = match self.calculate(formula, line)? {
@@ -247,7 +266,8 @@ impl Preprocessor<'_, '_> {
                 self.define(&name.text, text, line);
             }
             ("storage", [name, ty @ ..]) if !ty.is_empty() => {
-                self.expand(ty, true, line).map(|ty| self.storage(&name.text, &ty, line))?
+                let ty = self.expand(ty, NumberMacros::KeepNames, line)?;
+                self.storage(&name.text, &ty, line);
             }
             ("workgroup_count", [entry, counts @ ..]) => {
                 self.dispatch(entry, line).groups = Some(self.counts(counts, line)?)
@@ -258,11 +278,11 @@ impl Preprocessor<'_, '_> {
                 [count] => self.dispatch(entry, line).count = Some(count),
             },
             ("assert", [_, ..]) => {
-                let condition = self.expand(rest, true, line)?;
+                let condition = self.expand(rest, NumberMacros::KeepNames, line)?;
                 self.output.write(&format!("assert(0, {condition});\n"), line);
             }
             ("data", [name, ty, numbers @ ..]) if ty.is("u32") => {
-                let numbers = self.expand(numbers, false, line)?;
+                let numbers = self.expand(numbers, NumberMacros::Expand, line)?;
                 let numbers = numbers.split(',').map(str::trim).filter(|number| !number.is_empty()).map(str::to_owned);
                 self.shader.data.entry(name.text.to_string()).or_default().extend(numbers);
             }
@@ -307,14 +327,15 @@ fn built_in(text: &str) -> HashMap<String, String> {
     names
 }
 
-/// For `<f32>(0x7f7fffffu)`, which naga cannot work out in a `const`: the number, and the length of that text.
+/// Reads `<f32>(0x7f7fffffu)`, which naga cannot work out in a `const`. Returns the number, and the length of that
+/// text.
 fn float_from_bits(text: &str) -> Option<(f32, usize)> {
     let (digits, _) = text.strip_prefix("<f32>(0x")?.split_once(')')?;
     let number = f32::from_bits(u32::from_str_radix(digits.trim_end_matches('u'), 16).ok()?);
     number.is_finite().then_some((number, digits.len() + 9))
 }
 
-/// A literal as the library's `String`.
+/// Spells a string literal as the library's `String`.
 fn string(token: &Token) -> Result<Option<String>, Diagnostic> {
     let Ok(text) = serde_json::from_str::<String>(&token.text) else { return Ok(None) };
     let length = text.chars().count();

@@ -1,18 +1,18 @@
-//! The JSON beside a compute.toys shader: its sliders, textures and author.
+//! This module reads the JSON beside a compute.toys shader: its sliders, textures and author.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::super::declarations::mentions;
-use super::super::files::{Files, mention};
 use crate::diagnostic::{Diagnostic, File};
+use crate::dialect::files::{SourceFiles, mention};
 use crate::files::{json, number};
 use crate::syntax::token::leading_word;
+use crate::syntax::{ExpressionKind, Span, Tree};
 
 #[derive(Default)]
 pub struct Sidecar {
-    /// Each with its annotations.
+    /// This has the annotations of each uniform, by its name.
     uniforms: IndexMap<String, String>,
     pub textures: [String; 2],
     pub float32: bool,
@@ -20,7 +20,7 @@ pub struct Sidecar {
 }
 
 impl Sidecar {
-    pub fn read(files: &mut Files) -> Result<Self, Diagnostic> {
+    pub fn read(files: &mut SourceFiles) -> Result<Self, Diagnostic> {
         let path = files.root.path.clone();
         let names = ["json", "JSON"].map(|ending| [path.with_added_extension(ending), path.with_extension(ending)]);
         let found = names.as_flattened().iter().find_map(|name| files.open_sidecar(name).transpose()).transpose()?;
@@ -36,13 +36,15 @@ impl Sidecar {
                 );
             }
             let number = |key: &str, default: f64| {
-                let (given, spelled) = (&uniform[key], uniform[key].to_string());
+                let given = &uniform[key];
+                let spelled = uniform[key].to_string();
                 given.as_f64().or(given.is_null().then_some(default)).ok_or_else(|| {
                     let message = format!("the `{key}` of `{name}` must be a number{}", number::advice(&spelled));
                     mention(&file, &spelled).error(message)
                 })
             };
-            let (from, to) = (number("minRange", 0.0)?, number("maxRange", 1.0)?);
+            let from = number("minRange", 0.0)?;
+            let to = number("maxRange", 1.0)?;
             let range = if from == to { String::new() } else { format!("@range({}, {}) ", from.min(to), from.max(to)) };
             uniforms.insert(name.to_owned(), format!("{range}@default({})", number("value", 0.0)?));
         }
@@ -56,17 +58,13 @@ impl Sidecar {
     }
 
     /// Declares `custom`. Code that was copied without its sidecar still gets a slider for each member that it uses.
-    pub fn custom(&self, body: &Arc<File>, files: &mut Files) -> String {
+    pub fn custom(&self, body: &Arc<File>, tree: &Tree, files: &mut SourceFiles) -> String {
         let mut uniforms = self.uniforms.clone();
-        let uses = mentions(&body.text).filter(|(name, _)| *name == "custom" && self.uniforms.is_empty());
-        for (_, range) in uses {
-            let Some(name) = body.text[range.end..].strip_prefix('.').map(leading_word).filter(|name| !name.is_empty())
-            else {
-                continue;
-            };
+        let members_used = if self.uniforms.is_empty() { custom_members(tree) } else { Vec::new() };
+        for (base, name) in members_used {
             if uniforms.insert(name.to_owned(), "@range(0, 1) @default(0.5)".into()).is_none() && uniforms.len() == 1 {
                 let warning =
-                    body.place(range).warning("no sidecar gives the values of `custom`, so each starts at 0.5");
+                    body.place(base.range()).warning("no sidecar gives the values of `custom`, so each starts at 0.5");
                 files.warnings.push(warning.note(format!("they are read from `{}.json`", files.root.path.display())));
             }
         }
@@ -74,4 +72,13 @@ impl Sidecar {
         let members = if members.is_empty() { "    _dummy: f32,\n" } else { &members };
         format!("struct Custom {{\n{members}}}\n@group(0) @binding(5) var<uniform> custom: Custom;\n")
     }
+}
+
+/// Returns the place of `custom` and the member's name for each `custom.name`, in the order of the text.
+fn custom_members<'a>(tree: &Tree<'a>) -> Vec<(Span, &'a str)> {
+    let members = tree.expressions().filter_map(|id| match tree[id].kind {
+        ExpressionKind::Member { base, name } => Some((tree[base].span, tree.text_of(name))),
+        _ => None,
+    });
+    members.filter(|&(base, name)| tree.text_of(base) == "custom" && !name.is_empty()).collect()
 }

@@ -1,9 +1,10 @@
-//! Reads expressions and types.
+//! This module parses expressions and types.
 
 use super::{MAX_DEPTH, Parser};
-use crate::syntax::{Expression, ExpressionId, ExpressionKind, LexemeKind, Span};
+use crate::syntax::lexer::LexemeKind;
+use crate::syntax::{Expression, ExpressionId, ExpressionKind, Span};
 
-/// How tightly a binary operator binds. WGSL forbids some of these mixtures, which naga reports.
+/// Returns how tightly a binary operator binds. WGSL forbids some of these mixtures, which naga reports.
 fn precedence(operator: &str) -> Option<u8> {
     Some(match operator {
         "||" => 1,
@@ -122,7 +123,7 @@ impl Parser<'_> {
         self.add(first, kind)
     }
 
-    /// The arguments between `<` and `>`, if a template comes next.
+    /// Parses the arguments between `<` and `>`, if a template comes next.
     pub(super) fn template(&mut self) -> Box<[ExpressionId]> {
         if self.peek_kind() != Some(LexemeKind::TemplateStart) {
             return Box::default();
@@ -131,7 +132,7 @@ impl Parser<'_> {
         self.list(">")
     }
 
-    /// Expressions between commas, and the `closer` after them.
+    /// Parses expressions between commas, and the `closer` after them.
     pub(super) fn list(&mut self, closer: &str) -> Box<[ExpressionId]> {
         let mut items = Vec::new();
         while self.peek() != closer {

@@ -1,26 +1,26 @@
-//! The state of one pass's translation: the names in scope, and the lines written so far.
+//! This module holds the state of one pass's translation: the names in scope, and the lines written so far.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::super::lex::Token;
-use super::Pass;
-use super::module::{Line, Module, comment_lines};
+use super::module::{Line, WgslModule, comment_lines};
+use super::pass::GlslPass;
 use super::syntax::Commented;
 use super::types::Type;
-use super::value::{Level, Nature, Value};
+use super::value::{Precedence, Purity, Value};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::lex::Token;
 
-/// Falling through cases, and comparing arrays, repeat text.
+/// The text is limited, since falling through cases and comparing arrays both repeat it.
 const MAX_WRITTEN: usize = crate::files::disk::MAX_BYTES;
 
-pub type Outcome<T = ()> = Result<T, Diagnostic>;
+pub type Translated<T = ()> = Result<T, Diagnostic>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     ReadOnly,
     Local,
-    /// An `out` parameter.
+    /// This is an `out` parameter.
     Pointer,
     Global,
 }
@@ -29,43 +29,51 @@ pub enum Access {
 pub enum Symbol {
     Variable(Value, Access),
     Type(Type),
-    /// Declared as this type, and supplied by the host if it is ever used.
+    /// The name is declared as this type, and the host supplies it if it is ever used.
     Input(Type),
 }
 
+#[derive(PartialEq)]
+pub struct Parameter {
+    pub ty: Type,
+    /// This is set for `out` and `inout`.
+    pub is_out: bool,
+}
+
 pub struct Signature {
+    /// This is the function's index among the items of the module.
     pub item: usize,
-    /// Each with whether it is `out`.
-    pub parameters: Vec<(Type, bool)>,
+    pub parameters: Vec<Parameter>,
     pub returns: Type,
 }
 
-pub struct Unit<'a> {
-    pub module: &'a mut Module,
-    pub pass: &'a Pass,
+pub struct Translator<'a> {
+    pub module: &'a mut WgslModule,
+    pub pass: &'a GlslPass,
     pub scopes: Vec<HashMap<Rc<str>, Symbol>>,
     pub functions: HashMap<Rc<str>, Vec<Rc<Signature>>>,
-    /// By the address of their `#define`.
+    /// This has the `const` that stands for each `#define` of a number, by the address of that definition.
     pub defines: HashMap<usize, String>,
     pub lines: Vec<Line>,
-    /// Of the statement being translated.
+    /// This is the place of the statement that is being translated.
     pub place: Place,
     pub temporaries: usize,
     pub function: Option<Rc<Signature>>,
-    /// The names that the current function may assign to.
+    /// The current function may assign to these names.
     pub changed: HashSet<Rc<str>>,
-    /// What the entry point does first: it sets the inputs, then the globals that are no constants.
+    /// The entry point runs these lines first, to set the inputs.
     pub inputs: Vec<String>,
+    /// The entry point runs these next, to set the globals that are no constants.
     pub start: Vec<Line>,
-    /// The `out` variable that holds the colour.
+    /// This is the `out` variable that holds the colour.
     pub color: Option<Value>,
-    /// The channels that have been used.
+    /// These channels have had their warning.
     pub warned: HashSet<Rc<str>>,
     written: usize,
 }
 
-impl<'a> Unit<'a> {
-    pub fn new(module: &'a mut Module, pass: &'a Pass) -> Self {
+impl<'a> Translator<'a> {
+    pub fn new(module: &'a mut WgslModule, pass: &'a GlslPass) -> Self {
         Self {
             place: module.start.clone(),
             module,
@@ -89,7 +97,7 @@ impl<'a> Unit<'a> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name))
     }
 
-    pub fn declare(&mut self, name: &Token, symbol: Symbol) -> Outcome {
+    pub fn declare(&mut self, name: &Token, symbol: Symbol) -> Translated {
         match self.scopes.last_mut().and_then(|scope| scope.insert(name.text.clone(), symbol)) {
             None | Some(Symbol::Input(_)) => Ok(()),
             Some(_) => Err(name.error(format!("`{}` is declared twice", name.text))),
@@ -102,20 +110,19 @@ impl<'a> Unit<'a> {
         self.lines.push(Line { depth: 0, text, place: self.place.clone() });
     }
 
-    pub fn check_size(&self, more: usize) -> Outcome {
-        match self.written.saturating_add(more) {
-            ..=MAX_WRITTEN => Ok(()),
-            _ => {
-                Err(self.place.clone().error(format!("the translation passes the limit of {} MiB", MAX_WRITTEN >> 20)))
-            }
+    pub fn check_size(&self, more: usize) -> Translated {
+        if self.written.saturating_add(more) > MAX_WRITTEN {
+            let message = format!("the translation passes the limit of {} MiB", MAX_WRITTEN >> 20);
+            return Err(self.place.clone().error(message));
         }
+        Ok(())
     }
 
     pub fn indent(&mut self, lines: Vec<Line>) {
         self.lines.extend(lines.into_iter().map(|line| Line { depth: line.depth + 1, ..line }));
     }
 
-    /// `head {`, the lines, and `}`.
+    /// Writes `head {`, the lines, and `}`.
     pub fn braces(&mut self, head: &str, lines: Vec<Line>) {
         self.line(format!("{head} {{").trim_start());
         self.indent(lines);
@@ -123,17 +130,18 @@ impl<'a> Unit<'a> {
     }
 
     /// Returns the lines that `work` writes, rather than adding them.
-    pub fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<(Vec<Line>, T)> {
-        let (outer, place) = (std::mem::take(&mut self.lines), self.place.clone());
+    pub fn capture_lines<T>(&mut self, work: impl FnOnce(&mut Self) -> Translated<T>) -> Translated<(Vec<Line>, T)> {
+        let outer = std::mem::take(&mut self.lines);
+        let place = self.place.clone();
         let result = work(self)?;
         self.place = place;
         Ok((std::mem::replace(&mut self.lines, outer), result))
     }
 
-    /// Like [`Self::apart`], in a scope of its own.
-    pub fn scoped(&mut self, work: impl FnOnce(&mut Self) -> Outcome) -> Outcome<Vec<Line>> {
+    /// Works like [`Self::capture_lines`], in a scope of its own.
+    pub fn capture_scope(&mut self, work: impl FnOnce(&mut Self) -> Translated) -> Translated<Vec<Line>> {
         self.scopes.push(HashMap::new());
-        let (lines, ()) = self.apart(work)?;
+        let (lines, ()) = self.capture_lines(work)?;
         self.scopes.pop();
         Ok(lines)
     }
@@ -148,29 +156,31 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Evaluates it here and now.
+    /// Evaluates the value at this point, into a `let`.
     pub fn store(&mut self, value: &Value) -> Value {
         let name = self.temporary();
         self.line(format!("let {name} = {};", value.text));
-        value.under_name(name, Nature::Settled)
+        value.under_name(name, Purity::Immutable)
     }
 
     /// Hides a constant from naga, which sees through a `let`.
-    pub fn disguise(&mut self, value: &Value) -> Value {
+    pub fn hide_constant(&mut self, value: &Value) -> Value {
         let name = self.temporary();
         self.line(format!("var {name} = {};", value.text));
-        value.under_name(name, Nature::Settled)
+        value.under_name(name, Purity::Immutable)
     }
 
-    /// Safe from the statements that follow.
-    pub fn settle(&mut self, value: Value) -> Value {
-        if value.nature > Nature::Settled { self.store(&value) } else { value }
+    /// Stores the value if the statements that follow could change it.
+    pub fn store_if_mutable(&mut self, value: Value) -> Value {
+        if value.purity > Purity::Immutable { self.store(&value) } else { value }
     }
 
-    /// Fit to be written several times.
+    /// Stores the value unless it is short and cheap enough to be written several times.
     pub fn repeatable(&mut self, value: Value) -> Value {
-        let is_short = value.text.len() < if value.nature == Nature::Constant { 200 } else { 30 };
-        let is_cheap = value.nature == Nature::Constant || value.level <= Level::Unary && value.nature < Nature::Active;
+        let longest = if value.purity == Purity::Constant { 200 } else { 30 };
+        let is_short = value.text.len() < longest;
+        let is_cheap = value.purity == Purity::Constant
+            || value.precedence <= Precedence::Unary && value.purity < Purity::Effectful;
         if is_short && is_cheap { value } else { self.store(&value) }
     }
 
@@ -180,12 +190,14 @@ impl<'a> Unit<'a> {
             if comment.breaks > 1 {
                 self.line("");
             }
-            comment_lines(&comment.text).for_each(|line| self.line(line));
+            for line in comment_lines(&comment.text) {
+                self.line(line);
+            }
         }
     }
 
     /// Writes what `work` makes of `item`, with the comments around it.
-    pub fn commented<T>(&mut self, item: &Commented<T>, work: impl FnOnce(&mut Self, &T) -> Outcome) -> Outcome {
+    pub fn commented<T>(&mut self, item: &Commented<T>, work: impl FnOnce(&mut Self, &T) -> Translated) -> Translated {
         self.comments(&item.above);
         self.place = item.place.clone();
         if item.after_gap {
