@@ -1,27 +1,28 @@
-//! The rules for what may be written, and for what may be read or copied because an effect says so.
+//! This module holds the rules for what may be written, and for what may be read or copied because an effect says so.
 //!
 //! An effect may come from a stranger, in a folder that holds symbolic links to anywhere. So:
 //!
 //! - No write follows a link ([`writable`], [`check_folders`]), unless the user named the file and the link leads to a
 //!   file of the same kind ([`named_by_user`]).
 //! - No output replaces a file that it is made from ([`Inputs`]).
-//! - A file is read only as what it really is, so that no message quotes anything else ([`check_shader`] and its kin).
+//! - A file is read only as what it really is, so that no message quotes anything else ([`check_shader`] and the checks after it).
 //! - A model or a copy is of the kind that its name says ([`check_link`]), and one from elsewhere is named ([`outside`]).
 
 use std::collections::HashMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::disk;
+use super::code_check::reads_as_code;
+use super::error::failure;
+use super::paths;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::syntax::token::{Kind, Tokens};
 
-/// The folder that holds a project's presets.
+/// A project keeps its presets in a folder of this name.
 pub const PRESETS: &str = "presets";
-const MOST_LINKS: usize = 40;
-/// The endings of shader code that is no whole effect.
+const MAX_LINKS: usize = 40;
+/// These are the endings of shader code that is no whole effect.
 const INCLUDE_ENDINGS: [&str; 8] = ["wgsli", "wesl", "glsli", "glslv", "vert", "comp", "vs", "vsh"];
-/// The endings that the glTF specification gives to a buffer.
+/// The glTF specification gives a buffer one of these endings.
 const BUFFER_ENDINGS: [&str; 3] = ["bin", "glbin", "glbuf"];
 const LICENCE_NAMES: [&str; 3] = ["license", "licence", "copying"];
 const LICENCE_ENDINGS: [&str; 4] = ["txt", "md", "markdown", "rst"];
@@ -45,7 +46,7 @@ pub fn check_replaceable(path: &Path) -> io::Result<()> {
 pub fn check_folders(base: &Path, path: &Path) -> Result<(), Diagnostic> {
     let mut chosen = path.ancestors().skip(1).take_while(|folder| *folder != base && folder.starts_with(base));
     match chosen.find(|folder| folder.is_symlink()) {
-        Some(link) => Err(disk::failure("write", path, &unfollowed_link(&format!("`{}`", link.display())))),
+        Some(link) => Err(failure("write", path, &unfollowed_link(&format!("`{}`", link.display())))),
         None => Ok(()),
     }
 }
@@ -54,14 +55,14 @@ fn unfollowed_link(subject: &str) -> io::Error {
     io::Error::other(format!("{subject} is a symbolic link, which is not followed under a name that shaderlive chose"))
 }
 
-/// The file to write for a path that the user typed or opened.
+/// Returns the file to write for a path that the user typed or opened.
 pub fn named_by_user(path: &Path) -> Result<PathBuf, Diagnostic> {
     let mut target = without_detours(path);
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(next) = target.read_link() else { break };
         target = without_detours(&target.with_file_name(next));
     }
-    check_same_kind(path, &target).map_err(|error| disk::failure("write", path, &error))?;
+    check_same_kind(path, &target).map_err(|error| failure("write", path, &error))?;
     Ok(target)
 }
 
@@ -86,11 +87,11 @@ fn check_same_kind(link: &Path, target: &Path) -> io::Result<()> {
     Err(io::Error::other(format!("it is a link to `{}`, which is another kind of file", target.display())))
 }
 
-/// Equal for all the names of one file.
+/// This is equal for all the names of one file.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity(#[cfg(unix)] [u64; 2], #[cfg(not(unix))] PathBuf);
+struct FileIdentity(#[cfg(unix)] [u64; 2], #[cfg(not(unix))] PathBuf);
 
-impl Identity {
+impl FileIdentity {
     #[cfg(unix)]
     fn of(path: &Path) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
@@ -104,34 +105,34 @@ impl Identity {
     }
 }
 
-/// The files that an output is made from.
-pub struct Inputs(HashMap<Identity, PathBuf>);
+/// Holds the files that an output is made from.
+pub struct Inputs(HashMap<FileIdentity, PathBuf>);
 
 impl Inputs {
     pub fn new(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self(paths.into_iter().filter_map(|path| Some((Identity::of(&path)?, path))).collect())
+        Self(paths.into_iter().filter_map(|path| Some((FileIdentity::of(&path)?, path))).collect())
     }
 
     /// Fails if `output` is one of them, under any name.
     pub fn check(&self, output: &Path) -> Result<(), Diagnostic> {
-        let Some(input) = Identity::of(output).and_then(|identity| self.0.get(&identity)) else { return Ok(()) };
+        let Some(input) = FileIdentity::of(output).and_then(|identity| self.0.get(&identity)) else { return Ok(()) };
         let other_name = if input == output { String::new() } else { format!(" as `{}`", input.display()) };
         let message = format!("`{}` is a source of the effect{other_name}, so nothing was written", output.display());
         Err(Place::whole(output).error(message).note("give the output another name"))
     }
 }
 
-/// `path` with every link resolved, if there is such a file.
+/// Returns `path` with every link resolved, if there is such a file.
 fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn has_any_ending(path: &Path, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| disk::has_ending(path, ending))
+    endings.iter().any(|ending| paths::has_ending(path, ending))
 }
 
 fn has_code_ending(path: &Path) -> bool {
-    disk::has_shader_ending(path) || has_any_ending(path, &INCLUDE_ENDINGS)
+    paths::has_shader_ending(path) || has_any_ending(path, &INCLUDE_ENDINGS)
 }
 
 /// An effect's own file may have any name, but a link must not pass another file off as one.
@@ -148,56 +149,14 @@ pub fn check_shader(file: &File) -> io::Result<()> {
     Err(io::Error::other(format!("{subject} is not a shader; if it is one, end its name in .wgsl or .glsl")))
 }
 
-/// Whether `text` starts with a declaration of WGSL or GLSL, and has no strings, which neither language has.
-fn reads_as_code(text: &str) -> bool {
-    const DIRECTIVES: [&str; 9] = ["define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "version"];
-    const QUOTING_DIRECTIVES: [&str; 6] = ["include", "pragma", "extension", "line", "error", "iUniform"];
-    const FIRST_WORDS: &str = "@ fn struct const const_assert var let override alias enable requires diagnostic \
-        return void float int uint bool vec ivec uvec bvec mat uniform in out varying layout precision highp mediump lowp";
-    let tokens = Tokens::new(text);
-    let mut directive = None;
-    let mut previous = "";
-    let mut has_code = false;
-    let mut has_statement = false;
-    for token in tokens {
-        let word = &text[token.range.clone()];
-        if token.breaks_before > 0 && previous != "\\" {
-            directive = None;
-        }
-        previous = word;
-        let may_quote = |name: &str| QUOTING_DIRECTIVES.contains(&name) || name.starts_with("iChannel");
-        match token.kind {
-            Kind::Comment => {}
-            Kind::Symbol('"' | '\'' | '`') if !directive.is_some_and(may_quote) => return false,
-            _ if directive.is_some() => {}
-            Kind::Symbol('#') => {
-                let name = crate::syntax::token::leading_word(&text[token.range.end..]);
-                if !(has_code || DIRECTIVES.contains(&name) || may_quote(name)) {
-                    return false;
-                }
-                directive = Some(name);
-            }
-            _ if has_code => has_statement |= matches!(word, ";" | "{"),
-            _ => {
-                // The sizes of `vec3` and `mat2x4` are left out.
-                let stem = word.trim_end_matches(['2', '3', '4', 'x']);
-                if !FIRST_WORDS.split(' ').any(|first| first == stem) {
-                    return false;
-                }
-                has_code = true;
-            }
-        }
-    }
-    has_statement || !has_code
-}
-
 /// A link that leads out of the presets must lead to a preset, since a warning quotes each key that does not fit.
 pub fn check_preset(file: &File) -> io::Result<()> {
     let is_among_presets = |path: &Path| path.iter().any(|name| name == PRESETS);
     let target = real(&file.path);
-    let is_in_place = match is_among_presets(&target) {
-        true => disk::has_ending(&target, "json") || !file.path.is_symlink(),
-        false => !is_among_presets(&file.path) && !file.path.is_symlink(),
+    let is_in_place = if is_among_presets(&target) {
+        paths::has_ending(&target, "json") || !file.path.is_symlink()
+    } else {
+        !is_among_presets(&file.path) && !file.path.is_symlink()
     };
     if is_in_place { Ok(()) } else { check_linked_json(file, "values", "preset") }
 }
@@ -207,7 +166,7 @@ pub fn check_sidecar(file: &File) -> io::Result<()> {
 }
 
 fn check_linked_json(file: &File, key: &str, kind: &str) -> io::Result<()> {
-    if disk::has_ending(&real(&file.path), "json") && file.text.contains(&format!("\"{key}\"")) {
+    if paths::has_ending(&real(&file.path), "json") && file.text.contains(&format!("\"{key}\"")) {
         return Ok(());
     }
     Err(io::Error::other(format!("a link leads from it to a file that is not a {kind} with \"{key}\"")))
@@ -216,7 +175,7 @@ fn check_linked_json(file: &File, key: &str, kind: &str) -> io::Result<()> {
 /// Any bytes make a glTF buffer, so one that is not named as a buffer must lie beside its model.
 pub fn check_buffer(model: &Path, buffer: &Path) -> io::Result<()> {
     let target = real(buffer);
-    let is_beside = target.parent() == real(model).parent() && !disk::stem(&target).starts_with('.');
+    let is_beside = target.parent() == real(model).parent() && !paths::stem(&target).starts_with('.');
     if is_beside { Ok(()) } else { check_buffer_copy(buffer) }
 }
 
@@ -230,7 +189,7 @@ pub fn check_link(path: &Path) -> io::Result<()> {
 }
 
 pub fn has_licence_name(path: &Path) -> bool {
-    LICENCE_NAMES.contains(&&*disk::stem(path).to_lowercase())
+    LICENCE_NAMES.contains(&&*paths::stem(path).to_lowercase())
         && (path.extension().is_none() || has_any_ending(path, &LICENCE_ENDINGS))
 }
 
@@ -239,8 +198,20 @@ pub fn check_licence(path: &Path) -> io::Result<()> {
     if path.is_symlink() { Err(io::Error::other("it is a symbolic link")) } else { Ok(()) }
 }
 
-/// Where `path` really is, if that is not in or below the folder of `effect`.
+/// Returns where `path` really is, if that is not in or below the folder of `effect`.
 pub fn outside(effect: &Path, path: &Path) -> Option<PathBuf> {
-    let folder = disk::in_real_folder(effect).with_file_name("");
+    let folder = paths::in_real_folder(effect).with_file_name("");
     path.canonicalize().ok().filter(|target| !target.starts_with(folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_may_change_its_ending_only_between_kinds_of_code() {
+        let is_allowed = |link: &str, target: &str| check_same_kind(Path::new(link), Path::new(target)).is_ok();
+        assert!(is_allowed("a.png", "b.PNG") && is_allowed("a.wgsl", "b.wgsli"));
+        assert!(!is_allowed("a.png", "b.jpg") && !is_allowed("a.wgsl", "notes"));
+    }
 }

@@ -1,4 +1,5 @@
-//! Keeps the newest of a stream of values on disk, from a thread of its own, and tries again for as long as that fails.
+//! This module keeps the newest of a stream of values on disk, from a thread of its own, and tries again for as long as
+//! that fails.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -10,15 +11,15 @@ use crate::diagnostic::{self, Diagnostic};
 
 const RETRY: Duration = Duration::from_secs(1);
 
-enum Order<T> {
-    Note(T),
-    /// Dropped after the next attempt.
+enum WriterMessage<T> {
+    Write(T),
+    /// The sender is dropped after the next attempt, which wakes whoever waits on it.
     Flush(Sender<()>),
 }
 
 /// Dropping it waits for a last attempt.
 pub struct BackgroundWriter<T> {
-    orders: Sender<Order<T>>,
+    messages: Sender<WriterMessage<T>>,
     problem: Arc<Mutex<Option<Diagnostic>>>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
@@ -30,22 +31,26 @@ impl<T: Send + 'static> BackgroundWriter<T> {
         wake: impl Fn() + Send + 'static,
         mut write: impl FnMut(&T) -> Result<(), Diagnostic> + Send + 'static,
     ) -> Self {
-        let ((orders, inbox), problem) = (mpsc::channel(), Arc::<Mutex<Option<Diagnostic>>>::default());
-        let told = problem.clone();
+        let (messages, inbox) = mpsc::channel();
+        let problem = Arc::<Mutex<Option<Diagnostic>>>::default();
+        let reported = problem.clone();
         let thread = std::thread::spawn(move || {
             let mut unwritten = None;
             loop {
                 let first = inbox.recv_timeout(if unwritten.is_some() { RETRY } else { Duration::MAX });
-                let (is_last, mut waiting) = (matches!(first, Err(RecvTimeoutError::Disconnected)), Vec::new());
-                for order in first.into_iter().chain(inbox.try_iter()) {
-                    match order {
-                        Order::Note(value) => unwritten = Some(value),
-                        Order::Flush(waiter) => waiting.push(waiter),
+                let is_last = matches!(first, Err(RecvTimeoutError::Disconnected));
+                let mut waiting = Vec::new();
+                for message in first.into_iter().chain(inbox.try_iter()) {
+                    match message {
+                        WriterMessage::Write(value) => unwritten = Some(value),
+                        WriterMessage::Flush(waiter) => waiting.push(waiter),
                     }
                 }
                 let failure = unwritten.as_ref().and_then(|value| write(value).err());
-                unwritten.take_if(|_| failure.is_none());
-                if std::mem::replace(&mut *told.lock(), failure.clone()) != failure {
+                if failure.is_none() {
+                    unwritten = None;
+                }
+                if std::mem::replace(&mut *reported.lock(), failure.clone()) != failure {
                     diagnostic::say_all(failure.as_slice());
                     wake();
                 }
@@ -56,14 +61,14 @@ impl<T: Send + 'static> BackgroundWriter<T> {
                 }
             }
         });
-        Self { orders, problem, thread: Some(thread) }
+        Self { messages, problem, thread: Some(thread) }
     }
 
     pub fn note(&self, value: T) {
-        let _ = self.orders.send(Order::Note(value));
+        let _ = self.messages.send(WriterMessage::Write(value));
     }
 
-    /// Why the newest value is not on disk, if the last attempt failed.
+    /// Returns why the newest value is not on disk, if the last attempt failed.
     pub fn problem(&self) -> Option<Diagnostic> {
         self.problem.lock().clone()
     }
@@ -71,7 +76,7 @@ impl<T: Send + 'static> BackgroundWriter<T> {
     /// Waits for an attempt at the newest value.
     pub fn flush(&self) -> Result<(), Diagnostic> {
         let (waiter, done) = mpsc::channel();
-        let _ = self.orders.send(Order::Flush(waiter));
+        let _ = self.messages.send(WriterMessage::Flush(waiter));
         let _ = done.recv();
         self.problem().map_or(Ok(()), Err)
     }
@@ -80,7 +85,9 @@ impl<T: Send + 'static> BackgroundWriter<T> {
 impl<T> Drop for BackgroundWriter<T> {
     fn drop(&mut self) {
         // Hanging up ends the thread.
-        self.orders = mpsc::channel().0;
-        let _ = self.thread.take().map(std::thread::JoinHandle::join);
+        self.messages = mpsc::channel().0;
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A file that is open in the editor: its text, its undo, and how it stands to the file on disk.
+//! This module holds a file that is open in the editor: its text, its undo, and how it relates to the file on disk.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -7,38 +7,44 @@ use super::access;
 use super::disk::{self, decode};
 use crate::diagnostic::{Diagnostic, Place, line_ending, line_from, line_ranges};
 
-/// The text that undo may hold, beyond its newest step.
+/// Undo may hold this much text, beyond its newest step.
 const UNDO_BYTES: usize = 64 << 20;
 
-struct Change {
+struct TextEdit {
     at: usize,
     removed: String,
     inserted: String,
 }
 
+/// Holds a version of the file on disk.
+struct SavedVersion {
+    bytes: Vec<u8>,
+    text: String,
+}
+
 pub struct Document {
     pub path: PathBuf,
-    /// With its line ends as they are in the file.
+    /// The line ends are as they are in the file.
     text: String,
     line_starts: Vec<usize>,
-    /// Grows with every change.
+    /// This grows with every change.
     revision: u64,
-    /// The file that the text started from, as bytes and decoded.
-    base: (Vec<u8>, String),
-    /// The file as it is now, if both it and the text have changed since.
-    rival: Option<Vec<u8>>,
-    /// Why it cannot be edited.
+    /// The text started from this version.
+    base: SavedVersion,
+    /// This is the file as it is on disk, if both it and the text have changed since `base`.
+    conflict: Option<Vec<u8>>,
+    /// This says why the text cannot be edited.
     pub lock: Option<&'static str>,
-    undos: Vec<Change>,
-    redos: Vec<Change>,
+    undos: Vec<TextEdit>,
+    redos: Vec<TextEdit>,
 }
 
 impl Document {
-    /// One whose file cannot be read starts empty.
+    /// A document whose file cannot be read starts empty.
     pub fn open(path: &Path) -> Self {
         let mut document = Self::read_only(path, "");
         document.rebase(disk::read_bytes(path).unwrap_or_default());
-        document.text.clone_from(&document.base.1);
+        document.text.clone_from(&document.base.text);
         document.changed();
         document
     }
@@ -49,8 +55,8 @@ impl Document {
             text: text.into(),
             line_starts: Vec::new(),
             revision: 0,
-            base: (Vec::new(), text.into()),
-            rival: None,
+            base: SavedVersion { bytes: Vec::new(), text: text.into() },
+            conflict: None,
             lock: Some("This text has no file of its own, so it cannot be edited."),
             undos: Vec::new(),
             redos: Vec::new(),
@@ -63,7 +69,8 @@ impl Document {
         let text = decode(&bytes);
         let is_lossy = disk::encode_like(&bytes, &text) != bytes;
         self.lock = is_lossy.then_some("This file is not UTF-8 or UTF-16, and saving it here would damage it.");
-        (self.base, self.rival) = ((bytes, text), None);
+        self.base = SavedVersion { bytes, text };
+        self.conflict = None;
     }
 
     fn changed(&mut self) {
@@ -80,21 +87,21 @@ impl Document {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.text != self.base.1
+        self.text != self.base.text
     }
 
-    /// The text that the edits started from.
+    /// Returns the text that the edits started from.
     pub fn base(&self) -> &str {
-        &self.base.1
+        &self.base.text
     }
 
-    /// The text on disk, if it has changed under unsaved edits.
+    /// Returns the text on disk, if it has changed under unsaved edits.
     pub fn rival(&self) -> Option<String> {
-        self.rival.as_deref().map(decode)
+        self.conflict.as_deref().map(decode)
     }
 
     pub fn has_conflict(&self) -> bool {
-        self.rival.is_some()
+        self.conflict.is_some()
     }
 
     pub fn line_count(&self) -> usize {
@@ -106,7 +113,7 @@ impl Document {
         self.line_starts.partition_point(|&start| start <= offset) - 1
     }
 
-    /// Without its line end. Past the end it is the last.
+    /// Returns a line's range without its line end. A line past the end stands for the last one.
     pub fn line(&self, line: usize) -> Range<usize> {
         line_from(&self.text, self.line_starts[line.min(self.line_count() - 1)])
     }
@@ -120,16 +127,16 @@ impl Document {
         if self.lock.is_some() || self.text[range.clone()] == *inserted {
             return range.end;
         }
-        let (at, removed) = (range.start, self.text[range.clone()].to_owned());
-        match self.undos.last_mut().filter(|last| {
-            joins && self.redos.is_empty() && last.at <= at && last.at + last.inserted.len() == range.end
-        }) {
+        let at = range.start;
+        let removed = self.text[range.clone()].to_owned();
+        let continues = |last: &&mut TextEdit| last.at <= at && last.at + last.inserted.len() == range.end;
+        match self.undos.last_mut().filter(|last| joins && self.redos.is_empty() && continues(last)) {
             Some(last) => last.inserted.replace_range(at - last.at.., inserted),
-            None => self.undos.push(Change { at, removed, inserted: inserted.into() }),
+            None => self.undos.push(TextEdit { at, removed, inserted: inserted.into() }),
         }
         let mut bytes = 0;
-        let is_too_old = |change: &Change| {
-            bytes += change.removed.len() + change.inserted.len() + size_of::<Change>();
+        let is_too_old = |change: &TextEdit| {
+            bytes += change.removed.len() + change.inserted.len() + size_of::<TextEdit>();
             bytes > UNDO_BYTES
         };
         let forgotten = self.undos.iter().rposition(is_too_old).unwrap_or(0);
@@ -143,15 +150,15 @@ impl Document {
     /// Returns where the text that came back ends.
     pub fn undo(&mut self, is_redo: bool) -> Option<usize> {
         let (from, to) = if is_redo { (&mut self.redos, &mut self.undos) } else { (&mut self.undos, &mut self.redos) };
-        let Change { at, removed, inserted } = from.pop()?;
+        let TextEdit { at, removed, inserted } = from.pop()?;
         self.text.replace_range(at..at + inserted.len(), &removed);
         let end = at + removed.len();
-        to.push(Change { at, removed: inserted, inserted: removed });
+        to.push(TextEdit { at, removed: inserted, inserted: removed });
         self.changed();
         Some(end)
     }
 
-    /// As one change, which undo takes back.
+    /// Replaces the whole text as one change, which undo takes back.
     fn replace_all(&mut self, text: &str) {
         let lock = self.lock.take();
         self.replace(0..self.text.len(), text, false);
@@ -161,15 +168,15 @@ impl Document {
     /// Takes a change on disk if there is nothing to lose, and otherwise notes the conflict. A missing file changes nothing.
     pub fn follow_disk(&mut self) {
         let Ok(bytes) = disk::read_bytes(&self.path) else { return };
-        self.rival = (bytes != self.base.0).then_some(bytes);
-        if self.rival().is_some_and(|rival| !self.is_unsaved() || rival == self.text) {
+        self.conflict = (bytes != self.base.bytes).then_some(bytes);
+        if self.rival().is_some_and(|on_disk| !self.is_unsaved() || on_disk == self.text) {
             self.take_rival();
         }
     }
 
-    /// Undo brings back the text that it replaces.
+    /// Takes the version on disk. Undo brings back the text that it replaces.
     pub fn take_rival(&mut self) {
-        if let Some(bytes) = self.rival.take() {
+        if let Some(bytes) = self.conflict.take() {
             self.replace_all(&decode(&bytes));
             self.rebase(bytes);
         }
@@ -188,7 +195,7 @@ impl Document {
         let ending = self.path.extension().unwrap_or_default().to_string_lossy();
         let name = |number| self.path.with_file_name(format!("{}-mine-{number}.{ending}", disk::stem(&self.path)));
         let path = (1..).map(name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        disk::write(&path, &disk::encode_like(&self.base.0, &self.text))?;
+        disk::write(&path, &disk::encode_like(&self.base.bytes, &self.text))?;
         self.take_rival();
         Ok(path)
     }
@@ -196,25 +203,26 @@ impl Document {
     /// Takes up edits that were never saved. If the file is no longer the one that they started from, that is a conflict.
     pub fn restore(&mut self, base: &str, text: &str) {
         self.replace_all(text);
-        if self.base.1 != base && self.is_unsaved() {
-            let current = std::mem::take(&mut self.base.0);
-            (self.base, self.rival) = ((disk::encode_like(&current, base), base.into()), Some(current));
+        if self.base.text != base && self.is_unsaved() {
+            let current = std::mem::take(&mut self.base.bytes);
+            self.base = SavedVersion { bytes: disk::encode_like(&current, base), text: base.into() };
+            self.conflict = Some(current);
         }
     }
 
-    /// Never replaces a version that the user has not been offered.
+    /// Writes the text, but never over a version that the user has not been offered.
     pub fn save(&mut self) -> Result<(), Diagnostic> {
         self.follow_disk();
         if !self.has_conflict() && self.lock.is_none() && (self.is_unsaved() || !self.path.exists()) {
-            let (old, new) = (self.path.exists().then_some(&*self.base.0), disk::encode_like(&self.base.0, &self.text));
-            if disk::exchange(&access::named_by_user(&self.path)?, old, Some(&new))
-                .map_err(|error| disk::failure("write", &self.path, &error))?
-            {
-                self.rebase(new);
-            } else {
+            let old = self.path.exists().then_some(&*self.base.bytes);
+            let new = disk::encode_like(&self.base.bytes, &self.text);
+            let target = access::named_by_user(&self.path)?;
+            let written = disk::exchange(&target, old, Some(&new));
+            if !written.map_err(|error| disk::failure("write", &self.path, &error))? {
                 // Another window came first.
                 return self.save();
             }
+            self.rebase(new);
         }
         if self.has_conflict() {
             let message = format!("`{}` has changed on disk, so choose which version to keep", self.path.display());

@@ -1,4 +1,5 @@
-//! What every dialect's includes have in common: how a line names a file, and where that is looked for.
+//! This module holds what every dialect's includes have in common: how a line names a file, and where that is looked
+//! for.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,8 +9,8 @@ use crate::syntax::token::{Kind, Tokens};
 
 pub const MAX_DEPTH: usize = 64;
 
-/// The first of `candidates` that is a file. It and those before it become `dependencies`, since one that appears
-/// later would take its place.
+/// Returns the first of `candidates` that is a file. It and those before it become `dependencies`, since one that
+/// appears later would take its place.
 pub fn first_found(candidates: impl Iterator<Item = PathBuf>, dependencies: &mut Vec<PathBuf>) -> Option<PathBuf> {
     candidates.inspect(|path| dependencies.push(path.clone())).find(|path| path.is_file())
 }
@@ -29,7 +30,7 @@ pub fn check_comments_end(file: &Arc<File>) -> Result<(), Diagnostic> {
     }
 }
 
-/// The `"name"` or `<name>` of an include line, with its quotes.
+/// Returns the `"name"` or `<name>` of an include line, with its quotes.
 pub fn target_of(line: &Place) -> Option<Place> {
     let quoted = line.text().split_once("include")?.1.trim_start();
     let close = match quoted.chars().next()? {

@@ -1,4 +1,4 @@
-//! JSON as people edit it: with comments and trailing commas, but no other liberties.
+//! This module reads JSON as people edit it: with comments and trailing commas, but no other liberties.
 //!
 //! A syntax tree takes a hundred times the memory of its text, so a file that may be large is only checked, and then
 //! read as ranges of that text.
@@ -60,13 +60,13 @@ pub fn validate(file: &Arc<File>) -> Result<(), Diagnostic> {
     parsed.map(drop).map_err(|error| explain(file, &error))
 }
 
-/// The value that `text` is, unless it has more than `most_tokens`.
-pub fn small_value(text: &str, most_tokens: usize) -> Option<Value> {
-    let is_small = tokens(text, 0).filter(|(token, _)| !is_comment(token)).nth(most_tokens).is_none();
+/// Parses `text`, unless it has more than `max_tokens`.
+pub fn small_value(text: &str, max_tokens: usize) -> Option<Value> {
+    let is_small = tokens(text, 0).filter(|(token, _)| !is_comment(token)).nth(max_tokens).is_none();
     if is_small { parse(text).ok()? } else { None }
 }
 
-/// The string that `quoted` spells.
+/// Returns the string that `quoted` spells.
 pub fn unquoted(quoted: &str) -> Cow<'_, str> {
     match tokens(quoted, 0).next() {
         Some((Token::String(text), _)) => text,
@@ -89,20 +89,20 @@ pub fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
     tokens(text, 0).filter(|(token, _)| is_comment(token)).map(|(_, range)| range)
 }
 
-/// Where the outermost value starts, if that is an object.
+/// Returns where the outermost value starts, if that is an object.
 pub fn root_object(text: &str) -> Option<usize> {
     let (first, range) = tokens(text, 0).find(|(token, _)| !is_comment(token))?;
     (first == Token::OpenBrace).then_some(range.start)
 }
 
-/// Where a key, with its quotes, and its value are in the text.
+/// Says where a key, with its quotes, and its value are in the text.
 #[derive(Debug)]
 pub struct Member {
     pub key: Range<usize>,
     pub value: Range<usize>,
 }
 
-/// The members of the object whose `{` is at `start`.
+/// Returns the members of the object whose `{` is at `start`.
 pub fn members(text: &str, start: usize) -> impl Iterator<Item = Member> {
     let is_content = |token: &Token| !is_comment(token) && !matches!(token, Token::Comma | Token::Colon);
     let mut content = tokens(text, start + 1).filter(move |(token, _)| is_content(token));
@@ -123,4 +123,16 @@ pub fn members(text: &str, start: usize) -> impl Iterator<Item = Member> {
             }
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_are_found_past_comments_and_nested_values() {
+        let text = "// {\n{ \"a\": [1, {\"b\": 2}], /* } */ \"c\": \"}\", }";
+        let found = members(text, root_object(text).unwrap()).map(|member| (&text[member.key], &text[member.value]));
+        assert_eq!(found.collect::<Vec<_>>(), [("\"a\"", "[1, {\"b\": 2}]"), ("\"c\"", "\"}\"")]);
+    }
 }

@@ -1,4 +1,4 @@
-//! A file grows under another name or none, and replaces its target only when it is whole.
+//! This module writes a file under another name or none, so that it replaces its target only when it is whole.
 //!
 //! Its writer keeps it locked, and the system drops that lock however the writer ends. So [`remove_abandoned`] can tell
 //! what a killed process left from what a living one is writing.
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::{access, disk};
+use super::{access, paths};
 
 const PREFIX: &str = ".shaderlive-";
 const SUFFIX: &str = ".tmp";
@@ -27,9 +27,9 @@ impl Staged {
         Self::create(target, PREFIX, SUFFIX, create_locked)
     }
 
-    /// For what cannot be made again. If the process is killed, the file stays in plain sight beside its target.
+    /// Stages what cannot be made again. If the process is killed, the file stays in plain sight beside its target.
     pub fn visible(target: &Path) -> io::Result<Self> {
-        Self::create(target, &format!("{}-", disk::stem(target)), ".part", create_locked)
+        Self::create(target, &format!("{}-", paths::stem(target)), ".part", create_locked)
     }
 
     fn create(
@@ -126,7 +126,7 @@ fn create_locked(path: &Path) -> io::Result<File> {
 
 /// Removes the temporary files that killed processes have left in the folder of `path`.
 pub fn remove_abandoned(path: &Path) {
-    let entries = std::fs::read_dir(disk::in_real_folder(path).with_file_name("")).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(paths::in_real_folder(path).with_file_name("")).into_iter().flatten().flatten();
     for entry in entries {
         let name = entry.file_name();
         let letters = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX));

@@ -1,4 +1,4 @@
-//! The library, the examples and their presets, which travel inside the binary.
+//! This module holds the shader library, the examples and their presets, which are compiled into the binary.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,8 @@ macro_rules! examples {
     };
 }
 
-/// By name, since their folder may also hold the user's screenshots and recordings, which must not be built in.
+/// These are listed by name, since their folder may also hold the user's screenshots and recordings, which must not be
+/// built in.
 static EXAMPLES: &[(&str, &str)] = examples!(
     "bloom",
     "life",
@@ -32,7 +33,7 @@ static EXAMPLES: &[(&str, &str)] = examples!(
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/lib");
 static PRESETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
-/// The example that a new effect starts from.
+/// A new effect starts from this example.
 pub const STARTER: &str = "starter";
 
 fn files_in(folder: Option<&'static Dir>) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -50,17 +51,17 @@ pub fn library_file(name: &str) -> Option<Arc<File>> {
     Some(File::new(format!("<{name}>"), text))
 }
 
-/// Whether `path` stands for a library file, which is on no disk.
+/// Returns whether `path` stands for a library file, which is on no disk.
 pub fn is_library(path: &Path) -> bool {
     path.to_str().is_some_and(|name| name.starts_with('<') && name.ends_with('>'))
 }
 
-/// Each example's name and text.
+/// Returns each example's name and text.
 pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
     EXAMPLES.iter().copied()
 }
 
-/// The name and text of each of an example's presets.
+/// Returns the name and text of each of an example's presets.
 pub fn presets_of(example: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
     files_in(PRESETS.get_dir(example))
 }

@@ -1,19 +1,20 @@
-//! Finding the effects in a folder.
+//! This module finds the effects in a folder.
 
 use std::path::{Path, PathBuf};
 
 use crate::dialect::{self, Dialect};
 use crate::files::disk;
 
-/// Folders that hold other people's files, often by the thousand.
+/// These folders hold other people's files, often by the thousand.
 const SKIPPED: [&str; 2] = ["target", "node_modules"];
 
-/// The shaders of any dialect up to `depth` levels below `folder` that have a pass, those nearest the top first.
+/// Returns the shaders of any dialect that have a pass, up to `depth` levels below `folder`. Those nearest the top come
+/// first.
 pub fn effects_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     files_in(folder, depth, is_effect)
 }
 
-/// Those that [`is_effect`] has to read to tell.
+/// Returns the files that may be effects, going by their names alone.
 pub fn candidates_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     files_in(folder, depth, is_candidate)
 }
@@ -39,12 +40,18 @@ pub fn is_effect(path: &Path) -> bool {
         return false;
     }
     let is_shader = disk::has_shader_ending(path);
-    disk::read(path)
-        .map_or(is_shader, |file| if is_shader { Dialect::of(&file).is_some() } else { dialect::is_export(&file) })
+    match disk::read(path) {
+        Ok(file) if is_shader => Dialect::of(&file).is_some(),
+        Ok(file) => dialect::is_export(&file),
+        Err(_) => is_shader,
+    }
 }
 
-/// The file that `path` means: for a folder of Shadertoy's tabs, its Image tab, and for `glow`, `glow.wgsl`.
+/// Returns the file that `path` means: for a folder of Shadertoy's tabs, its Image tab, and for `glow`, `glow.wgsl`.
 pub fn shader_at(path: &Path) -> PathBuf {
-    let with_ending = || Some(path.with_added_extension("wgsl")).filter(|file| !path.exists() && file.is_file());
-    path.is_dir().then(|| dialect::main_tab(path)).flatten().or_else(with_ending).unwrap_or_else(|| path.to_owned())
+    if path.is_dir() {
+        return dialect::main_tab(path).unwrap_or_else(|| path.to_owned());
+    }
+    let with_ending = path.with_added_extension("wgsl");
+    if !path.exists() && with_ending.is_file() { with_ending } else { path.to_owned() }
 }

@@ -1,4 +1,4 @@
-//! `#include "file"` and `#include <library>`: each file is inserted once.
+//! This module follows `#include "file"` and `#include <library>`. Each file is inserted once.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -10,9 +10,9 @@ use crate::files::{access, disk};
 use crate::source::{Source, embedded};
 use crate::syntax::token::{Kind, Tokens, line_length};
 
-const MOST_INCLUDES: usize = 10_000;
-/// Each missing file is watched for.
-const MOST_FAILURES: usize = 50;
+const MAX_INCLUDES: usize = 10_000;
+/// Each missing file is watched for, so their number is limited.
+const MAX_FAILURES: usize = 50;
 /// No system has a longer path.
 const LONGEST_LINE: usize = 4096;
 
@@ -39,6 +39,7 @@ impl Expansion<'_> {
         self.source.problems.extend(disk::undecoded(file));
         let mut tokens = Tokens::new(&file.text);
         let mut copied = 0;
+        // Nothing after the last `include` needs to be split into tokens.
         let last = file.text.rfind("include");
         while let Some(token) = tokens.next().filter(|token| Some(token.range.start) < last && !self.is_full()) {
             let rest = &file.text[token.range.start..];
@@ -58,7 +59,8 @@ impl Expansion<'_> {
             match self.open(target, depth) {
                 Ok(Some(included)) => {
                     self.insert(&included, depth + 1);
-                    // Ends a last-line comment, and keeps the includer's comments off its declarations.
+                    // The blank line ends a comment on the file's last line, and keeps the includer's comments off its
+                    // declarations.
                     self.source.text.push_str("\n\n");
                 }
                 Ok(None) => {}
@@ -72,14 +74,14 @@ impl Expansion<'_> {
     }
 
     fn is_full(&self) -> bool {
-        self.bytes > disk::MAX_BYTES || self.includes > MOST_INCLUDES || self.failures >= MOST_FAILURES
+        self.bytes > disk::MAX_BYTES || self.includes > MAX_INCLUDES || self.failures >= MAX_FAILURES
     }
 
-    /// The file that `target` names, unless it is in already.
+    /// Returns the file that `target` names, unless it has been inserted already.
     fn open(&mut self, target: Place, depth: usize) -> Result<Option<Arc<File>>, Diagnostic> {
         self.includes += 1;
-        if self.includes > MOST_INCLUDES {
-            return Err(target.error(format!("more than the limit of {MOST_INCLUDES} `#include` lines")));
+        if self.includes > MAX_INCLUDES {
+            return Err(target.error(format!("more than the limit of {MAX_INCLUDES} `#include` lines")));
         }
         let spelled = target.text();
         let name = &spelled[1..spelled.len() - 1];
