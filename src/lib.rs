@@ -30,7 +30,13 @@ mod bundle;
 
 mod assets;
 
+mod rewrite;
+
+mod probe;
+
 mod gpu;
+
+mod pipeline;
 
 mod compile;
 
@@ -66,7 +72,10 @@ pub mod internals {
         effect,
         params,
         assets,
+        rewrite,
+        probe,
         gpu,
+        pipeline,
         compile,
         render,
         export,

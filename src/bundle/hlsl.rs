@@ -32,8 +32,10 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<String> {
     };
     let uniform = module.global_variables.append(uniform, Span::UNDEFINED);
     for entry in counting {
-        ir::supply_inputs(&mut module, entry, |inputs, binding| {
-            (*binding == WORKGROUP_COUNT).then(|| inputs.writer.get(uniform))
+        ir::wrap_entry_point(&mut module, entry, |wrapper| {
+            wrapper.call_with(|wrapper, input| {
+                (input.binding == Some(WORKGROUP_COUNT)).then(|| wrapper.writer.get(uniform))
+            })
         });
     }
     let code = translate(&module, &validate(&module)?)?;

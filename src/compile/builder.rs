@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::pipeline::Pipeline;
-use super::pipeline_desc::Key;
-use super::plan::{Job, Plan, Variant};
+use super::foresight;
 use super::program::{self, BuiltJob, Program};
 use super::workers::{Built, Urgency, Workers};
-use super::{foresight, warm_up};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Assets, Driver, Gpu};
+use crate::pipeline::{Job, Key, Pipeline, Plan, Variant, warm_up};
 use crate::source::embedded;
 
 /// Pipelines kept for undo, beyond those that the current version needs.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::plan::{Job, Plan, Variant};
+use crate::pipeline::{Job, Plan, Variant};
 
 /// `plan` with the lifted numbers of `text`, if that differs from the plan's own in one plain float and nothing
 /// else. Only its lifted variants are of use, and only until the text has been read properly.

@@ -3,15 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::guard::Verdict;
-use super::loops;
-use super::pipeline::Pipeline;
-use super::pipeline_desc::Key;
-use super::plan::{Job, Plan, Route, Variant};
-use super::probe::Fitted;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
+use crate::pipeline::{Job, Key, Pipeline, Plan, Route, Variant};
+use crate::probe::{Goal, Site};
+use crate::rewrite::guard::{self, Verdict};
 
 #[derive(Clone)]
 pub struct BuiltJob {
@@ -24,6 +21,32 @@ pub struct BuiltJob {
 impl BuiltJob {
     pub(super) fn new(job: &Job, variant: &Arc<Variant>, pipeline: Arc<Pipeline>) -> Self {
         Self { pipeline, variant: variant.clone(), identity: job.identity() }
+    }
+}
+
+/// The pipelines that look inside one fragment pass.
+pub struct Probe {
+    /// This is the pass's index among all the passes of the chain.
+    pub pass: usize,
+    pub goal: Goal,
+    pub sites: Arc<[Site]>,
+    /// The value that it paints has this many components.
+    pub components: usize,
+    /// Each of these follows the index of the job that it is a copy of.
+    pub(super) jobs: Vec<(usize, BuiltJob)>,
+}
+
+/// A probe that has been added to a program.
+#[derive(Clone)]
+pub struct Fitted {
+    pub probe: Arc<Probe>,
+    pub(super) first_job: usize,
+}
+
+impl Fitted {
+    /// Returns the index of the program's job that is the probe's copy of `job`.
+    pub fn copy_of(&self, job: usize) -> Option<usize> {
+        Some(self.first_job + self.probe.jobs.iter().position(|(original, _)| *original == job)?)
     }
 }
 
@@ -97,7 +120,7 @@ impl Program {
     pub fn loop_at(&self, job: usize, verdict: Verdict) -> Option<Place> {
         let mut modules = self.jobs[job].variant.pipeline_desc.stages.modules();
         let module = if verdict.is_fragment { modules.next_back() } else { modules.next() }?;
-        let range = loops::survey(module).get(verdict.culprit?)?.span.to_range()?;
+        let range = guard::survey(module).get(verdict.culprit?)?.span.to_range()?;
         let Place { file, range } = self.effect.layers()[self.plan.jobs[job].layer].source.place(range);
         let head = file.text[range.clone()].split(['{', '\n']).next()?.trim_end();
         Some(file.place(range.start..range.start + head.len()))

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
-use super::pipeline::Pipeline;
-use super::pipeline_desc::{Key, PipelineDesc};
-use super::warm_up::{self, StandIn};
 use crate::gpu::Gpu;
+use crate::pipeline::warm_up::{self, StandIn};
+use crate::pipeline::{Key, Pipeline, PipelineDesc};
 
 const BUILDS_BETWEEN_TRIMS: u64 = 8;
 

@@ -8,6 +8,7 @@ use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 use super::driver::Driver;
 use crate::effect;
 use crate::params::Limits;
+use crate::rewrite::guard::MAX_LOOP_BUDGET;
 
 /// One pixel, vertex or thread may loop for this many iterations.
 const LOOP_BUDGET: u32 = 1_000_000;
@@ -81,14 +82,15 @@ impl Gpu {
         self.loss.lock().clone()
     }
 
-    /// Gives the device up, and with it all its memory. This is the only sound way to destroy it.
+    /// Gives the device up, and with it all its memory.
     pub fn abandon(&self, reason: &str) {
         self.loss.lock().get_or_insert(reason.into());
         self.device.destroy();
     }
 
     pub fn loop_budget(&self) -> u32 {
-        self.limits.loop_rounds.or(self.driver.quirks.largest_loop_budget()).unwrap_or(LOOP_BUDGET)
+        let usual = self.driver.quirks.largest_loop_budget().unwrap_or(LOOP_BUDGET);
+        self.limits.loop_rounds.unwrap_or(usual).min(MAX_LOOP_BUDGET)
     }
 
     /// Returns the lock to hold while using a driver that serves one thread at a time.

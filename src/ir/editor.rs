@@ -1,4 +1,4 @@
-//! Replacing expressions in the middle of a function.
+//! This module replaces expressions in the middle of a function.
 //!
 //! naga wants each expression to come after its operands, and to be named by an `Emit` statement. An edit may ignore
 //! both rules: it overwrites an expression with one that uses new operands, and [`restore_order`] then mends the function.
@@ -10,12 +10,14 @@ use naga::{
     Type, TypeInner, UniqueArena, VectorSize,
 };
 
-use super::{Value, operands};
+use super::writer::{Value, add_type, emit_at};
+use super::{operands, walk};
 
-/// The type of each expression, unless the function is invalid or uses an extension that we do not edit.
+/// Returns the type of each expression, unless the function is invalid or uses an extension that we do not edit.
 pub fn types_of(module: &Module, function: &Function) -> Option<Vec<TypeResolution>> {
-    let is_known = function.expressions.iter().all(|(_, it)| operands::of_expression(&mut it.clone()).is_some());
-    let has_unknown_statement = super::any(&function.body, |statement| {
+    let is_known =
+        function.expressions.iter().all(|(_, expression)| operands::of_expression(&mut expression.clone()).is_some());
+    let has_unknown_statement = walk::any(&function.body, |statement| {
         let is_simple = !matches!(statement, Statement::Emit(_) | Statement::Switch { .. });
         is_simple && operands::blocks(statement).is_empty() && operands::of_statement(&mut statement.clone()).is_none()
     });
@@ -33,8 +35,8 @@ pub fn types_of(module: &Module, function: &Function) -> Option<Vec<TypeResoluti
 
 /// Lets `edit` change each function. It sees the types that the expressions had before any change.
 pub fn edit_functions(module: &mut Module, mut edit: impl FnMut(&mut Editor)) {
-    let all_types: Vec<_> = super::functions(module).map(|function| types_of(module, function)).collect();
-    let mut functions: Vec<Function> = super::functions_mut(module).map(std::mem::take).collect();
+    let all_types: Vec<_> = walk::functions(module).map(|function| types_of(module, function)).collect();
+    let mut functions: Vec<Function> = walk::functions_mut(module).map(std::mem::take).collect();
     for (function, types) in functions.iter_mut().zip(all_types) {
         let Some(types) = types else { continue };
         let mut editor = Editor { module, function, types, is_changed: false };
@@ -43,11 +45,14 @@ pub fn edit_functions(module: &mut Module, mut edit: impl FnMut(&mut Editor)) {
             restore_order(function);
         }
     }
-    super::functions_mut(module).zip(functions).for_each(|(place, function)| *place = function);
+    for (place, function) in walk::functions_mut(module).zip(functions) {
+        *place = function;
+    }
 }
 
+/// Edits the expressions of one function.
 pub struct Editor<'a> {
-    /// Its functions are empty during the edit.
+    /// The module's functions are empty during the edit.
     pub module: &'a mut Module,
     pub function: &'a mut Function,
     types: Vec<TypeResolution>,
@@ -55,25 +60,25 @@ pub struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    /// The function's expressions as they are now.
+    /// Returns a copy of the function's expressions, which the caller can walk while it edits them.
     pub fn expressions(&self) -> Vec<(Value, Expression)> {
         self.function.expressions.iter().map(|(handle, expression)| (handle, expression.clone())).collect()
     }
 
-    /// For an expression that was there before the edit.
+    /// Returns the type of an expression that was there before the edit.
     pub fn type_of(&self, value: Value) -> &TypeInner {
         self.types[value.index()].inner_with(&self.module.types)
     }
 
-    /// The same as a handle, which a struct keeps its name by.
+    /// Returns that type as a handle, through which a struct keeps its name.
     pub fn type_handle_of(&mut self, value: Value) -> Handle<Type> {
         match self.types[value.index()].clone() {
             TypeResolution::Handle(ty) => ty,
-            TypeResolution::Value(inner) => super::add_type(self.module, inner),
+            TypeResolution::Value(inner) => add_type(self.module, inner),
         }
     }
 
-    /// It is evaluated where it is first used, so it may serve only one statement or replaced expression.
+    /// Adds an expression. It is evaluated where it is first used, so it may serve only one statement or replaced expression.
     pub fn add(&mut self, expression: Expression) -> Value {
         self.is_changed = true;
         self.function.expressions.append(expression, Span::UNDEFINED)
@@ -88,7 +93,7 @@ impl Editor<'_> {
         self.add(Expression::Binary { op, left, right })
     }
 
-    /// A scalar, or a vector that has it in each component.
+    /// Adds a scalar, or a vector that has it in each component.
     pub fn splat(&mut self, literal: Literal, size: Option<VectorSize>) -> Value {
         let value = self.add(Expression::Literal(literal));
         size.map_or(value, |size| self.add(Expression::Splat { size, value }))
@@ -104,7 +109,8 @@ impl Editor<'_> {
     }
 }
 
-/// What was in scope from the start of the function, such as an argument, is replaced by something evaluated there.
+/// Puts `expression` in place of `value`. If that was in scope from the start of the function, as an argument is,
+/// its replacement is evaluated there.
 pub fn overwrite(function: &mut Function, value: Value, expression: Expression) {
     if function.expressions[value].needs_pre_emit() && !expression.needs_pre_emit() {
         let emit = Statement::Emit(naga::Range::new_from_bounds(value, value));
@@ -116,23 +122,23 @@ pub fn overwrite(function: &mut Function, value: Value, expression: Expression) 
 /// Numbers the expressions anew, each after its operands, and emits each one that no statement emits before its first use.
 pub fn restore_order(function: &mut Function) {
     let old = function.expressions.take();
-    let mut copier = Copier { copies: vec![None; old.len()], old, new: Arena::new() };
-    function.body = copier.block(std::mem::take(&mut function.body));
+    let mut reorderer = Reorderer { copies: vec![None; old.len()], old, new: Arena::new() };
+    function.body = reorderer.block(std::mem::take(&mut function.body));
     for (_, local) in function.local_variables.iter_mut() {
-        local.init = local.init.map(|init| copier.value(init, &mut Block::new()));
+        local.init = local.init.map(|init| reorderer.value(init, &mut Block::new()));
     }
     let names = std::mem::take(&mut function.named_expressions).into_iter();
-    function.named_expressions = names.filter_map(|(old, name)| Some((copier.copies[old.index()]?, name))).collect();
-    function.expressions = copier.new;
+    function.named_expressions = names.filter_map(|(old, name)| Some((reorderer.copies[old.index()]?, name))).collect();
+    function.expressions = reorderer.new;
 }
 
-struct Copier {
+struct Reorderer {
     old: Arena<Expression>,
     new: Arena<Expression>,
     copies: Vec<Option<Value>>,
 }
 
-impl Copier {
+impl Reorderer {
     fn value(&mut self, value: Value, block: &mut Block) -> Value {
         if let Some(copy) = self.copies[value.index()] {
             return copy;
@@ -144,7 +150,7 @@ impl Copier {
         if let Expression::ImageSample { offset: Some(offset), .. } = &mut expression {
             *offset = self.value(*offset, block);
         }
-        let copy = super::emit_at(&mut self.new, block, expression, self.old.get_span(value));
+        let copy = emit_at(&mut self.new, block, expression, self.old.get_span(value));
         *self.copies[value.index()].insert(copy)
     }
 
@@ -153,7 +159,9 @@ impl Copier {
         for (mut statement, span) in old.span_into_iter() {
             match &mut statement {
                 Statement::Emit(range) => {
-                    range.clone().for_each(|value| _ = self.value(value, &mut new));
+                    for value in range.clone() {
+                        self.value(value, &mut new);
+                    }
                     continue;
                 }
                 Statement::If { condition: value, .. } | Statement::Switch { selector: value, .. } => {
@@ -184,7 +192,9 @@ pub fn edit_global_expressions(
 ) {
     let mut copies: Vec<Value> = Vec::new();
     for (_, mut expression, span) in module.global_expressions.take().drain() {
-        operands::of_expression(&mut expression).into_iter().flatten().for_each(|it| *it = copies[it.index()]);
+        for operand in operands::of_expression(&mut expression).unwrap_or_default() {
+            *operand = copies[operand.index()];
+        }
         edit(&mut module.types, &mut expression, &mut |operand| module.global_expressions.append(operand, span));
         copies.push(module.global_expressions.append(expression, span));
     }
@@ -192,5 +202,7 @@ pub fn edit_global_expressions(
     let overrides = module.overrides.iter_mut().filter_map(|(_, item)| item.init.as_mut());
     let variables = module.global_variables.iter_mut().filter_map(|(_, variable)| variable.init.as_mut());
     let sizes = module.entry_points.iter_mut().flat_map(|entry| entry.workgroup_size_overrides.iter_mut().flatten());
-    constants.chain(overrides).chain(variables).chain(sizes.flatten()).for_each(|it| *it = copies[it.index()]);
+    for value in constants.chain(overrides).chain(variables).chain(sizes.flatten()) {
+        *value = copies[value.index()];
+    }
 }

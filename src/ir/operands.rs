@@ -1,10 +1,10 @@
-//! Which expressions an IR node reads. naga keeps its own versions of this private.
+//! This module lists the expressions and blocks that an IR node holds. naga keeps its own such lists private.
 
 use naga::{AtomicFunction, Expression, Handle, ImageQuery, SampleLevel, Statement, Type};
 
 type Operands<'a> = Vec<&'a mut Handle<Expression>>;
 
-/// `None` for the kinds that we never validate as allowed, such as ray queries.
+/// Returns what an expression reads, or `None` for the kinds that our validation never allows, such as ray queries.
 /// A texture sample's `offset` is left out, since it alone must stay constant.
 pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
     use Expression as E;
@@ -49,7 +49,7 @@ pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
     })
 }
 
-/// The type that an expression names, if any.
+/// Returns the type that an expression names, if any.
 pub fn named_type(expression: &mut Expression) -> Option<&mut Handle<Type>> {
     match expression {
         Expression::ZeroValue(ty)
@@ -61,7 +61,7 @@ pub fn named_type(expression: &mut Expression) -> Option<&mut Handle<Type>> {
     }
 }
 
-/// For a statement that holds no blocks: what it reads, then the result that it produces.
+/// Returns what a statement reads, then the result that it produces. A statement that holds blocks gives `None`.
 pub fn of_statement(statement: &mut Statement) -> Option<Operands<'_>> {
     use Statement as S;
     Some(match statement {
@@ -80,7 +80,7 @@ pub fn of_statement(statement: &mut Statement) -> Option<Operands<'_>> {
     })
 }
 
-/// The blocks directly inside a statement.
+/// Returns the blocks directly inside a statement.
 pub fn blocks(statement: &Statement) -> Vec<&naga::Block> {
     match statement {
         Statement::Block(inner) => vec![inner],

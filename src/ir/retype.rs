@@ -1,6 +1,8 @@
-//! Changing a module's types, each of which may come to need types that were not there before it.
+//! This module changes a module's types, each of which may come to need types that were not there before it.
 
-use naga::{Expression, Handle, Module, Span, Type, TypeInner, UniqueArena};
+use naga::{Handle, Module, Span, Type, TypeInner, UniqueArena};
+
+use super::{operands, walk};
 
 /// Passes each type and its span to `change`, after those that it is made of. `change` may add types that it needs.
 pub fn replace_types(module: &mut Module, mut change: impl FnMut(&mut UniqueArena<Type>, &mut Type, &mut Span)) {
@@ -12,7 +14,11 @@ pub fn replace_types(module: &mut Module, mut change: impl FnMut(&mut UniqueAren
             TypeInner::Pointer { base, .. } | TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
                 *base = copies[base.index()];
             }
-            TypeInner::Struct { members, .. } => members.iter_mut().for_each(|it| it.ty = copies[it.ty.index()]),
+            TypeInner::Struct { members, .. } => {
+                for member in members {
+                    member.ty = copies[member.ty.index()];
+                }
+            }
             _ => {}
         }
         let mut span = old.get_span(handle);
@@ -20,7 +26,6 @@ pub fn replace_types(module: &mut Module, mut change: impl FnMut(&mut UniqueAren
         copies.push(module.types.insert(ty, span));
     }
     let update = |ty: &mut Handle<Type>| *ty = copies[ty.index()];
-    let update_expression = |(_, expression): (_, &mut Expression)| super::operands::named_type(expression).map(update);
     let special = &mut module.special_types;
     special.predeclared_types.values_mut().for_each(update);
     [
@@ -36,11 +41,17 @@ pub fn replace_types(module: &mut Module, mut change: impl FnMut(&mut UniqueAren
     module.constants.iter_mut().for_each(|(_, constant)| update(&mut constant.ty));
     module.overrides.iter_mut().for_each(|(_, item)| update(&mut item.ty));
     module.global_variables.iter_mut().for_each(|(_, variable)| update(&mut variable.ty));
-    module.global_expressions.iter_mut().for_each(|it| _ = update_expression(it));
-    for function in super::functions_mut(module) {
+    module
+        .global_expressions
+        .iter_mut()
+        .filter_map(|(_, expression)| operands::named_type(expression))
+        .for_each(update);
+    for function in walk::functions_mut(module) {
         function.arguments.iter_mut().for_each(|argument| update(&mut argument.ty));
-        function.result.iter_mut().for_each(|result| update(&mut result.ty));
+        if let Some(result) = &mut function.result {
+            update(&mut result.ty);
+        }
         function.local_variables.iter_mut().for_each(|(_, local)| update(&mut local.ty));
-        function.expressions.iter_mut().for_each(|it| _ = update_expression(it));
+        function.expressions.iter_mut().filter_map(|(_, expression)| operands::named_type(expression)).for_each(update);
     }
 }

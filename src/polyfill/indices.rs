@@ -3,7 +3,7 @@
 use naga::BinaryOperator as Op;
 use naga::{Binding, BuiltIn, Expression, FunctionArgument, Module, Scalar, ShaderStage, TypeInner, VectorSize};
 
-use crate::ir::{self, Inputs};
+use crate::ir::{self, Wrapper};
 
 const INVOCATION: u32 = 1 << 30;
 const WORKGROUP: u32 = INVOCATION + 1;
@@ -38,17 +38,14 @@ pub fn compute(module: &mut Module) -> Result<(), super::SyntaxError> {
         }
         let size = entry.workgroup_size;
         let ty = ir::add_type(module, TypeInner::Vector { size: VectorSize::Tri, scalar: Scalar::U32 });
-        let take = |inputs: &mut Inputs, builtin| {
-            inputs.take(FunctionArgument { name: None, ty, binding: Some(Binding::BuiltIn(builtin)) })
-        };
-        ir::supply_inputs(module, index, |inputs, binding| {
-            let (id, size) = match location(binding)? {
-                INVOCATION => (take(inputs, BuiltIn::GlobalInvocationId), size),
-                WORKGROUP => (take(inputs, BuiltIn::WorkGroupId), [1; 3]),
+        let linear_index = |wrapper: &mut Wrapper, input: &FunctionArgument| {
+            let (id, size) = match location(input.binding.as_ref()?)? {
+                INVOCATION => (wrapper.builtin(BuiltIn::GlobalInvocationId, ty), size),
+                WORKGROUP => (wrapper.builtin(BuiltIn::WorkGroupId, ty), [1; 3]),
                 _ => return None,
             };
-            let groups = take(inputs, BuiltIn::NumWorkGroups);
-            let writer = &mut inputs.writer;
+            let groups = wrapper.builtin(BuiltIn::NumWorkGroups, ty);
+            let writer = &mut wrapper.writer;
             let mut linear = writer.emit(Expression::AccessIndex { base: id, index: 2 });
             for axis in [1, 0] {
                 let count = writer.emit(Expression::AccessIndex { base: groups, index: axis });
@@ -58,7 +55,8 @@ pub fn compute(module: &mut Module) -> Result<(), super::SyntaxError> {
                 linear = writer.binary(start, Op::Add, along);
             }
             Some(linear)
-        });
+        };
+        ir::wrap_entry_point(module, index, |wrapper| wrapper.call_with(linear_index));
     }
     Ok(())
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use shaderlive::internals::compile::{Code, Plan, Stages};
 use shaderlive::internals::effect::portable_capabilities;
 use shaderlive::internals::params::{Edit, ParameterStore};
+use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::source::{embedded, folder};
 
 use crate::commands::run;
@@ -54,20 +54,13 @@ fn every_example_and_preset_translates_to_spirv_msl_and_hlsl() {
                 crate::support::gpu().driver,
             )
             .unwrap();
-            let recipes = plan
+            let descs = plan
                 .jobs
                 .iter()
                 .flat_map(|job| [&job.exact.pipeline_desc, &job.lifted.pipeline_desc])
                 .filter(|pipeline_desc| translated.insert(pipeline_desc.key));
-            let stages = recipes.flat_map(|pipeline_desc| match &pipeline_desc.stages {
-                Stages::Render { vertex, fragment } => [Some(vertex), fragment.as_ref()],
-                Stages::Compute(code) => [Some(code), None],
-            });
-            for code in stages.flatten() {
-                let module = match code {
-                    Code::Wgsl(text) => &naga::front::wgsl::parse_str(text).unwrap(),
-                    Code::Ir(module, _) => &**module,
-                };
+            for code in descs.flat_map(|pipeline_desc| pipeline_desc.stages.codes()) {
+                let module = &code.to_module().unwrap();
                 let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), portable_capabilities())
                     .validate(module)
                     .unwrap();

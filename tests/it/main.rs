@@ -8,6 +8,7 @@ mod media;
 #[path = "../harness/readers.rs"]
 mod readers;
 mod support;
+mod unchecked;
 
 mod access;
 mod annotations;

@@ -1,0 +1,134 @@
+//! This module builds probes: copies of a fragment pass that log or paint its values.
+//!
+//! The copy draws right after the pass, into nothing, against the depth that the pass left, and it stores into copies
+//! of the pass's buffers. So it sees the pass's own inputs, only for fragments that are visible, and changes nothing.
+
+use std::sync::Arc;
+
+use wgpu::CompareFunction;
+
+use super::program::{BuiltJob, Fitted, Probe, Program};
+use super::workers;
+use crate::gpu::Gpu;
+use crate::pipeline::{
+    Code, Fixed, Key, PassPlanner, Pipeline, PipelineDesc, Plan, Stages, Variant, decides_coverage, warm_up,
+};
+use crate::probe::{self, Goal, MarkedModule, StoreCost};
+use crate::rewrite::draft;
+
+/// A lifted vertex stage may round its depth differently from the exact one, by this many units.
+const LIFTED_DEPTH_BIAS: i32 = 4;
+
+impl Program {
+    /// Returns the same program with probes that were built for its plan.
+    pub fn with_probes(&self, probes: impl IntoIterator<Item = Arc<Probe>>) -> Self {
+        let mut program = self.clone();
+        let mut plan = Plan::clone(&self.plan);
+        for probe in probes {
+            let first_job = program.jobs.len();
+            program.jobs.extend(probe.jobs.iter().map(|(_, job)| job.clone()));
+            plan.jobs.extend(probe.jobs.iter().map(|(original, _)| self.plan.jobs[*original].clone()));
+            program.probes.push(Fitted { probe, first_job });
+        }
+        Self { plan: Arc::new(plan), ..program }
+    }
+}
+
+/// Builds probes on the thread that calls it, which needs the stack that naga does.
+pub struct Prober {
+    gpu: Gpu,
+    scratch: Option<Gpu>,
+    is_live: bool,
+    recent: Vec<(Key, Arc<Pipeline>)>,
+}
+
+impl Prober {
+    const KEPT_PIPELINES: usize = 8;
+
+    /// A prober that `is_live` lifts numbers, so that editing them builds nothing, and keeps the frames from stalling.
+    pub fn new(gpu: Gpu, is_live: bool) -> Self {
+        Self { scratch: is_live.then(|| workers::scratch_for(&gpu)).flatten(), gpu, is_live, recent: Vec::new() }
+    }
+
+    /// Builds a probe for the pass at `index` among all the passes of the chain.
+    pub fn build(&mut self, program: &Program, index: usize, goal: Goal) -> Result<Probe, String> {
+        let (layer, pass) = program.effect.all_passes().nth(index).ok_or("that pass is gone")?;
+        let raster = pass.raster().ok_or("a compute pass has no pixels to look into")?;
+        let driver = self.gpu.driver;
+        let values = &program.plan.values;
+        let marked = MarkedModule::new(layer, &values.overrides(layer), self.gpu.capabilities())?;
+        let painted = match &goal {
+            Goal::Paint(variable) => Some(marked.find(variable)?),
+            Goal::Log | Goal::PaintRounds => None,
+        };
+        let store_cost = if driver.quirks.compiles_stores_slowly { StoreCost::Quadratic } else { StoreCost::Linear };
+        let planner = PassPlanner { layer, module: &marked.module, info: &marked.info, pass, driver };
+        let mut jobs: Vec<(usize, BuiltJob)> = Vec::new();
+        for (draw, route) in raster.draws.iter().zip(&program.routes[index]) {
+            if jobs.iter().any(|(original, _)| *original == route.main) {
+                continue;
+            }
+            let fixed = self.read_only_state(&program.jobs[route.main].variant.pipeline_desc.fixed);
+            let vertex = Some(&draw.vertex);
+            let plain =
+                if self.is_live { planner.lifted(vertex, &fixed, None)? } else { planner.exact(vertex, &fixed)? };
+            let Stages::Render { vertex, fragment: Some(fragment) } = &plain.pipeline_desc.stages else { continue };
+            let mut fragment = fragment.to_module()?;
+            let tests_early = driver.tests_early && fixed.depth_stencil.is_some() && !decides_coverage(&fragment);
+            match goal {
+                Goal::Log => probe::add_logging(&mut fragment, &marked, store_cost)?,
+                Goal::Paint(_) | Goal::PaintRounds => probe::add_painting(&mut fragment, &marked, painted),
+            }
+            fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
+            let is_draft = self.is_live && driver.drafts && draft::pays(&fragment);
+            let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::from_module(fragment)) };
+            let desc = PipelineDesc::new("probe", stages, fixed, plain.pipeline_desc.bindings.clone(), is_draft)?;
+            let variant = Variant { pipeline_desc: Arc::new(desc), ..plain };
+            let pipeline =
+                self.pipeline(&variant.pipeline_desc, &warm_up::stand_ins(&variant, layer, values, &program.assets))?;
+            let identity = variant.pipeline_desc.key;
+            jobs.push((route.main, BuiltJob { pipeline, identity, variant: Arc::new(variant) }));
+        }
+        let components = painted.map_or(1, |id| marked.sites[id.site].parts[id.part].shape.rows);
+        Ok(Probe { pass: index, goal, sites: marked.sites.into(), components, jobs })
+    }
+
+    fn pipeline(
+        &mut self,
+        pipeline_desc: &PipelineDesc,
+        stand_ins: &[warm_up::StandIn],
+    ) -> Result<Arc<Pipeline>, String> {
+        let pipeline = match self.recent.iter().position(|(key, _)| *key == pipeline_desc.key) {
+            Some(index) => self.recent.remove(index).1,
+            None => Arc::new(workers::build(&self.gpu, self.scratch.as_ref(), pipeline_desc, stand_ins)?),
+        };
+        self.recent.truncate(Self::KEPT_PIPELINES - 1);
+        self.recent.insert(0, (pipeline_desc.key, pipeline.clone()));
+        Ok(pipeline)
+    }
+
+    /// Returns state that writes nothing, and lets through the fragments that a pass with `fixed` has just left visible.
+    fn read_only_state(&self, fixed: &Fixed) -> Fixed {
+        let mut fixed = fixed.clone();
+        for target in fixed.targets.iter_mut().flatten() {
+            target.write_mask = wgpu::ColorWrites::empty();
+        }
+        let Some(state) = &mut fixed.depth_stencil else { return fixed };
+        if state.depth_write_enabled == Some(true) {
+            let bias = if self.is_live && fixed.primitive.topology.is_triangles() { LIFTED_DEPTH_BIAS } else { 0 };
+            if matches!(state.depth_compare, Some(CompareFunction::Greater | CompareFunction::GreaterEqual)) {
+                state.depth_compare = Some(CompareFunction::GreaterEqual);
+                state.bias.constant = bias;
+            } else {
+                state.depth_compare = Some(CompareFunction::LessEqual);
+                state.bias.constant = -bias;
+            }
+        }
+        state.depth_write_enabled = Some(false);
+        // A pass that has changed the stencil would now fail its own test.
+        if !state.stencil.is_read_only(None) {
+            state.stencil = Default::default();
+        }
+        fixed
+    }
+}

@@ -1,0 +1,122 @@
+//! This module describes what a pipeline binds. Group 0 has the effect's resources, group 1 the lifted numbers and the
+//! loop guard's report, and group 2 a probe's output.
+
+use naga::{ImageClass, Module, ScalarKind, StorageAccess};
+use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
+
+use crate::effect::{Effect, FilterMode, Format, Kind, Resource, TextureType};
+use crate::gpu::{self, Driver};
+use crate::probe::{LOG_BYTES, PROBE_BINDING};
+use crate::rewrite::extract::{MAX_NUMBERS, NUMBERS_BINDING};
+use crate::rewrite::guard::{REPORT_BINDING, REPORT_BYTES};
+
+/// A probe paints into a texture of this format.
+pub const PAINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
+
+const WRITABLE: BufferBindingType = BufferBindingType::Storage { read_only: false };
+
+/// Every buffer states its least size, since wgpu cannot read that from a draft.
+fn buffer(ty: BufferBindingType, min_bytes: u64) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: wgpu::BufferSize::new(min_bytes) }
+}
+
+pub fn entry(binding: u32, visibility: ShaderStages, ty: BindingType) -> BindGroupLayoutEntry {
+    BindGroupLayoutEntry { binding, visibility, ty, count: None }
+}
+
+/// Returns how the variable `name` of `layer` is bound.
+pub fn of_variable(layer: &Effect, name: &str, driver: Driver) -> BindingType {
+    if let Some(uniform) = layer.bound_uniform(name) {
+        return buffer(BufferBindingType::Uniform, uniform.padded_size() as u64);
+    }
+    let resource = &layer.resources[name];
+    let storage = BufferBindingType::Storage { read_only: !resource.is_writable() };
+    match (&resource.kind, resource.texture_type()) {
+        (Kind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(SamplerBindingType::Comparison),
+        (Kind::Sampler { filter, .. }, _) if filter.is_always(FilterMode::Nearest) => {
+            BindingType::Sampler(SamplerBindingType::NonFiltering)
+        }
+        (Kind::Sampler { .. }, _) => BindingType::Sampler(SamplerBindingType::Filtering),
+        (_, Some(ty)) => of_texture(layer, resource, ty, driver),
+        (Kind::Storage(layout), None) => buffer(storage, layout.smallest_bytes()),
+        (_, None) => buffer(storage, 0),
+    }
+}
+
+fn of_texture(layer: &Effect, resource: &Resource, ty: TextureType, driver: Driver) -> BindingType {
+    let view_dimension = gpu::view_dimension(ty);
+    let multisampled = ty.class.is_multisampled();
+    let sample_type = match ty.class {
+        ImageClass::Storage { format, access } => {
+            let access = match (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE)) {
+                (true, true) => wgpu::StorageTextureAccess::ReadWrite,
+                (true, false) => wgpu::StorageTextureAccess::ReadOnly,
+                (false, _) => wgpu::StorageTextureAccess::WriteOnly,
+            };
+            return BindingType::StorageTexture { access, format: gpu::texture_format(Format(format)), view_dimension };
+        }
+        ImageClass::Sampled { kind: ScalarKind::Uint, .. } => TextureSampleType::Uint,
+        ImageClass::Sampled { kind: ScalarKind::Sint, .. } => TextureSampleType::Sint,
+        ImageClass::Depth { .. } => TextureSampleType::Depth,
+        _ => TextureSampleType::Float {
+            filterable: !multisampled && (driver.filters_float32 || !may_be_float32(layer, resource)),
+        },
+    };
+    BindingType::Texture { sample_type, view_dimension, multisampled }
+}
+
+fn may_be_float32(layer: &Effect, resource: &Resource) -> bool {
+    match resource.format() {
+        Some(format) => format.name().ends_with("32float"),
+        // Where the adapter cannot filter 32-bit floats, a file keeps them only in a slot that is never filtered.
+        None => layer.never_filters(&resource.id),
+    }
+}
+
+/// Returns group 1: the lifted numbers and, for the stages that are `reporting`, the loop guard's report.
+pub fn extras(reporting: ShaderStages) -> Vec<BindGroupLayoutEntry> {
+    let everywhere = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
+    let numbers = buffer(BufferBindingType::Uniform, MAX_NUMBERS as u64 * 4);
+    let mut entries = vec![entry(NUMBERS_BINDING.binding, everywhere, numbers)];
+    if !reporting.is_empty() {
+        entries.push(entry(REPORT_BINDING.binding, reporting, buffer(WRITABLE, REPORT_BYTES as u64)));
+    }
+    entries
+}
+
+/// Returns the one entry of group 2, if the module is a probe.
+pub fn probe_output(module: &Module) -> Option<BindGroupLayoutEntry> {
+    let (_, variable) = module.global_variables.iter().find(|(_, variable)| variable.binding == Some(PROBE_BINDING))?;
+    let ty = match variable.space {
+        naga::AddressSpace::Handle => BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: PAINT_FORMAT,
+            view_dimension: wgpu::TextureViewDimension::D2,
+        },
+        _ => buffer(WRITABLE, LOG_BYTES as u64),
+    };
+    Some(entry(PROBE_BINDING.binding, ShaderStages::FRAGMENT, ty))
+}
+
+/// Returns whether a group can serve SPIR-V that wgpu does not read. wgpu numbers a Vulkan layout's bindings from 0
+/// without gaps, and can check a buffer's size only where the layout states it.
+pub fn suit_passthrough(entries: &[BindGroupLayoutEntry]) -> bool {
+    (0..).zip(entries).all(|(index, entry)| {
+        let lacks_size = matches!(entry.ty, BindingType::Buffer { min_binding_size: None, .. });
+        entry.binding == index && entry.count.is_none() && !lacks_size
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passthrough_needs_bindings_without_gaps_and_buffers_with_sizes() {
+        let storage = |binding, min_bytes| entry(binding, ShaderStages::COMPUTE, buffer(WRITABLE, min_bytes));
+        assert!(suit_passthrough(&extras(ShaderStages::FRAGMENT)));
+        assert!(suit_passthrough(&[storage(0, 4), storage(1, 4)]));
+        assert!(!suit_passthrough(&[storage(0, 4), storage(2, 4)]));
+        assert!(!suit_passthrough(&[storage(0, 4), storage(1, 0)]));
+    }
+}

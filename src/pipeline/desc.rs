@@ -1,0 +1,94 @@
+//! This module describes all that decides a pipeline, and hashes it into the key by which pipelines are cached.
+
+use std::hash::{Hash, Hasher};
+
+use naga::Module;
+use serde::Serialize;
+
+use super::fixed::Fixed;
+
+/// Descriptions that give the same pipeline have equal keys.
+pub type Key = u128;
+
+/// The code of one stage.
+#[derive(Clone, Debug, Serialize)]
+pub enum Code {
+    /// We generated this stage.
+    Wgsl(String),
+    /// The user wrote this stage, and it has been extracted.
+    Ir {
+        module: Box<Module>,
+        /// For a lifted module, this tells which loops its planned numbers keep counted. It may be empty.
+        counted_loops: Vec<bool>,
+    },
+}
+
+impl Code {
+    pub fn from_module(module: Module) -> Self {
+        Self::Ir { module: Box::new(module), counted_loops: Vec::new() }
+    }
+
+    /// Returns the module of a stage that the user wrote.
+    pub fn extracted(&self) -> Option<&Module> {
+        match self {
+            Self::Wgsl(_) => None,
+            Self::Ir { module, .. } => Some(module),
+        }
+    }
+
+    /// Returns a module that the caller may rewrite.
+    pub fn to_module(&self) -> Result<Module, String> {
+        match self {
+            Self::Wgsl(text) => naga::front::wgsl::parse_str(text).map_err(|error| error.to_string()),
+            Self::Ir { module, .. } => Ok(Module::clone(module)),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub enum Stages {
+    Render { vertex: Code, fragment: Option<Code> },
+    Compute(Code),
+}
+
+impl Stages {
+    /// Returns the code of each stage, in the order in which they run.
+    pub fn codes(&self) -> impl DoubleEndedIterator<Item = &Code> {
+        let codes = match self {
+            Self::Render { vertex, fragment } => [Some(vertex), fragment.as_ref()],
+            Self::Compute(code) => [Some(code), None],
+        };
+        codes.into_iter().flatten()
+    }
+
+    /// Returns the stages that the user wrote.
+    pub fn modules(&self) -> impl DoubleEndedIterator<Item = &Module> {
+        self.codes().filter_map(Code::extracted)
+    }
+}
+
+#[derive(Debug)]
+pub struct PipelineDesc {
+    pub label: String,
+    pub stages: Stages,
+    pub fixed: Fixed,
+    /// These are the entries of group 0, the effect's resources.
+    pub bindings: Vec<wgpu::BindGroupLayoutEntry>,
+    pub is_draft: bool,
+    pub key: Key,
+}
+
+impl PipelineDesc {
+    pub fn new(
+        label: &str,
+        stages: Stages,
+        fixed: Fixed,
+        bindings: Vec<wgpu::BindGroupLayoutEntry>,
+        is_draft: bool,
+    ) -> Result<Self, String> {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.write(&postcard::to_stdvec(&stages).map_err(|error| error.to_string())?);
+        (&fixed, &bindings, is_draft).hash(&mut hasher);
+        Ok(Self { label: label.into(), stages, fixed, bindings, is_draft, key: hasher.digest128() })
+    }
+}

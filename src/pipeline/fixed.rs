@@ -1,0 +1,165 @@
+//! This module turns a pass's render state into the fixed-function state of a pipeline.
+
+use wgpu::{BlendComponent, BlendFactor, BlendState};
+
+use crate::assets::Vertex;
+use crate::effect::{
+    Attribute, BlendMode, CompareFunction, CullMode, Draw, Effect, Geometry, Raster, RenderState, StencilOperation,
+    Topology,
+};
+use crate::gpu::{self, DEPTH_FORMAT, Driver, SHADOW_FORMAT};
+use crate::params::Values;
+
+/// The fixed-function state of a render pipeline.
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
+pub struct Fixed {
+    pub attributes: Vec<wgpu::VertexAttribute>,
+    pub primitive: wgpu::PrimitiveState,
+    pub targets: Vec<Option<wgpu::ColorTargetState>>,
+    pub depth_stencil: Option<wgpu::DepthStencilState>,
+    pub multisample: wgpu::MultisampleState,
+    /// The draw covers each pixel exactly once.
+    pub covers: bool,
+}
+
+impl Fixed {
+    pub fn new(effect: &Effect, layer: &Effect, raster: &Raster, draw: &Draw, values: &Values, driver: Driver) -> Self {
+        let state = &raster.state;
+        let attributes = match &draw.geometry {
+            Geometry::Mesh { inputs, .. } => {
+                inputs.iter().map(|input| attribute(input.attribute, input.location)).collect()
+            }
+            Geometry::Vertices { .. } => Vec::new(),
+        };
+        let topology = match &draw.geometry {
+            Geometry::Mesh { .. } => wgpu::PrimitiveTopology::TriangleList,
+            Geometry::Vertices { topology: keyword, .. } => topology(values.keyword(keyword)),
+        };
+        let cull_mode = match values.keyword(&state.cull) {
+            CullMode::Back => Some(wgpu::Face::Back),
+            CullMode::Front => Some(wgpu::Face::Front),
+            CullMode::None => None,
+        };
+        let write_mask = wgpu::ColorWrites::from_bits_truncate(values.keyword(&state.color_mask).bits());
+        let target = |format| {
+            Some(wgpu::ColorTargetState {
+                format: gpu::texture_format(format),
+                blend: blend(values.keyword(&state.blend)),
+                write_mask,
+            })
+        };
+        Self {
+            attributes,
+            primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
+            targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
+            depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
+            multisample: wgpu::MultisampleState { count: driver.samples_of(effect, raster), ..Default::default() },
+            covers: raster.covers,
+        }
+    }
+
+    /// Returns the state for drawing the same thing into a shadow map, if it writes depth.
+    pub fn for_shadows(&self) -> Option<Self> {
+        let depth = self.depth_stencil.clone().filter(|depth| depth.depth_write_enabled == Some(true))?;
+        let bias = wgpu::DepthBiasState {
+            slope_scale: if self.primitive.topology.is_triangles() { 1.5 } else { 0.0 },
+            ..Default::default()
+        };
+        let depth = wgpu::DepthStencilState {
+            format: SHADOW_FORMAT,
+            depth_compare: Some(wgpu::CompareFunction::LessEqual),
+            stencil: Default::default(),
+            bias,
+            ..depth
+        };
+        let primitive = wgpu::PrimitiveState { cull_mode: None, ..self.primitive };
+        Some(Self { attributes: self.attributes.clone(), primitive, depth_stencil: Some(depth), ..Self::default() })
+    }
+}
+
+fn attribute(attribute: Attribute, shader_location: u32) -> wgpu::VertexAttribute {
+    use std::mem::offset_of;
+    use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4};
+    let (format, offset) = match attribute {
+        Attribute::Position => (Float32x3, offset_of!(Vertex, position)),
+        Attribute::Uv => (Float32x2, offset_of!(Vertex, uv)),
+        Attribute::Normal => (Float32x3, offset_of!(Vertex, normal)),
+        Attribute::Tangent => (Float32x4, offset_of!(Vertex, tangent)),
+        Attribute::Color => (Float32x4, offset_of!(Vertex, color)),
+    };
+    wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
+}
+
+fn topology(keyword: Topology) -> wgpu::PrimitiveTopology {
+    match keyword {
+        Topology::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
+        Topology::LineList => wgpu::PrimitiveTopology::LineList,
+        Topology::LineStrip => wgpu::PrimitiveTopology::LineStrip,
+        Topology::PointList => wgpu::PrimitiveTopology::PointList,
+        Topology::TriangleList => wgpu::PrimitiveTopology::TriangleList,
+    }
+}
+
+fn blend(keyword: BlendMode) -> Option<BlendState> {
+    let both = |src_factor, dst_factor| {
+        let component = BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+        Some(BlendState { color: component, alpha: component })
+    };
+    match keyword {
+        BlendMode::Alpha => Some(BlendState::ALPHA_BLENDING),
+        BlendMode::Premultiplied => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        BlendMode::Add => both(BlendFactor::One, BlendFactor::One),
+        BlendMode::Multiply => both(BlendFactor::Dst, BlendFactor::Zero),
+        BlendMode::None => None,
+    }
+}
+
+fn comparison(keyword: CompareFunction) -> wgpu::CompareFunction {
+    match keyword {
+        CompareFunction::Never => wgpu::CompareFunction::Never,
+        CompareFunction::Less => wgpu::CompareFunction::Less,
+        CompareFunction::LessEqual => wgpu::CompareFunction::LessEqual,
+        CompareFunction::Equal => wgpu::CompareFunction::Equal,
+        CompareFunction::NotEqual => wgpu::CompareFunction::NotEqual,
+        CompareFunction::Greater => wgpu::CompareFunction::Greater,
+        CompareFunction::GreaterEqual => wgpu::CompareFunction::GreaterEqual,
+        CompareFunction::Always => wgpu::CompareFunction::Always,
+    }
+}
+
+fn stencil_operation(keyword: StencilOperation) -> wgpu::StencilOperation {
+    match keyword {
+        StencilOperation::Zero => wgpu::StencilOperation::Zero,
+        StencilOperation::Replace => wgpu::StencilOperation::Replace,
+        StencilOperation::Invert => wgpu::StencilOperation::Invert,
+        StencilOperation::IncrementClamp => wgpu::StencilOperation::IncrementClamp,
+        StencilOperation::DecrementClamp => wgpu::StencilOperation::DecrementClamp,
+        StencilOperation::IncrementWrap => wgpu::StencilOperation::IncrementWrap,
+        StencilOperation::DecrementWrap => wgpu::StencilOperation::DecrementWrap,
+        StencilOperation::Keep => wgpu::StencilOperation::Keep,
+    }
+}
+
+fn depth_stencil(state: &RenderState, values: &Values) -> wgpu::DepthStencilState {
+    let stencil = state.stencil.as_ref().map(|stencil| {
+        let [pass_op, fail_op, depth_fail_op] =
+            stencil.operations.each_ref().map(|keyword| stencil_operation(values.keyword(keyword)));
+        let face = wgpu::StencilFaceState {
+            compare: comparison(values.keyword(&stencil.compare)),
+            pass_op,
+            fail_op,
+            depth_fail_op,
+        };
+        let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));
+        wgpu::StencilState { front: face, back: face, read_mask, write_mask }
+    });
+    wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(values.writes_depth(state)),
+        depth_compare: Some(comparison(
+            state.depth.as_ref().map_or(CompareFunction::Always, |depth| values.keyword(&depth.test)),
+        )),
+        stencil: stencil.unwrap_or_default(),
+        bias: Default::default(),
+    }
+}

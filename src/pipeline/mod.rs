@@ -1,0 +1,21 @@
+//! This module plans the pipelines that an effect needs, and builds one of them on the thread that asks.
+//!
+//! A [`Plan`] is plain data and calls no driver. Which of its pipelines is built when is left to `compile`.
+
+mod bindings;
+mod build;
+mod desc;
+mod fixed;
+mod plan;
+mod planner;
+mod shader;
+mod translate;
+pub mod warm_up;
+
+pub use bindings::PAINT_FORMAT;
+pub use build::{MARKS_FORMAT, Pipeline, create_compute, create_render};
+pub use desc::{Code, Key, PipelineDesc, Stages};
+pub use fixed::Fixed;
+pub use plan::{Job, Plan, Route};
+pub use planner::{PassPlanner, Variant};
+pub use shader::decides_coverage;

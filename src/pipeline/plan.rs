@@ -1,0 +1,145 @@
+//! This module lists what there is to build and load for one version of an effect. Making a plan calls no driver.
+
+use std::sync::Arc;
+
+use super::desc::Key;
+use super::fixed::Fixed;
+use super::planner::{PassPlanner, Variant};
+use crate::assets::Order;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::{Content, Effect, Geometry, Operand, Origin, Raster, VertexStage};
+use crate::gpu::Driver;
+use crate::params::Values;
+use crate::stack::catch_panic;
+
+/// One pipeline that is needed, in the two ways that it can be built.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// This is the index of the effect's layer that its names belong to.
+    pub layer: usize,
+    pub pass_name: Place,
+    /// This is just what the source says, and is the fastest to run.
+    pub exact: Arc<Variant>,
+    /// This reads its numbers from a buffer, so it serves every edit that changes only those. Where it pays, it is a
+    /// draft.
+    pub lifted: Arc<Variant>,
+}
+
+impl Job {
+    /// Returns a hash of the code and its numbers, whichever variant runs them.
+    pub fn identity(&self) -> Key {
+        let numbers = self.lifted.numbers.as_deref().unwrap_or_default();
+        self.lifted.pipeline_desc.key ^ xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(numbers))
+    }
+}
+
+/// The indices of the jobs of one draw, or of a compute pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Route {
+    pub main: usize,
+    pub shadow: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub effect: Arc<Effect>,
+    pub values: Values,
+    pub jobs: Vec<Job>,
+    /// This has a list for each of the effect's passes, in order.
+    pub routes: Arc<[Vec<Route>]>,
+    pub orders: Vec<Order>,
+}
+
+impl Plan {
+    pub fn new(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
+        let start = effect.source.root.place(0..0);
+        catch_panic(|| Self::make(effect, values, driver)).map_err(|reason| start.error(reason))?
+    }
+
+    fn make(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
+        let has_shadows = effect.scene.lights().iter().any(|light| light.shadows) && effect.reads(&Content::ShadowMaps);
+        let mut jobs = Vec::new();
+        let mut routes = Vec::new();
+        for (layer_index, layer) in effect.layers().into_iter().enumerate() {
+            let (module, info) = layer.with_overrides(&values.overrides(layer))?;
+            for pass in &layer.passes {
+                let planner = PassPlanner { layer, module: &module, info: &info, pass, driver };
+                let mut pass_jobs = PassJobs { planner, layer_index, all: &mut jobs, known: Vec::new() };
+                let Some(raster) = pass.raster() else {
+                    routes.push(vec![Route { main: pass_jobs.add(None, Fixed::default())?, shadow: None }]);
+                    continue;
+                };
+                let casts_shadows = has_shadows && raster.targets.is_empty() && pass.schedule.per_light.is_none();
+                let draws = raster.draws.iter().map(|draw| {
+                    let fixed = Fixed::new(&effect, layer, raster, draw, &values, driver);
+                    let shadow = fixed.for_shadows().filter(|_| casts_shadows && draw.shadows != Operand::Fixed(0.0));
+                    Ok(Route {
+                        main: pass_jobs.add(Some(&draw.vertex), fixed)?,
+                        shadow: shadow.map(|fixed| pass_jobs.add(Some(&draw.vertex), fixed)).transpose()?,
+                    })
+                });
+                routes.push(draws.collect::<Result<_, Diagnostic>>()?);
+            }
+        }
+        Ok(Self { orders: Order::all(&effect, &values), effect, values, jobs, routes: routes.into() })
+    }
+
+    /// Returns whether a plan for `values` would be this one. Most values only fill uniforms.
+    pub fn suits(&self, values: &Values) -> bool {
+        let effect = &self.effect;
+        let mut compiled_in = effect.all_passes().filter_map(|(_, pass)| pass.raster()).flat_map(operands_compiled_in);
+        effect.layers().iter().all(|layer| values.overrides(layer) == self.values.overrides(layer))
+            && effect.slots.keys().all(|slot| values.swapped(slot) == self.values.swapped(slot))
+            && compiled_in.all(|operand| values.operand(operand) == self.values.operand(operand))
+    }
+
+    /// Returns the files that it loads.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.orders.iter().map(|order| &order.request.origin).filter_map(Origin::path)
+    }
+}
+
+/// Returns the operands whose values become part of a pass's pipelines.
+fn operands_compiled_in(raster: &Raster) -> impl Iterator<Item = &Operand> {
+    let topologies = raster.draws.iter().filter_map(|draw| match &draw.geometry {
+        Geometry::Vertices { topology, .. } => Some(&topology.index),
+        Geometry::Mesh { .. } => None,
+    });
+    raster.state.compiled_in().into_iter().chain(topologies)
+}
+
+/// Adds the jobs of one pass to a plan's. Draws that differ only in their mesh or place share a job.
+struct PassJobs<'a> {
+    planner: PassPlanner<'a>,
+    layer_index: usize,
+    all: &'a mut Vec<Job>,
+    known: Vec<KnownDraw<'a>>,
+}
+
+struct KnownDraw<'a> {
+    vertex: Option<&'a VertexStage>,
+    fixed: Fixed,
+    job: usize,
+}
+
+impl<'a> PassJobs<'a> {
+    /// Returns the index of the job for a draw, or with no vertex stage, for a compute pass.
+    fn add(&mut self, vertex: Option<&'a VertexStage>, fixed: Fixed) -> Result<usize, Diagnostic> {
+        if let Some(known) = self.known.iter().find(|known| known.vertex == vertex && known.fixed == fixed) {
+            return Ok(known.job);
+        }
+        let planner = &self.planner;
+        let failure = |reason: String| planner.pass.name.clone().error(reason);
+        let exact = Arc::new(planner.exact(vertex, &fixed).map_err(failure)?);
+        planner.check_limits(&exact)?;
+        let lifted = if planner.driver.lifts {
+            Arc::new(planner.lifted(vertex, &fixed, Some(&exact)).map_err(failure)?)
+        } else {
+            exact.clone()
+        };
+        let job = self.all.len();
+        self.all.push(Job { layer: self.layer_index, pass_name: planner.pass.name.clone(), exact, lifted });
+        self.known.push(KnownDraw { vertex, fixed, job });
+        Ok(job)
+    }
+}

@@ -1,0 +1,143 @@
+//! This module guards one stage's code, adapts it to the driver's quirks, and hands it to wgpu.
+
+use std::borrow::Cow;
+
+use naga::{BuiltIn, Module};
+
+use super::desc::Code;
+use super::fixed::Fixed;
+use crate::gpu::{Driver, Gpu};
+use crate::rewrite::guard::{self, GuardOptions, Guarded};
+use crate::rewrite::{draft, flatten, nesting};
+use crate::{effect, ir, polyfill};
+
+/// One stage, ready for the driver. Its fields are private, since `unsafe` code relies on `guarded` being true of it.
+pub struct Shader {
+    module: Module,
+    /// A stage that cannot write a report on this device is not guarded. wgpu's own bound on loops then applies.
+    guarded: Option<Guarded>,
+}
+
+impl Shader {
+    pub fn new(driver: Driver, code: &Code, fixed: &Fixed) -> Result<Self, String> {
+        let mut module = code.to_module()?;
+        let counted_loops = match code {
+            Code::Wgsl(_) => &[][..],
+            Code::Ir { counted_loops, .. } => counted_loops,
+        };
+        let mut guarded = None;
+        if driver.guards.contains(stage_of(&module)) {
+            let tests_early = driver.tests_early && can_test_early(&module, fixed);
+            let outcome = guard::guard(&mut module, counted_loops, guard_options(driver));
+            // Drivers would otherwise run a shader that writes to a buffer for hidden pixels too.
+            if outcome.reports && tests_early {
+                module.entry_points[0].early_depth_test = Some(naga::EarlyDepthTest::Force);
+            }
+            guarded = Some(outcome);
+        }
+        Self::adapted(driver, module, guarded)
+    }
+
+    /// Prepares a module of our own making that needs no guard.
+    pub fn unguarded(driver: Driver, module: Module) -> Result<Self, String> {
+        Self::adapted(driver, module, None)
+    }
+
+    /// Rewrites what this driver would get wrong. Loops that ended before still end.
+    fn adapted(driver: Driver, mut module: Module, guarded: Option<Guarded>) -> Result<Self, String> {
+        if driver.quirks.compiles_glsl {
+            polyfill::prepare_for_glsl(&mut module);
+        }
+        if let Some(limit) = driver.quirks.max_branch_depth
+            && nesting::depth(&module) > limit
+        {
+            flatten::flatten(&mut module);
+            if nesting::depth(&module) > limit {
+                return Err(format!("a software driver cannot draw calls inside branches more than {limit} deep"));
+            }
+        }
+        Ok(Self { module, guarded })
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.module.entry_points[0].workgroup_size
+    }
+
+    /// Returns its stage if that binds a report, and otherwise no stage.
+    pub fn reporting_stage(&self) -> wgpu::ShaderStages {
+        match self.guarded {
+            Some(Guarded { reports: true, .. }) => stage_of(&self.module),
+            _ => wgpu::ShaderStages::NONE,
+        }
+    }
+
+    /// Creates a shader module that wgpu validates.
+    pub fn create(&self, gpu: &Gpu, label: Option<&str>) -> wgpu::ShaderModule {
+        match self.guarded {
+            // SAFETY: the guard leaves no loop that can go on for ever, whatever the shader's buffers hold.
+            Some(Guarded { has_unbounded_loop: true, .. }) => unsafe {
+                gpu.module_whose_loops_end(label, self.module.clone())
+            },
+            // With wgpu's own count in its loops, NVIDIA's driver compiles a ray marcher in two thirds of the time.
+            _ => create_with_all_checks(gpu, label, self.module.clone()),
+        }
+    }
+
+    pub fn create_skeleton(&self, gpu: &Gpu, label: Option<&str>) -> wgpu::ShaderModule {
+        create_with_all_checks(gpu, label, draft::skeleton(&self.module))
+    }
+
+    /// # Safety
+    /// The draft may only go into a pipeline that wgpu has accepted with [`Self::create_skeleton`] in its place, and
+    /// whose groups all [suit passthrough](super::bindings::suit_passthrough).
+    pub unsafe fn create_draft(&self, gpu: &Gpu, label: Option<&str>) -> Result<wgpu::ShaderModule, String> {
+        if self.guarded.is_none() {
+            return Err("its loops are not guarded".into());
+        }
+        let capabilities =
+            wgpu_naga_bridge::features_to_naga_capabilities(gpu.device.features(), gpu.downlevel_flags());
+        let words = draft::spirv(self.module.clone(), capabilities)?;
+        // SAFETY: `spirv` validates and checks indices, the guard ends the loops, and the caller vouches for the
+        // pipeline.
+        Ok(unsafe { gpu.passthrough(label, words, self.workgroup_size()) })
+    }
+}
+
+fn guard_options(driver: Driver) -> GuardOptions {
+    GuardOptions {
+        // Such a driver would pay for a read in every iteration.
+        polls: !driver.quirks.runs_untaken_branches,
+        shares_budget_with_helpers: driver.quirks.helpers_read_zeros,
+        detects_driver_cap: driver.quirks.max_loop_iterations.is_some(),
+        reports_beginning: driver.quirks.compiles_at_first_draw,
+        memory_decorations: driver.uncached,
+    }
+}
+
+fn create_with_all_checks(gpu: &Gpu, label: Option<&str>, module: Module) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+    gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+}
+
+fn stage_of(module: &Module) -> wgpu::ShaderStages {
+    wgpu_naga_bridge::map_naga_stage(module.entry_points[0].stage)
+}
+
+/// Returns whether testing depth and stencil before a fragment stage gives the same result as after it.
+fn can_test_early(module: &Module, fixed: &Fixed) -> bool {
+    let Some(state) = &fixed.depth_stencil else { return false };
+    module.entry_points[0].stage == naga::ShaderStage::Fragment
+        && !ir::writes_resources(module)
+        && !decides_coverage(module)
+        && (state.is_read_only(fixed.primitive.cull_mode) || !ir::functions(module).any(ir::discards))
+}
+
+/// Returns whether a fragment stage gives its own depth or samples.
+pub fn decides_coverage(module: &Module) -> bool {
+    let returns = |builtin| effect::returns_builtin(module, &module.entry_points[0].function, builtin);
+    returns(BuiltIn::FragDepth) || returns(BuiltIn::SampleMask)
+}

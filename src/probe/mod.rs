@@ -1,0 +1,19 @@
+//! This module looks inside a fragment pass. It adds code that logs every value at one pixel, or paints one value at
+//! all pixels, and it reads the log back. It needs no device: `compile/prober.rs` builds the pipelines.
+
+mod deferral;
+mod layout;
+mod log;
+mod marked_module;
+mod marks;
+mod paint;
+mod site;
+mod trace;
+
+pub use deferral::StoreCost;
+pub use layout::{LOG_BYTES, PROBE_BINDING};
+pub use log::add_logging;
+pub use marked_module::MarkedModule;
+pub use paint::{UNPAINTED, add_painting};
+pub use site::{Goal, Role, Site, Variable};
+pub use trace::{Event, Focus, Trace};

@@ -1,0 +1,13 @@
+//! This module rewrites the IR of one shader stage on its way to a driver. It needs no device and no effect.
+//!
+//! Every pass is first copied out by `extract`. The other steps take such a copy, which has one entry point.
+
+pub mod draft;
+pub mod extract;
+pub mod flatten;
+pub mod guard;
+pub mod light_copy;
+pub mod nesting;
+#[cfg(test)]
+mod testing;
+pub mod tile;
