@@ -66,17 +66,11 @@ fn parameter(parameter: &Parameter, values: &Values) -> Value {
         Home::Uniform { variable, offset } => (Some(variable), Some(offset)),
         Home::Override { .. } | Home::Backdrop | Home::Scene => (None, None),
     };
-    let (widget, choices) = match &parameter.widget {
-        Widget::Number if parameter.range.is_some() => ("slider", None),
-        Widget::Number => ("number", None),
-        Widget::Color { hdr: false } => ("color", None),
-        Widget::Color { hdr: true } => ("hdr_color", None),
-        Widget::Toggle => ("toggle", None),
-        Widget::Choice(labels) => ("choice", Some(&labels[..])),
-        Widget::Angle => ("angle", None),
-        Widget::Pad => ("pad", None),
-        Widget::Direction => ("direction", None),
+    let widget = match &parameter.widget {
+        Widget::Number if parameter.range.is_some() => "slider",
+        other => other.name(),
     };
+    let choices = if let Widget::Choice(labels) = &parameter.widget { Some(&labels[..]) } else { None };
     json!({
         "name": parameter.name,
         "type": parameter.shape.to_string(),

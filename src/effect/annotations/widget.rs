@@ -86,6 +86,20 @@ pub const WIDGET_ANNOTATIONS: &[WidgetAnnotation] = &[
 ];
 
 impl Widget {
+    /// Returns what `shaderlive reflect` calls it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Number => "number",
+            Self::Color { hdr: false } => "color",
+            Self::Color { hdr: true } => "hdr_color",
+            Self::Toggle => "toggle",
+            Self::Choice(_) => "choice",
+            Self::Angle => "angle",
+            Self::Pad => "pad",
+            Self::Direction => "direction",
+        }
+    }
+
     /// Tells whether `@range`, `@step` and `@log` apply to it.
     pub fn takes_range(&self) -> bool {
         match self {
