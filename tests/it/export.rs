@@ -125,6 +125,10 @@ fn supersampling_averages_light_and_tiles_leave_no_seam() {
             whole.pixels.iter().zip(&tiled.pixels).filter(|(a, b)| (0..3).any(|at| a[at].abs_diff(b[at]) > 1));
         assert!(differing.count() <= if arguments == "mesh.wgsl" { 8 } else { 0 }, "{arguments}");
     }
+    // The comparison above would also hold if `--tile` did nothing.
+    let said = run(&folder, &format!("render '{}/bloom.wgsl' --size 101x75 --tile 40 -o b.png", shaders().display())).2;
+    assert!(said.contains("cannot be drawn in tiles"), "{said}");
+
     render(&folder, "flat.wgsl --size 40000x2 -o wide.png");
     let wide = read_png(&folder.path("wide.png"));
     assert!((0..40_000).all(|x| (f64::from(wide.pixel(x, 1)[1]) - f64::from(x) / 40_000.0 * 255.0).abs() < 0.7));

@@ -11,6 +11,12 @@ fn on_deep_stack(work: fn()) {
 }
 
 #[test]
+fn a_crash_is_reported_in_the_words_that_the_other_tests_look_for() {
+    let message = shaderlive::internals::stack::catch_panic(|| std::panic::resume_unwind(Box::new("on purpose")));
+    assert_eq!(message, Err::<(), _>("shaderlive crashed on this file: on purpose".into()));
+}
+
+#[test]
 fn each_limit_is_refused_under_caps() {
     let refuse = |case: &excess::Case| {
         let folder = tempfile::tempdir().unwrap();

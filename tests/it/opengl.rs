@@ -1,7 +1,7 @@
 //! OpenGL gives WGSL's values, where GLSL leaves them undefined or lays them out otherwise.
 
 use crate::commands::run;
-use crate::support::{Folder, read_png};
+use crate::support::{Folder, plain, read_png};
 use crate::wgsl::{UNUSUAL_UNIFORMS, assert_all_white, checking};
 
 #[track_caller]
@@ -12,6 +12,16 @@ fn assert_holds_on_both(declarations: &str, statements: &str, conditions: &[&str
         let call = format!("render a.wgsl -o a.png --size {}x1 --backend {backend}", conditions.len());
         assert_eq!(run(&folder, &call), (0, String::new(), String::new()));
         assert_all_white(&read_png(&folder.path("a.png")).pixels, conditions);
+    }
+}
+
+#[test]
+fn the_backend_option_decides_which_adapters_there_are() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", plain("uv, 0"));
+    for (backend, other) in [("gl", "vulkan"), ("vulkan", "gl")] {
+        let said = run(&folder, &format!("render a.wgsl -o a.png --backend {backend} --adapter nothing")).2;
+        assert!(said.contains(&format!(" on {backend}")) && !said.contains(&format!(" on {other}")), "{said}");
     }
 }
 

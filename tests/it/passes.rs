@@ -317,6 +317,63 @@ fn steady_frames_create_no_resource() {
 #[test]
 fn a_full_screen_pass_faces_the_viewer() {
     assert_eq!(color_of(&pass("show", "@cull(back)", "1")), [255; 3]);
+    assert_eq!(color_of(&pass("show", "@cull(front)", "1")), [0; 3]);
+}
+
+#[test]
+fn each_comparison_passes_the_references_that_it_names() {
+    let mark = pass("mark", "@stencil(ref = 2, pass = replace) @color_mask(none)", "0");
+    for (comparison, expected) in [
+        ("never", [0, 0, 0]),
+        ("less", [255, 0, 0]),
+        ("less_equal", [255, 255, 0]),
+        ("equal", [0, 255, 0]),
+        ("not_equal", [255, 0, 255]),
+        ("greater_equal", [0, 255, 255]),
+        ("greater", [0, 0, 255]),
+        ("always", [255, 255, 255]),
+    ] {
+        // Red, green and blue show whether the references 1, 2 and 3 pass against the 2 that is stored.
+        let tests = [("r", 1), ("g", 2), ("b", 3)].map(|(channel, reference)| {
+            pass(channel, &format!("@stencil(compare = {comparison}, ref = {reference}) @color_mask({channel})"), "1")
+        });
+        assert_eq!(color_of(&(mark.clone() + &tests.concat())), expected, "{comparison}");
+    }
+}
+
+#[test]
+fn each_stencil_operation_stores_its_own_value() {
+    for (operation, before, after) in [
+        ("keep", 7, 7),
+        ("zero", 7, 0),
+        ("replace", 7, 9),
+        ("invert", 7, 248),
+        ("increment_clamp", 255, 255),
+        ("increment_wrap", 255, 0),
+        ("decrement_clamp", 0, 0),
+        ("decrement_wrap", 0, 255),
+    ] {
+        let text = pass("mark", &format!("@stencil(ref = {before}, pass = replace)"), "0")
+            + &pass("change", &format!("@stencil(ref = 9, pass = {operation})"), "0")
+            + &pass("show", &format!("@stencil(ref = {after}, compare = equal)"), "1");
+        assert_eq!(color_of(&text), [255; 3], "{operation}");
+    }
+}
+
+#[test]
+fn a_sampler_filters_and_wraps_as_annotated() {
+    // The buffer has a black texel and a white one.
+    let ramp = texture(0, "ramp", "@buffer(size = (2, 1))") + &pass("fill", "@target(ramp)", "step(0.5, uv.x)");
+    let samples = [0.45, 1.25, 1.75].map(|u| format!("textureSample(ramp, reader, vec2f({u}, 0.5)).r")).join(", ");
+    for (annotations, expected) in [
+        ("", [102.0, 255.0, 255.0]),
+        ("@filter(nearest)", [0.0, 255.0, 255.0]),
+        ("@wrap(repeat)", [102.0, 0.0, 255.0]),
+        ("@wrap(mirror)", [102.0, 255.0, 0.0]),
+    ] {
+        let sampler = format!("@group(0) @binding(0) var reader: sampler; // {annotations}\n");
+        assert_near(color_of(&(sampler + &ramp + &plain(&samples))), expected, 1.0);
+    }
 }
 
 #[test]

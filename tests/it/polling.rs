@@ -45,6 +45,21 @@ fn texts_and_presets_show_even_with_the_time_and_length_of_the_save_before() {
 }
 
 #[test]
+fn a_save_that_fires_no_event_shows() {
+    let folder = Folder::new();
+    let elsewhere = Folder::new();
+    let path = folder.write("a.wgsl", plain("1, 0, 0"));
+    // A write through another hard link is reported only in that link's folder, which nothing watches.
+    std::fs::hard_link(&path, elsewhere.path("link.wgsl")).unwrap();
+    let mut live = Live::polling(&path);
+    live.settle();
+    for (color, shown) in [("0, 1, 0", [0, 255, 0]), ("0, 0, 1.0", [0, 0, 255])] {
+        elsewhere.write("link.wgsl", plain(color));
+        live.shows(shown);
+    }
+}
+
+#[test]
 fn an_image_shows_and_a_second_save_within_its_whole_second_is_not_missed() {
     let folder = Folder::new();
     let image = image_file(&folder, "a.png", [1, 1], |_, _| [10; 3]);

@@ -39,9 +39,10 @@ fn any_value_survives_a_round_trip() {
         let whole = f64::from(random.i32(..));
         set(&mut parameter_store, "v", &floats.map(f64::from));
         set(&mut parameter_store, "n", &[whole]);
-        for edit in [Edit::SavePreset("x".into()), Edit::ResetAll, Edit::LoadPreset(folder.path("presets/a/x.json"))] {
-            parameter_store.apply(edit).unwrap();
-        }
+        parameter_store.apply(Edit::SavePreset("x".into())).unwrap();
+        parameter_store.apply(Edit::ResetAll).unwrap();
+        assert_eq!(value(&parameter_store, "v"), [0.0; 4], "only the file holds the values");
+        parameter_store.apply(Edit::LoadPreset(folder.path("presets/a/x.json"))).unwrap();
         assert!(value(&parameter_store, "v").iter().map(|&number| number as f32).eq(floats), "round {round}");
         assert_eq!(value(&parameter_store, "n"), [whole]);
     }

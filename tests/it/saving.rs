@@ -39,15 +39,17 @@ fn a_save_in_progress_flashes_no_error() {
     let path = folder.write("a.wgsl", grey(1));
     let mut live = Live::open(&path);
     live.shows([1; 3]);
-    // Emptied and closed, and then written in two parts.
-    drop(std::fs::File::create(&path).unwrap());
-    let mut file = std::fs::File::create(&path).unwrap();
-    for part in grey(2).as_bytes().chunks(60) {
-        std::thread::sleep(Duration::from_millis(5));
-        file.write_all(part).unwrap();
+    // The file is emptied and closed, and then written in parts. Among so many saves, the reader meets each state.
+    for level in 2..50 {
+        drop(std::fs::File::create(&path).unwrap());
+        let mut file = std::fs::File::create(&path).unwrap();
+        for part in grey(level).as_bytes().chunks(20) {
+            std::thread::yield_now();
+            file.write_all(part).unwrap();
+        }
+        drop(file);
+        live.shows([level; 3]);
     }
-    drop(file);
-    live.shows([2; 3]);
     assert!(!live.saw_error);
 }
 
@@ -61,6 +63,9 @@ fn reads_and_swap_files_wake_nothing() {
     folder.write(".a.wgsl.swp", "x");
     folder.write("a.wgsl", grey(1));
     assert!(live.woken.recv_timeout(Duration::from_millis(400)).is_err());
+    // The silence counts only if the folder was being watched.
+    folder.write("a.wgsl", grey(2));
+    live.shows([2; 3]);
 }
 
 #[test]

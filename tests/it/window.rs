@@ -131,13 +131,11 @@ fn typed_text_shows_at_once_and_outlives_a_kill() {
     window.shows(corner, [0, 0, 255]);
     screen.press('c').unwrap();
     eventually("the editor", || window.pixel([590, 390]) != [0, 0, 255]);
-    // Below the last line, and then one to the left of its end.
+    // A click below the last line puts the caret at the end of the text, and the arrow key moves it one to the left.
     screen.send(MOTION_NOTIFY_EVENT, 0, [540, 330]).unwrap();
-    eventually("the caret", || {
-        [BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT].into_iter().for_each(|kind| screen.send(kind, 1, [0; 2]).unwrap());
-        std::thread::sleep(std::time::Duration::from_millis(700));
-        (120..600).any(|x| window.pixel([x, 234]) == [255; 3])
-    });
+    screen.send(BUTTON_PRESS_EVENT, 1, [0; 2]).unwrap();
+    screen.send(BUTTON_RELEASE_EVENT, 1, [0; 2]).unwrap();
+    eventually("the caret", || (120..600).any(|x| window.pixel([x, 234]) == [255; 3]));
     screen.press('\u{ff51}').unwrap();
     screen.press('4').unwrap();
     window.shows(corner, [102, 0, 255]);
