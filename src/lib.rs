@@ -46,6 +46,8 @@ mod export;
 
 mod live;
 
+mod api;
+
 mod controllers;
 
 mod ui;
@@ -54,7 +56,9 @@ mod app;
 
 mod cli;
 
+pub use api::{Error, LiveEffect, Parameter, Problem, Value};
 pub use cli::run;
+pub use wgpu;
 
 /// For the project's own tests, benchmarks and fuzzer. Anything here may change in any release.
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! Describing and making textures, samplers and render passes.
+//! This module describes and makes textures, samplers and render passes.
 
 use naga::{ImageClass, ImageDimension, ScalarKind};
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
@@ -6,7 +6,7 @@ use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 use super::device::Gpu;
 use crate::effect::{Buffer, Format, TextureType};
 
-/// What effects draw into.
+/// Effects draw into a texture of this format.
 pub const SCREEN_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth24PlusStencil8;
 pub const SHADOW_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -52,7 +52,7 @@ impl TextureSpec {
         Self { dimension, layers, mips: buffer.mips, ..Self::new(size, texture_format(buffer.format)) }
     }
 
-    /// The smallest texture that can be bound to this type.
+    /// Returns the smallest texture that can be bound to this type.
     pub fn blank(ty: TextureType) -> Self {
         let format = match ty.class {
             ImageClass::Depth { .. } => SHADOW_FORMAT,
@@ -77,7 +77,7 @@ pub fn size_of(view: &TextureView) -> [u32; 2] {
     [view.texture().width(), view.texture().height()]
 }
 
-/// One mip level of one layer, to draw into or to store to.
+/// Returns one mip level of one layer, to draw into or to store to.
 pub fn part_of(view: &TextureView, level: u32, layer: u32) -> TextureView {
     view.texture().create_view(&wgpu::TextureViewDescriptor {
         dimension: Some(TextureViewDimension::D2),
@@ -97,7 +97,7 @@ pub struct SamplerSpec {
 }
 
 impl Gpu {
-    /// A view of all of a new texture.
+    /// Returns a view of all of a new texture.
     pub fn texture(&self, label: &str, spec: &TextureSpec) -> TextureView {
         let is_volume = spec.dimension == TextureViewDimension::D3;
         let mut usage = TextureUsages::TEXTURE_BINDING;
@@ -156,19 +156,23 @@ impl Gpu {
     }
 }
 
-/// What a render pass draws into, and which of it is cleared first.
+/// This says what a render pass draws into, and which of it is cleared first.
 #[derive(Default)]
 pub struct Attachments<'a> {
     pub colors: &'a [TextureView],
     pub clear: Option<wgpu::Color>,
     pub resolve: Option<&'a TextureView>,
-    /// With whether it is cleared.
+    /// The flag says whether the depth and stencil are cleared first.
     pub depth_stencil: Option<(&'a TextureView, bool)>,
 }
 
 impl<'a> Attachments<'a> {
     pub fn cleared(target: &'a TextureView, color: wgpu::Color) -> Self {
         Self { colors: std::slice::from_ref(target), clear: Some(color), ..Self::default() }
+    }
+
+    pub fn cleared_depth(target: &'a TextureView) -> Self {
+        Self { depth_stencil: Some((target, true)), ..Self::default() }
     }
 
     pub fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder, label: &str) -> wgpu::RenderPass<'e> {

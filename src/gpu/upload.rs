@@ -1,4 +1,4 @@
-//! From decoded assets to the GPU, in pieces small enough for frames to slip in between.
+//! This module takes decoded assets to the GPU, in pieces small enough for frames to slip in between.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -31,16 +31,16 @@ pub enum Loaded {
         serial: u64,
         warnings: Vec<String>,
     },
-    /// With the texture that its frames go into.
+    /// The spec describes the texture that the frames go into.
     Video(Arc<Video>, TextureSpec),
     /// The texture is the one that shows its spectrum and waveform.
     Sound(Arc<Sound>, TextureSpec),
     Mesh(MeshBuffers),
-    /// With its warnings.
+    /// The strings are the file's warnings.
     Sky(Harmonics, Vec<String>),
 }
 
-/// By the name of the slot.
+/// The key is the name of the slot.
 pub type Assets = HashMap<String, Loaded>;
 
 impl Loaded {
@@ -68,12 +68,12 @@ impl Loaded {
         }
     }
 
-    /// Differs between loads of an image.
+    /// Returns a number that differs between any two loads of an image.
     pub fn serial(&self) -> Option<u64> {
         if let Self::Texture { serial, .. } = self { Some(*serial) } else { None }
     }
 
-    /// What of the file could not be used. Each completes a sentence that starts with the file's name.
+    /// Returns what of the file could not be used. Each completes a sentence that starts with the file's name.
     pub fn warnings(&self) -> &[String] {
         match self {
             Self::Texture { warnings, .. } | Self::Sky(_, warnings) => warnings,

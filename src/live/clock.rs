@@ -1,13 +1,14 @@
-//! Time, kept in `f64` so that it still runs smoothly after days.
+//! This module keeps an effect's time, in `f64` so that it still runs smoothly after days.
 
 use std::time::Instant;
 
 use crate::params::{Moment, Mouse};
 
 const USUAL_FPS: f64 = 60.0;
-/// For one shown frame. Past this, an effect with a fixed rate runs slow.
+/// One shown frame takes at most this many steps. Past that, an effect with a fixed rate runs slow.
 const MOST_STEPS: f64 = 8.0;
-const SPEEDS: [f64; 2] = [1.0 / 64.0, 64.0];
+const LOWEST_SPEED: f64 = 1.0 / 64.0;
+const HIGHEST_SPEED: f64 = 64.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transport {
@@ -22,9 +23,9 @@ pub enum Transport {
 #[derive(Clone, Copy, Debug)]
 pub struct Tick {
     pub moment: Moment,
-    /// How far time has moved since the last tick, seeks included.
+    /// Time has moved this far since the last tick, seeks included.
     pub elapsed: f64,
-    /// Whether it is a new frame.
+    /// The tick is a new frame, and not the last one again.
     pub advances: bool,
 }
 
@@ -33,26 +34,28 @@ pub struct Clock {
     moment: Moment,
     paused: bool,
     speed: f64,
-    /// When the clock last ran; `None` if the time since then does not count.
+    /// The clock last ran at this instant. It is `None` if the time since then does not count.
     last_tick: Option<Instant>,
-    /// The time at the last tick.
+    /// A host last gave this time.
+    host_time: Option<f64>,
     ticked_time: f64,
     ticked_mouse: Mouse,
-    /// The length of a frame when stepping.
+    /// A frame is this long when stepping.
     step: f64,
     steps_due: u64,
-    /// Time that a fixed rate has not turned into frames yet.
+    /// A fixed rate has not turned this much time into frames yet.
     owed: f64,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        let moment = Moment { delta_time: 1.0 / USUAL_FPS, date: local_date(), ..Moment::default() };
+        let moment = Moment { delta_time: 1.0 / USUAL_FPS, ..Moment::default() };
         Self {
             moment,
             paused: false,
             speed: 1.0,
             last_tick: None,
+            host_time: None,
             ticked_time: 0.0,
             ticked_mouse: Mouse::default(),
             step: moment.delta_time,
@@ -80,62 +83,147 @@ impl Clock {
         match transport {
             Transport::TogglePause => self.paused = !self.paused,
             Transport::Step(frames @ 1..) => {
-                (self.paused, self.steps_due) = (true, self.steps_due + frames.unsigned_abs())
+                self.paused = true;
+                self.steps_due += frames.unsigned_abs();
             }
             Transport::Step(frames) => {
                 self.paused = true;
-                (moment.time, moment.frame) =
-                    ((moment.time + frames as f64 * self.step).max(0.0), moment.frame.saturating_add_signed(frames));
+                moment.time = (moment.time + frames as f64 * self.step).max(0.0);
+                moment.frame = moment.frame.saturating_add_signed(frames);
             }
             Transport::Seek(time) => moment.time = time.clamp(0.0, 1e9),
-            Transport::Speed(speed) => return self.speed = speed.clamp(SPEEDS[0], SPEEDS[1]),
-            Transport::Restart => (moment.time, moment.frame, self.ticked_time) = (0.0, 0, 0.0),
+            Transport::Speed(speed) => {
+                self.speed = speed.clamp(LOWEST_SPEED, HIGHEST_SPEED);
+                return;
+            }
+            Transport::Restart => {
+                moment.time = 0.0;
+                moment.frame = 0;
+                self.ticked_time = 0.0;
+                self.host_time = None;
+            }
         }
         self.last_tick = None;
     }
 
-    /// The time since the last tick does not count.
+    /// Keeps the time since the last tick from counting.
     pub fn skip_ahead(&mut self) {
         self.last_tick = None;
     }
 
-    /// What to draw at `now`: one tick, or with a fixed `fps` that the display does not keep up with, several.
+    /// Returns what to draw at `now`: one tick, or several with a fixed `fps` that the display does not keep up with.
     pub fn tick(&mut self, now: Instant, mouse: Mouse, fps: Option<f64>) -> Vec<Tick> {
         self.step = 1.0 / fps.unwrap_or(USUAL_FPS);
-        let passed = if self.paused { None } else { self.last_tick.replace(now) }
-            .map(|last| (now - last).as_secs_f64() * self.speed);
+        let last_tick = if self.paused { None } else { self.last_tick.replace(now) };
         let mut steps = vec![self.step; std::mem::take(&mut self.steps_due) as usize];
-        match passed {
-            Some(passed) if fps.is_some() => {
-                // A frame may come a little early, so that a display at the same rate gets one each time.
-                let due = ((self.owed + passed) / self.step + 0.25).floor().max(0.0);
-                self.owed += passed - due * self.step;
-                steps.resize(due.min(MOST_STEPS) as usize, self.step);
-            }
-            passed => steps.extend(passed),
+        if let Some(last_tick) = last_tick {
+            steps.extend(self.steps_in((now - last_tick).as_secs_f64() * self.speed, fps));
         }
-        let steps = if steps.is_empty() { vec![None] } else { steps.into_iter().map(Some).collect() };
-        steps.into_iter().map(|step| self.advance(step, mouse)).collect()
+        self.take_steps(steps, mouse)
+    }
+
+    /// Returns what to draw at a host's `time`. The same time again is the same frame, and an earlier one is a new frame.
+    pub fn follow(&mut self, time: f64, mouse: Mouse, fps: Option<f64>) -> Vec<Tick> {
+        self.step = 1.0 / fps.unwrap_or(USUAL_FPS);
+        let time = if time.is_finite() { time } else { self.host_time.unwrap_or(0.0) };
+        let steps = match self.host_time.replace(time) {
+            Some(last) if time > last => self.steps_in(time - last, fps),
+            Some(last) if time < last => vec![self.step],
+            Some(_) => Vec::new(),
+            None => {
+                self.moment.time = time;
+                Vec::new()
+            }
+        };
+        if !steps.is_empty() {
+            self.moment.time = time - steps.iter().sum::<f64>();
+        }
+        self.take_steps(steps, mouse)
+    }
+
+    /// Returns the lengths of the frames that are due once `seconds` have passed.
+    fn steps_in(&mut self, seconds: f64, fps: Option<f64>) -> Vec<f64> {
+        if fps.is_none() {
+            return vec![seconds];
+        }
+        // A frame may come a little early, so that a display at the same rate gets one each time.
+        let due = ((self.owed + seconds) / self.step + 0.25).floor().max(0.0);
+        self.owed += seconds - due * self.step;
+        vec![self.step; due.min(MOST_STEPS) as usize]
+    }
+
+    fn take_steps(&mut self, steps: Vec<f64>, mouse: Mouse) -> Vec<Tick> {
+        if steps.is_empty() {
+            return vec![self.advance(None, mouse)];
+        }
+        steps.into_iter().map(|step| self.advance(Some(step), mouse)).collect()
     }
 
     fn advance(&mut self, step: Option<f64>, mouse: Mouse) -> Tick {
         let moment = &mut self.moment;
         moment.mouse = mouse;
+        if step.is_some() || moment.date == Moment::default().date {
+            moment.date = local_date();
+        }
         if let Some(seconds) = step {
-            (moment.time, moment.delta_time, moment.frame, moment.date) =
-                (moment.time + seconds, seconds, moment.frame + 1, local_date());
+            moment.time += seconds;
+            moment.delta_time = seconds;
+            moment.frame += 1;
             moment.previous_mouse = std::mem::replace(&mut self.ticked_mouse, mouse);
         }
-        Tick {
-            moment: *moment,
-            elapsed: moment.time - std::mem::replace(&mut self.ticked_time, moment.time),
-            advances: step.is_some(),
-        }
+        let elapsed = moment.time - std::mem::replace(&mut self.ticked_time, moment.time);
+        Tick { moment: *moment, elapsed, advances: step.is_some() }
     }
 }
 
-fn local_date() -> [f64; 4] {
+/// Returns the year, the month, the day and the seconds since midnight. The first call reads the time zone from disk.
+pub fn local_date() -> [f64; 4] {
     let now = jiff::ZonedDateTime::now();
     let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
     [now.year().into(), now.month().into(), now.day().into(), seconds]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    /// Returns the time and the number of each new frame.
+    fn new_frames(ticks: Vec<Tick>) -> Vec<(f64, u64)> {
+        ticks.iter().filter(|tick| tick.advances).map(|tick| (tick.moment.time, tick.moment.frame)).collect()
+    }
+
+    #[test]
+    fn a_host_moves_time_forwards_and_backwards_and_pauses_by_repeating_it() {
+        let mut clock = Clock::default();
+        let mut follow = |time| clock.follow(time, Mouse::default(), None);
+        assert_eq!(follow(5.0)[0].moment.time, 5.0);
+        assert_eq!(new_frames(follow(5.5)), [(5.5, 1)]);
+        assert_eq!(new_frames(follow(5.5)), []);
+        assert_eq!(follow(f64::NAN)[0].moment.time, 5.5);
+        let back = follow(1.0)[0];
+        assert!(back.advances && back.moment.delta_time > 0.0 && (back.elapsed + 4.5).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_fixed_rate_takes_whole_steps_that_end_at_the_hosts_time() {
+        let mut clock = Clock::default();
+        let mut follow = |time| new_frames(clock.follow(time, Mouse::default(), Some(4.0)));
+        assert_eq!(follow(0.0), []);
+        assert_eq!(follow(0.125), []);
+        assert_eq!(follow(0.5), [(0.25, 1), (0.5, 2)]);
+        assert_eq!(follow(100.0).len(), MOST_STEPS as usize);
+    }
+
+    #[test]
+    fn a_paused_clock_moves_only_by_steps() {
+        let mut clock = Clock::default();
+        let start = Instant::now();
+        clock.tick(start, Mouse::default(), Some(4.0));
+        clock.apply(Transport::Step(2));
+        let later = start + Duration::from_secs(9);
+        assert_eq!(new_frames(clock.tick(later, Mouse::default(), Some(4.0))), [(0.25, 1), (0.5, 2)]);
+        assert_eq!(new_frames(clock.tick(later + Duration::from_secs(1), Mouse::default(), Some(4.0))), []);
+    }
 }

@@ -10,7 +10,7 @@ mod session;
 mod versions;
 mod watcher;
 
-pub use clock::{Clock, Transport};
+pub use clock::{Clock, Transport, local_date};
 pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
 pub use player::Player;
 pub use previews::{Pictures, Previews};

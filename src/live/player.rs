@@ -1,4 +1,5 @@
-//! Plays a session's program in real time. One that cannot finish a frame is suspended, and the last good one plays on.
+//! This module plays a session's program. A version that cannot finish a frame is suspended, and the last good one
+//! plays on.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,42 +10,84 @@ use crate::compile::{Plan, Program};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
 use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse, Values};
-use crate::render::{Executor, Pace};
+use crate::render::{Executor, FrameReport, HostInputs, Pace};
 
-/// Code with its values: a slider can make a loop endless too.
+/// This is code with its values, since a slider can make a loop endless too.
 #[derive(Clone)]
-struct Take {
+struct Version {
     program: Arc<Program>,
     values: Values,
 }
 
-impl Take {
-    fn is(&self, program: &Arc<Program>, values: &Values) -> bool {
-        Arc::ptr_eq(&self.program, program) && self.values == *values
+impl PartialEq for Version {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.program, &other.program) && self.values == other.values
     }
 }
 
-enum Suspended {
-    /// Until its code, its values or the picture's size change, or time is set back.
-    Failed(Take, [u32; 2]),
-    /// Until the next save.
+/// A failed frame is tried again once any of this changes.
+#[derive(Clone, PartialEq)]
+struct Attempt {
+    version: Version,
+    size: [u32; 2],
+    saves: u64,
+    host_layout: u64,
+}
+
+enum Cause {
+    /// The suspension also ends when time is set back.
+    Failed(Attempt),
+    /// The suspension lasts until the text changes.
     LostDevice(Arc<Plan>),
+}
+
+struct Suspension {
+    cause: Cause,
+    problem: Diagnostic,
+}
+
+impl Suspension {
+    fn holds_for(&self, newest: &Attempt) -> bool {
+        match &self.cause {
+            Cause::Failed(failed) => failed == newest,
+            Cause::LostDevice(plan) => plan.effect.source.same_as(&newest.version.program.effect.source),
+        }
+    }
+}
+
+/// This is a frame that nobody sees, drawn to learn whether a suspended effect works again. A host cannot wait for
+/// the answer, so without it, every change of a value would put a spoilt frame on its screen.
+struct Trial {
+    executor: Executor,
+    attempt: Attempt,
+}
+
+/// This says where frames are recorded.
+enum Destination<'a> {
+    /// The executor submits each frame itself.
+    OwnQueue,
+    Host {
+        encoder: &'a mut wgpu::CommandEncoder,
+        inputs: &'a HostInputs,
+    },
 }
 
 pub struct Player {
     pub clock: Clock,
     pub executor: Executor,
     pub keyboard: Keyboard,
-    /// A program, and the same with probes, to be played in its place.
+    /// The second program is the first with probes, and is played in its place.
     pub probed: Option<(Arc<Program>, Arc<Program>)>,
     gpu: Gpu,
     integrals: Integrals,
-    /// The newest take that finished a frame, last, and one of the version before it: a loop may hang only later on.
-    good: Vec<Take>,
-    /// Of the last frame that went to the device.
+    /// The last is the newest version that finished a frame. One with older code comes before it, since a loop may
+    /// hang only later on.
+    good: Vec<Version>,
+    /// The last frame that went to the device was of this plan.
     submitted: Option<Arc<Plan>>,
-    suspended: Option<(Suspended, Diagnostic)>,
-    /// The picture's size, if the playing text has it as a constant.
+    suspension: Option<Suspension>,
+    trial: Option<Trial>,
+    /// The playing text has this size of the picture as a constant.
     size_in_text: Option<[u32; 2]>,
 }
 
@@ -59,14 +102,15 @@ impl Player {
             integrals: Integrals::default(),
             good: Vec::new(),
             submitted: None,
-            suspended: None,
+            suspension: None,
+            trial: None,
             size_in_text: None,
         }
     }
 
-    /// Why the newest version is not the one that plays.
+    /// Returns why the newest version is not the one that plays.
     pub fn problem(&self) -> Option<&Diagnostic> {
-        self.suspended.as_ref().map(|(_, problem)| problem)
+        self.suspension.as_ref().map(|suspension| &suspension.problem)
     }
 
     pub fn transport(&mut self, transport: Transport) {
@@ -75,7 +119,7 @@ impl Player {
             self.executor.restart();
         }
         if matches!(transport, Transport::Restart | Transport::Seek(_)) {
-            self.suspended.take_if(|(suspended, _)| matches!(suspended, Suspended::Failed(..)));
+            self.suspension.take_if(|suspension| matches!(suspension.cause, Cause::Failed(_)));
         }
         self.clock.apply(transport);
     }
@@ -88,69 +132,162 @@ impl Player {
                 plan.effect.source.root.place(0..0).error("the graphics device was lost while it drew this version");
             let problem =
                 problem.note(format!("the driver says: {reason}")).note("it is suspended until you save a change");
-            self.good.retain(|take| !take.program.effect.source.same_as(&plan.effect.source));
-            self.suspended = Some((Suspended::LostDevice(plan), problem));
+            self.good.retain(|good| !good.program.effect.source.same_as(&plan.effect.source));
+            self.suspension = Some(Suspension { cause: Cause::LostDevice(plan), problem });
         }
-        let rebuild =
-            |take: Take| Some(Take { program: Arc::new(Program::build(&gpu, &take.program.plan).ok()?), ..take });
+        let rebuild = |good: Version| {
+            let program = Program::build(&gpu, &good.program.plan).ok()?;
+            Some(Version { program: Arc::new(program), ..good })
+        };
         self.good = self.good.pop().and_then(rebuild).into_iter().collect();
         self.clock.skip_ahead();
         self.probed = None;
-        (self.executor, self.gpu) = (Executor::new(gpu.clone(), false), gpu);
+        self.executor = Executor::new(gpu.clone(), false);
+        self.gpu = gpu;
     }
 
     /// Submits the frames that are due at `now`. Time stands still until there is a program.
     pub fn draw(&mut self, session: &Session, now: Instant, size: [u32; 2], mouse: Mouse) {
-        let (Some(program), values) = (session.program(), session.parameter_store().values()) else { return };
-        // State that was laid out for another size means nothing now.
-        let size_in_text = program.effect.source.uses_size.then_some(program.effect.source.options.size);
-        if std::mem::replace(&mut self.size_in_text, size_in_text)
-            .zip(size_in_text)
-            .is_some_and(|(old, new)| old != new)
+        let Some(newest) = self.newest(session, size, HostInputs::NONE) else { return };
+        if let Err(problem) = self.executor.check()
+            && let Some(version) = self.good.pop()
         {
+            self.suspend(Attempt { version, ..newest.clone() }, problem);
+        }
+        self.suspension.take_if(|suspension| !suspension.holds_for(&newest));
+        let ticks = self.clock.tick(now, mouse, newest.version.program.effect.scene.fps);
+        self.play_best(&newest, ticks, &mut Destination::OwnQueue);
+    }
+
+    /// Records the frames that are due at a host's `time` into its encoder. Returns whether any version could be drawn.
+    pub fn record(
+        &mut self,
+        session: &Session,
+        encoder: &mut wgpu::CommandEncoder,
+        host: &HostInputs,
+        size: [u32; 2],
+        time: f64,
+        mouse: Mouse,
+    ) -> bool {
+        let Some(newest) = self.newest(session, size, host) else { return false };
+        for report in self.executor.collect_reports() {
+            self.take_report(report, &newest);
+        }
+        self.end_trial();
+        let ticks = self.clock.follow(time, mouse, newest.version.program.effect.scene.fps);
+        let is_worth_trying = self.suspension.as_ref().is_some_and(|suspension| !suspension.holds_for(&newest));
+        if is_worth_trying && self.trial.is_none() {
+            self.start_trial(&newest, ticks[0].moment, encoder, host);
+        }
+        self.play_best(&newest, ticks, &mut Destination::Host { encoder, inputs: host })
+    }
+
+    fn newest(&mut self, session: &Session, size: [u32; 2], host: &HostInputs) -> Option<Attempt> {
+        let program = session.program()?;
+        let sized_layer = program.effect.layers().into_iter().find(|layer| layer.source.uses_size);
+        let size_in_text = sized_layer.map(|layer| layer.source.options.size);
+        // State that was laid out for another size means nothing at this one.
+        if self.size_in_text.zip(size_in_text).is_some_and(|(old, new)| old != new) {
             self.transport(Transport::Restart);
         }
-        let program = &self
-            .probed
-            .clone()
-            .filter(|(plain, _)| Arc::ptr_eq(plain, program))
-            .map_or(program.clone(), |(_, probed)| probed);
-        if let Err(problem) = self.executor.check()
-            && let Some(take) = self.good.pop()
-        {
-            self.suspended.get_or_insert((Suspended::Failed(take, size), problem));
-        }
-        self.suspended.take_if(|(suspended, _)| match suspended {
-            Suspended::Failed(take, failed_at) => !take.is(program, values) || *failed_at != size,
-            Suspended::LostDevice(plan) => !plan.effect.source.same_as(&program.effect.source),
-        });
-        let mut ticks = self.clock.tick(now, mouse, program.effect.scene.fps);
-        while self.gpu.loss().is_none() {
-            let newest = self.suspended.is_none().then(|| Take { program: program.clone(), values: values.clone() });
-            let Some(take) = newest.or_else(|| self.good.last().cloned()) else { return };
-            let is_proven = self.good.last().is_some_and(|good| good.is(&take.program, &take.values));
-            let drawn = self.play(&take, &ticks, size, is_proven);
-            if is_proven {
-                self.good.pop();
+        self.size_in_text = size_in_text;
+        let program = match &self.probed {
+            Some((plain, probed)) if Arc::ptr_eq(plain, program) => probed,
+            _ => program,
+        };
+        let version = Version { program: program.clone(), values: session.parameter_store().values().clone() };
+        Some(Attempt { version, size, saves: session.reads(), host_layout: host.layout_hash() })
+    }
+
+    fn suspend(&mut self, attempt: Attempt, problem: Diagnostic) {
+        self.suspension.get_or_insert(Suspension { cause: Cause::Failed(attempt), problem });
+    }
+
+    fn take_report(&mut self, report: FrameReport, newest: &Attempt) {
+        let version = Version { program: report.program, values: report.values };
+        match report.problem {
+            None => self.keep(version),
+            Some(problem) => {
+                self.good.retain(|good| *good != version);
+                self.suspend(Attempt { version, size: report.size, ..newest.clone() }, problem);
             }
-            let Err(problem) = drawn else { return self.keep(take) };
-            self.suspended.get_or_insert((Suspended::Failed(take, size), problem));
-            ticks = ticks.pop().map(|last| Tick { advances: false, elapsed: 0.0, ..last }).into_iter().collect();
         }
     }
 
-    fn keep(&mut self, take: Take) {
-        self.good.retain(|good| !good.program.is_same_version(&take.program));
+    fn start_trial(
+        &mut self,
+        attempt: &Attempt,
+        moment: Moment,
+        encoder: &mut wgpu::CommandEncoder,
+        host: &HostInputs,
+    ) {
+        let mut executor = self.executor.blank_copy();
+        let Version { program, values } = &attempt.version;
+        let inputs =
+            Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment, size: attempt.size };
+        match executor.record(encoder, program, &inputs, Pace::Advance, host) {
+            Ok(()) => self.trial = Some(Trial { executor, attempt: attempt.clone() }),
+            Err(problem) => self.suspension = Some(Suspension { cause: Cause::Failed(attempt.clone()), problem }),
+        }
+    }
+
+    /// Lifts or renews the suspension once the trial's frame has finished.
+    fn end_trial(&mut self) {
+        let Some(mut trial) = self.trial.take() else { return };
+        match trial.executor.collect_reports().pop() {
+            Some(report) => {
+                let cause = Cause::Failed(trial.attempt);
+                self.suspension = report.problem.map(|problem| Suspension { cause, problem });
+            }
+            None if trial.executor.has_frames_in_flight() => self.trial = Some(trial),
+            None => {}
+        }
+    }
+
+    /// Plays the newest version, or where that is suspended or fails, a good one. Returns whether any played.
+    fn play_best(&mut self, newest: &Attempt, mut ticks: Vec<Tick>, destination: &mut Destination) -> bool {
+        while self.gpu.loss().is_none() {
+            let best = if self.suspension.is_none() { Some(&newest.version) } else { self.good.last() };
+            let Some(version) = best.cloned() else { break };
+            let is_proven = self.good.last() == Some(&version);
+            let mut played = self.play(&version, &ticks, newest.size, destination);
+            let is_hosted = matches!(destination, Destination::Host { .. });
+            // Waiting keeps a spoilt frame off the screen, but costs a running GPU its overlap with the next frame.
+            let can_skip_waiting = is_proven && !self.clock.is_paused() && !self.gpu.driver.software;
+            if !is_hosted && !can_skip_waiting {
+                played = played.and_then(|()| self.executor.verify());
+            }
+            match played {
+                // A host's frame counts as good only once its report has come.
+                Ok(()) if is_hosted => return true,
+                Ok(()) => {
+                    self.keep(version);
+                    return true;
+                }
+                Err(problem) => {
+                    if is_proven {
+                        self.good.pop();
+                    }
+                    self.suspend(Attempt { version, ..newest.clone() }, problem);
+                }
+            }
+            ticks = ticks.pop().map(|last| Tick { advances: false, elapsed: 0.0, ..last }).into_iter().collect();
+        }
+        false
+    }
+
+    fn keep(&mut self, version: Version) {
+        self.good.retain(|good| !good.program.is_same_version(&version.program));
         self.good.drain(..self.good.len().saturating_sub(1));
-        self.good.push(take);
+        self.good.push(version);
     }
 
     fn play(
         &mut self,
-        Take { program, values }: &Take,
+        Version { program, values }: &Version,
         ticks: &[Tick],
         size: [u32; 2],
-        is_proven: bool,
+        destination: &mut Destination,
     ) -> Result<(), Diagnostic> {
         self.submitted = Some(program.plan.clone());
         for (index, tick) in ticks.iter().enumerate() {
@@ -164,12 +301,16 @@ impl Player {
             self.integrals.advance(&program.effect, values, tick.elapsed);
             let moment = Moment { levels: program.levels_at(tick.moment.time, false)?, ..tick.moment };
             let inputs = Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment, size };
-            self.executor.draw(program, &inputs, pace)?;
+            match destination {
+                Destination::OwnQueue => self.executor.draw(program, &inputs, pace)?,
+                Destination::Host { encoder, inputs: host } => {
+                    self.executor.record(encoder, program, &inputs, pace, host)?
+                }
+            }
             if tick.advances {
                 self.keyboard.end_frame();
             }
         }
-        // Waiting keeps a spoilt frame off the screen, but costs a running GPU its overlap with the next frame's recording.
-        if is_proven && !self.clock.is_paused() && !self.gpu.driver.software { Ok(()) } else { self.executor.verify() }
+        Ok(())
     }
 }

@@ -39,6 +39,8 @@ pub enum Edit {
     WriteDefaults(Selection),
     /// Says whether a host hands in the picture behind the effect. This is no step to undo.
     HostBackdrop(bool),
+    /// Adds a preset that is on no disk, from its path and its text.
+    EmbedPreset(PathBuf, String),
 }
 
 impl Edit {

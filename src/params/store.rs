@@ -216,7 +216,7 @@ impl ParameterStore {
     }
 
     /// Adds a preset that is on no disk, in place of an earlier one with the same path.
-    pub fn embed_preset(&mut self, file: Arc<File>) -> Result<(), Diagnostic> {
+    fn embed_preset(&mut self, file: Arc<File>) -> Result<(), Diagnostic> {
         Preset::parse(&file)?;
         self.embedded_presets.retain(|known| known.path != file.path);
         self.embedded_presets.push(file);
@@ -286,6 +286,7 @@ impl ParameterStore {
                 return Ok(None);
             }
             Edit::EndGesture => return Ok(None),
+            Edit::EmbedPreset(path, text) => return self.embed_preset(File::new(path, text)).map(|()| None),
             Edit::HostBackdrop(is_given) => {
                 self.user_values.has_host_backdrop = is_given;
                 self.check_preset();

@@ -1,4 +1,4 @@
-//! Each draw's uniforms and bind group, kept from frame to frame so that a steady frame makes neither.
+//! This module keeps each draw's uniforms and bind group from frame to frame so that a steady frame makes neither.
 
 use std::collections::HashMap;
 
@@ -8,11 +8,17 @@ use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
 use crate::params::{Inputs, Run, Span};
 
-/// Which draw of a frame this is: its job, and how many times that job has been drawn before it.
-type DrawKey = (usize, usize);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct DrawKey {
+    /// Frames that wait for the same submit must not share buffers, so each has a set of its own.
+    uniform_set: usize,
+    job: usize,
+    /// The job has been drawn this many times before in the frame.
+    ordinal: usize,
+}
 
-struct Entry {
-    /// All of its uniforms, one after another.
+struct DrawBinding {
+    /// This holds all of the draw's uniforms, one after another.
     buffer: wgpu::Buffer,
     bytes: Vec<u8>,
     bound: Vec<Bound>,
@@ -22,14 +28,16 @@ struct Entry {
 pub struct Bindings {
     gpu: Gpu,
     alignment: usize,
-    /// Group 1 of each job.
+    /// Each job has its group 1 here.
     extras: Vec<wgpu::BindGroup>,
-    entries: HashMap<DrawKey, Entry>,
-    /// How often each job has been drawn in this frame.
+    entries: HashMap<DrawKey, DrawBinding>,
+    uniform_set: usize,
+    /// Each job has been drawn this often in the frame.
     counts: Vec<usize>,
-    /// The part of each uniform that holds until the values change, and that for the whole frame, by its address.
-    tuned: HashMap<usize, Vec<u8>>,
-    shared: HashMap<usize, Vec<u8>>,
+    /// These bytes of each uniform hold until the values change. The key is the uniform's address.
+    value_bytes: HashMap<usize, Vec<u8>>,
+    /// These are the same bytes, with the fields added that hold for the whole frame.
+    frame_bytes: HashMap<usize, Vec<u8>>,
 }
 
 impl Bindings {
@@ -47,8 +55,9 @@ impl Bindings {
             extras: extras.collect(),
             entries: HashMap::new(),
             counts: vec![0; program.jobs.len()],
-            tuned: HashMap::new(),
-            shared: HashMap::new(),
+            uniform_set: 0,
+            value_bytes: HashMap::new(),
+            frame_bytes: HashMap::new(),
         }
     }
 
@@ -57,43 +66,48 @@ impl Bindings {
         let bindings =
             |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.pipeline_desc.bindings.clone());
         self.entries = old.entries;
-        self.entries.retain(|&(job, _), _| bindings(old_program, job) == bindings(program, job));
+        self.entries.retain(|key, _| bindings(old_program, key.job) == bindings(program, key.job));
     }
 
     pub fn forget_values(&mut self) {
-        self.tuned.clear();
+        self.value_bytes.clear();
     }
 
-    pub fn begin_frame(&mut self) {
+    pub fn begin_frame(&mut self, uniform_set: usize) {
+        self.uniform_set = uniform_set;
         self.counts.fill(0);
-        self.shared.clear();
+        self.frame_bytes.clear();
     }
 
     /// Fills the uniforms of one draw, and returns its two groups. `bound` is what else the job binds, in order.
     pub fn prepare(
         &mut self,
-        (index, job): (usize, &BuiltJob),
+        index: usize,
+        job: &BuiltJob,
         layer: &Effect,
         inputs: &Inputs,
         run: &Run,
         bound: Vec<Bound>,
     ) -> [wgpu::BindGroup; 2] {
-        let (mut bytes, mut ranges) = (Vec::new(), Vec::new());
+        let mut bytes = Vec::new();
+        let mut ranges = Vec::new();
         for uniform in job.variant.resources.iter().filter_map(|name| layer.bound_uniform(name)) {
             let filled = |span, mut bytes: Vec<u8>| {
                 inputs.pack(layer, uniform, run, span, &mut bytes);
                 bytes
             };
             let key = std::ptr::from_ref(uniform).addr();
-            let tuned = self.tuned.entry(key).or_insert_with(|| filled(Span::Tuning, vec![0; uniform.padded_size()]));
-            let shared = self.shared.entry(key).or_insert_with(|| filled(Span::Frame, tuned.clone()));
+            let value_bytes =
+                self.value_bytes.entry(key).or_insert_with(|| filled(Span::Tuning, vec![0; uniform.padded_size()]));
+            let frame_bytes = self.frame_bytes.entry(key).or_insert_with(|| filled(Span::Frame, value_bytes.clone()));
             let start = bytes.len().next_multiple_of(self.alignment);
             bytes.resize(start, 0);
-            bytes.extend_from_slice(shared);
+            bytes.extend_from_slice(frame_bytes);
             inputs.pack(layer, uniform, run, Span::Run, &mut bytes[start..]);
             ranges.push(start as u64..bytes.len() as u64);
         }
-        let (key, label) = ((index, self.counts[index]), &job.variant.pipeline_desc.label);
+        let key = DrawKey { uniform_set: self.uniform_set, job: index, ordinal: self.counts[index] };
+        let label = &job.variant.pipeline_desc.label;
         self.counts[index] += 1;
         let old = self.entries.remove(&key);
         let buffer = old
@@ -103,7 +117,8 @@ impl Bindings {
             self.gpu.queue.write_buffer(&buffer, 0, &bytes);
         }
         let group = old.filter(|old| old.bound == bound).map(|old| old.group).unwrap_or_else(|| {
-            let (mut ranges, mut others) = (ranges.into_iter(), bound.iter().map(Bound::resource));
+            let mut ranges = ranges.into_iter();
+            let mut others = bound.iter().map(Bound::resource);
             let uniform = |range: std::ops::Range<u64>| {
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                     buffer: &buffer,
@@ -116,7 +131,7 @@ impl Bindings {
             });
             self.gpu.bind(label, &job.pipeline.layout, resources)
         });
-        self.entries.insert(key, Entry { buffer, bytes, bound, group: group.clone() });
+        self.entries.insert(key, DrawBinding { buffer, bytes, bound, group: group.clone() });
         [group, self.extras[index].clone()]
     }
 }

@@ -1,28 +1,31 @@
-//! Draws one texture into another: to show it, rescale it or convert its colours.
-//! The window and PNGs both come through here, so they agree.
+//! This module draws one texture into another: to show it, to rescale it or to convert its colours.
 
 use std::collections::HashMap;
 
-use wgpu::{TextureFormat, TextureSampleType, TextureView};
+use wgpu::{CommandEncoder, TextureFormat, TextureSampleType, TextureView};
 
-use super::Picture;
+use super::host::HostTexture;
+use super::picture::Picture;
 use crate::compile::{Fixed, create_render};
-use crate::gpu::{Attachments, Gpu};
+use crate::gpu::{Attachments, Gpu, SCREEN_FORMAT};
 
+/// This says what a copy does to the texels. Each field is a constant of blit.wgsl.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blit {
     pub scaled: bool,
-    /// Turns a scaled copy upside down.
+    /// A scaled copy is turned upside down.
     pub flipped: bool,
-    /// Into the next mip level. With `decode` and `encode`, sRGB is averaged as light.
+    /// The target is the next mip level. With `decode` and `encode`, sRGB is averaged as light.
     pub halved: bool,
-    /// Multiplies colours by alpha, as blending needs them.
+    /// Colours are multiplied by alpha, as blending needs them.
     pub premultiply: bool,
     pub unpremultiply: bool,
-    /// From linear light to sRGB.
+    /// Linear light becomes sRGB.
     pub encode: bool,
     pub decode: bool,
-    /// Clamped and opaque, for an 8-bit target that is not an sRGB one.
+    /// Alpha becomes 1.
+    pub opaque: bool,
+    /// Colours are clamped and made opaque, for a target that holds sRGB numbers as whole steps.
     pub shown: bool,
 }
 
@@ -35,6 +38,7 @@ impl Blit {
         unpremultiply: false,
         encode: false,
         decode: false,
+        opaque: false,
         shown: false,
     };
 
@@ -45,19 +49,50 @@ impl Blit {
     pub fn converting(self, from_linear: bool, to_linear: bool) -> Self {
         Self { encode: from_linear && !to_linear, decode: to_linear && !from_linear, ..self }
     }
+
+    /// Returns the last step of a frame, which leaves an opaque picture.
+    fn showing(from_linear: bool, to_linear: bool) -> Self {
+        Self { opaque: to_linear, shown: !to_linear, ..Self::default() }.converting(from_linear, to_linear)
+    }
 }
 
-/// A texture's format and count of samples.
-type Shape = (TextureFormat, u32);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PipelineKey {
+    blit: Blit,
+    source_type: TextureSampleType,
+    is_source_multisampled: bool,
+    target_format: TextureFormat,
+    target_samples: u32,
+}
 
+impl PipelineKey {
+    const FLOATS: TextureSampleType = TextureSampleType::Float { filterable: false };
+
+    fn new(blit: Blit, source: &wgpu::Texture, target: &wgpu::Texture) -> Self {
+        let source_type = match source.format().sample_type(None, None) {
+            Some(integers @ (TextureSampleType::Uint | TextureSampleType::Sint)) => integers,
+            _ => Self::FLOATS,
+        };
+        Self {
+            blit,
+            source_type,
+            is_source_multisampled: source.sample_count() > 1,
+            target_format: target.format(),
+            target_samples: target.sample_count(),
+        }
+    }
+
+    fn of_floats(blit: Blit, target_format: TextureFormat) -> Self {
+        Self { blit, source_type: Self::FLOATS, is_source_multisampled: false, target_format, target_samples: 1 }
+    }
+}
+
+#[derive(Clone)]
 pub struct Blitter {
     gpu: Gpu,
-    pipelines: HashMap<(Blit, Shape, Shape), wgpu::RenderPipeline>,
+    pipelines: HashMap<PipelineKey, wgpu::RenderPipeline>,
+    /// Each source that has been read has its bind group here.
     groups: Vec<(TextureView, wgpu::BindGroup)>,
-}
-
-fn shape_of(texture: &wgpu::Texture) -> Shape {
-    (texture.format(), texture.sample_count())
 }
 
 impl Blitter {
@@ -65,31 +100,51 @@ impl Blitter {
         Self { gpu, pipelines: HashMap::new(), groups: Vec::new() }
     }
 
+    /// Builds the pipelines that most hosts need.
+    pub fn build_usual_pipelines(&mut self) {
+        use TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
+        let plain = Blit::default();
+        let into_screen =
+            [plain, plain.converting(true, false), plain.converting(false, true), Blit::SCALED, Blit::halving(false)];
+        let mut keys = Vec::from(into_screen.map(|blit| PipelineKey::of_floats(blit, SCREEN_FORMAT)));
+        keys.push(PipelineKey { target_samples: 4, ..PipelineKey::of_floats(plain, SCREEN_FORMAT) });
+        for format in [Bgra8UnormSrgb, Bgra8Unorm, Rgba8UnormSrgb, Rgba8Unorm, SCREEN_FORMAT] {
+            let to_linear = format.is_srgb() || format == SCREEN_FORMAT;
+            for from_linear in [false, true] {
+                keys.push(PipelineKey::of_floats(Blit::showing(from_linear, to_linear), format));
+            }
+        }
+        self.pipelines.extend(keys.into_iter().map(|key| (key, create_pipeline(&self.gpu.device, key))));
+    }
+
     /// Lets go of the textures that it has read.
     pub fn forget(&mut self) {
         self.groups.clear();
     }
 
-    /// Draws `picture` at the top left of `target`, which `pass` draws into.
+    /// Draws `picture` at the top left of `target`, which `pass` draws into and which holds sRGB numbers.
     pub fn show(&mut self, pass: &mut wgpu::RenderPass, picture: &Picture, target: &wgpu::Texture) {
         let [width, height] = picture.size();
         self.groups.retain(|(source, _)| *source == picture.view);
         pass.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
-        self.draw(pass, Blit { shown: true, encode: picture.linear, ..Blit::default() }, &picture.view, target);
+        self.draw(pass, Blit::showing(picture.linear, false), &picture.view, target);
     }
 
-    pub fn copy(&mut self, encoder: &mut wgpu::CommandEncoder, blit: Blit, source: &TextureView, target: &TextureView) {
-        self.draw(
-            &mut Attachments::cleared(target, wgpu::Color::TRANSPARENT).begin(encoder, "blit"),
-            blit,
-            source,
-            target.texture(),
-        );
+    /// Fills a host's `target` with `picture`.
+    pub fn show_to_host(&mut self, encoder: &mut CommandEncoder, picture: &Picture, target: &HostTexture) {
+        let scaled = !target.has_size(picture.size());
+        let blit = Blit { scaled, ..Blit::showing(picture.linear, target.is_linear()) };
+        self.copy(encoder, blit, &picture.view, &target.view);
+    }
+
+    pub fn copy(&mut self, encoder: &mut CommandEncoder, blit: Blit, source: &TextureView, target: &TextureView) {
+        let mut pass = Attachments::cleared(target, wgpu::Color::TRANSPARENT).begin(encoder, "blit");
+        self.draw(&mut pass, blit, source, target.texture());
     }
 
     fn draw(&mut self, pass: &mut wgpu::RenderPass, blit: Blit, source: &TextureView, target: &wgpu::Texture) {
-        let key @ (_, from, to) = (blit, shape_of(source.texture()), shape_of(target));
-        let pipeline = self.pipelines.entry(key).or_insert_with(|| create(&self.gpu.device, blit, from, to));
+        let key = PipelineKey::new(blit, source.texture(), target);
+        let pipeline = self.pipelines.entry(key).or_insert_with(|| create_pipeline(&self.gpu.device, key));
         let index = self.groups.iter().position(|(known, _)| known == source).unwrap_or_else(|| {
             let group =
                 self.gpu.bind("blit", &pipeline.get_bind_group_layout(0), [wgpu::BindingResource::TextureView(source)]);
@@ -102,19 +157,19 @@ impl Blitter {
     }
 }
 
-fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, count): Shape) -> wgpu::RenderPipeline {
-    let (scalar, sample_type) = match from.sample_type(None, None) {
-        Some(kind @ TextureSampleType::Uint) => ("u32", kind),
-        Some(kind @ TextureSampleType::Sint) => ("i32", kind),
-        _ => ("f32", TextureSampleType::Float { filterable: false }),
+fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipeline {
+    let scalar = match key.source_type {
+        TextureSampleType::Uint => "u32",
+        TextureSampleType::Sint => "i32",
+        _ => "f32",
     };
-    let Blit { scaled, flipped, halved, premultiply, unpremultiply, encode, decode, shown } = blit;
-    let multisampled = from_samples > 1;
-    let integers = scalar != "f32";
+    let Blit { scaled, flipped, halved, premultiply, unpremultiply, encode, decode, opaque, shown } = key.blit;
+    let multisampled = key.is_source_multisampled;
+    let integers = key.source_type != PipelineKey::FLOATS;
     let texture = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
     let text = format!(
         "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>;
-        const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown};
+        const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown}; const OPAQUE = {opaque};
         const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
         const ENCODE = {encode}; const DECODE = {decode}; const FLIPPED = {flipped};\n{}",
         include_str!("blit.wgsl")
@@ -122,7 +177,8 @@ fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, c
     let label = Some("blit");
     let module = device
         .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(text.into()) });
-    let ty = wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled };
+    let view_dimension = wgpu::TextureViewDimension::D2;
+    let ty = wgpu::BindingType::Texture { sample_type: key.source_type, view_dimension, multisampled };
     let entries =
         &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None }];
     let bind_group_layouts =
@@ -130,8 +186,8 @@ fn create(device: &wgpu::Device, blit: Blit, (from, from_samples): Shape, (to, c
     let layout =
         device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 });
     let fixed = Fixed {
-        targets: vec![Some(to.into())],
-        multisample: wgpu::MultisampleState { count, ..Default::default() },
+        targets: vec![Some(key.target_format.into())],
+        multisample: wgpu::MultisampleState { count: key.target_samples, ..Default::default() },
         ..Fixed::default()
     };
     create_render(device, label, Some(&layout), &module, Some(&module), &fixed)

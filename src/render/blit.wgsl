@@ -1,4 +1,4 @@
-// Draws one texture into another. The host declares `Source`, `Texel` and the constants before this text.
+// This shader draws one texture into another. The host declares `Source`, `Texel` and the constants before this text.
 
 @group(0) @binding(0) var source: Source;
 
@@ -17,7 +17,7 @@ fn fetch(at: vec2f) -> Texel {
     return textureLoad(source, clamp(vec2i(at), vec2i(0), vec2i(textureDimensions(source)) - 1), 0);
 }
 
-// By hand, since not every format can be filtered.
+// This filters by hand, since not every format can be filtered.
 fn filtered(uv: vec2f) -> vec4f {
     let at = uv * vec2f(textureDimensions(source)) - 0.5;
     let corner = floor(at);
@@ -30,13 +30,13 @@ fn decode(rgb: vec3f) -> vec3f {
     return select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb < vec3f(0.04045));
 }
 
-// The shares of three texels in a row. An odd side is halved with rounding down, so a new texel covers more than two.
+// Returns the shares of three texels in a row. An odd side is halved with rounding down, so a new texel covers more than two.
 fn footprint(index: f32, side: u32) -> vec3f {
     let half = f32(side / 2);
     return select(vec3f(0.5, 0.5, 0), vec3f(half - index, half, index + 1) / f32(side), side % 2 == 1);
 }
 
-// The mean of exactly the area that a texel of the next mip level covers.
+// Returns the mean of exactly the area that a texel of the next mip level covers.
 fn halved(texel: vec2f) -> vec4f {
     let size = textureDimensions(source);
     let across = footprint(texel.x, size.x);
@@ -84,5 +84,5 @@ fn blit(corner: Corner) -> @location(0) Texel {
         rgb *= saturate(color.a);
     }
     // Drivers may round a tie either way; this makes 0.5 give 128 on all of them.
-    return Texel(select(vec4f(rgb, color.a), vec4f(rgb + 0.01 / 255, 1), SHOWN));
+    return Texel(select(vec4f(rgb, select(color.a, 1, OPAQUE)), vec4f(rgb + 0.01 / 255, 1), SHOWN));
 }

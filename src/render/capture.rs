@@ -1,12 +1,12 @@
-//! What the inspector takes from a frame while it is recorded. An executor without taps does none of this.
+//! This module takes from a frame, while that is recorded, what the inspector asks for.
 
 use std::collections::{BTreeSet, HashMap};
 
 use wgpu::{BufferUsages, CommandEncoder, TextureView};
 
+use super::picture::{Picture, Thumbnail};
 use super::store::{Role, Store};
-use super::viewer::{SURVEY_BYTES, Settings, Survey, VIEW_FORMAT, Viewer};
-use super::{Picture, Thumbnail};
+use super::viewer::{SURVEY_BYTES, Survey, VIEW_FORMAT, Viewer, ViewerSettings};
 use crate::compile::{Fitted, Goal, LOG_BYTES, PAINT_FORMAT, Program, Trace, UNPAINTED};
 use crate::gpu::{self, Attachments, Gpu, TextureSpec};
 
@@ -15,16 +15,16 @@ const THUMBNAIL: [u32; 2] = [224, 126];
 const MOST_PASSES: usize = 256;
 const TABLE_BYTES: u64 = 64 << 10;
 
-/// A texture of the frame.
+/// This names one texture of the frame.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Subject {
     #[default]
     Picture,
-    /// What a pass drew into, just after it.
+    /// This is what a pass drew into, as it was just after the pass.
     Pass(usize),
-    /// By its id.
+    /// The buffer is named by its id.
     Buffer(String),
-    /// What a probe paints.
+    /// This is what a probe paints.
     Painting,
 }
 
@@ -37,19 +37,19 @@ impl Subject {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub subject: Subject,
-    /// From 1; 0 is colour.
+    /// Channels count from 1, and 0 shows the colour.
     pub channel: u32,
-    /// In stops.
+    /// The exposure is in stops.
     pub exposure: f32,
     pub zoom: f32,
-    /// The middle of the view, and the picked point, from 0 to 1 across the subject.
+    /// The middle of the view and the picked point go from 0 to 1 across the subject.
     pub center: [f32; 2],
     pub pick: Option<[f32; 2]>,
     pub marks_faults: bool,
-    /// Those whose thumbnails are in sight.
+    /// The thumbnails of these subjects are in sight.
     pub thumbnails: Vec<Subject>,
     pub switched_off: BTreeSet<usize>,
-    /// A storage buffer's id, and the first byte to read.
+    /// This is a storage buffer's id, and the first byte to read.
     pub table: Option<(String, u64)>,
 }
 
@@ -76,46 +76,67 @@ impl Request {
     }
 }
 
-/// What one frame showed.
+/// This is what the inspector read from one frame.
 #[derive(Default)]
 pub struct Readings {
     pub survey: Survey,
-    /// Of the subject.
+    /// This is the size of the subject.
     pub size: [u32; 2],
     pub is_linear: bool,
     pub components: usize,
     pub trace: Option<Trace>,
-    /// On the GPU, by pass, for those that ran.
+    /// Each pass that ran took this long on the GPU.
     pub milliseconds: HashMap<usize, f32>,
-    /// The first byte of the table's buffer that was read, and the bytes from there.
+    /// This is the first byte of the table's buffer that was read, and the bytes from there.
     pub table: Option<(u64, Vec<u8>)>,
 }
 
-/// Holds a texture of the frame, and what it takes to show that as a picture.
+/// This is a texture of the frame, with what it takes to show that as a picture.
 #[derive(Clone)]
-pub(super) struct Viewed {
+pub(super) struct ViewedTexture {
     pub view: TextureView,
     pub is_linear: bool,
     pub is_bottom_up: bool,
 }
 
+/// This is where a probe writes.
+pub(super) struct ProbeOutput {
+    /// The probe binds this as group 2.
+    pub group: wgpu::BindGroup,
+    /// A probe that logs draws only this pixel.
+    pub pixel: Option<[u32; 2]>,
+}
+
+struct Timestamps {
+    query_set: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+}
+
+/// These bytes are to be read back.
+#[derive(Clone, Copy)]
+struct BufferPart<'a> {
+    buffer: &'a wgpu::Buffer,
+    offset: u64,
+    bytes: u64,
+}
+
 pub struct PassCapture {
     gpu: Gpu,
     request: Request,
-    /// Whether the request has changed since the last frame.
-    pub(super) is_news: bool,
+    /// The request has changed since the last frame.
+    pub(super) has_new_request: bool,
     is_unread: std::cell::Cell<bool>,
     viewer: Viewer,
     log: wgpu::Buffer,
-    stamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
-    /// The passes that were timed, in the order of their stamps.
+    stamps: Option<Timestamps>,
+    /// These passes were timed, in the order of their stamps.
     timed: Vec<usize>,
-    subject: Option<Viewed>,
+    subject: Option<ViewedTexture>,
     components: usize,
     logged: Option<Fitted>,
     table: Option<(wgpu::Buffer, u64)>,
-    thumbnails: HashMap<String, (TextureView, [u32; 2])>,
-    /// What the window shows in place of the picture.
+    thumbnails: HashMap<String, Thumbnail>,
+    /// The window shows this in place of the picture.
     pub view: Option<Picture>,
 }
 
@@ -124,15 +145,16 @@ impl PassCapture {
         let count = 2 * MOST_PASSES as u32;
         let stamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let set = wgpu::QuerySetDescriptor { label: Some("pass times"), ty: wgpu::QueryType::Timestamp, count };
-            (
-                gpu.device.create_query_set(&set),
-                gpu.buffer("pass times", 8 * count as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
-            )
+            let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+            Timestamps {
+                query_set: gpu.device.create_query_set(&set),
+                resolved: gpu.buffer("pass times", 8 * count as usize, usage),
+            }
         });
         Self {
             gpu: gpu.clone(),
             request: Request::default(),
-            is_news: true,
+            has_new_request: true,
             is_unread: false.into(),
             viewer: Viewer::new(gpu.clone()),
             log: gpu.buffer("probe", LOG_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
@@ -149,19 +171,16 @@ impl PassCapture {
 
     pub fn ask(&mut self, request: &Request) {
         self.subject.take_if(|_| self.request.subject != request.subject);
-        self.is_news |= std::mem::replace(&mut self.request, request.clone()) != *request;
+        self.has_new_request |= std::mem::replace(&mut self.request, request.clone()) != *request;
     }
 
     pub fn thumbnails(&self) -> impl Iterator<Item = Thumbnail> {
-        self.thumbnails.iter().map(|(name, (view, size))| Thumbnail {
-            slot: name.clone(),
-            view: view.clone(),
-            size: *size,
-        })
+        self.thumbnails.values().cloned()
     }
 
     pub(super) fn begin_frame(&mut self) {
-        (self.is_news, self.logged) = (false, None);
+        self.has_new_request = false;
+        self.logged = None;
         self.timed.clear();
         self.is_unread.set(true);
         // A pass that does not run in this frame is still shown as it last was.
@@ -172,22 +191,36 @@ impl PassCapture {
         self.request.switched_off.contains(&pass)
     }
 
-    /// Every back end can take the time at the edge of a pass, so an empty one is used.
-    pub(super) fn stamp(&mut self, encoder: &mut CommandEncoder, pass: usize, is_end: bool) {
-        if let Some((query_set, _)) = self.stamps.as_ref().filter(|_| self.timed.len() < MOST_PASSES) {
-            let index = Some(2 * self.timed.len() as u32 + u32::from(is_end));
-            let writes = wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: index,
-                end_of_pass_write_index: None,
-            };
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
-            self.timed.extend(is_end.then_some(pass));
+    pub(super) fn start_timing(&mut self, encoder: &mut CommandEncoder) {
+        self.stamp(encoder, 2 * self.timed.len());
+    }
+
+    pub(super) fn end_timing(&mut self, encoder: &mut CommandEncoder, pass: usize) {
+        if self.stamp(encoder, 2 * self.timed.len() + 1) {
+            self.timed.push(pass);
         }
     }
 
+    /// Returns whether it took the time. Every back end can do so at the edge of a pass, so an empty one is used.
+    fn stamp(&self, encoder: &mut CommandEncoder, index: usize) -> bool {
+        let Some(stamps) = self.stamps.as_ref().filter(|_| self.timed.len() < MOST_PASSES) else { return false };
+        let writes = wgpu::ComputePassTimestampWrites {
+            query_set: &stamps.query_set,
+            beginning_of_pass_write_index: Some(index as u32),
+            end_of_pass_write_index: None,
+        };
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+        true
+    }
+
     /// `written` is the texture that the pass writes.
-    pub(super) fn after_pass(&mut self, store: &mut Store, encoder: &mut CommandEncoder, pass: usize, written: Viewed) {
+    pub(super) fn after_pass(
+        &mut self,
+        store: &mut Store,
+        encoder: &mut CommandEncoder,
+        pass: usize,
+        written: ViewedTexture,
+    ) {
         self.take_thumbnail(encoder, &Subject::Pass(pass), &written);
         if self.request.subject == Subject::Pass(pass) {
             let view = &written.view;
@@ -198,11 +231,11 @@ impl PassCapture {
                 copy.view.texture().as_image_copy(),
                 copy.view.texture().size(),
             );
-            self.subject = Some(Viewed { view: copy.view.clone(), ..written });
+            self.subject = Some(ViewedTexture { view: copy.view.clone(), ..written });
         }
     }
 
-    /// Readies what a probe writes to, for a target of this size. Returns its group 2, and the one pixel that it draws, if so.
+    /// Readies what a probe writes to, for a target of this size. Returns `None` if the probe need not be drawn.
     pub(super) fn ready_probe(
         &mut self,
         store: &mut Store,
@@ -211,15 +244,18 @@ impl PassCapture {
         layout: &wgpu::BindGroupLayout,
         size: [u32; 2],
         is_bottom_up: bool,
-    ) -> Option<(wgpu::BindGroup, Option<[u32; 2]>)> {
+    ) -> Option<ProbeOutput> {
         if fitted.probe.goal == Goal::Log {
             let [x, y] = self.request.picked_texel(size)?;
             let pixel = [x, if is_bottom_up { size[1] - 1 - y } else { y }];
             encoder.clear_buffer(&self.log, 0, None);
             self.logged = Some(fitted.clone());
-            return Some((self.gpu.bind("probe", layout, [self.log.as_entire_binding()]), Some(pixel)));
+            let group = self.gpu.bind("probe", layout, [self.log.as_entire_binding()]);
+            return Some(ProbeOutput { group, pixel: Some(pixel) });
         }
-        (self.request.subject == Subject::Painting).then_some(())?;
+        if self.request.subject != Subject::Painting {
+            return None;
+        }
         let painting = store.surface(
             Role::Inspected,
             "painting",
@@ -227,33 +263,30 @@ impl PassCapture {
         );
         Attachments::cleared(&painting.view, wgpu::Color { r: UNPAINTED.into(), ..wgpu::Color::BLACK })
             .begin(encoder, "probe");
-        self.subject = Some(Viewed { view: painting.view.clone(), is_linear: false, is_bottom_up });
-        Some((self.gpu.bind("probe", layout, [wgpu::BindingResource::TextureView(&painting.view)]), None))
+        self.subject = Some(ViewedTexture { view: painting.view.clone(), is_linear: false, is_bottom_up });
+        let group = self.gpu.bind("probe", layout, [wgpu::BindingResource::TextureView(&painting.view)]);
+        Some(ProbeOutput { group, pixel: None })
     }
 
-    fn take_thumbnail(&mut self, encoder: &mut CommandEncoder, subject: &Subject, source: &Viewed) {
-        if self.request.thumbnails.contains(subject) {
-            let (size, create) = (gpu::size_of(&source.view), || {
-                (self.gpu.texture("thumbnail", &TextureSpec::new(THUMBNAIL, VIEW_FORMAT)), [0; 2])
-            });
-            let (target, known_size) = self.thumbnails.entry(subject.thumbnail_name()).or_insert_with(create);
-            *known_size = size;
-            let (scale, marks) =
-                ([0, 1].map(|axis| size[axis] as f32 / THUMBNAIL[axis] as f32), self.request.marks_faults.into());
-            self.viewer.show(
-                encoder,
-                &source.view,
-                target,
-                &Settings {
-                    scale,
-                    gain: 1.0,
-                    encodes: source.is_linear.into(),
-                    flips: source.is_bottom_up.into(),
-                    marks,
-                    ..Settings::default()
-                },
-            );
+    fn take_thumbnail(&mut self, encoder: &mut CommandEncoder, subject: &Subject, source: &ViewedTexture) {
+        if !self.request.thumbnails.contains(subject) {
+            return;
         }
+        let size = gpu::size_of(&source.view);
+        let thumbnail = self.thumbnails.entry(subject.thumbnail_name()).or_insert_with_key(|name| {
+            let view = self.gpu.texture("thumbnail", &TextureSpec::new(THUMBNAIL, VIEW_FORMAT));
+            Thumbnail { slot: name.clone(), view, size }
+        });
+        thumbnail.size = size;
+        let settings = ViewerSettings {
+            scale: [0, 1].map(|axis| size[axis] as f32 / THUMBNAIL[axis] as f32),
+            gain: 1.0,
+            encodes: source.is_linear.into(),
+            flips: source.is_bottom_up.into(),
+            marks: self.request.marks_faults.into(),
+            ..ViewerSettings::default()
+        };
+        self.viewer.show(encoder, &source.view, &thumbnail.view, &settings);
     }
 
     pub(super) fn end_frame(
@@ -266,20 +299,23 @@ impl PassCapture {
         for (layer, resource) in program.effect.buffers() {
             let Some(first) = store.find(Role::Buffer, &resource.id).and_then(|it| it.parts.first()) else { continue };
             let subject = Subject::Buffer(resource.id.clone());
-            let buffer = Viewed { view: first.clone(), is_linear: layer.linear, is_bottom_up: resource.is_bottom_up() };
+            let buffer =
+                ViewedTexture { view: first.clone(), is_linear: layer.linear, is_bottom_up: resource.is_bottom_up() };
             self.take_thumbnail(encoder, &subject, &buffer);
             if self.request.subject == subject {
                 self.subject = Some(buffer);
             }
         }
         self.table = self.request.table.as_ref().and_then(|(id, first)| Some((store.find_buffer(id)?.clone(), *first)));
-        let finished = || Viewed { view: picture.view.clone(), is_linear: picture.linear, is_bottom_up: false };
-        let Viewed { view: source, is_linear, is_bottom_up } = self.subject.get_or_insert_with(finished).clone();
+        let finished = || ViewedTexture { view: picture.view.clone(), is_linear: picture.linear, is_bottom_up: false };
+        let ViewedTexture { view: source, is_linear, is_bottom_up } = self.subject.get_or_insert_with(finished).clone();
         let painter = program.probes.iter().map(|fitted| &fitted.probe).find(|probe| probe.goal != Goal::Log);
         let painter = painter.filter(|_| self.request.subject == Subject::Painting && source != picture.view);
         self.components = painter.map_or(4, |probe| probe.components);
-        let (request, size, room) = (&self.request, gpu::size_of(&source), picture.size());
-        let settings = Settings {
+        let request = &self.request;
+        let size = gpu::size_of(&source);
+        let room = picture.size();
+        let settings = ViewerSettings {
             origin: [0, 1].map(|axis| size[axis] as f32 * (request.center[axis] - 0.5 / request.zoom)),
             scale: [0, 1].map(|axis| size[axis] as f32 / room[axis] as f32 / request.zoom),
             pick: request.picked_texel(size).unwrap_or_default().map(u32::cast_signed),
@@ -307,19 +343,21 @@ impl PassCapture {
     pub fn read(&self) -> Result<Readings, String> {
         self.is_unread.set(false);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let stamps = self.stamps.as_ref().filter(|_| !self.timed.is_empty()).map(|(set, resolved)| {
-            encoder.resolve_query_set(set, 0..2 * self.timed.len() as u32, resolved, 0);
-            (resolved, 0, 16 * self.timed.len() as u64)
+        let survey = BufferPart { buffer: &self.viewer.survey, offset: 0, bytes: SURVEY_BYTES as u64 };
+        let stamps = self.stamps.as_ref().filter(|_| !self.timed.is_empty()).map(|stamps| {
+            encoder.resolve_query_set(&stamps.query_set, 0..2 * self.timed.len() as u32, &stamps.resolved, 0);
+            BufferPart { buffer: &stamps.resolved, offset: 0, bytes: 16 * self.timed.len() as u64 }
         });
-        let table = self
-            .table
-            .as_ref()
-            .map(|(buffer, first)| (buffer, *first, buffer.size().saturating_sub(*first).min(TABLE_BYTES)));
-        let log = self.logged.as_ref().map(|_| (&self.log, 0, LOG_BYTES as u64));
-        let copies = [Some((&self.viewer.survey, 0, SURVEY_BYTES as u64)), stamps, table, log].map(|wanted| {
-            let (from, first, bytes) = wanted.filter(|(.., bytes)| *bytes > 0)?;
-            let copy = self.gpu.buffer("readings", bytes as usize, BufferUsages::MAP_READ);
-            encoder.copy_buffer_to_buffer(from, first, &copy, 0, bytes);
+        let table = self.table.as_ref().map(|(buffer, offset)| BufferPart {
+            buffer,
+            offset: *offset,
+            bytes: buffer.size().saturating_sub(*offset).min(TABLE_BYTES),
+        });
+        let log = self.logged.as_ref().map(|_| BufferPart { buffer: &self.log, offset: 0, bytes: LOG_BYTES as u64 });
+        let copies = [Some(survey), stamps, table, log].map(|part| {
+            let part = part.filter(|part| part.bytes > 0)?;
+            let copy = self.gpu.buffer("readings", part.bytes as usize, BufferUsages::MAP_READ);
+            encoder.copy_buffer_to_buffer(part.buffer, part.offset, &copy, 0, part.bytes);
             Some(copy)
         });
         self.gpu.queue.submit([encoder.finish()]);
@@ -342,7 +380,7 @@ impl PassCapture {
                 .copied()
                 .zip(stamps?.unwrap_or_default().chunks(16).map(milliseconds))
                 .collect(),
-            table: table.map(|(_, first, _)| first).zip(rows?),
+            table: table.map(|part| part.offset).zip(rows?),
         })
     }
 }

@@ -1,70 +1,85 @@
-//! Records one frame: which passes run, in which order, and what each draws.
+//! This module records one frame: which passes run, in which order, and what each draws.
 
 use std::hash::{Hash, Hasher};
 
 use glam::Mat4;
 
-use super::Pace;
 use super::bindings::Bindings;
-use super::capture::{PassCapture, Viewed};
+use super::capture::{PassCapture, ProbeOutput, ViewedTexture};
+use super::host::{self, HostInputs};
+use super::pace::Pace;
 use super::resources::{Resources, Scratch};
 use super::screen;
-use super::store::Role;
+use super::store::{DrawTarget, Role};
 use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
 use crate::params::{Inputs, Run, Stage};
 
-/// A pass in its chain.
+/// This is a pass with its place in the chain of files.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
+struct ChainPass<'a> {
     layer: &'a Effect,
     pass: &'a Pass,
     routes: &'a [Route],
     index: usize,
 }
 
-/// A draw whose uniforms are filled.
-struct Ready<'a> {
+/// This is a draw whose uniforms are filled.
+struct ReadyDraw<'a> {
     draw: &'a Draw,
     job: usize,
     groups: [wgpu::BindGroup; 2],
 }
 
-/// A probe with its draws.
-type Probing<'a> = (&'a Fitted, Vec<Ready<'a>>);
+struct ReadyProbe<'a> {
+    fitted: &'a Fitted,
+    draws: Vec<ReadyDraw<'a>>,
+}
+
+struct PassTargets {
+    colors: Vec<wgpu::TextureView>,
+    /// The colour is a screen that must still be cleared.
+    is_blank: bool,
+    depth_stencil: Option<DrawTarget>,
+}
 
 pub struct Frame<'a> {
     pub program: &'a Program,
     pub inputs: &'a Inputs<'a>,
+    pub host: &'a HostInputs,
     pub stage: &'a Stage,
     pub pace: Pace,
     pub bindings: &'a mut Bindings,
     pub resources: Resources<'a>,
-    /// For each `@once` pass, and each resource that one wrote, a hash of what it last ran with.
+    /// Each `@once` pass, and each resource that one wrote, has a hash here of what it last ran with.
     pub done_once: &'a mut std::collections::HashMap<String, u64>,
     pub capture: Option<&'a mut PassCapture>,
 }
 
 impl<'a> Frame<'a> {
-    fn passes(&self) -> impl Iterator<Item = Placed<'a>> + use<'a> {
+    fn passes(&self) -> impl Iterator<Item = ChainPass<'a>> + use<'a> {
         let program = self.program;
         let passes = program.effect.all_passes().zip(&*program.routes).enumerate();
-        passes.map(|(index, ((layer, pass), routes))| Placed { layer, pass, routes, index })
+        // The host's colour takes the backdrop's place, also before the effect has been built again without it.
+        let draws_backdrop = self.host.color().is_none();
+        passes
+            .map(|(index, ((layer, pass), routes))| ChainPass { layer, pass, routes, index })
+            .filter(move |placed| draws_backdrop || std::ptr::eq(placed.layer, &*program.effect))
     }
 
     pub fn record(&mut self) {
-        let (values, mut has_shadows) = (self.inputs.values, false);
-        for placed @ Placed { layer, pass, index, .. } in self.passes() {
-            // One that rests has still left something in its buffer to inspect.
-            let rests = !self.is_due(placed) || pass.schedule.once && !self.has_news_for(placed);
-            if rests && (pass.writes_screen || self.capture.as_ref().is_none_or(|capture| capture.is_off(index))) {
+        let values = self.inputs.values;
+        let mut has_shadows = false;
+        for placed @ ChainPass { layer, pass, index, .. } in self.passes() {
+            // A pass that does not run has still left something in its buffer to inspect.
+            let is_skipped = !self.is_due(placed) || pass.schedule.once && !self.has_changed_for(placed);
+            if is_skipped && (pass.writes_screen || self.capture.as_ref().is_none_or(|capture| capture.is_off(index))) {
                 continue;
             }
-            self.capture
-                .iter_mut()
-                .filter(|_| !rests)
-                .for_each(|capture| capture.stamp(self.resources.encoder, index, false));
+            if !is_skipped && let Some(capture) = &mut self.capture {
+                capture.start_timing(self.resources.encoder);
+            }
             if pass.writes_screen || pass.reads(&layer.resources, &Content::Screen) {
                 self.resources.enter_file(layer);
             }
@@ -73,22 +88,23 @@ impl<'a> Frame<'a> {
                 self.draw_shadows();
             }
             let target = values.target_size(layer, pass, self.inputs.whole_size());
-            let (eye, centered) = (
-                self.stage.camera.eye(target[0] as f32 / target[1] as f32),
-                pass.raster().is_some_and(|raster| raster.centered),
-            );
+            let eye = match &self.host.camera {
+                Some(camera) => camera.eye(),
+                None => self.stage.camera.eye(target[0] as f32 / target[1] as f32),
+            };
+            let centered = pass.raster().is_some_and(|raster| raster.centered);
             let lights = values.lights_of(&self.program.effect, pass);
             let runs = lights
                 .flat_map(|light| (0..values.count(&pass.schedule.repeat)).map(move |iteration| (light, iteration)));
             let mut runs = runs.enumerate().peekable();
             // A pass on the screen cannot be left out of a redraw, so the state that it would move on is copied.
-            let is_redrawn = self.pace == Pace::Redraw && !pass.schedule.once && !rests;
+            let is_redrawn = self.pace == Pace::Redraw && !pass.schedule.once && !is_skipped;
             let scratch =
                 self.resources.scratch(layer, if is_redrawn { &pass.stores_state_in } else { &[] }, "a redraw");
             while let Some((ordinal, (light, iteration))) = runs.next() {
                 let run = Run { stage: self.stage, target, iteration, light, model: Mat4::IDENTITY, eye, centered };
                 let probes = runs.peek().is_none().then(|| self.prepare_probes(placed, run));
-                if !rests {
+                if !is_skipped {
                     match &pass.work {
                         Work::Raster(raster) => self.rasterise(placed, raster, run, &scratch, ordinal == 0),
                         Work::Compute(threads) => self.compute(placed, threads, run, &scratch),
@@ -96,50 +112,62 @@ impl<'a> Frame<'a> {
                     self.resources.finish_writes(layer, pass);
                 }
                 if let Some(probes) = probes {
-                    self.inspect(placed, probes, rests);
+                    self.inspect(placed, probes, is_skipped);
                 }
             }
         }
     }
 
-    /// Before the last run of a pass, so that its probes start from what that run does. They store into copies.
-    fn prepare_probes(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, run: Run) -> Vec<Probing<'a>> {
+    /// Call this before the last run of a pass, so that its probes start from what that run does. They store into copies.
+    fn prepare_probes(
+        &mut self,
+        placed @ ChainPass { layer, pass, index, .. }: ChainPass<'a>,
+        run: Run,
+    ) -> Vec<ReadyProbe<'a>> {
         let probes = self.program.probes.iter().enumerate();
         let is_inspected = self.capture.is_some();
         let prepare = |(ordinal, fitted): (usize, &'a Fitted)| {
             let scratch = self.resources.scratch(layer, &pass.usage.writes, &format!("probe {ordinal}"));
-            (fitted, self.prepare_with(placed, run, &scratch, false, |_, route| fitted.copy_of(route.main)))
+            let draws = self.prepare_with(placed, run, &scratch, false, |_, route| fitted.copy_of(route.main));
+            ReadyProbe { fitted, draws }
         };
         probes.filter(|(_, fitted)| is_inspected && fitted.probe.pass == index).map(prepare).collect()
     }
 
-    /// After the last run of a pass.
-    fn inspect(&mut self, placed @ Placed { layer, pass, index, .. }: Placed<'a>, probes: Vec<Probing>, rests: bool) {
+    /// Call this after the last run of a pass.
+    fn inspect(
+        &mut self,
+        placed @ ChainPass { layer, pass, index, .. }: ChainPass<'a>,
+        probes: Vec<ReadyProbe>,
+        is_skipped: bool,
+    ) {
         let Some(capture) = self.capture.take() else { return };
-        if !rests {
-            capture.stamp(self.resources.encoder, index, true);
+        if !is_skipped {
+            capture.end_timing(self.resources.encoder, index);
         }
         let written =
             pass.writes.iter().find(|name| layer.resources[*name].buffer().is_some()).filter(|_| !pass.writes_screen);
         let is_bottom_up = written.is_some_and(|name| layer.resources[name].is_bottom_up());
-        for (fitted, ready) in probes {
+        for ReadyProbe { fitted, draws: ready } in probes {
             let Some(raster) = pass.raster() else { continue };
             let Some((layout, _)) =
                 ready.first().and_then(|first| self.program.jobs[first.job].pipeline.probe_layout.as_ref())
             else {
                 continue;
             };
-            let (colors, _, depth_stencil) = self.targets(placed, raster, ready[0].job);
+            let PassTargets { colors, depth_stencil, .. } = self.targets(placed, raster, ready[0].job);
             let Resources { store, encoder, .. } = &mut self.resources;
-            let Some((group, pixel)) =
+            let Some(ProbeOutput { group, pixel }) =
                 capture.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
             else {
                 continue;
             };
-            let depth_stencil = depth_stencil.as_ref().map(|(view, clear)| (view, *clear));
+            let depth_stencil = depth_stencil.as_ref().map(|target| (&target.view, target.is_blank));
             let mut recorder =
                 Attachments { colors: &colors, depth_stencil, ..Default::default() }.begin(encoder, "probe");
-            pixel.into_iter().for_each(|[x, y]| recorder.set_scissor_rect(x, y, 1, 1));
+            if let Some([x, y]) = pixel {
+                recorder.set_scissor_rect(x, y, 1, 1);
+            }
             recorder.set_bind_group(2, &group, &[]);
             draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
         }
@@ -147,31 +175,37 @@ impl<'a> Frame<'a> {
             .map(|name| self.resources.buffer(layer, name))
             .or_else(|| pass.writes_screen.then(|| self.resources.screen()));
         if let Some(first) = drawn.as_ref().and_then(|surface| surface.parts.first()) {
-            let written = Viewed { view: first.clone(), is_linear: layer.linear, is_bottom_up };
+            let written = ViewedTexture { view: first.clone(), is_linear: layer.linear, is_bottom_up };
             capture.after_pass(self.resources.store, self.resources.encoder, index, written);
         }
         self.capture = Some(capture);
     }
 
-    fn is_due(&self, Placed { layer, pass, index, .. }: Placed) -> bool {
-        let (values, schedule) = (self.inputs.values, &pass.schedule);
-        let is_replaced = |name: &String| self.program.assets.contains_key(&layer.resources[name].id);
-        let rests = !pass.writes_screen && pass.writes.iter().all(is_replaced);
+    fn is_due(&self, ChainPass { layer, pass, index, .. }: ChainPass) -> bool {
+        let values = self.inputs.values;
+        let schedule = &pass.schedule;
+        let is_replaced = |name: &String| {
+            let resource = &layer.resources[name];
+            self.program.assets.contains_key(&resource.id)
+                || self.host.textures.contains_key(&resource.id) && host::can_fill(&self.program.effect, resource)
+        };
+        let is_overruled = !pass.writes_screen && pass.writes.iter().all(is_replaced);
         let skipped = match self.pace {
             Pace::Advance => false,
             Pace::Redraw => pass.moves_state && !schedule.once,
             Pace::StateOnly => pass.writes_screen && self.program.effect.memory < Memory::Everything,
         };
-        !rests
+        !is_overruled
             && !skipped
             && self.capture.as_ref().is_none_or(|capture| !capture.is_off(index))
             && values.operand(&schedule.enabled) != 0.0
             && self.inputs.moment.frame.is_multiple_of(values.count(&schedule.every).max(1).into())
     }
 
-    /// Whether the code, the parameters, the files or the targets of a `@once` pass differ from its last run.
-    fn has_news_for(&mut self, Placed { layer, pass, routes, .. }: Placed) -> bool {
-        let (mut hasher, values) = (std::hash::DefaultHasher::new(), self.inputs.values);
+    /// Returns whether the code, the parameters, the files or the targets of a `@once` pass differ from its last run.
+    fn has_changed_for(&mut self, ChainPass { layer, pass, routes, .. }: ChainPass) -> bool {
+        let mut hasher = std::hash::DefaultHasher::new();
+        let values = self.inputs.values;
         routes.iter().for_each(|route| self.program.jobs[route.main].identity.hash(&mut hasher));
         let parameters = layer
             .fields_read_by(pass)
@@ -184,25 +218,33 @@ impl<'a> Frame<'a> {
         let id = |name: &String| &layer.resources[name].id;
         for name in pass.usage.reads.iter().filter(|read| pass.writes.iter().all(|written| id(written) != id(read))) {
             (self.done_once.get(id(name)), self.program.assets.get(id(name)).map(Loaded::serial)).hash(&mut hasher);
+            self.host.textures.get(id(name)).map(|texture| &texture.view).hash(&mut hasher);
         }
         if pass.schedule.ignores_edits {
             hasher = Default::default();
         }
         pass.writes.iter().for_each(|name| self.resources.serial(layer, name).hash(&mut hasher));
+        let hash = hasher.finish();
         // No resource's name holds a space.
-        let (hash, key) = (hasher.finish(), format!("{} {}", layer.source.root.path.display(), pass.name.text()));
-        let is_news = self.done_once.insert(key, hash) != Some(hash);
-        if is_news {
+        let key = format!("{} {}", layer.source.root.path.display(), pass.name.text());
+        let has_changed = self.done_once.insert(key, hash) != Some(hash);
+        if has_changed {
             self.done_once.extend(pass.writes.iter().map(|name| (id(name).clone(), hash)));
         }
-        is_news
+        has_changed
     }
 
     fn groups(&mut self, layer: &Effect, job: usize, run: &Run, bound: Vec<Bound>) -> [wgpu::BindGroup; 2] {
-        self.bindings.prepare((job, &self.program.jobs[job]), layer, self.inputs, run, bound)
+        self.bindings.prepare(job, &self.program.jobs[job], layer, self.inputs, run, bound)
     }
 
-    fn compute(&mut self, Placed { layer, pass, routes, .. }: Placed, threads: &Threads, run: Run, scratch: &Scratch) {
+    fn compute(
+        &mut self,
+        ChainPass { layer, pass, routes, .. }: ChainPass,
+        threads: &Threads,
+        run: Run,
+        scratch: &Scratch,
+    ) {
         let job = &self.program.jobs[routes[0].main];
         let Some((pipeline, workgroup)) = &job.pipeline.compute else { return };
         let bound = self.resources.bind(layer, pass, &job.variant.resources, scratch, false);
@@ -218,24 +260,24 @@ impl<'a> Frame<'a> {
     }
 
     /// Fills the uniforms of a pass's draws, or of those that cast shadows.
-    fn prepare(&mut self, placed: Placed<'a>, run: Run, scratch: &Scratch, for_shadows: bool) -> Vec<Ready<'a>> {
+    fn prepare(&mut self, placed: ChainPass<'a>, run: Run, scratch: &Scratch, for_shadows: bool) -> Vec<ReadyDraw<'a>> {
         let values = self.inputs.values;
-        self.prepare_with(placed, run, scratch, for_shadows, |draw, route| match for_shadows {
-            true => route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0),
-            false => Some(route.main),
+        self.prepare_with(placed, run, scratch, for_shadows, |draw, route| {
+            if for_shadows { route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0) } else { Some(route.main) }
         })
     }
 
     fn prepare_with(
         &mut self,
-        placed: Placed<'a>,
+        placed: ChainPass<'a>,
         run: Run,
         scratch: &Scratch,
         for_shadows: bool,
         job_of: impl Fn(&Draw, &Route) -> Option<usize>,
-    ) -> Vec<Ready<'a>> {
-        let Placed { layer, pass, routes, .. } = placed;
-        let (values, mut ready) = (self.inputs.values, Vec::new());
+    ) -> Vec<ReadyDraw<'a>> {
+        let ChainPass { layer, pass, routes, .. } = placed;
+        let values = self.inputs.values;
+        let mut ready = Vec::new();
         let mut last: Option<(usize, Vec<Bound>)> = None;
         for (draw, route) in pass.raster().iter().flat_map(|raster| &raster.draws).zip(routes) {
             if !values.is_chosen(draw) {
@@ -246,7 +288,7 @@ impl<'a> Frame<'a> {
             let (_, bound) = last.get_or_insert_with(|| {
                 (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, scratch, for_shadows))
             });
-            ready.push(Ready {
+            ready.push(ReadyDraw {
                 draw,
                 job,
                 groups: self.groups(layer, job, &Run { model: values.model_matrix(draw), ..run }, bound.clone()),
@@ -255,42 +297,41 @@ impl<'a> Frame<'a> {
         ready
     }
 
-    /// The colours, whether they are a screen that is still blank, and the depth and stencil with whether they are.
-    fn targets(
-        &mut self,
-        Placed { layer, .. }: Placed,
-        raster: &Raster,
-        job: usize,
-    ) -> (Vec<wgpu::TextureView>, bool, Option<(wgpu::TextureView, bool)>) {
-        let (samples, mut is_blank) = (self.resources.samples_of(raster), false);
+    fn targets(&mut self, ChainPass { layer, .. }: ChainPass, raster: &Raster, job: usize) -> PassTargets {
+        let samples = self.resources.samples_of(raster);
         let mut colors: Vec<_> =
             raster.targets.iter().map(|name| self.resources.buffer(layer, name).parts[0].clone()).collect();
+        let mut is_blank = false;
         if colors.is_empty() {
-            let target;
-            (target, is_blank) = self.resources.draw_on_screen(samples);
-            colors.push(target.view.clone());
+            let screen = self.resources.draw_on_screen(samples);
+            is_blank = screen.is_blank;
+            colors.push(screen.view);
         }
-        let (name, size) =
-            (raster.targets.first().map_or("", |name| &layer.resources[name].id), gpu::size_of(&colors[0]));
+        let name = raster.targets.first().map_or("", |name| &layer.resources[name].id);
+        let size = gpu::size_of(&colors[0]);
         let depth_stencil = if raster.state.has_depth_or_stencil() {
             Some(self.resources.depth(name, size, samples))
+        } else if self.program.jobs[job].pipeline.marks_pixels {
+            let marks = self.resources.store.surface(Role::Marks, name, TextureSpec::new(size, MARKS_FORMAT));
+            Some(DrawTarget { view: marks.view.clone(), is_blank: true })
         } else {
-            let marks = self.program.jobs[job].pipeline.marks_pixels;
-            marks.then(|| (self.resources.store.surface(Role::Marks, name, TextureSpec::new(size, MARKS_FORMAT)), true))
+            None
         };
-        (colors, is_blank, depth_stencil.map(|(surface, is_blank)| (surface.view.clone(), is_blank)))
+        PassTargets { colors, is_blank, depth_stencil }
     }
 
-    fn rasterise(&mut self, placed: Placed<'a>, raster: &Raster, run: Run, scratch: &Scratch, is_first_run: bool) {
-        let (layer, values, ready) = (placed.layer, self.inputs.values, self.prepare(placed, run, scratch, false));
+    fn rasterise(&mut self, placed: ChainPass<'a>, raster: &Raster, run: Run, scratch: &Scratch, is_first_run: bool) {
+        let layer = placed.layer;
+        let values = self.inputs.values;
+        let ready = self.prepare(placed, run, scratch, false);
         let given =
             raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
         if raster.targets.is_empty() {
             self.resources.prepare_alpha(placed.pass, raster);
         }
-        let (colors, is_blank, depth_stencil) = self.targets(placed, raster, placed.routes[0].main);
+        let PassTargets { colors, is_blank, depth_stencil } = self.targets(placed, raster, placed.routes[0].main);
         let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
-        let depth_stencil = depth_stencil.as_ref().map(|(view, is_blank)| (view, *is_blank || given.is_some()));
+        let depth_stencil = depth_stencil.as_ref().map(|target| (&target.view, target.is_blank || given.is_some()));
         let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
             .begin(self.resources.encoder, placed.pass.name.text());
         draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
@@ -298,13 +339,14 @@ impl<'a> Frame<'a> {
 
     /// Every pass of the chain casts into every map, so a backdrop lies in the shadow of what is over it.
     fn draw_shadows(&mut self) {
-        let (maps, stage) = (self.resources.shadow_maps(), self.stage);
+        let maps = self.resources.shadow_maps();
+        let stage = self.stage;
         let casters: Vec<_> = self
             .passes()
             .filter(|placed| self.is_due(*placed) && placed.routes.iter().any(|route| route.shadow.is_some()))
             .collect();
         // A fragment stage that discards runs for the shadows too, and its stores there must not count.
-        let scratch_for = |&Placed { layer, pass, .. }: &Placed| {
+        let scratch_for = |&ChainPass { layer, pass, .. }: &ChainPass| {
             self.resources.scratch(layer, if pass.usage.discards { &pass.usage.writes } else { &[] }, "shadows")
         };
         let scratches: Vec<_> = casters.iter().map(scratch_for).collect();
@@ -324,21 +366,20 @@ impl<'a> Frame<'a> {
                     ready.extend(self.prepare(placed, run, scratch, true));
                 }
             }
-            let mut recorder = Attachments { depth_stencil: Some((map, true)), ..Default::default() }
-                .begin(self.resources.encoder, "shadows");
+            let mut recorder = Attachments::cleared_depth(map).begin(self.resources.encoder, "shadows");
             ready.iter().for_each(|ready| ready.record(&mut recorder, self.program, self.inputs));
         }
     }
 }
 
-fn draw_all(recorder: &mut wgpu::RenderPass, raster: &Raster, ready: &[Ready], program: &Program, inputs: &Inputs) {
+fn draw_all(recorder: &mut wgpu::RenderPass, raster: &Raster, ready: &[ReadyDraw], program: &Program, inputs: &Inputs) {
     if let Some(stencil) = &raster.state.stencil {
         recorder.set_stencil_reference(inputs.values.count(&stencil.reference).min(255));
     }
     ready.iter().for_each(|ready| ready.record(recorder, program, inputs));
 }
 
-impl Ready<'_> {
+impl ReadyDraw<'_> {
     fn record(&self, recorder: &mut wgpu::RenderPass, program: &Program, inputs: &Inputs) {
         (0..).zip(&self.groups).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
         let instances = 0..inputs.values.count(&self.draw.instances);

@@ -1,4 +1,4 @@
-//! How long a frame may take, and which frames plainly cannot finish in that time.
+//! This module decides how long a frame may take, and refuses frames that plainly cannot finish in that time.
 
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
@@ -11,8 +11,9 @@ const LIVE_SECONDS: f64 = 1.5;
 /// An export on a software driver gets this many times as long, since nobody watches it and nothing is reset.
 const SOFTWARE_EXPORT: f64 = 40.0;
 const USUAL_PIXELS: f64 = 1920.0 * 1080.0;
-/// Vertices or compute threads in a second, on the generous side: for a GPU, and for a software driver.
-const INVOCATIONS_A_SECOND: [f64; 2] = [1e10, 2e8];
+/// These are generous guesses at how many vertices or compute threads a device runs in a second.
+const GPU_INVOCATIONS_A_SECOND: f64 = 1e10;
+const SOFTWARE_INVOCATIONS_A_SECOND: f64 = 2e8;
 
 pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
     let for_size = (f64::from(width) * f64::from(height) / USUAL_PIXELS).max(1.0);
@@ -22,7 +23,8 @@ pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
 
 /// The loop guard cannot stop a pass that is heavy only by its count of vertices or threads.
 pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64) -> Result<(), Diagnostic> {
-    let (values, limit) = (inputs.values, seconds * INVOCATIONS_A_SECOND[usize::from(gpu.driver.software)]);
+    let values = inputs.values;
+    let limit = seconds * if gpu.driver.software { SOFTWARE_INVOCATIONS_A_SECOND } else { GPU_INVOCATIONS_A_SECOND };
     for (layer, pass) in program.effect.all_passes().filter(|(_, pass)| values.operand(&pass.schedule.enabled) != 0.0) {
         let vertices = |geometry: &Geometry| match geometry {
             Geometry::Vertices { count, .. } => f64::from(values.count(count)),
@@ -31,20 +33,19 @@ pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64)
                 _ => 0.0,
             },
         };
-        let (each_run, what): (f64, _) = match &pass.work {
-            Work::Raster(raster) => {
-                let draws = raster.draws.iter();
-                (
-                    draws.map(|draw| vertices(&draw.geometry) * f64::from(values.count(&draw.instances))).sum(),
-                    "vertices",
-                )
-            }
+        let each_run: f64 = match &pass.work {
+            Work::Raster(raster) => raster
+                .draws
+                .iter()
+                .map(|draw| vertices(&draw.geometry) * f64::from(values.count(&draw.instances)))
+                .sum(),
             Work::Compute(threads) => {
-                (values.workgroups(layer, threads, [1; 3], inputs.size).map(f64::from).iter().product(), "threads")
+                values.workgroups(layer, threads, [1; 3], inputs.size).map(f64::from).iter().product()
             }
         };
         let count = each_run * f64::from(values.count(&pass.schedule.repeat));
         if count > limit {
+            let what = if pass.raster().is_some() { "vertices" } else { "threads" };
             let message = format!("`{}` is too heavy: it has {count:.0} {what} in a frame", pass.name.text());
             let note = format!("a frame may take {seconds:.1} s; `--frame-budget SECONDS` allows more");
             return Err(pass.name.clone().error(message).note(note));

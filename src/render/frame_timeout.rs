@@ -1,4 +1,4 @@
-//! A thread that stops a frame which takes too long, by zeroing its loops' budgets while it runs.
+//! This module holds a thread that stops a frame which takes too long, by zeroing its loops' budgets while it runs.
 //!
 //! It learns all it knows from shared memory: a call to wgpu could wait behind the very frame that it is to stop.
 
@@ -12,16 +12,17 @@ use crate::gpu::SharedWords;
 
 const TICK: Duration = Duration::from_millis(20);
 
-/// Where things are, in words: a header, then the reports.
+/// This says where things are in the guard's buffer, counted in words. A header comes before the reports.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct ReportLayout {
     pub stride: usize,
     pub reports: usize,
 }
 
-impl Layout {
-    /// The number of the frame that the GPU began last, and whether it is still at it.
+impl ReportLayout {
+    /// This word holds the number of the frame that the GPU began last.
     pub const FRAME: usize = 0;
+    /// This word is not zero while that frame runs.
     pub const RUNNING: usize = 1;
 
     pub fn word(self, report: usize, word: ReportWord) -> usize {
@@ -34,18 +35,24 @@ impl Layout {
 }
 
 /// The thread ends once this is dropped and its last frame has finished.
-pub struct Watchdog(mpsc::Sender<(u32, f64)>);
+pub struct Watchdog(mpsc::Sender<Deadline>);
+
+#[derive(Clone, Copy)]
+struct Deadline {
+    frame: u32,
+    seconds: f64,
+}
 
 impl Watchdog {
-    pub fn start(words: Arc<SharedWords>, layout: Layout) -> Self {
+    pub fn start(words: Arc<SharedWords>, layout: ReportLayout) -> Self {
         let (sender, frames) = mpsc::channel();
         std::thread::spawn(move || {
-            let mut watch = Watch { layout, frame: 0, begun: vec![None; layout.reports] };
+            let mut running = RunningFrame { layout, frame: 0, begun: vec![None; layout.reports] };
             while let Ok(mut newest) = frames.recv() {
                 loop {
                     std::thread::sleep(TICK);
                     newest = frames.try_iter().last().unwrap_or(newest);
-                    if words.with(|words| watch.user_values(words, newest)).unwrap_or(true) {
+                    if words.with(|words| running.enforce(words, newest)).unwrap_or(true) {
                         break;
                     }
                 }
@@ -55,23 +62,24 @@ impl Watchdog {
     }
 
     pub fn watch(&self, frame: u32, seconds: f64) {
-        let _ = self.0.send((frame, seconds));
+        let _ = self.0.send(Deadline { frame, seconds });
     }
 }
 
-struct Watch {
-    layout: Layout,
+struct RunningFrame {
+    layout: ReportLayout,
     frame: u32,
-    /// When each report's pass was first seen to run in that frame.
+    /// Each report's pass was first seen to run in that frame at this time.
     begun: Vec<Option<Instant>>,
 }
 
-impl Watch {
-    /// Returns whether the newest frame has finished.
-    fn user_values(&mut self, words: &[AtomicU32], (newest, seconds): (u32, f64)) -> bool {
-        let (layout, frame) = (self.layout, words[Layout::FRAME].load(Relaxed));
-        if words[Layout::RUNNING].load(Relaxed) == 0 {
-            return frame == newest;
+impl RunningFrame {
+    /// Zeroes the budgets of a frame that is late or spoilt. Returns whether the newest frame has finished.
+    fn enforce(&mut self, words: &[AtomicU32], newest: Deadline) -> bool {
+        let layout = self.layout;
+        let frame = words[ReportLayout::FRAME].load(Relaxed);
+        if words[ReportLayout::RUNNING].load(Relaxed) == 0 {
+            return frame == newest.frame;
         }
         if std::mem::replace(&mut self.frame, frame) != frame {
             self.begun.fill(None);
@@ -80,7 +88,7 @@ impl Watch {
         let is_spoilt = (0..layout.reports).any(|report| word(report, ReportWord::Verdict).load(Relaxed) != 0);
         for (report, begun) in self.begun.iter_mut().enumerate() {
             *begun = begun.or_else(|| (word(report, ReportWord::Begun).load(Relaxed) != 0).then(Instant::now));
-            if is_spoilt || begun.is_some_and(|begun| begun.elapsed().as_secs_f64() > seconds) {
+            if is_spoilt || begun.is_some_and(|begun| begun.elapsed().as_secs_f64() > newest.seconds) {
                 word(report, ReportWord::Budget).store(0, Relaxed);
             }
         }

@@ -1,9 +1,12 @@
-//! The host's end of the loop guard: gives each pass its budget, and turns what a pass reports into an error.
+//! This module is the processor's end of the loop guard. It gives each pass its budget, and turns what a pass reports
+//! into an error.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::frame_timeout::{Layout, Watchdog};
+use wgpu::{BufferUsages, CommandEncoder};
+
+use super::frame_timeout::{ReportLayout, Watchdog};
 use crate::compile::{Cause, Program, REPORT_BYTES, ReportWord, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Gpu, SharedWords};
@@ -11,46 +14,49 @@ use crate::gpu::{Gpu, SharedWords};
 const LABEL: &str = "loop guard";
 
 enum Reports {
-    Shared(Arc<SharedWords>, Watchdog),
-    /// With a buffer to read them through. Here nothing can stop a frame but its own loops' budgets.
-    Copied(wgpu::Buffer, wgpu::Buffer),
+    /// The reports can be read and written while a frame runs, so a watchdog can stop it.
+    Mapped { words: Arc<SharedWords>, watchdog: Watchdog },
+    /// Each frame in flight copies the reports to a buffer of its own. Only its loops' budgets can stop a frame.
+    Copied { buffer: wgpu::Buffer, copies: Vec<wgpu::Buffer> },
 }
 
-/// For one program.
+/// This watches the loops of one program.
 pub struct LoopMonitor {
     gpu: Gpu,
-    /// The jobs that report, in the order of their reports.
-    jobs: Vec<usize>,
-    layout: Layout,
+    /// These jobs report, in the order of their reports.
+    jobs: Arc<[usize]>,
+    layout: ReportLayout,
     reports: Reports,
     frame: u32,
 }
 
 impl LoopMonitor {
-    /// `None` if the program has no loop to guard.
+    /// Returns `None` if the program has no loop to guard.
     pub fn new(gpu: &Gpu, program: &Program) -> Option<Self> {
-        let jobs: Vec<_> = (0..program.jobs.len()).filter(|&job| program.jobs[job].pipeline.reports).collect();
-        jobs.first()?;
-        let stride = (gpu.device.limits().min_storage_buffer_offset_alignment as usize).max(16) / 4;
-        let layout = Layout { stride, reports: jobs.len() };
-        let reports = match SharedWords::new(gpu, LABEL, layout.bytes()).map(Arc::new) {
-            Some(words) => Reports::Shared(words.clone(), Watchdog::start(words, layout)),
-            None => Reports::Copied(
-                gpu.buffer(LABEL, layout.bytes(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC),
-                gpu.buffer(LABEL, layout.bytes(), wgpu::BufferUsages::MAP_READ),
-            ),
-        };
-        if let Reports::Shared(words, _) = &reports {
-            // It is read before the GPU has had a turn to zero it.
-            words.with(|words| words.iter().for_each(|word| word.store(0, Relaxed)));
+        let jobs: Arc<[usize]> = (0..program.jobs.len()).filter(|&job| program.jobs[job].pipeline.reports).collect();
+        if jobs.is_empty() {
+            return None;
         }
+        let stride = (gpu.device.limits().min_storage_buffer_offset_alignment as usize).max(16) / 4;
+        let layout = ReportLayout { stride, reports: jobs.len() };
+        let reports = match SharedWords::new(gpu, LABEL, layout.bytes()).map(Arc::new) {
+            Some(words) => {
+                // The buffer is read before the GPU has had a turn to zero it.
+                words.with(|words| words.iter().for_each(|word| word.store(0, Relaxed)));
+                Reports::Mapped { watchdog: Watchdog::start(words.clone(), layout), words }
+            }
+            None => Reports::Copied {
+                buffer: gpu.buffer(LABEL, layout.bytes(), BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+                copies: Vec::new(),
+            },
+        };
         Some(Self { gpu: gpu.clone(), jobs, layout, reports, frame: 0 })
     }
 
     fn buffer(&self) -> &wgpu::Buffer {
         match &self.reports {
-            Reports::Shared(words, _) => &words.buffer,
-            Reports::Copied(buffer, _) => buffer,
+            Reports::Mapped { words, .. } => &words.buffer,
+            Reports::Copied { buffer, .. } => buffer,
         }
     }
 
@@ -59,43 +65,101 @@ impl LoopMonitor {
         Some(wgpu::BufferBinding { buffer: self.buffer(), offset, size: wgpu::BufferSize::new(REPORT_BYTES as u64) })
     }
 
-    /// Call it last before `encoder` is submitted. The frame may take `seconds`.
-    pub fn guard_frame(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64) {
+    /// Call this last before `encoder` is submitted. The frame may take `seconds`.
+    pub fn guard_frame(&mut self, encoder: &mut CommandEncoder, seconds: f64) {
         self.frame = self.frame.wrapping_add(1);
-        let write = |word: usize, values: [u32; 2]| {
-            self.gpu.queue.write_buffer(self.buffer(), 4 * word as u64, bytemuck::cast_slice(&values))
-        };
-        let start = [self.gpu.loop_budget(), u32::from(!self.gpu.driver.quirks.compiles_at_first_draw)];
-        (0..self.jobs.len()).for_each(|report| write(self.layout.word(report, ReportWord::Budget), start));
-        match &self.reports {
-            Reports::Shared(words, watchdog) => {
-                write(Layout::FRAME, [self.frame, 1]);
-                encoder.clear_buffer(&words.buffer, 4 * Layout::RUNNING as u64, Some(4));
-                watchdog.watch(self.frame, seconds);
-            }
-            Reports::Copied(buffer, readable) => encoder.copy_buffer_to_buffer(buffer, 0, readable, 0, None),
+        self.refill_budgets();
+        if let Reports::Mapped { watchdog, .. } = &self.reports {
+            self.write_words(ReportLayout::FRAME, [self.frame, 1]);
+            encoder.clear_buffer(self.buffer(), 4 * ReportLayout::RUNNING as u64, Some(4));
+            watchdog.watch(self.frame, seconds);
+        }
+        self.copy_reports(encoder, 0);
+    }
+
+    /// Call this after a frame is recorded into a host's encoder. No other frame in flight may have the same `index`.
+    pub fn guard_hosted_frame(&mut self, encoder: &mut CommandEncoder, index: usize) -> Option<ReportCopy> {
+        self.refill_budgets();
+        let buffer = self.copy_reports(encoder, index)?;
+        // A failure to map shows when the range is asked for.
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
+        Some(ReportCopy { buffer, jobs: self.jobs.clone(), layout: self.layout })
+    }
+
+    fn refill_budgets(&self) {
+        // A driver that compiles at the first draw leaves it to the shader to say when it has begun.
+        let has_begun = !self.gpu.driver.quirks.compiles_at_first_draw;
+        for report in 0..self.jobs.len() {
+            self.write_words(self.layout.word(report, ReportWord::Budget), [self.gpu.loop_budget(), has_begun.into()]);
         }
     }
 
-    /// What went wrong in any frame that has finished. A report stays once it is made.
-    pub fn check(&self, program: &Program) -> Result<(), Diagnostic> {
-        let first = |read: &dyn Fn(usize) -> u32| {
-            let verdict = |report| Verdict::decode(read(self.layout.word(report, ReportWord::Verdict)));
-            let verdicts = self.jobs.iter().enumerate().filter_map(|(report, &job)| Some((job, verdict(report)?)));
-            // One pass that runs out gets the others stopped.
-            verdicts.min_by_key(|(_, verdict)| verdict.cause == Cause::Stopped)
-        };
-        let found = match &self.reports {
-            Reports::Shared(words, _) => words.with(|words| first(&|word| words[word].load(Relaxed))),
-            Reports::Copied(_, readable) => {
-                self.gpu.read(readable, |bytes| first(&|word| u32::from_le_bytes(bytes.as_chunks().0[word]))).ok()
-            }
-        };
-        found.flatten().map_or(Ok(()), |(job, verdict)| Err(self.explain(program, job, verdict)))
+    fn write_words(&self, first_word: usize, values: [u32; 2]) {
+        self.gpu.queue.write_buffer(self.buffer(), 4 * first_word as u64, bytemuck::cast_slice(&values));
     }
 
-    fn explain(&self, program: &Program, job: usize, verdict: Verdict) -> Diagnostic {
-        let (pass, culprit) = (program.plan.jobs[job].pass_name.clone(), program.loop_at(job, verdict));
+    fn copy_reports(&mut self, encoder: &mut CommandEncoder, index: usize) -> Option<wgpu::Buffer> {
+        let Reports::Copied { buffer, copies } = &mut self.reports else { return None };
+        while copies.len() <= index {
+            copies.push(self.gpu.buffer(LABEL, self.layout.bytes(), BufferUsages::MAP_READ));
+        }
+        encoder.copy_buffer_to_buffer(buffer, 0, &copies[index], 0, None);
+        Some(copies[index].clone())
+    }
+
+    /// Fails if any frame that has finished was cut short. A report stays once it is made.
+    pub fn check(&self, program: &Program) -> Result<(), Diagnostic> {
+        let found = match &self.reports {
+            Reports::Mapped { words, .. } => {
+                words.with(|words| JobVerdict::first(&self.jobs, self.layout, |word| words[word].load(Relaxed)))
+            }
+            Reports::Copied { copies, .. } => copies.first().and_then(|copy| {
+                self.gpu.read(copy, |bytes| JobVerdict::in_bytes(&self.jobs, self.layout, bytes)).ok()
+            }),
+        };
+        found.flatten().map_or(Ok(()), |verdict| Err(verdict.explain(&self.gpu, program)))
+    }
+}
+
+/// This holds the reports as one of a host's frames left them.
+pub struct ReportCopy {
+    buffer: wgpu::Buffer,
+    jobs: Arc<[usize]>,
+    layout: ReportLayout,
+}
+
+impl ReportCopy {
+    /// Call this once the frame has finished.
+    pub fn read(self) -> Option<JobVerdict> {
+        let verdict = JobVerdict::in_bytes(&self.jobs, self.layout, &self.buffer.get_mapped_range(..).ok()?);
+        self.buffer.unmap();
+        verdict
+    }
+}
+
+pub struct JobVerdict {
+    job: usize,
+    verdict: Verdict,
+}
+
+impl JobVerdict {
+    fn first(jobs: &[usize], layout: ReportLayout, read_word: impl Fn(usize) -> u32) -> Option<Self> {
+        let verdicts = jobs.iter().enumerate().filter_map(|(report, &job)| {
+            let verdict = Verdict::decode(read_word(layout.word(report, ReportWord::Verdict)))?;
+            Some(Self { job, verdict })
+        });
+        // One pass that runs out gets the others stopped.
+        verdicts.min_by_key(|found| found.verdict.cause == Cause::Stopped)
+    }
+
+    fn in_bytes(jobs: &[usize], layout: ReportLayout, bytes: &[u8]) -> Option<Self> {
+        Self::first(jobs, layout, |word| u32::from_le_bytes(bytes.as_chunks().0[word]))
+    }
+
+    pub fn explain(self, gpu: &Gpu, program: &Program) -> Diagnostic {
+        let Self { job, verdict } = self;
+        let pass = program.plan.jobs[job].pass_name.clone();
+        let culprit = program.loop_at(job, verdict);
         if verdict.cause == Cause::Stopped {
             let message = format!("`{}` is too heavy, so its frame was stopped", pass.text());
             let problem = match culprit {
@@ -104,10 +168,11 @@ impl LoopMonitor {
             };
             return problem.note("`--frame-budget SECONDS` gives a frame more time");
         }
-        let quirks = self.gpu.driver.quirks;
+        let quirks = gpu.driver.quirks;
         let driver_cap = quirks.max_loop_iterations.filter(|_| verdict.cause == Cause::DriverCap);
-        let rounds = driver_cap.unwrap_or(self.gpu.loop_budget());
+        let rounds = driver_cap.unwrap_or(gpu.loop_budget());
         let note = match quirks.largest_loop_budget() {
+            None if gpu.is_borrowed() => "if it is only long, do fewer rounds in a pass, and `@repeat` it".into(),
             None => "if it is only long, `--loop-budget N` allows more".into(),
             Some(largest) if rounds < largest => {
                 format!("if it is only long, `--loop-budget N` allows more: up to {largest} on this software driver")
@@ -116,12 +181,12 @@ impl LoopMonitor {
                 here, do fewer rounds in a pass, and `@repeat` it"
                 .into(),
         };
-        match culprit {
+        let problem = match culprit {
             Some(place) => {
                 place.error(format!("this loop did not end within {rounds} rounds")).see(pass, "in this pass")
             }
             None => pass.clone().error(format!("the loops of `{}` did not end within {rounds} rounds", pass.text())),
-        }
-        .note(note)
+        };
+        problem.note(note)
     }
 }

@@ -1,15 +1,17 @@
-//! What each name in a shader stands for at this point of a frame.
+//! This module decides what each name in a shader stands for at each point of a frame.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Picture;
 use super::blit::Blit;
-use super::distances;
+use super::depth::{self, DepthSource};
+use super::host::{self, HostInputs};
+use super::host_camera::DepthMapping;
+use super::picture::Picture;
 use super::screen::{self, Screen};
-use super::store::{Role, Store, Surface};
+use super::store::{DrawTarget, Role, Store, Surface};
 use crate::compile::Program;
-use crate::effect::{Content, Effect, Kind, Operand, Pass, Raster, Resource};
+use crate::effect::{Content, Effect, Kind, Operand, Pass, Raster, Resource, SlotKind, Space};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
@@ -18,7 +20,7 @@ pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::
     wgpu::Color { r, g, b, a }
 }
 
-/// Copies of storage buffers and textures by name, to bind in place of the originals.
+/// These are copies of storage buffers and textures by name, to bind in place of the originals.
 pub type Scratch = HashMap<String, Bound>;
 
 pub struct Resources<'a> {
@@ -26,25 +28,27 @@ pub struct Resources<'a> {
     pub encoder: &'a mut wgpu::CommandEncoder,
     program: &'a Program,
     inputs: &'a Inputs<'a>,
+    host: &'a HostInputs,
+    /// These are the host's textures as this frame binds them, by id.
+    host_views: HashMap<String, wgpu::TextureView>,
     shadow_maps: u32,
     screen: Screen,
-    /// The targets whose depth has been cleared in this frame.
+    /// The depth of these targets has been cleared or filled in this frame.
     has_depth: HashSet<String>,
-    /// The address of the file that `scene_depth` was taken for.
-    depth_reader: usize,
-    /// The address of the file that has last used the screen.
+    /// This is the address of the file that `scene_depth` was taken for.
+    depth_user: usize,
+    /// This is the address of the file that has last used the screen.
     screen_user: usize,
 }
 
 impl<'a> Resources<'a> {
-    /// `previous` is the picture that `previous_frame` is to show from now on, if it has changed.
     pub fn new(
         store: &'a mut Store,
         encoder: &'a mut wgpu::CommandEncoder,
         program: &'a Program,
         inputs: &'a Inputs,
+        host: &'a HostInputs,
         shadow_maps: usize,
-        previous: Option<&Picture>,
     ) -> Self {
         let effect = &program.effect;
         let stores_to_screen =
@@ -57,28 +61,38 @@ impl<'a> Resources<'a> {
             samples,
             inputs.moment.framing,
         );
-        let mut resources = Self {
+        Self {
             store,
             encoder,
             program,
             inputs,
+            host,
+            host_views: HashMap::new(),
             shadow_maps: shadow_maps as u32,
             screen,
             has_depth: HashSet::new(),
-            depth_reader: 0,
+            depth_user: 0,
             screen_user: 0,
-        };
-        let readers = effect
-            .layers()
-            .into_iter()
-            .filter(|layer| layer.passes.iter().any(|pass| pass.reads(&layer.resources, &Content::PreviousFrame)));
-        for (layer, picture) in readers.filter_map(|layer| Some((layer, previous?))) {
-            let blit = Blit { scaled: picture.size() != inputs.size, ..Blit::default() }
-                .converting(picture.linear, layer.linear);
-            let target = resources.previous_frame(layer);
-            resources.store.blitter.copy(resources.encoder, blit, &picture.view, &target.view);
         }
-        resources
+    }
+
+    /// Makes `picture` what `previous_frame` shows from now on.
+    pub fn keep_previous_frame(&mut self, picture: &Picture) {
+        for layer in self.program.effect.layers() {
+            if layer.passes.iter().any(|pass| pass.reads(&layer.resources, &Content::PreviousFrame)) {
+                let blit = Blit { scaled: picture.size() != self.inputs.size, ..Blit::default() }
+                    .converting(picture.linear, layer.linear);
+                let target = self.previous_frame(layer);
+                self.store.blitter.copy(self.encoder, blit, &picture.view, &target.view);
+            }
+        }
+    }
+
+    /// This draws over the last picture, so call it after [`Self::keep_previous_frame`].
+    pub fn start_from_host_color(&mut self) {
+        if let Some(color) = self.host.color() {
+            self.screen.start_from(self.store, self.encoder, color, self.program.effect.linear);
+        }
     }
 
     pub fn finish(mut self) -> Picture {
@@ -88,7 +102,7 @@ impl<'a> Resources<'a> {
         Picture { view, linear: effect.linear, premultiplied: self.screen.premultiplied }
     }
 
-    /// Call it before each pass that reads or writes the screen.
+    /// Call this before each pass that reads or writes the screen.
     pub fn enter_file(&mut self, layer: &Effect) {
         let address = std::ptr::from_ref(layer).addr();
         if std::mem::replace(&mut self.screen_user, address) != address {
@@ -96,7 +110,7 @@ impl<'a> Resources<'a> {
         }
     }
 
-    /// Call it before each raster pass on the screen. What a pass returns has straight alpha, unless it is mixed in.
+    /// Call this before each raster pass on the screen. What a pass returns has straight alpha, unless it is mixed in.
     pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster) {
         let blends = self.inputs.values.word(&raster.state.blend) != "none";
         let writes_every_pixel = raster.covers && !pass.usage.discards && !raster.state.has_depth_or_stencil();
@@ -111,22 +125,48 @@ impl<'a> Resources<'a> {
         self.store.gpu.driver.samples_of(&self.program.effect, raster)
     }
 
-    /// As it is now.
+    /// Returns the screen as it is now.
     pub fn screen(&mut self) -> Arc<Surface> {
         self.screen.read(self.store, self.encoder)
     }
 
-    /// With whether it is still to be cleared.
-    pub fn draw_on_screen(&mut self, samples: u32) -> (Arc<Surface>, bool) {
+    pub fn draw_on_screen(&mut self, samples: u32) -> DrawTarget {
         self.screen.write(self.store, self.encoder, samples)
     }
 
-    /// The depth and stencil of a target, with whether they are still to be cleared.
-    pub fn depth(&mut self, target: &str, size: [u32; 2], samples: u32) -> (Arc<Surface>, bool) {
-        (
-            self.store.surface(Role::Depth, target, TextureSpec { samples, ..TextureSpec::new(size, DEPTH_FORMAT) }),
-            self.has_depth.insert(target.into()),
-        )
+    /// Returns the depth and stencil of a buffer, or for the empty name, of the screen. The screen's starts as the
+    /// host's, so that the host's scene hides what lies behind it.
+    pub fn depth(&mut self, target: &str, size: [u32; 2], samples: u32) -> DrawTarget {
+        let spec = TextureSpec { samples, ..TextureSpec::new(size, DEPTH_FORMAT) };
+        let view = self.store.surface(Role::Depth, target, spec).view.clone();
+        let is_blank = self.has_depth.insert(target.into());
+        match self.host_depth().filter(|_| is_blank && target.is_empty()) {
+            Some(source) => {
+                self.store.depth_reader.copy(self.encoder, source, &view);
+                DrawTarget { view, is_blank: false }
+            }
+            None => DrawTarget { view, is_blank },
+        }
+    }
+
+    fn depth_mapping(&self) -> DepthMapping {
+        self.host.camera.map_or(DepthMapping::OWN, |camera| camera.depth_mapping)
+    }
+
+    fn host_depth(&self) -> Option<DepthSource> {
+        Some(DepthSource { view: self.host.depth()?.view.clone(), mapping: self.depth_mapping() })
+    }
+
+    /// Returns the screen's depth as it is now. Until a pass tests against it, that is the host's own buffer.
+    fn screen_depth(&mut self) -> DepthSource {
+        if let Some(source) = self.host_depth().filter(|_| !self.has_depth.contains("")) {
+            return source;
+        }
+        let target = self.depth("", self.inputs.size, self.store.gpu.driver.samples(&self.program.effect));
+        if target.is_blank {
+            Attachments::cleared_depth(&target.view).begin(self.encoder, "clear");
+        }
+        DepthSource { view: target.view, mapping: self.depth_mapping().unreversed() }
     }
 
     pub fn shadow_maps(&mut self) -> Arc<Surface> {
@@ -145,9 +185,10 @@ impl<'a> Resources<'a> {
         )
     }
 
-    /// The texture of a `@buffer`; for any other name, the screen.
+    /// Returns the texture of a `@buffer`, or for any other name, the screen.
     pub fn buffer(&mut self, layer: &Effect, name: &str) -> Arc<Surface> {
-        let (resource, values) = (&layer.resources[name], self.inputs.values);
+        let resource = &layer.resources[name];
+        let values = self.inputs.values;
         let Some(buffer) = resource.buffer() else { return self.screen.read(self.store, self.encoder) };
         let storage = layer.resources.values().any(|view| view.is_storage_texture() && view.id == resource.id);
         let spec = TextureSpec { storage, ..TextureSpec::of_buffer(buffer, values.size_of(buffer, self.inputs.size)) };
@@ -174,19 +215,17 @@ impl<'a> Resources<'a> {
     }
 
     fn scene_depth(&mut self, layer: &Effect) -> Arc<Surface> {
-        let distances = self.store.surface(Role::SceneDepth, "", distances::spec(self.inputs.size));
-        if std::mem::replace(&mut self.depth_reader, std::ptr::from_ref(layer).addr()) != self.depth_reader {
-            let (depth, blank) = self.depth("", self.inputs.size, self.store.gpu.driver.samples(&self.program.effect));
-            if blank {
-                Attachments { depth_stencil: Some((&depth.view, true)), ..Default::default() }
-                    .begin(self.encoder, "clear");
-            }
-            self.store.distances.record(&self.store.gpu, self.encoder, &depth.view, &distances.view);
+        let distances = self.store.surface(Role::SceneDepth, "", depth::distances_spec(self.inputs.size));
+        let address = std::ptr::from_ref(layer).addr();
+        if self.depth_user != address {
+            self.depth_user = address;
+            let source = self.screen_depth();
+            self.store.depth_reader.write_distances(self.encoder, source, &distances.view);
         }
         distances
     }
 
-    /// Of what a pass writes under `name`. It differs once that has been made anew.
+    /// Returns the serial of what a pass writes under `name`. It differs once that has been made anew.
     pub fn serial(&mut self, layer: &Effect, name: &str) -> u64 {
         match &layer.resources[name] {
             Resource { id, kind: Kind::Storage(storage), .. } => {
@@ -204,8 +243,8 @@ impl<'a> Resources<'a> {
             let key = format!("{} for {owner}", resource.id);
             if let Kind::Storage(storage) = &resource.kind {
                 let bytes = self.inputs.values.bytes_of(storage);
-                let [original, copy] =
-                    [&resource.id, &key].map(|id| self.store.buffer(id, &storage.layout, bytes).buffer.clone());
+                let original = self.store.buffer(&resource.id, &storage.layout, bytes).buffer.clone();
+                let copy = self.store.buffer(&key, &storage.layout, bytes).buffer.clone();
                 self.encoder.copy_buffer_to_buffer(&original, 0, &copy, 0, None);
                 return Bound::Buffer(copy);
             }
@@ -217,7 +256,7 @@ impl<'a> Resources<'a> {
         names.iter().map(|name| (name.clone(), copy(name))).collect()
     }
 
-    /// For each of `names` that is no uniform. Reads of what the pass writes get a copy.
+    /// Returns what to bind for each of `names` that is no uniform. Reads of what the pass writes get a copy.
     pub fn bind(
         &mut self,
         layer: &Effect,
@@ -244,6 +283,7 @@ impl<'a> Resources<'a> {
                 }
                 Bound::Texture(surface.storage_view())
             }
+            Kind::Texture(_) if let Some(view) = self.host_view(resource) => Bound::Texture(view),
             Kind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
                 Some(Loaded::Texture { view, .. }) => view.clone(),
                 Some(Loaded::Video(_, spec) | Loaded::Sound(_, spec)) => {
@@ -253,6 +293,48 @@ impl<'a> Resources<'a> {
             }),
         };
         resources.map(|(name, resource)| scratch.get(name).cloned().unwrap_or_else(|| bind(name, resource))).collect()
+    }
+
+    /// Returns the host's texture for `resource`. A slot gets a copy if it needs other values than the texture holds.
+    fn host_view(&mut self, resource: &Resource) -> Option<wgpu::TextureView> {
+        let effect = &self.program.effect;
+        let id = &resource.id;
+        let texture = self.host.textures.get(id).filter(|_| host::can_fill(effect, resource))?;
+        if let Some(known) = self.host_views.get(id) {
+            return Some(known.clone());
+        }
+        let Some(slot) = effect.slots.get(id) else { return Some(texture.view.clone()) };
+        let SlotKind::Texture { space, cube: false } = slot.kind else { return Some(texture.view.clone()) };
+        let wants_linear = match space {
+            Space::Linear => true,
+            Space::Srgb | Space::Gamma => false,
+            Space::Data => texture.is_linear(),
+        };
+        let blit = Blit { scaled: slot.bottom_up, flipped: slot.bottom_up, ..Blit::default() }
+            .converting(texture.is_linear(), wants_linear);
+        let sample_type = texture.format().sample_type(None, Some(self.store.gpu.device.features()));
+        let cannot_be_bound = match sample_type {
+            Some(wgpu::TextureSampleType::Float { filterable: false }) => !effect.never_filters(id),
+            Some(wgpu::TextureSampleType::Depth) => true,
+            _ => false,
+        };
+        let view = if blit != Blit::default() || cannot_be_bound {
+            let mips = texture.has_mips();
+            let spec = TextureSpec { mips, ..TextureSpec::new(texture.size(), SCREEN_FORMAT) };
+            let copy = self.store.surface(Role::HostCopy, id, spec);
+            self.store.blitter.copy(
+                self.encoder,
+                Blit { scaled: blit.scaled || mips, ..blit },
+                &texture.view,
+                &copy.parts[0],
+            );
+            self.store.make_mips(self.encoder, &copy, space == Space::Srgb);
+            copy.view.clone()
+        } else {
+            texture.view.clone()
+        };
+        self.host_views.insert(id.clone(), view.clone());
+        Some(view)
     }
 
     fn sampled(
@@ -266,7 +348,7 @@ impl<'a> Resources<'a> {
         let id = &layer.resources[name].id;
         match content {
             Content::SceneDepth if for_shadows => {
-                self.store.surface(Role::SceneDepth, "", distances::spec(self.inputs.size))
+                self.store.surface(Role::SceneDepth, "", depth::distances_spec(self.inputs.size))
             }
             Content::SceneDepth => self.scene_depth(layer),
             Content::PreviousFrame => self.previous_frame(layer),
@@ -282,7 +364,8 @@ impl<'a> Resources<'a> {
                 keys
             }
             Content::Buffer(_) | Content::Screen | Content::Slot | Content::Blank => {
-                let (original, is_screen) = (self.buffer(layer, name), *content == Content::Screen);
+                let original = self.buffer(layer, name);
+                let is_screen = *content == Content::Screen;
                 let is_written = if is_screen {
                     pass.writes_screen
                 } else {

@@ -1,9 +1,11 @@
-//! The screen during one frame: its colour space, whether its alpha is straight, and with multisampling, which of its two textures is current.
+//! This module follows the screen through one frame: its colour space, whether its alpha is straight, and with
+//! multisampling, which of its two textures is current.
 
 use std::sync::Arc;
 
 use super::blit::Blit;
-use super::store::{Role, Store, Surface};
+use super::host::HostTexture;
+use super::store::{DrawTarget, Role, Store, Surface};
 use crate::gpu::{Attachments, TextureSpec};
 use crate::params::Framing;
 
@@ -27,7 +29,7 @@ pub struct Screen {
     current: Current,
     linear: bool,
     transparent: bool,
-    /// Whether its colours are multiplied by its alpha. This is followed only on a transparent screen.
+    /// The colours are multiplied by alpha. This is followed only on a transparent screen.
     pub premultiplied: bool,
 }
 
@@ -44,11 +46,25 @@ impl Screen {
         }
     }
 
+    /// Starts the screen as a host's picture, converted for a file that works in `linear` light or not.
+    pub fn start_from(
+        &mut self,
+        store: &mut Store,
+        encoder: &mut wgpu::CommandEncoder,
+        color: &HostTexture,
+        linear: bool,
+    ) {
+        let blit = Blit { scaled: !color.has_size(self.single.spec.size), ..Blit::default() };
+        store.blitter.copy(encoder, blit.converting(color.is_linear(), linear), &color.view, &self.single.view);
+        self.current = Current::Single;
+        self.linear = linear;
+    }
+
     fn multisampled(&self, store: &mut Store) -> Arc<Surface> {
         store.surface(Role::Multisampled, "", TextureSpec { samples: self.samples, storage: false, ..self.single.spec })
     }
 
-    /// The screen as it is now, one sample to a pixel.
+    /// Returns the screen as it is now, with one sample to a pixel.
     pub fn read(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder) -> Arc<Surface> {
         match self.current {
             Current::Neither => {
@@ -66,14 +82,9 @@ impl Screen {
         self.single.clone()
     }
 
-    /// The texture to draw into with this many samples, and whether it is still to be cleared.
-    pub fn write(
-        &mut self,
-        store: &mut Store,
-        encoder: &mut wgpu::CommandEncoder,
-        samples: u32,
-    ) -> (Arc<Surface>, bool) {
-        let blank = self.current == Current::Neither;
+    /// Returns the texture to draw into with this many samples.
+    pub fn write(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, samples: u32) -> DrawTarget {
+        let is_blank = self.current == Current::Neither;
         let target = if samples > 1 { self.multisampled(store) } else { self.single.clone() };
         match self.current {
             Current::Single if samples > 1 => {
@@ -83,7 +94,7 @@ impl Screen {
             _ => {}
         }
         self.current = if samples > 1 { Current::Multisampled } else { Current::Single };
-        (target, blank)
+        DrawTarget { view: target.view.clone(), is_blank }
     }
 
     /// Converts what has been drawn for the next file of the chain, which gets it in its own colour space and with

@@ -1,4 +1,4 @@
-//! The textures, buffers and samplers that outlast a frame, made when they are first asked for.
+//! This module owns the textures, buffers and samplers that outlast a frame. Each is made when it is first asked for.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,21 +6,21 @@ use std::sync::Arc;
 use wgpu::TextureView;
 
 use super::blit::{Blit, Blitter};
-use super::distances::Distances;
+use super::depth::DepthReader;
 use crate::effect::Effect;
 use crate::gpu::{self, Attachments, Gpu, SamplerSpec, TextureSpec};
 
-/// What a texture is for. With a name, it identifies one.
+/// This says what a texture is for. A role and a name identify one texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// A `@buffer`.
+    /// The effect declares it with `@buffer`.
     Buffer,
     PreviousFrame,
     Screen,
     Multisampled,
-    /// What a pass reads while it writes the original.
+    /// A pass reads this while it writes the original.
     Copy,
-    /// What a pass stores into when the original must stay as it is.
+    /// A pass stores into this when the original must stay as it is.
     Scratch,
     Depth,
     Marks,
@@ -29,32 +29,58 @@ pub enum Role {
     Keyboard,
     Blank,
     Video,
+    /// This is a host's texture, converted for the slot that reads it.
+    HostCopy,
     Thumbnail,
     Inspected,
 }
 
 pub struct Surface {
     pub spec: TextureSpec,
-    /// Differs between any two.
+    /// No two surfaces have the same serial.
     pub serial: u64,
     pub view: TextureView,
-    /// Each mip level or, if it has several, each layer. A volume has none.
+    /// These are views of each mip level or, if it has several, of each layer. A volume has none.
     pub parts: Vec<TextureView>,
 }
 
 impl Surface {
     /// `other` must have the same size, format, layers and mip levels.
     pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, other: &Self) {
-        let [from, to] = [self, other].map(|surface| surface.view.texture());
+        let from = self.view.texture();
+        let to = other.view.texture();
         for mip_level in 0..self.spec.levels() {
-            let [from_level, to_level] =
-                [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
+            let from_level = wgpu::TexelCopyTextureInfo { mip_level, ..from.as_image_copy() };
+            let to_level = wgpu::TexelCopyTextureInfo { mip_level, ..to.as_image_copy() };
             let size = from.size().mip_level_size(mip_level, from.dimension());
             encoder.copy_texture_to_texture(from_level, to_level, size);
         }
     }
 
-    /// To bind as a storage texture, which has one mip level.
+    /// Copies as much from the top left as both have room for.
+    fn copy_corner_to(&self, encoder: &mut wgpu::CommandEncoder, other: &Self) {
+        let size = wgpu::Extent3d {
+            width: self.spec.size[0].min(other.spec.size[0]),
+            height: self.spec.size[1].min(other.spec.size[1]),
+            depth_or_array_layers: self.spec.layers.min(other.spec.layers),
+        };
+        encoder.copy_texture_to_texture(
+            self.view.texture().as_image_copy(),
+            other.view.texture().as_image_copy(),
+            size,
+        );
+    }
+
+    fn fill_new(&self, encoder: &mut wgpu::CommandEncoder, color: wgpu::Color) {
+        // A new texture holds zeros, and not every format can be cleared to anything else.
+        if color != wgpu::Color::TRANSPARENT {
+            for layer in self.parts.iter().take(self.spec.layers as usize) {
+                Attachments::cleared(layer, color).begin(encoder, "start colour");
+            }
+        }
+    }
+
+    /// Returns the view to bind as a storage texture, which has one mip level.
     pub fn storage_view(&self) -> TextureView {
         if self.spec.mips { &self.parts[0] } else { &self.view }.clone()
     }
@@ -66,12 +92,34 @@ pub struct StorageBuffer {
     layout: String,
 }
 
+struct StoredSurface {
+    surface: Arc<Surface>,
+    /// The surface has been asked for since the last sweep.
+    is_used: bool,
+}
+
+/// These commands are recorded for a texture only once, so they must be recorded again if they never run.
+pub enum Setup {
+    /// A new texture gets its first contents: those of `old`, rescaled or cropped, or else the colour `start`.
+    Fill { surface: Arc<Surface>, old: Option<Arc<Surface>>, start: wgpu::Color, crop: bool },
+    /// A video's new picture gets its mipmaps.
+    Mips { surface: Arc<Surface>, in_srgb: bool },
+}
+
+/// A pass draws into this.
+pub struct DrawTarget {
+    pub view: TextureView,
+    /// Nothing has been drawn into it in this frame, so it must be cleared first.
+    pub is_blank: bool,
+}
+
 pub struct Store {
     pub gpu: Gpu,
     pub blitter: Blitter,
-    pub distances: Distances,
-    /// With whether each was asked for since the last sweep.
-    surfaces: HashMap<(Role, String), (Arc<Surface>, bool)>,
+    pub depth_reader: DepthReader,
+    waiting_setups: Vec<Setup>,
+    recorded_setups: Vec<Setup>,
+    surfaces: HashMap<(Role, String), StoredSurface>,
     buffers: HashMap<String, StorageBuffer>,
     samplers: HashMap<SamplerSpec, wgpu::Sampler>,
 }
@@ -80,7 +128,9 @@ impl Store {
     pub fn new(gpu: Gpu) -> Self {
         Self {
             blitter: Blitter::new(gpu.clone()),
-            distances: Distances::default(),
+            depth_reader: DepthReader::new(gpu.clone()),
+            waiting_setups: Vec::new(),
+            recorded_setups: Vec::new(),
             gpu,
             surfaces: HashMap::new(),
             buffers: HashMap::new(),
@@ -93,9 +143,10 @@ impl Store {
         let layers = effect.layers();
         let ids: std::collections::HashSet<&String> =
             layers.iter().flat_map(|layer| layer.resources.values()).map(|resource| &resource.id).collect();
-        self.surfaces.retain(
-            |(role, name), (_, used)| if *role == Role::Buffer { ids.contains(name) } else { std::mem::take(used) },
-        );
+        self.surfaces.retain(|(role, name), stored| match role {
+            Role::Buffer => ids.contains(name),
+            _ => std::mem::take(&mut stored.is_used),
+        });
         self.buffers.retain(|name, _| ids.contains(name));
         self.blitter.forget();
     }
@@ -108,19 +159,19 @@ impl Store {
     }
 
     pub fn find(&self, role: Role, name: &str) -> Option<&Arc<Surface>> {
-        self.surfaces.get(&(role, name.to_owned())).map(|(surface, _)| surface)
+        self.surfaces.get(&(role, name.to_owned())).map(|stored| &stored.surface)
     }
 
     pub fn find_buffer(&self, name: &str) -> Option<&wgpu::Buffer> {
         self.buffers.get(name).map(|known| &known.buffer)
     }
 
-    /// A texture whose contents do not matter when its description changes.
+    /// Returns a texture whose contents do not matter when its description changes.
     pub fn surface(&mut self, role: Role, name: &str, spec: TextureSpec) -> Arc<Surface> {
         let key = (role, name.to_owned());
-        if let Some((surface, used)) = self.surfaces.get_mut(&key).filter(|(surface, _)| surface.spec == spec) {
-            *used = true;
-            return surface.clone();
+        if let Some(stored) = self.surfaces.get_mut(&key).filter(|stored| stored.surface.spec == spec) {
+            stored.is_used = true;
+            return stored.surface.clone();
         }
         let view = self.gpu.texture(&format!("{role:?} {name}"), &spec);
         let layers = if spec.dimension == wgpu::TextureViewDimension::D3 { 0 } else { spec.layers };
@@ -131,13 +182,13 @@ impl Store {
             parts: parts.map(|(level, layer)| gpu::part_of(&view, level, layer)).collect(),
             view,
         });
-        if self.surfaces.insert(key, (surface.clone(), true)).is_some() {
+        if self.surfaces.insert(key, StoredSurface { surface: surface.clone(), is_used: true }).is_some() {
             self.blitter.forget();
         }
         surface
     }
 
-    /// A texture that begins as `start`, and keeps its contents, rescaled or cropped, for as long as it keeps its format.
+    /// Returns a texture that begins as `start`, and keeps its contents, rescaled or cropped, for as long as it keeps its format.
     pub fn kept(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -147,52 +198,73 @@ impl Store {
         start: wgpu::Color,
         crop: bool,
     ) -> Arc<Surface> {
-        let (old, surface) = (self.find(role, name).cloned(), self.surface(role, name, spec));
-        match old {
-            Some(old) if Arc::ptr_eq(&old, &surface) => return surface,
-            Some(old) if old.spec.format == spec.format && !crop => {
-                self.blitter.copy(
-                    encoder,
-                    Blit { scaled: old.spec.size != spec.size, ..Blit::default() },
-                    &old.parts[0],
-                    &surface.parts[0],
-                );
-                self.blitter.forget();
-            }
-            old => {
-                // A new texture holds zeros, and not every format can be cleared to anything else.
-                surface
-                    .parts
-                    .iter()
-                    .take(if start == wgpu::Color::TRANSPARENT { 0 } else { spec.layers as usize })
-                    .for_each(|layer| drop(Attachments::cleared(layer, start).begin(encoder, name)));
-                if let Some(old) = old.filter(|old| old.spec.format == spec.format) {
-                    let [from, to] = [&old, &surface].map(|surface| surface.view.texture().as_image_copy());
-                    let [width, height] = [0, 1].map(|axis| old.spec.size[axis].min(spec.size[axis]));
-                    let depth_or_array_layers = old.spec.layers.min(spec.layers);
-                    encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers });
-                }
-            }
+        let old = self.find(role, name).cloned();
+        let surface = self.surface(role, name, spec);
+        if old.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &surface)) {
+            let old = old.filter(|old| old.spec.format == spec.format);
+            self.record_setup(encoder, Setup::Fill { surface: surface.clone(), old, start, crop });
         }
-        self.make_mips(encoder, &surface, false);
         surface
+    }
+
+    /// Makes the mipmaps of `surface` at the start of the next frame.
+    pub fn make_mips_later(&mut self, surface: Arc<Surface>, in_srgb: bool) {
+        self.waiting_setups.push(Setup::Mips { surface, in_srgb });
+    }
+
+    /// Call this at the start of each frame.
+    pub fn record_waiting_setups(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        for setup in std::mem::take(&mut self.waiting_setups) {
+            self.record_setup(encoder, setup);
+        }
+    }
+
+    /// Call this at the end of each frame.
+    pub fn take_recorded_setups(&mut self) -> Vec<Setup> {
+        std::mem::take(&mut self.recorded_setups)
+    }
+
+    /// Has the next frame record these again, ahead of any that came after them.
+    pub fn repeat_setups(&mut self, setups: Vec<Setup>) {
+        self.waiting_setups.splice(0..0, setups);
+    }
+
+    fn record_setup(&mut self, encoder: &mut wgpu::CommandEncoder, setup: Setup) {
+        match &setup {
+            Setup::Fill { surface, old: Some(old), crop: false, .. } => {
+                let blit = Blit { scaled: old.spec.size != surface.spec.size, ..Blit::default() };
+                self.blitter.copy(encoder, blit, &old.parts[0], &surface.parts[0]);
+                self.blitter.forget();
+                self.make_mips(encoder, surface, false);
+            }
+            Setup::Fill { surface, old, start, .. } => {
+                surface.fill_new(encoder, *start);
+                if let Some(old) = old {
+                    old.copy_corner_to(encoder, surface);
+                }
+                self.make_mips(encoder, surface, false);
+            }
+            Setup::Mips { surface, in_srgb } => self.make_mips(encoder, surface, *in_srgb),
+        }
+        self.recorded_setups.push(setup);
     }
 
     /// With `in_srgb`, the texels are decoded to light to be averaged.
     pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface, in_srgb: bool) {
-        surface.parts[..surface.parts.len().min(surface.spec.levels() as usize)]
-            .array_windows()
-            .for_each(|[larger, smaller]| self.blitter.copy(encoder, Blit::halving(in_srgb), larger, smaller));
+        let levels = &surface.parts[..surface.parts.len().min(surface.spec.levels() as usize)];
+        for [larger, smaller] in levels.array_windows() {
+            self.blitter.copy(encoder, Blit::halving(in_srgb), larger, smaller);
+        }
     }
 
-    /// A copy of `original` as it is now.
+    /// Returns a copy of `original` as it is now.
     pub fn copy_of(&mut self, encoder: &mut wgpu::CommandEncoder, name: &str, original: &Surface) -> Arc<Surface> {
         let copy = self.surface(Role::Copy, name, TextureSpec { storage: false, ..original.spec });
         original.copy_to(encoder, &copy);
         copy
     }
 
-    /// A storage buffer, zeroed anew whenever its layout or size changes.
+    /// Returns a storage buffer, which is zeroed anew whenever its layout or size changes.
     pub fn buffer(&mut self, name: &str, layout: &str, bytes: u64) -> &StorageBuffer {
         if self.buffers.get(name).is_none_or(|known| known.layout != layout || known.buffer.size() != bytes) {
             let buffer =

@@ -1,4 +1,4 @@
-//! Draws and measures a texture for the inspector: by channel, magnified, with its faults marked.
+//! This module draws and measures a texture for the inspector: by channel, magnified, with its faults marked.
 
 use std::collections::HashMap;
 
@@ -7,15 +7,15 @@ use wgpu::{TextureFormat, TextureSampleType, TextureView};
 use crate::compile::UNPAINTED;
 use crate::gpu::{self, Attachments, Gpu};
 
-/// Texels a side.
+/// The loupe has this many texels a side.
 pub const LOUPE: usize = 11;
 pub const SURVEY_BYTES: usize = 16 * (1 + LOUPE * LOUPE);
 pub const VIEW_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
-/// As in viewer.wgsl.
+/// This is `Settings` in viewer.wgsl, which explains the fields.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Settings {
+pub struct ViewerSettings {
     pub origin: [f32; 2],
     pub scale: [f32; 2],
     pub pick: [i32; 2],
@@ -30,11 +30,11 @@ pub struct Settings {
     pub padding: [u32; 2],
 }
 
-/// What `Viewer::measure` found.
+/// This is what `Viewer::measure` found.
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     pub range: Option<[f32; 2]>,
-    /// Row by row; `None` where there is no value.
+    /// The texels come row by row, and are `None` where there is no value.
     pub loupe: Vec<Option<[f32; 4]>>,
 }
 
@@ -49,17 +49,23 @@ impl Survey {
         }
     }
 
-    /// At the pick itself.
+    /// Returns the value at the pick itself.
     pub fn color(&self) -> Option<[f32; 4]> {
         *self.loupe.get(LOUPE * LOUPE / 2)?
     }
 }
 
+#[derive(Clone)]
+struct ViewerPipelines {
+    measure: wgpu::ComputePipeline,
+    show: wgpu::RenderPipeline,
+}
+
 pub struct Viewer {
     gpu: Gpu,
     pub survey: wgpu::Buffer,
-    /// By the source's scalar type.
-    pipelines: HashMap<&'static str, (wgpu::ComputePipeline, wgpu::RenderPipeline)>,
+    /// The key is the source's scalar type.
+    pipelines: HashMap<&'static str, ViewerPipelines>,
 }
 
 impl Viewer {
@@ -68,8 +74,8 @@ impl Viewer {
         Self { survey: gpu.buffer("survey", SURVEY_BYTES, usage), gpu, pipelines: HashMap::new() }
     }
 
-    pub fn measure(&mut self, encoder: &mut wgpu::CommandEncoder, source: &TextureView, settings: &Settings) {
-        let pipeline = self.pipelines(source).0;
+    pub fn measure(&mut self, encoder: &mut wgpu::CommandEncoder, source: &TextureView, settings: &ViewerSettings) {
+        let pipeline = self.pipelines(source).measure;
         let group = self.bind(&pipeline.get_bind_group_layout(0), source, settings, 2);
         let threads = gpu::size_of(source).map(|side| (side.div_ceil(8) * settings.fits_range).max(LOUPE as u32));
         encoder.clear_buffer(&self.survey, 0, None);
@@ -79,15 +85,15 @@ impl Viewer {
         pass.dispatch_workgroups(threads[0].div_ceil(8), threads[1].div_ceil(8), 1);
     }
 
-    /// A range that it fits is the one last measured.
+    /// Where the settings fit the range, that is the range which was last measured.
     pub fn show(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         source: &TextureView,
         target: &TextureView,
-        settings: &Settings,
+        settings: &ViewerSettings,
     ) {
-        let pipeline = self.pipelines(source).1;
+        let pipeline = self.pipelines(source).show;
         let group = self.bind(&pipeline.get_bind_group_layout(0), source, settings, 3);
         let mut pass = Attachments::cleared(target, wgpu::Color::BLACK).begin(encoder, "viewer");
         pass.set_pipeline(&pipeline);
@@ -99,10 +105,10 @@ impl Viewer {
         &self,
         layout: &wgpu::BindGroupLayout,
         source: &TextureView,
-        settings: &Settings,
+        settings: &ViewerSettings,
         survey_at: u32,
     ) -> wgpu::BindGroup {
-        let buffer = self.gpu.buffer("viewer", size_of::<Settings>(), wgpu::BufferUsages::UNIFORM);
+        let buffer = self.gpu.buffer("viewer", size_of::<ViewerSettings>(), wgpu::BufferUsages::UNIFORM);
         self.gpu.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(settings));
         let resources = [
             (0, wgpu::BindingResource::TextureView(source)),
@@ -113,13 +119,14 @@ impl Viewer {
         self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("viewer"), layout, entries })
     }
 
-    fn pipelines(&mut self, source: &TextureView) -> (wgpu::ComputePipeline, wgpu::RenderPipeline) {
+    fn pipelines(&mut self, source: &TextureView) -> ViewerPipelines {
         let scalar = match source.texture().format().sample_type(None, None) {
             Some(TextureSampleType::Uint) => "u32",
             Some(TextureSampleType::Sint) => "i32",
             _ => "f32",
         };
-        let (device, label) = (&self.gpu.device, Some("viewer"));
+        let device = &self.gpu.device;
+        let label = Some("viewer");
         let create = || {
             let text = format!(
                 "alias Source = texture_2d<{scalar}>; const LOUPE = {LOUPE}; const UNPAINTED = {UNPAINTED:e};\n{}",
@@ -130,10 +137,10 @@ impl Viewer {
                 source: wgpu::ShaderSource::Wgsl(text.into()),
             });
             let fixed = crate::compile::Fixed { targets: vec![Some(VIEW_FORMAT.into())], ..Default::default() };
-            (
-                crate::compile::create_compute(device, label, None, module),
-                crate::compile::create_render(device, label, None, module, Some(module), &fixed),
-            )
+            ViewerPipelines {
+                measure: crate::compile::create_compute(device, label, None, module),
+                show: crate::compile::create_render(device, label, None, module, Some(module), &fixed),
+            }
         };
         self.pipelines.entry(scalar).or_insert_with(create).clone()
     }

@@ -1,12 +1,12 @@
-// Shows any texture for inspection. The host declares `Source`, `LOUPE` and `UNPAINTED` before this text.
+// This shader shows any texture for inspection. The host declares `Source`, `LOUPE` and `UNPAINTED` before this text.
 
 struct Settings {
-    // The texel at the target's top left, and the texels to one of its pixels.
+    // These are the texel at the target's top left, and the texels to one of its pixels.
     origin: vec2f,
     scale: vec2f,
     pick: vec2i,
     gain: f32,
-    // From 1; 0 shows the first three as a colour.
+    // Channels count from 1, and 0 shows the first three as a colour.
     channel: u32,
     components: u32,
     // The others are switches.
@@ -17,7 +17,7 @@ struct Settings {
     flips: u32,
 }
 
-// The least and greatest finite values, as keys that start at zero and only grow; then the texels round the pick.
+// This holds the least and greatest finite values, as keys that start at zero and only grow, and then the texels round the pick.
 struct Survey { low: atomic<u32>, high: atomic<u32>, loupe: array<vec4f, LOUPE * LOUPE> }
 
 @group(0) @binding(0) var source: Source;
@@ -34,7 +34,7 @@ fn texel(at: vec2i) -> vec4f {
     return select(vec4f(UNPAINTED), vec4f(textureLoad(source, max(vec2(at.x, row), vec2i(0)), 0)), is_inside(at));
 }
 
-// By their bits, since a compiler may assume that no float is NaN or infinite.
+// Floats are judged by their bits, since a compiler may assume that no float is NaN or infinite.
 fn magnitude(value: vec4f) -> vec4u {
     return bitcast<vec4u>(value) & vec4u(0x7fffffff);
 }
