@@ -11,7 +11,7 @@ pub struct Mouse {
     pub drag: Drag,
 }
 
-/// The pointer as tools see it that follow it only while a button is held.
+/// The pointer's drags, for shaders from tools that follow it only while a button is held.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Drag {
     /// The first point is where the last drag started, and the second is where it is or ended.

@@ -43,6 +43,8 @@ fn picking_and_painting_move_no_state_on_whether_the_clock_runs_or_not() {
         let inputs = Inputs { values: &values, integrals: &integrals, keyboard: &keyboard, moment, size: [1; 2] };
         executor.draw(&program, &inputs, pace).unwrap();
     }
+    let trace = executor.capture.as_ref().unwrap().read().unwrap().trace;
+    assert!(trace.is_some_and(|trace| !trace.events.is_empty()), "the probe never ran");
     assert_eq!(Reader::new(gpu).read(executor.picture().unwrap()).unwrap().pixel(0, 0), [2; 3]);
 }
 

@@ -1,8 +1,12 @@
 //! What reaches the shader, read back through pixels.
 
-use shaderlive::internals::params::Mouse;
+use std::sync::Arc;
 
-use crate::support::{Shot, at, color_of, draw, effect, plain, shader};
+use shaderlive::internals::compile::Program;
+use shaderlive::internals::params::{Mouse, UserValues};
+use shaderlive::internals::pipeline::Plan;
+
+use crate::support::{Shot, Still, at, color_of, draw, effect, gpu, plain, shader};
 
 const WHITE: [u8; 3] = [255; 3];
 
@@ -131,7 +135,14 @@ fn pixels_that_skip_a_heavy_loop_and_those_that_run_it_are_both_right() {
             "fn shade(uv: vec2f) -> f32 {{ var x = uv.y / 2; {branch} return x; }}\n{}",
             plain("vec3f(shade(uv))")
         );
-        assert_eq!(draw(&effect(&text), at([2, 1], 0.0)).pixels, [[191; 3], [64; 3]]);
+        let effect = effect(&text);
+        let values = UserValues::default().values(&effect);
+        let mut gpu = gpu();
+        gpu.driver.quirks.runs_untaken_branches = true;
+        let program = Program::build(&gpu, &Plan::new(effect, values.clone(), gpu.driver).unwrap()).unwrap();
+        assert_eq!(program.jobs[0].pipeline.render.len(), 2, "there is no light copy of {branch:.40}");
+        let image = Still::new(gpu).draw(&Arc::new(program), &values, at([2, 1], 0.0)).unwrap();
+        assert_eq!(image.pixels, [[191; 3], [64; 3]]);
     }
 }
 
