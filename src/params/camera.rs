@@ -54,7 +54,8 @@ impl Camera {
         Eye::looking(self.position, self.target - self.position, Eye::perspective(self.fov, aspect, DEPTH_RANGE[1]))
     }
 
-    /// Returns the edits that move it. `orbit` and `pan` are in heights of the picture with y down, and `zoom` scales the distance.
+    /// Returns the edits that move it.
+    /// `orbit` and `pan` are in heights of the picture with y down, and `zoom` scales the distance.
     pub fn moved(&self, orbit: Vec2, pan: Vec2, zoom: f32) -> [Edit; 2] {
         let offset = self.position - self.target;
         let length = (offset.length() * zoom).clamp(0.1, 500.0);

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::effect::{Parameter, Widget};
 
 /// Returns `value` as `parameter` can take it, although it may date from a time when the parameter had another type.
-/// One number fills a vector, a vector loses components or gains the default's, and a fraction is rounded for an integer.
+/// One number fills a vector, a vector loses components or gains the default's, and a fraction is rounded for an
+/// integer.
 pub(super) fn convert(value: &Value, parameter: &Parameter) -> Option<Vec<f64>> {
     if let Ok(components) = parameter.read_json(value) {
         return Some(components);

@@ -1,4 +1,5 @@
-//! Makes maps of values cheap to copy. They are copied and compared several times a frame, and may hold thousands of names.
+//! Makes maps of values cheap to copy.
+//! They are copied and compared several times a frame, and may hold thousands of names.
 
 use std::sync::Arc;
 

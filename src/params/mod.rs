@@ -1,4 +1,5 @@
-//! Owns the values that an effect runs with: it edits them, keeps them in presets and state, and packs them for shaders.
+//! Owns the values that an effect runs with: it edits them, keeps them in presets and state, and packs them for
+//! shaders.
 
 mod assignment;
 mod blend;

@@ -164,7 +164,8 @@ impl Preset {
             .collect()
     }
 
-    /// Returns the comments that belong to no value, and by an entry's index, those that stand above, beside or inside it.
+    /// Returns the comments that belong to no value, and by an entry's index, those that stand above, beside or
+    /// inside it.
     fn comments(&self) -> (CommentRanges, HashMap<usize, CommentRanges>) {
         let mut heading = Vec::new();
         let mut by_entry: HashMap<usize, Vec<_>> = HashMap::new();

@@ -16,7 +16,8 @@ pub struct PresetFolder {
 }
 
 impl PresetFolder {
-    /// The folder is `presets/<effect>` beside the nearest `shaders` folder above the effect, or else beside the effect.
+    /// The folder is `presets/<effect>` beside the nearest `shaders` folder above the effect, or else beside the
+    /// effect.
     pub fn of(effect: &Path) -> Self {
         let effect = disk::in_real_folder(effect);
         let mut folders = effect.ancestors().skip(1);

@@ -35,7 +35,8 @@ impl UserValues {
         }
     }
 
-    /// `new` is null if the source gives none. `is_retyped` tells whether an old default is the same one in another type.
+    /// `new` is null if the source gives none.
+    /// `is_retyped` tells whether an old default is the same one in another type.
     fn follow_default(&mut self, name: &str, new: Value, is_retyped: impl Fn(&Value) -> bool) {
         let old = match self.defaults.get(name) {
             Some(old) if *old == new => return,

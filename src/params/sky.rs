@@ -31,7 +31,8 @@ pub fn evaluate(harmonics: &Harmonics, normal: Vec3) -> Vec3 {
     harmonics.iter().zip(terms(normal)).map(|(coefficient, term)| coefficient * term).sum()
 }
 
-/// Returns the harmonics of a sky that fades from its horizon to its top and its ground, as the library's `sky_color` does.
+/// Returns the harmonics of a sky that fades from its horizon to its top and its ground, as the library's
+/// `sky_color` does.
 pub fn of_gradient(colors: [Vec3; 3]) -> Harmonics {
     // Each of the three colours takes one channel, and the result is linear in them.
     static SHARES: LazyLock<Harmonics> = LazyLock::new(|| {

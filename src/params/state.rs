@@ -30,7 +30,8 @@ struct SavedState {
 /// It takes each new set of values. Windows share the file, so each writes only what it has changed.
 pub type StateFile = BackgroundWriter<UserValues>;
 
-/// Opens the state of `effect`. A file that cannot be understood is a problem until it is gone, and is never overwritten.
+/// Opens the state of `effect`.
+/// A file that cannot be understood is a problem until it is gone, and is never overwritten.
 pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static) -> (StateFile, UserValues) {
     let effect = disk::in_real_folder(effect);
     let path = state_folder.join(format!("{}.json", name_for(&effect)));

@@ -107,7 +107,8 @@ impl Scope {
             .map_err(|_| place.clone().error(format!("expected {N} numbers{}", number::advice(place.text()))))
     }
 
-    /// Reads what a target is filled with. Plain numbers stay as they are, and `#rrggbb` is decoded as a parameter's is.
+    /// Reads what a target is filled with.
+    /// Plain numbers stay as they are, and `#rrggbb` is decoded as a parameter's is.
     pub fn color(&self, arguments: &[Argument], place: &Place) -> Result<[Operand; 4], Diagnostic> {
         fn decode(argument: &mut Argument) {
             match &mut argument.term {

@@ -71,7 +71,8 @@ pub struct RenderState {
 }
 
 impl RenderState {
-    /// Reads a pass's annotations. A pass that has a `@draw` tests depth and culls back faces unless they say otherwise.
+    /// Reads a pass's annotations.
+    /// A pass that has a `@draw` tests depth and culls back faces unless they say otherwise.
     pub(super) fn read(comments: &Comments, scope: &Scope) -> Result<Self, Diagnostic> {
         let has_draws = comments.peek("draw").is_some();
         let depth = match comments.get("depth")? {

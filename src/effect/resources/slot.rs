@@ -64,7 +64,8 @@ pub enum Space {
 }
 
 impl Space {
-    /// Tells whether mipmaps are the means of the light that texels stand for, so that fine detail keeps its brightness.
+    /// Tells whether mipmaps are the means of the light that texels stand for, so that fine detail keeps its
+    /// brightness.
     pub fn averages_light(self) -> bool {
         matches!(self, Self::Srgb | Self::Linear)
     }
