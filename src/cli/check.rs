@@ -11,7 +11,7 @@ use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
 use super::Reported;
 use super::reading::{self, Reading};
-use crate::assets::{Order, Request};
+use crate::assets::{AssetRequest, SlotRequest};
 use crate::compile::Plan;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
 use crate::dialect;
@@ -127,7 +127,7 @@ fn check_preset(
     path: &Path,
     effect: &Arc<Effect>,
     planned: &mut Option<Plan>,
-    loaded: &mut HashSet<Request>,
+    loaded: &mut HashSet<AssetRequest>,
 ) -> Vec<Diagnostic> {
     let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or_else(|| preset.place_of(BACKDROP)) {
         Some(place) => place.error(problem.message),
@@ -159,8 +159,8 @@ fn check_preset(
 }
 
 /// The problems with each slot's file. No file is loaded twice.
-fn load_files(effect: &Effect, values: &Values, loaded: &mut HashSet<Request>) -> Vec<(String, Diagnostic)> {
-    let load = |order: Order| {
+fn load_files(effect: &Effect, values: &Values, loaded: &mut HashSet<AssetRequest>) -> Vec<(String, Diagnostic)> {
+    let load = |order: SlotRequest| {
         let is_new = order.request.origin.path().is_some() && loaded.insert(order.request.clone());
         let problems = match is_new.then(|| order.request.load(|| ())) {
             Some(Ok(asset)) => order.warnings(&order.request, asset.warnings()),
@@ -169,5 +169,5 @@ fn load_files(effect: &Effect, values: &Values, loaded: &mut HashSet<Request>) -
         };
         problems.into_iter().map(move |problem| (order.slot.clone(), problem))
     };
-    Order::all(effect, values).into_iter().flat_map(load).collect()
+    SlotRequest::all(effect, values).into_iter().flat_map(load).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::media::{Media, MediaKind};
 use super::options::Options;
 use super::output::comment_text;
 use crate::diagnostic::{Diagnostic, File, Place};
@@ -118,21 +119,17 @@ impl<'a> SourceFiles<'a> {
         })
     }
 
-    /// Returns the annotation that loads `path` into a slot, if there is such a file.
-    pub fn media(&mut self, path: &Path) -> Option<String> {
-        const SOUNDS: [&str; 5] = ["mp3", "ogg", "wav", "flac", "m4a"];
-        const VIDEOS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
-        const IMAGES: [&str; 8] = ["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
-        let kinds = [("audio", &SOUNDS[..]), ("video", &VIDEOS), ("image", &IMAGES)];
-        let (word, _) =
-            kinds.iter().find(|(_, endings)| endings.iter().any(|ending| disk::has_ending(path, ending)))?;
+    /// Describes the file at `path`, if it exists and an annotation can load it.
+    pub fn media(&self, path: &Path) -> Option<Media> {
+        let kind = MediaKind::of(path)?;
         let name = path.strip_prefix(self.folder()).unwrap_or(path).to_str()?.replace('\\', "/");
         let quote = ['"', '\''].into_iter().find(|quote| !name.contains(*quote))?;
-        (path.is_file() && comment_text(&name) == name).then(|| format!("@{word}({quote}{name}{quote})"))
+        (path.is_file() && comment_text(&name) == name)
+            .then(|| Media { kind, argument: format!("{quote}{name}{quote}") })
     }
 
-    /// Returns the annotation that loads a web site's file, if a copy of it lies beside the shader under its own name.
-    pub fn copy_of(&mut self, address: &str) -> Option<String> {
+    /// Describes the copy of a web site's file that lies beside the shader under its own name, if there is one.
+    pub fn copy_of(&self, address: &str) -> Option<Media> {
         let path = self.folder().join(address.rsplit(['/', '\\']).next()?);
         self.media(&self.folder().join(address.trim_start_matches('/'))).or_else(|| self.media(&path))
     }

@@ -11,6 +11,7 @@ mod glsl;
 mod glsl_viewer;
 mod kind;
 mod lex;
+mod media;
 mod options;
 mod output;
 mod prelude;

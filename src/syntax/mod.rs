@@ -16,7 +16,6 @@ pub mod token;
 mod tree;
 
 pub use declarations::{DeclarationText, declarations, reachable};
-pub use limits::excess;
 pub use names::{Definition, Names};
 pub use span::Span;
 pub use tree::*;

@@ -1,6 +1,6 @@
 use super::*;
 
-/// The value of the text's last declaration, with every operation in brackets.
+/// Spells the value of the text's last declaration, with every operation in brackets.
 fn bracketed(text: &str) -> String {
     fn spell(tree: &Tree, id: ExpressionId) -> String {
         let all = |ids: &[ExpressionId]| ids.iter().map(|&id| spell(tree, id)).collect::<Vec<_>>().join(", ");

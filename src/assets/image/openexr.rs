@@ -37,7 +37,7 @@ enum Rank {
 
 enum Colors<'a> {
     Grey(&'a Text),
-    /// What is missing is 0.
+    /// A channel that is missing reads as 0.
     Rgb([Option<&'a Text>; 3]),
 }
 

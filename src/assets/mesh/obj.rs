@@ -38,7 +38,7 @@ struct Face {
 
 #[derive(Default)]
 struct ObjFile {
-    /// Each has a position and a colour.
+    /// Each of these has only its position and its colour.
     vertices: Vec<Vertex>,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,

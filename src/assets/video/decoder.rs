@@ -76,7 +76,7 @@ impl VideoDecoder {
         self.clip.check_has(number % self.clip.frames)?;
         match self.wait_for(number)? {
             Some(DecodedFrame { damage: Some(damage), .. }) => {
-                Err(format!("{damage}; give a whole file, or one that ffmpeg has encoded anew, faults and all"))
+                Err(format!("{damage}; give a whole file, or a copy that ffmpeg has encoded anew"))
             }
             frame => Ok(frame.map(|frame| frame.bytes)),
         }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
-use crate::assets::{self, Request};
+use crate::assets::{self, AssetRequest};
 use crate::diagnostic::{self, Diagnostic, Place};
 use crate::dialect::Wgs;
 use crate::effect::Slot;
@@ -92,7 +92,7 @@ impl Copies {
             return Ok(None);
         }
         access::check_link(path).map_err(|error| refusal(path, &disk::reason(&error)))?;
-        Request::new(origin.clone(), slot.kind, false).load(|| ()).map_err(|reason| refusal(path, &reason))?;
+        AssetRequest::new(origin.clone(), slot.kind, false).load(|| ()).map_err(|reason| refusal(path, &reason))?;
 
         let buffers = assets::buffers_of(path);
         if buffers.is_empty() {

@@ -2,6 +2,7 @@
 //! uses.
 
 use std::collections::HashSet;
+use std::iter::Peekable;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -42,26 +43,19 @@ impl BevyModule {
         while let Some(token) = tokens.next() {
             let range = token.place.range.clone();
             let was_active = conditions.is_active();
-            let is_pointer = token.is("mouse_pos") && tokens.peek().is_some_and(|next| next.is(":"));
-            if !token.is("#") && !is_pointer {
+            let is_mouse = token.is("mouse_pos") && tokens.peek().is_some_and(|next| next.is(":"));
+            if is_mouse && was_active {
+                output.copy(file.place(copied..range.start));
+                output.write("mouse_pos /* @bind(centered_mouse) */", &token.place);
+                copied = range.end;
+            }
+            if !token.is("#") {
                 continue;
-            } else if was_active {
+            }
+            if was_active {
                 output.copy(file.place(copied..range.start));
             }
-            if is_pointer {
-                output.write(if was_active { "mouse_pos /* @bind(centered_mouse) */" } else { "" }, &token.place);
-                copied = range.end;
-                continue;
-            }
-            let is_value = tokens.peek().is_some_and(|next| next.is("{"));
-            let mut open = 0;
-            let mut words: Vec<Token> = Vec::new();
-            while let Some(word) =
-                tokens.next_if(|next| open > 0 || next.breaks == 0 && (!is_value || words.is_empty()))
-            {
-                open += i32::from(word.is("{")) - i32::from(word.is("}"));
-                words.push(word);
-            }
+            let mut words = directive_words(&mut tokens);
             copied = words.last().map_or(range.end, |last| last.place.range.end);
             let line = file.place(range.start..copied);
             words.retain(|word| word.kind != Kind::Comment);
@@ -89,6 +83,19 @@ impl BevyModule {
         let tree = Tree::parse(&code.text);
         let declared = tree.declarations.iter().map(|declaration| tree.text_of(declaration.name).into()).collect();
         Self { uses: uses(&code), code, imports: Vec::new(), own_path: Path::new(), declared }
+    }
+}
+
+/// Takes what follows a `#`: a value such as `{NAME}`, or else the rest of the line and of any braces that it opens.
+fn directive_words(tokens: &mut Peekable<impl Iterator<Item = Token>>) -> Vec<Token> {
+    let is_value = tokens.peek().is_some_and(|next| next.is("{"));
+    let mut open_braces = 0;
+    let mut words = Vec::new();
+    loop {
+        let takes_line = !is_value || words.is_empty();
+        let Some(word) = tokens.next_if(|next| open_braces > 0 || takes_line && next.breaks == 0) else { return words };
+        open_braces += i32::from(word.is("{")) - i32::from(word.is("}"));
+        words.push(word);
     }
 }
 

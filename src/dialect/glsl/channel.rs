@@ -2,14 +2,14 @@
 
 use super::types::Dimension;
 use crate::diagnostic::Place;
+use crate::dialect::media::{Media, MediaKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ChannelSource {
     /// This names the target of a pass.
     Buffer(String),
     Keyboard,
-    /// The channel holds what this annotation loads.
-    Annotated(String),
+    Media(Media),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +19,30 @@ pub enum Filter {
     Mipmap,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    Clamp,
+    Repeat,
+    Mirror,
+}
+
+impl Wrap {
+    /// Returns the word that `@wrap` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Clamp => "clamp",
+            Self::Repeat => "repeat",
+            Self::Mirror => "mirror",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Channel {
     pub source: ChannelSource,
     pub dimension: Dimension,
     pub filter: Filter,
-    /// This is spelled as `@wrap` takes it.
-    pub wrap: &'static str,
+    pub wrap: Wrap,
     /// This is set if the last row is at v = 0.
     pub flip: bool,
     /// This is set if an image is decoded from sRGB as it is read.
@@ -38,8 +55,8 @@ pub struct Channel {
 
 impl Channel {
     pub fn new(source: ChannelSource) -> Self {
-        let is_image = matches!(&source, ChannelSource::Annotated(annotation) if !annotation.starts_with("@audio"));
-        let (filter, wrap) = if is_image { (Filter::Mipmap, "repeat") } else { (Filter::Linear, "clamp") };
+        let is_image = matches!(&source, ChannelSource::Media(media) if media.kind != MediaKind::Audio);
+        let (filter, wrap) = if is_image { (Filter::Mipmap, Wrap::Repeat) } else { (Filter::Linear, Wrap::Clamp) };
         Self {
             source,
             dimension: Dimension::Flat,
@@ -52,16 +69,18 @@ impl Channel {
         }
     }
 
-    /// Makes `annotation` read a picture as OpenGL does, which averages the bytes of a texture that is not sRGB.
-    pub(super) fn reading(&self, annotation: &str) -> String {
-        match annotation.strip_suffix(')').filter(|_| !annotation.starts_with("@audio")) {
-            Some(start) => format!("{start}, {})", if self.srgb { "linear" } else { "gamma" }),
-            None => annotation.into(),
+    /// Returns the annotation that loads `media` as OpenGL does, which averages the bytes of a texture that is not sRGB.
+    pub(super) fn annotation(&self, media: &Media) -> String {
+        match media.kind {
+            MediaKind::Audio => media.annotation(&[]),
+            _ if self.srgb => media.annotation(&["linear"]),
+            _ => media.annotation(&["gamma"]),
         }
     }
 
     /// Returns a channel that holds a generated image.
     pub fn stand_in(pattern: &str, warning: Option<String>) -> Self {
-        Self { warning, ..Self::new(ChannelSource::Annotated(format!("@image({pattern})"))) }
+        let media = Media { kind: MediaKind::Image, argument: pattern.into() };
+        Self { warning, ..Self::new(ChannelSource::Media(media)) }
     }
 }

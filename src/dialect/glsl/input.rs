@@ -7,6 +7,7 @@ use super::translator::{Translated, Translator};
 use super::types::{Dimension, Scalar, Type};
 use super::value::{Precedence, Purity, Value};
 use crate::dialect::lex::Token;
+use crate::dialect::media::MediaKind;
 
 /// Shaders turn a bin of the spectrum into hertz with this, so it must be the rate at which sound is analysed.
 const SAMPLE_RATE: f64 = 48_000.0;
@@ -133,7 +134,7 @@ impl Translator<'_> {
             "iChannelTime" => {
                 let plays = |channel: usize| {
                     let source = self.pass.channels.get(&format!("iChannel{channel}")).map(|channel| &channel.source);
-                    matches!(source, Some(ChannelSource::Annotated(annotation)) if !annotation.starts_with("@image"))
+                    matches!(source, Some(ChannelSource::Media(media)) if media.kind != MediaKind::Image)
                 };
                 let plays = [0, 1, 2, 3].map(plays);
                 let zero = Value::literal(Scalar::Float, 0.0);

@@ -5,7 +5,7 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | preprocess | `preprocess`, `macros` |
+//! | preprocess | `preprocess`, `macros`, `editor_uniform` |
 //! | parse | `parse` and `parse_expression`, into `syntax` |
 //! | check types and write WGSL | `program` runs a `translator` over each pass. `declare`, `statement`, `expression` and their neighbours add its methods |
 //! | merge the passes | `module`, `wrap` |
@@ -18,6 +18,7 @@ mod channel;
 mod constant;
 mod construct;
 mod declare;
+mod editor_uniform;
 mod expression;
 mod input;
 mod macros;
@@ -38,7 +39,7 @@ mod uniform;
 mod value;
 mod wrap;
 
-pub use channel::{Channel, ChannelSource, Filter};
+pub use channel::{Channel, ChannelSource, Filter, Wrap};
 pub use pass::GlslPass;
 pub use preprocess::PassCode;
 pub use program::translate;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::editor_uniform;
 use super::macros::Macros;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::calculate::{Arithmetic, calculate};
@@ -142,7 +143,10 @@ impl PassCode {
             "line" => self.renumber(rest, line)?,
             "pragma" | "extension" | "iFirstPersonControls" => {}
             "error" => return Err(line.clone().error(line.text())),
-            "iUniform" => self.uniform(rest, line)?,
+            "iUniform" => {
+                self.waiting.extend(editor_uniform::declaration(rest, line));
+                self.flush()?;
+            }
             "iVertex" => {
                 return Err(line.clone().error(format!("`#{}` is not supported", name.text)));
             }
@@ -176,53 +180,6 @@ impl PassCode {
         self.macros.numbering.line_offset = number(&words)? - numbered_line as i64;
         Ok(())
     }
-
-    /// `#iUniform TYPE NAME = VALUE in { MIN, MAX } step S` is a uniform with annotations.
-    fn uniform(&mut self, words: &[Token], line: &Place) -> Result<(), Diagnostic> {
-        let (words, step) = split_at_word(words, "step");
-        let (declaration, range) = split_at_word(words, "in");
-        let spell = |tokens: &[Token]| -> String {
-            tokens.iter().filter(|token| !token.is("{") && !token.is("}")).map(|token| &*token.text).collect()
-        };
-        let mut comment = String::from("//");
-        if declaration.first().is_some_and(|kind| kind.is("color3")) {
-            comment += " @color";
-        }
-        // A vector's range has a vector at each end, and ours is one for all of its components.
-        if !range.is_empty() && !range.iter().any(|token| token.is("(")) {
-            comment += &format!(" @range({})", spell(range).replace(',', ", "));
-        }
-        if let [step] = step {
-            comment += &format!(" @step({})", step.text);
-        }
-        self.waiting.extend(lex::tokens_at("uniform", line).into_iter().map(|token| Token { breaks: 1, ..token }));
-        let mut declaration = declaration.to_vec();
-        // With no value, the extension starts it at the low end of its range.
-        if let Some(least) = first_in_braces(range).filter(|_| !declaration.iter().any(|token| token.is("="))) {
-            declaration.extend(lex::tokens_at("=", line));
-            declaration.extend_from_slice(least);
-        }
-        self.waiting.extend(declaration.into_iter().map(|token| match &*token.text {
-            "color3" => Token { text: "vec3".into(), ..token },
-            _ => token,
-        }));
-        self.add_own(&format!("; {comment}"), line)
-    }
-}
-
-fn split_at_word<'a>(tokens: &'a [Token], word: &str) -> (&'a [Token], &'a [Token]) {
-    let at = tokens.iter().skip(2).position(|token| token.is(word));
-    at.map_or((tokens, &[]), |at| (&tokens[..at + 2], &tokens[at + 3..]))
-}
-
-/// Returns `A` of `{ A, B }`.
-fn first_in_braces(tokens: &[Token]) -> Option<&[Token]> {
-    let mut depth = 0;
-    let comma = tokens.iter().position(|token| {
-        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-        depth == 0 && token.is(",")
-    })?;
-    tokens.get(1..comma).filter(|_| tokens[0].is("{"))
 }
 
 fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Diagnostic> {

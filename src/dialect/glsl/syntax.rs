@@ -137,7 +137,7 @@ pub enum Condition {
 }
 
 pub struct Case {
-    /// `None` is `default`.
+    /// A label of `None` is `default`.
     pub labels: Vec<Option<Expression>>,
     pub body: Block,
 }
@@ -161,7 +161,7 @@ pub struct Function {
     pub returns: TypeName,
     pub name: Token,
     pub parameters: Vec<Declaration>,
-    /// A prototype has none.
+    /// A prototype has no body.
     pub body: Option<Block>,
     pub changes: Changes,
 }

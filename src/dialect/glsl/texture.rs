@@ -55,9 +55,7 @@ impl Translator<'_> {
         let texture = match &channel.source {
             ChannelSource::Buffer(_) => self.module.declare_once(&slot, Section::Inputs, "", None),
             ChannelSource::Keyboard => self.module.bind("keyboard", "texture_2d<f32>", "@bind(keyboard)", None),
-            ChannelSource::Annotated(annotation) => {
-                self.module.bind(&slot, &ty.wgsl(), &channel.reading(annotation), Some(place))
-            }
+            ChannelSource::Media(media) => self.module.bind(&slot, &ty.wgsl(), &channel.annotation(media), Some(place)),
         };
         if let Some(reason) = channel.warning.as_ref().filter(|_| self.warned.insert(name.text.clone())) {
             let warning =
@@ -69,6 +67,7 @@ impl Translator<'_> {
             }
         }
         let Channel { filter, wrap, flip, .. } = channel;
+        let wrap = wrap.name();
         let word = if filter == Filter::Nearest { "nearest" } else { "linear" };
         let sampler =
             self.module.bind(&format!("{word}_{wrap}"), "sampler", &format!("@filter({word}) @wrap({wrap})"), None);
@@ -97,79 +96,125 @@ impl Translator<'_> {
         Ok(values)
     }
 
+    /// Translates a call whose first argument is a sampler. Returns `None` if there is no such function for its arguments.
     pub fn texture(&mut self, name: &str, values: &[Value]) -> Option<Value> {
-        let [Value { binding: Some(binding), ty: Type::Sampler(dimension), .. }, rest @ ..] = values else {
-            return None;
-        };
         // The sampler's type says what old names such as `texture2DLodEXT` spell out.
         let name = name.replace("2D", "").replace("Cube", "").replace("EXT", "");
-        // This makes a piece of WGSL whose type does not matter.
-        let raw = |text: &str| Value::new(text, Type::Void, Purity::Immutable);
-        let texture = raw(&binding.texture);
-        let sampler = raw(&binding.sampler);
-        let flip = raw(&binding.flip);
-        let size = if *dimension == Dimension::Flat { 2 } else { 3 };
-        let color = Type::floats(4);
-        let argument = |at: usize, scalar, size| rest.get(at)?.clone().converted(&Type::Basic(scalar, size));
-        let (name, offset) = match name.strip_suffix("Offset") {
-            Some(name) => (name, Some(argument(rest.len().checked_sub(1)?, Scalar::Int, 2)?)),
-            None => (&*name, None),
-        };
-        let count = rest.len() - usize::from(offset.is_some());
-        let add = |to: Value, more: Value| infix(to.clone(), "+", more, to.ty);
-        let dimensions =
-            |level| Value::call("textureDimensions", &[texture.clone(), level], Type::Void, Purity::Immutable);
-        let mut at = match (name, count, dimension) {
+        let call = TextureCall::new(&name, values)?;
+        let position = match (call.function, call.arguments.len(), call.dimension) {
             ("textureSize", 1, Dimension::Volume) => return Some(Value::literal(Scalar::Int, 32.0).splat(3)),
             ("textureSize", 1, _) => {
-                return Some(Value::construct(
-                    Type::Basic(Scalar::Int, 2),
-                    &[dimensions(argument(0, Scalar::Int, 1)?)],
-                ));
+                let size = call.size_of_level(call.argument(0, Scalar::Int, 1)?);
+                return Some(Value::construct(Type::Basic(Scalar::Int, 2), &[size]));
             }
-            ("texelFetch", 2, Dimension::Flat) => {
-                let mut at = argument(0, Scalar::Int, 2)?;
-                if let Some(offset) = offset {
-                    at = add(at, offset);
-                }
-                let arguments = [texture, at, argument(1, Scalar::Int, 1)?, flip];
-                return Some(Value::call(&self.module.helper("texel", TEXEL), &arguments, color, Purity::Effectful));
-            }
+            ("texelFetch", 2, Dimension::Flat) => return self.fetch_texel(&call),
             ("texelFetch", 2, Dimension::Volume) => {
-                let centre = add(argument(0, Scalar::Int, 3)?.cast(Scalar::Float), raw("0.5"));
+                let centre = sum(call.argument(0, Scalar::Int, 3)?.cast(Scalar::Float), raw("0.5"));
                 infix(centre, "/", raw("32.0"), Type::floats(3))
             }
             ("textureProj", 1 | 2, Dimension::Flat) => {
-                let given = self.repeatable(argument(0, Scalar::Float, 3).or(argument(0, Scalar::Float, 4))?);
+                let given = call.argument(0, Scalar::Float, 3).or(call.argument(0, Scalar::Float, 4))?;
+                let given = self.repeatable(given);
                 infix(given.swizzle(&[0, 1]), "/", given.elements().pop()?, Type::floats(2))
             }
-            ("texture", 1 | 2, _) | ("textureLod", 2, _) | ("textureGrad", 3, _) => argument(0, Scalar::Float, size)?,
+            ("texture", 1 | 2, _) | ("textureLod", 2, _) | ("textureGrad", 3, _) => call.coordinates(0)?,
             _ => return None,
         };
-        if *dimension == Dimension::Volume {
-            return Some(Value::call(
-                &self.module.helper("volume", VOLUME),
-                &[texture, sampler, at],
-                color,
-                Purity::Effectful,
-            ));
-        }
-        if let Some(offset) = offset {
-            let texels = Value::construct(Type::floats(2), &[dimensions(raw("0"))]);
-            at = add(at, infix(offset.cast(Scalar::Float), "/", texels, Type::floats(2)));
-        }
-        if *dimension == Dimension::Flat && binding.flip != "false" {
-            at = Value::call(&self.module.helper("upright", UPRIGHT), &[at, flip], Type::floats(2), Purity::Immutable);
-        }
-        let (function, more) = match (name, count) {
-            (_, 1) => ("textureSample", Vec::new()),
-            ("textureLod", _) => ("textureSampleLevel", vec![argument(1, Scalar::Float, 1)?]),
-            (_, 2) => ("textureSampleBias", vec![argument(1, Scalar::Float, 1)?]),
-            _ => ("textureSampleGrad", vec![argument(1, Scalar::Float, size)?, argument(2, Scalar::Float, size)?]),
-        };
-        let (function, more) =
-            if binding.has_mips { (function, more) } else { ("textureSampleLevel", vec![raw("0.0")]) };
-        self.module.takes_derivatives |= matches!(function, "textureSample" | "textureSampleBias");
-        Some(Value::call(function, &[vec![texture, sampler, at], more].concat(), color, Purity::Effectful))
+        self.sample(&call, position)
     }
+
+    fn fetch_texel(&mut self, call: &TextureCall) -> Option<Value> {
+        let mut position = call.argument(0, Scalar::Int, 2)?;
+        if let Some(offset) = &call.offset {
+            position = sum(position, offset.clone());
+        }
+        let level = call.argument(1, Scalar::Int, 1)?;
+        let arguments = [raw(&call.binding.texture), position, level, raw(&call.binding.flip)];
+        Some(Value::call(&self.module.helper("texel", TEXEL), &arguments, Type::floats(4), Purity::Effectful))
+    }
+
+    fn sample(&mut self, call: &TextureCall, mut position: Value) -> Option<Value> {
+        let binding = call.binding;
+        let mut arguments = vec![raw(&binding.texture), raw(&binding.sampler)];
+        if call.dimension == Dimension::Volume {
+            arguments.push(position);
+            let helper = self.module.helper("volume", VOLUME);
+            return Some(Value::call(&helper, &arguments, Type::floats(4), Purity::Effectful));
+        }
+        if let Some(offset) = &call.offset {
+            let texels = Value::construct(Type::floats(2), &[call.size_of_level(raw("0"))]);
+            position = sum(position, infix(offset.clone().cast(Scalar::Float), "/", texels, Type::floats(2)));
+        }
+        if call.dimension == Dimension::Flat && binding.flip != "false" {
+            let helper = self.module.helper("upright", UPRIGHT);
+            position = Value::call(&helper, &[position, raw(&binding.flip)], Type::floats(2), Purity::Immutable);
+        }
+        arguments.push(position);
+        let (function, level_arguments) = call.sampling_function()?;
+        arguments.extend(level_arguments);
+        self.module.takes_derivatives |= matches!(function, "textureSample" | "textureSampleBias");
+        Some(Value::call(function, &arguments, Type::floats(4), Purity::Effectful))
+    }
+}
+
+/// Holds a call of a texture function, taken apart.
+struct TextureCall<'a> {
+    /// This is the function's name without `Offset`.
+    function: &'a str,
+    binding: &'a TextureBinding,
+    dimension: Dimension,
+    /// These stand between the sampler and the offset.
+    arguments: &'a [Value],
+    offset: Option<Value>,
+}
+
+impl<'a> TextureCall<'a> {
+    fn new(name: &'a str, values: &'a [Value]) -> Option<Self> {
+        let [Value { binding: Some(binding), ty: Type::Sampler(dimension), .. }, arguments @ ..] = values else {
+            return None;
+        };
+        let mut call = Self { function: name, binding, dimension: *dimension, arguments, offset: None };
+        if let Some(function) = name.strip_suffix("Offset") {
+            let offset = call.arguments.split_off_last()?;
+            call.offset = Some(offset.clone().converted(&Type::Basic(Scalar::Int, 2))?);
+            call.function = function;
+        }
+        Some(call)
+    }
+
+    /// Returns an argument as a scalar or a vector of `size` components, if it converts to that.
+    fn argument(&self, index: usize, scalar: Scalar, size: usize) -> Option<Value> {
+        self.arguments.get(index)?.clone().converted(&Type::Basic(scalar, size))
+    }
+
+    /// Returns an argument that is a position in the texture, or a gradient of one.
+    fn coordinates(&self, index: usize) -> Option<Value> {
+        self.argument(index, Scalar::Float, if self.dimension == Dimension::Flat { 2 } else { 3 })
+    }
+
+    fn size_of_level(&self, level: Value) -> Value {
+        Value::call("textureDimensions", &[raw(&self.binding.texture), level], Type::Void, Purity::Immutable)
+    }
+
+    /// Returns WGSL's function for this call, and the arguments that choose its mip level.
+    fn sampling_function(&self) -> Option<(&'static str, Vec<Value>)> {
+        // The arguments are checked even where there are no mipmaps to choose from.
+        let with_mips = match (self.function, self.arguments.len()) {
+            (_, 1) => ("textureSample", Vec::new()),
+            ("textureLod", _) => ("textureSampleLevel", vec![self.argument(1, Scalar::Float, 1)?]),
+            (_, 2) => ("textureSampleBias", vec![self.argument(1, Scalar::Float, 1)?]),
+            _ => ("textureSampleGrad", vec![self.coordinates(1)?, self.coordinates(2)?]),
+        };
+        Some(if self.binding.has_mips { with_mips } else { ("textureSampleLevel", vec![raw("0.0")]) })
+    }
+}
+
+/// Makes a piece of WGSL whose type does not matter.
+fn raw(text: &str) -> Value {
+    Value::new(text, Type::Void, Purity::Immutable)
+}
+
+fn sum(left: Value, right: Value) -> Value {
+    let ty = left.ty.clone();
+    infix(left, "+", right, ty)
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::pass::{NO_CUBEMAP, NO_SOUND, code_of, new_pass};
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::files::{SourceFiles, mention, not_fetched, whole};
-use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode};
+use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode, Wrap};
+use crate::dialect::media::{Media, MediaKind};
 use crate::dialect::output::WgslOutput;
 use crate::files::{json, number};
 
@@ -96,7 +97,7 @@ fn channel_name(input: &Value, root: &Arc<File>) -> Result<String, Diagnostic> {
     })
 }
 
-fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut SourceFiles) -> Channel {
+fn channel(input: &Value, buffers: &[(char, &Value)], files: &SourceFiles) -> Channel {
     let either = |api: &str, site: &str| text(input.get(api).unwrap_or(&input[site]));
     let kind = either("ctype", "type");
     let address = either("src", "filepath");
@@ -109,9 +110,10 @@ fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut SourceFiles) -
         ("buffer", Some((letter, _))) => Channel::new(ChannelSource::Buffer(format!("buffer_{letter}"))),
         ("buffer", None) => Channel::stand_in("black", None),
         ("keyboard", _) => Channel::new(ChannelSource::Keyboard),
-        _ if let Some(annotation) = files.copy_of(&address) => Channel::new(ChannelSource::Annotated(annotation)),
+        _ if let Some(media) = files.copy_of(&address) => Channel::new(ChannelSource::Media(media)),
         ("music" | "musicstream" | "mic", _) => {
-            Channel { warning: missing, ..Channel::new(ChannelSource::Annotated("@audio(beat)".into())) }
+            let beat = Media { kind: MediaKind::Audio, argument: "beat".into() };
+            Channel { warning: missing, ..Channel::new(ChannelSource::Media(beat)) }
         }
         _ if kind == "volume" || NOISES.split(' ').any(|start| name.starts_with(start)) => {
             Channel::stand_in("noise", missing)
@@ -120,7 +122,7 @@ fn channel(input: &Value, buffers: &[(char, &Value)], files: &mut SourceFiles) -
     };
     channel.flip &= text(&sampler["vflip"]) == "true";
     channel.srgb = text(&sampler["srgb"]) == "true";
-    channel.wrap = if sampler["wrap"] == "repeat" || kind == "volume" { "repeat" } else { "clamp" };
+    channel.wrap = if sampler["wrap"] == "repeat" || kind == "volume" { Wrap::Repeat } else { Wrap::Clamp };
     channel.filter = match sampler["filter"].as_str() {
         Some("nearest") => Filter::Nearest,
         Some("mipmap") => Filter::Mipmap,

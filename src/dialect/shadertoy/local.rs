@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::pass::{NO_CUBEMAP, SILENT, code_of, new_pass};
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::files::{SourceFiles, folder_of, not_fetched, whole};
-use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode};
+use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode, Wrap};
 use crate::dialect::lex::Token;
 use crate::files::disk;
 
@@ -64,6 +64,7 @@ struct PassCollector<'a, 'b> {
     buffers: Vec<(Arc<File>, String)>,
     /// This many of `buffers` are tabs, which run in the order of their letters.
     tabs: usize,
+    /// These are the indices of the buffers that have been read, or are being read.
     started: Vec<usize>,
     passes: Vec<(GlslPass, PassCode)>,
 }
@@ -183,10 +184,9 @@ impl PassCollector<'_, '_> {
                     "is missing"
                 };
                 return Ok(match self.files.media(&path) {
-                    Some(annotation) => Channel {
-                        place: Some(source.place.clone()),
-                        ..Channel::new(ChannelSource::Annotated(annotation))
-                    },
+                    Some(media) => {
+                        Channel { place: Some(source.place.clone()), ..Channel::new(ChannelSource::Media(media)) }
+                    }
                     None => Channel::stand_in("testcard", Some(format!("has a stand-in for `{name}`, which {reason}"))),
                 });
             }
@@ -235,9 +235,9 @@ fn adjust(channel: &mut Channel, key: &Token, value: &Token) -> Result<(), Diagn
         ("MinFilter" | "MagFilter", "Nearest") => channel.filter = Filter::Nearest,
         ("MinFilter", "Linear") if channel.filter == Filter::Mipmap => channel.filter = Filter::Linear,
         ("MinFilter" | "MagFilter", "Linear") | ("Type", "Texture2D") => {}
-        ("WrapMode", "Clamp") => channel.wrap = "clamp",
-        ("WrapMode", "Repeat") => channel.wrap = "repeat",
-        ("WrapMode", "Mirror") => channel.wrap = "mirror",
+        ("WrapMode", "Clamp") => channel.wrap = Wrap::Clamp,
+        ("WrapMode", "Repeat") => channel.wrap = Wrap::Repeat,
+        ("WrapMode", "Mirror") => channel.wrap = Wrap::Mirror,
         ("Type", "CubeMap") => channel.dimension = Dimension::Cube,
         (key, other) => return Err(value.error(format!("a channel's `{key}` cannot be `{other}`"))),
     }

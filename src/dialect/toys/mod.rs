@@ -98,7 +98,10 @@ fn library(sidecar: &Sidecar, shader: &ToyShader, tree: &Tree, keeps_screen: boo
     text += &sidecar.custom(&shader.body, tree, files);
     for (index, address) in sidecar.textures.iter().enumerate() {
         let name = format!("channel{index}");
-        let annotation = files.copy_of(address).unwrap_or_else(|| stand_in(&name, address, shader, tree, files));
+        let annotation = match files.copy_of(address) {
+            Some(media) => media.annotation(&[]),
+            None => stand_in(&name, address, shader, tree, files),
+        };
         text += &format!("@group(0) @binding({}) var {name}: texture_2d<f32>; // {annotation}\n", 10 + index);
     }
     if !shader.data.is_empty() {

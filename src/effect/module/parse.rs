@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::errors::explain;
 use crate::polyfill;
 use crate::source::Source;
-use crate::syntax::{Tree, excess};
+use crate::syntax::Tree;
 
 /// Returns what an effect may use when there is no device to ask.
 pub fn portable_capabilities() -> Capabilities {
@@ -19,10 +19,8 @@ pub fn portable_capabilities() -> Capabilities {
 }
 
 pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(Tree<'_>, naga::Module, ModuleInfo), Diagnostic> {
-    if let Some((range, message)) = excess(&source.text) {
-        return Err(source.place(range).error(message));
-    }
-    let tree = Tree::parse(&source.text);
+    let tree =
+        Tree::parse_within_limits(&source.text).map_err(|(range, message)| source.place(range).error(message))?;
     let mut module = polyfill::parse(&tree).map_err(|error| explain::syntax(source, &tree, &error))?;
     separate_bindings(source, &mut module);
     let info = polyfill::validate(&mut module, capabilities);

@@ -17,7 +17,3 @@ impl<'a> Tree<'a> {
         Ok(tree)
     }
 }
-
-pub fn excess(text: &str) -> Option<(Range<usize>, String)> {
-    Tree::parse_within_limits(text).err()
-}
