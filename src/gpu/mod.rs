@@ -1,5 +1,6 @@
 //! This module holds the graphics device, what it can do, and the textures and buffers that are made on it.
 
+#[cfg(feature = "app")]
 mod choice;
 mod device;
 mod driver;
@@ -9,6 +10,7 @@ mod texture;
 mod unchecked;
 mod upload;
 
+#[cfg(feature = "app")]
 pub use choice::Choice;
 pub use device::{Bound, Gpu, Opener};
 pub use driver::Driver;

@@ -59,13 +59,13 @@ impl SharedWords {
         Self::allocate(gpu, label, bytes)
     }
 
-    #[cfg(not(target_vendor = "apple"))]
+    #[cfg(all(feature = "app", not(target_vendor = "apple")))]
     fn allocate(gpu: &Gpu, label: &str, bytes: usize) -> Option<Self> {
         let memory = Arc::new(vulkan::MappedMemory::new(gpu.creating(), label, bytes / 4)?);
         Some(Self { gpu: gpu.clone(), buffer: memory.lend_to_wgpu(label)?, memory })
     }
 
-    #[cfg(target_vendor = "apple")]
+    #[cfg(not(all(feature = "app", not(target_vendor = "apple"))))]
     fn allocate(_: &Gpu, _: &str, _: usize) -> Option<Self> {
         None
     }
@@ -76,7 +76,7 @@ impl SharedWords {
     }
 }
 
-#[cfg(not(target_vendor = "apple"))]
+#[cfg(all(feature = "app", not(target_vendor = "apple")))]
 mod vulkan {
     use std::ptr::NonNull;
     use std::sync::Arc;
