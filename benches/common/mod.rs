@@ -49,13 +49,13 @@ impl Window {
         shaderlive::internals::ui::install(&egui);
         let mut window =
             Self { app, reloads: 0, gpu: gpu.clone(), egui, picture_size, woken, next_beat: Instant::now() };
-        window.until(|window| window.app.player.executor.picture().is_some())?;
+        window.until(|window| window.app.effect.player().executor.picture().is_some())?;
         Ok(window)
     }
 
     /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its wait for the device.
     pub fn frame(&mut self, events: Vec<Event>) -> Result<f64> {
-        while !self.app.session.has_undrawn_reload()
+        while !self.app.effect.session().has_undrawn_reload()
             && self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_ok()
         {
             self.app.woken();
@@ -79,7 +79,7 @@ impl Window {
         self.gpu.wait().map_err(anyhow::Error::msg)?;
         self.reloads += usize::from(self.app.presented().is_some());
         self.next_beat = started + BEAT;
-        match self.app.session.problems().chain(self.app.player.problem()).find(|problem| problem.is_error()) {
+        match self.app.effect.diagnostics().find(|problem| problem.is_error()) {
             Some(problem) => bail!("{problem}"),
             None => Ok(spent),
         }
@@ -96,7 +96,8 @@ impl Window {
 
     /// Waits until nothing is left to build.
     pub fn settle(&mut self) -> Result<()> {
-        self.until(|Self { app: App { session, .. }, .. }| {
+        self.until(|window| {
+            let session = window.app.effect.session();
             session.status().activity == Activity::Idle && session.program().is_some_and(|program| program.is_exact())
         })
     }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use egui::{Event, Key, Modifiers, pos2};
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::params::{Edit, Selection};
-use shaderlive::internals::ui::Command;
+use shaderlive::internals::ui::{Command, ExportCommand};
 
 use crate::common::{Window, median_of, milliseconds_since};
 use crate::project::Project;
@@ -68,7 +68,7 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     press(window, Modifiers::NONE, Key::Space)?;
     times.insert("frame, paused: the panel alone", frames(window)?);
     press(window, Modifiers::NONE, Key::Space)?;
-    let presets = window.app.session.parameter_store().presets().to_vec();
+    let presets = window.app.effect.session().parameter_store().presets().to_vec();
     let preset = |round: usize| Some(presets[round % 2].clone());
     let share = |round: usize| round as f64 / 100.0;
     let edits: [(_, _, &dyn Fn(usize) -> Edit); 8] = [
@@ -85,13 +85,16 @@ fn panel(window: &mut Window, times: &mut Times) -> Result<()> {
     ];
     for (name, runs, edit) in edits {
         let time = median_of(runs, |round| obey(window, Command::Edit(edit(round))))?;
-        times.insert(name, if window.app.session.parameter_store().is_fading() { frames(window)? } else { time });
+        times.insert(
+            name,
+            if window.app.effect.session().parameter_store().is_fading() { frames(window)? } else { time },
+        );
     }
     press(window, Modifiers::COMMAND, Key::F)?;
     let letter = |round: usize| vec![Event::Text("value1"[round..=round].into())];
     times.insert("frame: type a search", median_of(5, |round| window.frame(letter(round)))?);
     press(window, Modifiers::NONE, Key::Escape)?;
-    times.insert("frame: screenshot", median_of(3, |_| obey(window, Command::Screenshot))?);
+    times.insert("frame: screenshot", median_of(3, |_| obey(window, Command::Export(ExportCommand::Screenshot)))?);
 
     times.insert(
         "find the next effect",
@@ -111,12 +114,12 @@ fn tools(window: &mut Window, times: &mut Times) -> Result<()> {
     press(window, Modifiers::NONE, Key::I)?;
     times.insert("frame, with the inspector", frames(window)?);
     let picking = median_time(1, |round| {
-        window.app.interface.inspect.inspection.request.pick = (round == 1).then_some([0.5; 2]);
+        window.app.interface.inspector.inspection.request.pick = (round == 1).then_some([0.5; 2]);
         window.until(|window| {
-            let findings = &window.app.interface.inspect.findings;
+            let findings = &window.app.interface.inspector.findings;
             round == 0 || findings.readings.trace.is_some() || findings.failure.is_some()
         })?;
-        window.app.interface.inspect.findings.failure.clone().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))
+        window.app.interface.inspector.findings.failure.clone().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))
     });
     times.insert("pick to values", picking.or_else(crate::refused)?);
     times.insert("frame, with values", frames(window)?);

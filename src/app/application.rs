@@ -1,4 +1,5 @@
-//! All that the window does in a frame, without the window: the effect, the interface, and the user's commands.
+//! This module does all that the window does in a frame, without the window: it runs the interface, obeys the user's
+//! commands, and plays the [`LiveEffect`]. Benchmarks drive it with no display.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -6,26 +7,29 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 
 use super::catalog::Catalog;
-use super::documents::OpenDocuments;
+use super::documents::{self, OpenDocuments};
 use super::exports::Exports;
 use super::journal::Journal;
 use super::options::{AppOptions, EffectOptions};
 use super::waker::Waker;
-use super::{external_editor, folders, terminal};
+use super::{external_editor, folders, inputs, terminal};
+use crate::api::LiveEffect;
+use crate::controllers::{Controllers, Device, Signal};
 use crate::diagnostic::{self, Diagnostic};
 use crate::gpu::Gpu;
-use crate::live::{Player, Reload, Session};
+use crate::live::{Inspector, Previews, Reload};
 use crate::params::state::{self, StateFile};
+use crate::params::{Mouse, UserValues};
 use crate::render::Thumbnail;
-use crate::ui::{self, Command, Interface, View};
+use crate::ui::{Command, Interface, InterfaceOutput, Thumbnails, View};
 
-/// What a frame needs to know of the window.
+/// This is what a frame needs to know of the window.
 pub struct FrameInput<'a> {
     pub egui: &'a egui::Context,
     pub input: egui::RawInput,
-    /// In pixels.
+    /// The size is in pixels.
     pub size: [u32; 2],
-    pub thumbnails: &'a ui::Thumbnails,
+    pub thumbnails: &'a Thumbnails,
     pub frame_time: Option<Duration>,
     pub fullscreen: bool,
 }
@@ -33,115 +37,141 @@ pub struct FrameInput<'a> {
 pub struct App {
     pub interface: Interface,
     pub catalog: Catalog,
-    pub session: Session,
-    pub player: Player,
-    /// When a frame is wanted, if the clock does not want one anyway.
+    pub effect: LiveEffect,
+    /// A frame is wanted at this time, even if the clock is paused.
     pub repaint_at: Option<Instant>,
     effect_options: EffectOptions,
     gpu: Gpu,
     problems: Vec<Diagnostic>,
-    seen_slots: Vec<String>,
-    /// Whether the user has been told that leaving this effect would lose something.
+    visible_slots: Vec<String>,
+    /// The user has been told that leaving this effect would lose something.
     is_warned: bool,
+    controllers: Controllers,
+    previews: Previews,
     exports: Exports,
     documents: OpenDocuments,
+    /// This exists only while the inspector is open.
+    inspector: Option<Inspector>,
     waker: Waker,
 }
 
 impl App {
     pub fn new(gpu: Gpu, options: AppOptions, catalog: Catalog, waker: Waker) -> Result<Self> {
-        // First, so that the effect compiles while the rest is set up.
-        let session = open_session(&gpu, &catalog.current, &options.effect, &waker)?;
-        let mut exports = Exports::new(&options.controllers, &gpu, &waker)?;
-        exports.enter(&session)?;
+        // The effect is opened first, so that it compiles while the rest is set up.
+        let effect = open_effect(&gpu, &catalog.current, &options.effect, &waker)?;
+        let mut controllers = inputs::start(&options.controllers, waker.clone())?;
+        inputs::enter_effect(&mut controllers, effect.session())?;
         let mut interface = Interface::default();
         interface.panel_hidden = options.hides_panel;
         Ok(Self {
             interface,
             catalog,
-            session,
-            player: Player::new(gpu.clone()),
+            effect,
             repaint_at: Some(Instant::now()),
             effect_options: options.effect,
-            gpu,
             problems: Vec::new(),
-            seen_slots: Vec::new(),
+            visible_slots: Vec::new(),
             is_warned: false,
-            exports,
+            previews: start_previews(&gpu, &controllers)?,
+            controllers,
+            exports: Exports::new(gpu.clone(), waker.clone())?,
             documents: OpenDocuments::default(),
+            inspector: None,
+            gpu,
             waker,
         })
     }
 
-    /// Refuses once if tweaks or text could not be put on disk, since the window is then their only home.
+    /// Refuses once if tweaks or text could not be put on disk, since the window then holds their only copy.
     pub fn may_leave(&mut self) -> bool {
-        let flushed = self.documents.journals().try_for_each(Journal::flush);
-        let failure = flushed.and(self.session.state().map_or(Ok(()), StateFile::flush)).err();
-        let Some(problem) = failure.filter(|_| !self.is_warned) else { return true };
-        self.tell(Err(anyhow!("{}. Do that again to leave all the same", problem.message)));
-        self.is_warned = true;
-        false
+        let journals_flushed = self.documents.journals().try_for_each(Journal::flush);
+        let state_flushed = self.effect.session().state().map_or(Ok(()), StateFile::flush);
+        match journals_flushed.and(state_flushed) {
+            Err(problem) if !self.is_warned => {
+                self.report(&anyhow!("{}. Do that again to leave all the same", problem.message));
+                self.is_warned = true;
+                false
+            }
+            _ => true,
+        }
     }
 
     /// Finishes what is being written.
     pub fn close(&mut self) {
-        self.session.close_state();
+        self.effect.session_mut().close_state();
         self.exports.close();
         self.documents = OpenDocuments::default();
     }
 
     /// Goes on with a new device in place of a lost one.
     pub(super) fn move_to(&mut self, gpu: Gpu) -> Result<()> {
-        let waker = self.waker.clone();
-        self.session.move_to(&gpu, &self.catalog.current, move || waker())?;
-        self.player.move_to(gpu.clone());
-        self.documents.leave_device();
+        self.effect.move_to(&gpu)?;
+        self.exports.move_to(gpu.clone());
         self.gpu = gpu;
-        self.exports.move_to(&self.gpu, &self.session)
+        self.enter_effect()
+    }
+
+    /// Restarts whatever was working on another effect, or on another device.
+    fn enter_effect(&mut self) -> Result<()> {
+        self.inspector = None;
+        self.previews = start_previews(&self.gpu, &self.controllers)?;
+        inputs::enter_effect(&mut self.controllers, self.effect.session())
+    }
+
+    pub(super) fn request_frame(&mut self) {
+        self.repaint_at = Some(Instant::now());
     }
 
     /// Takes in what other threads have sent.
     pub fn woken(&mut self) {
         self.take_notices();
-        // Or a probe is ready.
-        let (has_news, problems) = (self.session.update() || self.interface.inspect.is_open, self.problems.clone());
+        let effect_has_changed = self.effect.update();
+        let old_problems = self.problems.clone();
         self.gather_problems();
-        if has_news || problems != self.problems {
-            self.repaint_at = Some(Instant::now());
+        // While the inspector is open, the news may be that a probe is ready.
+        if effect_has_changed || self.interface.inspector.is_open || self.problems != old_problems {
+            self.request_frame();
         }
     }
 
     fn take_notices(&mut self) {
         if self.catalog.take_list() {
-            self.repaint_at = Some(Instant::now());
+            self.request_frame();
         }
-        if let Some(notices) = self.exports.update(&mut self.session) {
-            self.repaint_at = Some(Instant::now());
+        for notices in [self.exports.update(), self.controllers.update(self.effect.session_mut())].into_iter().flatten()
+        {
+            self.request_frame();
             for notice in notices {
-                notice.iter().for_each(diagnostic::say);
+                if let Ok(text) = &notice {
+                    diagnostic::say(text);
+                }
                 self.tell(notice.map(Some));
             }
         }
     }
 
     fn gather_problems(&mut self) {
-        let problems = self.session.problems().chain(self.player.problem());
         // Half-typed text in the editor is not for the terminal.
         if self.interface.editor.has_unsaved() {
-            self.problems = problems.cloned().collect();
+            self.problems = self.effect.diagnostics().cloned().collect();
         } else {
-            terminal::print_new_problems(&mut self.problems, problems);
+            terminal::print_new_problems(&mut self.problems, self.effect.diagnostics());
         }
         self.problems.extend(self.documents.journals().filter_map(Journal::problem));
-        self.problems.extend(self.session.state().and_then(StateFile::problem));
+        self.problems.extend(self.effect.session().state().and_then(StateFile::problem));
     }
 
+    /// Returns whether the effect's clock is running.
     pub(super) fn is_running(&self) -> bool {
-        !self.player.clock.is_paused() && self.session.program().is_some()
+        !self.effect.player().clock.is_paused() && self.effect.session().program().is_some()
     }
 
-    pub(super) fn is_moving(&self) -> bool {
-        self.is_running() || self.exports.wants_frames(&self.session)
+    /// Returns whether one frame should follow another without a pause.
+    pub(super) fn is_animating(&self) -> bool {
+        self.is_running()
+            || self.exports.is_recording()
+            || self.effect.parameter_store().is_fading()
+            || self.controllers.switches.is_on(Device::Microphone)
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
@@ -152,140 +182,200 @@ impl App {
     /// Returns what egui painted, and the commands that only a window can obey.
     pub fn draw(&mut self, frame: FrameInput, started: Instant) -> (egui::FullOutput, Vec<Command>) {
         self.take_notices();
-        self.session.update();
+        self.effect.update();
         self.gather_problems();
-
-        let opened = self.documents.open_files(&mut self.interface.editor, &self.session, &self.waker);
+        let opened = self.documents.open_files(&mut self.interface.editor, self.effect.session(), &self.waker);
         self.tell(opened);
-        let room = frame.size;
+
+        let window_size = frame.size;
         let (painted, mut output) = self.run_interface(frame);
-        self.documents.share_edits(&self.interface.editor, &mut self.session);
-        let delay = painted.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
-        self.repaint_at =
-            if output.commands.is_empty() { delay.and_then(|delay| started.checked_add(delay)) } else { Some(started) };
-        for command in output.commands.extract_if(.., |it| !matches!(it, Command::ToggleFullscreen | Command::Quit)) {
+        self.documents.share_edits(&self.interface.editor, self.effect.session_mut());
+        self.repaint_at = if output.commands.is_empty() {
+            let viewport = painted.viewport_output.get(&egui::ViewportId::ROOT);
+            viewport.and_then(|viewport| started.checked_add(viewport.repaint_delay))
+        } else {
+            Some(started)
+        };
+        let is_for_app = |command: &mut Command| !matches!(command, Command::ToggleFullscreen | Command::Quit);
+        for command in output.commands.extract_if(.., is_for_app) {
             let outcome = self.obey(command);
             self.tell(outcome);
         }
 
-        let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, room[axis]));
-        let had_problem = self.player.problem().cloned();
-        self.exports.before_frame(&mut self.session, started, !self.interface.panel_hidden && had_problem.is_none());
-        self.session.resize(size);
-        let prepared = self.documents.before_frame(
-            &self.interface.inspect,
-            &self.session,
-            &mut self.player,
-            (&self.gpu, &self.waker),
-        );
-        self.tell(prepared.map(|()| None));
-        self.player.draw(&self.session, started, size, output.mouse);
-        let captured = self.exports.after_frame(&self.session, &self.player, started);
-        self.tell(captured.map(|()| None));
-        if had_problem.as_ref() != self.player.problem() {
-            self.repaint_at = Some(started);
-        }
-        self.seen_slots = output.seen_slots;
+        let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, window_size[axis]));
+        self.draw_picture(started, size, output.mouse);
+        self.visible_slots = output.visible_slots;
         (painted, output.commands)
     }
 
-    /// Records them afresh, unless none can be seen.
-    pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Vec<Thumbnail>> {
-        (!self.interface.panel_hidden || self.interface.inspect.is_open)
-            .then(|| self.player.executor.thumbnails(encoder, &self.seen_slots))
+    fn draw_picture(&mut self, now: Instant, size: [u32; 2], mouse: Mouse) {
+        let old_problem = self.effect.player().problem().cloned();
+        self.effect.session_mut().advance(now);
+        self.controllers.feed_inputs(self.effect.session());
+        let is_busy = self.exports.is_recording() || self.exports.is_exporting();
+        self.previews.follow(self.effect.session(), !self.interface.panel_hidden && old_problem.is_none() && !is_busy);
+        if let Err(error) = self.prepare_inspector() {
+            self.report(&error);
+        }
+
+        self.effect.play(now, size, mouse);
+
+        self.controllers.play_sound(self.effect.session(), &self.effect.player().clock, now);
+        if let Err(error) = self.exports.record_frame(&self.effect, now) {
+            self.report(&error);
+        }
+        if self.effect.player().problem() != old_problem.as_ref() {
+            self.repaint_at = Some(now);
+        }
     }
 
-    /// Call it once the frame is on the screen. Returns the reload that it was the first to show.
+    /// Puts the inspector's probes into the next frame, or takes them out once it has closed.
+    fn prepare_inspector(&mut self) -> Result<()> {
+        let (session, player) = self.effect.parts_mut();
+        if !self.interface.inspector.is_open {
+            self.inspector = None;
+            player.executor.capture = None;
+            player.probed = None;
+            return Ok(());
+        }
+        if self.inspector.is_none() {
+            let waker = self.waker.clone();
+            self.inspector = Some(Inspector::new(&self.gpu, move || waker())?);
+        }
+        if let (Some(inspector), Some(program)) = (&mut self.inspector, session.program()) {
+            inspector.prepare(&self.interface.inspector.inspection, program, player);
+        }
+        Ok(())
+    }
+
+    /// Records the drawing of fresh thumbnails, unless none can be seen.
+    pub fn thumbnails(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Vec<Thumbnail>> {
+        (!self.interface.panel_hidden || self.interface.inspector.is_open)
+            .then(|| self.effect.player_mut().executor.thumbnails(encoder, &self.visible_slots))
+    }
+
+    /// Call it once the frame is on the screen. Returns the reload that the frame was the first to show.
     pub fn presented(&mut self) -> Option<Reload> {
-        let again = self.documents.after_frame(&mut self.interface.inspect, &self.player);
-        let reload = self.session.frame_finished();
-        self.repaint_at = self.repaint_at.into_iter().chain(again).chain(reload.map(|_| Instant::now())).min();
+        let findings = &mut self.interface.inspector.findings;
+        let for_inspector =
+            self.inspector.as_mut().and_then(|inspector| inspector.gather(self.effect.player(), findings));
+        let reload = self.effect.session_mut().frame_finished();
+        // The status line shows the reload's time in the next frame.
+        let for_status = reload.map(|_| Instant::now());
+        self.repaint_at = [self.repaint_at, for_inspector, for_status].into_iter().flatten().min();
         reload
     }
 
-    fn run_interface(&mut self, frame: FrameInput) -> (egui::FullOutput, ui::Output) {
-        let FrameInput { egui, input, thumbnails, frame_time, fullscreen, .. } = frame;
+    fn run_interface(&mut self, frame: FrameInput) -> (egui::FullOutput, InterfaceOutput) {
+        let session = self.effect.session();
         let view = View {
             path: &self.catalog.current,
             folder: &self.catalog.folder,
             effects: &self.catalog.effects,
-            parameter_store: self.session.parameter_store(),
-            clock: &self.player.clock,
+            parameter_store: session.parameter_store(),
+            clock: &self.effect.player().clock,
             problems: &self.problems,
-            thumbnails,
-            desk: &self.exports.view(&self.session),
-            status: self.session.status(),
-            frame_time,
-            fullscreen,
+            thumbnails: frame.thumbnails,
+            preset_pictures: &self.previews.pictures(),
+            controllers: &inputs::view(&self.controllers, session),
+            exports: &self.exports.view(session),
+            status: session.status(),
+            frame_time: frame.frame_time,
+            fullscreen: frame.fullscreen,
         };
-        let mut output = ui::Output::default();
-        // egui may run a second pass to settle its layout; the first one's commands still count.
-        let painted = egui.run_ui(input, |ui| {
-            let earlier = std::mem::replace(&mut output, self.interface.show(ui, &view));
-            output.commands.splice(0..0, earlier.commands);
+        let mut output = InterfaceOutput::default();
+        let mut commands = Vec::new();
+        // egui may run a second pass to settle its layout. The first pass's commands still count.
+        let painted = frame.egui.run_ui(frame.input, |ui| {
+            output = self.interface.show(ui, &view);
+            commands.append(&mut output.commands);
         });
-        (painted, output)
+        (painted, InterfaceOutput { commands, ..output })
     }
 
     /// Returns what to tell the user.
     pub fn obey(&mut self, command: Command) -> Result<Option<String>> {
         match command {
-            Command::Edit(edit) => return Ok(self.session.edit(edit)?),
-            Command::File(command, path) => return OpenDocuments::obey(command, &path, &mut self.interface.editor),
-            Command::Transport(transport) => self.player.transport(transport),
+            Command::Edit(edit) => return Ok(self.effect.edit(edit)?),
+            Command::File(command, path) => return documents::obey(command, &path, &mut self.interface.editor),
+            Command::Transport(transport) => self.effect.player_mut().transport(transport),
             Command::Open(path) => self.open(&path)?,
-            Command::OpenNeighbour(step) => self.catalog.neighbour(step).map_or(Ok(()), |path| self.open(&path))?,
+            Command::OpenNeighbour(step) => {
+                if let Some(path) = self.catalog.neighbour(step) {
+                    self.open(&path)?;
+                }
+            }
             Command::ListEffects => self.catalog.list(self.waker.clone()),
             Command::OpenInEditor(place) => external_editor::open(&place)?,
-            Command::Key(code, down) => self.player.keyboard.set(code, down),
-            Command::ReleaseKeys => self.player.keyboard.release_all(),
-            Command::Screenshot => self.exports.screenshot(&self.catalog.current, &self.player)?,
-            Command::Desk(command) => self.exports.obey(command, &self.catalog.current, &self.session, &self.player)?,
+            Command::Key { code, is_down } => self.effect.player_mut().keyboard.set(code, is_down),
+            Command::ReleaseKeys => self.effect.player_mut().keyboard.release_all(),
+            Command::Controller(command) => inputs::obey(&mut self.controllers, command)?,
+            Command::Export(command) => self.exports.obey(command, &self.effect)?,
             Command::ToggleFullscreen | Command::Quit => {}
         }
         Ok(None)
     }
 
+    /// Shows the user a command's notice or its error.
     pub(super) fn tell(&mut self, outcome: Result<Option<String>>) {
         match outcome {
-            Ok(None) => return,
-            Ok(Some(notice)) => self.interface.toasts.tell(notice),
-            Err(error) => {
-                terminal::print_error(&error);
-                let problem = error.downcast_ref::<Diagnostic>();
-                self.interface.toasts.fail(problem.map_or_else(|| format!("{error:#}"), Diagnostic::summary));
+            Ok(None) => {}
+            Ok(Some(notice)) => {
+                self.interface.toasts.tell(notice);
+                self.request_frame();
             }
+            Err(error) => self.report(&error),
         }
-        self.repaint_at = Some(Instant::now());
+    }
+
+    /// Shows `error` in the window and in the terminal.
+    fn report(&mut self, error: &anyhow::Error) {
+        terminal::print_error(error);
+        let problem = error.downcast_ref::<Diagnostic>();
+        self.interface.toasts.fail(problem.map_or_else(|| format!("{error:#}"), Diagnostic::summary));
+        self.request_frame();
     }
 
     fn open(&mut self, path: &Path) -> Result<()> {
         let catalog = self.catalog.moved_to(path)?;
-        if catalog.current != self.catalog.current {
-            if !self.may_leave() {
-                return Ok(());
-            }
-            let session =
-                open_session(&self.gpu, &catalog.current, &self.effect_options.for_another_effect(), &self.waker)?;
-            let mut old = std::mem::replace(&mut self.session, session);
-            old.close_state();
-            // Dropping it waits for its builds.
-            std::thread::spawn(move || drop(old));
-            self.player = Player::new(self.gpu.clone());
-            self.interface.leave_effect();
-            (self.documents, self.is_warned) = (OpenDocuments::default(), false);
-            self.exports.enter(&self.session)?;
+        if catalog.current == self.catalog.current {
+            self.catalog = catalog;
+            return Ok(());
         }
+        if !self.may_leave() {
+            return Ok(());
+        }
+        let effect = open_effect(&self.gpu, &catalog.current, &self.effect_options.for_another_effect(), &self.waker)?;
+        let mut old = std::mem::replace(&mut self.effect, effect);
+        old.session_mut().close_state();
+        // Closing an effect waits for its builds.
+        std::thread::spawn(move || old.close());
         self.catalog = catalog;
-        Ok(())
+        self.interface.leave_effect();
+        self.documents = OpenDocuments::default();
+        self.is_warned = false;
+        self.enter_effect()
     }
 }
 
-fn open_session(gpu: &Gpu, path: &Path, options: &EffectOptions, waker: &Waker) -> Result<Session> {
-    let (waker, state_waker) = (waker.clone(), waker.clone());
-    let opened = folders::state().map(|folder| state::open(&folder, path, move || state_waker()));
-    let (state, user_values) = opened.inspect_err(terminal::print_error).ok().unzip();
-    Ok(Session::open(gpu, path, options.resumed_values(path, user_values.unwrap_or_default())?, state, move || {
-        waker()
-    })?)
+/// Opens the effect with the values that the last window left, unless there is no folder to keep those in.
+fn open_effect(gpu: &Gpu, path: &Path, options: &EffectOptions, waker: &Waker) -> Result<LiveEffect> {
+    let waker = waker.clone();
+    let wake = move || waker();
+    let (state, saved) = match folders::state() {
+        Ok(folder) => {
+            let (state, saved) = state::open(&folder, path, wake.clone());
+            (Some(state), saved)
+        }
+        Err(error) => {
+            terminal::print_error(&error);
+            (None, UserValues::default())
+        }
+    };
+    Ok(LiveEffect::start(gpu, path, options.resumed_values(path, saved)?, state, wake)?)
+}
+
+fn start_previews(gpu: &Gpu, controllers: &Controllers) -> Result<Previews> {
+    let sender = controllers.sender();
+    Previews::start(gpu.clone(), move || _ = sender.send(Signal::Repaint))
 }

@@ -1,4 +1,4 @@
-//! The effect that is open, and its neighbours for the picker.
+//! This module knows which effect is open, and lists its neighbours for the picker.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -12,7 +12,7 @@ use crate::source::folder;
 pub struct Catalog {
     pub current: PathBuf,
     pub folder: PathBuf,
-    /// As last listed.
+    /// These are the folder's effects as they were last listed.
     pub effects: Vec<PathBuf>,
     listing: Option<mpsc::Receiver<Vec<PathBuf>>>,
     /// A folder that the user named is searched to the bottom; one that merely holds their file is not.
@@ -20,7 +20,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// For an effect, or for a folder and the first effect in it.
+    /// `path` is an effect, or a folder whose first effect is opened.
     pub fn at(path: &Path) -> Result<Self> {
         let path = &folder::shader_at(path);
         if path.is_dir() {
@@ -36,7 +36,7 @@ impl Catalog {
                 depth: usize::MAX,
             });
         }
-        // A shader that is missing may be about to be saved; anything else is a slip.
+        // A shader that is missing may be about to be saved; anything else is a typing mistake.
         ensure!(
             disk::has_shader_ending(path) || path.exists(),
             "there is no command, file or folder `{}`; see `shaderlive --help`",
@@ -46,7 +46,7 @@ impl Catalog {
         Ok(Self { current: path.to_owned(), folder: folder.to_owned(), effects: Vec::new(), listing: None, depth: 1 })
     }
 
-    /// The catalog after opening `path`, which keeps this folder if `path` is in it.
+    /// Returns the catalog after opening `path`, which keeps this folder if `path` is in it.
     pub fn moved_to(&self, path: &Path) -> Result<Self> {
         if self.holds(path) {
             return Ok(Self {
@@ -66,34 +66,41 @@ impl Catalog {
     }
 
     fn holds(&self, path: &Path) -> bool {
-        let below =
-            Path::new(".").join(path).strip_prefix(Path::new(".").join(&self.folder)).map(|it| it.iter().count());
+        let below = Path::new(".")
+            .join(path)
+            .strip_prefix(Path::new(".").join(&self.folder))
+            .map(|relative| relative.iter().count());
         below.is_ok_and(|levels| levels <= self.depth) && folder::is_effect(path)
     }
 
-    /// Reads every file, so it runs on a thread of its own.
+    /// Starts to list the effects. That reads every file, so it runs on a thread of its own.
     pub fn list(&mut self, wake: Waker) {
-        let ((sender, listing), folder, depth) = (mpsc::channel(), self.folder.clone(), self.depth);
+        let (sender, listing) = mpsc::channel();
+        let folder = self.folder.clone();
+        let depth = self.depth;
         self.listing = Some(listing);
         std::thread::spawn(move || sender.send(folder::effects_in(&folder, depth)).map(|()| wake()));
     }
 
     /// Returns whether a list has arrived.
     pub fn take_list(&mut self) -> bool {
-        let list = self.listing.as_ref().and_then(|listing| listing.try_recv().ok());
-        list.map(|list| self.effects = self.spelled(list)).is_some()
+        let Some(list) = self.listing.as_ref().and_then(|listing| listing.try_recv().ok()) else { return false };
+        self.effects = self.with_users_spelling(list);
+        true
     }
 
-    /// With the current one as the user spelled it, so that it is known as that.
-    fn spelled(&self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    /// Spells the current effect in `paths` as the user did, so that the two compare equal.
+    fn with_users_spelling(&self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
         let bare = Path::new(".").join(&self.current);
-        paths.iter_mut().filter(|path| **path == bare).for_each(|path| path.clone_from(&self.current));
+        for path in paths.iter_mut().filter(|path| **path == bare) {
+            path.clone_from(&self.current);
+        }
         paths
     }
 
-    /// The next effect in the picker, or for a negative `step`, the one before.
+    /// Returns the next effect in the picker, or for a negative `step`, the one before.
     pub fn neighbour(&self, step: isize) -> Option<PathBuf> {
-        let mut paths = self.spelled(folder::candidates_in(&self.folder, self.depth));
+        let mut paths = self.with_users_spelling(folder::candidates_in(&self.folder, self.depth));
         if step < 0 {
             paths.reverse();
         }

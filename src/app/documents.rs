@@ -1,9 +1,9 @@
-//! What stands behind the editor and the inspector: files, journals, unsaved text for the compiler, and probes.
+//! This module connects the editor to the disk and to the compiler: it opens files, journals their unsaved text, and
+//! has that text built.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::Result;
 
@@ -11,23 +11,23 @@ use super::folders;
 use super::journal::Journal;
 use super::waker::Waker;
 use crate::files::{Document, disk};
-use crate::gpu::Gpu;
-use crate::live::{Inspector, Player, Session};
-use crate::ui::{Editor, FileCommand, Inspect};
+use crate::live::Session;
+use crate::ui::{Editor, FileCommand};
 
 #[derive(Default)]
 pub struct OpenDocuments {
     journals: HashMap<PathBuf, Journal>,
-    /// The files that have been checked for unsaved text.
+    /// These files have been checked for text that an earlier window left unsaved.
     checked: Vec<PathBuf>,
-    /// The unsaved documents as the compiler has them, with their revisions.
-    shared: Vec<(PathBuf, u64)>,
+    /// The compiler has these revisions of the unsaved documents.
+    compiled_revisions: Vec<(PathBuf, u64)>,
+    /// The session had read the files this many times when the documents last followed the disk.
     seen_reads: u64,
-    inspector: Option<Inspector>,
 }
 
 impl OpenDocuments {
-    /// Before the interface runs. Returns what there is to tell.
+    /// Gives the editor a document for each of the effect's files. Call it before the interface runs.
+    /// Returns what to tell the user.
     pub fn open_files(&mut self, editor: &mut Editor, session: &Session, waker: &Waker) -> Result<Option<String>> {
         let mut notice = None;
         for file in session.files() {
@@ -38,34 +38,36 @@ impl OpenDocuments {
             if !editor.is_open || editor.documents.iter().any(|document| document.path == file.path) {
                 continue;
             }
-            // Such as the library, or one tab of an exported shader.
-            let is_built_in = !file.text.is_empty() && !file.path.is_file();
-            editor.documents.push(if is_built_in {
-                Document::read_only(&file.path, &file.text)
-            } else {
-                Document::open(&file.path)
-            });
-            if let Some(document) = editor.documents.last_mut().filter(|_| !is_built_in) {
-                let waker = waker.clone();
-                self.journals.insert(file.path.clone(), Journal::open(&folders::state()?, document, move || waker()));
-                notice = notice
-                    .or(document.is_unsaved().then(|| format!("Your unsaved text in {} is back", file.path.display())));
+            // The built-in library has no file of its own, and neither has one tab of an exported shader.
+            if !file.text.is_empty() && !file.path.is_file() {
+                editor.documents.push(Document::read_only(&file.path, &file.text));
+                continue;
+            }
+            let document = editor.documents.push_mut(Document::open(&file.path));
+            let waker = waker.clone();
+            self.journals.insert(file.path.clone(), Journal::open(&folders::state()?, document, move || waker()));
+            if document.is_unsaved() {
+                notice.get_or_insert_with(|| format!("Your unsaved text in {} is back", file.path.display()));
             }
         }
-        if std::mem::replace(&mut self.seen_reads, session.reads()) != self.seen_reads {
+        if self.seen_reads != session.reads() {
+            self.seen_reads = session.reads();
             editor.documents.iter_mut().for_each(Document::follow_disk);
         }
         Ok(notice)
     }
 
-    /// After the interface has run.
+    /// Passes what was typed on to the journals and the compiler. Call it after the interface has run.
     pub fn share_edits(&mut self, editor: &Editor, session: &mut Session) {
         for document in &editor.documents {
-            self.journals.get_mut(&document.path).into_iter().for_each(|journal| journal.note(document));
+            if let Some(journal) = self.journals.get_mut(&document.path) {
+                journal.note(document);
+            }
         }
         let unsaved = || editor.documents.iter().filter(|document| document.is_unsaved());
         let revisions: Vec<_> = unsaved().map(|document| (document.path.clone(), document.revision())).collect();
-        if std::mem::replace(&mut self.shared, revisions) != self.shared {
+        if revisions != self.compiled_revisions {
+            self.compiled_revisions = revisions;
             session
                 .set_unsaved(unsaved().map(|document| (document.path.clone(), Arc::from(document.text()))).collect());
         }
@@ -74,52 +76,23 @@ impl OpenDocuments {
     pub fn journals(&self) -> impl Iterator<Item = &Journal> {
         self.journals.values()
     }
+}
 
-    pub fn obey(command: FileCommand, path: &Path, editor: &mut Editor) -> Result<Option<String>> {
-        let Some(document) = editor.documents.iter_mut().find(|document| document.path == path) else {
-            return Ok(None);
-        };
-        match command {
-            FileCommand::Save => document.save()?,
-            FileCommand::KeepMine => {
-                document.overrule_rival();
-                document.save()?;
-            }
-            FileCommand::TakeTheirs => document.take_rival(),
-            FileCommand::KeepBoth => {
-                return Ok(Some(format!("Saved your version as {}", disk::stem(&document.keep_both()?))));
-            }
+/// Applies `command` to the editor's document at `path`. Returns what to tell the user.
+pub fn obey(command: FileCommand, path: &Path, editor: &mut Editor) -> Result<Option<String>> {
+    let Some(document) = editor.documents.iter_mut().find(|document| document.path == path) else {
+        return Ok(None);
+    };
+    match command {
+        FileCommand::Save => document.save()?,
+        FileCommand::KeepMine => {
+            document.overrule_rival();
+            document.save()?;
         }
-        Ok(None)
-    }
-
-    pub fn before_frame(
-        &mut self,
-        inspect: &Inspect,
-        session: &Session,
-        player: &mut Player,
-        (gpu, waker): (&Gpu, &Waker),
-    ) -> Result<()> {
-        if !inspect.is_open {
-            (self.inspector, player.executor.capture, player.probed) = Default::default();
-            return Ok(());
+        FileCommand::TakeTheirs => document.take_rival(),
+        FileCommand::KeepBoth => {
+            return Ok(Some(format!("Saved your version as {}", disk::stem(&document.keep_both()?))));
         }
-        if self.inspector.is_none() {
-            let waker = waker.clone();
-            self.inspector = Some(Inspector::new(gpu, move || waker())?);
-        }
-        if let (Some(inspector), Some(program)) = (&mut self.inspector, session.program()) {
-            inspector.prepare(&inspect.inspection, program, player);
-        }
-        Ok(())
     }
-
-    /// Returns when another frame is wanted.
-    pub fn after_frame(&mut self, inspect: &mut Inspect, player: &Player) -> Option<Instant> {
-        self.inspector.as_mut()?.gather(player, &mut inspect.findings)
-    }
-
-    pub fn leave_device(&mut self) {
-        self.inspector = None;
-    }
+    Ok(None)
 }

@@ -1,4 +1,4 @@
-//! Opens a place in the user's editor. No shell is involved, so a file's name is never run.
+//! This module opens a place in the user's editor. No shell is involved, so a file's name is never run.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -10,12 +10,13 @@ use crate::diagnostic::Place;
 use crate::files::disk;
 use crate::source::embedded;
 
-/// Tried in turn when the user has named no editor.
-const USUAL: [&str; 5] = [if cfg!(windows) { "code.cmd" } else { "code" }, "zed", "subl", "kate", "gedit"];
-/// Tried in turn when the user has named no terminal. Each takes `-e`.
+/// These are tried in turn when the user has named no editor.
+const USUAL_EDITORS: [&str; 5] = [if cfg!(windows) { "code.cmd" } else { "code" }, "zed", "subl", "kate", "gedit"];
+/// These are tried in turn when the user has named no terminal. Each takes `-e`.
 const TERMINALS: [&str; 6] = ["x-terminal-emulator", "konsole", "foot", "alacritty", "kitty", "xterm"];
+/// These editors need a terminal to run in.
 const IN_TERMINAL: [&str; 9] = ["vi", "vim", "nvim", "nano", "hx", "helix", "micro", "kak", "joe"];
-const HERE: &str = "press C to edit in the window";
+const BUILT_IN_EDITOR_HINT: &str = "press C to edit in the window";
 
 pub fn open(place: &Place) -> Result<()> {
     ensure!(!embedded::is_library(&place.file.path), "{} is part of shaderlive, not a file", place.file.path.display());
@@ -29,7 +30,11 @@ pub fn open(place: &Place) -> Result<()> {
         let started = Command::new(program).args(arguments).stdin(Stdio::null()).spawn();
         let mut child = started.map_err(|error| {
             let setting = if program == terminal { "TERMINAL or SHADERLIVE_EDITOR" } else { "SHADERLIVE_EDITOR" };
-            anyhow!("cannot start `{}`: {}. Set {setting}, or {HERE}", program.display(), disk::reason(&error))
+            anyhow!(
+                "cannot start `{}`: {}. Set {setting}, or {BUILT_IN_EDITOR_HINT}",
+                program.display(),
+                disk::reason(&error)
+            )
         })?;
         std::thread::spawn(move || child.wait());
         Ok(())
@@ -40,11 +45,13 @@ pub fn open(place: &Place) -> Result<()> {
         (Some(editor), None) => TERMINALS[1..]
             .iter()
             .fold(launch(&editor, TERMINALS[0]), |outcome, terminal| outcome.or_else(|_| launch(&editor, terminal))),
-        _ if USUAL.into_iter().any(|editor| launch(editor, "").is_ok()) => Ok(()),
-        _ => open::that_detached(&path).map_err(|_| anyhow!("found no editor. Set SHADERLIVE_EDITOR, or {HERE}")),
+        _ if USUAL_EDITORS.into_iter().any(|editor| launch(editor, "").is_ok()) => Ok(()),
+        _ => open::that_detached(&path)
+            .map_err(|_| anyhow!("found no editor. Set SHADERLIVE_EDITOR, or {BUILT_IN_EDITOR_HINT}")),
     }
 }
 
+/// Returns the program and its arguments. A command without `{file}` gets the arguments that its editor is known to take.
 fn command_line(editor: &str, terminal: &str, path: &Path, line: usize, column: usize) -> Result<Vec<OsString>> {
     let split = |command: &str| {
         if Path::new(command).is_file() { Some(vec![command.to_owned()]) } else { shlex::split(command) }

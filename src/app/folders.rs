@@ -1,4 +1,4 @@
-//! Where shaderlive keeps things for the user.
+//! This module finds the folders where shaderlive keeps things for the user.
 
 use std::path::PathBuf;
 
@@ -9,12 +9,12 @@ fn base() -> Result<impl BaseStrategy> {
     etcetera::choose_base_strategy().context("cannot find your home folder")
 }
 
-/// Holds the user's copy of the examples.
+/// Returns the folder that holds the user's copy of the examples.
 pub fn data() -> Result<PathBuf> {
     Ok(base()?.data_dir().join("shaderlive"))
 }
 
-/// Holds unsaved tweaks.
+/// Returns the folder that holds unsaved tweaks and text.
 pub fn state() -> Result<PathBuf> {
     base()?.state_dir().map_or_else(|| Ok(data()?.join("state")), |state| Ok(state.join("shaderlive")))
 }

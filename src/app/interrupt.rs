@@ -1,4 +1,4 @@
-//! Ctrl+C and `kill`, put off while there is a file to finish or to remove.
+//! This module puts off Ctrl+C and `kill` while there is a file to finish or to remove.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,14 +7,17 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 pub struct Interrupt {
+    /// A signal has arrived.
     pub asked: Arc<AtomicBool>,
+    /// While this is set, a signal ends the process at once.
     at_once: Arc<AtomicBool>,
 }
 
 impl Interrupt {
     /// Until [`Self::defer`], the signals end the process as they always do.
     pub fn install() -> std::io::Result<Self> {
-        let (asked, at_once) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(true)));
+        let asked = Arc::new(AtomicBool::new(false));
+        let at_once = Arc::new(AtomicBool::new(true));
         for signal in [SIGINT, SIGTERM] {
             flag::register_conditional_default(signal, at_once.clone())?;
             flag::register(signal, asked.clone())?;

@@ -8,6 +8,7 @@ mod event_loop;
 mod exports;
 mod external_editor;
 pub mod folders;
+mod inputs;
 mod interrupt;
 mod journal;
 mod options;

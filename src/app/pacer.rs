@@ -1,50 +1,95 @@
-//! When the next frame is due, and how long frames take.
+//! This module decides when the next frame is due, and measures how long frames take.
 
 use std::time::{Duration, Instant};
 
-/// How often the frame time on show changes: any faster and it cannot be read.
+/// The frame time on show changes this often, since nobody could read it if it changed any faster.
 const AVERAGE_OVER: Duration = Duration::from_millis(500);
 /// A software driver shares the processor with its own compiler, so it draws less while the user waits for that.
 const INTERVAL_WHILE_COMPILING: Duration = Duration::from_millis(25);
 
 pub struct Pacer {
-    /// The least time between frames. Zero leaves the pace to the display.
+    /// Frames are at least this far apart. Zero leaves the pace to the display.
     interval: Duration,
-    started: Instant,
-    cost: Duration,
-    /// Since when frames have been counted, and how many.
-    tally: Option<(Instant, u32)>,
+    last_start: Instant,
+    last_cost: Duration,
+    count: Option<FrameCount>,
     frame_time: Option<Duration>,
+}
+
+struct FrameCount {
+    since: Instant,
+    frames: u32,
 }
 
 impl Pacer {
     pub fn new(frames_a_second: Option<f64>) -> Self {
         let interval = frames_a_second.map_or(Duration::ZERO, |rate| Duration::from_secs_f64(1.0 / rate));
-        Self { interval, started: Instant::now(), cost: Duration::ZERO, tally: None, frame_time: None }
+        Self { interval, last_start: Instant::now(), last_cost: Duration::ZERO, count: None, frame_time: None }
     }
 
-    /// The mean time between recent frames of a running clock.
+    /// Returns the mean time between the frames that were counted lately.
     pub fn frame_time(&self) -> Option<Duration> {
         self.frame_time
     }
 
-    pub fn earliest(&self, leave_room: bool) -> Instant {
-        self.started
-            + if leave_room { self.interval.max(INTERVAL_WHILE_COMPILING).max(self.cost * 2) } else { self.interval }
+    pub fn earliest(&self) -> Instant {
+        self.last_start + self.interval
     }
 
-    pub fn frame_drawn(&mut self, started: Instant, running: bool) {
-        // Keeps the beat when a timer fires a little late.
-        let due = self.started + self.interval;
-        self.started = if (due..due + self.interval / 4).contains(&started) { due } else { started };
-        self.cost = started.elapsed();
-        self.tally = running.then(|| match self.tally {
-            Some((since, frames)) if started - since < AVERAGE_OVER => (since, frames + 1),
-            Some((since, frames)) => {
-                self.frame_time = Some((started - since) / frames);
-                (started, 1)
+    /// Returns a time for the next frame that leaves at least half of the processor to the compiler.
+    pub fn earliest_while_compiling(&self) -> Instant {
+        self.last_start + self.interval.max(INTERVAL_WHILE_COMPILING).max(self.last_cost * 2)
+    }
+
+    pub fn frame_drawn(&mut self, started: Instant) {
+        // A timer that fires a little late does not delay the frames after this one.
+        let due = self.earliest();
+        self.last_start = if (due..due + self.interval / 4).contains(&started) { due } else { started };
+        self.last_cost = started.elapsed();
+    }
+
+    /// Counts a frame towards the frame time. Only the frames of a running clock should be counted.
+    pub fn count_frame(&mut self, started: Instant) {
+        if let Some(count) = &mut self.count {
+            if started - count.since < AVERAGE_OVER {
+                count.frames += 1;
+                return;
             }
-            None => (started, 1),
-        });
+            self.frame_time = Some((started - count.since) / count.frames);
+        }
+        self.count = Some(FrameCount { since: started, frames: 1 });
+    }
+
+    pub fn stop_counting(&mut self) {
+        self.count = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FRAME: Duration = Duration::from_millis(100);
+
+    #[test]
+    fn a_slightly_late_frame_keeps_the_pace_and_a_very_late_one_resets_it() {
+        let mut pacer = Pacer::new(Some(10.0));
+        let due = pacer.earliest();
+        pacer.frame_drawn(due + FRAME / 10);
+        assert_eq!(pacer.earliest(), due + FRAME);
+        pacer.frame_drawn(due + 5 * FRAME);
+        assert_eq!(pacer.earliest(), due + 6 * FRAME);
+    }
+
+    #[test]
+    fn a_pause_does_not_count_towards_the_frame_time() {
+        let mut pacer = Pacer::new(None);
+        let start = Instant::now();
+        pacer.count_frame(start);
+        pacer.stop_counting();
+        for frame in 50..=55 {
+            pacer.count_frame(start + frame * FRAME);
+        }
+        assert_eq!(pacer.frame_time(), Some(FRAME));
     }
 }

@@ -1,4 +1,4 @@
-//! The window's surface: the picture, then egui over it.
+//! This module owns the window's surface. It draws the picture there, and egui over it.
 
 use std::sync::Arc;
 
@@ -8,16 +8,17 @@ use winit::window::Window;
 
 use crate::gpu::{Attachments, Gpu};
 use crate::render::{Blitter, Picture, Thumbnail};
+use crate::ui::{ThumbnailImage, Thumbnails};
 
 pub struct WindowSurface {
     gpu: Gpu,
     window: Arc<Window>,
-    /// `None` from its loss until a new one is made, since a window takes only one at a time.
+    /// A lost surface is dropped before a new one is made, since a window takes only one at a time.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     blitter: Blitter,
-    /// The thumbnails that egui has been told of.
+    /// egui has been told of these thumbnails.
     registered: Vec<(wgpu::TextureView, egui::TextureId)>,
     painter: egui_wgpu::Renderer,
 }
@@ -45,16 +46,17 @@ impl WindowSurface {
         })
     }
 
-    /// Waits for the display to have room for a frame. `None` if it takes none now.
-    pub fn acquire(&mut self, [width, height]: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
+    /// Waits for the display to have room for a frame. Returns `None` if it takes none at the moment.
+    pub fn acquire(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
-        let size = (width.min(limit), height.min(limit));
+        let [width, height] = size.map(|side| side.min(limit));
         if self.surface.is_none() {
             self.surface = self.gpu.opener()?.instance.create_surface(self.window.clone()).ok();
         }
         let surface = self.surface.as_ref()?;
-        if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
-            (self.configuration.width, self.configuration.height) = size;
+        if !self.is_configured || width != self.configuration.width || height != self.configuration.height {
+            self.configuration.width = width;
+            self.configuration.height = height;
             let configure = || {
                 let _turn = self.gpu.queue_turn.lock();
                 surface.configure(&self.gpu.device, &self.configuration)
@@ -78,23 +80,29 @@ impl WindowSurface {
 
     /// Lets go of the window, so that another surface can have it.
     pub fn release(&mut self) {
-        (self.surface, self.is_configured) = (None, false);
+        self.surface = None;
+        self.is_configured = false;
     }
 
     /// Makes `thumbnails`, and no others, known to egui.
-    pub fn register(&mut self, thumbnails: Vec<Thumbnail>) -> crate::ui::Thumbnails {
+    pub fn register(&mut self, thumbnails: Vec<Thumbnail>) -> Thumbnails {
         let gone =
             self.registered.extract_if(.., |(view, _)| thumbnails.iter().all(|thumbnail| thumbnail.view != *view));
-        gone.for_each(|(_, id)| self.painter.free_texture(&id));
-        let register = |Thumbnail { slot, view, size }| {
-            let id = self.registered.iter().find(|(known, _)| *known == view).map(|&(_, id)| id).unwrap_or_else(|| {
-                let id = self.painter.register_native_texture(&self.gpu.device, &view, wgpu::FilterMode::Linear);
-                self.registered.push((view, id));
-                id
-            });
-            (slot, (id, size))
-        };
+        for (_, texture) in gone {
+            self.painter.free_texture(&texture);
+        }
+        let register =
+            |Thumbnail { slot, view, size }| (slot, ThumbnailImage { texture: self.texture_id(view), full_size: size });
         thumbnails.into_iter().map(register).collect()
+    }
+
+    fn texture_id(&mut self, view: wgpu::TextureView) -> egui::TextureId {
+        if let Some((_, texture)) = self.registered.iter().find(|(known, _)| *known == view) {
+            return *texture;
+        }
+        let texture = self.painter.register_native_texture(&self.gpu.device, &view, wgpu::FilterMode::Linear);
+        self.registered.push((view, texture));
+        texture
     }
 
     pub fn present(
@@ -107,7 +115,9 @@ impl WindowSurface {
     ) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, deltas) in ui.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+            for delta in deltas.iter() {
+                self.painter.update_texture(device, queue, id, delta);
+            }
         }
         let shapes = egui.tessellate(ui.shapes, ui.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
@@ -125,6 +135,8 @@ impl WindowSurface {
         drop(pass);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         queue.present(frame);
-        ui.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        for id in ui.textures_delta.free.drain() {
+            self.painter.free_texture(&id);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The running window: when a frame is due, and how it gets to the screen.
+//! This module owns the open window. It decides when a frame is due, and gets that frame to the screen.
 
 use std::panic::{AssertUnwindSafe, PanicHookInfo};
 use std::path::Path;
@@ -22,8 +22,12 @@ use crate::gpu::Gpu;
 use crate::live::Activity;
 use crate::ui::{self, Command};
 
-/// How soon to try again when the display takes no frame.
-const RETRY: Duration = Duration::from_millis(50);
+/// When the display takes no frame, the window tries again after this long.
+const RETRY_BUSY: Duration = Duration::from_millis(50);
+const RETRY_MINIMISED: Duration = Duration::from_secs(1);
+const RETRY_LOST_DEVICE: Duration = Duration::from_secs(2);
+/// A covered window waits for an event, such as being uncovered, so this is only a fallback.
+const RETRY_COVERED: Duration = Duration::from_secs(3600);
 
 pub struct AppWindow {
     window: Arc<Window>,
@@ -34,7 +38,7 @@ pub struct AppWindow {
     app: App,
     pacer: Pacer,
     thumbnails: ui::Thumbnails,
-    /// Set while the window cannot be seen.
+    /// While the window cannot be seen, no frame is drawn before this time.
     resting_until: Option<Instant>,
 }
 
@@ -53,22 +57,17 @@ impl AppWindow {
             .with_title(title(&catalog.current))
             .with_inner_size(size)
             .with_fullscreen(fullscreen);
-        // Wayland's app id and X11's class, by which a desktop groups windows and applies its rules.
+        // This sets Wayland's app id and X11's class, by which a desktop groups windows and applies its rules.
         #[cfg(target_os = "linux")]
         let attributes =
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "shaderlive", "shaderlive");
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (gpu, surface) = options.device.open_for(&window)?;
-        hush_panics_after_loss(&gpu);
+        silence_panics_after_loss(&gpu);
         let app = App::new(gpu.clone(), app_options, catalog, waker)?;
         let input = start_egui(&window, &gpu);
         // A software driver may not wait for the display at all.
-        let millihertz = window
-            .current_monitor()
-            .and_then(|monitor| monitor.refresh_rate_millihertz())
-            .filter(|&rate| rate >= 20_000);
-        let pacer =
-            Pacer::new(options.max_fps.or(gpu.driver.software.then(|| f64::from(millihertz.unwrap_or(60_000)) / 1e3)));
+        let pacer = Pacer::new(options.max_fps.or(gpu.driver.software.then(|| refresh_rate(&window))));
         Ok(Self {
             surface: WindowSurface::new(gpu.clone(), window.clone(), surface)?,
             device_options: options.device,
@@ -90,8 +89,8 @@ impl AppWindow {
 
     pub fn woken(&mut self) {
         self.app.woken();
-        // A save does not wait for the next beat.
-        if self.app.session.has_undrawn_reload() {
+        // A save does not wait for the next scheduled frame.
+        if self.app.effect.session().has_undrawn_reload() {
             self.window.request_redraw();
         }
     }
@@ -101,11 +100,11 @@ impl AppWindow {
             WindowEvent::CloseRequested if !self.app.may_leave() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => self.redraw(event_loop),
-            WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + Duration::from_secs(3600)),
+            WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + RETRY_COVERED),
             other => {
                 self.resting_until = None;
                 if self.input.on_window_event(&self.window, other).repaint {
-                    self.app.repaint_at = Some(Instant::now());
+                    self.app.request_frame();
                 }
             }
         }
@@ -118,11 +117,13 @@ impl AppWindow {
     /// Asks for a frame if one is due, and says how long the loop may sleep.
     pub fn schedule(&self) -> ControlFlow {
         let now = Instant::now();
-        let Some(wanted) = self.app.is_moving().then_some(now).or(self.app.repaint_at) else {
+        let Some(wanted) = self.app.is_animating().then_some(now).or(self.app.repaint_at) else {
             return ControlFlow::Wait;
         };
-        let leave_room = self.gpu.driver.software && self.app.session.status().activity == Activity::Compiling;
-        let due = wanted.max(self.pacer.earliest(leave_room)).max(self.resting_until.unwrap_or(now));
+        let shares_processor =
+            self.gpu.driver.software && self.app.effect.session().status().activity == Activity::Compiling;
+        let earliest = if shares_processor { self.pacer.earliest_while_compiling() } else { self.pacer.earliest() };
+        let due = wanted.max(earliest).max(self.resting_until.unwrap_or(now));
         if due > now {
             return ControlFlow::WaitUntil(due);
         }
@@ -142,7 +143,7 @@ impl AppWindow {
         if let Some(reason) = gpu.loss() {
             gpu.abandon(&reason);
             let outcome = self.reconnect().context("the graphics device was lost, and cannot be opened again yet");
-            self.resting_until = outcome.is_err().then(|| Instant::now() + 40 * RETRY);
+            self.resting_until = outcome.is_err().then(|| Instant::now() + RETRY_LOST_DEVICE);
             self.app.tell(outcome.map(|()| Some("The graphics device was lost, and has been opened again".into())));
         }
     }
@@ -150,10 +151,11 @@ impl AppWindow {
     fn reconnect(&mut self) -> Result<()> {
         self.surface.release();
         let (gpu, surface) = self.device_options.open_for(&self.window)?;
-        hush_panics_after_loss(&gpu);
+        silence_panics_after_loss(&gpu);
         self.surface = WindowSurface::new(gpu.clone(), self.window.clone(), surface)?;
-        // Its glyphs were on the old device.
-        (self.input, self.thumbnails) = (start_egui(&self.window, &gpu), Default::default());
+        // egui starts afresh, since its glyphs were on the old device.
+        self.input = start_egui(&self.window, &gpu);
+        self.thumbnails.clear();
         self.gpu = gpu.clone();
         self.app.move_to(gpu)
     }
@@ -162,12 +164,13 @@ impl AppWindow {
         let size: [u32; 2] = self.window.inner_size().into();
         let is_visible = !size.contains(&0) && self.gpu.loss().is_none();
         let Some(frame) = is_visible.then(|| self.surface.acquire(size)).flatten() else {
-            self.resting_until = Some(Instant::now() + if is_visible { RETRY } else { 20 * RETRY });
+            self.resting_until = Some(Instant::now() + if is_visible { RETRY_BUSY } else { RETRY_MINIMISED });
             self.app.repaint_at = self.resting_until;
             return;
         };
-        // After the wait for the display, so that the frame shows the newest save.
-        let (started, was_showing) = (Instant::now(), self.app.catalog.current.clone());
+        // The frame starts after the wait for the display, so that it shows the newest save.
+        let started = Instant::now();
+        let was_showing = self.app.catalog.current.clone();
         let frame_input = FrameInput {
             input: self.input.take_egui_input(&self.window),
             egui: self.input.egui_ctx(),
@@ -182,7 +185,9 @@ impl AppWindow {
             match command {
                 Command::Quit if !self.app.may_leave() => {}
                 Command::Quit => event_loop.exit(),
-                _ => self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
+                Command::ToggleFullscreen if self.window.fullscreen().is_some() => self.window.set_fullscreen(None),
+                Command::ToggleFullscreen => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
+                _ => {}
             }
         }
         if self.app.catalog.current != was_showing {
@@ -192,29 +197,36 @@ impl AppWindow {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let thumbnails = self.app.thumbnails(&mut encoder);
         self.window.pre_present_notify();
-        self.surface.present(frame, encoder, self.app.player.executor.view(), self.input.egui_ctx(), painted);
+        self.surface.present(frame, encoder, self.app.effect.player().executor.view(), self.input.egui_ctx(), painted);
         if self.gpu.driver.software {
-            // It would otherwise queue frames faster than it draws them.
+            // A software driver would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
         }
         if let Some(thumbnails) = thumbnails.map(|thumbnails| self.surface.register(thumbnails))
-            && std::mem::replace(&mut self.thumbnails, thumbnails) != self.thumbnails
+            && thumbnails != self.thumbnails
         {
+            self.thumbnails = thumbnails;
             self.app.repaint_at = Some(started);
         }
         let reload = self.app.presented();
-        self.pacer.frame_drawn(started, self.app.is_running());
+        self.pacer.frame_drawn(started);
+        if self.app.is_running() {
+            self.pacer.count_frame(started);
+        } else {
+            self.pacer.stop_counting();
+        }
         if let Some(reload) = reload.filter(|_| !self.app.interface.editor.has_unsaved()) {
             diagnostic::say(format_args!("loaded {} in {reload}", self.app.catalog.current.display()));
         }
     }
 }
 
-/// The loss is told as an error, and the panics that it causes would only bury that.
-fn hush_panics_after_loss(gpu: &Gpu) {
+/// A lost device is reported as an error, and the panics that it causes would only bury that.
+fn silence_panics_after_loss(gpu: &Gpu) {
     type Hook = Box<dyn Fn(&PanicHookInfo) + Send + Sync>;
     static USUAL: LazyLock<Hook> = LazyLock::new(std::panic::take_hook);
-    let (usual, gpu) = (&*USUAL, gpu.clone());
+    let usual = &*USUAL;
+    let gpu = gpu.clone();
     std::panic::set_hook(Box::new(move |panic| {
         if gpu.loss().is_none() {
             usual(panic);
@@ -226,11 +238,17 @@ fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
     let egui = egui::Context::default();
     ui::install(&egui);
     egui.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
-    let (scale, largest) =
-        (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096) as usize);
+    let scale = window.scale_factor() as f32;
+    let largest = gpu.device.limits().max_texture_dimension_2d.min(4096) as usize;
     egui_winit::State::new(egui, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest))
 }
 
 fn title(path: &Path) -> String {
     format!("{} - shaderlive", diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy()))
+}
+
+/// Returns the monitor's frames a second. Virtual screens report none, or an implausibly low number.
+fn refresh_rate(window: &Window) -> f64 {
+    let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    f64::from(millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)) / 1e3
 }

@@ -1,96 +1,37 @@
-//! What is plugged into a live effect: controllers, the camera, the microphone and the speaker. Only the user turns
-//! an input on, never an effect. One that fails is turned off with a message, and the picture goes on.
+//! This module turns devices on and off, and turns what controllers send into edits. Only the user turns an input on,
+//! never an effect. A device that fails is turned off with a message, and the picture goes on.
 
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
-use super::hardware::{self, Connection, Cue};
+use super::hardware::{self, Connection, PlaybackPosition};
 use super::osc;
+use super::signal::{QUEUED_SIGNALS, Signal, SignalSender};
+use super::switches::{Device, LearnTarget, Switches};
 use crate::assets::{Camera, Devices, Input};
 use crate::live::{Clock, Session};
-use crate::params::{Controller, Edit};
+use crate::params::{Controller, Edit, ParameterStore};
 
-/// A sender that outruns the frames waits.
-const QUEUED_SIGNALS: usize = 1024;
 /// Moves of a controller that come closer together than this share one undo step.
 const GESTURE: Duration = Duration::from_secs(1);
-/// Something that keeps sending what we cannot use is complained of this often.
+/// A sender that keeps sending what we cannot use is reported at most this often.
 const COMPLAIN_EVERY: Duration = Duration::from_secs(2);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Device {
-    Camera,
-    Microphone,
-    Midi,
-    Speaker,
-}
-
-impl std::fmt::Display for Device {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(["the camera", "the microphone", "MIDI", "the speaker"][*self as usize])
-    }
-}
-
-/// What another thread has to say.
-pub enum Signal {
-    Osc(Result<rosc::OscMessage>),
-    /// One whole message.
-    Midi(Vec<u8>),
-    Notice(Result<String>),
-    Failed(Device, String),
-    /// Something that is on show has changed.
-    Repaint,
-}
-
-#[derive(Clone)]
-pub struct Line {
-    sender: SyncSender<Signal>,
-    wake: Arc<dyn Fn() + Send + Sync>,
-}
-
-impl Line {
-    /// Returns whether the rig is still there.
-    pub fn send(&self, signal: Signal) -> bool {
-        self.sender.send(signal).inspect(|()| (self.wake)()).is_ok()
-    }
-}
-
-/// What the user has chosen.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Switches {
-    on: [bool; 4],
-    /// The parameter, and its component, that the next controller to move is for.
-    pub learning: Option<(String, usize)>,
-    /// How long a recalled preset takes to arrive.
-    pub fade: Duration,
-    pub osc: Option<SocketAddr>,
-}
-
-impl Default for Switches {
-    fn default() -> Self {
-        Self { on: [false, false, false, true], learning: None, fade: Duration::from_secs(1), osc: None }
-    }
-}
-
-impl Switches {
-    pub fn is_on(&self, device: Device) -> bool {
-        self.on[device as usize]
-    }
-}
 
 pub struct Controllers {
     pub switches: Switches,
-    /// In the system's words; `None` is its first.
+    /// This is the system's name for the camera. Without one, the first camera is used.
     pub camera_name: Option<String>,
     devices: Devices,
-    connections: [Option<Connection>; 4],
-    cue: Arc<Mutex<Option<Cue>>>,
-    line: Line,
+    connections: HashMap<Device, Connection>,
+    /// The speaker follows this, and is silent without it.
+    playback: Arc<Mutex<Option<PlaybackPosition>>>,
+    sender: SignalSender,
     signals: Receiver<Signal>,
     moved_at: Option<Instant>,
     complained_at: Option<Instant>,
@@ -99,64 +40,87 @@ pub struct Controllers {
 impl Controllers {
     /// `wake` is called, from another thread, whenever [`Self::update`] has something to do.
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let (sender, signals) = mpsc::sync_channel(QUEUED_SIGNALS);
+        let (sender, signals) = SignalSender::channel(wake);
         Self {
             switches: Switches::default(),
             camera_name: None,
             devices: Devices::default(),
             connections: Default::default(),
-            cue: Arc::default(),
-            line: Line { sender, wake: Arc::new(wake) },
+            playback: Arc::default(),
+            sender,
             signals,
             moved_at: None,
             complained_at: None,
         }
     }
 
-    /// For work on other threads to report on.
-    pub fn line(&self) -> Line {
-        self.line.clone()
+    pub fn sender(&self) -> SignalSender {
+        self.sender.clone()
     }
 
+    /// Starts to listen for OSC. Returns the address, in which port 0 has been replaced by a free one.
     pub fn listen(&mut self, address: SocketAddr) -> Result<SocketAddr> {
-        let line = self.line();
-        Ok(*self.switches.osc.insert(osc::listen(address, move |message| line.send(Signal::Osc(message)))?))
+        let sender = self.sender();
+        let address = osc::listen(address, move |message| sender.send(Signal::Osc(message)))?;
+        self.switches.osc = Some(address);
+        Ok(address)
     }
 
-    pub fn switch(&mut self, device: Device, on: bool) -> Result<()> {
-        if self.switches.is_on(device) == on {
+    pub fn switch(&mut self, device: Device, is_on: bool) -> Result<()> {
+        if self.switches.is_on(device) == is_on {
             return Ok(());
         }
-        let line = self.line();
-        self.connections[device as usize] = match device {
+        if is_on {
+            self.open(device)?;
+        } else {
+            self.close(device);
+        }
+        self.switches.set(device, is_on);
+        Ok(())
+    }
+
+    fn open(&mut self, device: Device) -> Result<()> {
+        let sender = self.sender();
+        match device {
             Device::Camera => {
-                let camera = on.then(|| Camera::start(self.camera_name.as_deref(), move || (line.wake)())).transpose();
-                self.devices.camera = camera.map_err(|reason| anyhow!("cannot use {device}: {reason}"))?;
-                None
+                let camera = Camera::start(self.camera_name.as_deref(), move || sender.wake());
+                self.devices.camera = Some(camera.map_err(|reason| anyhow!("cannot use {device}: {reason}"))?);
             }
             Device::Microphone => {
-                self.devices.microphone = on.then(Arc::<Input>::default);
-                self.devices.microphone.clone().map(|input| hardware::microphone(input, line))
+                let input = Arc::<Input>::default();
+                self.devices.microphone = Some(input.clone());
+                self.connections.insert(device, hardware::microphone(input, sender));
             }
             Device::Midi => {
-                self.switches.learning.take_if(|_| !on);
-                on.then(|| hardware::midi(line))
+                self.connections.insert(device, hardware::midi(sender));
             }
-            // It is opened once there is something to play.
-            Device::Speaker => None,
-        };
-        self.switches.on[device as usize] = on;
+            // The speaker is opened once there is something to play.
+            Device::Speaker => {}
+        }
         Ok(())
+    }
+
+    fn close(&mut self, device: Device) {
+        self.connections.remove(&device);
+        match device {
+            Device::Camera => self.devices.camera = None,
+            Device::Microphone => self.devices.microphone = None,
+            Device::Midi => self.switches.learning = None,
+            Device::Speaker => {}
+        }
     }
 
     /// Obeys the controllers. Returns what to tell the user, or `None` if nothing has happened.
     pub fn update(&mut self, session: &mut Session) -> Option<Vec<Result<String>>> {
-        let camera =
-            self.devices.camera.as_mut().and_then(Camera::failure).map(|reason| Signal::Failed(Device::Camera, reason));
-        let signals: Vec<Signal> = self.signals.try_iter().take(QUEUED_SIGNALS).chain(camera).collect();
-        let any = !signals.is_empty() || self.devices.camera.is_some();
-        let notices = signals.into_iter().filter_map(|signal| self.obey(signal, session).transpose()).collect();
-        any.then_some(notices)
+        let mut signals: Vec<Signal> = self.signals.try_iter().take(QUEUED_SIGNALS).collect();
+        if let Some(reason) = self.devices.camera.as_mut().and_then(Camera::failure) {
+            signals.push(Signal::Failed(Device::Camera, reason));
+        }
+        // The camera sends no signal for a new picture.
+        if signals.is_empty() && self.devices.camera.is_none() {
+            return None;
+        }
+        Some(signals.into_iter().filter_map(|signal| self.obey(signal, session).transpose()).collect())
     }
 
     fn obey(&mut self, signal: Signal, session: &mut Session) -> Result<Option<String>> {
@@ -168,62 +132,75 @@ impl Controllers {
                 self.switch(device, false)?;
                 return Err(anyhow!("{device} is off: {reason}"));
             }
-            Signal::Midi(message) => self.midi(&message, session),
-            Signal::Osc(message) => {
-                match message.and_then(|message| osc::edit(&message, session.parameter_store(), self.switches.fade)) {
-                    Ok(edit) => vec![edit],
-                    Err(_) if self.complained_at.is_some_and(|at| at.elapsed() < COMPLAIN_EVERY) => Vec::new(),
-                    Err(error) => {
-                        self.complained_at = Some(Instant::now());
-                        return Err(error);
-                    }
-                }
-            }
+            Signal::Midi(message) => self.midi_edits(&message, session.parameter_store()),
+            Signal::Osc(message) => self.osc_edits(message, session.parameter_store())?,
         };
-        if !edits.is_empty() && self.moved_at.replace(Instant::now()).is_none_or(|at| at.elapsed() > GESTURE) {
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        if self.moved_at.is_none_or(|moved_at| moved_at.elapsed() > GESTURE) {
             session.edit(Edit::EndGesture)?;
         }
-        edits.into_iter().try_fold(None, |_, edit| Ok(session.edit(edit)?))
+        self.moved_at = Some(Instant::now());
+        let mut notice = None;
+        for edit in edits {
+            notice = session.edit(edit)?;
+        }
+        Ok(notice)
     }
 
-    fn midi(&mut self, message: &[u8], session: &Session) -> Vec<Edit> {
-        let parameter_store = session.parameter_store();
-        match (message, parameter_store.effect()) {
+    fn osc_edits(&mut self, message: Result<rosc::OscMessage>, store: &ParameterStore) -> Result<Vec<Edit>> {
+        match message.and_then(|message| osc::edit(&message, store, self.switches.fade)) {
+            Ok(edit) => Ok(vec![edit]),
+            Err(_) if self.complained_at.is_some_and(|at| at.elapsed() < COMPLAIN_EVERY) => Ok(Vec::new()),
+            Err(error) => {
+                self.complained_at = Some(Instant::now());
+                Err(error)
+            }
+        }
+    }
+
+    fn midi_edits(&mut self, message: &[u8], store: &ParameterStore) -> Vec<Edit> {
+        match (message, store.effect()) {
+            // This is a control change, whose status byte holds the channel.
             (&[status @ 0xb0..=0xbf, number @ ..=127, value @ ..=127], Some(effect)) => {
                 let controller = Controller { number, channel: Some(status - 0xb0 + 1) };
                 match self.switches.learning.take() {
-                    Some((name, component)) => vec![Edit::Learn(name, component, Some(controller))],
-                    None => parameter_store.user_values().turn(
-                        effect,
-                        parameter_store.values(),
-                        controller,
-                        f64::from(value) / 127.0,
-                    ),
+                    Some(LearnTarget { parameter, component }) => {
+                        vec![Edit::Learn(parameter, component, Some(controller))]
+                    }
+                    None => store.user_values().turn(effect, store.values(), controller, f64::from(value) / 127.0),
                 }
             }
-            // A program change. Devices show its number from 1.
+            // This is a program change, whose number devices count from 1.
             (&[0xc0..=0xcf, program], _) => {
-                let preset = parameter_store.numbered_preset(usize::from(program) + 1);
+                let preset = store.numbered_preset(usize::from(program) + 1);
                 preset.map(|preset| Edit::Recall(preset, self.switches.fade)).into_iter().collect()
             }
             _ => Vec::new(),
         }
     }
 
-    /// Call it before each frame: the program gets the inputs' newest.
-    pub fn plug(&self, session: &Session) {
-        session.program().iter().for_each(|program| program.plug(&self.devices));
+    /// Gives the effect the newest of the camera and the microphone. Call it before each frame.
+    pub fn feed_inputs(&self, session: &Session) {
+        if let Some(program) = session.program() {
+            program.plug(&self.devices);
+        }
     }
 
-    /// Call it after the frame that the clock made at `now`: the speaker follows it.
-    pub fn play(&mut self, session: &Session, clock: &Clock, now: Instant) {
+    /// Makes the speaker follow the clock. Call it after the frame that the clock made at `now`.
+    pub fn play_sound(&mut self, session: &Session, clock: &Clock, now: Instant) {
         let sound = session.program().and_then(|program| program.sound()).filter(|sound| sound.is_track());
         let sound = sound.filter(|_| self.switches.is_on(Device::Speaker) && !clock.is_paused());
-        *self.cue.lock() =
-            sound.map(|sound| Cue { sound: sound.clone(), time: clock.time(), at: now, speed: clock.speed() });
+        *self.playback.lock() = sound.map(|sound| PlaybackPosition {
+            sound: sound.clone(),
+            time: clock.time(),
+            at: now,
+            speed: clock.speed(),
+        });
         if sound.is_some() {
-            let open = || hardware::speaker(self.cue.clone(), self.line.clone());
-            self.connections[Device::Speaker as usize].get_or_insert_with(open);
+            let open = || hardware::speaker(self.playback.clone(), self.sender.clone());
+            self.connections.entry(Device::Speaker).or_insert_with(open);
         }
     }
 }

@@ -3,6 +3,10 @@
 mod hardware;
 mod hub;
 pub mod osc;
+mod signal;
+mod switches;
 
-pub use hub::{Controllers, Device, Signal, Switches};
+pub use hub::Controllers;
 pub use osc::LONGEST_FADE;
+pub use signal::Signal;
+pub use switches::{Device, LearnTarget, Switches};

@@ -1,4 +1,5 @@
-//! Open Sound Control over UDP. A sender can set values and recall the effect's own presets, and can name no file.
+//! This module receives Open Sound Control over UDP. A sender can set values and recall the effect's own presets, and
+//! can name no file.
 
 use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
@@ -13,9 +14,10 @@ use crate::files::disk;
 use crate::params::{Edit, ParameterStore};
 
 const PREFIX: &str = "/shaderlive/";
+/// A fade takes at most this many seconds.
 pub const LONGEST_FADE: f64 = 3600.0;
 
-/// Returns the address that it listens on. It does so until `deliver` returns false.
+/// Returns the address that it listens on. The thread listens until `deliver` returns false.
 pub fn listen(
     address: SocketAddr,
     deliver: impl Fn(Result<OscMessage>) -> bool + Send + 'static,
@@ -23,7 +25,7 @@ pub fn listen(
     let socket = UdpSocket::bind(address)
         .map_err(|error| anyhow!("cannot listen for OSC on {address}: {}", disk::reason(&error)))?;
     let address = socket.local_addr()?;
-    // Bundles nest, and the decoder recurses.
+    // The thread needs a deep stack, since bundles nest and the decoder recurses.
     crate::stack::spawn("osc", move || {
         let mut bytes = vec![0; 1 << 16];
         while let Ok((length, sender)) = socket.recv_from(&mut bytes) {
@@ -45,7 +47,8 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
     let decoded = crate::stack::catch_panic(|| rosc::decoder::decode_udp(bytes).ok()).ok().flatten();
     // The decoder skips the rest of a bundle from its first bad part on.
     let Some(([], packet)) = decoded else { bail!("its {} bytes do not match its types and sizes", bytes.len()) };
-    let (mut waiting, mut messages) = (vec![packet], Vec::new());
+    let mut waiting = vec![packet];
+    let mut messages = Vec::new();
     while let Some(packet) = waiting.pop() {
         match packet {
             OscPacket::Message(message) => messages.push(message),
@@ -55,7 +58,7 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<OscMessage>> {
     Ok(messages)
 }
 
-/// What `message` asks for.
+/// Returns the edit that `message` asks for.
 pub fn edit(message: &OscMessage, parameter_store: &ParameterStore, fade: Duration) -> Result<Edit> {
     let interpret = || {
         let name = message.addr.strip_prefix(PREFIX).with_context(|| format!("addresses start with {PREFIX}"))?;
@@ -69,7 +72,7 @@ pub fn edit(message: &OscMessage, parameter_store: &ParameterStore, fade: Durati
     interpret().with_context(|| format!("ignored OSC for `{}`", message.addr.chars().take(80).collect::<String>()))
 }
 
-/// As a preset would spell them.
+/// Converts an argument into JSON values, as a preset would spell them.
 fn values(argument: &OscType) -> Vec<Value> {
     match argument {
         OscType::Int(number) => vec![json!(number)],
@@ -87,15 +90,15 @@ fn values(argument: &OscType) -> Vec<Value> {
 }
 
 fn recall(arguments: &[Value], parameter_store: &ParameterStore, fade: Duration) -> Result<Edit> {
-    let (which, fade) = match arguments {
-        [which] => (which, Some(fade)),
-        [which, seconds] => (
-            which,
+    let (wanted, fade) = match arguments {
+        [wanted] => (wanted, Some(fade)),
+        [wanted, seconds] => (
+            wanted,
             seconds.as_f64().filter(|seconds| (0.0..=LONGEST_FADE).contains(seconds)).map(Duration::from_secs_f64),
         ),
         _ => bail!("it takes a preset's name or number, and perhaps the seconds to fade for"),
     };
-    let preset = match (which.as_str(), which.as_f64()) {
+    let preset = match (wanted.as_str(), wanted.as_f64()) {
         (Some(name), _) => parameter_store
             .presets()
             .iter()
@@ -104,7 +107,7 @@ fn recall(arguments: &[Value], parameter_store: &ParameterStore, fade: Duration)
         (_, Some(number @ 0.0..)) => parameter_store.numbered_preset(number.round() as usize),
         _ => None,
     };
-    let preset = preset.with_context(|| format!("there is no preset {which:.80}", which = which.to_string()))?;
+    let preset = preset.with_context(|| format!("there is no preset {wanted:.80}", wanted = wanted.to_string()))?;
     Ok(Edit::Recall(preset, fade.with_context(|| format!("a fade takes 0 to {LONGEST_FADE} seconds"))?))
 }
 
@@ -116,9 +119,11 @@ fn set(name: &str, mut arguments: Vec<Value>, parameter_store: &ParameterStore) 
     })?;
     // Most controllers send nothing but floats.
     if !parameter.shape.is_float() || matches!(parameter.widget, Widget::Toggle | Widget::Choice(_)) {
-        arguments
-            .iter_mut()
-            .for_each(|value| *value = value.as_f64().map_or_else(|| value.take(), |number| json!(number.round())));
+        for value in &mut arguments {
+            if let Some(number) = value.as_f64() {
+                *value = json!(number.round());
+            }
+        }
     }
     if let (Some(index), [value]) = (component, &mut arguments[..]) {
         let value = value.take();
@@ -129,17 +134,29 @@ fn set(name: &str, mut arguments: Vec<Value>, parameter_store: &ParameterStore) 
     Ok(Edit::Set(parameter.name.clone(), parameter.read_json(&value).map_err(anyhow::Error::msg)?))
 }
 
-/// `waves.2.height` stands for `waves[2].height`, since brackets are patterns in OSC; `tint.r` is one component.
+/// Returns the parameter that `name` means, with one of its components if the name ends in one, as `tint.r` does.
 fn find<'a>(parameters: &'a effect::Parameters, name: &str) -> Option<(&'a Parameter, Option<usize>)> {
-    let spell = |(index, part): (usize, &str)| match part.parse::<usize>() {
-        Ok(number) => format!("[{number}]"),
-        Err(_) => format!("{}{part}", if index == 0 { "" } else { "." }),
+    if let Some(parameter) = parameters.get(&with_brackets(name)) {
+        return Some((parameter, None));
+    }
+    let (name, component) = name.rsplit_once('.')?;
+    let index = match component {
+        "x" | "r" | "0" => 0,
+        "y" | "g" | "1" => 1,
+        "z" | "b" | "2" => 2,
+        "w" | "a" | "3" => 3,
+        _ => return None,
     };
-    let named = |name: &str| parameters.get(&name.split('.').enumerate().map(spell).collect::<String>());
-    named(name).map(|parameter| (parameter, None)).or_else(|| {
-        let (name, last) = name.rsplit_once('.')?;
-        let index =
-            ["x", "y", "z", "w", "r", "g", "b", "a", "0", "1", "2", "3"].iter().position(|known| *known == last)? % 4;
-        named(name).filter(|parameter| index < parameter.shape.components()).map(|parameter| (parameter, Some(index)))
-    })
+    let parameter = parameters.get(&with_brackets(name))?;
+    (index < parameter.shape.components()).then_some((parameter, Some(index)))
+}
+
+/// Turns `waves.2.height` into `waves[2].height`. Senders cannot use brackets, which are patterns in OSC.
+fn with_brackets(name: &str) -> String {
+    let spell = |(position, part): (usize, &str)| match part.parse::<usize>() {
+        Ok(index) => format!("[{index}]"),
+        Err(_) if position == 0 => part.to_owned(),
+        Err(_) => format!(".{part}"),
+    };
+    name.split('.').enumerate().map(spell).collect()
 }

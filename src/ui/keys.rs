@@ -1,8 +1,9 @@
-//! The keys, in one table that also makes the help sheet.
+//! This module holds the window's keys, in one table that also makes the help sheet.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::theme;
+use crate::ui::panel::style::muted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -14,7 +15,7 @@ pub enum Action {
     Undo,
     Redo,
     Search,
-    SavePreset,
+    Save,
     NextEffect(isize),
     OpenInEditor,
     ShowProblems,
@@ -22,114 +23,136 @@ pub enum Action {
     Record,
     Export,
     Mute,
-    /// By its place among the presets; 0 is the defaults.
+    /// This recalls a preset by its place in the list, where 0 is the defaults.
     Recall(usize),
     Randomise,
     Fullscreen,
     TogglePanel,
-    Code,
-    Inspect,
+    ToggleEditor,
+    ToggleInspector,
     Help,
     Dismiss,
     Quit,
 }
 
-type Binding = (Modifiers, Key, Action);
+#[derive(Clone, Copy)]
+struct Binding {
+    modifiers: Modifiers,
+    key: Key,
+    action: Action,
+}
+
+const fn bind(modifiers: Modifiers, key: Key, action: Action) -> Binding {
+    Binding { modifiers, key, action }
+}
+
 const NONE: Modifiers = Modifiers::NONE;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 
 const RECALLS: [Binding; 10] = {
     use Key::{Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
     let keys = [Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9];
-    let (mut bindings, mut number) = ([(NONE, Num0, Action::Recall(0)); 10], 0);
+    let mut bindings = [bind(NONE, Num0, Action::Recall(0)); 10];
+    let mut number = 0;
     while number < keys.len() {
-        bindings[number] = (NONE, keys[number], Action::Recall(number));
+        bindings[number] = bind(NONE, keys[number], Action::Recall(number));
         number += 1;
     }
     bindings
 };
 
+/// Each entry is one line of the help sheet: what the keys do, and the keys.
 const KEYS: &[(&str, &[Binding])] = &[
-    ("Pause or play", &[(NONE, Key::Space, Action::Pause)]),
-    ("One frame back or on", &[(NONE, Key::Comma, Action::Step(-1)), (NONE, Key::Period, Action::Step(1))]),
+    ("Pause or play", &[bind(NONE, Key::Space, Action::Pause)]),
+    ("One frame back or on", &[bind(NONE, Key::Comma, Action::Step(-1)), bind(NONE, Key::Period, Action::Step(1))]),
     (
         "One second back or on",
-        &[(NONE, Key::ArrowLeft, Action::Scrub(-1.0)), (NONE, Key::ArrowRight, Action::Scrub(1.0))],
+        &[bind(NONE, Key::ArrowLeft, Action::Scrub(-1.0)), bind(NONE, Key::ArrowRight, Action::Scrub(1.0))],
     ),
     (
         "Half or double speed",
-        &[(NONE, Key::OpenBracket, Action::Speed(0.5)), (NONE, Key::CloseBracket, Action::Speed(2.0))],
+        &[bind(NONE, Key::OpenBracket, Action::Speed(0.5)), bind(NONE, Key::CloseBracket, Action::Speed(2.0))],
     ),
-    ("Restart", &[(NONE, Key::R, Action::Restart)]),
+    ("Restart", &[bind(NONE, Key::R, Action::Restart)]),
     ("Fade to the defaults, or to that preset", &RECALLS),
-    ("Randomise the values", &[(NONE, Key::D, Action::Randomise)]),
-    ("Undo", &[(COMMAND, Key::Z, Action::Undo)]),
-    ("Redo", &[(COMMAND.plus(Modifiers::SHIFT), Key::Z, Action::Redo), (COMMAND, Key::Y, Action::Redo)]),
-    ("Save the preset, or the code", &[(COMMAND, Key::S, Action::SavePreset)]),
-    ("Search the parameters, or the code", &[(COMMAND, Key::F, Action::Search)]),
-    ("Edit the code here", &[(NONE, Key::C, Action::Code)]),
-    ("Open the effect, or its first problem, in your editor", &[(NONE, Key::E, Action::OpenInEditor)]),
-    ("Inspect pixels, passes and buffers", &[(NONE, Key::I, Action::Inspect)]),
+    ("Randomise the values", &[bind(NONE, Key::D, Action::Randomise)]),
+    ("Undo", &[bind(COMMAND, Key::Z, Action::Undo)]),
+    ("Redo", &[bind(COMMAND.plus(Modifiers::SHIFT), Key::Z, Action::Redo), bind(COMMAND, Key::Y, Action::Redo)]),
+    ("Save the preset, or the code", &[bind(COMMAND, Key::S, Action::Save)]),
+    ("Search the parameters, or the code", &[bind(COMMAND, Key::F, Action::Search)]),
+    ("Edit the code here", &[bind(NONE, Key::C, Action::ToggleEditor)]),
+    ("Open the effect, or its first problem, in your editor", &[bind(NONE, Key::E, Action::OpenInEditor)]),
+    ("Inspect pixels, passes and buffers", &[bind(NONE, Key::I, Action::ToggleInspector)]),
     (
         "Previous or next effect",
-        &[(NONE, Key::PageUp, Action::NextEffect(-1)), (NONE, Key::PageDown, Action::NextEffect(1))],
+        &[bind(NONE, Key::PageUp, Action::NextEffect(-1)), bind(NONE, Key::PageDown, Action::NextEffect(1))],
     ),
-    ("Save a screenshot", &[(NONE, Key::S, Action::Screenshot), (NONE, Key::F12, Action::Screenshot)]),
-    ("Start or stop recording", &[(NONE, Key::V, Action::Record)]),
-    ("Export a picture or a video", &[(NONE, Key::X, Action::Export)]),
-    ("Sound off or on", &[(NONE, Key::M, Action::Mute)]),
-    ("Full screen", &[(NONE, Key::F, Action::Fullscreen), (NONE, Key::F11, Action::Fullscreen)]),
-    ("Hide or show the panel", &[(NONE, Key::H, Action::TogglePanel)]),
-    ("Hide the problems, or leave full screen", &[(NONE, Key::Escape, Action::Dismiss)]),
-    ("This sheet", &[(NONE, Key::Questionmark, Action::Help), (NONE, Key::F1, Action::Help)]),
-    ("Quit", &[(COMMAND, Key::Q, Action::Quit)]),
+    ("Save a screenshot", &[bind(NONE, Key::S, Action::Screenshot), bind(NONE, Key::F12, Action::Screenshot)]),
+    ("Start or stop recording", &[bind(NONE, Key::V, Action::Record)]),
+    ("Export a picture or a video", &[bind(NONE, Key::X, Action::Export)]),
+    ("Sound off or on", &[bind(NONE, Key::M, Action::Mute)]),
+    ("Full screen", &[bind(NONE, Key::F, Action::Fullscreen), bind(NONE, Key::F11, Action::Fullscreen)]),
+    ("Hide or show the panel", &[bind(NONE, Key::H, Action::TogglePanel)]),
+    ("Hide the problems, or leave full screen", &[bind(NONE, Key::Escape, Action::Dismiss)]),
+    ("This sheet", &[bind(NONE, Key::Questionmark, Action::Help), bind(NONE, Key::F1, Action::Help)]),
+    ("Quit", &[bind(COMMAND, Key::Q, Action::Quit)]),
 ];
 
 fn bindings() -> impl Iterator<Item = &'static Binding> {
     KEYS.iter().flat_map(|(_, bindings)| *bindings)
 }
 
-/// The actions of this frame's keys, less those that a focused control or an open menu needs.
-/// While the shader reads the keyboard, the keys that it could want take Alt.
+/// Returns the actions of this frame's keys, except for keys that a focused control or an open menu needs.
+/// While the shader reads the keyboard, the keys that it could want work only with Alt.
 pub fn pressed(ctx: &Context, shader_has_keys: bool) -> Vec<Action> {
     // egui has dropped the focus by the time that the Escape which did it gets here.
     let id = egui::Id::unique("was typing");
     let was_typing = ctx.data(|data| data.get_temp(id)) == Some(true);
-    let typing = ctx.text_edit_focused();
-    ctx.data_mut(|data| data.insert_temp(id, typing));
-    let (focused, in_menu) = (ctx.memory(|memory| memory.focused().is_some()), egui::Popup::is_any_open(ctx));
-    let is_free = |&&(_, key, action): &&Binding| match key {
-        _ if matches!(action, Action::Quit | Action::Search | Action::SavePreset) => true,
-        Key::Escape => !(typing || was_typing || in_menu),
-        Key::Space | Key::ArrowLeft | Key::ArrowRight => !focused,
-        _ => !typing,
-    };
-    let presses = |&(modifiers, key, action): &Binding| {
-        let is_taken = shader_has_keys
-            && modifiers == NONE
-            && !matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12 | Key::PageUp | Key::PageDown);
-        let modifiers = if is_taken { Modifiers::ALT } else { modifiers };
-        std::iter::repeat_n(action, ctx.input_mut(|input| input.count_and_consume_key(modifiers, key)))
+    let is_typing = ctx.text_edit_focused();
+    ctx.data_mut(|data| data.insert_temp(id, is_typing));
+    let has_focus = ctx.memory(|memory| memory.focused().is_some());
+    let is_in_menu = egui::Popup::is_any_open(ctx);
+    let is_free = |binding: &&Binding| match binding.key {
+        _ if matches!(binding.action, Action::Quit | Action::Search | Action::Save) => true,
+        Key::Escape => !(is_typing || was_typing || is_in_menu),
+        Key::Space | Key::ArrowLeft | Key::ArrowRight => !has_focus,
+        _ => !is_typing,
     };
     // egui ignores a Shift that a shortcut does not ask for, so those that do ask come first.
-    let with_shift = |shift: bool| bindings().filter(move |binding| binding.0.shift == shift);
-    with_shift(true).chain(with_shift(false)).filter(is_free).flat_map(presses).collect()
+    let with_shift = bindings().filter(|binding| binding.modifiers.shift);
+    let without_shift = bindings().filter(|binding| !binding.modifiers.shift);
+    let mut actions = Vec::new();
+    for binding in with_shift.chain(without_shift).filter(is_free) {
+        let modifiers =
+            if shader_has_keys && binding.is_wanted_by_shaders() { Modifiers::ALT } else { binding.modifiers };
+        let presses = ctx.input_mut(|input| input.count_and_consume_key(modifiers, binding.key));
+        actions.extend(std::iter::repeat_n(binding.action, presses));
+    }
+    actions
 }
 
-fn spell(ctx: &Context, &(modifiers, key, _): &Binding) -> String {
-    match key {
-        Key::Comma | Key::Period | Key::OpenBracket | Key::CloseBracket | Key::Questionmark => {
-            key.symbol_or_name().into()
+impl Binding {
+    fn is_wanted_by_shaders(&self) -> bool {
+        self.modifiers == NONE
+            && !matches!(self.key, Key::Escape | Key::F1 | Key::F11 | Key::F12 | Key::PageUp | Key::PageDown)
+    }
+
+    fn spell(&self, ctx: &Context) -> String {
+        match self.key {
+            Key::Comma | Key::Period | Key::OpenBracket | Key::CloseBracket | Key::Questionmark => {
+                self.key.symbol_or_name().into()
+            }
+            key => KeyboardShortcut::new(self.modifiers, key).format(&egui::ModifierNames::NAMES, ctx.os().is_mac()),
         }
-        _ => KeyboardShortcut::new(modifiers, key).format(&egui::ModifierNames::NAMES, ctx.os().is_mac()),
     }
 }
 
-/// `name`, with the key that does the same.
-pub fn tooltip(ctx: &Context, name: &str, action: Action) -> String {
-    bindings()
-        .find(|binding| binding.2 == action)
-        .map_or_else(|| name.to_owned(), |binding| format!("{name}  ( {} )", spell(ctx, binding)))
+/// Returns `text`, followed by the key for `action`.
+pub fn tooltip(ctx: &Context, text: &str, action: Action) -> String {
+    match bindings().find(|binding| binding.action == action) {
+        Some(binding) => format!("{text}  ( {} )", binding.spell(ctx)),
+        None => text.to_owned(),
+    }
 }
 
 /// Returns whether the sheet stays open.
@@ -142,31 +165,35 @@ pub fn help_sheet(ctx: &Context) -> bool {
             egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 egui::Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
                     for (meaning, bindings) in KEYS {
-                        ui.horizontal(|ui| {
-                            for (index, binding) in bindings.iter().enumerate() {
-                                if index > 0 && index + 1 < bindings.len() {
-                                    if index == 1 {
-                                        ui.label("to");
-                                    }
-                                    continue;
-                                }
-                                let cap = egui::Frame::new()
-                                    .fill(theme::CONTROL)
-                                    .corner_radius(4)
-                                    .inner_margin(egui::Margin::symmetric(6, 0));
-                                cap.show(ui, |ui| ui.monospace(spell(ctx, binding)));
-                            }
-                        });
+                        ui.horizontal(|ui| key_caps(ui, bindings));
                         ui.label(*meaning);
                         ui.end_row();
                     }
                 });
             });
             ui.add_space(6.0);
-            ui.label(theme::muted("In a scene, drag to orbit, right-drag to pan, and scroll to zoom."));
-            ui.label(theme::muted(
+            ui.label(muted("In a scene, drag to orbit, right-drag to pan, and scroll to zoom."));
+            ui.label(muted(
                 "Hold Alt for those, and for the plain keys, if the effect reads the mouse or the keyboard.",
             ));
         });
     !sheet.should_close()
+}
+
+/// A run of more than two keys, such as the digits, is shown by its ends.
+fn key_caps(ui: &mut Ui, bindings: &[Binding]) {
+    if let [first, _, .., last] = bindings {
+        key_cap(ui, first);
+        ui.label("to");
+        key_cap(ui, last);
+    } else {
+        for binding in bindings {
+            key_cap(ui, binding);
+        }
+    }
+}
+
+fn key_cap(ui: &mut Ui, binding: &Binding) {
+    let frame = egui::Frame::new().fill(theme::CONTROL).corner_radius(4).inner_margin(egui::Margin::symmetric(6, 0));
+    frame.show(ui, |ui| ui.monospace(binding.spell(ui.ctx())));
 }

@@ -1,9 +1,10 @@
-//! The pointer over the picture: it is the shader's `mouse`, or it moves the camera.
+//! This module follows the pointer over the picture, where it is the shader's `mouse` or moves the camera.
 
-use egui::{PointerButton, Rect, Sense, Ui};
+use egui::{PointerButton, Rect, Response, Sense, Ui};
+use glam::Vec2;
 
-use super::Command;
-use crate::effect::Fill;
+use super::command::Command;
+use crate::effect::{Effect, Fill};
 use crate::params::{Camera, Mouse, ParameterStore};
 
 #[derive(Default)]
@@ -12,49 +13,73 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// Only what happens over the picture itself counts: the panel keeps its own input.
-    pub fn follow(&mut self, ui: &Ui, picture: Rect, parameter_store: &ParameterStore, commands: &mut Vec<Command>) {
+    /// Only what happens over the picture itself counts, since the panels keep their own input.
+    pub fn follow(&mut self, ui: &Ui, picture: Rect, store: &ParameterStore, commands: &mut Vec<Command>) {
         let response = ui.interact(picture, ui.scope_id().with("picture"), Sense::DRAG);
-        let (pointer, modifiers, scroll) =
-            ui.input(|input| (input.pointer.clone(), input.modifiers, input.smooth_scroll_delta.y));
-        let moves_camera = parameter_store.effect().is_some_and(|effect| {
-            let reads_mouse = |layer: &&crate::effect::Effect| {
-                layer.fields().any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_pointer()))
-            };
-            effect.scene.camera.is_some() && (modifiers.alt || !effect.layers().iter().any(reads_mouse))
-        });
-        if moves_camera {
-            let drag = glam::Vec2::from(<[f32; 2]>::from(response.drag_delta() / picture.height()));
-            let zoom = if response.hovered() { (-scroll / 400.0).exp() } else { 1.0 };
-            let orbits = response.dragged_by(PointerButton::Primary) && !modifiers.shift;
-            if drag != glam::Vec2::ZERO || zoom != 1.0 {
-                let (orbit, pan) = if orbits { (drag, glam::Vec2::ZERO) } else { (glam::Vec2::ZERO, drag) };
-                commands.extend(Camera::of(parameter_store.values()).moved(orbit, pan, zoom).map(Command::Edit));
-            }
-            (self.mouse.down, self.mouse.drag.button) = (false, 0);
-            return;
-        }
-        let in_picture = |point: egui::Pos2| {
-            <[f32; 2]>::from((point - picture.min) * ui.pixels_per_point())
-                .map(|at| f64::from(at * 64.0).round() / 64.0)
-        };
-        let down = response.is_pointer_button_down_on() && pointer.primary_down();
-        let position = pointer.latest_pos().filter(|_| down || response.hovered() && !pointer.any_down());
-        self.mouse.position = position.map(in_picture).or(self.mouse.position);
-        // A click that starts and ends between two frames still counts as down for one.
-        self.mouse.down = down || response.hovered() && pointer.primary_pressed();
-        if self.mouse.down {
-            self.mouse.press = pointer.press_origin().or(position).map(in_picture);
-        }
-        let is_held = |button| response.is_pointer_button_down_on() && pointer.button_down(button);
-        let held = [self.mouse.down, is_held(PointerButton::Middle), is_held(PointerButton::Secondary)];
-        let drag = &mut self.mouse.drag;
-        drag.button = held.iter().position(|&held| held).map_or(0, |index| index as u8 + 1);
-        if let Some(now) = pointer.latest_pos().filter(|_| drag.button > 0) {
-            drag.ends = Some([pointer.press_origin().unwrap_or(now), now].map(in_picture));
-        }
-        if response.hovered() {
-            drag.wheel += f64::from(scroll / ui.options(|options| options.input_options.line_scroll_speed));
+        let holds_alt = ui.input(|input| input.modifiers.alt);
+        if store.effect().is_some_and(|effect| effect.scene.camera.is_some() && (holds_alt || !reads_mouse(effect))) {
+            move_camera(ui, &response, store, commands);
+            self.mouse.down = false;
+            self.mouse.drag.button = 0;
+        } else {
+            self.move_mouse(ui, &response);
         }
     }
+
+    fn move_mouse(&mut self, ui: &Ui, response: &Response) {
+        let pointer = ui.input(|input| input.pointer.clone());
+        // Positions are rounded to a 64th of a pixel.
+        let to_pixels = |point: egui::Pos2| {
+            <[f32; 2]>::from((point - response.rect.min) * ui.pixels_per_point())
+                .map(|coordinate| f64::from(coordinate * 64.0).round() / 64.0)
+        };
+        let is_held = |button| response.is_pointer_button_down_on() && pointer.button_down(button);
+        let is_down = is_held(PointerButton::Primary);
+        let position = pointer.latest_pos().filter(|_| is_down || response.hovered() && !pointer.any_down());
+        self.mouse.position = position.map(to_pixels).or(self.mouse.position);
+        // A click that starts and ends between two frames still counts as down for one.
+        self.mouse.down = is_down || response.hovered() && pointer.primary_pressed();
+        if self.mouse.down {
+            self.mouse.press = pointer.press_origin().or(position).map(to_pixels);
+        }
+
+        let drag = &mut self.mouse.drag;
+        drag.button = if self.mouse.down {
+            1
+        } else if is_held(PointerButton::Middle) {
+            2
+        } else if is_held(PointerButton::Secondary) {
+            3
+        } else {
+            0
+        };
+        if let Some(latest) = pointer.latest_pos().filter(|_| drag.button > 0) {
+            drag.ends = Some([pointer.press_origin().unwrap_or(latest), latest].map(to_pixels));
+        }
+        if response.hovered() {
+            drag.wheel += f64::from(scroll(ui) / ui.options(|options| options.input_options.line_scroll_speed));
+        }
+    }
+}
+
+fn scroll(ui: &Ui) -> f32 {
+    ui.input(|input| input.smooth_scroll_delta.y)
+}
+
+fn reads_mouse(effect: &Effect) -> bool {
+    let layers = effect.layers();
+    let mut fields = layers.iter().flat_map(|layer| layer.fields());
+    fields.any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_pointer()))
+}
+
+fn move_camera(ui: &Ui, response: &Response, store: &ParameterStore, commands: &mut Vec<Command>) {
+    let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta() / response.rect.height()));
+    let zoom = if response.hovered() { (-scroll(ui) / 400.0).exp() } else { 1.0 };
+    if drag == Vec2::ZERO && zoom == 1.0 {
+        return;
+    }
+    let orbits = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
+    let orbit = if orbits { drag } else { Vec2::ZERO };
+    let pan = if orbits { Vec2::ZERO } else { drag };
+    commands.extend(Camera::of(store.values()).moved(orbit, pan, zoom).map(Command::Edit));
 }

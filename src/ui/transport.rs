@@ -1,31 +1,34 @@
-//! The bar under the picture: time controls, and the status line.
+//! This module shows the bar under the picture: the time controls, the window's buttons, and the status line.
 
-use egui::{Align, Layout, Margin, Slider, Ui, vec2};
+use egui::{Align, Label, Layout, Margin, Slider, SliderClamping, Ui, vec2};
 
-use super::icons::{self, Icon};
+use super::command::Command;
 use super::keys::{self, Action};
-use super::number;
-use super::theme::{self, ROW, muted, named};
-use super::{Command, View, overlay};
+use super::theme::{self, ROW};
+use super::view::View;
 use crate::controllers::Device;
 use crate::live::{Activity, Transport};
-use Room::{Least, Medium, Narrow, Wide};
+use crate::ui::panel::icons::{self, Icon};
+use crate::ui::panel::number;
+use crate::ui::panel::style::{Palette, muted, named};
+use BarWidth::{Least, Medium, Narrow, Wide};
 
 const HEIGHT: f32 = 56.0;
+/// The scrub bar covers at least this many seconds.
 const SHORTEST_SPAN: f64 = 30.0;
 
 /// A narrower bar leaves controls out. Their keys still work.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Room {
+enum BarWidth {
     Least,
     Narrow,
     Medium,
     Wide,
 }
 
-impl Room {
-    fn in_width(width: f32) -> Self {
-        match width {
+impl BarWidth {
+    fn of(points: f32) -> Self {
+        match points {
             ..290.0 => Least,
             ..450.0 => Narrow,
             ..600.0 => Medium,
@@ -34,14 +37,65 @@ impl Room {
     }
 }
 
-#[derive(Default)]
-pub struct Timeline {
-    /// The seconds that the scrub bar covers. It grows with time, but never under a dragging pointer.
-    span: f64,
-    scrubbing: bool,
+/// This shows the bar's buttons, and remembers the action of the one that was clicked.
+struct Buttons {
+    width: BarWidth,
+    clicked: Option<Action>,
 }
 
-impl Timeline {
+impl Buttons {
+    fn show(&mut self, ui: &mut Ui, needs: BarWidth, icon: Icon, name: &str, action: Action) {
+        if self.width >= needs && icons::button(ui, icon, name, &keys::tooltip(ui.ctx(), name, action)).clicked() {
+            self.clicked = Some(action);
+        }
+    }
+
+    fn playback(&mut self, ui: &mut Ui, view: &View) {
+        self.show(ui, Narrow, Icon::Restart, "Restart", Action::Restart);
+        self.show(ui, Wide, Icon::StepBack, "One frame back", Action::Step(-1));
+        if view.clock.is_paused() {
+            self.show(ui, Least, Icon::Play, "Play", Action::Pause);
+        } else {
+            self.show(ui, Least, Icon::Pause, "Pause", Action::Pause);
+        }
+        self.show(ui, Wide, Icon::Step, "One frame on", Action::Step(1));
+    }
+
+    /// These are laid out from right to left.
+    fn tools(&mut self, ui: &mut Ui, view: &View) {
+        self.show(ui, Least, Icon::Help, "Keys", Action::Help);
+        self.show(ui, Least, Icon::Panel, "Hide the panel", Action::TogglePanel);
+        self.show(ui, Medium, Icon::Pencil, "Edit the code", Action::ToggleEditor);
+        self.show(ui, Medium, Icon::Loupe, "Inspect", Action::ToggleInspector);
+        self.show(ui, Wide, Icon::Fullscreen, "Full screen", Action::Fullscreen);
+        self.show(ui, Medium, Icon::Export, "Export", Action::Export);
+        match view.exports.recording.map(|length| length.as_secs()) {
+            Some(seconds) => {
+                ui.label(muted(format!("{}:{:02}", seconds / 60, seconds % 60)).color(theme::ERROR));
+                self.show(ui, Least, Icon::Recording, "Stop recording", Action::Record);
+            }
+            None => self.show(ui, Medium, Icon::Record, "Record", Action::Record),
+        }
+        self.show(ui, Medium, Icon::Camera, "Screenshot", Action::Screenshot);
+        if view.controllers.has_track {
+            if view.controllers.switches.is_on(Device::Speaker) {
+                self.show(ui, Medium, Icon::Sound, "Turn the sound off", Action::Mute);
+            } else {
+                self.show(ui, Medium, Icon::Muted, "Turn the sound on", Action::Mute);
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct TransportBar {
+    /// The scrub bar covers this many seconds. That grows with time, but never under a dragging pointer.
+    span: f64,
+    is_scrubbing: bool,
+}
+
+impl TransportBar {
+    /// `hides_edits` says that the closed editor holds unsaved text. Returns the action of whatever was clicked.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -50,124 +104,104 @@ impl Timeline {
         hides_edits: bool,
         commands: &mut Vec<Command>,
     ) -> Option<Action> {
-        let mut chosen = None;
-        let room = Room::in_width(ui.available_width());
-        let mut button = |ui: &mut Ui, needs: Room, icon, name: &str, action| {
-            let tooltip = keys::tooltip(ui.ctx(), name, action);
-            let clicked = room >= needs && icons::button(ui, icon, name, &tooltip).clicked();
-            chosen = chosen.or(clicked.then_some(action));
-        };
+        let width = BarWidth::of(ui.available_width());
+        let mut buttons = Buttons { width, clicked: None };
         let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(10, 6));
         let bar = egui::Panel::bottom("transport").frame(frame).exact_size(HEIGHT).resizable(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.horizontal(|ui| {
-                let (icon, name) = if view.clock.is_paused() { (Icon::Play, "Play") } else { (Icon::Pause, "Pause") };
-                button(ui, Narrow, Icon::Restart, "Restart", Action::Restart);
-                button(ui, Wide, Icon::StepBack, "One frame back", Action::Step(-1));
-                button(ui, Least, icon, name, Action::Pause);
-                button(ui, Wide, Icon::Step, "One frame on", Action::Step(1));
+                buttons.playback(ui, view);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    button(ui, Least, Icon::Help, "Keys", Action::Help);
-                    button(ui, Least, Icon::Panel, "Hide the panel", Action::TogglePanel);
-                    button(ui, Medium, Icon::Pencil, "Edit the code", Action::Code);
-                    button(ui, Medium, Icon::Loupe, "Inspect", Action::Inspect);
-                    button(ui, Wide, Icon::Fullscreen, "Full screen", Action::Fullscreen);
-                    button(ui, Medium, Icon::Export, "Export", Action::Export);
-                    match view.desk.recording.map(|length| length.as_secs()) {
-                        Some(seconds) => {
-                            ui.label(muted(format!("{}:{:02}", seconds / 60, seconds % 60)).color(theme::ERROR));
-                            button(ui, Least, Icon::Recording, "Stop recording", Action::Record);
-                        }
-                        None => button(ui, Medium, Icon::Record, "Record", Action::Record),
-                    }
-                    button(ui, Medium, Icon::Camera, "Screenshot", Action::Screenshot);
-                    match view.desk.switches.is_on(Device::Speaker) {
-                        _ if !view.desk.has_track => {}
-                        true => button(ui, Medium, Icon::Sound, "Turn the sound off", Action::Mute),
-                        false => button(ui, Medium, Icon::Muted, "Turn the sound on", Action::Mute),
-                    }
-                    if room >= Narrow {
-                        commands.extend(self.time_controls(ui, view, room).map(Command::Transport));
+                    buttons.tools(ui, view);
+                    if width >= Narrow {
+                        commands.extend(self.time_controls(ui, view, width).map(Command::Transport));
                     }
                 });
             });
-            status_line(ui, view, picture_size, room, hides_edits)
+            ui.spacing_mut().interact_size.y = 16.0;
+            ui.horizontal(|ui| {
+                frame_status(ui, view, picture_size, width);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| reload_status(ui, view, width, hides_edits))
+                    .inner
+            })
+            .inner
         });
-        chosen.or(bar.inner)
+        buttons.clicked.or(bar.inner)
     }
 
-    /// From right to left.
-    fn time_controls(&mut self, ui: &mut Ui, view: &View, room: Room) -> Option<Transport> {
-        let (mut time, mut speed) = (view.clock.time(), view.clock.speed());
-        let sped = room == Wide && {
-            let field =
-                number::drag(ui.ctx(), &mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
-            named(ui.add_sized(vec2(52.0, ROW), field), "Playback speed").on_hover_text("Playback speed").changed()
-        };
+    /// Shows the speed, the time and the scrub bar, from right to left.
+    fn time_controls(&mut self, ui: &mut Ui, view: &View, width: BarWidth) -> Option<Transport> {
+        let new_speed = if width == Wide { speed_field(ui, view.clock.speed()) } else { None };
+        let mut time = view.clock.time();
         let field =
             number::drag(ui.ctx(), &mut time).speed(0.02).fixed_decimals(2).suffix(" s").update_while_editing(false);
-        let typed =
-            named(ui.add_sized(vec2(72.0, ROW), field), "Time").on_hover_text("Time: drag, or click to type").changed();
-        if !self.scrubbing {
+        let field = named(ui.add_sized(vec2(72.0, ROW), field), "Time").on_hover_text("Time: drag, or click to type");
+        if !self.is_scrubbing {
+            // The span doubles each time that the clock reaches its end.
             self.span = SHORTEST_SPAN * (time / SHORTEST_SPAN).max(1.0).log2().ceil().exp2();
         }
         ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(10.0);
-        let scrub = Slider::new(&mut time, 0.0..=self.span)
-            .show_value(false)
-            .smart_aim(false)
-            .clamping(egui::SliderClamping::Edits);
-        self.scrubbing = named(ui.add(scrub), "Scrub").is_pointer_button_down_on();
-        let sought = typed || self.scrubbing || time != view.clock.time();
-        sped.then_some(Transport::Speed(speed)).or(sought.then_some(Transport::Seek(time)))
+        let scrub =
+            Slider::new(&mut time, 0.0..=self.span).show_value(false).smart_aim(false).clamping(SliderClamping::Edits);
+        self.is_scrubbing = named(ui.add(scrub), "Scrub").is_pointer_button_down_on();
+        let seeks = field.changed() || self.is_scrubbing || time != view.clock.time();
+        new_speed.map(Transport::Speed).or(seeks.then_some(Transport::Seek(time)))
     }
 }
 
-fn status_line(ui: &mut Ui, view: &View, [width, height]: [u32; 2], room: Room, hides_edits: bool) -> Option<Action> {
-    let frame = match view.frame_time.filter(|_| !view.clock.is_paused()) {
+/// Returns the new speed, if it was changed.
+fn speed_field(ui: &mut Ui, mut speed: f64) -> Option<f64> {
+    let field = number::drag(ui.ctx(), &mut speed).speed(0.01).max_decimals(2).suffix("×").update_while_editing(false);
+    let field = named(ui.add_sized(vec2(52.0, ROW), field), "Playback speed").on_hover_text("Playback speed");
+    field.changed().then_some(speed)
+}
+
+fn frame_status(ui: &mut Ui, view: &View, [width, height]: [u32; 2], bar_width: BarWidth) {
+    let rate = match view.frame_time {
+        _ if view.clock.is_paused() => "paused".into(),
         Some(time) => format!("{:.1} ms a frame, {:.0} fps", time.as_secs_f64() * 1e3, 1.0 / time.as_secs_f64()),
-        None if view.clock.is_paused() => "paused".into(),
         None => "starting".into(),
     };
-    ui.spacing_mut().interact_size.y = 16.0;
-    ui.horizontal(|ui| {
-        ui.add_space(4.0);
-        ui.label(muted(if room >= Medium {
-            format!("{width} × {height}   ·   {frame}")
-        } else {
-            format!("{width} × {height}")
-        }));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.spacing_mut().item_spacing.x = 14.0;
-            let worst = view.problems.iter().map(|problem| problem.severity).min();
-            let count = |worst| view.problems.iter().filter(|problem| problem.severity == worst).count();
-            let badge = worst.map(|worst| {
-                let text = format!("{} {}{}", count(worst), worst.word(), if count(worst) == 1 { "" } else { "s" });
-                ui.link(muted(text).color(overlay::color_of(worst)))
-            });
-            let reminder = hides_edits.then(|| {
-                let hint = keys::tooltip(ui.ctx(), "The picture shows code that is not in the file yet", Action::Code);
-                ui.link(muted("unsaved code").color(theme::WARNING)).on_hover_text(hint)
-            });
-            let is_quiet = worst.is_none() && !hides_edits && view.status.activity == Activity::Idle;
-            if let Some(reload) = view.status.last_reload.filter(|_| room == Wide || room >= Narrow && is_quiet) {
-                ui.add(egui::Label::new(muted(format!("last reload {reload}"))).truncate());
-            }
-            match view.status.activity {
-                Activity::Compiling => _ = ui.label(muted("compiling…").color(theme::ACCENT)),
-                Activity::Optimising => {
-                    _ = ui.label(muted("optimising…")).on_hover_text(
-                        "The picture is current. Builds that make it faster to run and to edit are under way.",
-                    )
-                }
-                Activity::Drafting => _ = ui.label(muted("draft").color(theme::ACCENT)).on_hover_text(
-                    "The picture is current, but from a quick build that runs slower. The exact build will replace it.",
-                ),
-                Activity::Idle => {}
-            }
-            let clicked = |link: Option<egui::Response>, action| link?.clicked().then_some(action);
-            clicked(badge, Action::ShowProblems).or(clicked(reminder, Action::Code))
-        })
-        .inner
-    })
-    .inner
+    let size = format!("{width} × {height}");
+    ui.add_space(4.0);
+    ui.label(muted(if bar_width >= Medium { format!("{size}   ·   {rate}") } else { size }));
+}
+
+/// Shows problems, unsaved code and builds, from right to left. Returns the action of the link that was clicked.
+fn reload_status(ui: &mut Ui, view: &View, width: BarWidth, hides_edits: bool) -> Option<Action> {
+    ui.spacing_mut().item_spacing.x = 14.0;
+    let mut clicked = None;
+    if let Some(worst) = view.problems.iter().map(|problem| problem.severity).min() {
+        let count = view.problems.iter().filter(|problem| problem.severity == worst).count();
+        let text = format!("{count} {}{}", worst.word(), if count == 1 { "" } else { "s" });
+        if ui.link(muted(text).color(Palette::of(ui).for_severity(worst))).clicked() {
+            clicked = Some(Action::ShowProblems);
+        }
+    }
+    if hides_edits {
+        let hint = keys::tooltip(ui.ctx(), "The picture shows code that is not in the file yet", Action::ToggleEditor);
+        if ui.link(muted("unsaved code").color(theme::WARNING)).on_hover_text(hint).clicked() {
+            clicked = Some(Action::ToggleEditor);
+        }
+    }
+    let is_quiet = view.problems.is_empty() && !hides_edits && view.status.activity == Activity::Idle;
+    if let Some(reload) = view.status.last_reload.filter(|_| width == Wide || width >= Narrow && is_quiet) {
+        ui.add(Label::new(muted(format!("last reload {reload}"))).truncate());
+    }
+    match view.status.activity {
+        Activity::Compiling => {
+            ui.label(muted("compiling…").color(theme::ACCENT));
+        }
+        Activity::Optimising => {
+            let hint = "The picture is current. Builds that make it faster to run and to edit are under way.";
+            ui.label(muted("optimising…")).on_hover_text(hint);
+        }
+        Activity::Drafting => {
+            let hint =
+                "The picture is current, but from a quick build that runs slower. The exact build will replace it.";
+            ui.label(muted("draft").color(theme::ACCENT)).on_hover_text(hint);
+        }
+        Activity::Idle => {}
+    }
+    clicked
 }

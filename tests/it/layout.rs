@@ -22,7 +22,7 @@ fn modules_import_only_from_those_above_them() {
             let names = rest.strip_prefix('{').map_or(leading_word(rest), |list| list.split('}').next().unwrap());
             assert!(names.split(", ").all(|name| rank(name) <= own), "{} imports {names}", path.display());
         }
-        for (library, first_user) in [("wgpu::", "gpu"), ("egui::", "ui")] {
+        for (library, first_user) in [("wgpu::", "gpu"), ("egui::", "panel")] {
             assert!(own >= rank(first_user) || !text.contains(library), "{} uses {library}", path.display());
         }
     }

@@ -8,7 +8,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use shaderlive::internals::diagnostic::Diagnostic;
 use shaderlive::internals::live::{Activity, Clock, Reload, Status, Step};
 use shaderlive::internals::params::{Edit, Mouse, ParameterStore};
-use shaderlive::internals::ui::{self, Command, DeskView, Interface, View};
+use shaderlive::internals::ui::{self, Command, ControllersView, ExportCommand, ExportsView, Interface, View};
 
 use crate::support::{Folder, plain, report, shader, value};
 
@@ -23,7 +23,8 @@ pub struct Host {
     pub parameter_store: ParameterStore,
     clock: Clock,
     problems: Vec<Diagnostic>,
-    pub desk: DeskView,
+    pub controllers: ControllersView,
+    pub exports: ExportsView,
     pub others: Vec<Command>,
     mouse: Mouse,
 }
@@ -42,7 +43,9 @@ impl Host {
             clock: &self.clock,
             problems: &self.problems,
             thumbnails: &Default::default(),
-            desk: &self.desk,
+            preset_pictures: &Default::default(),
+            controllers: &self.controllers,
+            exports: &self.exports,
             status: Status { activity: Activity::Idle, last_reload: Some(reload) },
             frame_time: Some(std::time::Duration::from_millis(20)),
             fullscreen: false,
@@ -76,7 +79,8 @@ pub fn panel_for(text: &str) -> Panel {
         interface: Interface::default(),
         clock: Clock::default(),
         problems: Vec::new(),
-        desk: DeskView::default(),
+        controllers: ControllersView::default(),
+        exports: ExportsView::default(),
         others: Vec::new(),
         mouse: Mouse::default(),
     };
@@ -307,7 +311,10 @@ fn the_transport_the_status_line_and_the_keys_work() {
         .for_each(|key| press(&mut panel, Modifiers::NONE, key));
     let clock = &panel.state().clock;
     assert_eq!((clock.is_paused(), clock.time(), clock.speed()), (true, 29.0, 2.0));
-    assert_eq!(panel.state().others, [Command::Screenshot, Command::ToggleFullscreen, Command::OpenNeighbour(1)]);
+    assert_eq!(
+        panel.state().others,
+        [Command::Export(ExportCommand::Screenshot), Command::ToggleFullscreen, Command::OpenNeighbour(1)]
+    );
     press(&mut panel, Modifiers::NONE, Key::H);
     press(&mut panel, Modifiers::NONE, Key::F1);
     assert!(panel.query_by_label("Search").is_none() && panel.query_by_label("Hide or show the panel").is_some());
@@ -317,7 +324,8 @@ fn the_transport_the_status_line_and_the_keys_work() {
 fn the_bars_controls_never_overlap_however_narrow_the_window() {
     let mut panel = panel();
     for recording in [None, Some(std::time::Duration::from_secs(700))] {
-        (panel.state_mut().desk.recording, panel.state_mut().desk.has_track) = (recording, true);
+        panel.state_mut().exports.recording = recording;
+        panel.state_mut().controllers.has_track = true;
         for width in (540..1000).step_by(10) {
             panel.set_size(vec2(width as f32, 600.0));
             panel.run();
@@ -397,6 +405,11 @@ fn an_effect_that_reads_the_keyboard_gets_the_plain_keys() {
     press(&mut panel, Modifiers::ALT, Key::S);
     assert_eq!(
         panel.state().others,
-        [Command::Key(83, true), Command::Key(83, false), Command::Screenshot, Command::Key(83, false)]
+        [
+            Command::Key { code: 83, is_down: true },
+            Command::Key { code: 83, is_down: false },
+            Command::Export(ExportCommand::Screenshot),
+            Command::Key { code: 83, is_down: false }
+        ]
     );
 }

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
-use shaderlive::internals::controllers::{Controllers, Device, Signal};
+use shaderlive::internals::controllers::{Controllers, Device, LearnTarget, Signal};
 use shaderlive::internals::export::{Format, Natural};
 use shaderlive::internals::params::state;
 use shaderlive::internals::params::{Edit, ParameterStore};
-use shaderlive::internals::ui::{Command as Asked, DeskCommand};
+use shaderlive::internals::ui::{Command as Asked, ControllerCommand, ExportCommand};
 
 use crate::panel::{click, panel, press};
 use crate::support::{Folder, Live, eventually, shader, value};
@@ -56,7 +56,7 @@ impl Played {
     }
 
     fn midi(&mut self, message: &[u8]) {
-        self.controllers.line().send(Signal::Midi(message.into()));
+        self.controllers.sender().send(Signal::Midi(message.into()));
         self.update();
     }
 }
@@ -147,7 +147,7 @@ fn midi_moves_values_across_their_ranges_and_what_is_learnt_is_remembered() {
     assert_eq!(values(&played), [4.0, 100.0, 1.0, 1.0, 0.0, 1.0, 1.0]);
 
     // The learnt controller leaves what `@midi` gave it, and keeps to its channel.
-    played.controllers.switches.learning = Some(("count".into(), 0));
+    played.controllers.switches.learning = Some(LearnTarget { parameter: "count".into(), component: 0 });
     [[0xb1, 21, 0], [0xb1, 21, 70], [0xb0, 21, 0]].iter().for_each(|message| played.midi(message));
     assert_eq!((values(&played)[0], values(&played)[6]), (4.0, 6.0));
     assert_eq!(played.said, ["CC 21 on channel 2 now moves count"]);
@@ -242,7 +242,7 @@ fn a_buffers_length_switches_halfway_since_each_change_empties_it() {
 fn the_panel_recalls_blends_randomises_and_learns() {
     let mut panel = panel();
     let speed = |panel: &crate::panel::Panel| value(&panel.state().parameter_store, "speed")[0];
-    panel.state_mut().desk.switches.fade = Duration::ZERO;
+    panel.state_mut().controllers.switches.fade = Duration::ZERO;
     for (key, expected) in [(Key::Num1, 3.0), (Key::Num9, 3.0), (Key::Num0, 1.0)] {
         press(&mut panel, Modifiers::NONE, key);
         assert_eq!(speed(&panel), expected);
@@ -260,21 +260,24 @@ fn the_panel_recalls_blends_randomises_and_learns() {
     panel.get_by_label_contains("Learn MIDI").click();
     panel.run();
     click(&mut panel, Role::CheckBox, "Camera");
-    let asked = [DeskCommand::Learn(Some(("speed".into(), 0))), DeskCommand::Switch(Device::Camera, true)];
-    assert_eq!((speed(&panel), &panel.state().others[..]), (1.0, &asked.map(Asked::Desk)[..]));
+    let asked = [
+        ControllerCommand::Learn(LearnTarget { parameter: "speed".into(), component: 0 }),
+        ControllerCommand::Switch(Device::Camera, true),
+    ];
+    assert_eq!((speed(&panel), &panel.state().others[..]), (1.0, &asked.map(Asked::Controller)[..]));
 }
 
 #[test]
 fn the_export_sheet_starts_from_the_effects_own_size_and_length() {
     let mut panel = panel();
-    panel.state_mut().desk.natural = Some(Natural { size: [640, 480], fps: 24.0, seconds: 3.0 });
+    panel.state_mut().exports.natural = Some(Natural { size: [640, 480], fps: 24.0, seconds: 3.0 });
     click(&mut panel, Role::Button, "Export");
     click(&mut panel, Role::ComboBox, "Format");
     panel.get_by_label("PNG sequence").click();
     panel.run();
     click(&mut panel, Role::CheckBox, "Alpha");
     click(&mut panel, Role::Button, "Start");
-    let [Asked::Desk(DeskCommand::Export(settings))] = &panel.state().others[..] else { panic!("no export") };
+    let [Asked::Export(ExportCommand::Start(settings))] = &panel.state().others[..] else { panic!("no export") };
     let output = &settings.output;
     assert_eq!(
         (settings.size, settings.duration, output.format, output.alpha),

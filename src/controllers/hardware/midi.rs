@@ -1,4 +1,4 @@
-//! Listens to every MIDI input, and follows them as they are plugged in and out.
+//! This module listens to every MIDI input, and follows them as they are plugged in and out.
 
 use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -7,43 +7,44 @@ use std::time::Duration;
 use anyhow::anyhow;
 use midir::{MidiInput, MidiInputConnection, MidiInputPort};
 
-use crate::controllers::hub::{Line, Signal};
+use crate::controllers::signal::{Signal, SignalSender};
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 fn client() -> Result<MidiInput, String> {
     MidiInput::new("shaderlive").map_err(|_| "this system has no MIDI service; on Linux, that is /dev/snd/seq".into())
 }
 
-pub fn listen(line: Line, closed: &Receiver<()>) -> Result<(), String> {
-    let (finder, mut open) = (client()?, HashMap::new());
+pub fn listen(sender: SignalSender, closed: &Receiver<()>) -> Result<(), String> {
+    let finder = client()?;
+    let mut open = HashMap::new();
     loop {
         let ports = finder.ports();
         for (_, (name, _)) in open.extract_if(|id: &String, _| ports.iter().all(|port| port.id() != *id)) {
-            line.send(Signal::Notice(Err(anyhow!(
+            sender.send(Signal::Notice(Err(anyhow!(
                 "the MIDI device “{name}” was unplugged; it works again once it is back"
             ))));
         }
         for port in &ports {
             open.entry(port.id()).or_insert_with(|| {
                 let name = finder.port_name(port).unwrap_or_else(|_| port.id());
-                let connection = connect(port, line.clone());
-                line.send(Signal::Notice(match &connection {
+                let connection = connect(port, sender.clone());
+                sender.send(Signal::Notice(match &connection {
                     Ok(_) => Ok(format!("Listening to the MIDI device “{name}”")),
                     Err(reason) => Err(anyhow!("cannot use the MIDI device “{name}”: {reason}")),
                 }));
                 (name, connection)
             });
         }
-        if closed.recv_timeout(LOOK_EVERY) != Err(RecvTimeoutError::Timeout) {
+        if closed.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Timeout) {
             return Ok(());
         }
     }
 }
 
-fn connect(port: &MidiInputPort, line: Line) -> Result<MidiInputConnection<()>, String> {
+fn connect(port: &MidiInputPort, sender: SignalSender) -> Result<MidiInputConnection<()>, String> {
     let mut input = client()?;
     input.ignore(midir::Ignore::All);
-    let forward = move |_, message: &[u8], _: &mut ()| _ = line.send(Signal::Midi(message.into()));
+    let forward = move |_, message: &[u8], _: &mut ()| _ = sender.send(Signal::Midi(message.into()));
     input.connect(port, "in", forward, ()).map_err(|error| error.to_string())
 }

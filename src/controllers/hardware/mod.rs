@@ -1,44 +1,36 @@
-//! The sound card and MIDI ports. Each is opened on a thread of its own, since that can take a while.
+//! This module opens the sound card and the MIDI ports. Each is opened on a thread of its own, since that can take a while.
 
 #[cfg(feature = "devices")]
 mod midi;
+mod playback;
 #[cfg(feature = "devices")]
 mod sound_card;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::hub::{Device, Line, Signal};
-use crate::assets::{Input, Sound};
+use super::signal::{Signal, SignalSender};
+use super::switches::Device;
+use crate::assets::Input;
+pub use playback::PlaybackPosition;
 
-/// Where the clock stood in a sound at one instant.
-#[derive(Clone)]
-#[cfg_attr(not(feature = "devices"), expect(dead_code, reason = "only the speaker reads it"))]
-pub struct Cue {
-    pub sound: Arc<Sound>,
-    pub time: f64,
-    pub at: Instant,
-    pub speed: f64,
-}
-
-/// Dropping it closes the device.
+/// Dropping this closes the device.
 pub struct Connection {
     _open: Sender<()>,
 }
 
-/// `serve` returns once its receiver is disconnected, or with why the device has failed.
+/// Runs `serve` on a new thread. It returns once its receiver is disconnected, or with the reason why the device has failed.
 fn connect(
     device: Device,
-    line: Line,
-    serve: impl FnOnce(&Receiver<()>, &Line) -> Result<(), String> + Send + 'static,
+    sender: SignalSender,
+    serve: impl FnOnce(&Receiver<()>, &SignalSender) -> Result<(), String> + Send + 'static,
 ) -> Connection {
     #[cfg(all(feature = "devices", target_os = "linux"))]
     silence_alsa();
     let (open, closed) = mpsc::channel();
-    std::thread::spawn(move || serve(&closed, &line).map_err(|reason| line.send(Signal::Failed(device, reason))));
+    std::thread::spawn(move || serve(&closed, &sender).map_err(|reason| sender.send(Signal::Failed(device, reason))));
     Connection { _open: open }
 }
 
@@ -58,16 +50,16 @@ fn silence_alsa() {
     ONCE.call_once(|| _ = unsafe { snd_lib_error_set_handler(ignore) });
 }
 
-pub fn speaker(cue: Arc<Mutex<Option<Cue>>>, line: Line) -> Connection {
-    connect(Device::Speaker, line, move |closed, _| sound_card::play(cue, closed))
+pub fn speaker(playback: Arc<Mutex<Option<PlaybackPosition>>>, sender: SignalSender) -> Connection {
+    connect(Device::Speaker, sender, move |closed, _| sound_card::play(playback, closed))
 }
 
-pub fn microphone(input: Arc<Input>, line: Line) -> Connection {
-    connect(Device::Microphone, line, move |closed, _| sound_card::listen(input, closed))
+pub fn microphone(input: Arc<Input>, sender: SignalSender) -> Connection {
+    connect(Device::Microphone, sender, move |closed, _| sound_card::listen(input, closed))
 }
 
-pub fn midi(line: Line) -> Connection {
-    connect(Device::Midi, line, |closed, line| midi::listen(line.clone(), closed))
+pub fn midi(sender: SignalSender) -> Connection {
+    connect(Device::Midi, sender, |closed, sender| midi::listen(sender.clone(), closed))
 }
 
 #[cfg(not(feature = "devices"))]

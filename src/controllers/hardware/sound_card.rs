@@ -1,4 +1,4 @@
-//! The system's default speaker and microphone.
+//! This module plays through the system's default speaker, and records from its default microphone.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,30 +9,32 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{ErrorKind, InputCallbackInfo, OutputCallbackInfo, Stream};
 use parking_lot::Mutex;
 
-use super::Cue;
+use super::playback::PlaybackPosition;
 use crate::assets::{Input, Playhead, SAMPLE_RATE};
 
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// A stream that neither takes nor gives samples for this long has stopped.
-const SILENCE: Duration = Duration::from_secs(4);
+const STALL: Duration = Duration::from_secs(4);
 
+/// A stream's callbacks write this, and the thread that owns the stream reads it.
 #[derive(Default)]
 struct Health {
     has_run: AtomicBool,
     last_error: Mutex<Option<cpal::Error>>,
 }
 
-pub fn play(cue: Arc<Mutex<Option<Cue>>>, closed: &Receiver<()>) -> Result<(), String> {
-    let (device, health) =
-        (cpal::default_host().default_output_device().ok_or("there is none")?, Arc::<Health>::default());
+pub fn play(playback: Arc<Mutex<Option<PlaybackPosition>>>, closed: &Receiver<()>) -> Result<(), String> {
+    let device = cpal::default_host().default_output_device().ok_or("there is none")?;
+    let health = Arc::<Health>::default();
     let config = device.default_output_config().map_err(explain)?.config();
-    let (channels, rate, mut playhead) =
-        (usize::from(config.channels), f64::from(config.sample_rate), Playhead::default());
-    let pulse = health.clone();
+    let channels = usize::from(config.channels);
+    let rate = f64::from(config.sample_rate);
+    let mut playhead = Playhead::default();
+    let stream_health = health.clone();
     let fill = move |out: &mut [f32], info: &OutputCallbackInfo| {
-        pulse.has_run.store(true, Ordering::Relaxed);
+        stream_health.has_run.store(true, Ordering::Relaxed);
         out.fill(0.0);
-        let Some(Cue { sound, time, at, speed }) = cue.lock().clone() else { return };
+        let Some(PlaybackPosition { sound, time, at, speed }) = playback.lock().clone() else { return };
         // These samples are heard later, and the clock will have moved on by then.
         let ahead = at.elapsed() + info.timestamp().playback.duration_since(info.timestamp().callback);
         let due = sound.position(time + ahead.as_secs_f64() * speed) as f64;
@@ -44,20 +46,21 @@ pub fn play(cue: Arc<Mutex<Option<Cue>>>, closed: &Receiver<()>) -> Result<(), S
             }
         }
     };
-    keep_open(device.build_output_stream(config, fill, noting(&health), None), &health, closed)
+    keep_open(device.build_output_stream(config, fill, error_callback(&health), None), &health, closed)
 }
 
 pub fn listen(input: Arc<Input>, closed: &Receiver<()>) -> Result<(), String> {
-    let (device, health) =
-        (cpal::default_host().default_input_device().ok_or("there is none")?, Arc::<Health>::default());
+    let device = cpal::default_host().default_input_device().ok_or("there is none")?;
+    let health = Arc::<Health>::default();
     let config = device.default_input_config().map_err(explain)?.config();
-    let (channels, rate) = (usize::from(config.channels), config.sample_rate);
-    let pulse = health.clone();
+    let channels = usize::from(config.channels);
+    let rate = config.sample_rate;
+    let stream_health = health.clone();
     let take = move |heard: &[f32], _: &InputCallbackInfo| {
-        pulse.has_run.store(true, Ordering::Relaxed);
+        stream_health.has_run.store(true, Ordering::Relaxed);
         input.hear(heard.chunks_exact(channels).map(|frame| [frame[0], frame[1.min(channels - 1)]]), rate)
     };
-    keep_open(device.build_input_stream(config, take, noting(&health), None), &health, closed)
+    keep_open(device.build_input_stream(config, take, error_callback(&health), None), &health, closed)
 }
 
 fn explain(error: cpal::Error) -> String {
@@ -67,7 +70,7 @@ fn explain(error: cpal::Error) -> String {
     }
 }
 
-fn noting(health: &Arc<Health>) -> impl FnMut(cpal::Error) + Send + use<> {
+fn error_callback(health: &Arc<Health>) -> impl FnMut(cpal::Error) + Send + use<> {
     let health = health.clone();
     move |error| *health.last_error.lock() = Some(error)
 }
@@ -85,7 +88,7 @@ fn keep_open(stream: Result<Stream, cpal::Error>, health: &Health, closed: &Rece
 
 fn watch(health: &Health, closed: &Receiver<()>) -> Result<(), String> {
     let mut ran_at = Instant::now();
-    while closed.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+    while closed.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         let mut error = health.last_error.lock();
         if health.has_run.swap(false, Ordering::Relaxed) {
             ran_at = Instant::now();
@@ -95,7 +98,7 @@ fn watch(health: &Health, closed: &Receiver<()>) -> Result<(), String> {
         if error.as_ref().is_some_and(is_gone) {
             return Err("it was unplugged".into());
         }
-        if ran_at.elapsed() > SILENCE {
+        if ran_at.elapsed() > STALL {
             return Err(format!(
                 "it has stopped{}",
                 error.take().map(|error| format!(" ({error})")).unwrap_or_default()

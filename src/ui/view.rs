@@ -1,0 +1,47 @@
+//! This module lists what the application gives the interface to show in one frame.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::controllers::Switches;
+use crate::diagnostic::Diagnostic;
+use crate::export::{Natural, Progress};
+use crate::live::{Clock, Pictures, Status};
+use crate::params::ParameterStore;
+use crate::ui::panel::slots::Thumbnails;
+
+pub struct View<'a> {
+    pub path: &'a Path,
+    /// The picker lists the `effects` of this folder.
+    pub folder: &'a Path,
+    pub effects: &'a [PathBuf],
+    pub parameter_store: &'a ParameterStore,
+    pub clock: &'a Clock,
+    pub problems: &'a [Diagnostic],
+    pub thumbnails: &'a Thumbnails,
+    pub preset_pictures: &'a Pictures,
+    pub controllers: &'a ControllersView,
+    pub exports: &'a ExportsView,
+    pub status: Status,
+    pub frame_time: Option<Duration>,
+    pub fullscreen: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct ControllersView {
+    pub switches: Switches,
+    /// A slot of the effect is waiting for the camera.
+    pub wants_camera: bool,
+    pub wants_microphone: bool,
+    /// The effect has a sound that the speaker could play.
+    pub has_track: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct ExportsView {
+    /// An export has this size and length unless the user says otherwise. They are unknown until there is a picture.
+    pub natural: Option<Natural>,
+    pub progress: Option<Progress>,
+    /// The recording that is under way is this long.
+    pub recording: Option<Duration>,
+}
