@@ -65,6 +65,8 @@ mod pipeline;
 
 mod compile;
 
+mod reload;
+
 mod render;
 
 #[cfg(feature = "app")]

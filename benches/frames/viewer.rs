@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use shaderlive::internals::compile::Program;
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::live::{Activity, Player, Session, Step};
+use shaderlive::internals::live::{Activity, Player, ReloadKind, Session};
 use shaderlive::internals::params::{Inputs, Moment, ParameterStore};
 use shaderlive::internals::render::{Executor, Pace, Picture};
 
@@ -29,7 +29,7 @@ pub struct Frame {
     /// Until a pixel of it has been read back.
     pub total: f64,
     /// How the save that this frame was the first to show got there.
-    pub reload: Option<Step>,
+    pub reload: Option<ReloadKind>,
 }
 
 impl Viewer {

@@ -11,77 +11,114 @@ use crate::gpu::{Assets, Gpu, Loaded};
 /// A large image takes much memory while it is decoded.
 const LOADS_AT_ONCE: usize = 2;
 
-pub enum Delivery {
-    Loaded(Request, Box<Result<Loaded, String>>),
+pub struct FinishedLoad {
+    request: Request,
+    result: Result<Loaded, String>,
+}
+
+pub enum AssetEvent {
+    Loaded(Box<FinishedLoad>),
     /// A video has a new frame to show.
-    Frame,
+    VideoFrame,
+}
+
+/// Everything that a plan loads.
+#[derive(Default)]
+pub struct PlanAssets {
+    pub assets: Assets,
+    /// These are the files' warnings, and the errors of files that something else stands in for.
+    pub problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone)]
+enum LoadState {
+    Loading,
+    Loaded(Box<Loaded>),
+    Failed(String),
 }
 
 pub struct AssetLoader {
     gpu: Gpu,
-    deliver: Arc<dyn Fn(Delivery) + Send + Sync>,
-    /// `None` while it loads.
-    cache: HashMap<Request, Option<Result<Loaded, String>>>,
+    notify: Arc<dyn Fn(AssetEvent) + Send + Sync>,
+    cache: HashMap<Request, LoadState>,
 }
 
 impl AssetLoader {
-    /// `deliver` is called on other threads; hand what is loaded to [`Self::receive`].
-    pub fn new(gpu: Gpu, deliver: impl Fn(Delivery) + Send + Sync + 'static) -> Self {
-        Self { gpu, deliver: Arc::new(deliver), cache: HashMap::new() }
+    /// Other threads call `notify`, whose caller hands each finished load to [`Self::take`].
+    pub fn new(gpu: Gpu, notify: impl Fn(AssetEvent) + Send + Sync + 'static) -> Self {
+        Self { gpu, notify: Arc::new(notify), cache: HashMap::new() }
     }
 
-    pub fn receive(&mut self, request: Request, result: Result<Loaded, String>) {
-        self.cache.insert(request, Some(result));
+    pub fn take(&mut self, FinishedLoad { request, result }: FinishedLoad) {
+        self.cache.insert(request, result.map(Box::new).map_or_else(LoadState::Failed, LoadState::Loaded));
     }
 
-    /// The assets, if all are in; otherwise starts loading them. A file that the user swapped in and that fails
-    /// gives way to the slot's default, as a video without ffmpeg does to a test card: those errors come with the
-    /// assets, as do the files' warnings.
-    pub fn gather(&mut self, orders: &[Order]) -> Result<Option<(Assets, Vec<Diagnostic>)>, Diagnostic> {
-        let (mut assets, mut problems, mut used) = (Assets::new(), Vec::new(), Vec::new());
-        let mut complete = true;
+    pub fn forget_failures(&mut self) {
+        self.cache.retain(|_, state| !matches!(state, LoadState::Failed(_)));
+    }
+
+    /// Returns the assets if all are loaded, and otherwise starts loading them. A file that the user swapped in and
+    /// that fails gives way to the slot's default, as a video without ffmpeg does to a test card.
+    pub fn gather(&mut self, orders: &[Order]) -> Result<Option<PlanAssets>, Diagnostic> {
+        let mut gathered = PlanAssets::default();
+        let mut used = Vec::new();
+        let mut is_complete = true;
         for order in orders {
-            let (mut request, mut unswapped) = (Some(order.request.clone()), order.unswapped.clone());
-            while let Some(current) = request.take() {
-                match self.poll(&current) {
-                    None => complete = false,
-                    Some(Ok(loaded)) => {
-                        problems.extend(order.warnings(&current, loaded.warnings()));
-                        assets.insert(order.slot.clone(), loaded);
+            let mut next = Some(order.request.clone());
+            let mut default = order.unswapped.clone();
+            while let Some(request) = next.take() {
+                match self.load(&request) {
+                    LoadState::Loading => is_complete = false,
+                    LoadState::Loaded(loaded) => {
+                        gathered.problems.extend(order.warnings(&request, loaded.warnings()));
+                        gathered.assets.insert(order.slot.clone(), *loaded);
                     }
-                    Some(Err(reason)) => {
-                        let problem = order.failure(&current, &reason);
-                        let test_card = (reason == NO_FFMPEG)
-                            .then(|| Some(Request::new(Origin::Builtin("testcard", 1), current.kind, false)));
-                        request = unswapped.take().or(test_card).ok_or(problem.clone())?;
-                        problems.push(problem);
+                    LoadState::Failed(reason) => {
+                        let problem = order.failure(&request, &reason);
+                        let test_card = || Request::new(Origin::Builtin("testcard", 1), request.kind, false);
+                        next = match default.take() {
+                            // A slot whose default is to be empty has nothing more to load.
+                            Some(default) => default,
+                            None if reason == NO_FFMPEG => Some(test_card()),
+                            None => {
+                                // This plan ends here, and the next one gets its own try.
+                                self.cache.remove(&request);
+                                return Err(problem);
+                            }
+                        };
+                        gathered.problems.push(problem);
                     }
                 }
-                used.push(current);
+                used.push(request);
             }
-            if assets.values().map(Loaded::bytes).sum::<u64>() > self.gpu.limits.memory {
-                return Err(order.failure(
-                    &order.request,
-                    "the effect's files are past the limit on GPU memory, which `--max-memory` raises",
-                ));
+            if gathered.assets.values().map(Loaded::bytes).sum::<u64>() > self.gpu.limits.memory {
+                let reason = "the effect's files are past the limit on GPU memory, which `--max-memory` raises";
+                return Err(order.failure(&order.request, reason));
             }
         }
-        self.cache.retain(|request, state| !complete || state.is_none() || used.contains(request));
-        Ok(complete.then_some((assets, problems)))
+        if !is_complete {
+            return Ok(None);
+        }
+        self.cache.retain(|request, state| matches!(state, LoadState::Loading) || used.contains(request));
+        Ok(Some(gathered))
     }
 
-    fn poll(&mut self, request: &Request) -> Option<Result<Loaded, String>> {
-        if !self.cache.contains_key(request)
-            && self.cache.values().filter(|state| state.is_none()).count() < LOADS_AT_ONCE
-        {
-            self.cache.insert(request.clone(), None);
-            let (gpu, deliver, request) = (self.gpu.clone(), self.deliver.clone(), request.clone());
+    /// Returns how far `request` has got, and starts it if it is new and there is room.
+    fn load(&mut self, request: &Request) -> LoadState {
+        if let Some(state) = self.cache.get(request) {
+            return state.clone();
+        }
+        if self.cache.values().filter(|state| matches!(state, LoadState::Loading)).count() < LOADS_AT_ONCE {
+            self.cache.insert(request.clone(), LoadState::Loading);
+            let gpu = self.gpu.clone();
+            let notify = self.notify.clone();
+            let request = request.clone();
             std::thread::spawn(move || {
-                let on_frame = deliver.clone();
-                let result = gpu.load(&request, move || on_frame(Delivery::Frame));
-                deliver(Delivery::Loaded(request, Box::new(result)));
+                let on_frame = notify.clone();
+                let result = gpu.load(&request, move || on_frame(AssetEvent::VideoFrame));
+                notify(AssetEvent::Loaded(Box::new(FinishedLoad { request, result })));
             });
         }
-        self.cache.get(request)?.clone()
+        LoadState::Loading
     }
 }

@@ -1,108 +1,159 @@
-//! The pipeline cache, and the choice of what to build next.
+//! The window's cache of pipelines, and the choice of which tiers of a plan to build next.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::foresight;
+use super::build_thread::{BuildRequest, Priority};
+use super::guess::guess_plan;
 use super::program::{self, BuiltJob, Program};
-use super::workers::{Built, Urgency, Workers};
+use super::scheduler::{BuildQueue, FinishedBuild, Scheduler};
+use super::tier::Tier;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Assets, Driver, Gpu};
 use crate::pipeline::{Job, Key, Pipeline, Plan, Variant, warm_up};
 use crate::source::embedded;
 
-/// Pipelines kept for undo, beyond those that the current version needs.
+/// This many pipelines are kept for undo, beyond those that the current plan needs.
 const SPARE_PIPELINES: usize = 32;
+/// Each job may have two variants in each of two plans: the one that shows, and the one that is being built.
+const PIPELINES_PER_JOB: usize = 4;
 
 pub struct Builder {
-    workers: Workers,
-    /// The least recently used first. Failures are kept too, so that they are not tried again and again.
-    cache: IndexMap<Key, Result<Arc<Pipeline>, String>>,
+    queue: BuildQueue,
+    /// The least recently used pipeline comes first.
+    cache: IndexMap<Key, Arc<Pipeline>>,
     capacity: usize,
+    /// These builds are not tried again until they are forgotten.
+    failures: HashMap<Key, String>,
     driver: Driver,
 }
 
 impl Builder {
-    /// `done` is called on a worker's thread; hand its result to [`Self::finish`].
-    pub fn new(gpu: Gpu, done: impl Fn(Built) + Send + Sync + 'static) -> Self {
-        Self { driver: gpu.driver, workers: Workers::new(gpu, done), cache: IndexMap::new(), capacity: SPARE_PIPELINES }
+    /// A build thread calls `done`, whose caller hands the build to [`Self::take`].
+    pub fn new(gpu: &Gpu, scheduler: &Scheduler, done: impl Fn(FinishedBuild) + Send + Sync + 'static) -> Self {
+        Self {
+            queue: scheduler.queue(gpu, done),
+            cache: IndexMap::new(),
+            capacity: SPARE_PIPELINES,
+            failures: HashMap::new(),
+            driver: gpu.driver,
+        }
     }
 
-    pub fn finish(&mut self, Built { key, result }: Built) {
-        self.workers.finished(key);
-        self.cache.insert(key, result);
+    pub fn take(&mut self, FinishedBuild { key, result }: FinishedBuild) {
+        self.queue.forget(key);
+        match result {
+            Ok(pipeline) => _ = self.cache.insert(key, pipeline),
+            Err(reason) => _ = self.failures.insert(key, reason),
+        }
         self.cache.drain(..self.cache.len().saturating_sub(self.capacity));
     }
 
-    /// The best program for `plan` that needs no waiting. If there is none, starts the builds that it needs.
-    pub fn assemble(&mut self, plan: &Plan, assets: &Assets) -> Result<Option<Program>, Diagnostic> {
-        self.capacity = SPARE_PIPELINES + 4 * plan.jobs.len();
-        let mut jobs = Vec::new();
+    pub fn forget_failures(&mut self) {
+        self.failures.clear();
+    }
+
+    /// Withdraws the builds that have not started.
+    pub fn cancel_waiting(&mut self) {
+        self.queue.replace_waiting(Vec::new());
+    }
+
+    /// Returns the best program for `plan` that needs no waiting, if there is one and it is better than `to_beat`.
+    /// A failed exact build is an error, as it would be in an export.
+    pub fn best_program(
+        &mut self,
+        plan: &Plan,
+        assets: &Assets,
+        to_beat: Option<Tier>,
+    ) -> Result<Option<Program>, Diagnostic> {
+        self.capacity = SPARE_PIPELINES + PIPELINES_PER_JOB * plan.jobs.len();
         for job in &plan.jobs {
-            match (self.recall(&job.exact), self.recall(&job.lifted)) {
-                (Some(Err(reason)), _) => return Err(program::failure(job, &reason)),
-                (Some(Ok(pipeline)), _) => jobs.push(BuiltJob::new(job, &job.exact, pipeline)),
-                (None, Some(Ok(pipeline))) => jobs.push(BuiltJob::new(job, &job.lifted, pipeline)),
-                (None, None) if job.lifted.pipeline_desc.is_draft => {
-                    self.offer(plan, assets, job, &job.lifted, Urgency::Now);
-                    // In the other pool, so that slow builds of earlier saves never hold up a draft.
-                    self.offer(plan, assets, job, &job.exact, Urgency::Spare);
-                }
-                (None, lifted) => {
-                    self.offer(plan, assets, job, &job.exact, Urgency::Now);
-                    // A GPU leaves the processor free, so the next edit of a number need not wait.
-                    if lifted.is_none() && self.driver.drafts && is_editable(plan, job) {
-                        self.offer(plan, assets, job, &job.lifted, Urgency::Spare);
-                    }
+            if let Some(reason) = self.failures.get(&job.exact.pipeline_desc.key) {
+                return Err(program::build_failure(job, reason));
+            }
+        }
+        let jobs = self.built_jobs(plan).filter(|jobs| Some(program::lowest_tier(jobs)) > to_beat);
+        Ok(jobs.map(|jobs| Program::new(plan, jobs, assets.clone())))
+    }
+
+    /// Returns the program for `text`, if that is the text of `plan` with one float changed and needs no build.
+    pub fn guess(&mut self, plan: &Plan, text: &str, assets: &Assets) -> Option<Program> {
+        let plan = guess_plan(plan, text)?;
+        Some(Program::new(&plan, self.built_jobs(&plan)?, assets.clone()))
+    }
+
+    /// Starts the builds that give `plan` a picture soonest.
+    pub fn build_first_picture(&mut self, plan: &Plan, assets: &Assets) {
+        let mut requests = Vec::new();
+        for job in plan.jobs.iter().filter(|job| !self.is_built(&job.exact) && !self.is_built(&job.lifted)) {
+            let mut request =
+                |variant: &Variant, priority| requests.push(request(plan, assets, job, variant, priority));
+            let can_lift = self.is_untried(&job.lifted);
+            if can_lift && Tier::of(&job.lifted) == Tier::Draft {
+                request(&job.lifted, Priority::Save);
+                // It runs on the other threads, so that slow builds of earlier saves never hold up a draft.
+                request(&job.exact, Priority::Improvement);
+            } else {
+                request(&job.exact, Priority::Save);
+                // A GPU leaves the processor free, so the next edit of a number need not wait.
+                if can_lift && self.driver.drafts && is_editable(plan, job) {
+                    request(&job.lifted, Priority::Improvement);
                 }
             }
         }
-        Ok((jobs.len() == plan.jobs.len()).then(|| Program::new(plan, jobs, assets.clone())))
+        self.queue.replace_waiting(requests);
     }
 
-    /// The program for `text`, if that is `plan`'s with one float changed and the pipelines for it are here.
-    pub fn foresee(&mut self, plan: &Plan, text: &str, assets: &Assets) -> Option<Program> {
-        let plan = foresight::foresee(plan, text)?;
-        let built = |job: &Job| {
-            [&job.exact, &job.lifted]
-                .into_iter()
-                .find_map(|variant| Some(BuiltJob::new(job, variant, self.recall(variant)?.ok()?)))
-        };
-        let jobs = plan.jobs.iter().map(built).collect::<Option<_>>()?;
-        Some(Program::new(&plan, jobs, assets.clone()))
-    }
-
-    /// Starts the builds that make a showing plan faster to edit and, once edits have `settled`, to run.
-    /// Returns whether any are still to come.
-    pub fn improve(&mut self, plan: &Plan, assets: &Assets, settled: bool) -> bool {
-        let exact = plan.jobs.iter().map(|job| (job, &job.exact, settled));
-        // The outermost file is the likeliest to be edited. Where a build pauses the picture, none is made in advance.
-        let editable =
-            plan.jobs.iter().rev().filter(|job| is_editable(plan, job) && !self.driver.quirks.single_threaded);
-        let lifted = editable.map(|job| (job, &job.lifted, true));
-        let missing: Vec<_> = exact
-            .chain(lifted)
-            .filter(|(_, variant, _)| !self.cache.contains_key(&variant.pipeline_desc.key))
-            .collect();
-        missing
+    /// Starts the missing builds of a plan that shows, in the tiers up to `highest`. Returns whether any is missing
+    /// in any tier.
+    pub fn improve(&mut self, plan: &Plan, assets: &Assets, highest: Tier) -> bool {
+        let exact = plan.jobs.iter().map(|job| (job, &job.exact));
+        // Where a build pauses the picture, none is made in advance.
+        let lifts_in_advance = |job: &&Job| is_editable(plan, job) && !self.driver.quirks.single_threaded;
+        // The outermost file is the likeliest to be edited.
+        let lifted = plan.jobs.iter().rev().filter(lifts_in_advance).map(|job| (job, &job.lifted));
+        let missing: Vec<_> = exact.chain(lifted).filter(|(_, variant)| self.is_untried(variant)).collect();
+        let requests = missing
             .iter()
-            .filter(|(.., due)| *due)
-            .for_each(|(job, variant, _)| self.offer(plan, assets, job, variant, Urgency::Spare));
+            .filter(|(_, variant)| Tier::of(variant) <= highest)
+            .map(|(job, variant)| request(plan, assets, job, variant, Priority::Improvement));
+        self.queue.replace_waiting(requests.collect());
         !missing.is_empty()
     }
 
-    fn offer(&mut self, plan: &Plan, assets: &Assets, job: &Job, variant: &Variant, urgency: Urgency) {
-        self.workers.offer(&variant.pipeline_desc, urgency, || {
-            warm_up::stand_ins(variant, plan.effect.layers()[job.layer], &plan.values, assets)
-        });
+    fn is_built(&self, variant: &Variant) -> bool {
+        self.cache.contains_key(&variant.pipeline_desc.key)
     }
 
-    fn recall(&mut self, variant: &Variant) -> Option<Result<Arc<Pipeline>, String>> {
-        let last = self.cache.len().checked_sub(1)?;
-        self.cache.move_index(self.cache.get_index_of(&variant.pipeline_desc.key)?, last);
-        Some(self.cache[last].clone())
+    fn is_untried(&self, variant: &Variant) -> bool {
+        !self.is_built(variant) && !self.failures.contains_key(&variant.pipeline_desc.key)
     }
+
+    /// Returns each job in its best variant that is built, if every job has one.
+    fn built_jobs(&mut self, plan: &Plan) -> Option<Vec<BuiltJob>> {
+        let mut jobs = Vec::new();
+        for job in &plan.jobs {
+            // Both are looked up for every job, so that none that the plan needs is the next to be evicted.
+            let exact = self.use_cached(job, &job.exact);
+            let lifted = self.use_cached(job, &job.lifted);
+            jobs.extend(exact.or(lifted));
+        }
+        (jobs.len() == plan.jobs.len()).then_some(jobs)
+    }
+
+    fn use_cached(&mut self, job: &Job, variant: &Arc<Variant>) -> Option<BuiltJob> {
+        let index = self.cache.get_index_of(&variant.pipeline_desc.key)?;
+        let last = self.cache.len() - 1;
+        self.cache.move_index(index, last);
+        Some(BuiltJob::new(job, variant, self.cache[last].clone()))
+    }
+}
+
+fn request(plan: &Plan, assets: &Assets, job: &Job, variant: &Variant, priority: Priority) -> BuildRequest {
+    let stand_ins = warm_up::stand_ins(variant, plan.effect.layers()[job.layer], &plan.values, assets);
+    BuildRequest { desc: variant.pipeline_desc.clone(), priority, stand_ins: Some(stand_ins) }
 }
 
 /// The library is edited only through its overrides.

@@ -1,23 +1,27 @@
 //! This module turns a plan into a [`Program`], asking the driver for as little as possible.
 //!
-//! For each pass the cheapest step applies: a cached pipeline, then the lifted pipeline with new
-//! numbers, then a compile, in which a draft may come first.
+//! `tier.rs` lists the ways in which a program can be built, `builder.rs` chooses among them for the window, and
+//! `scheduler.rs` runs every build. Which plan is built, and when, is left to `reload`.
 
 mod asset_loader;
+mod build_thread;
 mod builder;
-mod feeds;
-mod foresight;
+mod guess;
+mod playback;
 mod prober;
 mod program;
+mod scheduler;
+mod tier;
 mod tiled;
-mod workers;
 
-pub use asset_loader::{AssetLoader, Delivery};
+pub use asset_loader::{AssetEvent, AssetLoader, FinishedLoad, PlanAssets};
+pub use build_thread::Priority;
 pub use builder::Builder;
 pub use prober::Prober;
 pub use program::{BuiltJob, Fitted, Probe, Program};
+pub use scheduler::{FinishedBuild, Scheduler};
+pub use tier::Tier;
 pub use tiled::check_tiling;
-pub use workers::Built;
 
 pub use crate::pipeline::{Fixed, MARKS_FORMAT, PAINT_FORMAT, Pipeline, Plan, Route, create_compute, create_render};
 pub use crate::probe::{Event, Focus, Goal, LOG_BYTES, Role, Site, Trace, UNPAINTED, Variable};

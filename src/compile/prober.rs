@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use wgpu::CompareFunction;
 
+use super::build_thread::{BuildRequest, Priority};
 use super::program::{BuiltJob, Fitted, Probe, Program};
-use super::workers;
+use super::scheduler::Scheduler;
 use crate::gpu::Gpu;
 use crate::pipeline::{
     Code, Fixed, Key, PassPlanner, Pipeline, PipelineDesc, Plan, Stages, Variant, decides_coverage, warm_up,
@@ -34,10 +35,9 @@ impl Program {
     }
 }
 
-/// Builds probes on the thread that calls it, which needs the stack that naga does.
+/// Makes probes on the thread that calls it, which needs the stack that naga does, and waits for their pipelines.
 pub struct Prober {
     gpu: Gpu,
-    scratch: Option<Gpu>,
     is_live: bool,
     recent: Vec<(Key, Arc<Pipeline>)>,
 }
@@ -47,11 +47,22 @@ impl Prober {
 
     /// A prober that `is_live` lifts numbers, so that editing them builds nothing, and keeps the frames from stalling.
     pub fn new(gpu: Gpu, is_live: bool) -> Self {
-        Self { scratch: is_live.then(|| workers::scratch_for(&gpu)).flatten(), gpu, is_live, recent: Vec::new() }
+        Self { gpu, is_live, recent: Vec::new() }
+    }
+
+    /// Builds a probe where there is no scheduler to share.
+    pub fn build(&mut self, program: &Program, index: usize, goal: Goal) -> Result<Probe, String> {
+        self.build_with(&Scheduler::default(), program, index, goal)
     }
 
     /// Builds a probe for the pass at `index` among all the passes of the chain.
-    pub fn build(&mut self, program: &Program, index: usize, goal: Goal) -> Result<Probe, String> {
+    pub fn build_with(
+        &mut self,
+        scheduler: &Scheduler,
+        program: &Program,
+        index: usize,
+        goal: Goal,
+    ) -> Result<Probe, String> {
         let (layer, pass) = program.effect.all_passes().nth(index).ok_or("that pass is gone")?;
         let raster = pass.raster().ok_or("a compute pass has no pixels to look into")?;
         let driver = self.gpu.driver;
@@ -84,8 +95,9 @@ impl Prober {
             let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::from_module(fragment)) };
             let desc = PipelineDesc::new("probe", stages, fixed, plain.pipeline_desc.bindings.clone(), is_draft)?;
             let variant = Variant { pipeline_desc: Arc::new(desc), ..plain };
-            let pipeline =
-                self.pipeline(&variant.pipeline_desc, &warm_up::stand_ins(&variant, layer, values, &program.assets))?;
+            let stand_ins = self.is_live.then(|| warm_up::stand_ins(&variant, layer, values, &program.assets));
+            let request = BuildRequest { desc: variant.pipeline_desc.clone(), priority: Priority::Probe, stand_ins };
+            let pipeline = self.pipeline(scheduler, request)?;
             let identity = variant.pipeline_desc.key;
             jobs.push((route.main, BuiltJob { pipeline, identity, variant: Arc::new(variant) }));
         }
@@ -93,17 +105,14 @@ impl Prober {
         Ok(Probe { pass: index, goal, sites: marked.sites.into(), components, jobs })
     }
 
-    fn pipeline(
-        &mut self,
-        pipeline_desc: &PipelineDesc,
-        stand_ins: &[warm_up::StandIn],
-    ) -> Result<Arc<Pipeline>, String> {
-        let pipeline = match self.recent.iter().position(|(key, _)| *key == pipeline_desc.key) {
+    fn pipeline(&mut self, scheduler: &Scheduler, request: BuildRequest) -> Result<Arc<Pipeline>, String> {
+        let key = request.desc.key;
+        let pipeline = match self.recent.iter().position(|(recent, _)| *recent == key) {
             Some(index) => self.recent.remove(index).1,
-            None => Arc::new(workers::build(&self.gpu, self.scratch.as_ref(), pipeline_desc, stand_ins)?),
+            None => scheduler.build_all(&self.gpu, vec![request]).remove(0)?,
         };
         self.recent.truncate(Self::KEPT_PIPELINES - 1);
-        self.recent.insert(0, (pipeline_desc.key, pipeline.clone()));
+        self.recent.insert(0, (key, pipeline.clone()));
         Ok(pipeline)
     }
 

@@ -1,11 +1,14 @@
-//! One version of an effect with all that it needs to be drawn: the unit that a reload swaps in.
+//! A program is one version of an effect with all that it needs to be drawn, and is what a reload swaps in.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::build_thread::{BuildRequest, Priority};
+use super::scheduler::Scheduler;
+use super::tier::Tier;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
+use crate::params::Values;
 use crate::pipeline::{Job, Key, Pipeline, Plan, Route, Variant};
 use crate::probe::{Goal, Site};
 use crate::rewrite::guard::{self, Verdict};
@@ -14,7 +17,7 @@ use crate::rewrite::guard::{self, Verdict};
 pub struct BuiltJob {
     pub pipeline: Arc<Pipeline>,
     pub variant: Arc<Variant>,
-    /// See `Job::identity`.
+    /// This stands for the code and its numbers, whichever variant runs them.
     pub identity: Key,
 }
 
@@ -56,7 +59,7 @@ pub struct Program {
     pub jobs: Vec<BuiltJob>,
     pub routes: Arc<[Vec<Route>]>,
     pub plan: Arc<Plan>,
-    /// Their jobs come after the plan's own.
+    /// The probes' jobs come after the plan's own.
     pub probes: Vec<Fitted>,
     pub assets: Assets,
 }
@@ -73,50 +76,55 @@ impl Program {
         }
     }
 
-    /// Loads the files and builds the exact pipelines side by side, and waits for them.
+    /// Builds the exact program where there is no scheduler to share.
     pub fn build(gpu: &Gpu, plan: &Plan) -> Result<Self, Diagnostic> {
+        Self::build_with(&Scheduler::default(), Priority::Export, gpu, plan)
+    }
+
+    /// Checks `effect` against the limits, plans it for `values`, and builds its exact program.
+    pub fn plan_and_build(
+        scheduler: &Scheduler,
+        priority: Priority,
+        gpu: &Gpu,
+        effect: &Arc<Effect>,
+        values: &Values,
+    ) -> Result<Self, Diagnostic> {
+        gpu.limits.check(effect, values, [1, 1], 0)?;
+        Self::build_with(scheduler, priority, gpu, &Plan::new(effect.clone(), values.clone(), gpu.driver)?)
+    }
+
+    /// Loads the files, has the exact pipelines built side by side, and waits for them.
+    fn build_with(scheduler: &Scheduler, priority: Priority, gpu: &Gpu, plan: &Plan) -> Result<Self, Diagnostic> {
         let mut assets = Assets::new();
         for order in &plan.orders {
             gpu.limits.check(&plan.effect, &plan.values, [1, 1], assets.values().map(|loaded| loaded.bytes()).sum())?;
-            assets.insert(
-                order.slot.clone(),
-                gpu.load(&order.request, || ()).map_err(|reason| order.failure(&order.request, &reason))?,
-            );
+            let loaded = gpu.load(&order.request, || ()).map_err(|reason| order.failure(&order.request, &reason))?;
+            assets.insert(order.slot.clone(), loaded);
         }
-        let mut seen = HashSet::new();
-        let distinct: Vec<&Job> = plan.jobs.iter().filter(|job| seen.insert(job.exact.pipeline_desc.key)).collect();
-        let mut built = HashMap::new();
-        for batch in distinct.chunks(std::thread::available_parallelism().map_or(1, usize::from)) {
-            let start = |job: &&Job| {
-                let (gpu, pipeline_desc) = (gpu.clone(), job.exact.pipeline_desc.clone());
-                crate::stack::spawn("build", move || {
-                    crate::stack::catch_panic(|| Pipeline::build(&gpu, &pipeline_desc)).flatten()
-                })
-            };
-            for (job, thread) in batch.iter().zip(batch.iter().map(start).collect::<Vec<_>>()) {
-                let thread = thread.map_err(|error| failure(job, &error.to_string()))?;
-                let pipeline = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                built.insert(job.exact.pipeline_desc.key, Arc::new(pipeline.map_err(|reason| failure(job, &reason))?));
-            }
+        let request = |job: &Job| BuildRequest { desc: job.exact.pipeline_desc.clone(), priority, stand_ins: None };
+        let results = scheduler.build_all(gpu, plan.jobs.iter().map(request).collect());
+        let mut jobs = Vec::new();
+        for (job, result) in plan.jobs.iter().zip(results) {
+            jobs.push(BuiltJob::new(job, &job.exact, result.map_err(|reason| build_failure(job, &reason))?));
         }
-        let jobs = plan
-            .jobs
-            .iter()
-            .map(|job| BuiltJob::new(job, &job.exact, built[&job.exact.pipeline_desc.key].clone()))
-            .collect();
         Ok(Self::new(plan, jobs, assets))
+    }
+
+    /// Returns the lowest tier of its pipelines.
+    pub fn tier(&self) -> Tier {
+        lowest_tier(&self.jobs)
     }
 
     pub fn has_draft(&self) -> bool {
         self.jobs.iter().any(|job| job.variant.pipeline_desc.is_draft)
     }
 
-    /// Whether both run the same code with the same numbers, however they were built.
+    /// Returns whether both run the same code with the same numbers, however they were built.
     pub fn is_same_version(&self, other: &Self) -> bool {
         self.jobs.iter().map(|job| job.identity).eq(other.jobs.iter().map(|job| job.identity))
     }
 
-    /// The first line of the loop that a job's verdict blames.
+    /// Returns the first line of the loop that a job's verdict blames.
     pub fn loop_at(&self, job: usize, verdict: Verdict) -> Option<Place> {
         let mut modules = self.jobs[job].variant.pipeline_desc.stages.modules();
         let module = if verdict.is_fragment { modules.next_back() } else { modules.next() }?;
@@ -126,12 +134,16 @@ impl Program {
         Some(file.place(range.start..range.start + head.len()))
     }
 
-    /// Whether no pipeline stands in for its exact build.
+    /// Returns whether no pipeline stands in for its exact build.
     pub fn is_exact(&self) -> bool {
         self.jobs.iter().all(|job| job.variant.numbers.is_none())
     }
 }
 
-pub(super) fn failure(job: &Job, reason: &str) -> Diagnostic {
+pub(super) fn lowest_tier(jobs: &[BuiltJob]) -> Tier {
+    jobs.iter().map(|job| Tier::of(&job.variant)).min().unwrap_or(Tier::Exact)
+}
+
+pub(super) fn build_failure(job: &Job, reason: &str) -> Diagnostic {
     job.pass_name.clone().error(format!("the graphics device cannot run `{}`: {reason}", job.pass_name.text()))
 }

@@ -1,16 +1,17 @@
-//! Keeps the probes that the inspector needs built for the version that plays, and gathers what they find.
+//! Keeps the probes that the inspector needs built for the program that plays, and gathers what they find.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::player::Player;
-use crate::compile::{Goal, Probe, Prober, Program};
+use crate::compile::{Probe, Prober, Program, Scheduler};
 use crate::effect::Effect;
 use crate::gpu::Gpu;
+use crate::probe::Goal;
 use crate::render::{PassCapture, Readings, Request, Subject};
 
-/// Numbers that change faster cannot be read, and reading waits for the GPU.
+/// Nobody can read numbers that change faster than this, and fetching them waits for the GPU.
 const READ_EVERY: Duration = Duration::from_millis(100);
 pub const TIMES_KEPT: usize = 60;
 
@@ -18,95 +19,98 @@ pub const TIMES_KEPT: usize = 60;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inspection {
     pub request: Request,
-    /// The pass to look into; by default the last that draws.
+    /// This is the pass to look into. The default is the last one that draws.
     pub pass: Option<usize>,
-    /// For [`Subject::Painting`].
+    /// This is what [`Subject::Painting`] shows.
     pub painting: Option<Goal>,
 }
 
 impl Inspection {
     pub fn pass_of(&self, effect: &Effect) -> Option<usize> {
-        let drawing: Vec<_> = (0..)
-            .zip(effect.all_passes())
-            .filter(|(_, (_, pass))| pass.raster().is_some())
-            .map(|(index, _)| index)
-            .collect();
+        let passes = effect.all_passes().enumerate();
+        let drawing: Vec<_> = passes.filter(|(_, (_, pass))| pass.raster().is_some()).map(|(index, _)| index).collect();
         self.pass.filter(|pass| drawing.contains(pass)).or(drawing.last().copied())
     }
 
-    fn goals(&self) -> impl Iterator<Item = Goal> {
+    fn wanted_probes(&self, program: &Arc<Program>) -> Vec<WantedProbe> {
+        let Some(pass) = self.pass_of(&program.effect) else { return Vec::new() };
+        let log = self.request.pick.map(|_| Goal::Log);
         let painting = self.painting.clone().filter(|_| self.request.subject == Subject::Painting);
-        self.request.pick.map(|_| Goal::Log).into_iter().chain(painting)
+        log.into_iter().chain(painting).map(|goal| WantedProbe { program: program.clone(), pass, goal }).collect()
     }
 }
 
 #[derive(Default)]
 pub struct Findings {
     pub readings: Readings,
-    /// Recent milliseconds of each pass.
+    /// These are the recent times of each pass, in milliseconds, newest first.
     pub times: HashMap<usize, VecDeque<f32>>,
     pub is_building: bool,
     pub failure: Option<String>,
 }
 
-#[derive(Clone)]
-struct Order {
+struct WantedProbe {
     program: Arc<Program>,
     pass: usize,
     goal: Goal,
 }
 
-impl Order {
-    /// A draft and its exact build can share a probe.
-    fn suits(&self, other: &Self) -> bool {
-        let (own, theirs) = (&self.program, &other.program);
-        Arc::ptr_eq(&own.effect, &theirs.effect)
-            && own.is_same_version(theirs)
-            && (self.pass, &self.goal) == (other.pass, &other.goal)
+impl WantedProbe {
+    /// Returns whether one probe serves both. The tiers of one plan share their probes.
+    fn matches(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.program.effect, &other.program.effect)
+            && self.program.is_same_version(&other.program)
+            && self.pass == other.pass
+            && self.goal == other.goal
     }
 }
 
-type Outcome = (Order, Result<Arc<Probe>, String>);
+struct BuiltProbe {
+    wanted: WantedProbe,
+    result: Result<Arc<Probe>, String>,
+}
 
-/// Dropping it does not wait for a build.
+/// It makes one probe at a time on a thread of its own, and the session's scheduler builds the pipelines. Dropping it
+/// does not wait for that.
 pub struct Inspector {
     gpu: Gpu,
-    orders: mpsc::Sender<Order>,
-    outcomes: mpsc::Receiver<Outcome>,
+    requests: mpsc::Sender<(WantedProbe, Scheduler)>,
+    finished: mpsc::Receiver<BuiltProbe>,
     is_building: bool,
-    built: Vec<Outcome>,
+    built: Vec<BuiltProbe>,
     read_at: Option<Instant>,
 }
 
 impl Inspector {
-    /// `wake` is called, from another thread, when a probe is ready.
+    /// Another thread calls `wake` when a probe is ready.
     pub fn new(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> std::io::Result<Self> {
-        let ((orders, inbox), (outbox, outcomes), device) = (mpsc::channel::<Order>(), mpsc::channel(), gpu.clone());
+        let (requests, inbox) = mpsc::channel::<(WantedProbe, Scheduler)>();
+        let (outbox, finished) = mpsc::channel();
+        let mut prober = Prober::new(gpu.clone(), true);
         crate::stack::spawn("probe", move || {
-            let mut prober = std::cell::LazyCell::new(|| Prober::new(device, true));
-            for order in inbox {
-                let probe = crate::stack::catch_panic(|| prober.build(&order.program, order.pass, order.goal.clone()));
-                let _ = outbox.send((order, probe.flatten().map(Arc::new)));
+            for (wanted, scheduler) in inbox {
+                let build = || prober.build_with(&scheduler, &wanted.program, wanted.pass, wanted.goal.clone());
+                let result = crate::stack::catch_panic(build).flatten().map(Arc::new);
+                let _ = outbox.send(BuiltProbe { wanted, result });
                 wake();
             }
         })?;
-        Ok(Self { gpu: gpu.clone(), orders, outcomes, is_building: false, built: Vec::new(), read_at: None })
+        Ok(Self { gpu: gpu.clone(), requests, finished, is_building: false, built: Vec::new(), read_at: None })
     }
 
-    /// Sets `player` up for its next frame of `program`.
+    /// Sets `player` up for its next frame of the session's program.
     pub fn prepare(&mut self, inspection: &Inspection, program: &Arc<Program>, player: &mut Player) {
-        for outcome in self.outcomes.try_iter() {
+        for probe in self.finished.try_iter() {
             self.is_building = false;
-            self.built.push(outcome);
+            self.built.push(probe);
         }
-        let order = |goal| Some(Order { program: program.clone(), pass: inspection.pass_of(&program.effect)?, goal });
-        let wanted: Vec<_> = inspection.goals().filter_map(order).collect();
-        self.built.retain(|(order, _)| wanted.iter().any(|it| it.suits(order)));
-        let missing = wanted.into_iter().rfind(|it| self.built.iter().all(|(order, _)| !it.suits(order)));
-        if let Some(order) = missing.filter(|_| !self.is_building) {
-            self.is_building = self.orders.send(order).is_ok();
+        let wanted = inspection.wanted_probes(program);
+        self.built.retain(|built| wanted.iter().any(|wanted| wanted.matches(&built.wanted)));
+        let missing = wanted.into_iter().rfind(|wanted| !self.built.iter().any(|built| wanted.matches(&built.wanted)));
+        if let Some(missing) = missing.filter(|_| !self.is_building) {
+            self.is_building = self.requests.send((missing, Scheduler::default())).is_ok();
         }
-        let probes = || self.built.iter().filter_map(|(_, probe)| probe.as_ref().ok());
+        let probes = || self.built.iter().filter_map(|built| built.result.as_ref().ok());
         let is_current = player.probed.as_ref().is_some_and(|(plain, probed)| {
             Arc::ptr_eq(plain, program)
                 && probed.probes.iter().map(|it| Arc::as_ptr(&it.probe)).eq(probes().map(Arc::as_ptr))
@@ -118,19 +122,26 @@ impl Inspector {
         player.executor.capture.get_or_insert_with(|| PassCapture::new(&self.gpu)).ask(&inspection.request);
     }
 
-    /// Call it after a frame. Returns when to call it again, if that frame is still to be read.
+    /// Reads what the last frame found. Returns when to call this again, if that frame was still unread.
     pub fn gather(&mut self, player: &Player, findings: &mut Findings) -> Option<Instant> {
         findings.is_building = self.is_building;
-        findings.failure = self.built.iter().find_map(|(_, probe)| probe.as_ref().err()).cloned();
-        let (now, capture) = (Instant::now(), player.executor.capture.as_ref().filter(|capture| capture.is_unread())?);
+        findings.failure = self.built.iter().find_map(|built| built.result.as_ref().err()).cloned();
+        let capture = player.executor.capture.as_ref().filter(|capture| capture.is_unread())?;
+        let now = Instant::now();
         if let Some(due) = self.read_at.map(|last| last + READ_EVERY).filter(|due| *due > now) {
             return Some(due);
         }
         self.read_at = Some(now);
-        let mut readings =
-            self.gpu.catch(|| capture.read()).flatten().map_err(|reason| findings.failure = Some(reason)).ok()?;
-        // The last values stay while their probe is rebuilt, and in the frames in which their pass rests.
-        if self.is_building || self.built.iter().any(|(order, probe)| order.goal == Goal::Log && probe.is_ok()) {
+        let mut readings = match self.gpu.catch(|| capture.read()).flatten() {
+            Ok(readings) => readings,
+            Err(reason) => {
+                findings.failure = Some(reason);
+                return None;
+            }
+        };
+        // The last values stay while their probe is rebuilt, and in the frames in which their pass does not run.
+        let has_log = self.built.iter().any(|built| built.wanted.goal == Goal::Log && built.result.is_ok());
+        if self.is_building || has_log {
             readings.trace = readings.trace.or(findings.readings.trace.take());
         }
         for (&pass, &time) in &readings.milliseconds {

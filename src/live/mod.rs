@@ -1,15 +1,11 @@
-//! The live loop without a window: the watcher, the clock and the reload transaction.
+//! This module is the frame thread's side of a live effect: its session, its clock, and what plays and inspects it.
 
 mod clock;
 mod inspector;
 mod player;
-mod poller;
 #[cfg(feature = "app")]
 mod previews;
-mod reload;
 mod session;
-mod versions;
-mod watcher;
 
 pub use clock::{Clock, Transport, local_date};
 pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
@@ -17,4 +13,5 @@ pub use player::Player;
 #[cfg(feature = "app")]
 pub use previews::{Pictures, Previews};
 pub use session::{Reload, Session, Status};
-pub use versions::{Activity, Step};
+
+pub use crate::reload::{Activity, ReloadKind, ReloadKind as Step};

@@ -30,7 +30,7 @@ impl PartialEq for Version {
 struct Attempt {
     version: Version,
     size: [u32; 2],
-    saves: u64,
+    retries: u64,
     host_layout: u64,
 }
 
@@ -196,7 +196,7 @@ impl Player {
             _ => program,
         };
         let version = Version { program: program.clone(), values: session.parameter_store().values().clone() };
-        Some(Attempt { version, size, saves: session.reads(), host_layout: host.layout_hash() })
+        Some(Attempt { version, size, retries: session.retries(), host_layout: host.layout_hash() })
     }
 
     fn suspend(&mut self, attempt: Attempt, problem: Diagnostic) {

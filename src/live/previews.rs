@@ -1,4 +1,4 @@
-//! A small picture of each preset, drawn on a thread and a device of their own while nothing else is being built.
+//! Draws a small picture of each preset, on a thread and a device of their own, while nothing else is being built.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -10,164 +10,197 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
 use super::session::Session;
-use super::versions::Activity;
+use crate::compile::{Priority, Program, Scheduler};
 use crate::effect::Effect;
 use crate::export::{Exporter, Image, Job, Output, Script, Settings};
 use crate::gpu::Gpu;
 use crate::params::{UserValues, Values};
+use crate::reload::Activity;
 use crate::source::Source;
 
 const SIZE: [u32; 2] = [192, 108];
-/// Late enough for an effect with state to have something to show.
+/// This is late enough for an effect with state to have something to show.
 const TIME: f64 = 1.5;
-/// How long edits must pause before pictures are drawn, and before they are drawn anew: a save should not have to
-/// share the processor with them.
-const QUIET: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(2500)];
-/// For one frame. An export's is far longer, and a heavy preset would hold up the window.
+/// Requests must pause for this long before pictures are drawn.
+const PAUSE: Duration = Duration::from_millis(300);
+/// The pause is longer after an edit, since the next save should not have to share the processor with them.
+const PAUSE_AFTER_EDIT: Duration = Duration::from_millis(2500);
+/// This limits one frame. An export's limit is far longer, and a heavy preset would hold up the window.
 const FRAME_SECONDS: f64 = 1.0;
-const MOST_PRESETS: usize = 64;
+const MAX_PRESETS: usize = 64;
 
-/// By the preset's file; `None` is the defaults.
+/// The key is the preset's file, or `None` for the defaults.
 pub type Pictures = HashMap<Option<PathBuf>, Arc<Image>>;
 
-struct Request {
+struct PreviewBatch {
     effect: Arc<Effect>,
-    /// The one that `effect` was read with.
+    /// This is the user's backdrop that `effect` was read with.
     backdrop: Option<String>,
     presets: Vec<PathBuf>,
+    scheduler: Scheduler,
+}
+
+/// Each of these ends the work on the one before it.
+enum PreviewCommand {
+    Draw(PreviewBatch),
+    Pause,
+}
+
+/// What pictures were asked for.
+struct PreviewedVersion {
+    effect: Arc<Effect>,
+    preset_readings: u64,
+}
+
+impl PartialEq for PreviewedVersion {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.effect, &other.effect) && self.preset_readings == other.preset_readings
+    }
 }
 
 pub struct Previews {
-    /// `None` stops the work.
-    requests: Sender<Option<Request>>,
-    /// The effect, and the reading of its presets, that pictures were last asked for.
-    asked: Option<(Arc<Effect>, u64)>,
+    commands: Sender<PreviewCommand>,
+    asked: Option<PreviewedVersion>,
     pictures: Arc<Mutex<Pictures>>,
 }
 
 impl Previews {
-    /// `wake` is called, from another thread, when there is a new picture.
+    /// Another thread calls `wake` when there is a new picture.
     pub fn start(mut gpu: Gpu, wake: impl Fn() + Send + 'static) -> Result<Self> {
         gpu.limits.frame_seconds.get_or_insert(FRAME_SECONDS);
-        let ((requests, inbox), pictures) = (mpsc::channel(), Arc::<Mutex<Pictures>>::default());
-        let painter = Painter { gpu, inbox, next: None, drawn: HashMap::new(), pictures: pictures.clone() };
-        crate::stack::spawn("previews", move || painter.run(wake))?;
-        Ok(Self { requests, asked: None, pictures })
+        let (commands, inbox) = mpsc::channel();
+        let pictures = Arc::<Mutex<Pictures>>::default();
+        let thread =
+            PreviewThread { gpu, inbox, interruption: None, drawn: HashMap::new(), pictures: pictures.clone() };
+        crate::stack::spawn("previews", move || thread.run(wake))?;
+        Ok(Self { commands, asked: None, pictures })
     }
 
     pub fn pictures(&self) -> Pictures {
         self.pictures.lock().clone()
     }
 
-    /// Call it every frame, with whether the pictures can be seen.
-    pub fn follow(&mut self, session: &Session, wanted: bool) {
-        let parameter_store = session.parameter_store();
-        let is_due = wanted && session.status().activity == Activity::Idle;
-        let now =
-            parameter_store.effect().filter(|_| is_due).map(|effect| (effect.clone(), parameter_store.readings()));
-        let key = |asked: &Option<(Arc<Effect>, u64)>| {
-            asked.as_ref().map(|(effect, reading)| (Arc::as_ptr(effect), *reading))
-        };
-        if key(&now) != key(&self.asked) {
-            let (backdrop, presets) =
-                (parameter_store.user_values().backdrop().map(str::to_owned), parameter_store.presets().to_vec());
-            let _ = self.requests.send(now.clone().map(|(effect, _)| Request { effect, backdrop, presets }));
-            self.asked = now;
+    /// Asks for pictures or pauses them. Call it every frame.
+    pub fn follow(&mut self, session: &Session, are_visible: bool) {
+        let store = session.parameter_store();
+        let is_due = are_visible && session.status().activity == Activity::Idle;
+        let effect = store.effect().filter(|_| is_due);
+        let wanted =
+            effect.map(|effect| PreviewedVersion { effect: effect.clone(), preset_readings: store.readings() });
+        if wanted == self.asked {
+            return;
         }
+        self.asked = wanted;
+        let _ = self.commands.send(match effect {
+            Some(effect) => PreviewCommand::Draw(PreviewBatch {
+                effect: effect.clone(),
+                backdrop: store.user_values().backdrop().map(str::to_owned),
+                presets: store.presets().iter().take(MAX_PRESETS).cloned().collect(),
+                scheduler: session.scheduler().clone(),
+            }),
+            None => PreviewCommand::Pause,
+        });
     }
 }
 
-struct Painter {
+/// What one picture was drawn from.
+struct PreviewInputs {
+    effect: Arc<Effect>,
+    values: Values,
+}
+
+/// The previews' own device, which is open only while there is something to draw.
+struct PreviewDevice {
     gpu: Gpu,
-    inbox: Receiver<Option<Request>>,
-    /// A message that came while it drew.
-    next: Option<Option<Request>>,
-    /// What each picture was drawn from.
-    drawn: HashMap<Option<PathBuf>, (Arc<Effect>, Values)>,
+    exporter: Exporter,
+    last_program: Option<Arc<Program>>,
+}
+
+struct PreviewThread {
+    gpu: Gpu,
+    inbox: Receiver<PreviewCommand>,
+    /// This command came while a picture was being drawn.
+    interruption: Option<PreviewCommand>,
+    drawn: HashMap<Option<PathBuf>, PreviewInputs>,
     pictures: Arc<Mutex<Pictures>>,
 }
 
-/// Held only while there is something to draw.
-struct Easel {
-    gpu: Gpu,
-    exporter: Exporter,
-    last: Option<Arc<crate::compile::Program>>,
-}
-
-impl Painter {
+impl PreviewThread {
     fn run(mut self, wake: impl Fn()) {
-        while let Some(mut request) = self.next.take().or_else(|| self.inbox.recv().ok()) {
-            loop {
-                let is_edit = |new: &Request| self.drawn.values().any(|(old, _)| !Arc::ptr_eq(old, &new.effect));
-                let quiet = QUIET[usize::from(request.as_ref().is_some_and(is_edit))];
-                match self.inbox.recv_timeout(quiet) {
-                    Ok(newer) => request = newer,
-                    Err(RecvTimeoutError::Timeout) => break,
-                    Err(RecvTimeoutError::Disconnected) => return,
-                }
-            }
-            let (Some(request), mut easel) = (request, None) else { continue };
-            let presets: Vec<_> =
-                [None].into_iter().chain(request.presets.iter().take(MOST_PRESETS).cloned().map(Some)).collect();
-            self.drawn.retain(|preset, (effect, _)| presets.contains(preset) && Arc::ptr_eq(effect, &request.effect));
-            self.pictures.lock().retain(|preset, _| presets.contains(preset));
-            for preset in presets {
-                match self.paint(&request, &preset, &mut easel) {
-                    _ if self.next.is_some() => break,
-                    Ok(None) => continue,
-                    Ok(Some(image)) => _ = self.pictures.lock().insert(preset, Arc::new(image)),
-                    // Loading the preset tells what is wrong with it.
-                    Err(_) => _ = self.pictures.lock().remove(&preset),
-                }
-                wake();
+        while let Some(command) = self.interruption.take().or_else(|| self.inbox.recv().ok()) {
+            let PreviewCommand::Draw(batch) = command else { continue };
+            let is_edit = self.drawn.values().any(|drawn| !Arc::ptr_eq(&drawn.effect, &batch.effect));
+            match self.inbox.recv_timeout(if is_edit { PAUSE_AFTER_EDIT } else { PAUSE }) {
+                Ok(newer) => self.interruption = Some(newer),
+                Err(RecvTimeoutError::Timeout) => self.draw_batch(&batch, &wake),
+                Err(RecvTimeoutError::Disconnected) => return,
             }
         }
     }
 
-    /// `None` if the picture that there is still holds.
-    fn paint(
+    fn draw_batch(&mut self, batch: &PreviewBatch, wake: impl Fn()) {
+        let presets: Vec<_> = [None].into_iter().chain(batch.presets.iter().cloned().map(Some)).collect();
+        self.drawn.retain(|preset, drawn| presets.contains(preset) && Arc::ptr_eq(&drawn.effect, &batch.effect));
+        self.pictures.lock().retain(|preset, _| presets.contains(preset));
+        let mut device = None;
+        for preset in presets {
+            let drawn = self.draw(batch, &preset, &mut device);
+            if self.interruption.is_some() {
+                return;
+            }
+            match drawn {
+                Ok(None) => continue,
+                Ok(Some(image)) => _ = self.pictures.lock().insert(preset, Arc::new(image)),
+                // The user learns what is wrong with a preset on loading it.
+                Err(_) => _ = self.pictures.lock().remove(&preset),
+            }
+            wake();
+        }
+    }
+
+    /// Returns the preset's new picture, or `None` if the one that it has is still right.
+    fn draw(
         &mut self,
-        request: &Request,
+        batch: &PreviewBatch,
         preset: &Option<PathBuf>,
-        easel: &mut Option<Easel>,
+        device: &mut Option<PreviewDevice>,
     ) -> Result<Option<Image>> {
-        let user_values = UserValues::of_preset(preset.as_deref(), &request.effect)?;
-        let values = user_values.values(&request.effect);
-        if self.drawn.get(preset).is_some_and(|(_, known)| *known == values) {
+        let user_values = UserValues::of_preset(preset.as_deref(), &batch.effect)?;
+        let inputs = PreviewInputs { effect: batch.effect.clone(), values: user_values.values(&batch.effect) };
+        if self.drawn.get(preset).is_some_and(|drawn| drawn.values == inputs.values) {
             return Ok(None);
         }
-        let easel = match easel {
-            Some(easel) => easel,
-            None => easel.insert(self.gpu.aside().map(|gpu| Easel {
-                exporter: Exporter::new(gpu.clone()),
-                gpu,
-                last: None,
-            })?),
+        let device = match device {
+            Some(device) => device,
+            None => {
+                let gpu = self.gpu.aside()?;
+                device.insert(PreviewDevice { exporter: Exporter::new(gpu.clone()), gpu, last_program: None })
+            }
         };
-        let effect = match user_values.backdrop() == request.backdrop.as_deref() {
-            true => request.effect.clone(),
-            false => Effect::analyse(
-                Source::open(&request.effect.source.root.path, &request.effect.source.options),
-                user_values.backdrop(),
-                self.gpu.capabilities(),
-            )
-            .effect
-            .context("it does not load")?,
+        let effect = if user_values.backdrop() == batch.backdrop.as_deref() {
+            batch.effect.clone()
+        } else {
+            let source = Source::open(&batch.effect.source.root.path, &batch.effect.source.options);
+            let report = Effect::analyse(source, user_values.backdrop(), self.gpu.capabilities());
+            report.effect.context("it does not load")?
         };
-        let own_values = user_values.values(&effect);
-        let script =
-            match easel.last.take().filter(|last| Arc::ptr_eq(&last.effect, &effect) && last.plan.suits(&own_values)) {
-                Some(program) => Script::new(program, own_values),
-                None => Script::build(&easel.gpu, &effect, own_values, None)?,
-            };
-        easel.last = Some(script.program.clone());
+        let values = user_values.values(&effect);
+        let suits = |program: &Arc<Program>| Arc::ptr_eq(&program.effect, &effect) && program.plan.suits(&values);
+        let program = match device.last_program.take().filter(suits) {
+            Some(program) => program,
+            None => {
+                Arc::new(Program::plan_and_build(&batch.scheduler, Priority::Preview, &device.gpu, &effect, &values)?)
+            }
+        };
+        device.last_program = Some(program.clone());
+        let script = Script::new(program, values);
         let settings = Settings { size: Some(SIZE), time: TIME, supersample: 2, ..Settings::new(Output::plain("")) };
-        let image = easel.exporter.image(&Job::new(&easel.gpu, script, &settings)?, &mut |_| {
-            self.next = self.next.take().or_else(|| self.inbox.try_recv().ok());
-            ensure!(self.next.is_none(), "something has changed");
+        let image = device.exporter.image(&Job::new(&device.gpu, script, &settings)?, &mut |_| {
+            self.interruption = self.interruption.take().or_else(|| self.inbox.try_recv().ok());
+            ensure!(self.interruption.is_none(), "something has changed");
             Ok(())
         })?;
-        self.drawn.insert(preset.clone(), (request.effect.clone(), values));
+        self.drawn.insert(preset.clone(), inputs);
         Ok(Some(image))
     }
 }

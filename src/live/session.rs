@@ -1,29 +1,32 @@
-//! One effect, live: its newest good program, its values, and what is wrong with it.
+//! One effect while it is live: its newest good program, its values, and what is wrong with it.
+//!
+//! This is the frame thread's side of the reload path. It owns the user's values, and waits for nothing.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use super::reload::{Reloader, Update};
-use super::versions::{Activity, Step};
-use crate::compile::Program;
+use crate::compile::{Program, Scheduler};
 use crate::diagnostic::{Diagnostic, File};
 use crate::gpu::Gpu;
 use crate::params::state::StateFile;
 use crate::params::{Edit, ParameterStore, UserValues};
+use crate::reload::{Activity, Input, ReloadKind, Reloader, ShownSave, Update};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Reload {
-    pub step: Step,
-    /// From seeing the save to finishing its first frame.
+    pub step: ReloadKind,
+    /// This is the time from seeing the save to finishing its first frame.
     pub took: Duration,
 }
 
 impl std::fmt::Display for Reload {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let milliseconds = self.took.as_secs_f64() * 1e3;
-        write!(f, "{milliseconds:.0$} ms, {1}", usize::from(milliseconds < 10.0), self.step)
+        let decimals = if milliseconds < 10.0 { 1 } else { 0 };
+        write!(f, "{milliseconds:.decimals$} ms, {}", self.step)
     }
 }
 
@@ -33,41 +36,49 @@ pub struct Status {
     pub last_reload: Option<Reload>,
 }
 
+/// Dropping a session waits for the builds under way, unless it was told to [stop in the
+/// background](Self::stop_in_background).
 pub struct Session {
     parameter_store: ParameterStore,
     program: Option<Arc<Program>>,
     source_problems: Vec<Diagnostic>,
     files: Vec<Arc<File>>,
     reads: u64,
+    retries: u64,
     status: Status,
-    /// A reload whose first frame is still to be drawn.
-    undrawn: Option<(Step, Instant)>,
-    /// The look as the reloader and the state file last heard of it.
+    /// This save has a program whose first frame is still to be drawn.
+    undrawn: Option<ShownSave>,
+    /// These are the values that the reload thread and the state file last heard of.
     shared_user_values: UserValues,
+    /// This is how many inputs the reload thread had received when it last had nothing left to do.
+    inputs_answered: Option<u64>,
     state: Option<StateFile>,
     updates: Receiver<Update>,
     reloader: Reloader,
 }
 
 impl Session {
-    /// `wake` is called, from another thread, whenever [`Self::update`] has something to do.
+    /// Another thread calls `wake` whenever [`Self::update`] has something to do. If the store's options say that
+    /// the effect is embedded, nothing is watched.
     pub fn open(
         gpu: &Gpu,
         path: &Path,
         parameter_store: ParameterStore,
         state: Option<StateFile>,
         wake: impl Fn() + Send + 'static,
-    ) -> std::io::Result<Self> {
+    ) -> io::Result<Self> {
         let (reloader, updates) = start_reloader(gpu, path, &parameter_store, wake)?;
         Ok(Self {
-            shared_user_values: UserValues::default(),
             parameter_store,
             program: None,
             source_problems: Vec::new(),
             files: Vec::new(),
             reads: 0,
+            retries: 0,
             status: Status { activity: Activity::Compiling, last_reload: None },
             undrawn: None,
+            shared_user_values: UserValues::default(),
+            inputs_answered: None,
             state,
             updates,
             reloader,
@@ -75,50 +86,75 @@ impl Session {
     }
 
     /// Builds everything again for a new device. Values, presets and undo stay.
-    pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> std::io::Result<()> {
+    pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> io::Result<()> {
         let (reloader, updates) = start_reloader(gpu, path, &self.parameter_store, wake)?;
-        let old = std::mem::replace(&mut self.reloader, reloader);
-        // Dropping it waits for its builds.
-        std::thread::spawn(move || drop(old));
-        (self.updates, self.program, self.undrawn, self.status.activity) = (updates, None, None, Activity::Compiling);
+        self.reloader.detach();
+        self.reloader = reloader;
+        self.updates = updates;
+        self.inputs_answered = None;
+        self.program = None;
+        self.undrawn = None;
+        self.status.activity = Activity::Compiling;
         self.source_problems.clear();
         Ok(())
     }
 
-    /// Tells the picture's size, which some dialects have in their text.
+    /// Makes dropping the session return at once, and leaves its builds to end on their own threads.
+    pub fn stop_in_background(&mut self) {
+        self.reloader.detach();
+    }
+
+    /// Sets the picture's size, which some dialects have in their text.
     pub fn resize(&mut self, size: [u32; 2]) {
-        if std::mem::replace(&mut self.parameter_store.options.size, size) != size {
-            self.reloader.resize(size);
+        if self.parameter_store.options.size != size {
+            self.parameter_store.options.size = size;
+            self.reloader.send(Input::Size(size));
         }
     }
 
-    /// The editor's texts, to be built in place of their files.
+    /// Sets the editor's texts, which are built in place of their files.
     pub fn set_unsaved(&mut self, texts: Vec<(PathBuf, Arc<str>)>) {
         self.parameter_store.options.unsaved.clone_from(&texts);
-        self.reloader.set_unsaved(texts);
+        self.reloader.send(Input::Unsaved(texts));
     }
 
-    /// Of the newest text, good or not, and of its backdrops.
+    /// Returns the files of the newest text, good or not, and those of its backdrops.
     pub fn files(&self) -> &[Arc<File>] {
         &self.files
     }
 
-    /// Grows whenever one of those may have changed.
+    /// Returns a count that grows whenever one of [`Self::files`] may have changed.
     pub fn reads(&self) -> u64 {
         self.reads
+    }
+
+    /// Returns a count that grows whenever the user saves the same text again. Whatever has failed with the present
+    /// program is then to be tried again.
+    pub fn retries(&self) -> u64 {
+        self.retries
     }
 
     pub fn parameter_store(&self) -> &ParameterStore {
         &self.parameter_store
     }
 
-    /// The last good version.
+    /// Returns the program of the newest good text.
     pub fn program(&self) -> Option<&Arc<Program>> {
         self.program.as_ref()
     }
 
+    /// Returns the scheduler of the session's builds, for probes, previews and exports to share.
+    pub fn scheduler(&self) -> &Scheduler {
+        self.reloader.scheduler()
+    }
+
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// Returns whether the text, and every value, size and edit since, has led to a program or an error.
+    pub fn is_caught_up(&self) -> bool {
+        self.inputs_answered == Some(self.reloader.inputs_sent()) && self.status.activity != Activity::Compiling
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -126,39 +162,48 @@ impl Session {
         self.source_problems.iter().filter(|problem| !values.answers(problem)).chain(self.parameter_store.problems())
     }
 
-    /// Takes in what has happened on disk. Call it between frames. Returns whether there was anything.
+    /// Takes in what the reload thread has done, and returns whether any of it may need a new frame. Call it between
+    /// frames.
     pub fn update(&mut self) -> bool {
         let updates: Vec<Update> = self.updates.try_iter().collect();
-        let any = !updates.is_empty();
+        let has_news = updates.iter().any(|update| !matches!(update, Update::CaughtUp(_)));
         for update in updates {
             match update {
-                Update::Program((program, reload)) => {
-                    if self.parameter_store.effect().is_none_or(|effect| !Arc::ptr_eq(effect, &program.effect)) {
-                        self.parameter_store.adopt(program.effect.clone());
-                    }
-                    (self.program, self.undrawn) = (Some(Arc::new(program)), reload.or(self.undrawn));
-                }
-                Update::Files(files) => (self.files, self.reads) = (files, self.reads + 1),
-                Update::VideoFrame => {}
+                Update::Program { program, save } => self.show(program, save),
                 Update::Problems(problems) => self.source_problems = problems,
                 Update::Activity(activity) => self.status.activity = activity,
+                Update::Files(files) => {
+                    self.files = files;
+                    self.reads += 1;
+                }
+                Update::Retry => self.retries += 1,
+                Update::CaughtUp(inputs) => self.inputs_answered = Some(inputs),
                 Update::PresetsChanged => self.parameter_store.reread_presets(),
+                Update::VideoFrame => {}
             }
         }
-        if any {
+        if has_news {
             self.share_user_values();
         }
-        any
+        has_news
+    }
+
+    fn show(&mut self, program: Arc<Program>, save: Option<ShownSave>) {
+        if self.parameter_store.effect().is_none_or(|effect| !Arc::ptr_eq(effect, &program.effect)) {
+            self.parameter_store.adopt(program.effect.clone());
+        }
+        self.program = Some(program);
+        self.undrawn = save.or(self.undrawn);
     }
 
     pub fn has_undrawn_reload(&self) -> bool {
         self.undrawn.is_some()
     }
 
-    /// Call it when a frame is finished. Returns the reload that the frame was the first to show.
+    /// Notes that a frame is finished, and returns the reload that it was the first to show.
     pub fn frame_finished(&mut self) -> Option<Reload> {
-        let (step, saved_at) = self.undrawn.take()?;
-        self.status.last_reload = Some(Reload { step, took: saved_at.elapsed() });
+        let ShownSave { kind, saved_at } = self.undrawn.take()?;
+        self.status.last_reload = Some(Reload { step: kind, took: saved_at.elapsed() });
         self.status.last_reload
     }
 
@@ -177,17 +222,21 @@ impl Session {
         self.state.as_ref()
     }
 
-    /// Waits until the tweaks are on disk, and keeps no more.
+    /// Waits until the tweaks are on disk, and saves none after that.
     pub fn close_state(&mut self) {
         self.state = None;
     }
 
     fn share_user_values(&mut self) {
         let user_values = self.parameter_store.user_values();
-        if *user_values != self.shared_user_values {
-            self.shared_user_values = user_values.clone();
-            self.reloader.follow(user_values.clone(), self.parameter_store.current_preset());
-            self.state.iter().for_each(|state| state.note(user_values.clone()));
+        if *user_values == self.shared_user_values {
+            return;
+        }
+        self.shared_user_values = user_values.clone();
+        let preset = self.parameter_store.current_preset().map(Path::to_owned);
+        self.reloader.send(Input::Values { user_values: Box::new(user_values.clone()), preset });
+        if let Some(state) = &self.state {
+            state.note(user_values.clone());
         }
     }
 }
@@ -197,19 +246,12 @@ fn start_reloader(
     path: &Path,
     parameter_store: &ParameterStore,
     wake: impl Fn() + Send + 'static,
-) -> std::io::Result<(Reloader, Receiver<Update>)> {
+) -> io::Result<(Reloader, Receiver<Update>)> {
     let (sender, updates) = mpsc::channel();
-    let send = move |update| {
-        let _ = sender.send(update);
-        wake();
+    let publish = move |update| {
+        if sender.send(update).is_ok() {
+            wake();
+        }
     };
-    let reloader = Reloader::start(
-        gpu.clone(),
-        path,
-        parameter_store.user_values().clone(),
-        parameter_store.options.clone(),
-        send,
-    )?;
-    reloader.follow(parameter_store.user_values().clone(), parameter_store.current_preset());
-    Ok((reloader, updates))
+    Ok((Reloader::start(gpu, path, parameter_store, publish)?, updates))
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::json;
 use shaderlive::internals::effect::{Effect, Report};
 use shaderlive::internals::files::Document;
-use shaderlive::internals::live::Step;
+use shaderlive::internals::live::ReloadKind;
 use shaderlive::internals::params::{Edit, Mouse};
 use shaderlive::internals::source::{Options, Source};
 
@@ -233,7 +233,7 @@ fn number_edits_are_patched_in_every_dialect() {
         assert_eq!(live.picture(at([2, 2], 0.0)).unwrap().pixel(0, 1), [255, 255, 0], "{text}");
         live.settle();
         folder.write(name, text.replace("LEVEL", "0.0"));
-        assert_eq!(live.reloaded(), Step::Patched, "{text}");
+        assert_eq!(live.reloaded(), ReloadKind::Patched, "{text}");
         live.shows([0; 3]);
     }
 }

@@ -1,7 +1,7 @@
 //! Each save takes the cheapest step, and every step draws what a fresh `render` would.
 
-use shaderlive::internals::compile::{Builder, Plan};
-use shaderlive::internals::live::Step;
+use shaderlive::internals::compile::{Builder, Plan, Scheduler, Tier};
+use shaderlive::internals::live::ReloadKind;
 use shaderlive::internals::params::{Edit, UserValues};
 
 use crate::support::{Folder, Live, at, draw, gpu, largest_difference, load, plain};
@@ -63,7 +63,7 @@ fn a_patched_picture_matches_a_fresh_render() {
     for round in 0..24 {
         let (name, template) = if round % 3 == 0 { ("part.wgsl", PART) } else { ("a.wgsl", MAIN) };
         folder.write(name, fill(template, &mut random));
-        assert_eq!(live.reloaded(), Step::Patched, "round {round}");
+        assert_eq!(live.reloaded(), ReloadKind::Patched, "round {round}");
         let patched = live.picture(at([24, 24], 0.7)).unwrap();
         assert!(largest_difference(&patched, &draw(&load(&path), at([24, 24], 0.7))) <= 2, "round {round}");
         assert!(largest_difference(&patched, &previous) > 2, "round {round} changed nothing");
@@ -79,14 +79,18 @@ fn each_edit_takes_the_cheapest_step() {
         plain("vec3f(level(uv.x))")
     );
     let mut live = Live::open(&folder.write("a.wgsl", &first));
-    assert_eq!(live.reloaded(), Step::Compiled);
+    assert_eq!(live.reloaded(), ReloadKind::Compiled);
     for (text, step, level) in [
-        (format!("// A comment.\nfn unused(m: mat2x2f) {{}}\n{}", first.replace("level", "renamed")), Step::Cached, 51),
-        (first.replace("0.2", "0.4"), Step::Patched, 102),
-        (first.replace("0.2", "0.2 * 3.0"), Step::Patched, 153),
-        (first.replace("0.2", "0.8 + x * 0.0"), Step::Compiled, 204),
-        (first.replace("f32, 2", "f32, 3"), Step::Compiled, 51),
-        (first.replace("0.2", "0.4"), Step::Cached, 102),
+        (
+            format!("// A comment.\nfn unused(m: mat2x2f) {{}}\n{}", first.replace("level", "renamed")),
+            ReloadKind::Cached,
+            51,
+        ),
+        (first.replace("0.2", "0.4"), ReloadKind::Patched, 102),
+        (first.replace("0.2", "0.2 * 3.0"), ReloadKind::Patched, 153),
+        (first.replace("0.2", "0.8 + x * 0.0"), ReloadKind::Compiled, 204),
+        (first.replace("f32, 2", "f32, 3"), ReloadKind::Compiled, 51),
+        (first.replace("0.2", "0.4"), ReloadKind::Cached, 102),
     ] {
         live.settle();
         folder.write("a.wgsl", &text);
@@ -103,7 +107,7 @@ fn editing_one_pass_leaves_the_others_pipeline_alone() {
     live.settle();
     let before = live.session.program().unwrap().clone();
     folder.write("a.wgsl", text("vec3f(vec3u(mat3x3f()[0] + uv.x))"));
-    assert_eq!(live.reloaded(), Step::Compiled);
+    assert_eq!(live.reloaded(), ReloadKind::Compiled);
     assert!(std::sync::Arc::ptr_eq(&before.jobs[1].pipeline, &live.session.program().unwrap().jobs[1].pipeline));
 }
 
@@ -143,7 +147,7 @@ fn numbers_that_steer_loops_are_patched_beside_any_count_of_uniforms() {
         let mut live = Live::open(&folder.write("a.wgsl", text("0.0")));
         live.settle();
         folder.write("a.wgsl", text("(0.2 / 9.0)"));
-        assert_eq!(live.reloaded(), Step::Patched);
+        assert_eq!(live.reloaded(), ReloadKind::Patched);
         live.shows([51; 3]);
     }
 }
@@ -158,16 +162,16 @@ fn one_changed_float_shows_before_the_file_is_read_and_as_it_will_after() {
         Plan::new(effect.clone(), UserValues::default().values(&effect), gpu().driver).unwrap()
     };
     let (first, (done, built)) = (plan(&text("0.25", "0.3")), std::sync::mpsc::channel());
-    let mut builder = Builder::new(gpu(), move |it| _ = done.send(it));
-    while builder.improve(&first, &Default::default(), true) {
-        builder.finish(built.recv().unwrap());
+    let mut builder = Builder::new(&gpu(), &Scheduler::default(), move |it| _ = done.send(it));
+    while builder.improve(&first, &Default::default(), Tier::Exact) {
+        builder.take(built.recv().unwrap());
     }
-    let mut foresee = |text: &str| builder.foresee(&first, text, &Default::default()).map(|it| it.jobs[0].identity);
+    let mut guess = |text: &str| builder.guess(&first, text, &Default::default()).map(|it| it.jobs[0].identity);
     for gain in ["0.255", "0.2", "10.25", "-0.25", ".5", "2.0", "2.5e-2"] {
-        assert_eq!(foresee(&text(gain, "0.3")), Some(plan(&text(gain, "0.3")).jobs[0].identity()), "{gain}");
+        assert_eq!(guess(&text(gain, "0.3")), Some(plan(&text(gain, "0.3")).jobs[0].identity()), "{gain}");
     }
     for gain in ["0.25 * 2.5", "0.2.5", "1e99", "", "0.25x", "2", "+0.5", "0.25 /* é */", "inf"] {
-        assert_eq!(foresee(&text(gain, "0.3")), None, "{gain}");
+        assert_eq!(guess(&text(gain, "0.3")), None, "{gain}");
     }
-    assert_eq!(foresee(&text("0.25", "0.4")), None);
+    assert_eq!(guess(&text("0.25", "0.4")), None);
 }

@@ -61,9 +61,11 @@ fn reads_and_swap_files_wake_nothing() {
     while live.woken.recv_timeout(Duration::from_millis(200)).is_ok() {}
     folder.read("a.wgsl");
     folder.write(".a.wgsl.swp", "x");
-    folder.write("a.wgsl", grey(1));
     assert!(live.woken.recv_timeout(Duration::from_millis(400)).is_err());
-    // The silence counts only if the folder was being watched.
+    // The silence counts only if the folder was being watched. The same text asks for a retry, and is no reload.
+    folder.write("a.wgsl", grey(1));
+    live.until("the same text", |live| live.session.retries() > 0 && live.session.is_caught_up());
+    assert!(!live.session.has_undrawn_reload());
     folder.write("a.wgsl", grey(2));
     live.shows([2; 3]);
 }

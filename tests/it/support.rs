@@ -9,7 +9,7 @@ use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::{self, Effect, Report};
 use shaderlive::internals::export::{Exporter, Image, Job, Output, Script, Settings};
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::live::{Activity, Session, Step};
+use shaderlive::internals::live::{Activity, ReloadKind, Session};
 use shaderlive::internals::params::{Mouse, ParameterStore, UserValues, Values};
 use shaderlive::internals::source::Source;
 
@@ -229,9 +229,9 @@ impl Live {
         });
     }
 
-    /// Waits for the next reload, and returns the step that it took.
+    /// Waits for the next reload, and returns what it had to do.
     #[track_caller]
-    pub fn reloaded(&mut self) -> Step {
+    pub fn reloaded(&mut self) -> ReloadKind {
         self.until("a reload", |live| live.session.has_undrawn_reload());
         self.session.frame_finished().unwrap().step
     }

@@ -1,4 +1,4 @@
-//! A program's files: its videos, camera and sound, and what loading them left out.
+//! Finds a program's videos, camera and sound among its assets, for whoever plays them.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::gpu::Loaded;
 
 impl Program {
-    /// What of its files could not be used.
+    /// Returns a warning for each part of its files that could not be used.
     pub fn file_warnings(&self) -> Vec<Diagnostic> {
         let loaded = self.plan.orders.iter().filter_map(|order| Some((order, self.assets.get(&order.slot)?)));
         loaded.flat_map(|(order, loaded)| order.warnings(&order.request, loaded.warnings())).collect()
@@ -23,17 +23,17 @@ impl Program {
         if let Loaded::Video(video, _) = self.assets.get(slot)? { Some(video) } else { None }
     }
 
-    /// The video file that is its backdrop.
+    /// Returns the video file that is its backdrop.
     pub fn clip(&self) -> Option<&Clip> {
         self.video(self.effect.picture_slot()?)?.clip()
     }
 
-    /// What is heard, exported, and measured for `audio_level`.
+    /// Returns the sound that is heard, exported, and measured for `audio_level`.
     pub fn sound(&self) -> Option<&Arc<Sound>> {
         self.assets.get(self.effect.sound_slot())?.sound()
     }
 
-    /// Shows it the devices that the user has turned on.
+    /// Connects its videos and sounds to the devices that the user has turned on.
     pub fn plug(&self, devices: &CaptureDevices) {
         for loaded in self.assets.values() {
             match loaded {
@@ -44,7 +44,7 @@ impl Program {
         }
     }
 
-    /// For [`crate::params::Moment::levels`].
+    /// Returns the sound's levels at `time`, for [`crate::params::Moment::levels`].
     pub fn levels_at(&self, time: f64, wait: bool) -> Result<[f64; 4], Diagnostic> {
         let slot = self.effect.sound_slot();
         let Some(sound) = self.sound().filter(|_| self.effect.listens()) else { return Ok([0.0; 4]) };

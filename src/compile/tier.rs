@@ -1,0 +1,29 @@
+//! The tiers in which a program can be built. This is the one list of them, and their order.
+
+use crate::pipeline::Variant;
+
+/// A later tier replaces an earlier one on screen, and never the other way round. A program has the lowest tier of
+/// its pipelines. `builder.rs` decides which to build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// The program of the last text is given one new float, before the new text is parsed (`guess.rs`).
+    Guessed,
+    /// A lifted pipeline whose large functions are not inlined is quick to compile, and slow to run.
+    Draft,
+    /// The pipeline reads its numbers from a buffer, so it serves every edit that changes only those.
+    Lifted,
+    /// The pipeline holds just what the source says, and is the fastest to run.
+    Exact,
+}
+
+impl Tier {
+    pub(super) fn of(variant: &Variant) -> Self {
+        if variant.pipeline_desc.is_draft {
+            Self::Draft
+        } else if variant.numbers.is_some() {
+            Self::Lifted
+        } else {
+            Self::Exact
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Loads the files and builds the pipelines of the one plan that the state machine wants, and tells it the news.
+
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use super::messages::Message;
+use super::protocol::{BuildAim, BuildNews, Event, PlanId};
+use super::texts::RealPayloads;
+use crate::compile::{AssetLoader, Builder, FinishedBuild, FinishedLoad, PlanAssets, Program, Scheduler, Tier};
+use crate::diagnostic::Diagnostic;
+use crate::gpu::Gpu;
+use crate::pipeline::Plan;
+
+/// The plan that is being built, with what the machine has heard of it.
+struct WantedPlan {
+    id: PlanId,
+    plan: Arc<Plan>,
+    aim: BuildAim,
+    assets: Option<PlanAssets>,
+    reported_tier: Option<Tier>,
+    reported_compiling: bool,
+}
+
+pub struct Builds {
+    builder: Builder,
+    asset_loader: AssetLoader,
+    wanted: Option<WantedPlan>,
+    /// This is false while nothing has happened that could move the wanted plan on.
+    may_have_news: bool,
+}
+
+impl Builds {
+    /// Finished builds and loads arrive as `messages`, which the caller hands back here.
+    pub fn new(gpu: &Gpu, scheduler: &Scheduler, messages: &Sender<Message>) -> Self {
+        let builds = messages.clone();
+        let loads = messages.clone();
+        Self {
+            builder: Builder::new(gpu, scheduler, move |build| _ = builds.send(Message::Built(build))),
+            asset_loader: AssetLoader::new(gpu.clone(), move |event| _ = loads.send(Message::Asset(event))),
+            wanted: None,
+            may_have_news: false,
+        }
+    }
+
+    pub fn want(&mut self, id: PlanId, plan: Arc<Plan>, aim: BuildAim) {
+        self.may_have_news = true;
+        match &mut self.wanted {
+            Some(wanted) if wanted.id == id => wanted.aim = aim,
+            _ => {
+                // A build can fail for a passing reason, such as a lack of memory, so each plan gets its own try.
+                self.builder.forget_failures();
+                self.builder.cancel_waiting();
+                self.wanted =
+                    Some(WantedPlan { id, plan, aim, assets: None, reported_tier: None, reported_compiling: false });
+            }
+        }
+    }
+
+    pub fn stop(&mut self) {
+        self.wanted = None;
+        self.builder.cancel_waiting();
+    }
+
+    pub fn retry_failed_loads(&mut self) {
+        self.asset_loader.forget_failures();
+    }
+
+    pub fn take_build(&mut self, build: FinishedBuild) {
+        self.builder.take(build);
+        self.may_have_news = true;
+    }
+
+    pub fn take_load(&mut self, load: FinishedLoad) {
+        self.asset_loader.take(load);
+        self.may_have_news = true;
+    }
+
+    /// Returns the program for `text`, if that differs from the text of `base` in one float.
+    pub fn guess(&mut self, base: &Program, text: &str) -> Option<Arc<Program>> {
+        self.builder.guess(&base.plan, text, &base.assets).map(Arc::new)
+    }
+
+    /// Starts what the wanted plan still needs, and returns the next thing that the machine has not heard.
+    pub fn next_news(&mut self) -> Option<Event<RealPayloads>> {
+        let id = self.wanted.as_ref().filter(|_| self.may_have_news)?.id;
+        let news = self.advance().unwrap_or_else(|problem| Some(BuildNews::Failed(problem)));
+        self.may_have_news = matches!(news, Some(BuildNews::Built { .. }));
+        Some(Event::Build(id, news?))
+    }
+
+    fn advance(&mut self) -> Result<Option<BuildNews<RealPayloads>>, Diagnostic> {
+        let Some(wanted) = &mut self.wanted else { return Ok(None) };
+        if wanted.assets.is_none() {
+            wanted.assets = self.asset_loader.gather(&wanted.plan.orders)?;
+        }
+        let Some(PlanAssets { assets, problems }) = &wanted.assets else { return Ok(None) };
+        let best = self.builder.best_program(&wanted.plan, assets, wanted.reported_tier)?;
+        if let Some(program) = best {
+            let tier = program.tier();
+            wanted.reported_tier = Some(tier);
+            return Ok(Some(BuildNews::Built { tier, program: Arc::new(program), problems: problems.clone() }));
+        }
+        Ok(match wanted.aim {
+            BuildAim::FirstPicture => {
+                self.builder.build_first_picture(&wanted.plan, assets);
+                let is_news = !std::mem::replace(&mut wanted.reported_compiling, true);
+                is_news.then_some(BuildNews::Compiling)
+            }
+            BuildAim::ImproveTo(tier) => {
+                let has_more_to_build = self.builder.improve(&wanted.plan, assets, tier);
+                (!has_more_to_build).then_some(BuildNews::Finished)
+            }
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! The events that the state machine hears, and the actions that it asks for.
+//!
+//! Its driver passes on all that has happened, then sends [`Event::Tick`], then the news of builds, and
+//! [`Event::Idle`] last. It answers `Read`, `Parse` and `Plan` before it sends anything else. News of a build may
+//! come at any time, however late.
+
+use super::status::{Activity, ShownSave};
+use crate::compile::Tier;
+
+/// The things that the machine keeps and hands on without looking inside them.
+pub trait Payloads {
+    /// This is a text as it was read.
+    type Source;
+    /// This is a text once it is parsed, whether it is good or not.
+    type Text: Clone;
+    type Plan: Clone;
+    type Program: Clone;
+    type Problem: Clone + PartialEq;
+
+    fn is_error(problem: &Self::Problem) -> bool;
+}
+
+/// Names one plan of one revision. A newer text, or a later plan of the same text, compares greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PlanId {
+    pub revision: u64,
+    /// This is 0 until the revision is planned, and grows whenever it is planned again.
+    pub plan: u64,
+}
+
+/// A reason to read the effect's files again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// A file is being written, and an event that ends the save may follow.
+    SaveStarted,
+    SaveFinished,
+    /// A folder on the way to the files has changed, or events were lost.
+    FolderChanged,
+    /// The editor's unsaved text has changed.
+    Typed,
+    /// The picture has a size that the text may not hold.
+    Resized,
+    /// The user chose another backdrop, or a file may have changed before it was watched.
+    Unknown,
+}
+
+pub enum Event<P: Payloads> {
+    Changed(Change),
+    /// The user's values have changed, and some of them may be compiled in.
+    ValuesChanged,
+    /// Starts whatever is due. The driver also sends this at the machine's deadline.
+    Tick,
+    /// The driver has nothing more to tell, so the problems and the activity can be published.
+    Idle,
+    /// Answers [`Action::Read`] when the files still hold the known text.
+    TextUnchanged,
+    /// Answers [`Action::Read`] with another text, and with a guess at its program if one could be made.
+    TextRead {
+        source: P::Source,
+        guess: Option<P::Program>,
+    },
+    /// Answers [`Action::Parse`].
+    Parsed {
+        revision: u64,
+        text: P::Text,
+        can_be_planned: bool,
+        problems: Vec<P::Problem>,
+    },
+    /// Answers [`Action::Plan`].
+    Planned {
+        revision: u64,
+        outcome: PlanOutcome<P>,
+    },
+    Build(PlanId, BuildNews<P>),
+}
+
+pub enum PlanOutcome<P: Payloads> {
+    /// The plan that the revision has still suits the user's values and the files that it loads.
+    Kept,
+    New(P::Plan),
+    Failed(P::Problem),
+}
+
+pub enum BuildNews<P: Payloads> {
+    /// No program can be had without waiting for the driver.
+    Compiling,
+    /// A program is ready. Its problems are those of the files that it loads.
+    Built {
+        tier: Tier,
+        program: P::Program,
+        problems: Vec<P::Problem>,
+    },
+    Failed(P::Problem),
+    /// Every tier of the plan has been built.
+    Finished,
+}
+
+/// How much of a plan to build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuildAim {
+    /// The user is waiting, so whichever tier comes soonest will do.
+    FirstPicture,
+    /// The plan shows, and spare time goes to the tiers up to this one.
+    ImproveTo(Tier),
+}
+
+pub enum Action<P: Payloads> {
+    /// Reads the files and compares them with `known`. If they differ from the text of `guess_from` in one float,
+    /// the answer can carry a guess.
+    Read {
+        known: Option<P::Text>,
+        guess_from: Option<P::Program>,
+    },
+    Parse {
+        revision: u64,
+        source: P::Source,
+    },
+    /// Plans the text for the user's present values, unless `current` still suits them.
+    Plan {
+        revision: u64,
+        text: P::Text,
+        current: Option<P::Plan>,
+    },
+    /// Works on this plan in place of any other.
+    Build {
+        id: PlanId,
+        plan: P::Plan,
+        aim: BuildAim,
+    },
+    StopBuilding,
+    /// The user saved, so whatever has failed outside the machine is to be tried again.
+    Retry,
+    Show {
+        program: P::Program,
+        save: Option<ShownSave>,
+    },
+    /// These are all the problems of the newest text.
+    ReportProblems(Vec<P::Problem>),
+    ReportActivity(Activity),
+}

@@ -1,0 +1,150 @@
+//! Reads, parses and plans an effect's text for the state machine, and keeps the last few texts parsed for undo.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::protocol::{Payloads, PlanOutcome};
+use crate::assets::Order;
+use crate::compile::Program;
+use crate::diagnostic::{Diagnostic, File};
+use crate::effect::{Effect, Report};
+use crate::gpu::Gpu;
+use crate::params::{UserValues, Values};
+use crate::pipeline::Plan;
+use crate::source::{Options, Source};
+
+const RECENT_TEXTS: usize = 4;
+
+/// The types that the machine works with outside its tests.
+pub struct RealPayloads;
+
+impl Payloads for RealPayloads {
+    type Source = ReadText;
+    type Text = Arc<ParsedText>;
+    type Plan = Arc<Plan>;
+    type Program = Arc<Program>;
+    type Problem = Diagnostic;
+
+    fn is_error(problem: &Diagnostic) -> bool {
+        problem.is_error()
+    }
+}
+
+pub enum ReadText {
+    New(Box<Source>),
+    /// The files hold one of the recent texts again, as after an undo.
+    Recent(Arc<ParsedText>),
+}
+
+pub struct ParsedText {
+    pub report: Report,
+    /// This is the backdrop that the user had chosen when the text was parsed.
+    backdrop: Option<String>,
+}
+
+impl ParsedText {
+    pub fn files(&self) -> Vec<Arc<File>> {
+        self.report.sources.iter().flat_map(|source| source.files()).collect()
+    }
+
+    /// Returns every file that was read or looked for, in the effect and in its backdrops.
+    pub fn dependencies(&self) -> impl Iterator<Item = &PathBuf> {
+        self.report.sources.iter().flat_map(|source| &source.dependencies)
+    }
+
+    /// Returns whether the effect or a backdrop holds another picture size as a constant.
+    pub fn holds_other_size(&self, size: [u32; 2]) -> bool {
+        self.report.sources.iter().any(|source| source.uses_size && source.options.size != size)
+    }
+}
+
+pub struct Texts {
+    gpu: Gpu,
+    path: PathBuf,
+    pub options: Options,
+    /// This is a copy of the session's values. Nothing here changes it or sends it back.
+    pub user_values: UserValues,
+    /// These are the last good texts, newest first.
+    recent: Vec<Arc<ParsedText>>,
+}
+
+impl Texts {
+    pub fn new(gpu: &Gpu, path: &Path, options: Options, user_values: UserValues) -> Self {
+        Self { gpu: gpu.clone(), path: path.to_owned(), options, user_values, recent: Vec::new() }
+    }
+
+    /// Reads the files, and returns `None` if they still hold the `known` text.
+    pub fn read(&self, known: Option<&ParsedText>) -> Option<ReadText> {
+        let source = Source::open(&self.path, &self.options);
+        if known.is_some_and(|text| self.would_parse_as(&source, text)) {
+            return None;
+        }
+        Some(match self.recent.iter().find(|text| self.would_parse_as(&source, text)) {
+            Some(text) => ReadText::Recent(text.clone()),
+            None => ReadText::New(Box::new(source)),
+        })
+    }
+
+    /// Returns whether parsing `source` now, with its backdrops as they are now, would give `text`.
+    fn would_parse_as(&self, source: &Source, text: &ParsedText) -> bool {
+        let Some((own, backdrops)) = text.report.sources.split_first() else { return false };
+        let is_unchanged = |backdrop: &Arc<Source>| {
+            let options = Options { dialect: backdrop.options.dialect, ..self.options.clone() };
+            Source::open(&backdrop.root.path, &options).same_as(backdrop)
+        };
+        text.backdrop.as_deref() == self.user_values.backdrop()
+            && own.same_as(source)
+            && backdrops.iter().all(is_unchanged)
+    }
+
+    pub fn parse(&mut self, read: ReadText) -> Arc<ParsedText> {
+        let text = match read {
+            ReadText::Recent(text) => text,
+            ReadText::New(source) => {
+                let backdrop = self.user_values.backdrop();
+                let report = Effect::analyse(*source, backdrop, self.gpu.capabilities());
+                Arc::new(ParsedText { report, backdrop: backdrop.map(str::to_owned) })
+            }
+        };
+        if text.report.effect.is_some() {
+            self.recent.retain(|recent| !Arc::ptr_eq(recent, &text));
+            self.recent.truncate(RECENT_TEXTS - 1);
+            self.recent.insert(0, text.clone());
+        }
+        text
+    }
+
+    /// Gives a broken text the effect that it has without the user's backdrop, and keeps its problems. A backdrop
+    /// that has gone must leave a panel in which to choose another.
+    pub fn without_chosen_backdrop(&self, text: Arc<ParsedText>) -> Arc<ParsedText> {
+        if text.report.effect.is_some() || text.backdrop.is_none() {
+            return text;
+        }
+        let effect = Effect::analyse(Source::open(&self.path, &self.options), None, self.gpu.capabilities()).effect;
+        Arc::new(ParsedText { report: Report { effect, ..text.report.clone() }, backdrop: text.backdrop.clone() })
+    }
+
+    pub fn plan(&self, effect: &Arc<Effect>, current: Option<&Plan>) -> PlanOutcome<RealPayloads> {
+        let values = self.predict_values(effect);
+        if current.is_some_and(|plan| plan.suits(&values) && Order::all(effect, &plan.values) == plan.orders) {
+            return PlanOutcome::Kept;
+        }
+        // The limits are checked with the defaults, since a tweak past one must leave a panel to take it back in.
+        let planned = self
+            .gpu
+            .limits
+            .check(effect, &UserValues::default().values(effect), [1, 1], 0)
+            .and_then(|()| Plan::new(effect.clone(), values, self.gpu.driver));
+        match planned {
+            Ok(plan) => PlanOutcome::New(Arc::new(plan)),
+            Err(problem) => PlanOutcome::Failed(problem),
+        }
+    }
+
+    /// Returns the values that the session will have once `effect` shows. Asking it would cost a save one frame.
+    fn predict_values(&self, effect: &Effect) -> Values {
+        let mut scratch = self.user_values.clone();
+        scratch.adopt(effect);
+        scratch.values(effect)
+    }
+}
