@@ -1,4 +1,4 @@
-//! Rewrites the annotations of a bundle, so that it is still an effect and draws with the chosen values.
+//! This module rewrites the annotations of a bundle, so that it is still an effect and draws with the chosen values.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,10 +10,10 @@ use crate::effect::{Effect, FileAnnotation, Keyword, Meaning, Operand, Parameter
 use crate::params::Values;
 use crate::syntax::token::{Kind, Tokens, is_word};
 
-pub struct Rewriter<'a> {
+pub struct AnnotationRewriter<'a> {
     effect: &'a Effect,
     values: &'a Values,
-    /// Where each comment starts in the joined text, by its file's address and its start in that file.
+    /// This has the start of each comment in the joined text, by its file's address and its start in that file.
     comments: BTreeMap<(usize, usize), usize>,
 }
 
@@ -21,14 +21,14 @@ fn key_of(place: &Place) -> (usize, usize) {
     (Arc::as_ptr(&place.file).addr(), place.range.start)
 }
 
-impl<'a> Rewriter<'a> {
+impl<'a> AnnotationRewriter<'a> {
     pub fn new(effect: &'a Effect, values: &'a Values) -> Self {
         let comments = Tokens::new(&effect.source.text).filter(|token| token.kind == Kind::Comment);
         let comments = comments.map(|token| (key_of(&effect.source.place(token.range.clone())), token.range.start));
         Self { effect, values, comments: comments.collect() }
     }
 
-    /// Where a part of a comment lies in the joined text.
+    /// Returns where a part of a comment lies in the joined text.
     fn locate(&self, place: &Place) -> Option<Range<usize>> {
         let (file, start) = key_of(place);
         let ((_, in_file), in_text) = self.comments.range((file, 0)..=(file, start)).next_back()?;
@@ -43,9 +43,10 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Turns the annotations of declarations into prose, where they lie in `ranges`. The file's own stay.
-    pub fn retire(&self, mut ranges: Vec<Range<usize>>, edits: &mut Edits) {
+    pub fn turn_into_prose(&self, mut ranges: Vec<Range<usize>>, edits: &mut Edits) {
         ranges.sort_by_key(|range| range.start);
-        for Range { start, .. } in self.effect.annotations.of_declarations.iter().filter_map(|it| self.locate(it)) {
+        for Range { start, .. } in self.effect.annotations.of_declarations.iter().filter_map(|place| self.locate(place))
+        {
             let begun = &ranges[..ranges.partition_point(|range| range.start <= start)];
             if begun.last().is_some_and(|range| range.contains(&start)) {
                 edits.replace(start..start + "@".len(), "");
@@ -73,7 +74,8 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// Writes the camera, the sky and the lights with their values, and what else the backdrop decided, which is dropped.
+    /// Writes the camera, the sky and the lights with their values. The backdrop is dropped, so what else it decided is
+    /// written too.
     pub fn write_scene(&self, edits: &mut Edits) {
         let scene = &self.effect.scene;
         for over in self.own("over") {
@@ -97,6 +99,7 @@ impl<'a> Rewriter<'a> {
         edits.insert(0, added.iter().map(|annotation| format!("//! {annotation}\n")).collect());
     }
 
+    /// Returns the file's own annotations of one kind.
     fn own(&self, word: &'static str) -> impl Iterator<Item = &'a FileAnnotation> {
         self.effect.annotations.of_file.iter().filter(move |annotation| annotation.word == word)
     }
@@ -113,7 +116,9 @@ impl<'a> Rewriter<'a> {
     ) -> Option<String> {
         let is_changed = parameters.iter().any(|parameter| self.values.of(parameter) != parameter.default);
         let annotation = |head: Vec<String>| {
-            let keyed = parameters.iter().map(|it| format!("{} = {}", it.label, spelled(self.values.of(it))));
+            let keyed = parameters
+                .iter()
+                .map(|parameter| format!("{} = {}", parameter.label, spelled(self.values.of(parameter))));
             format!("@{word}({})", head.into_iter().chain(keyed).collect::<Vec<_>>().join(", "))
         };
         let Some(own) = own else { return (is_changed || self.effect.backdrop.is_some()).then(|| annotation(head)) };
@@ -129,7 +134,7 @@ impl<'a> Rewriter<'a> {
     }
 }
 
-/// As one argument.
+/// Spells numbers as one argument of an annotation.
 fn spelled(numbers: &[f64]) -> String {
     match numbers {
         [only] => only.to_string(),

@@ -1,4 +1,4 @@
-//! Turns parameters into constants. What the host fills stays in its uniform.
+//! This module turns parameters into constants. What the host fills stays in its uniform.
 
 mod split;
 
@@ -8,35 +8,44 @@ use std::ops::Range;
 use anyhow::Result;
 use naga::{GlobalVariable, Handle, Module, Type, TypeInner};
 
-use super::annotations::Rewriter;
+use super::annotations::AnnotationRewriter;
 use super::edits::Edits;
+use super::uniforms::{type_name, uniforms_of};
 use crate::effect::{Effect, Fill, Home, Operand, Parameter};
 use crate::params::Values;
 use crate::syntax::token::{Kind, Tokens};
 use crate::syntax::{ExpressionKind, Names, Span, Tree};
 use split::Split;
 
-/// `keyword` declares each constant.
-pub fn bake(effect: &Effect, values: &Values, keyword: &str, rewriter: &Rewriter, edits: &mut Edits) -> Result<()> {
+/// Adds the edits that turn parameters into constants, each declared with `keyword`.
+pub fn bake(
+    effect: &Effect,
+    values: &Values,
+    keyword: &str,
+    rewriter: &AnnotationRewriter,
+    edits: &mut Edits,
+) -> Result<()> {
     let module = &effect.module;
     let mut replaced = Vec::new();
-    let mut splits = Vec::new();
+    let mut uniforms = Vec::new();
     let mut live_types = HashSet::new();
     let mut baked_types = HashSet::new();
-    for (handle, variable, uniform) in super::uniforms(effect) {
+    for (handle, variable, uniform) in uniforms_of(effect) {
         let depends_on_values = |fill: &Fill| matches!(fill, Fill::Parameter | Fill::Integral(Operand::Parameter(_)));
         if uniform.fields.iter().any(|field| depends_on_values(&field.fill)) {
             let split = Split::new(effect, values, variable, uniform, keyword, edits)?;
             replaced.extend(redeclare(uniform.name.text(), |_| split.declarations.clone(), edits));
             add_types(module, variable.ty, &mut baked_types);
-            split.kept_types.iter().for_each(|&ty| add_types(module, ty, &mut live_types));
-            splits.push((handle, variable, Some(split)));
+            for &ty in &split.kept_types {
+                add_types(module, ty, &mut live_types);
+            }
+            uniforms.push(BakedUniform { handle, variable, split: Some(split) });
         } else {
             add_types(module, variable.ty, &mut live_types);
-            splits.push((handle, variable, None));
+            uniforms.push(BakedUniform { handle, variable, split: None });
         }
     }
-    redirect_mentions(effect, &splits, edits);
+    redirect_mentions(effect, &uniforms, edits);
 
     let given = values.overrides(effect);
     for parameter in effect.parameters.values() {
@@ -47,12 +56,19 @@ pub fn bake(effect: &Effect, values: &Values, keyword: &str, rewriter: &Rewriter
     // A struct that no uniform holds any longer has no widgets.
     let structs = baked_types.difference(&live_types).filter_map(|&ty| module.types[ty].name.as_deref());
     replaced.extend(structs.filter_map(|name| Some(edits.declarations.get(name)?.range.clone())));
-    rewriter.retire(replaced, edits);
+    rewriter.turn_into_prose(replaced, edits);
     rewriter.resolve_references(edits);
     Ok(())
 }
 
-/// An override that is `given` no value keeps the initialiser in its `declaration`.
+struct BakedUniform<'a> {
+    handle: Handle<GlobalVariable>,
+    variable: &'a GlobalVariable,
+    /// A uniform that holds no parameter is not split.
+    split: Option<Split>,
+}
+
+/// Returns the constant that replaces an override. One that is `given` no value keeps the initialiser in its `declaration`.
 fn constant_for(parameter: &Parameter, given: Option<f64>, declaration: &str) -> String {
     let mut tokens = Tokens::new(declaration);
     let value = match (given, tokens.find(|token| token.kind == Kind::Symbol('='))) {
@@ -67,7 +83,11 @@ fn constant_for(parameter: &Parameter, given: Option<f64>, declaration: &str) ->
 fn add_types(module: &Module, ty: Handle<Type>, types: &mut HashSet<Handle<Type>>) {
     if types.insert(ty) {
         match &module.types[ty].inner {
-            TypeInner::Struct { members, .. } => members.iter().for_each(|member| add_types(module, member.ty, types)),
+            TypeInner::Struct { members, .. } => {
+                for member in members {
+                    add_types(module, member.ty, types);
+                }
+            }
             TypeInner::Array { base, .. } => add_types(module, *base, types),
             _ => {}
         }
@@ -78,20 +98,18 @@ fn add_types(module: &Module, ty: Handle<Type>, types: &mut HashSet<Handle<Type>
 ///
 /// A constant has no address, so `&params` points at a private copy. Functions then take private pointers, which
 /// makes copies necessary for the other uniforms too.
-fn redirect_mentions(
-    effect: &Effect,
-    uniforms: &[(Handle<GlobalVariable>, &GlobalVariable, Option<Split>)],
-    edits: &mut Edits,
-) {
+fn redirect_mentions(effect: &Effect, uniforms: &[BakedUniform], edits: &mut Edits) {
     let tree = Tree::parse(edits.text);
     let mentions = mentions(&tree);
     let mentions_of = |variable: &GlobalVariable| mentions.get(variable.name.as_deref()?);
     let is_addressed = |variable| mentions_of(variable).into_iter().flatten().any(|mention| mention.is_addressed);
-    let needs_copies = uniforms.iter().any(|(_, variable, split)| split.is_some() && is_addressed(variable));
+    let needs_copies = uniforms.iter().any(|uniform| uniform.split.is_some() && is_addressed(uniform.variable));
     if needs_copies {
-        uniform_pointers(&tree).for_each(|space| edits.replace(space.range(), "private"));
+        for space in uniform_pointers(&tree) {
+            edits.replace(space.range(), "private");
+        }
     }
-    for (handle, variable, split) in uniforms {
+    for BakedUniform { handle, variable, split } in uniforms {
         let name = variable.name.as_deref().unwrap_or_default();
         let copy = (needs_copies && is_addressed(variable)).then(|| edits.fresh(format!("{name}_copy")));
         for mention in mentions_of(variable).into_iter().flatten() {
@@ -106,7 +124,7 @@ fn redirect_mentions(
             }
         }
         let Some(copy) = copy else { continue };
-        edits.append(format!("\nvar<private> {copy}: {};\n", super::type_name(&effect.module, variable.ty)));
+        edits.append(format!("\nvar<private> {copy}: {};\n", type_name(&effect.module, variable.ty)));
         let value = split.as_ref().map_or(name, |split| &split.whole);
         for (index, entry) in effect.module.entry_points.iter().enumerate() {
             let body = edits.declarations.get(&*entry.name).and_then(|declaration| declaration.body);
@@ -123,9 +141,9 @@ fn redirect_mentions(
 /// A place where the code names a variable of the top level.
 struct Mention {
     name: Span,
-    /// The `x` of `params.x`.
+    /// In `params.x`, this is the `x`.
     member: Option<Span>,
-    /// Whether the code takes its address, or that of a part of it.
+    /// The code takes its address, or that of a part of it.
     is_addressed: bool,
 }
 
@@ -139,7 +157,7 @@ fn mentions<'t>(tree: &'t Tree) -> HashMap<&'t str, Vec<Mention>> {
         let is_addressed = addressed.contains(&expression);
         match tree[expression].kind {
             ExpressionKind::Unary { operator, operand } if tree.text_of(operator) == "&" => {
-                _ = addressed.insert(operand)
+                addressed.insert(operand);
             }
             ExpressionKind::Member { base, name } => {
                 members.insert(base, name);
@@ -158,7 +176,7 @@ fn mentions<'t>(tree: &'t Tree) -> HashMap<&'t str, Vec<Mention>> {
     found
 }
 
-/// The word `uniform` of each `ptr<uniform, …>`.
+/// Returns the word `uniform` of each `ptr<uniform, …>`.
 fn uniform_pointers<'t>(tree: &'t Tree) -> impl Iterator<Item = Span> + 't {
     tree.expressions().filter_map(|expression| {
         let ExpressionKind::Name { name, template } = &tree[expression].kind else { return None };

@@ -1,4 +1,4 @@
-//! Changes to an effect's text, each made against the original.
+//! This module collects changes to an effect's text, each made against the original.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -9,9 +9,9 @@ use crate::syntax::{DeclarationText, Tree, declarations};
 
 /// The names that are taken in one scope.
 #[derive(Default)]
-pub struct Names(HashSet<String>);
+pub struct TakenNames(HashSet<String>);
 
-impl Names {
+impl TakenNames {
     pub fn of<'a>(taken: impl IntoIterator<Item = &'a str>) -> Self {
         Self(taken.into_iter().map(String::from).collect())
     }
@@ -28,7 +28,7 @@ impl Names {
 pub struct Edits<'a> {
     pub text: &'a str,
     pub declarations: HashMap<&'a str, DeclarationText<'a>>,
-    pub names: Names,
+    pub names: TakenNames,
     changes: Vec<Change>,
 }
 
@@ -36,10 +36,10 @@ impl<'a> Edits<'a> {
     pub fn new(text: &'a str) -> Self {
         let declarations =
             declarations(&Tree::parse(text)).into_iter().map(|declaration| (declaration.name, declaration)).collect();
-        Self { text, declarations, names: Names::of(words(text)), changes: Vec::new() }
+        Self { text, declarations, names: TakenNames::of(words(text)), changes: Vec::new() }
     }
 
-    /// A name that nothing has yet.
+    /// Returns a name that nothing has yet.
     pub fn fresh(&mut self, name: String) -> String {
         self.names.fresh(name)
     }

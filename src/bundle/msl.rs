@@ -1,4 +1,4 @@
-//! A module as Metal's shading language.
+//! This module writes a module in Metal's shading language.
 
 use std::fmt::Write;
 
@@ -7,34 +7,37 @@ use naga::back::msl;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Module, ShaderStage};
 
-use super::languages::{Language, renamed_entry_points, slots};
+use super::bindings::{BindingKind, NumberedBinding, number_bindings};
+use super::module::renamed_entry_points;
 
-/// How many of each kind Metal can number.
-const SLOT_LIMITS: [(&str, usize); 3] = [("buffer", 31), ("texture", 128), ("sampler", 16)];
+/// Metal can number this many bindings of each kind.
+const LIMITS: [(BindingKind, usize); 3] =
+    [(BindingKind::Buffer, 31), (BindingKind::Texture, 128), (BindingKind::Sampler, 16)];
 
-/// The code, after comments that say what else the engine must supply.
+/// Returns the code, after comments that say where everything is bound and what else the engine must supply.
 pub fn write(module: &Module, info: &ModuleInfo) -> Result<String> {
-    let slots = slots(module, Language::Msl);
-    let count = |kind| slots.iter().filter(|slot| slot.2 == kind).count();
+    let bindings = number_bindings(module, BindingKind::Buffer);
+    let count = |kind| bindings.iter().filter(|numbered| numbered.kind == kind).count();
     let variables = || module.global_variables.iter().map(|(_, variable)| variable);
-    let unsized_buffers = variables().filter(|it| module.types[it.ty].inner.is_dynamically_sized(&module.types));
+    let unsized_buffers =
+        variables().filter(|variable| module.types[variable.ty].inner.is_dynamically_sized(&module.types));
     let unsized_buffers: Vec<_> = unsized_buffers.filter_map(|variable| variable.name.as_deref()).collect();
-    for (kind, limit) in SLOT_LIMITS {
-        let needed = count(kind) + usize::from(kind == "buffer" && !unsized_buffers.is_empty());
+    for (kind, limit) in LIMITS {
+        let needed = count(kind) + usize::from(kind == BindingKind::Buffer && !unsized_buffers.is_empty());
         ensure!(needed <= limit, "it needs {needed} {kind}s, and Metal numbers {limit} at most");
     }
-    let resources = slots.iter().map(|&(variable, binding, kind, slot)| {
-        let slot = |wanted: &str| (kind == wanted).then_some(slot);
+    let resources = bindings.iter().map(|&NumberedBinding { variable, binding, kind, number }| {
+        let number_as = |wanted| (kind == wanted).then_some(number);
         let target = msl::BindTarget {
-            buffer: slot("buffer"),
-            texture: slot("texture"),
-            sampler: slot("sampler").map(msl::BindSamplerTarget::Resource),
+            buffer: number_as(BindingKind::Buffer),
+            texture: number_as(BindingKind::Texture),
+            sampler: number_as(BindingKind::Sampler).map(msl::BindSamplerTarget::Resource),
             mutable: variable.space.access().contains(naga::StorageAccess::STORE),
             ..Default::default()
         };
         (binding, target)
     });
-    let sizes_buffer = count("buffer") as u8;
+    let sizes_buffer = count(BindingKind::Buffer) as u8;
     let resources = msl::EntryPointResources {
         resources: resources.collect(),
         sizes_buffer: Some(sizes_buffer),
@@ -52,6 +55,11 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<String> {
     let names: Vec<_> = translation.entry_point_names.into_iter().collect::<Result<_, _>>()?;
 
     let mut header = String::new();
+    for NumberedBinding { variable, kind, number, .. } in &bindings {
+        if let Some(name) = &variable.name {
+            writeln!(header, "// {name}: {kind} {number}")?;
+        }
+    }
     if !unsized_buffers.is_empty() {
         let buffers = unsized_buffers.join(", ");
         writeln!(
@@ -60,7 +68,9 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<String> {
         )?;
     }
     header += &renamed_entry_points(module, &names);
-    for (index, entry) in module.entry_points.iter().enumerate().filter(|(_, it)| it.stage == ShaderStage::Compute) {
+    for (index, entry) in
+        module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == ShaderStage::Compute)
+    {
         let [x, y, z] = entry.workgroup_size;
         writeln!(header, "// {}: dispatch threadgroups of {x} x {y} x {z}", entry.name)?;
         let shared = module.global_variables.iter().filter(|&(handle, variable)| {

@@ -1,6 +1,6 @@
-//! Warnings for what an effect has and its bundle cannot hold.
+//! This module warns of what an effect has and its bundle cannot hold.
 
-use super::Language;
+use super::languages::Language;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{BACKDROP, Effect, Home};
 use crate::params::Values;
@@ -23,8 +23,11 @@ pub fn omissions(effect: &Effect, values: &Values, language: Language) -> Vec<Di
         };
         warnings.push(slot.place.clone().warning(message));
     }
-    // WGSL keeps these in its annotations.
-    let changed = effect.parameters.values().filter(|it| it.home == Home::Scene && values.of(it) != it.default);
+    // A WGSL bundle keeps the scene's values in its annotations.
+    let changed = effect
+        .parameters
+        .values()
+        .filter(|parameter| parameter.home == Home::Scene && values.of(parameter) != parameter.default);
     let changed: Vec<_> = changed.map(|parameter| format!("`{}`", parameter.name)).collect();
     if language != Language::Wgsl && !changed.is_empty() {
         let message =

@@ -1,27 +1,29 @@
-//! An effect as one WGSL file. It is edited as text, so that names and comments stay.
+//! This module writes an effect as one WGSL file. It is edited as text, so that names and comments stay.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::annotations::Rewriter;
+use super::annotations::AnnotationRewriter;
 use super::bake;
-use super::edits::{Edits, Names};
+use super::edits::{Edits, TakenNames};
 use crate::effect::{Effect, VertexStage};
 use crate::params::Values;
 use crate::source::embedded;
 use crate::syntax::token::{Kind, Tokens};
 use crate::syntax::{DeclarationText, Tree, declarations, reachable};
 
-/// The effect with its includes, whose bindings are renumbered to follow its own.
+/// Returns the effect with its includes, whose bindings are renumbered to follow its own.
 pub fn joined(effect: &Effect) -> String {
     let mut edits = Edits::new(&effect.source.text);
     adopt_includes(effect, &mut edits);
     edits.apply()
 }
 
+/// Changes the included text so that it means the same as part of the effect's own file.
 fn adopt_includes(effect: &Effect, edits: &mut Edits) {
-    let (source, all) = (&effect.source, &edits.declarations);
+    let source = &effect.source;
+    let all = &edits.declarations;
     let is_included = |at: usize| source.place(at..at + 1).file.path != source.root.path;
     let bindings = effect.module.global_variables.iter().filter_map(|(_, variable)| {
         let declaration = all.get(variable.name.as_deref()?)?;
@@ -31,19 +33,21 @@ fn adopt_includes(effect: &Effect, edits: &mut Edits) {
     });
     // An include's `//!` comments would now speak for the whole file.
     let comments = Tokens::new(&source.text).filter(|token| token.kind == Kind::Comment).map(|token| token.range.start);
-    let strays = comments.filter(|&at| source.text[at..].starts_with("//!") && is_included(at));
+    let file_comments = comments.filter(|&at| source.text[at..].starts_with("//!") && is_included(at));
     // The library's vertex stages count only where the effect has none of its own.
     let stages = all.values().filter(|declaration| declaration.attributes.contains(&"vertex")).map(|stage| stage.head);
     let (library, own): (Vec<_>, Vec<_>) =
         stages.partition(|&at| embedded::is_library(&source.place(at..at + 1).file.path));
     let hidden = library.into_iter().filter(|_| !own.is_empty()).map(|at| (at..at, "// @hidden\n".into()));
-    let changes: Vec<_> = bindings.chain(strays.map(|at| (at..at + 3, "//".into()))).chain(hidden).collect();
-    changes.into_iter().for_each(|(range, new)| edits.replace(range, new));
+    let changes: Vec<_> = bindings.chain(file_comments.map(|at| (at..at + 3, "//".into()))).chain(hidden).collect();
+    for (range, new) in changes {
+        edits.replace(range, new);
+    }
 }
 
 /// With `bakes`, the parameters are constants, or if WGSL refuses what follows from those, private variables.
 pub fn bundle(effect: &Effect, values: &Values, bakes: bool) -> Result<String> {
-    let rewriter = Rewriter::new(effect, values);
+    let rewriter = AnnotationRewriter::new(effect, values);
     let write = |keyword: &str| {
         let mut edits = Edits::new(&effect.source.text);
         let stages = vertex_stages(effect, &mut edits.names);
@@ -55,27 +59,35 @@ pub fn bundle(effect: &Effect, values: &Values, bakes: bool) -> Result<String> {
         anyhow::Ok(without_dead_code(&edits.apply()).trim_end().to_owned() + "\n" + &stages)
     };
     let text = write("const")?;
-    if !bakes || super::languages::parse(&text).is_ok() { Ok(text) } else { write("var<private>") }
+    if !bakes || super::module::parse(&text).is_ok() { Ok(text) } else { write("var<private>") }
 }
 
-/// What a bundle calls the vertex stage of each full-screen pass, by the pass's name.
+/// Returns what a bundle calls the vertex stage of each full-screen pass, by the pass's name.
 pub fn vertex_names(effect: &Effect) -> HashMap<&str, String> {
     let mut names = Edits::new(&effect.source.text).names;
-    generated_stages(effect, &mut names).into_iter().map(|(pass, name, _)| (pass, name)).collect()
+    generated_stages(effect, &mut names).into_iter().map(|stage| (stage.pass, stage.name)).collect()
 }
 
-/// Each pass that the host gives a vertex stage, with a name for that and its code.
-fn generated_stages<'a>(effect: &'a Effect, names: &mut Names) -> Vec<(&'a str, String, &'a str)> {
+/// The vertex stage that we generate for a full-screen pass.
+struct GeneratedStage<'a> {
+    pass: &'a str,
+    /// The bundle calls the stage by this name.
+    name: String,
+    code: &'a str,
+}
+
+fn generated_stages<'a>(effect: &'a Effect, names: &mut TakenNames) -> Vec<GeneratedStage<'a>> {
     let stages = effect.passes.iter().filter_map(|pass| {
         let VertexStage::Generated(code) = &pass.raster()?.draws.first()?.vertex else { return None };
-        Some((pass.name.text(), names.fresh(format!("vertex_{}", pass.name.text())), code.as_str()))
+        let pass = pass.name.text();
+        Some(GeneratedStage { pass, name: names.fresh(format!("vertex_{pass}")), code })
     });
     stages.collect()
 }
 
-fn vertex_stages(effect: &Effect, names: &mut Names) -> String {
+fn vertex_stages(effect: &Effect, names: &mut TakenNames) -> String {
     let stages = generated_stages(effect, names);
-    let write = |(pass, name, code): (&str, String, &str)| {
+    let write = |GeneratedStage { pass, name, code }| {
         let outputs = names.fresh(format!("Vertex_{pass}"));
         let code = code.trim_start_matches("enable f16;");
         let mut edits = Edits::new(code);
@@ -107,11 +119,15 @@ fn without_dead_code(text: &str) -> String {
     let used = reachable(&all, roots);
     let mut edits = Edits::new(text);
     for dead in all.iter().filter(|declaration| !used.contains(declaration.name)) {
-        // What is above it may be somebody's credit.
+        // The comments above it may be somebody's credit, which is kept.
         let above = text[dead.range.start..dead.head].to_lowercase();
         let is_credit = ["//!", "licen", "copyright", "(c)", "©", " by "].iter().any(|word| above.contains(word));
         let end = text.len() - text[dead.range.end..].trim_start().len();
-        edits.replace(if is_credit { dead.head } else { dead.range.start }..end, if is_credit { "\n" } else { "" });
+        if is_credit {
+            edits.replace(dead.head..end, "\n");
+        } else {
+            edits.replace(dead.range.start..end, "");
+        }
     }
     edits.apply()
 }

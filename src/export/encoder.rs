@@ -1,5 +1,5 @@
-//! Encoding on other threads, while later frames are drawn. Workers prepare frames side by side, and one writer takes
-//! them in order. Every queue is short, so memory does not grow with the job.
+//! This module encodes frames on other threads, while later ones are drawn. Workers prepare frames side by side, and
+//! one writer takes them in order. Every queue is short, so memory does not grow with the job.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -8,47 +8,23 @@ use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 
-use super::animation::{self, Animation};
 use super::frame::Frame;
+use super::gif::{self, GifFile};
 use super::movie::Movie;
-use super::output::{Format, Output};
+use super::output::{FileFormat, Output};
 use super::picture;
+use super::sink::{FrameSink, StreamInfo};
 use crate::files::staged;
 
-/// For the frames that wait for a worker or are with one.
+/// The frames that wait for a worker, or are with one, may take this much memory.
 const QUEUED_BYTES: usize = 1 << 30;
-/// Frames that may wait for ffmpeg.
+/// This many frames may wait for ffmpeg.
 const MOVIE_QUEUE: usize = 8;
 
-/// What the frames have in common.
-#[derive(Clone, Copy, Debug)]
-pub struct Stream {
-    pub size: [u32; 2],
-    pub fps: f64,
-    /// Whether a video is tagged with sRGB's transfer curve, rather than BT.709's.
-    pub is_srgb: bool,
-    /// Whether frames come in real time, perhaps with gaps.
-    pub is_live: bool,
-}
+/// Pictures are files of their own, which the workers write, so this has nothing to do.
+struct SeparatePictures;
 
-/// Dropping one leaves no file.
-pub(super) trait Writer: Send + Sized + 'static {
-    type Item: Send + 'static;
-
-    fn append(&mut self, item: Self::Item) -> Result<()>;
-
-    fn finish(self) -> Result<()>;
-
-    /// In place of `finish`, after an error.
-    fn abandon(self, error: anyhow::Error) -> Result<()> {
-        Err(error)
-    }
-}
-
-/// Pictures are files of their own, which the workers write.
-struct Pictures;
-
-impl Writer for Pictures {
+impl FrameSink for SeparatePictures {
     type Item = ();
 
     fn append(&mut self, (): ()) -> Result<()> {
@@ -60,82 +36,93 @@ impl Writer for Pictures {
     }
 }
 
+/// The writer's thread returns this, so that a file is only put in its place if the caller asks for that.
 type Finish = Box<dyn FnOnce() -> Result<()> + Send>;
 
 /// Dropping it waits for the pictures that are being written, and removes an unfinished animation.
 pub struct Encoder {
-    /// They take frames in turn.
+    /// The workers take frames in turn.
     workers: Vec<SyncSender<Frame>>,
-    turn: usize,
+    next_worker: usize,
     threads: Vec<JoinHandle<()>>,
     writer: Option<JoinHandle<Finish>>,
 }
 
 impl Encoder {
-    /// `frames` is how many there will be, at most.
-    pub fn start(output: &Output, stream: Stream, frames: u64, cancelled: &Arc<AtomicBool>) -> Result<Self> {
+    /// Starts the threads for an export of up to `frames` frames.
+    pub fn start(output: &Output, stream: StreamInfo, frames: u64, cancelled: &Arc<AtomicBool>) -> Result<Self> {
         staged::remove_abandoned(&output.path);
-        let fitting = QUEUED_BYTES / output.layout(stream.size).bytes(stream.size);
+        let frames_that_fit = QUEUED_BYTES / output.layout(stream.size).bytes(stream.size);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (workers, alpha) = (cores.min(fitting / 3).min(frames as usize).max(1), output.alpha);
+        // A worker holds up to three frames: one waiting, one in hand and one done.
+        let workers = cores.min(frames_that_fit / 3).min(frames as usize).max(1);
+        let alpha = output.alpha;
         Ok(match output.format {
-            Format::Png | Format::Exr => {
+            FileFormat::Png | FileFormat::Exr => {
                 let output = output.clone();
-                Self::with(Pictures, [workers, 1], move |frame| {
+                Self::spawn(SeparatePictures, workers, 1, move |frame| {
                     Ok(picture::save(&frame, &output.path_of(frame.number), alpha)?)
                 })
             }
-            Format::Gif => {
-                let writer = Animation::create(&output.path, stream.size)?;
-                Self::with(writer, [workers, 1], move |frame| Ok(animation::reduce(frame, stream.fps, alpha)))
+            FileFormat::Gif => {
+                let file = GifFile::create(&output.path, stream.size)?;
+                Self::spawn(file, workers, 1, move |frame| Ok(gif::reduce(frame, stream.fps, alpha)))
             }
-            Format::Mp4 | Format::WebM | Format::ProRes => {
-                Self::with(Movie::create(output, stream, cancelled)?, [1, MOVIE_QUEUE.min(fitting).max(1)], Ok)
+            FileFormat::Mp4 | FileFormat::WebM | FileFormat::ProRes => {
+                Self::spawn(Movie::create(output, stream, cancelled)?, 1, MOVIE_QUEUE.min(frames_that_fit).max(1), Ok)
             }
         })
     }
 
-    fn with<W: Writer>(
-        mut writer: W,
-        [workers, queue]: [usize; 2],
-        prepare: impl Fn(Frame) -> Result<W::Item> + Send + Sync + 'static,
+    fn spawn<S: FrameSink>(
+        mut sink: S,
+        worker_count: usize,
+        queue_length: usize,
+        prepare: impl Fn(Frame) -> Result<S::Item> + Send + Sync + 'static,
     ) -> Self {
         let prepare = Arc::new(prepare);
-        let start_worker = |_| {
-            let ((sender, frames), (done, prepared)) = (mpsc::sync_channel(queue), mpsc::sync_channel(1));
+        let mut workers = Vec::new();
+        let mut prepared = Vec::new();
+        let mut threads = Vec::new();
+        for _ in 0..worker_count {
+            let (frame_sender, frames) = mpsc::sync_channel(queue_length);
+            let (item_sender, items) = mpsc::sync_channel(1);
             let prepare = prepare.clone();
-            let thread = std::thread::spawn(move || _ = frames.iter().try_for_each(|frame| done.send(prepare(frame))));
-            (sender, (prepared, thread))
-        };
-        let (workers, (prepared, threads)): (Vec<_>, (Vec<_>, Vec<_>)) = (0..workers).map(start_worker).unzip();
+            threads.push(std::thread::spawn(move || {
+                // Sending fails only once the writer has stopped, and the writer tells why.
+                let _ = frames.iter().try_for_each(|frame| item_sender.send(prepare(frame)));
+            }));
+            workers.push(frame_sender);
+            prepared.push(items);
+        }
         let write = move || -> Finish {
             let mut in_order = prepared.iter().cycle().map_while(|items| items.recv().ok());
-            let written = in_order.try_for_each(|item| writer.append(item?));
+            let written = in_order.try_for_each(|item| sink.append(item?));
             Box::new(move || match written {
-                Ok(()) => writer.finish(),
-                Err(error) => writer.abandon(error),
+                Ok(()) => sink.finish(),
+                Err(error) => sink.abandon(error),
             })
         };
-        Self { workers, turn: 0, threads, writer: Some(std::thread::spawn(write)) }
+        Self { workers, next_worker: 0, threads, writer: Some(std::thread::spawn(write)) }
     }
 
-    /// Whether it has stopped taking frames. [`Self::finish`] then says why.
+    /// Returns whether it has stopped taking frames. [`Self::finish`] then says why.
     pub fn has_failed(&self) -> bool {
         self.writer.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
-    /// Waits for room.
+    /// Hands a frame to the next worker, and waits if that has no room.
     pub fn push(&mut self, frame: Frame) {
-        let _ = self.workers[self.turn].send(frame);
-        self.turn = (self.turn + 1) % self.workers.len();
+        let _ = self.workers[self.next_worker].send(frame);
+        self.next_worker = (self.next_worker + 1) % self.workers.len();
     }
 
     /// Hands the frame back if there is no room.
     pub fn try_push(&mut self, frame: Frame) -> Option<Frame> {
-        if let Err(TrySendError::Full(frame)) = self.workers[self.turn].try_send(frame) {
+        if let Err(TrySendError::Full(frame)) = self.workers[self.next_worker].try_send(frame) {
             return Some(frame);
         }
-        self.turn = (self.turn + 1) % self.workers.len();
+        self.next_worker = (self.next_worker + 1) % self.workers.len();
         None
     }
 

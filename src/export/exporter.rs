@@ -1,4 +1,4 @@
-//! Runs a job: the GPU draws one frame while an earlier one is read back and still earlier ones are encoded.
+//! This module runs a job: the GPU draws one frame while an earlier one is read back and still earlier ones are encoded.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::encoder::Encoder;
 use super::frame::Frame;
-use super::job::Job;
-use super::ring::{Part, Ring};
-use super::stepper::{Stepper, Take};
+use super::job::ExportJob;
+use super::readback::{FrameRegion, ReadbackRing};
+use super::stepper::{FrameSetup, Stepper};
 use super::still::Image;
 use crate::assets::sample_at;
 use crate::gpu::Gpu;
@@ -30,7 +30,7 @@ impl std::error::Error for Cancelled {}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
-    /// What is counted: frames, tiles, or the steps to the first frame.
+    /// This names what is counted: frames, tiles, or the steps to the first frame.
     pub unit: &'static str,
     pub done: u64,
     pub total: u64,
@@ -52,25 +52,32 @@ impl std::fmt::Display for Progress {
 
 /// Times one kind of work from its first unit's end, which leaves the driver's compile out.
 #[derive(Default)]
-struct Stopwatch(Option<(Instant, u64)>);
+struct Stopwatch {
+    started: Option<Instant>,
+    done_at_start: u64,
+}
 
 impl Stopwatch {
     fn progress(&mut self, unit: &'static str, done: u64, total: u64) -> Progress {
-        self.0.take_if(|(_, first)| done < *first);
-        let (since, first) = *self.0.get_or_insert_with(|| (Instant::now(), done));
-        let seconds = since.elapsed().as_secs_f64() / (done - first) as f64 * (total - done) as f64;
+        // The count starts again for each tile.
+        if self.started.is_none() || done < self.done_at_start {
+            *self = Self { started: Some(Instant::now()), done_at_start: done };
+        }
+        let elapsed = self.started.map_or(0.0, |started| started.elapsed().as_secs_f64());
+        // This is no finite number until a second unit has ended, and then there is no estimate.
+        let seconds = elapsed / (done - self.done_at_start) as f64 * (total - done) as f64;
         Progress { unit, done, total, left: Duration::try_from_secs_f64(seconds).ok() }
     }
 }
 
 pub struct Exporter {
     stepper: Stepper,
-    ring: Ring,
+    ring: ReadbackRing,
 }
 
 impl Exporter {
     pub fn new(gpu: Gpu) -> Self {
-        Self { stepper: Stepper::new(gpu.clone()), ring: Ring::new(gpu) }
+        Self { stepper: Stepper::new(gpu.clone()), ring: ReadbackRing::new(gpu) }
     }
 
     pub fn executor(&mut self) -> &mut Executor {
@@ -78,29 +85,35 @@ impl Exporter {
     }
 
     /// Writes the job's output. If it fails or is cancelled, the only files that it leaves are whole pictures.
-    pub fn run(&mut self, job: &Job, cancelled: &Arc<AtomicBool>, tell: &mut dyn FnMut(Progress)) -> Result<()> {
-        let go_on = || if cancelled.load(Ordering::Relaxed) { Err(anyhow!(Cancelled)) } else { Ok(()) };
+    pub fn run(
+        &mut self,
+        job: &ExportJob,
+        cancelled: &Arc<AtomicBool>,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> Result<()> {
+        let ensure_not_cancelled = || if cancelled.load(Ordering::Relaxed) { Err(anyhow!(Cancelled)) } else { Ok(()) };
         let mut encoder = Encoder::start(&job.output, job.stream, job.frames.end - job.frames.start, cancelled)?;
         let encode = &mut |frame| {
             encoder.push(frame);
             ensure!(!encoder.has_failed(), "the encoder has failed");
             Ok(())
         };
-        let drawn = self.read_frames(job, encode, &mut |progress| go_on().map(|()| tell(progress)));
+        let drawn =
+            self.read_frames(job, encode, &mut |progress| ensure_not_cancelled().map(|()| on_progress(progress)));
         let outcome = if drawn.is_ok() || encoder.has_failed() { encoder.finish().and(drawn) } else { drawn };
-        // Cancelling ends ffmpeg, which is no fault of its own.
-        outcome.or_else(|error| go_on().and(Err(error)))
+        // Cancelling kills ffmpeg, and the error that follows from that is not the one to report.
+        outcome.or_else(|error| ensure_not_cancelled().and(Err(error)))
     }
 
     /// Hands each of the job's frames to `take`, with its sound.
     pub fn read_frames(
         &mut self,
-        job: &Job,
+        job: &ExportJob,
         take: &mut dyn FnMut(Frame) -> Result<()>,
-        tell: &mut dyn FnMut(Progress) -> Result<()>,
+        on_progress: &mut dyn FnMut(Progress) -> Result<()>,
     ) -> Result<()> {
         let ring = &mut self.ring;
-        let mut hand_over = |stepper: &mut Stepper, ring: &mut Ring, wait| {
+        let mut hand_over = |stepper: &mut Stepper, ring: &mut ReadbackRing, wait| {
             while let Some(frame) = ring.next(wait)? {
                 stepper.check()?;
                 take(with_sound(job, frame)?)?;
@@ -108,55 +121,67 @@ impl Exporter {
             Ok(())
         };
         ring.clear();
-        let read = &mut |stepper: &mut Stepper, picture: &Picture, part| {
-            ring.submit(picture, job.development, part).and_then(|()| hand_over(stepper, ring, false))
+        let read = &mut |stepper: &mut Stepper, picture: &Picture, region| {
+            ring.submit(picture, job.packing, region).and_then(|()| hand_over(stepper, ring, false))
         };
-        draw_frames(&mut self.stepper, job, read, tell)?;
+        draw_frames(&mut self.stepper, job, read, on_progress)?;
         hand_over(&mut self.stepper, ring, true)
     }
 
     /// Submits the job's frames, and leaves each to `drawn`.
-    pub fn draw_frames(&mut self, job: &Job, mut drawn: impl FnMut(&Picture, Part) -> Result<()>) -> Result<()> {
-        draw_frames(&mut self.stepper, job, &mut |_, picture, part| drawn(picture, part), &mut |_| Ok(()))
+    pub fn draw_frames(
+        &mut self,
+        job: &ExportJob,
+        mut drawn: impl FnMut(&Picture, FrameRegion) -> Result<()>,
+    ) -> Result<()> {
+        draw_frames(&mut self.stepper, job, &mut |_, picture, region| drawn(picture, region), &mut |_| Ok(()))
     }
 
-    /// For a job whose output is [plain](super::Output::plain).
-    pub fn image(&mut self, job: &Job, tell: &mut dyn FnMut(Progress) -> Result<()>) -> Result<Image> {
+    /// Returns the last frame of a job whose output is [plain](super::Output::plain).
+    pub fn image(&mut self, job: &ExportJob, on_progress: &mut dyn FnMut(Progress) -> Result<()>) -> Result<Image> {
         let mut images = Vec::new();
         let keep = &mut |frame| {
             images.push(Image::of(&frame));
             Ok(())
         };
-        self.read_frames(job, keep, tell)?;
+        self.read_frames(job, keep, on_progress)?;
         images.pop().context("nothing was drawn")
     }
 }
 
 fn draw_frames(
     stepper: &mut Stepper,
-    job: &Job,
-    drawn: &mut dyn FnMut(&mut Stepper, &Picture, Part) -> Result<()>,
-    tell: &mut dyn FnMut(Progress) -> Result<()>,
+    job: &ExportJob,
+    drawn: &mut dyn FnMut(&mut Stepper, &Picture, FrameRegion) -> Result<()>,
+    on_progress: &mut dyn FnMut(Progress) -> Result<()>,
 ) -> Result<()> {
-    let (script, rates, size, transparent) = (&job.script, job.rates, job.tiling.screen(), job.output.alpha);
-    let mouse = job.mouse.scaled(job.development.supersample.into());
+    let setup = FrameSetup {
+        source: &job.source,
+        rates: job.rates,
+        size: job.tiling.screen(),
+        mouse: job.mouse.scaled(job.packing.supersample.into()),
+        transparent: job.output.alpha,
+        tile: None,
+    };
     let total = (job.frames.end - job.frames.start).saturating_mul(job.tiling.count());
-    let (unit, [mut stepping, mut drawing]) =
-        (if job.tiling.count() > 1 { "tiles" } else { "frames" }, <[Stopwatch; 2]>::default());
+    let unit = if job.tiling.count() > 1 { "tiles" } else { "frames" };
+    let mut stepping = Stopwatch::default();
+    let mut drawing = Stopwatch::default();
     stepper.restart();
-    for (done, (part, tile)) in (1..).zip(job.frames.clone().flat_map(|number| job.tiling.parts(number))) {
-        let (take, frame) = (Take { script, rates, size, mouse, transparent, tile }, part.number);
-        let passing = &mut |earlier| tell(stepping.progress("steps to the first frame", earlier, frame));
-        let picture = stepper.draw(take, (frame, job.time_of(frame)), passing)?;
-        drawn(stepper, &picture, part)?;
-        tell(drawing.progress(unit, done, total))?;
+    for (done, (region, tile)) in (1..).zip(job.frames.clone().flat_map(|number| job.tiling.regions(number))) {
+        let frame = region.number;
+        let on_earlier_frame =
+            &mut |earlier| on_progress(stepping.progress("steps to the first frame", earlier, frame));
+        let picture = stepper.draw(FrameSetup { tile, ..setup }, frame, job.time_of(frame), on_earlier_frame)?;
+        drawn(stepper, &picture, region)?;
+        on_progress(drawing.progress(unit, done, total))?;
     }
     Ok(())
 }
 
-fn with_sound(job: &Job, mut frame: Frame) -> Result<Frame> {
+fn with_sound(job: &ExportJob, mut frame: Frame) -> Result<Frame> {
     let [start, end] = [frame.number, frame.number + 1].map(|number| job.time_of(number));
-    if let Some(sound) = job.script.program.sound().filter(|sound| job.output.format.is_movie() && sound.is_track()) {
+    if let Some(sound) = job.source.program.sound().filter(|sound| job.output.format.is_movie() && sound.is_track()) {
         let samples = sound.read(sample_at(start), (sample_at(end) - sample_at(start)) as usize, true);
         frame.sound = samples.map_err(|reason| anyhow!("cannot read the sound: {reason}"))?;
     }

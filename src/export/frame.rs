@@ -1,4 +1,4 @@
-//! A frame's bytes, on their way from the GPU to an encoder.
+//! This module holds a frame's bytes on their way from the GPU to an encoder.
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -7,20 +7,20 @@ use crate::assets::Sample;
 
 /// Rows run from the top, with nothing between them. Colours are sRGB with straight alpha, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Layout {
+pub enum PixelLayout {
     Rgb8,
     Rgba8,
-    /// Big-endian, as PNG has it.
+    /// The 16-bit layouts are big-endian, as PNG has it.
     Rgb16,
     Rgba16,
-    /// Four halves of linear light, times alpha.
+    /// A pixel is four half floats of linear light, multiplied by alpha.
     Half,
-    /// Luma, then the two chromas side by side at half the size: BT.709 in limited range. Sides must be even.
+    /// Luma is followed by the two chromas side by side at half the size, as BT.709 in limited range. Sides must be even.
     Nv12,
 }
 
-impl Layout {
-    /// In each plane.
+impl PixelLayout {
+    /// Returns the bytes that a pixel takes in a row of each plane.
     pub fn pixel_bytes(self) -> usize {
         match self {
             Self::Nv12 => 1,
@@ -31,13 +31,16 @@ impl Layout {
         }
     }
 
-    /// For each plane, how many rows of the picture one of its rows stands for.
+    /// Returns, for each plane, how many rows of the picture one of its rows stands for.
     pub(super) fn planes(self) -> &'static [usize] {
         if self == Self::Nv12 { &[1, 2] } else { &[1] }
     }
 
     pub fn bytes(self, size: [u32; 2]) -> usize {
-        self.planes().iter().map(|share| size[0] as usize * self.pixel_bytes() * (size[1] as usize / share)).sum()
+        self.planes()
+            .iter()
+            .map(|rows_per_row| size[0] as usize * self.pixel_bytes() * (size[1] as usize / rows_per_row))
+            .sum()
     }
 }
 
@@ -45,20 +48,20 @@ impl Layout {
 pub struct Frame {
     pub number: u64,
     pub size: [u32; 2],
-    pub layout: Layout,
-    pub pixels: Arc<Pixels>,
-    /// What is heard between the last frame's sound and the next one's.
+    pub layout: PixelLayout,
+    pub pixels: Arc<FrameBytes>,
+    /// These samples lie between the last frame's and the next one's.
     pub sound: Vec<Sample>,
 }
 
-pub struct Pixels {
+pub struct FrameBytes {
     pub bytes: Vec<u8>,
-    /// Where the bytes go afterwards, to be filled again: fresh pages would cost more than the copy into them.
-    pub(super) home: Sender<Vec<u8>>,
+    /// The bytes are sent back here to be filled again, since fresh pages would cost more than the copy into them.
+    pub(super) recycle: Sender<Vec<u8>>,
 }
 
-impl Drop for Pixels {
+impl Drop for FrameBytes {
     fn drop(&mut self) {
-        let _ = self.home.send(std::mem::take(&mut self.bytes));
+        let _ = self.recycle.send(std::mem::take(&mut self.bytes));
     }
 }

@@ -1,30 +1,41 @@
-//! Pictures out of the GPU and into files.
+//! This module takes pictures out of the GPU and into files.
 //!
-//! [`Settings`] and a [`Script`] make a [`Job`]. An [`Exporter`] steps through its frames, a ring of buffers reads
-//! them back, and an [`Encoder`] writes them on other threads, all at the same time.
+//! [`ExportSettings`] and an [`ExportSource`] make an [`ExportJob`]. An [`Exporter`] steps through its frames,
+//! a ring of buffers reads them back, and an [`Encoder`] writes them on other threads, all at the same time.
 
-mod animation;
 mod encoder;
 mod exporter;
 mod ffmpeg_process;
 mod frame;
+mod gif;
 mod job;
 mod movie;
 mod output;
 mod picture;
+mod readback;
 mod recorder;
-mod ring;
-mod script;
+mod settings;
+mod sink;
+mod source;
 mod stepper;
 mod still;
 mod tiling;
+mod timing;
 
-pub use encoder::{Encoder, Stream};
+pub use encoder::Encoder;
 pub use exporter::{Cancelled, Exporter, Progress};
-pub use frame::{Frame, Layout};
-pub use job::{DEFAULT_SIZE, Job, LARGEST_SIDE, Natural, Settings};
-pub use output::{EXPORTS, Format, Output, dated};
+pub use frame::{Frame, PixelLayout};
+pub use job::ExportJob;
+pub use settings::{DEFAULT_SIZE, ExportDefaults, ExportSettings, LARGEST_SIDE};
+
+pub use output::{EXPORTS, FileFormat, Output, dated};
+pub use readback::{FrameRegion, Packing, ReadbackRing};
 pub use recorder::Recorder;
-pub use ring::{Development, Part, Ring};
-pub use script::Script;
-pub use still::{Image, Reader};
+pub use sink::StreamInfo;
+pub use source::ExportSource;
+pub use still::{Image, PictureReader};
+
+pub use self::{
+    ExportDefaults as Natural, ExportJob as Job, ExportSettings as Settings, ExportSource as Script,
+    FileFormat as Format, FrameRegion as Part, Packing as Development, PictureReader as Reader, ReadbackRing as Ring,
+};

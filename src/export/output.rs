@@ -1,19 +1,21 @@
-//! What to write. The file's name picks the format.
+//! This module describes the file or files that an export writes. The name picks the format.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::frame::Layout;
+use super::frame::PixelLayout;
 use crate::diagnostic::Diagnostic;
 use crate::files::access::{self, Inputs};
 use crate::files::disk;
 
-/// The folder beside the effect that the window suggests for exports.
+/// The window suggests this folder, beside the effect, for exports.
 pub const EXPORTS: &str = "exports";
+/// Browsers play a GIF's delay of under 20 ms as 100 ms.
+pub const MAX_GIF_FPS: f64 = 50.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum FileFormat {
     Png,
     Exr,
     Gif,
@@ -22,19 +24,26 @@ pub enum Format {
     ProRes,
 }
 
-impl Format {
+impl FileFormat {
     const ALL: [Self; 6] = [Self::Png, Self::Exr, Self::Gif, Self::Mp4, Self::WebM, Self::ProRes];
 
     pub fn ending(self) -> &'static str {
-        ["png", "exr", "gif", "mp4", "webm", "mov"][self as usize]
+        match self {
+            Self::Png => "png",
+            Self::Exr => "exr",
+            Self::Gif => "gif",
+            Self::Mp4 => "mp4",
+            Self::WebM => "webm",
+            Self::ProRes => "mov",
+        }
     }
 
-    /// `fps`, or if the format cannot play that, every second or third frame of it.
+    /// Returns `fps`, or if the format cannot play that, the rate of every second or third frame of it.
     pub fn rate_for(self, fps: f64) -> f64 {
-        if self == Self::Gif { fps / (fps / super::animation::FASTEST).ceil() } else { fps }
+        if self == Self::Gif { fps / (fps / MAX_GIF_FPS).ceil() } else { fps }
     }
 
-    /// Whether ffmpeg writes it. Those have sound.
+    /// Returns whether ffmpeg writes this format. Only those formats have sound.
     pub fn is_movie(self) -> bool {
         matches!(self, Self::Mp4 | Self::WebM | Self::ProRes)
     }
@@ -43,36 +52,44 @@ impl Format {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Output {
     pub path: PathBuf,
-    pub format: Format,
-    /// For a sequence: what stands before and after the number in a file's name, and the least count of digits.
-    numbering: Option<(String, String, usize)>,
+    pub format: FileFormat,
+    /// A sequence has this pattern for the names of its files.
+    numbering: Option<Numbering>,
     pub alpha: bool,
-    /// Whether a PNG has 16 bits a channel.
+    /// A PNG gets 16 bits a channel.
     pub deep: bool,
-    /// The quality of MP4 and WebM. Lower is better.
+    /// This sets the quality of MP4 and WebM. Lower is better.
     pub crf: Option<u8>,
-    /// How long ffmpeg may take no frame and write nothing.
+    /// ffmpeg counts as stalled once it has taken no frame and written nothing for this long.
     pub patience: Duration,
 }
 
 impl Output {
     pub fn new(path: impl Into<PathBuf>) -> Result<Self, String> {
         let path = path.into();
-        let format = Format::ALL.into_iter().find(|format| disk::has_ending(&path, format.ending()));
+        let format = FileFormat::ALL.into_iter().find(|format| disk::has_ending(&path, format.ending()));
         let format = format.ok_or("the name must end in .png, .exr, .gif, .mp4, .webm or .mov")?;
-        let numbering = numbering(&path).filter(|_| matches!(format, Format::Png | Format::Exr));
+        let numbering = Numbering::of(&path).filter(|_| matches!(format, FileFormat::Png | FileFormat::Exr));
         Ok(Self { format, numbering, ..Self::plain(path) })
     }
 
-    /// One opaque PNG of 8 bits, whatever its name.
+    /// Describes one opaque PNG of 8 bits, whatever its name.
     pub fn plain(path: impl Into<PathBuf>) -> Self {
-        let (path, patience) = (path.into(), Duration::from_secs(60));
-        Self { path, format: Format::Png, numbering: None, alpha: false, deep: false, crf: None, patience }
+        let patience = Duration::from_secs(60);
+        Self {
+            path: path.into(),
+            format: FileFormat::Png,
+            numbering: None,
+            alpha: false,
+            deep: false,
+            crf: None,
+            patience,
+        }
     }
 
-    /// Whether it holds one frame.
+    /// Returns whether it holds one frame.
     pub fn is_still(&self) -> bool {
-        matches!(self.format, Format::Png | Format::Exr) && self.numbering.is_none()
+        matches!(self.format, FileFormat::Png | FileFormat::Exr) && self.numbering.is_none()
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -80,9 +97,12 @@ impl Output {
     }
 
     pub fn path_of(&self, frame: u64) -> PathBuf {
-        let numbered =
-            |(before, after, digits): &_| self.path.with_file_name(format!("{before}{frame:0digits$}{after}"));
-        self.numbering.as_ref().map_or_else(|| self.path.clone(), numbered)
+        match &self.numbering {
+            Some(Numbering { before, after, digits }) => {
+                self.path.with_file_name(format!("{before}{frame:0digits$}{after}"))
+            }
+            None => self.path.clone(),
+        }
     }
 
     /// Fails if writing `frames` would replace one of the `inputs`, or any other file that may not be replaced.
@@ -98,8 +118,9 @@ impl Output {
     fn existing_files(&self, frames: &Range<u64>) -> Vec<PathBuf> {
         let mut paths = match &self.numbering {
             None => vec![self.path.clone()],
-            // A sequence may have far more frames than its folder has files. The disk may ignore case.
-            Some((before, after, _)) => {
+            // The folder is listed, since a sequence may have far more frames than that has files. The disk may ignore
+            // letter case.
+            Some(Numbering { before, after, .. }) => {
                 let number_of = |entry: std::fs::DirEntry| {
                     let name = entry.file_name().to_str()?.to_lowercase();
                     name.strip_prefix(&before.to_lowercase())?.strip_suffix(&after.to_lowercase())?.parse().ok()
@@ -114,43 +135,83 @@ impl Output {
         paths
     }
 
-    /// Why its options do not go with its format, if they do not.
+    /// Fails, with the reason, if its options do not go with its format.
     pub fn check(&self) -> Result<(), &'static str> {
         match self.format {
-            Format::Mp4 if self.alpha => Err("MP4 has no alpha; .webm, .mov, .png, .exr and .gif do"),
-            format if self.deep && format != Format::Png => Err("only PNG has a choice of depth"),
-            format if self.crf.is_some() && !matches!(format, Format::Mp4 | Format::WebM) => {
+            FileFormat::Mp4 if self.alpha => Err("MP4 has no alpha; .webm, .mov, .png, .exr and .gif do"),
+            format if self.deep && format != FileFormat::Png => Err("only PNG has a choice of depth"),
+            format if self.crf.is_some() && !matches!(format, FileFormat::Mp4 | FileFormat::WebM) => {
                 Err("only MP4 and WebM have a `--crf`")
             }
             _ => Ok(()),
         }
     }
 
-    pub fn layout(&self, size: [u32; 2]) -> Layout {
+    pub fn layout(&self, size: [u32; 2]) -> PixelLayout {
         match (self.format, self.alpha) {
-            (Format::Exr, _) => Layout::Half,
-            (Format::Mp4 | Format::WebM, false) if size.iter().all(|side| side % 2 == 0) => Layout::Nv12,
-            (format, true) if self.deep || format == Format::ProRes => Layout::Rgba16,
-            (format, false) if self.deep || format == Format::ProRes => Layout::Rgb16,
-            (Format::Gif, _) | (_, true) => Layout::Rgba8,
-            (_, false) => Layout::Rgb8,
+            (FileFormat::Exr, _) => PixelLayout::Half,
+            (FileFormat::Mp4 | FileFormat::WebM, false) if size.iter().all(|side| side % 2 == 0) => PixelLayout::Nv12,
+            (format, true) if self.deep || format == FileFormat::ProRes => PixelLayout::Rgba16,
+            (format, false) if self.deep || format == FileFormat::ProRes => PixelLayout::Rgb16,
+            (FileFormat::Gif, _) | (_, true) => PixelLayout::Rgba8,
+            (_, false) => PixelLayout::Rgb8,
         }
     }
 }
 
-/// A new name, in `folder` beside the effect, for something made of it now.
+/// Returns a new name with the present date and time, in `folder` beside the effect.
 pub fn dated(effect: &Path, folder: &str, ending: &str) -> PathBuf {
     let moment = jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S%.3f").to_string().replace('.', "-");
     effect.with_file_name(folder).join(format!("{}-{moment}.{ending}", disk::stem(effect)))
 }
 
-/// The first `%d` or `%04d` in the file's name. Any other `%` is itself.
-fn numbering(path: &Path) -> Option<(String, String, usize)> {
-    let name = path.file_name()?.to_str()?;
-    name.match_indices('%').find_map(|(at, _)| {
-        let (digits, after) = name[at + 1..].split_once('d')?;
-        let is_width = digits.len() <= 2 && digits.starts_with('0') || digits.len() == 1;
-        let digits = if digits.is_empty() { 1 } else { digits.parse().ok().filter(|_| is_width)? };
-        Some((name[..at].to_owned(), after.to_owned(), digits))
-    })
+/// The parts of a file's name around its `%d` or `%04d`.
+#[derive(Clone, Debug, PartialEq)]
+struct Numbering {
+    before: String,
+    after: String,
+    /// The number is padded with zeros to this many digits.
+    digits: usize,
+}
+
+impl Numbering {
+    /// Finds the first such pattern in the file's name. Any other `%` stands for itself.
+    fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        name.match_indices('%').find_map(|(at, _)| {
+            let (width, after) = name[at + 1..].split_once('d')?;
+            let digits = match width.as_bytes() {
+                [] => 1,
+                [_] | [b'0', _] => width.parse().ok()?,
+                _ => return None,
+            };
+            Some(Self { before: name[..at].to_owned(), after: after.to_owned(), digits })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_first_pattern_in_a_pictures_own_name_is_numbered() {
+        let cases = [
+            ("a_%04d.png", "a_0007.png"),
+            ("%d-%d.EXR", "7-%d.EXR"),
+            ("50%_red_%3d.png", "50%_red_007.png"),
+            ("100%dark/a.png", "100%dark/a.png"),
+            ("a%12d.png", "a%12d.png"),
+            ("a_%04d.mp4", "a_%04d.mp4"),
+        ];
+        for (name, seventh) in cases {
+            assert_eq!(Output::new(name).unwrap().path_of(7), Path::new(seventh));
+        }
+    }
+
+    #[test]
+    fn a_gif_takes_every_second_or_third_frame_of_a_rate_that_is_too_high() {
+        assert_eq!([24.0, 50.0, 60.0, 144.0].map(|fps| FileFormat::Gif.rate_for(fps)), [24.0, 50.0, 30.0, 48.0]);
+        assert_eq!(FileFormat::Mp4.rate_for(144.0), 144.0);
+    }
 }

@@ -1,26 +1,27 @@
-//! One frame as a PNG or an EXR file.
+//! This module writes one frame as a PNG or an EXR file.
 
 use std::io::{self, Cursor};
 use std::path::Path;
 
 use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage, f16};
 
-use super::frame::{Frame, Layout};
+use super::frame::{Frame, PixelLayout};
 use crate::diagnostic::Diagnostic;
 use crate::files::disk;
 
 pub fn save(frame: &Frame, path: &Path, alpha: bool) -> Result<(), Diagnostic> {
-    if frame.layout != Layout::Half {
+    if frame.layout != PixelLayout::Half {
         return save_png(frame.size, frame.layout, &frame.pixels.bytes, path);
     }
     let written = disk::write_with(path, |file| file.write_all(&exr(frame, alpha).map_err(io::Error::other)?));
     written.map_err(|error| disk::failure("write", path, &error))
 }
 
-pub fn save_png([width, height]: [u32; 2], layout: Layout, bytes: &[u8], path: &Path) -> Result<(), Diagnostic> {
+pub fn save_png([width, height]: [u32; 2], layout: PixelLayout, bytes: &[u8], path: &Path) -> Result<(), Diagnostic> {
     let written = disk::write_with(path, |file| {
         let mut encoder = png::Encoder::new(file, width, height);
-        let (has_alpha, is_deep) = (matches!(layout, Layout::Rgba8 | Layout::Rgba16), layout.pixel_bytes() > 4);
+        let has_alpha = matches!(layout, PixelLayout::Rgba8 | PixelLayout::Rgba16);
+        let is_deep = layout.pixel_bytes() > 4;
         encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
         encoder.set_depth(if is_deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
@@ -33,12 +34,14 @@ pub fn save_png([width, height]: [u32; 2], layout: Layout, bytes: &[u8], path: &
 }
 
 fn exr(frame: &Frame, alpha: bool) -> exr::error::Result<Vec<u8>> {
-    let (size, pixels) = (Vec2(frame.size[0] as usize, frame.size[1] as usize), frame.pixels.bytes.as_chunks::<8>().0);
+    let size = Vec2(frame.size[0] as usize, frame.size[1] as usize);
+    let pixels = frame.pixels.bytes.as_chunks::<8>().0;
     let pixel = |Vec2(x, y): Vec2<usize>| {
         let halves: [[u8; 2]; 4] = bytemuck::cast(pixels[y * size.0 + x]);
         halves.map(f16::from_le_bytes)
     };
-    let (mut file, encoding) = (Cursor::new(Vec::new()), Encoding::SMALL_LOSSLESS);
+    let mut file = Cursor::new(Vec::new());
+    let encoding = Encoding::SMALL_LOSSLESS;
     if alpha {
         let channels = SpecificChannels::rgba(|at| <(f16, f16, f16, f16)>::from(pixel(at)));
         Image::from_encoded_channels(size, encoding, channels).write().non_parallel().to_buffered(&mut file)?;

@@ -1,53 +1,55 @@
-//! Recording the window's picture and sound as they happen. It never makes a frame wait: where the encoder or the
-//! window falls behind, the video repeats a picture and keeps its time.
+//! This module records the window's picture and sound as they happen. It never makes a frame wait: where the encoder
+//! or the window falls behind, the video repeats a picture and keeps its time.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::encoder::{Encoder, Stream};
-use super::frame::Layout;
+use super::encoder::Encoder;
+use super::frame::PixelLayout;
 use super::output::Output;
-use super::ring::{Development, Part, Ring};
+use super::readback::{FrameRegion, Packing, ReadbackRing};
+use super::sink::StreamInfo;
 use crate::assets::{Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
 use crate::gpu::{Gpu, TextureSpec};
 use crate::render::{Blit, Blitter, Picture};
 
-/// How many samples a microphone may be early or late by.
-const STRAY: usize = SAMPLE_RATE as usize / 8;
+/// A microphone may be early or late by this many samples.
+const MAX_DRIFT: usize = SAMPLE_RATE as usize / 8;
 
 /// A sound, the clock's time in it, and the clock's speed, which is 0 while it is paused.
 pub type Heard<'a> = (&'a Sound, f64, f64);
 
 pub struct Recorder {
     gpu: Gpu,
-    ring: Ring,
+    ring: ReadbackRing,
     encoder: Encoder,
-    stream: Stream,
+    stream: StreamInfo,
     path: PathBuf,
     started: Option<Instant>,
     next_frame: u64,
     dropped: u64,
     playhead: Playhead,
-    /// The microphone's position at the last frame.
+    /// This was the microphone's position at the last frame.
     heard_until: Option<i64>,
+    /// This counts the samples that have been recorded.
     samples: i64,
-    /// It goes with the next frame that the encoder takes.
+    /// This sound goes with the next frame that the encoder takes.
     sound: Vec<Sample>,
     blitter: Blitter,
-    /// For a picture whose size has changed since the start.
+    /// A picture whose size has changed since the start is scaled into this one.
     fitted: Option<Picture>,
 }
 
 impl Recorder {
     /// The video has the picture's `size`, less a pixel where that is odd.
     pub fn start(gpu: Gpu, path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
-        let stream = Stream { size: size.map(|side| side.max(2) & !1), fps, is_srgb: true, is_live: true };
+        let stream = StreamInfo { size: size.map(|side| side.max(2) & !1), fps, is_srgb: true, is_live: true };
         let output = Output::new(path).map_err(anyhow::Error::msg)?;
         Ok(Self {
             encoder: Encoder::start(&output, stream, u64::MAX, &Default::default())?,
-            ring: Ring::new(gpu.clone()),
+            ring: ReadbackRing::new(gpu.clone()),
             blitter: Blitter::new(gpu.clone()),
             gpu,
             stream,
@@ -67,19 +69,20 @@ impl Recorder {
         self.started.map(|started| started.elapsed()).unwrap_or_default()
     }
 
-    /// If so, [`Self::finish`] says why.
+    /// Returns whether the recording has failed. [`Self::finish`] then says why.
     pub fn has_failed(&self) -> bool {
         self.encoder.has_failed()
     }
 
-    /// Call it once each frame has been submitted.
+    /// Records a frame, which must have been submitted.
     pub fn capture(&mut self, picture: &Picture, now: Instant, heard: Option<Heard>) -> Result<()> {
         let seconds = (now - *self.started.get_or_insert(now)).as_secs_f64();
-        self.listen(heard, sample_at(seconds));
+        self.record_sound(heard, sample_at(seconds));
         while let Some(mut frame) = self.ring.next(false)? {
             frame.sound = std::mem::take(&mut self.sound);
             if let Some(mut refused) = self.encoder.try_push(frame) {
-                (self.sound, self.dropped) = (std::mem::take(&mut refused.sound), self.dropped + 1);
+                self.sound = std::mem::take(&mut refused.sound);
+                self.dropped += 1;
             }
         }
         let number = (seconds * self.stream.fps).round() as u64;
@@ -87,22 +90,22 @@ impl Recorder {
             self.next_frame = number + 1;
             let picture = self.fit(picture);
             let corner = [0, 1].map(|axis| (picture.size()[axis] as i32 - self.stream.size[axis] as i32) / 2);
-            let part = Part { corner, ..Part::whole(number, self.stream.size) };
-            self.ring.submit(&picture, Development::opaque(Layout::Nv12), part)?;
+            let region = FrameRegion { corner, ..FrameRegion::whole(number, self.stream.size) };
+            self.ring.submit(&picture, Packing::opaque(PixelLayout::Nv12), region)?;
         }
         Ok(())
     }
 
     /// Makes the sound `length` samples long.
-    fn listen(&mut self, heard: Option<Heard>, length: i64) {
+    fn record_sound(&mut self, heard: Option<Heard>, length: i64) {
         let missing = (length - self.samples).max(0) as usize;
         let fresh = match heard {
-            // It comes in bursts, by a clock of its own. All of it is kept unless that has strayed far.
+            // A microphone's sound comes in bursts, by a clock of its own. All of it is kept unless that has drifted far.
             Some((sound, ..)) if sound.is_microphone() => {
                 let end = sound.position(0.0);
-                let start = self.heard_until.replace(end).unwrap_or(end).clamp(end - (missing + STRAY) as i64, end);
+                let start = self.heard_until.replace(end).unwrap_or(end).clamp(end - (missing + MAX_DRIFT) as i64, end);
                 let mut fresh = sound.read(start, (end - start) as usize, false).unwrap_or_default();
-                if fresh.len() + STRAY < missing || self.samples - length > STRAY as i64 {
+                if fresh.len() + MAX_DRIFT < missing || self.samples - length > MAX_DRIFT as i64 {
                     fresh.resize(missing, [0; 2]);
                 }
                 fresh
@@ -117,7 +120,7 @@ impl Recorder {
         self.sound.extend(fresh);
     }
 
-    /// `picture`, scaled to lie within the video.
+    /// Returns `picture`, scaled to lie within the video.
     fn fit(&mut self, picture: &Picture) -> Picture {
         if picture.size().map(|side| side & !1) == self.stream.size {
             return picture.clone();

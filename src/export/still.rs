@@ -1,11 +1,11 @@
-//! One picture in memory, and reading it back from the device.
+//! This module reads one picture back from the device into memory.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::frame::{Frame, Layout};
-use super::ring::{Development, Part, Ring};
+use super::frame::{Frame, PixelLayout};
+use super::readback::{FrameRegion, Packing, ReadbackRing};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
 use crate::render::Picture;
@@ -26,20 +26,20 @@ impl Image {
     }
 
     pub fn save_png(&self, path: &Path) -> Result<(), Diagnostic> {
-        super::picture::save_png(self.size, Layout::Rgb8, self.pixels.as_flattened(), path)
+        super::picture::save_png(self.size, PixelLayout::Rgb8, self.pixels.as_flattened(), path)
     }
 }
 
-pub struct Reader(Ring);
+pub struct PictureReader(ReadbackRing);
 
-impl Reader {
+impl PictureReader {
     pub fn new(gpu: Gpu) -> Self {
-        Self(Ring::new(gpu))
+        Self(ReadbackRing::new(gpu))
     }
 
     /// Waits for `picture` to be drawn, and reads it.
     pub fn read(&mut self, picture: &Picture) -> Result<Image> {
-        self.0.submit(picture, Development::opaque(Layout::Rgb8), Part::whole(0, picture.size()))?;
+        self.0.submit(picture, Packing::opaque(PixelLayout::Rgb8), FrameRegion::whole(0, picture.size()))?;
         Ok(Image::of(&self.0.next(true)?.context("nothing was drawn")?))
     }
 }

@@ -1,4 +1,4 @@
-//! Splits one uniform into constants and a smaller uniform of what the host fills.
+//! This module splits one uniform into constants and a smaller uniform of what the host fills.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -6,31 +6,32 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use naga::{GlobalVariable, Handle, Module, Type, TypeInner};
 
-use crate::bundle::edits::{Edits, Names};
-use crate::bundle::{bytes_of, number_in, type_name};
+use crate::bundle::edits::{Edits, TakenNames};
+use crate::bundle::uniforms::{bytes_of, number_in, type_name};
 use crate::effect::{Effect, Field, Fill, Operand, Shape, Uniform};
 use crate::params::Values;
 
 pub struct Split {
-    /// What takes the place of the uniform's declaration.
+    /// This text takes the place of the uniform's declaration.
     pub declarations: String,
-    /// An expression for all of it, and one for each of its members.
+    /// This is an expression for all of the uniform.
     pub whole: String,
+    /// This has an expression for each of its members, by name.
     pub members: HashMap<String, String>,
-    /// The types that the smaller uniform holds as they were.
+    /// The smaller uniform holds these types as they were.
     pub kept_types: Vec<Handle<Type>>,
 }
 
 /// The uniform, or something inside it.
-struct Part {
-    /// The way to it from the uniform, as `waves_0_phase`. It is empty for the uniform itself.
+struct UniformPart {
+    /// This is the way to it from the uniform, such as `waves_0_phase`. It is empty for the uniform itself.
     path: String,
     ty: Handle<Type>,
     offset: usize,
 }
 
 impl Split {
-    /// `keyword` declares each constant.
+    /// Splits a uniform, and declares each constant with `keyword`.
     pub fn new(
         effect: &Effect,
         values: &Values,
@@ -39,7 +40,8 @@ impl Split {
         keyword: &str,
         edits: &mut Edits,
     ) -> Result<Self> {
-        let (module, name) = (&effect.module, uniform.name.text());
+        let module = &effect.module;
+        let name = uniform.name.text();
         let mut splitter = Splitter {
             effect,
             values,
@@ -48,13 +50,13 @@ impl Split {
             bytes: bytes_of(effect, uniform, values),
             keyword,
             global_names: &mut edits.names,
-            input_names: Names::default(),
+            input_names: TakenNames::default(),
             constants: String::new(),
             kept_arrays: String::new(),
             inputs: String::new(),
             kept_types: Vec::new(),
         };
-        let root = Part { path: String::new(), ty: variable.ty, offset: 0 };
+        let root = UniformPart { path: String::new(), ty: variable.ty, offset: 0 };
         let mut members = HashMap::new();
         if splitter.fields(&root).iter().all(|field| field.fill == Fill::Parameter) {
             let declarations = format!("{keyword} {name} = {};", splitter.literal(&root));
@@ -90,19 +92,21 @@ struct Splitter<'a> {
     uniform: &'a Uniform,
     bytes: Vec<u8>,
     keyword: &'a str,
-    global_names: &'a mut Names,
-    input_names: Names,
+    global_names: &'a mut TakenNames,
+    input_names: TakenNames,
     constants: String,
-    /// Both hold members of the smaller uniform.
+    /// This declares the arrays of the smaller uniform.
     kept_arrays: String,
+    /// This declares its other members.
     inputs: String,
     kept_types: Vec<Handle<Type>>,
 }
 
 impl<'a> Splitter<'a> {
-    /// An expression for `part`, whose constants and inputs are declared on the way.
-    fn value(&mut self, part: &Part) -> Result<String> {
-        let (name, ty) = (self.uniform.name.text(), type_name(self.module, part.ty));
+    /// Returns an expression for `part`, whose constants and inputs are declared on the way.
+    fn value(&mut self, part: &UniformPart) -> Result<String> {
+        let name = self.uniform.name.text();
+        let ty = type_name(self.module, part.ty);
         let inner = &self.module.types[part.ty].inner;
         let fields = self.fields(part);
         if fields.iter().all(|field| field.fill == Fill::Parameter) {
@@ -130,8 +134,8 @@ impl<'a> Splitter<'a> {
         Ok(format!("{ty}({})", parts.join(", ")))
     }
 
-    /// An expression for one value that the host fills.
-    fn filled(&mut self, part: &Part, field: &Field) -> Result<String> {
+    /// Returns an expression for one value that the host fills.
+    fn filled(&mut self, part: &UniformPart, field: &Field) -> Result<String> {
         let rates = match &field.fill {
             Fill::Builtin(builtin) => {
                 let is_by_index = builtin.is_lighting() && field.element.is_some();
@@ -161,7 +165,7 @@ impl<'a> Splitter<'a> {
         Ok(format!("{}.{label}", self.uniform.name.text()))
     }
 
-    /// A name for a member of the smaller uniform.
+    /// Returns a name for a member of the smaller uniform.
     fn label(&mut self, path: &str) -> String {
         let is_name = path.starts_with(|first: char| !first.is_ascii_digit());
         self.input_names.fresh(if is_name { path.into() } else { format!("value{path}") })
@@ -174,24 +178,25 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    fn fields(&self, part: &Part) -> &'a [Field] {
+    fn fields(&self, part: &UniformPart) -> &'a [Field] {
         let all = &self.uniform.fields;
         let size = self.module.types[part.ty].inner.size(self.module.to_ctx()) as usize;
         let [start, end] = [part.offset, part.offset + size].map(|at| all.partition_point(|field| field.offset < at));
         &all[start..end]
     }
 
-    /// The members of a struct, or the elements of an array.
-    fn parts(&self, whole: &Part) -> Vec<Part> {
-        let part = |step: String, ty, offset: u32| Part {
+    /// Returns the members of a struct, or the elements of an array.
+    fn parts(&self, whole: &UniformPart) -> Vec<UniformPart> {
+        let part = |step: String, ty, offset: u32| UniformPart {
             path: joined(&whole.path, step),
             ty,
             offset: whole.offset + offset as usize,
         };
         match self.module.types[whole.ty].inner {
-            TypeInner::Struct { ref members, .. } => {
-                members.iter().map(|it| part(it.name.clone().unwrap_or_default(), it.ty, it.offset)).collect()
-            }
+            TypeInner::Struct { ref members, .. } => members
+                .iter()
+                .map(|member| part(member.name.clone().unwrap_or_default(), member.ty, member.offset))
+                .collect(),
             TypeInner::Array { base, size: naga::ArraySize::Constant(length), stride } => {
                 (0..length.get()).map(|index| part(index.to_string(), base, index * stride)).collect()
             }
@@ -199,7 +204,7 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    fn literal(&self, part: &Part) -> String {
+    fn literal(&self, part: &UniformPart) -> String {
         let inner = &self.module.types[part.ty].inner;
         let parts: Vec<_> = match Shape::of(inner).zip(inner.scalar()) {
             // Padding, and an array that is too long for parameters, are zero.

@@ -1,9 +1,9 @@
-// From a finished picture to the bytes that an encoder takes. The host declares the constants before this text.
+// This shader packs a finished picture into the bytes that an encoder takes. The host declares the constants before it.
 
 struct Band {
-    // Where its first pixel lies in the picture.
+    // The band's first pixel lies here in the picture.
     corner: vec2i,
-    // Each invocation writes a group of four pixels; for NV12, two rows of them.
+    // Each invocation writes a group of four pixels, or for NV12, two rows of them.
     groups: u32,
     rows: u32,
 }
@@ -25,7 +25,7 @@ fn fetch(at: vec2i) -> vec4f {
     return vec4f(texel.rgb, select(1.0, saturate(texel.a), ALPHA));
 }
 
-// With straight alpha, and clamped unless it is for floats.
+// Returns a texel with straight alpha, clamped unless it is for floats.
 fn straight(texel: vec4f) -> vec4f {
     var color = texel;
     if ALPHA && PREMULTIPLIED {
@@ -36,7 +36,7 @@ fn straight(texel: vec4f) -> vec4f {
     return select(saturate(color), color, FLOATS);
 }
 
-// The mean of a pixel's samples, as linear light times alpha.
+// Returns the mean of a pixel's samples, as linear light times alpha.
 fn light(at: vec2i) -> vec4f {
     var sum = vec4f(0);
     for (var index = 0; index < SAMPLES * SAMPLES; index++) {
@@ -47,7 +47,7 @@ fn light(at: vec2i) -> vec4f {
     return sum / f32(SAMPLES * SAMPLES);
 }
 
-// In sRGB, with straight alpha.
+// Returns a pixel in sRGB, with straight alpha.
 fn shown(at: vec2i) -> vec4f {
     if SAMPLES == 1 {
         let color = straight(fetch(at));
@@ -61,7 +61,7 @@ fn bytes(values: vec4f) -> u32 {
     return dot(vec4u(values + 0.5), vec4u(1, 1 << 8, 1 << 16, 1 << 24));
 }
 
-// Two channels to a word: halves, or big-endian integers.
+// Returns a pixel with two channels to a word, as half floats or as big-endian integers.
 fn wide(at: vec2i) -> vec2u {
     if FLOATS {
         let color = clamp(light(at), vec4f(-65504), vec4f(65504));
@@ -74,7 +74,8 @@ fn wide(at: vec2i) -> vec2u {
 
 const LUMA = vec3f(0.2126, 0.7152, 0.0722);
 
-// BT.709 in limited range. Returns the colours of the row's two chroma samples, which lie on its even pixels.
+// Writes four pixels' luma, as BT.709 in limited range. Returns the colours of the row's two chroma samples, which lie
+// on its even pixels.
 fn luma_row(at: vec2i, word: u32) -> mat2x3f {
     let row = mat4x3f(shown(at).rgb, shown(at + vec2i(1, 0)).rgb, shown(at + vec2i(2, 0)).rgb, shown(at + vec2i(3, 0)).rgb);
     words[word] = bytes(16 + 219 * (LUMA * row));
@@ -87,7 +88,7 @@ fn chroma(color: vec3f) -> vec2f {
 }
 
 @compute @workgroup_size(16, 8)
-fn develop(@builtin(global_invocation_id) id: vec3u) {
+fn pack(@builtin(global_invocation_id) id: vec3u) {
     let y = id.y * select(1u, 2u, NV12);
     if id.x >= band.groups || y >= band.rows {
         return;

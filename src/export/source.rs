@@ -1,4 +1,4 @@
-//! The program and the values for any time of an export: one look, or a blend from one to another.
+//! This module gives the program and the values for any time of an export: one set of values, or a blend of two.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,28 +8,30 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::assets;
-use crate::compile::{Plan, Program};
+use crate::compile::Program;
 use crate::effect::{Effect, Fill};
 use crate::gpu::Gpu;
 use crate::params::{Integrals, Values};
+use crate::pipeline::Plan;
 
 /// An `@integrate` whose rate is blended is summed in this many pieces.
 const PIECES: u32 = 16;
 
+/// The far end of a blend.
 struct Blend {
     values: Values,
-    /// It has its own if something that is compiled in or loaded differs.
+    /// This is a program of its own if something that is compiled in or loaded differs.
     program: Arc<Program>,
     seconds: Range<f64>,
 }
 
-pub struct Script {
+pub struct ExportSource {
     pub program: Arc<Program>,
     pub values: Values,
     blend: Option<Blend>,
 }
 
-impl Script {
+impl ExportSource {
     pub fn new(program: Arc<Program>, values: Values) -> Self {
         Self { program, values, blend: None }
     }
@@ -38,18 +40,19 @@ impl Script {
     pub fn build(gpu: &Gpu, effect: &Arc<Effect>, values: Values, to: Option<Values>) -> Result<Self> {
         gpu.limits.check(effect, &values, [1, 1], 0)?;
         let plan = Plan::new(effect.clone(), values.clone(), gpu.driver)?;
-        let mut script = Self::new(Arc::new(Program::build(gpu, &plan)?), values);
+        let mut source = Self::new(Arc::new(Program::build(gpu, &plan)?), values);
         if let Some(values) = to {
-            let program = match plan.suits(&values) {
-                true => script.program.clone(),
-                false => Self::build(gpu, effect, values.clone(), None)?.program,
+            let program = if plan.suits(&values) {
+                source.program.clone()
+            } else {
+                Self::build(gpu, effect, values.clone(), None)?.program
             };
-            script.blend = Some(Blend { values, program, seconds: 0.0..0.0 });
+            source.blend = Some(Blend { values, program, seconds: 0.0..0.0 });
         }
-        Ok(script)
+        Ok(source)
     }
 
-    /// Every file that the pictures are made from.
+    /// Returns every file that the pictures are made from.
     pub(super) fn files(&self) -> Vec<PathBuf> {
         let ends = std::iter::once(&self.values).chain(self.blend.as_ref().map(|blend| &blend.values));
         ends.flat_map(|values| assets::files_of(&self.program.effect, values)).collect()
@@ -60,27 +63,31 @@ impl Script {
     }
 
     pub(super) fn blend_during(&mut self, seconds: Range<f64>) {
-        self.blend.iter_mut().for_each(|blend| blend.seconds = seconds.clone());
+        if let Some(blend) = &mut self.blend {
+            blend.seconds = seconds;
+        }
     }
 
-    fn share(&self, time: f64) -> Option<(&Blend, f64)> {
+    /// Returns the blend, and how far it has come at `time`, from 0 to 1.
+    fn blend_at(&self, time: f64) -> Option<(&Blend, f64)> {
         let blend = self.blend.as_ref()?;
         let Range { start, end } = blend.seconds;
         Some((blend, ((time - start) / (end - start).max(f64::EPSILON)).clamp(0.0, 1.0)))
     }
 
     pub(super) fn program_at(&self, time: f64) -> &Arc<Program> {
-        self.share(time).filter(|(_, share)| *share >= 0.5).map_or(&self.program, |(blend, _)| &blend.program)
+        self.blend_at(time).filter(|(_, share)| *share >= 0.5).map_or(&self.program, |(blend, _)| &blend.program)
     }
 
     pub(super) fn values_at(&self, time: f64) -> Cow<'_, Values> {
         let blended = |(blend, share): (&Blend, f64)| self.values.blend(&blend.values, share, &self.program.effect);
-        self.share(time).map(blended).map_or(Cow::Borrowed(&self.values), Cow::Owned)
+        self.blend_at(time).map(blended).map_or(Cow::Borrowed(&self.values), Cow::Owned)
     }
 
-    /// They depend on the time alone, so that a range of frames needs no earlier ones.
+    /// Returns the `@integrate` sums. They depend on the time alone, so that a range of frames needs no earlier ones.
     pub(super) fn integrals_at(&self, time: f64) -> Integrals {
-        let (effect, mut integrals) = (&self.program.effect, Integrals::default());
+        let effect = &self.program.effect;
+        let mut integrals = Integrals::default();
         let integrates = || {
             effect.layers().into_iter().flat_map(Effect::fields).any(|field| matches!(field.fill, Fill::Integral(_)))
         };

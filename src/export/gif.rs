@@ -1,4 +1,5 @@
-//! An animated GIF. Each frame has a palette of its own, so frames are reduced side by side and none is held back.
+//! This module writes an animated GIF. Each frame has a palette of its own, so frames are reduced side by side and
+//! none is held back.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -7,25 +8,25 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::encoder::Writer;
 use super::frame::Frame;
+use super::sink::FrameSink;
 use crate::files::disk;
 use crate::files::staged::Staged;
 
-/// Browsers play a delay of under 20 ms as 100 ms.
-pub const FASTEST: f64 = 50.0;
-
-pub struct Animation {
+pub struct GifFile {
     encoder: gif::Encoder<BufWriter<File>>,
     staged: Staged,
     path: PathBuf,
 }
 
 fn io_error(error: gif::EncodingError) -> io::Error {
-    if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) }
+    match error {
+        gif::EncodingError::Io(error) => error,
+        other => io::Error::other(other),
+    }
 }
 
-impl Animation {
+impl GifFile {
     pub fn create(path: &Path, [width, height]: [u32; 2]) -> Result<Self> {
         let create = || {
             let staged = Staged::new(path)?;
@@ -38,7 +39,7 @@ impl Animation {
     }
 }
 
-impl Writer for Animation {
+impl FrameSink for GifFile {
     type Item = gif::Frame<'static>;
 
     fn append(&mut self, frame: Self::Item) -> Result<()> {
@@ -52,12 +53,12 @@ impl Writer for Animation {
     }
 }
 
+/// Reduces a frame to 256 colours and compresses it. With `alpha`, it is cleared before the next one is shown.
 pub fn reduce(frame: Frame, fps: f64, alpha: bool) -> gif::Frame<'static> {
     let cut_out = |&[red, green, blue, alpha]: &[u8; 4]| if alpha < 128 { [0; 4] } else { [red, green, blue, 255] };
-    let ([width, height], mut pixels) =
-        (frame.size, frame.pixels.bytes.as_chunks().0.iter().map(cut_out).collect::<Vec<_>>());
-    let mut colors = HashSet::new();
-    if pixels.chunk_by(|a, b| a == b).any(|run| colors.insert(run[0]) && colors.len() > 256) {
+    let [width, height] = frame.size;
+    let mut pixels: Vec<_> = frame.pixels.bytes.as_chunks().0.iter().map(cut_out).collect();
+    if !fits_a_palette(&pixels) {
         dither(&mut pixels, width as usize);
     }
     // The quantiser learns from one pixel in this many, and needs some tens of thousands.
@@ -71,13 +72,23 @@ pub fn reduce(frame: Frame, fps: f64, alpha: bool) -> gif::Frame<'static> {
     reduced
 }
 
+fn fits_a_palette(pixels: &[[u8; 4]]) -> bool {
+    let mut colors = HashSet::new();
+    // Hashing each run of equal pixels once is much quicker than hashing each pixel.
+    pixels.chunk_by(|left, right| left == right).all(|run| {
+        colors.insert(run[0]);
+        colors.len() <= 256
+    })
+}
+
 /// An ordered pattern hides the bands in gradients, and unlike error diffusion, does not crawl from frame to frame.
 fn dither(pixels: &mut [[u8; 4]], width: usize) {
     const BAYER: [[i8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
     for (row, offsets) in pixels.chunks_mut(width).zip(BAYER.iter().cycle()) {
         for (pixel, offset) in row.iter_mut().zip(offsets.iter().cycle()).filter(|(pixel, _)| pixel[3] != 0) {
-            let channels = pixel[..3].iter_mut().filter(|channel| !matches!(channel, 0 | 255));
-            channels.for_each(|channel| *channel = channel.saturating_add_signed((offset + 1) / 2 - 4));
+            for channel in pixel[..3].iter_mut().filter(|channel| !matches!(channel, 0 | 255)) {
+                *channel = channel.saturating_add_signed((offset + 1) / 2 - 4);
+            }
         }
     }
 }
