@@ -56,7 +56,7 @@ impl Viewer {
         self.player.draw(&self.session, self.clock, self.size, Default::default());
         let host = milliseconds_since(started);
         self.player.executor.picture().map_or(Ok(()), |picture| self.texel.read(picture))?;
-        let reload = self.session.frame_finished().map(|reload| reload.step);
+        let reload = self.session.frame_finished().map(|reload| reload.kind);
         match self.session.problems().chain(self.player.problem()).find(|problem| problem.is_error()) {
             Some(problem) => Err(anyhow!("{problem}")),
             None => Ok(Frame { host, total: milliseconds_since(started), reload }),

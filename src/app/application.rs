@@ -242,8 +242,8 @@ impl App {
             let waker = self.waker.clone();
             self.inspector = Some(Inspector::new(&self.gpu, move || waker())?);
         }
-        if let (Some(inspector), Some(program)) = (&mut self.inspector, session.program()) {
-            inspector.prepare(&self.interface.inspector.inspection, program, player);
+        if let Some(inspector) = &mut self.inspector {
+            inspector.prepare(&self.interface.inspector.inspection, session, player);
         }
         Ok(())
     }

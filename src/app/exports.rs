@@ -14,13 +14,12 @@ use super::interrupt::Interrupt;
 use super::terminal;
 use super::waker::Waker;
 use crate::api::LiveEffect;
+use crate::compile::{Priority, Program};
 use crate::diagnostic;
-use crate::effect::Effect;
 use crate::export::{self, Cancelled, Exporter, Job, Natural, Progress, Reader, Recorder, Script, Settings};
 use crate::files::{access, staged};
 use crate::gpu::Gpu;
 use crate::live::Session;
-use crate::params::Values;
 use crate::ui::{ExportCommand, ExportsView};
 
 /// The window is woken this often to show an export's progress.
@@ -179,13 +178,18 @@ impl Exports {
         ensure!(!self.is_exporting(), "an export is running already");
         let effect = session.program().context(NO_PICTURE)?.effect.clone();
         let values = session.parameter_store().settled_values().clone();
+        let scheduler = session.scheduler().clone();
+        let build_script = move |gpu: &Gpu| {
+            let program = Program::plan_and_build(&scheduler, Priority::Export, gpu, &effect, &values)?;
+            Ok(Script::new(Arc::new(program), values))
+        };
         let gpu = self.gpu.clone();
         let waker = self.waker.clone();
         let export =
             Arc::new(RunningExport { progress: Mutex::new(Some(Progress::default())), is_cancelled: Arc::default() });
         self.export = Some(export.clone());
         self.spawn_writer(move || {
-            let outcome = export.run(&gpu, &effect, values, &settings, &waker);
+            let outcome = export.run(&gpu, build_script, &settings, &waker);
             *export.progress.lock() = None;
             match outcome {
                 Err(error) if error.is::<Cancelled>() => Ok("Cancelled the export".into()),
@@ -219,8 +223,7 @@ impl RunningExport {
     fn run(
         &self,
         gpu: &Gpu,
-        effect: &Arc<Effect>,
-        values: Values,
+        build_script: impl FnOnce(&Gpu) -> Result<Script>,
         settings: &Settings,
         waker: &Waker,
     ) -> Result<String> {
@@ -233,7 +236,7 @@ impl RunningExport {
             }
         };
         let gpu = gpu.aside()?;
-        let job = Job::new(&gpu, Script::build(&gpu, effect, values, None)?, settings)?;
+        let job = Job::new(&gpu, build_script(&gpu)?, settings)?;
         Exporter::new(gpu).run(&job, &self.is_cancelled, &mut show_progress)?;
         let warning = job.warning().map(|warning| format!(", but {warning}")).unwrap_or_default();
         Ok(format!("Saved {} ({job}){warning}", job.output.path.display()))

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::player::Player;
+use super::session::Session;
 use crate::compile::{Probe, Prober, Program, Scheduler};
 use crate::effect::Effect;
 use crate::gpu::Gpu;
@@ -78,6 +79,8 @@ pub struct Inspector {
     finished: mpsc::Receiver<BuiltProbe>,
     is_building: bool,
     built: Vec<BuiltProbe>,
+    /// This is the session's count of retries when failed probes were last forgotten.
+    retries: u64,
     read_at: Option<Instant>,
 }
 
@@ -95,20 +98,33 @@ impl Inspector {
                 wake();
             }
         })?;
-        Ok(Self { gpu: gpu.clone(), requests, finished, is_building: false, built: Vec::new(), read_at: None })
+        Ok(Self {
+            gpu: gpu.clone(),
+            requests,
+            finished,
+            is_building: false,
+            built: Vec::new(),
+            retries: 0,
+            read_at: None,
+        })
     }
 
     /// Sets `player` up for its next frame of the session's program.
-    pub fn prepare(&mut self, inspection: &Inspection, program: &Arc<Program>, player: &mut Player) {
+    pub fn prepare(&mut self, inspection: &Inspection, session: &Session, player: &mut Player) {
+        let Some(program) = session.program() else { return };
         for probe in self.finished.try_iter() {
             self.is_building = false;
             self.built.push(probe);
+        }
+        if self.retries != session.retries() {
+            self.retries = session.retries();
+            self.built.retain(|built| built.result.is_ok());
         }
         let wanted = inspection.wanted_probes(program);
         self.built.retain(|built| wanted.iter().any(|wanted| wanted.matches(&built.wanted)));
         let missing = wanted.into_iter().rfind(|wanted| !self.built.iter().any(|built| wanted.matches(&built.wanted)));
         if let Some(missing) = missing.filter(|_| !self.is_building) {
-            self.is_building = self.requests.send((missing, Scheduler::default())).is_ok();
+            self.is_building = self.requests.send((missing, session.scheduler().clone())).is_ok();
         }
         let probes = || self.built.iter().filter_map(|built| built.result.as_ref().ok());
         let is_current = player.probed.as_ref().is_some_and(|(plain, probed)| {

@@ -14,4 +14,4 @@ pub use player::Player;
 pub use previews::{Pictures, Previews};
 pub use session::{Reload, Session, Status};
 
-pub use crate::reload::{Activity, ReloadKind, ReloadKind as Step};
+pub use crate::reload::{Activity, ReloadKind};

@@ -17,7 +17,7 @@ use crate::reload::{Activity, Input, ReloadKind, Reloader, ShownSave, Update};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Reload {
-    pub step: ReloadKind,
+    pub kind: ReloadKind,
     /// This is the time from seeing the save to finishing its first frame.
     pub took: Duration,
 }
@@ -26,7 +26,7 @@ impl std::fmt::Display for Reload {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let milliseconds = self.took.as_secs_f64() * 1e3;
         let decimals = if milliseconds < 10.0 { 1 } else { 0 };
-        write!(f, "{milliseconds:.decimals$} ms, {}", self.step)
+        write!(f, "{milliseconds:.decimals$} ms, {}", self.kind)
     }
 }
 
@@ -203,7 +203,7 @@ impl Session {
     /// Notes that a frame is finished, and returns the reload that it was the first to show.
     pub fn frame_finished(&mut self) -> Option<Reload> {
         let ShownSave { kind, saved_at } = self.undrawn.take()?;
-        self.status.last_reload = Some(Reload { step: kind, took: saved_at.elapsed() });
+        self.status.last_reload = Some(Reload { kind, took: saved_at.elapsed() });
         self.status.last_reload
     }
 

@@ -6,7 +6,7 @@ use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use shaderlive::internals::diagnostic::Diagnostic;
-use shaderlive::internals::live::{Activity, Clock, Reload, Status, Step};
+use shaderlive::internals::live::{Activity, Clock, Reload, ReloadKind, Status};
 use shaderlive::internals::params::{Edit, Mouse, ParameterStore};
 use shaderlive::internals::ui::{self, Command, ControllersView, ExportCommand, ExportsView, Interface, View};
 
@@ -31,7 +31,7 @@ pub struct Host {
 
 impl Host {
     fn frame(&mut self, ui: &mut egui::Ui) {
-        let reload = Reload { step: Step::Patched, took: std::time::Duration::from_micros(4200) };
+        let reload = Reload { kind: ReloadKind::Patched, took: std::time::Duration::from_micros(4200) };
         let is_listed = self.others.contains(&Command::ListEffects);
         let names = ["a", "c", "d", "e", "f", "g", "h", "more/b"].into_iter().filter(|_| is_listed);
         let effects: Vec<PathBuf> = names.map(|name| format!("fx/{name}.wgsl").into()).collect();

@@ -233,7 +233,7 @@ impl Live {
     #[track_caller]
     pub fn reloaded(&mut self) -> ReloadKind {
         self.until("a reload", |live| live.session.has_undrawn_reload());
-        self.session.frame_finished().unwrap().step
+        self.session.frame_finished().unwrap().kind
     }
 
     /// Waits until nothing is left to build.
