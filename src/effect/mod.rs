@@ -41,7 +41,7 @@ pub use passes::pass::{Pass, Raster, Threads, Work};
 pub use passes::render_state::RenderState;
 pub use passes::vertex::{Attribute, VertexStage, returns_builtin};
 pub use resources::buffer::{Buffer, Extent};
-pub use resources::format::Format;
+pub use resources::format::TexelFormat;
 pub use resources::resource::{Content, Kind, Resource, Resources};
 pub use resources::slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, Origin, SOUND, Slot, SlotKind, Slots, Space};
 pub use resources::storage::Storage;

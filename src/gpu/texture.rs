@@ -4,14 +4,14 @@ use naga::{ImageClass, ImageDimension, ScalarKind};
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
 use super::device::Gpu;
-use crate::effect::{Buffer, Format, TextureType};
+use crate::effect::{Buffer, FilterMode, Keyword, TexelFormat, TextureType, WrapMode};
 
 /// Effects draw into a texture of this format.
 pub const SCREEN_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth24PlusStencil8;
 pub const SHADOW_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-pub fn texture_format(format: Format) -> TextureFormat {
+pub fn texture_format(format: TexelFormat) -> TextureFormat {
     wgpu_naga_bridge::map_storage_format_from_naga(format.0)
 }
 
@@ -91,8 +91,8 @@ pub fn part_of(view: &TextureView, level: u32, layer: u32) -> TextureView {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SamplerSpec {
-    pub filter: &'static str,
-    pub wrap: &'static str,
+    pub filter: FilterMode,
+    pub wrap: WrapMode,
     pub comparison: bool,
 }
 
@@ -133,17 +133,17 @@ impl Gpu {
 
     pub fn sampler(&self, spec: SamplerSpec) -> wgpu::Sampler {
         let wrap = match spec.wrap {
-            "repeat" => wgpu::AddressMode::Repeat,
-            "mirror" => wgpu::AddressMode::MirrorRepeat,
-            _ => wgpu::AddressMode::ClampToEdge,
+            WrapMode::Repeat => wgpu::AddressMode::Repeat,
+            WrapMode::Mirror => wgpu::AddressMode::MirrorRepeat,
+            WrapMode::Clamp => wgpu::AddressMode::ClampToEdge,
         };
         let (filter, mipmap_filter) = match spec.filter {
-            "nearest" => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
-            "bilinear" => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Nearest),
-            _ => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
+            FilterMode::Nearest => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
+            FilterMode::Bilinear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Nearest),
+            FilterMode::Linear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
         };
         self.creating().create_sampler(&wgpu::SamplerDescriptor {
-            label: Some(spec.filter),
+            label: Some(spec.filter.word()),
             address_mode_u: wrap,
             address_mode_v: wrap,
             address_mode_w: wrap,

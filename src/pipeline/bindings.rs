@@ -4,7 +4,7 @@
 use naga::{ImageClass, Module, ScalarKind, StorageAccess};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
-use crate::effect::{Effect, FilterMode, Format, Kind, Resource, TextureType};
+use crate::effect::{Effect, FilterMode, Kind, Resource, TexelFormat, TextureType};
 use crate::gpu::{self, Driver};
 use crate::probe::{LOG_BYTES, PROBE_BINDING};
 use crate::rewrite::extract::{MAX_NUMBERS, NUMBERS_BINDING};
@@ -53,7 +53,11 @@ fn of_texture(layer: &Effect, resource: &Resource, ty: TextureType, driver: Driv
                 (true, false) => wgpu::StorageTextureAccess::ReadOnly,
                 (false, _) => wgpu::StorageTextureAccess::WriteOnly,
             };
-            return BindingType::StorageTexture { access, format: gpu::texture_format(Format(format)), view_dimension };
+            return BindingType::StorageTexture {
+                access,
+                format: gpu::texture_format(TexelFormat(format)),
+                view_dimension,
+            };
         }
         ImageClass::Sampled { kind: ScalarKind::Uint, .. } => TextureSampleType::Uint,
         ImageClass::Sampled { kind: ScalarKind::Sint, .. } => TextureSampleType::Sint,

@@ -46,8 +46,8 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
         match &resource.kind {
             Kind::Storage(storage) => StandIn::Buffer(storage.smallest_bytes() as usize, wgpu::BufferUsages::STORAGE),
             Kind::Sampler { filter, wrap, comparison } => StandIn::Sampler(SamplerSpec {
-                filter: values.word(filter),
-                wrap: values.word(wrap),
+                filter: values.keyword(filter),
+                wrap: values.keyword(wrap),
                 comparison: *comparison,
             }),
             Kind::Texture(content) => {

@@ -6,7 +6,7 @@ use super::loop_monitor::LoopMonitor;
 use crate::compile::{BuiltJob, Pipeline, Program};
 use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
-use crate::params::{Inputs, Run, Span};
+use crate::params::{DrawInputs, Inputs, UpdateRate};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct DrawKey {
@@ -86,24 +86,27 @@ impl Bindings {
         job: &BuiltJob,
         layer: &Effect,
         inputs: &Inputs,
-        run: &Run,
+        run: &DrawInputs,
         bound: Vec<Bound>,
     ) -> [wgpu::BindGroup; 2] {
         let mut bytes = Vec::new();
         let mut ranges = Vec::new();
         for uniform in job.variant.resources.iter().filter_map(|name| layer.bound_uniform(name)) {
-            let filled = |span, mut bytes: Vec<u8>| {
-                inputs.pack(layer, uniform, run, span, &mut bytes);
+            let filled = |rate, mut bytes: Vec<u8>| {
+                inputs.pack(layer, uniform, run, rate, &mut bytes);
                 bytes
             };
             let key = std::ptr::from_ref(uniform).addr();
-            let value_bytes =
-                self.value_bytes.entry(key).or_insert_with(|| filled(Span::Tuning, vec![0; uniform.padded_size()]));
-            let frame_bytes = self.frame_bytes.entry(key).or_insert_with(|| filled(Span::Frame, value_bytes.clone()));
+            let value_bytes = self
+                .value_bytes
+                .entry(key)
+                .or_insert_with(|| filled(UpdateRate::OnEdit, vec![0; uniform.padded_size()]));
+            let frame_bytes =
+                self.frame_bytes.entry(key).or_insert_with(|| filled(UpdateRate::EachFrame, value_bytes.clone()));
             let start = bytes.len().next_multiple_of(self.alignment);
             bytes.resize(start, 0);
             bytes.extend_from_slice(frame_bytes);
-            inputs.pack(layer, uniform, run, Span::Run, &mut bytes[start..]);
+            inputs.pack(layer, uniform, run, UpdateRate::EachDraw, &mut bytes[start..]);
             ranges.push(start as u64..bytes.len() as u64);
         }
         let key = DrawKey { uniform_set: self.uniform_set, job: index, ordinal: self.counts[index] };

@@ -25,7 +25,7 @@ use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Memory, SlotKind, Space};
 use crate::gpu::{self, Gpu, Loaded, TextureSpec};
-use crate::params::{Camera, Inputs, Keyboard, Moment, Stage, Values};
+use crate::params::{Camera, Inputs, Keyboard, Moment, SceneState, Values};
 
 const THUMBNAIL_SIDE: u32 = 96;
 
@@ -38,12 +38,12 @@ struct CurrentProgram {
     checked: Option<CheckedValues>,
 }
 
-/// These values were found to be within the limits at this size. The stage is worked out once for them.
+/// These values were found to be within the limits at this size. The scene is worked out once for them.
 struct CheckedValues {
     values: Values,
     size: [u32; 2],
     host_camera: Option<HostCamera>,
-    stage: Stage,
+    scene: SceneState,
 }
 
 #[derive(Clone, PartialEq)]
@@ -194,8 +194,8 @@ impl Executor {
             capture.begin_frame();
         }
         self.store.record_waiting_setups(encoder);
-        let stage = &checked.stage;
-        let mut resources = Resources::new(&mut self.store, encoder, program, inputs, host, stage.shadow_eyes.len());
+        let scene = &checked.scene;
+        let mut resources = Resources::new(&mut self.store, encoder, program, inputs, host, scene.shadow_eyes.len());
         if let Some(previous) = self.picture.as_ref().filter(|_| !is_first && pace != Pace::Redraw) {
             resources.keep_previous_frame(previous);
         }
@@ -204,7 +204,7 @@ impl Executor {
             program,
             inputs,
             host,
-            stage,
+            scene,
             pace,
             bindings,
             resources,
@@ -279,9 +279,9 @@ impl CurrentProgram {
         });
         let own_camera = Camera::of(inputs.values);
         let camera = host_camera.map_or(own_camera, |host_camera| host_camera.in_place_of(own_camera));
-        let stage = Stage::seen_by(camera, &program.effect, inputs.values, sky_map);
+        let scene = SceneState::seen_by(camera, &program.effect, inputs.values, sky_map);
         self.bindings.forget_values();
-        self.checked = Some(CheckedValues { values: inputs.values.clone(), size: inputs.size, host_camera, stage });
+        self.checked = Some(CheckedValues { values: inputs.values.clone(), size: inputs.size, host_camera, scene });
         Ok(true)
     }
 }

@@ -14,7 +14,7 @@ use super::store::{DrawTarget, Role};
 use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
 use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
-use crate::params::{Inputs, Run, Stage};
+use crate::params::{DrawInputs, Inputs, SceneState};
 
 /// This is a pass with its place in the chain of files.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ pub struct Frame<'a> {
     pub program: &'a Program,
     pub inputs: &'a Inputs<'a>,
     pub host: &'a HostInputs,
-    pub stage: &'a Stage,
+    pub scene: &'a SceneState,
     pub pace: Pace,
     pub bindings: &'a mut Bindings,
     pub resources: Resources<'a>,
@@ -90,7 +90,7 @@ impl<'a> Frame<'a> {
             let target = values.target_size(layer, pass, self.inputs.whole_size());
             let eye = match &self.host.camera {
                 Some(camera) => camera.eye(),
-                None => self.stage.camera.eye(target[0] as f32 / target[1] as f32),
+                None => self.scene.camera.eye(target[0] as f32 / target[1] as f32),
             };
             let centered = pass.raster().is_some_and(|raster| raster.centered);
             let lights = values.lights_of(&self.program.effect, pass);
@@ -102,7 +102,8 @@ impl<'a> Frame<'a> {
             let scratch =
                 self.resources.scratch(layer, if is_redrawn { &pass.stores_state_in } else { &[] }, "a redraw");
             while let Some((ordinal, (light, iteration))) = runs.next() {
-                let run = Run { stage: self.stage, target, iteration, light, model: Mat4::IDENTITY, eye, centered };
+                let run =
+                    DrawInputs { scene: self.scene, target, iteration, light, model: Mat4::IDENTITY, eye, centered };
                 let probes = runs.peek().is_none().then(|| self.prepare_probes(placed, run));
                 if !is_skipped {
                     match &pass.work {
@@ -122,7 +123,7 @@ impl<'a> Frame<'a> {
     fn prepare_probes(
         &mut self,
         placed @ ChainPass { layer, pass, index, .. }: ChainPass<'a>,
-        run: Run,
+        run: DrawInputs,
     ) -> Vec<ReadyProbe<'a>> {
         let probes = self.program.probes.iter().enumerate();
         let is_inspected = self.capture.is_some();
@@ -234,7 +235,7 @@ impl<'a> Frame<'a> {
         has_changed
     }
 
-    fn groups(&mut self, layer: &Effect, job: usize, run: &Run, bound: Vec<Bound>) -> [wgpu::BindGroup; 2] {
+    fn groups(&mut self, layer: &Effect, job: usize, run: &DrawInputs, bound: Vec<Bound>) -> [wgpu::BindGroup; 2] {
         self.bindings.prepare(job, &self.program.jobs[job], layer, self.inputs, run, bound)
     }
 
@@ -242,7 +243,7 @@ impl<'a> Frame<'a> {
         &mut self,
         ChainPass { layer, pass, routes, .. }: ChainPass,
         threads: &Threads,
-        run: Run,
+        run: DrawInputs,
         scratch: &Scratch,
     ) {
         let job = &self.program.jobs[routes[0].main];
@@ -260,7 +261,13 @@ impl<'a> Frame<'a> {
     }
 
     /// Fills the uniforms of a pass's draws, or of those that cast shadows.
-    fn prepare(&mut self, placed: ChainPass<'a>, run: Run, scratch: &Scratch, for_shadows: bool) -> Vec<ReadyDraw<'a>> {
+    fn prepare(
+        &mut self,
+        placed: ChainPass<'a>,
+        run: DrawInputs,
+        scratch: &Scratch,
+        for_shadows: bool,
+    ) -> Vec<ReadyDraw<'a>> {
         let values = self.inputs.values;
         self.prepare_with(placed, run, scratch, for_shadows, |draw, route| {
             if for_shadows { route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0) } else { Some(route.main) }
@@ -270,7 +277,7 @@ impl<'a> Frame<'a> {
     fn prepare_with(
         &mut self,
         placed: ChainPass<'a>,
-        run: Run,
+        run: DrawInputs,
         scratch: &Scratch,
         for_shadows: bool,
         job_of: impl Fn(&Draw, &Route) -> Option<usize>,
@@ -291,7 +298,7 @@ impl<'a> Frame<'a> {
             ready.push(ReadyDraw {
                 draw,
                 job,
-                groups: self.groups(layer, job, &Run { model: values.model_matrix(draw), ..run }, bound.clone()),
+                groups: self.groups(layer, job, &DrawInputs { model: values.model_matrix(draw), ..run }, bound.clone()),
             });
         }
         ready
@@ -320,7 +327,14 @@ impl<'a> Frame<'a> {
         PassTargets { colors, is_blank, depth_stencil }
     }
 
-    fn rasterise(&mut self, placed: ChainPass<'a>, raster: &Raster, run: Run, scratch: &Scratch, is_first_run: bool) {
+    fn rasterise(
+        &mut self,
+        placed: ChainPass<'a>,
+        raster: &Raster,
+        run: DrawInputs,
+        scratch: &Scratch,
+        is_first_run: bool,
+    ) {
         let layer = placed.layer;
         let values = self.inputs.values;
         let ready = self.prepare(placed, run, scratch, false);
@@ -340,7 +354,7 @@ impl<'a> Frame<'a> {
     /// Every pass of the chain casts into every map, so a backdrop lies in the shadow of what is over it.
     fn draw_shadows(&mut self) {
         let maps = self.resources.shadow_maps();
-        let stage = self.stage;
+        let scene = self.scene;
         let casters: Vec<_> = self
             .passes()
             .filter(|placed| self.is_due(*placed) && placed.routes.iter().any(|route| route.shadow.is_some()))
@@ -350,12 +364,12 @@ impl<'a> Frame<'a> {
             self.resources.scratch(layer, if pass.usage.discards { &pass.usage.writes } else { &[] }, "shadows")
         };
         let scratches: Vec<_> = casters.iter().map(scratch_for).collect();
-        for (map, &eye) in maps.parts.iter().zip(&stage.shadow_eyes) {
+        for (map, &eye) in maps.parts.iter().zip(&scene.shadow_eyes) {
             let mut ready = Vec::new();
             for (&placed, scratch) in casters.iter().zip(&scratches) {
                 for iteration in 0..self.inputs.values.count(&placed.pass.schedule.repeat) {
-                    let run = Run {
-                        stage,
+                    let run = DrawInputs {
+                        scene,
                         target: self.inputs.whole_size(),
                         iteration,
                         light: 0,

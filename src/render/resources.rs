@@ -11,7 +11,7 @@ use super::picture::Picture;
 use super::screen::{self, Screen};
 use super::store::{DrawTarget, Role, Store, Surface};
 use crate::compile::Program;
-use crate::effect::{Content, Effect, Kind, Operand, Pass, Raster, Resource, SlotKind, Space};
+use crate::effect::{BlendMode, Content, Effect, Kind, Operand, Pass, Raster, Resource, SlotKind, Space};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
@@ -112,7 +112,7 @@ impl<'a> Resources<'a> {
 
     /// Call this before each raster pass on the screen. What a pass returns has straight alpha, unless it is mixed in.
     pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster) {
-        let blends = self.inputs.values.word(&raster.state.blend) != "none";
+        let blends = self.inputs.values.keyword(&raster.state.blend) != BlendMode::None;
         let writes_every_pixel = raster.covers && !pass.usage.discards && !raster.state.has_depth_or_stencil();
         if blends || self.samples_of(raster) > 1 {
             self.screen.prepare_to_mix(self.store, self.encoder);
@@ -272,8 +272,8 @@ impl<'a> Resources<'a> {
                 Bound::Buffer(self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)).buffer.clone())
             }
             Kind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
-                filter: values.word(filter),
-                wrap: values.word(wrap),
+                filter: values.keyword(filter),
+                wrap: values.keyword(wrap),
                 comparison: *comparison,
             })),
             Kind::Texture(content) if resource.is_storage_texture() => {

@@ -7,7 +7,7 @@ use super::vertex;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::keyword::BlendMode;
 use crate::effect::module::usage::Usage;
-use crate::effect::resources::format::Format;
+use crate::effect::resources::format::TexelFormat;
 use crate::effect::resources::resource::{Content, Kind, Resource, Resources};
 use crate::effect::shape::{Scalar, Shape};
 
@@ -175,7 +175,7 @@ pub fn unconnected_textures(resources: &Resources, passes: &[Pass]) -> Vec<Diagn
                 Some(warn(format!("nothing fills `{name}`, so it reads as zeros")).note(advice))
             }
             Content::Buffer(_) if is_written && !is_read => {
-                let screen = format!("the screen is a `texture_storage_2d<{}, write>`", Format::SCREEN.name());
+                let screen = format!("the screen is a `texture_storage_2d<{}, write>`", TexelFormat::SCREEN.name());
                 let advice = format!("{screen}; or read this through a texture with `// @target({name})`");
                 Some(warn(format!("`{name}` is not the screen, and nothing reads it")).note(advice))
             }

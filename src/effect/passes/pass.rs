@@ -5,7 +5,7 @@ use super::render_state::RenderState;
 use crate::diagnostic::Place;
 use crate::effect::annotations::operand::Operand;
 use crate::effect::module::usage::Usage;
-use crate::effect::resources::format::Format;
+use crate::effect::resources::format::TexelFormat;
 use crate::effect::resources::resource::{Content, Resources};
 
 #[derive(Clone, Debug)]
@@ -93,8 +93,8 @@ impl Pass {
 }
 
 impl Raster {
-    pub fn formats(&self, resources: &Resources) -> Vec<Format> {
+    pub fn formats(&self, resources: &Resources) -> Vec<TexelFormat> {
         let formats = self.targets.iter().filter_map(|name| resources[name].format());
-        formats.chain(self.targets.is_empty().then_some(Format::SCREEN)).collect()
+        formats.chain(self.targets.is_empty().then_some(TexelFormat::SCREEN)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use naga::{ImageClass, ImageDimension, ScalarKind, StorageFormat};
 
-use super::format::Format;
+use super::format::TexelFormat;
 use super::texture_type::TextureType;
 use crate::diagnostic::Diagnostic;
 use crate::effect::annotations::annotation::Annotation;
@@ -26,7 +26,7 @@ pub enum Extent {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Buffer {
     pub extent: Extent,
-    pub format: Format,
+    pub format: TexelFormat,
     pub start: [Operand; 4],
     pub mips: bool,
     /// Only an array of textures or a volume has layers.
@@ -43,10 +43,10 @@ impl Buffer {
     /// Returns what a texture of this type is when nothing more is said.
     pub(super) fn of_type(ty: TextureType) -> Self {
         let format = match ty.class {
-            ImageClass::Storage { format, .. } => Format(format),
-            ImageClass::Sampled { kind: ScalarKind::Uint, .. } => Format(StorageFormat::Rgba32Uint),
-            ImageClass::Sampled { kind: ScalarKind::Sint, .. } => Format(StorageFormat::Rgba32Sint),
-            _ => Format::SCREEN,
+            ImageClass::Storage { format, .. } => TexelFormat(format),
+            ImageClass::Sampled { kind: ScalarKind::Uint, .. } => TexelFormat(StorageFormat::Rgba32Uint),
+            ImageClass::Sampled { kind: ScalarKind::Sint, .. } => TexelFormat(StorageFormat::Rgba32Sint),
+            _ => TexelFormat::SCREEN,
         };
         let (extent, layers) = match ty.dimension {
             ImageDimension::D1 => (Extent::Pixels([ROW_LENGTH, 1.0].map(Operand::Fixed)), None),
@@ -69,9 +69,9 @@ impl Buffer {
         let arguments = annotation.keyed(KEYS)?.without_positional()?;
         let mut buffer = Self::of_type(ty);
         if let Some(name) = arguments.get("format").filter(|name| name.spelling() != buffer.format.name()) {
-            let found = Format::drawable().find(|format| format.name().eq_ignore_ascii_case(name.spelling()));
+            let found = TexelFormat::drawable().find(|format| format.name().eq_ignore_ascii_case(name.spelling()));
             buffer.format = found.ok_or_else(|| {
-                let known = Format::drawable().map(Format::name).collect::<Vec<_>>().join(", ");
+                let known = TexelFormat::drawable().map(TexelFormat::name).collect::<Vec<_>>().join(", ");
                 let problem =
                     name.place.clone().error(format!("a buffer cannot have the format `{}`", name.spelling()));
                 problem.note(format!("it can have: {known}"))

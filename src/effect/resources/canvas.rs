@@ -2,7 +2,7 @@
 
 use naga::{ImageClass, ImageDimension, Module, ShaderStage, StorageAccess, StorageFormat, Type, TypeInner};
 
-use super::format::Format;
+use super::format::TexelFormat;
 use crate::effect::annotations::outline::Outline;
 
 /// In a file of compute passes, the one storage texture that has a canvas's format is the screen.
@@ -20,7 +20,7 @@ pub fn adopt_canvas(module: &mut Module, outline: &Outline) {
     if draws || is_annotated("target") || is_annotated("buffer") {
         return;
     }
-    let class = ImageClass::Storage { format: Format::SCREEN.0, access: StorageAccess::STORE };
+    let class = ImageClass::Storage { format: TexelFormat::SCREEN.0, access: StorageAccess::STORE };
     let inner = TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class };
     // The name keeps it apart from any type that is there already, so every handle stays valid.
     module.types.replace(canvas.ty, Type { name: Some("the screen".into()), inner });

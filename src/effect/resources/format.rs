@@ -29,9 +29,9 @@ const FORMATS: &[(StorageFormat, u64)] = {
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Format(pub StorageFormat);
+pub struct TexelFormat(pub StorageFormat);
 
-impl Format {
+impl TexelFormat {
     pub const SCREEN: Self = Self(StorageFormat::Rgba16Float);
 
     pub(super) fn drawable() -> impl Iterator<Item = Self> {

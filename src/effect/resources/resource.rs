@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use naga::{AddressSpace, ImageClass, StorageFormat, TypeInner};
 
 use super::buffer::Buffer;
-use super::format::Format;
+use super::format::TexelFormat;
 use super::storage::Storage;
 use super::texture_type::TextureType;
 use crate::diagnostic::Place;
@@ -77,12 +77,12 @@ impl Resource {
     }
 
     /// Returns the format, unless a file or the declared type decides it.
-    pub fn format(&self) -> Option<Format> {
+    pub fn format(&self) -> Option<TexelFormat> {
         match self.content()? {
             Content::Buffer(buffer) => Some(buffer.format),
-            Content::Screen | Content::PreviousFrame => Some(Format::SCREEN),
-            Content::SceneDepth => Some(Format(StorageFormat::R32Float)),
-            Content::Keyboard => Some(Format(StorageFormat::R8Unorm)),
+            Content::Screen | Content::PreviousFrame => Some(TexelFormat::SCREEN),
+            Content::SceneDepth => Some(TexelFormat(StorageFormat::R32Float)),
+            Content::Keyboard => Some(TexelFormat(StorageFormat::R8Unorm)),
             Content::Slot | Content::ShadowMaps | Content::Blank => None,
         }
     }

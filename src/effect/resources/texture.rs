@@ -6,7 +6,7 @@ use naga::common::wgsl::TypeContext;
 use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 
 use super::buffer::{self, Buffer};
-use super::format::Format;
+use super::format::TexelFormat;
 use super::resource::{Content, Kind, Resource};
 use super::slot::{Origin, Slot, SlotKind, Space};
 use crate::diagnostic::Diagnostic;
@@ -118,7 +118,7 @@ pub fn check_type(module: &Module, resource: &Resource) -> Result<(), Diagnostic
     let (Some(content), &TypeInner::Image { dim, arrayed, class }) = (resource.content(), &resource.ty) else {
         return Ok(());
     };
-    let format = resource.format().unwrap_or(Format::SCREEN);
+    let format = resource.format().unwrap_or(TexelFormat::SCREEN);
     // A 1D texture is the first row of a 2D one.
     let is_flat = matches!(dim, ImageDimension::D1 | ImageDimension::D2);
     let (has_right_dimension, shape) = match resource.buffer() {

@@ -2,7 +2,7 @@
 
 use naga::{ImageClass, ImageDimension, ScalarKind, TypeInner};
 
-use super::format::Format;
+use super::format::TexelFormat;
 
 /// The declared type of a texture.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ impl TextureType {
     }
 
     pub(super) fn can_be_screen(self) -> bool {
-        matches!(self.class, ImageClass::Storage { format, .. } if format == Format::SCREEN.0)
+        matches!(self.class, ImageClass::Storage { format, .. } if format == TexelFormat::SCREEN.0)
             && !self.arrayed
             && self.dimension == ImageDimension::D2
     }

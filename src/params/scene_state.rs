@@ -77,7 +77,7 @@ fn to_shader_color(color: Vec3, linear: bool) -> Vec3 {
 }
 
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct SceneState {
     pub camera: Camera,
     pub lights: Vec<Light>,
     /// Each shadow map is drawn through one of these.
@@ -87,7 +87,7 @@ pub struct Stage {
     sky_intensity: f32,
 }
 
-impl Stage {
+impl SceneState {
     pub fn new(effect: &Effect, values: &Values, map: Option<Harmonics>) -> Self {
         Self::seen_by(Camera::of(values), effect, values, map)
     }
