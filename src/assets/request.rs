@@ -10,7 +10,7 @@ use super::mesh::{Mesh, model, shape};
 use super::sound::Sound;
 use super::video::{Animation, Clip, Delays, Video};
 use crate::dialect::Wgs;
-use crate::effect::{CAMERA, Origin, SlotKind};
+use crate::effect::{CAMERA, SlotKind, SlotSource};
 use crate::files::disk::Stamp;
 use crate::params::sky::Harmonics;
 
@@ -38,7 +38,7 @@ impl Asset {
 /// Describes one load. Equal requests give the same asset, so a request can be the key of a cache.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AssetRequest {
-    pub origin: Origin,
+    pub origin: SlotSource,
     pub kind: SlotKind,
     /// This scales a model to lie from -1 to 1, like the mesh that it replaces.
     fit: bool,
@@ -51,7 +51,7 @@ pub struct AssetRequest {
 }
 
 impl AssetRequest {
-    pub fn new(origin: Origin, kind: SlotKind, fit: bool) -> Self {
+    pub fn new(origin: SlotSource, kind: SlotKind, fit: bool) -> Self {
         let stamp = origin.path().and_then(Stamp::of);
         Self { fit: fit && kind == SlotKind::Mesh, bottom_up: false, origin, kind, is_unfiltered: false, stamp }
     }
@@ -60,14 +60,16 @@ impl AssetRequest {
     pub fn load(&self, on_frame: impl Fn() + Send + 'static) -> Result<Asset, String> {
         let load = || match (self.kind, &self.origin) {
             (SlotKind::Sound, origin) => Sound::open(origin).map(Asset::Sound),
-            (SlotKind::Mesh, Origin::Builtin(name, divisions)) => Ok(Asset::Mesh(shape::generate(name, *divisions))),
-            (SlotKind::Mesh, Origin::File(path) | Origin::Video(path)) => self.load_model(path),
-            (_, Origin::Builtin(CAMERA, _)) if self.can_move() => Ok(Asset::Video(Video::camera())),
-            (_, Origin::Builtin(name, _)) => Ok(self.still(pattern::generate(name), Vec::new())),
-            (_, Origin::Video(path)) if self.can_move() && !ImageFile::is_at(path) => {
+            (SlotKind::Mesh, SlotSource::Builtin(name, divisions)) => {
+                Ok(Asset::Mesh(shape::generate(name, *divisions)))
+            }
+            (SlotKind::Mesh, SlotSource::File(path) | SlotSource::Video(path)) => self.load_model(path),
+            (_, SlotSource::Builtin(CAMERA, _)) if self.can_move() => Ok(Asset::Video(Video::camera())),
+            (_, SlotSource::Builtin(name, _)) => Ok(self.still(pattern::generate(name), Vec::new())),
+            (_, SlotSource::Video(path)) if self.can_move() && !ImageFile::is_at(path) => {
                 Video::play(Clip::probe(path, self.kind.space())?, on_frame).map(Asset::Video)
             }
-            (_, Origin::File(path) | Origin::Video(path)) => self.load_image(path, on_frame),
+            (_, SlotSource::File(path) | SlotSource::Video(path)) => self.load_image(path, on_frame),
         };
         crate::stack::catch_panic(load).flatten()
     }

@@ -2,7 +2,7 @@
 
 use super::request::AssetRequest;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Effect, Origin, SOUND, Slot, SlotKind, Space};
+use crate::effect::{Effect, SOUND, Slot, SlotKind, SlotSource, Space};
 use crate::params::Values;
 
 /// Says which asset one slot needs.
@@ -26,7 +26,8 @@ impl SlotRequest {
         let is_data = matches!(slot.kind, SlotKind::Texture { space: Space::Data, .. });
         let is_unfiltered = is_data && effect.never_filters(name);
         // With no sound of its own, an effect has that of the video behind it.
-        let video_behind = effect.picture_behind().filter(|origin| name == SOUND && matches!(origin, Origin::Video(_)));
+        let video_behind =
+            effect.picture_behind().filter(|origin| name == SOUND && matches!(origin, SlotSource::Video(_)));
         let default = slot.default.as_ref().or(video_behind).map(|origin| {
             let mut request = AssetRequest::new(origin.clone(), slot.kind, false);
             request.is_unfiltered = is_unfiltered;
@@ -55,6 +56,6 @@ impl SlotRequest {
     }
 }
 
-fn name_of(origin: &Origin) -> String {
+fn name_of(origin: &SlotSource) -> String {
     origin.path().map_or_else(|| origin.label(), |path| path.display().to_string())
 }

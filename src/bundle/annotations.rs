@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::edits::Edits;
 use crate::diagnostic::Place;
-use crate::effect::{Effect, FileAnnotation, Keyword, Meaning, Operand, Parameter};
+use crate::effect::{Effect, FileAnnotation, Keyword, Operand, Parameter, ReferenceKind};
 use crate::params::Values;
 use crate::syntax::token::{Kind, Tokens, is_word};
 
@@ -62,13 +62,13 @@ impl<'a> AnnotationRewriter<'a> {
                 spelled(&operands.iter().map(value).collect::<Vec<_>>())
             };
             let value = match &reference.meaning {
-                Meaning::Numbers(operands) => numbers(operands, &|operand| values.operand(operand)),
-                Meaning::Color(operands) => numbers(operands, &|operand| values.as_shaded(self.effect, operand)),
-                Meaning::Switch(operand) => u8::from(values.operand(operand) != 0.0).to_string(),
-                Meaning::Whole(operand, [least, greatest]) => {
+                ReferenceKind::Numbers(operands) => numbers(operands, &|operand| values.operand(operand)),
+                ReferenceKind::Color(operands) => numbers(operands, &|operand| values.as_shaded(self.effect, operand)),
+                ReferenceKind::Switch(operand) => u8::from(values.operand(operand) != 0.0).to_string(),
+                ReferenceKind::Whole(operand, [least, greatest]) => {
                     values.count(operand).clamp(*least, *greatest).to_string()
                 }
-                Meaning::Keyword(word) => values.keyword(word).into(),
+                ReferenceKind::Keyword(word) => values.keyword(word).into(),
             };
             self.replace(&reference.place, value, edits);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::assets::{NO_FFMPEG, Order, Request};
 use crate::diagnostic::Diagnostic;
-use crate::effect::Origin;
+use crate::effect::SlotSource;
 use crate::gpu::{Assets, Gpu, Loaded};
 
 /// A large image takes much memory while it is decoded.
@@ -75,7 +75,7 @@ impl AssetLoader {
                     }
                     LoadState::Failed(reason) => {
                         let problem = order.failure(&request, &reason);
-                        let test_card = || Request::new(Origin::Builtin("testcard", 1), request.kind, false);
+                        let test_card = || Request::new(SlotSource::Builtin("testcard", 1), request.kind, false);
                         next = match default.take() {
                             // A slot whose default is to be empty has nothing more to load.
                             Some(default) => default,

@@ -13,7 +13,7 @@ use super::parameters::uniforms::Fill;
 use super::passes::pass::Pass;
 use super::read_file::{MAX_PROBLEMS, read_file};
 use super::resources::resource::Content;
-use super::resources::slot::{BACKDROP, CAMERA, Origin, SOUND, Slot, SlotKind};
+use super::resources::slot::{BACKDROP, CAMERA, SOUND, Slot, SlotKind, SlotSource};
 use super::resources::sound;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::disk;
@@ -71,7 +71,7 @@ impl ChainReader {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
 
-    fn read(&mut self, source: Source, over: Option<Origin>, depth: usize) -> Option<Effect> {
+    fn read(&mut self, source: Source, over: Option<SlotSource>, depth: usize) -> Option<Effect> {
         let source = Arc::new(source);
         if !embedded::is_library(&source.root.path) {
             self.sources.push(source.clone());
@@ -88,7 +88,7 @@ impl ChainReader {
         let built = built.map_err(|reason| source.root.place(0..0).error(reason)).flatten();
         let mut effect = self.record(built)?;
         let Slot { default, place, .. } = effect.slots[BACKDROP].clone();
-        if let Some(origin) = over.or(default).filter(|origin| !matches!(origin, Origin::Builtin("none", _))) {
+        if let Some(origin) = over.or(default).filter(|origin| !matches!(origin, SlotSource::Builtin("none", _))) {
             let backdrop = self.backdrop(origin, place, depth + 1);
             effect.put_over(self.record(backdrop)??);
         }
@@ -96,15 +96,17 @@ impl ChainReader {
     }
 
     /// Returns no effect if the backdrop has errors of its own, which are among the problems by then.
-    fn backdrop(&mut self, origin: Origin, place: Place, depth: usize) -> Result<Option<Effect>, Diagnostic> {
+    fn backdrop(&mut self, origin: SlotSource, place: Place, depth: usize) -> Result<Option<Effect>, Diagnostic> {
         let from_library = |name: &str| embedded::library_file(name.trim_matches(['<', '>'])).map(Source::join);
         if depth > MAX_DEPTH {
             return Err(place.error(format!("backdrops are nested more than {MAX_DEPTH} deep")));
         }
         let path = match &origin {
-            Origin::Builtin(CAMERA, _) => Path::new(CAMERA),
-            Origin::Builtin(name, _) => return Ok(from_library(name).and_then(|source| self.read(source, None, depth))),
-            Origin::File(path) | Origin::Video(path) => path,
+            SlotSource::Builtin(CAMERA, _) => Path::new(CAMERA),
+            SlotSource::Builtin(name, _) => {
+                return Ok(from_library(name).and_then(|source| self.read(source, None, depth)));
+            }
+            SlotSource::File(path) | SlotSource::Video(path) => path,
         };
         if !disk::has_shader_ending(path) {
             let Some(mut picture) = from_library(PICTURE).and_then(|source| self.read(source, None, depth)) else {

@@ -15,11 +15,11 @@ use super::module::prepare::{self, Prepared};
 use super::parameters::builtin::Builtin;
 use super::parameters::parameter::Parameters;
 use super::parameters::uniforms::{Field, Fill, Uniform, Uniforms};
-use super::passes::frame_memory::Memory;
+use super::passes::frame_memory::FrameMemory;
 use super::passes::gather::Gathered;
 use super::passes::pass::{Pass, Raster};
 use super::resources::resource::{Content, Kind, Resource, Resources};
-use super::resources::slot::{Origin, SOUND, SlotKind, Slots};
+use super::resources::slot::{SOUND, SlotKind, SlotSource, Slots};
 use super::scene::Scene;
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
@@ -44,7 +44,7 @@ pub struct Effect {
     pub resources: Resources,
     pub passes: Vec<Pass>,
     pub scene: Scene,
-    pub memory: Memory,
+    pub memory: FrameMemory,
     pub annotations: Annotations,
     pub backdrop: Option<Box<Effect>>,
 }
@@ -78,7 +78,8 @@ impl Effect {
 
     /// Tells whether the passes that later frames depend on read this slot.
     pub fn state_reads(&self, slot: &str) -> bool {
-        let mut passes = self.all_passes().filter(|(_, pass)| self.memory == Memory::Everything || !pass.writes_screen);
+        let mut passes =
+            self.all_passes().filter(|(_, pass)| self.memory == FrameMemory::Everything || !pass.writes_screen);
         passes.any(|(layer, pass)| pass.usage.reads.iter().any(|name| layer.resources[name].id == slot))
     }
 
@@ -151,7 +152,7 @@ impl Effect {
     }
 
     /// Returns what the [`Self::picture_slot`] holds by default.
-    pub fn picture_behind(&self) -> Option<&Origin> {
+    pub fn picture_behind(&self) -> Option<&SlotSource> {
         self.slots.get(self.picture_slot()?)?.default.as_ref()
     }
 

@@ -11,7 +11,7 @@ use super::sink::StreamInfo;
 use super::source::ExportSource;
 use super::tiling::Tiling;
 use super::timing::{Rates, Timing, ValuesOverTime};
-use crate::effect::Memory;
+use crate::effect::FrameMemory;
 use crate::gpu::Gpu;
 use crate::params::Mouse;
 
@@ -44,7 +44,7 @@ impl ExportJob {
             Timing::new(settings, rates.frames, length_of(&program), values)?;
         source.blend_during(blend_seconds);
         ensure!(
-            effect.memory == Memory::None || rates.step_of(frames.end.saturating_sub(1)) <= MAX_STEPS,
+            effect.memory == FrameMemory::None || rates.step_of(frames.end.saturating_sub(1)) <= MAX_STEPS,
             "this effect has state, so it can be stepped {MAX_STEPS} frames at most"
         );
         output.check_files(&frames, || source.files())?;

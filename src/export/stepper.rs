@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::source::ExportSource;
 use super::timing::Rates;
 use crate::compile::Program;
-use crate::effect::Memory;
+use crate::effect::FrameMemory;
 use crate::gpu::Gpu;
 use crate::params::{Framing, Inputs, Keyboard, Moment, Mouse};
 use crate::render::{Executor, Pace, Picture};
@@ -79,7 +79,7 @@ impl Stepper {
         on_earlier_frame: &mut dyn FnMut(u64) -> Result<()>,
     ) -> Result<Picture> {
         let effect = &setup.source.program.effect;
-        if effect.memory == Memory::None {
+        if effect.memory == FrameMemory::None {
             // A pass that runs once sees time 0, wherever the frames start.
             if self.next_frame == 0 && frame > 0 && effect.all_passes().any(|(_, pass)| pass.schedule.once) {
                 self.step(setup, 0, 0.0, Pace::StateOnly)?;

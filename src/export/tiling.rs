@@ -7,7 +7,7 @@ use super::settings::ExportSettings;
 use super::source::ExportSource;
 use crate::compile::check_tiling;
 use crate::diagnostic::Diagnostic;
-use crate::effect::Memory;
+use crate::effect::FrameMemory;
 use crate::gpu::Gpu;
 use crate::rewrite::tile::Tile;
 
@@ -71,7 +71,7 @@ impl Tiling {
             ensure!(tiling.count() <= MAX_TILES, "a picture may have {MAX_TILES} tiles at most");
             check_tiling(effect).map_err(|problem| problem.note(&why_tiled))?;
             ensure!(
-                effect.memory == Memory::None || frames == 1,
+                effect.memory == FrameMemory::None || frames == 1,
                 "an effect that has state can be drawn in tiles only one frame at a time, and {why_tiled}"
             );
         }

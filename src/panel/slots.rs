@@ -8,7 +8,7 @@ use egui::{Id, Key, PopupCloseBehavior, Rect, Sense, TextEdit, TextureId, Ui, Ve
 
 use super::controls;
 use super::style::{GAP, Palette, muted, named, row_height};
-use crate::effect::{Origin, Slot, SlotKind};
+use crate::effect::{Slot, SlotKind, SlotSource};
 use crate::source::folder;
 
 const ENLARGED_THUMBNAIL: f32 = 192.0;
@@ -28,7 +28,7 @@ pub struct ThumbnailImage {
 pub type Thumbnails = HashMap<String, ThumbnailImage>;
 
 /// Names what a slot holds. `swapped` is the file that the user gave it, if any.
-pub fn describe(slot: &Slot, swapped: Option<&Origin>) -> String {
+pub fn describe(slot: &Slot, swapped: Option<&SlotSource>) -> String {
     match swapped.or(slot.default.as_ref()) {
         Some(origin) => origin.label(),
         None if matches!(slot.kind, SlotKind::Backdrop | SlotKind::Sound) => "none".into(),
@@ -41,7 +41,7 @@ pub struct SlotControl<'a> {
     pub slot: &'a Slot,
     /// This is the effect's folder, whose files the list offers.
     pub folder: &'a Path,
-    pub swapped: Option<&'a Origin>,
+    pub swapped: Option<&'a SlotSource>,
     pub thumbnails: Option<&'a Thumbnails>,
 }
 

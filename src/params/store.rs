@@ -21,7 +21,8 @@ use crate::effect::{BACKDROP, Effect, Home, SlotKind};
 use crate::files::{access, disk};
 use crate::source::Options;
 
-/// A crossfade to a preset. The user's values are the preset's from the start, and only those that are shown lag behind.
+/// A crossfade to a preset.
+/// The user's values are the preset's from the start, and only those that are shown lag behind.
 #[derive(Debug)]
 struct Fade {
     from: Values,

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::copy_on_write::CopyOnWrite;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Effect, Home, Keyword, KeywordOperand, Operand, Origin, Parameter};
+use crate::effect::{Effect, Home, Keyword, KeywordOperand, Operand, Parameter, SlotSource};
 
 /// A file or a built-in word that the user has put into a slot.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SlotFile {
     /// Presets hold this text, which is relative to the effect's folder.
     pub spelling: String,
-    pub origin: Origin,
+    pub origin: SlotSource,
 }
 
 /// The components of every parameter of one version of an effect, and the files that the user gave its slots.
@@ -66,7 +66,7 @@ impl Values {
     }
 
     /// Returns what stands in a slot in place of its default.
-    pub fn swapped(&self, slot: &str) -> Option<&Origin> {
+    pub fn swapped(&self, slot: &str) -> Option<&SlotSource> {
         self.files.get(slot).map(|file| &file.origin)
     }
 

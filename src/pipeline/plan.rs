@@ -7,7 +7,7 @@ use super::fixed::Fixed;
 use super::planner::{PassPlanner, Variant};
 use crate::assets::Order;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Effect, Geometry, Operand, Origin, Raster, VertexStage};
+use crate::effect::{Content, Effect, Geometry, Operand, Raster, SlotSource, VertexStage};
 use crate::gpu::Driver;
 use crate::params::Values;
 use crate::stack::catch_panic;
@@ -95,7 +95,7 @@ impl Plan {
 
     /// Returns the files that it loads.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.orders.iter().map(|order| &order.request.origin).filter_map(Origin::path)
+        self.orders.iter().map(|order| &order.request.origin).filter_map(SlotSource::path)
     }
 }
 

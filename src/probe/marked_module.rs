@@ -10,7 +10,7 @@ use naga::{Expression, Function, Handle, Module, Span, Statement, Type};
 
 use super::marks::Marks;
 use super::site::{Role, Site, SitePart, Variable};
-use crate::effect::{self, Effect, Part, parts_of};
+use crate::effect::{self, Effect, ValuePart, parts_of};
 use crate::ir::{self, Value, Writer};
 use crate::polyfill;
 use crate::syntax::Tree;
@@ -110,7 +110,7 @@ impl MarkedModule {
 pub(super) fn part_as_vec4(
     writer: &mut Writer,
     value: Value,
-    part: &Part,
+    part: &ValuePart,
     ty: Handle<Type>,
     convert: impl Fn(&mut Writer, Value) -> Value,
 ) -> Value {
@@ -159,7 +159,7 @@ fn site_of(
     marks: &Marks,
     statement: &Statement,
     span: Span,
-    parts: impl Fn(Value) -> Vec<Part>,
+    parts: impl Fn(Value) -> Vec<ValuePart>,
 ) -> Option<Site> {
     let source = &layer.source;
     let marked = span.to_range()?;

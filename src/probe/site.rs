@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diagnostic::Place;
-use crate::effect::Part;
+use crate::effect::ValuePart;
 
 /// What a probe is built to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +47,7 @@ pub struct Site {
     pub role: Role,
     pub name: String,
     /// These are the scalars and vectors that its value consists of.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ValuePart>,
 }
 
 impl Site {

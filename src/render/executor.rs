@@ -23,7 +23,7 @@ use super::store::{Role, Store};
 use super::videos::VideoTextures;
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Memory, SlotKind, Space};
+use crate::effect::{FrameMemory, SlotKind, Space};
 use crate::gpu::{self, Gpu, Loaded, TextureSpec};
 use crate::params::{Camera, Inputs, Keyboard, Moment, SceneState, Values};
 
@@ -212,7 +212,7 @@ impl Executor {
             capture: self.capture.as_mut(),
         };
         frame.record();
-        if pace != Pace::StateOnly || program.effect.memory == Memory::Everything {
+        if pace != Pace::StateOnly || program.effect.memory == FrameMemory::Everything {
             self.picture = Some(frame.resources.finish());
         }
         if let (Some(capture), Some(picture)) = (&mut self.capture, &self.picture) {

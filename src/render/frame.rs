@@ -12,7 +12,7 @@ use super::resources::{Resources, Scratch};
 use super::screen;
 use super::store::{DrawTarget, Role};
 use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
-use crate::effect::{Content, Draw, Effect, Fill, Geometry, Memory, Pass, Raster, Threads, Work};
+use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
 use crate::params::{DrawInputs, Inputs, SceneState};
 
@@ -194,7 +194,7 @@ impl<'a> Frame<'a> {
         let skipped = match self.pace {
             Pace::Advance => false,
             Pace::Redraw => pass.moves_state && !schedule.once,
-            Pace::StateOnly => pass.writes_screen && self.program.effect.memory < Memory::Everything,
+            Pace::StateOnly => pass.writes_screen && self.program.effect.memory < FrameMemory::Everything,
         };
         !is_overruled
             && !skipped

@@ -7,7 +7,7 @@ use egui::{Button, Id, Modal, Rect, ScrollArea, Ui, vec2};
 use super::command::Command;
 use super::theme::{self, ROW};
 use crate::dialect;
-use crate::effect::{Origin, Slot, SlotKind};
+use crate::effect::{Slot, SlotKind, SlotSource};
 use crate::files::disk;
 use crate::params::{Edit, ParameterStore};
 use crate::ui::panel::style::shorten;
@@ -59,7 +59,7 @@ fn is_preset(path: &Path) -> bool {
 
 /// Returns the name of the slot that was clicked.
 fn ask_for_slot<'a>(ui: &mut Ui, path: &Path, slots: &[(&'a String, &Slot)], height: f32) -> Option<&'a String> {
-    ui.label(format!("Use {} as", shorten(&Origin::File(path.to_owned()).label(), 60)));
+    ui.label(format!("Use {} as", shorten(&SlotSource::File(path.to_owned()).label(), 60)));
     let mut chosen = None;
     ScrollArea::vertical().max_height(height).show(ui, |ui| {
         for &(name, slot) in slots {

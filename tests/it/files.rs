@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use shaderlive::internals::assets::{Asset, AssetRequest, Clip, Mesh, Video};
-use shaderlive::internals::effect::{Origin, SlotKind, Space};
+use shaderlive::internals::effect::{SlotKind, SlotSource, Space};
 use shaderlive::internals::params::Edit;
 
 use crate::commands::{command, run};
@@ -152,7 +152,7 @@ fn a_video_cannot_name_other_files_and_without_ffmpeg_says_what_to_install() {
     );
 }
 
-fn mesh(origin: Origin, fit: bool) -> Mesh {
+fn mesh(origin: SlotSource, fit: bool) -> Mesh {
     let Ok(Asset::Mesh(mesh)) = AssetRequest::new(origin, SlotKind::Mesh, fit).load(|| ()) else { panic!("no mesh") };
     mesh
 }
@@ -160,7 +160,7 @@ fn mesh(origin: Origin, fit: bool) -> Mesh {
 #[test]
 fn built_in_meshes_face_outwards_and_reach_from_minus_one_to_one() {
     for name in SlotKind::Mesh.builtins() {
-        let mesh = mesh(Origin::Builtin(name, 3), false);
+        let mesh = mesh(SlotSource::Builtin(name, 3), false);
         assert_eq!(
             mesh.vertices.iter().flat_map(|vertex| vertex.position).fold(0.0, |reach, at| at.abs().max(reach)),
             1.0,
@@ -190,7 +190,7 @@ fn built_in_meshes_face_outwards_and_reach_from_minus_one_to_one() {
 fn obj_and_gltf_files_get_the_normals_and_tangents_that_they_lack() {
     let folder = Folder::new();
     let obj = folder.write("a.OBJ", "\u{feff}mtllib gone.mtl\r\nv 0 0 0\r\nv 4 0 0\r\nv 4 4 0\r\nv 0 4 0\r\nvt 0 0\r\nvt 1 0\r\nvt 1 1\r\nvt 0 1\r\nf 1/1 2/2 3/3 4/4\r\n");
-    let corner = mesh(Origin::File(obj), true).vertices[0];
+    let corner = mesh(SlotSource::File(obj), true).vertices[0];
     assert_eq!(
         (corner.position, corner.uv, corner.normal, corner.tangent),
         ([-1.0, -1.0, 0.0], [0.0, 1.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0])
@@ -201,7 +201,7 @@ fn obj_and_gltf_files_get_the_normals_and_tangents_that_they_lack() {
         "nodes": [{"translation": [0, 0, 5], "children": [1]}, {"mesh": 0, "scale": [-2, 1, 1], "children": [0]}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "my%20data.bin", "byteLength": 36}]}"#;
-    let mirrored = mesh(Origin::File(folder.write("a.gltf", gltf)), false);
+    let mirrored = mesh(SlotSource::File(folder.write("a.gltf", gltf)), false);
     assert_eq!(
         (mirrored.vertices[1].position, mirrored.vertices[1].normal, &mirrored.triangles[..]),
         ([-2.0, 0.0, 5.0], [0.0, 0.0, 1.0], &[[2, 1, 0]][..])

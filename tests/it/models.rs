@@ -3,13 +3,13 @@
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 use shaderlive::internals::assets::{Asset, AssetRequest, Mesh};
-use shaderlive::internals::effect::{Origin, SlotKind};
+use shaderlive::internals::effect::{SlotKind, SlotSource};
 
 use crate::commands::run;
 use crate::support::Folder;
 
 fn load(folder: &Folder, name: &str, contents: impl AsRef<[u8]>) -> Result<Mesh, String> {
-    match AssetRequest::new(Origin::File(folder.write(name, contents)), SlotKind::Mesh, false).load(|| ())? {
+    match AssetRequest::new(SlotSource::File(folder.write(name, contents)), SlotKind::Mesh, false).load(|| ())? {
         Asset::Mesh(mesh) => Ok(mesh),
         _ => panic!("no mesh"),
     }

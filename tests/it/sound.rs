@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use shaderlive::internals::assets::{CaptureDevices, Microphone, Playhead, Sound};
-use shaderlive::internals::effect::Origin;
+use shaderlive::internals::effect::SlotSource;
 
 use crate::export::render;
 use crate::media::{beeps, ffmpeg, frames, onsets, samples};
@@ -80,7 +80,7 @@ fn the_microphone_is_silent_until_it_is_plugged_in() {
 
 #[test]
 fn a_playhead_runs_on_through_a_clocks_jitter_and_follows_a_seek() {
-    let (sound, mut playhead) = (Sound::open(&Origin::Builtin("beat", 1)).unwrap(), Playhead::default());
+    let (sound, mut playhead) = (Sound::open(&SlotSource::Builtin("beat", 1)).unwrap(), Playhead::default());
     let mut play = |due: f64, step: f64| playhead.play(&sound, due, step, 500).collect::<Vec<_>>();
     let played = [play(0.0, 1.0), play(900.0, 1.0), play(700.0, 1.0)].concat();
     assert_eq!(played, sound.read(0, 1500, true).unwrap());

@@ -304,5 +304,6 @@ fn a_save_in_the_editor_has_the_key_that_was_typed_in_the_same_frame() {
     let save = Event::Key { key: Key::S, physical_key: None, pressed: true, repeat: false, modifiers };
     panel.input_mut().events.extend([Event::Text("x".into()), save]);
     panel.step();
+    assert!(panel.state().interface.editor.documents[0].is_unsaved(), "the key is not in the text yet");
     assert_eq!(panel.state().others, [Command::File(FileCommand::Save, path)]);
 }

@@ -11,7 +11,7 @@ use super::sample::{Sample, sample_at};
 use super::spectrum::{self, Analyser, Analysis};
 use super::track::Track;
 use crate::assets::video::Clip;
-use crate::effect::{BEAT, MICROPHONE, Origin, Space};
+use crate::effect::{BEAT, MICROPHONE, SlotSource, Space};
 
 enum SoundSource {
     Silence,
@@ -31,15 +31,15 @@ pub struct Sound {
 impl Sound {
     pub const TEXTURE_SIZE: [u32; 2] = spectrum::SIZE;
 
-    pub fn open(origin: &Origin) -> Result<Self, String> {
+    pub fn open(origin: &SlotSource) -> Result<Self, String> {
         let source = match origin {
-            Origin::Builtin(BEAT, _) => SoundSource::Beat,
-            Origin::Builtin(MICROPHONE, _) => SoundSource::Microphone(Mutex::default()),
-            Origin::Builtin(..) => SoundSource::Silence,
-            Origin::File(path) => SoundSource::File(track_of_file(path)?),
-            Origin::Video(path) => track_of_video(path)?.map_or(SoundSource::Silence, SoundSource::File),
+            SlotSource::Builtin(BEAT, _) => SoundSource::Beat,
+            SlotSource::Builtin(MICROPHONE, _) => SoundSource::Microphone(Mutex::default()),
+            SlotSource::Builtin(..) => SoundSource::Silence,
+            SlotSource::File(path) => SoundSource::File(track_of_file(path)?),
+            SlotSource::Video(path) => track_of_video(path)?.map_or(SoundSource::Silence, SoundSource::File),
         };
-        Ok(Self { source, is_of_video: matches!(origin, Origin::Video(_)), analyser: Box::default() })
+        Ok(Self { source, is_of_video: matches!(origin, SlotSource::Video(_)), analyser: Box::default() })
     }
 
     /// Returns whether it can be played and exported, as a file or the beat can.

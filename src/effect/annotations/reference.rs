@@ -9,12 +9,12 @@ use crate::diagnostic::Place;
 #[derive(Clone, Debug)]
 pub struct Reference {
     pub place: Place,
-    pub meaning: Meaning,
+    pub meaning: ReferenceKind,
 }
 
 /// What the host makes of a parameter in that place.
 #[derive(Clone, Debug)]
-pub enum Meaning {
+pub enum ReferenceKind {
     Numbers(Vec<Operand>),
     /// The host takes the components of a vector as a shader gets them.
     Color(Vec<Operand>),

@@ -7,7 +7,7 @@ use crate::effect::shape::Shape;
 const MAX_PARTS: usize = 32;
 
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct ValuePart {
     /// This follows the value's name, such as `.normal` or `[2]`.
     pub suffix: String,
     /// These are the indices of the members, elements and columns on the way to it.
@@ -17,14 +17,14 @@ pub struct Part {
 }
 
 /// Returns the first few parts of a type. A pointer or a texture has none.
-pub fn parts_of(module: &Module, ty: &TypeInner) -> Vec<Part> {
+pub fn parts_of(module: &Module, ty: &TypeInner) -> Vec<ValuePart> {
     let mut parts = Vec::new();
-    let whole = Part { suffix: String::new(), path: Vec::new(), offset: 0, shape: Shape::floats(1) };
+    let whole = ValuePart { suffix: String::new(), path: Vec::new(), offset: 0, shape: Shape::floats(1) };
     collect(module, ty, whole, &mut parts);
     parts
 }
 
-fn collect(module: &Module, ty: &TypeInner, whole: Part, parts: &mut Vec<Part>) {
+fn collect(module: &Module, ty: &TypeInner, whole: ValuePart, parts: &mut Vec<ValuePart>) {
     let mut descend = |ty: &TypeInner, index: u32, name: Option<&String>, offset: u32| {
         if parts.len() < MAX_PARTS {
             let suffix =
@@ -33,7 +33,7 @@ fn collect(module: &Module, ty: &TypeInner, whole: Part, parts: &mut Vec<Part>) 
             collect(
                 module,
                 ty,
-                Part { suffix, path, offset: whole.offset + offset as usize, shape: whole.shape },
+                ValuePart { suffix, path, offset: whole.offset + offset as usize, shape: whole.shape },
                 parts,
             );
         }
@@ -56,6 +56,6 @@ fn collect(module: &Module, ty: &TypeInner, whole: Part, parts: &mut Vec<Part>) 
             }
         }
         TypeInner::Atomic(scalar) => collect(module, &TypeInner::Scalar(scalar), whole, parts),
-        _ => parts.extend(Shape::of(ty).map(|shape| Part { shape, ..whole })),
+        _ => parts.extend(Shape::of(ty).map(|shape| ValuePart { shape, ..whole })),
     }
 }

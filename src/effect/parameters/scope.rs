@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::argument::{Argument, Term};
 use crate::effect::annotations::keyword::Keyword;
 use crate::effect::annotations::operand::{KeywordOperand, Operand};
-use crate::effect::annotations::reference::{Meaning, Reference};
+use crate::effect::annotations::reference::{Reference, ReferenceKind};
 use crate::effect::annotations::widget::Widget;
 use crate::effect::color::decode_srgb;
 use crate::files::number;
@@ -27,16 +27,16 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn record_reference(&self, argument: &Argument, meaning: Meaning) {
+    fn record_reference(&self, argument: &Argument, meaning: ReferenceKind) {
         self.references.borrow_mut().push(Reference { place: argument.place.clone(), meaning });
     }
 
     /// Runs `read`, and gives each parameter that it follows the `meaning` that it has there.
-    pub fn with_meaning<T>(&self, meaning: impl Fn(Vec<Operand>) -> Meaning, read: impl FnOnce() -> T) -> T {
+    pub fn with_meaning<T>(&self, meaning: impl Fn(Vec<Operand>) -> ReferenceKind, read: impl FnOnce() -> T) -> T {
         let earlier = self.references.borrow().len();
         let result = read();
         for reference in &mut self.references.borrow_mut()[earlier..] {
-            if let Meaning::Numbers(operands) = &reference.meaning {
+            if let ReferenceKind::Numbers(operands) = &reference.meaning {
                 reference.meaning = meaning(operands.clone());
             }
         }
@@ -45,7 +45,7 @@ impl Scope {
 
     /// Reads one number that the host rounds, and keeps between `ends`.
     pub fn whole_number(&self, argument: &Argument, ends: [u32; 2]) -> Result<Operand, Diagnostic> {
-        self.with_meaning(|operands| Meaning::Whole(operands[0].clone(), ends), || self.number(argument))
+        self.with_meaning(|operands| ReferenceKind::Whole(operands[0].clone(), ends), || self.number(argument))
     }
 
     /// Finds the parameter that `word` names, among the siblings of the value called `from` first, and then outwards.
@@ -124,7 +124,7 @@ impl Scope {
         if arguments.is_empty() {
             return self.vector_or(None, 0.0);
         }
-        self.with_meaning(Meaning::Color, || self.spread(&arguments, place))
+        self.with_meaning(ReferenceKind::Color, || self.spread(&arguments, place))
     }
 
     fn operands(&self, argument: &Argument) -> Result<Vec<Operand>, Diagnostic> {
@@ -139,7 +139,7 @@ impl Scope {
                     1 => vec![Operand::Parameter(parameter.name.clone())],
                     count => (0..count).map(|index| Operand::Component(parameter.name.clone(), index)).collect(),
                 };
-                self.record_reference(argument, Meaning::Numbers(operands.clone()));
+                self.record_reference(argument, ReferenceKind::Numbers(operands.clone()));
                 operands
             }
             _ => self.numbers(argument, &self.prefix)?.into_iter().map(Operand::Fixed).collect(),
@@ -167,7 +167,7 @@ impl Scope {
                 let words = choices.iter().map(|choice| choice.word()).collect();
                 self.record_reference(
                     argument,
-                    Meaning::Keyword(KeywordOperand { index: index.clone(), choices: words }),
+                    ReferenceKind::Keyword(KeywordOperand { index: index.clone(), choices: words }),
                 );
                 Ok(KeywordOperand { index, choices })
             }
@@ -211,7 +211,7 @@ impl Scope {
                 if parameter.is_some() {
                     self.record_reference(
                         argument,
-                        Meaning::Numbers(numbers.iter().copied().map(Operand::Fixed).collect()),
+                        ReferenceKind::Numbers(numbers.iter().copied().map(Operand::Fixed).collect()),
                     );
                 }
                 Ok(numbers)

@@ -10,7 +10,7 @@ use crate::effect::annotations::keyword::{BuiltinMesh, Keyword, Topology};
 use crate::effect::annotations::operand::{KeywordOperand, Operand};
 use crate::effect::annotations::outline::Outline;
 use crate::effect::parameters::scope::Scope;
-use crate::effect::resources::slot::{Origin, Slot, SlotKind, Slots};
+use crate::effect::resources::slot::{Slot, SlotKind, SlotSource, Slots};
 use crate::files::disk;
 use crate::source::embedded;
 
@@ -114,7 +114,7 @@ impl DrawReader<'_> {
                 let geometry = if inputs.is_empty() {
                     vertices(vertex::count_for(self.module, function))
                 } else {
-                    let slot = self.slot(Origin::Builtin(BuiltinMesh::Quad.word(), 1), &name, MeshSlot::Hidden);
+                    let slot = self.slot(SlotSource::Builtin(BuiltinMesh::Quad.word(), 1), &name, MeshSlot::Hidden);
                     Geometry::Mesh { slot, inputs }
                 };
                 (VertexStage::Own(stage), geometry)
@@ -178,7 +178,7 @@ impl DrawReader<'_> {
                 Geometry::Mesh { slot: self.slot(origin, &annotation.place, MeshSlot::Shown), inputs }
             }
             (_, Some(chosen)) => {
-                let origin = Origin::Builtin(chosen.word(), 1);
+                let origin = SlotSource::Builtin(chosen.word(), 1);
                 Geometry::Mesh { slot: self.slot(origin, &annotation.place, MeshSlot::Hidden), inputs }
             }
             (_, None) => {
@@ -224,7 +224,7 @@ impl DrawReader<'_> {
     }
 
     /// Every draw of one mesh shares a slot, so that swapping it keeps the passes together.
-    fn slot(&mut self, origin: Origin, place: &Place, visibility: MeshSlot) -> String {
+    fn slot(&mut self, origin: SlotSource, place: &Place, visibility: MeshSlot) -> String {
         if let Some((name, _)) =
             self.slots.iter().find(|(_, slot)| slot.kind == SlotKind::Mesh && slot.default.as_ref() == Some(&origin))
         {
@@ -265,11 +265,11 @@ fn read_vertices(
 }
 
 /// Reads the `arguments` of the `plane(…)` at `place`.
-fn read_plane(place: &Place, arguments: &[Argument], scope: &Scope) -> Result<Origin, Diagnostic> {
+fn read_plane(place: &Place, arguments: &[Argument], scope: &Scope) -> Result<SlotSource, Diagnostic> {
     if let [only] = arguments
         && let [divisions @ 1.0..=MAX_DIVISIONS, ..] = scope.numbers(only, &scope.prefix)?[..]
     {
-        return Ok(Origin::Builtin(BuiltinMesh::Plane.word(), divisions as u32));
+        return Ok(SlotSource::Builtin(BuiltinMesh::Plane.word(), divisions as u32));
     }
     Err(place.clone().error(format!("a plane has 1 to {MAX_DIVISIONS} divisions")))
 }

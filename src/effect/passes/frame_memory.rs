@@ -9,7 +9,7 @@ use crate::effect::resources::resource::{Content, Resources};
 
 /// How much of the earlier frames a frame depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Memory {
+pub enum FrameMemory {
     None,
     /// Only passes that draw off the screen need to have run.
     Buffers,
@@ -17,7 +17,7 @@ pub enum Memory {
 }
 
 /// Sets each pass's `moves_state` and `stores_state_in`.
-pub fn analyse(passes: &mut [Pass], resources: &Resources) -> Memory {
+pub fn analyse(passes: &mut [Pass], resources: &Resources) -> FrameMemory {
     let id = |name: &String| resources[name].id.as_str();
     let is_off_screen = |name: &&String| resources[*name].content() != Some(&Content::Screen);
     let changing: HashSet<&str> = passes
@@ -67,12 +67,12 @@ pub fn analyse(passes: &mut [Pass], resources: &Resources) -> Memory {
         if pass.writes_screen { pass.writes.iter().any(|name| is_off_screen(&name)) } else { sees_screen(pass) }
     };
     if passes.iter().any(|pass| pass.reads(resources, &Content::PreviousFrame)) {
-        Memory::Everything
+        FrameMemory::Everything
     } else if !remembers {
-        Memory::None
+        FrameMemory::None
     } else if passes.iter().any(ties_in_screen) {
-        Memory::Everything
+        FrameMemory::Everything
     } else {
-        Memory::Buffers
+        FrameMemory::Buffers
     }
 }

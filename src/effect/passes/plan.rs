@@ -13,7 +13,7 @@ use crate::effect::annotations::annotation::Annotation;
 use crate::effect::annotations::comments::Comments;
 use crate::effect::annotations::keyword::ColorMask;
 use crate::effect::annotations::operand::{KeywordOperand, Operand};
-use crate::effect::annotations::reference::Meaning;
+use crate::effect::annotations::reference::ReferenceKind;
 use crate::effect::module::usage::Usage;
 use crate::effect::parameters::scope::Scope;
 use crate::effect::resources::resource::{Content, Resource, Resources};
@@ -91,7 +91,9 @@ fn schedule(comments: &Comments, scope: &Scope) -> Result<Schedule, Diagnostic> 
         let Some(annotation) = comments.get(word)? else { return Ok(Operand::Fixed(1.0)) };
         let argument = annotation.only_argument()?;
         let operand = match word {
-            "enabled" => scope.with_meaning(|operands| Meaning::Switch(operands[0].clone()), || scope.number(argument)),
+            "enabled" => {
+                scope.with_meaning(|operands| ReferenceKind::Switch(operands[0].clone()), || scope.number(argument))
+            }
             _ => scope.whole_number(argument, [least, u32::MAX]),
         };
         match operand? {

@@ -29,14 +29,14 @@ const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
+pub enum SlotSource {
     /// The word names a generated texture or mesh, or a stock scene. The number counts the divisions of a plane.
     Builtin(&'static str, u32),
     File(PathBuf),
     Video(PathBuf),
 }
 
-impl Origin {
+impl SlotSource {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Builtin(..) => None,
@@ -115,25 +115,25 @@ impl SlotKind {
     }
 
     /// Returns what a built-in word, or a path from `folder`, stands for.
-    pub fn origin(self, text: &str, folder: &Path) -> Origin {
+    pub fn origin(self, text: &str, folder: &Path) -> SlotSource {
         let path = folder.join(text.replace('\\', "/"));
         // A shell would take the brackets of `<street>` for its own, so they may be left out.
         let is_meant =
             |word: &&&str| [**word, word.trim_matches(['<', '>'])].iter().any(|form| form.eq_ignore_ascii_case(text));
         match self.builtins().iter().find(is_meant) {
-            Some(word) => Origin::Builtin(word, 1),
+            Some(word) => SlotSource::Builtin(word, 1),
             None if self.takes(&path) && VIDEOS.iter().any(|ending| disk::has_ending(&path, ending)) => {
-                Origin::Video(path)
+                SlotSource::Video(path)
             }
-            None => Origin::File(path),
+            None => SlotSource::File(path),
         }
     }
 
     /// Reads an annotation's argument. A path is relative to the file that names it.
-    pub(in crate::effect) fn read(self, argument: &Argument) -> Result<Origin, Diagnostic> {
+    pub(in crate::effect) fn read(self, argument: &Argument) -> Result<SlotSource, Diagnostic> {
         let folder = argument.place.file.path.parent().unwrap_or(Path::new(""));
         match (self.origin(argument.spelling(), folder), &argument.term) {
-            (origin @ Origin::Builtin(..), _) | (origin, Term::Text(_)) => Ok(origin),
+            (origin @ SlotSource::Builtin(..), _) | (origin, Term::Text(_)) => Ok(origin),
             (origin, Term::Word(word)) if word.contains('.') => Ok(origin),
             _ => {
                 let known: String = self.builtins().iter().flat_map(|word| [word, ", "]).collect();
@@ -151,7 +151,7 @@ pub struct Slot {
     pub tooltip: String,
     pub kind: SlotKind,
     /// A buffer that passes draw into has no default, and nor has a sound or a backdrop that the effect does not name.
-    pub default: Option<Origin>,
+    pub default: Option<SlotSource>,
     /// A file that cannot be loaded is reported here.
     pub place: Place,
     pub hidden: bool,
@@ -164,7 +164,7 @@ impl Slot {
         label: &str,
         group: &str,
         kind: SlotKind,
-        default: Option<Origin>,
+        default: Option<SlotSource>,
         place: Place,
     ) -> Self {
         Self {

@@ -1,10 +1,10 @@
 //! Makes the slot for the sound of an effect that has no `@audio` texture.
 
-use super::slot::{Origin, Slot, SlotKind};
+use super::slot::{Slot, SlotKind, SlotSource};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::comments::Comments;
 
-pub fn slot(default: Option<Origin>, place: Place) -> Slot {
+pub fn slot(default: Option<SlotSource>, place: Place) -> Slot {
     Slot::new("audio", "Sound", SlotKind::Sound, default, place)
 }
 

@@ -8,7 +8,7 @@ use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 use super::buffer::{self, Buffer};
 use super::format::TexelFormat;
 use super::resource::{Content, Kind, Resource};
-use super::slot::{Origin, Slot, SlotKind, Space};
+use super::slot::{Slot, SlotKind, SlotSource, Space};
 use crate::diagnostic::Diagnostic;
 use crate::effect::annotations::annotation::Annotation;
 use crate::effect::annotations::comments::Comments;
@@ -68,7 +68,7 @@ pub fn read(
         None => match host_texture(name) {
             Some(content) => content,
             None if ty.takes_images() => {
-                slot = Some(texture_slot(effect_space, Some(Origin::Builtin("testcard", 1))));
+                slot = Some(texture_slot(effect_space, Some(SlotSource::Builtin("testcard", 1))));
                 Content::Slot
             }
             None => Content::Blank,
@@ -83,11 +83,11 @@ pub fn read(
 }
 
 /// Reads an `@image` or a `@video`. Its colour space is that of `kind`, unless it asks for another.
-fn read_picture(annotation: &Annotation, kind: SlotKind) -> Result<(Origin, Space), Diagnostic> {
+fn read_picture(annotation: &Annotation, kind: SlotKind) -> Result<(SlotSource, Space), Diagnostic> {
     let arguments = annotation.keyed(&SPACES.map(|(word, _)| word))?;
     let [file] = arguments.positional[..] else { return Err(annotation.misuse("needs one file")) };
     let origin = match kind.read(file)? {
-        Origin::File(path) if annotation.word == "video" => Origin::Video(path),
+        SlotSource::File(path) if annotation.word == "video" => SlotSource::Video(path),
         origin => origin,
     };
     let mut spaces = SPACES.iter().filter(|(word, _)| arguments.has(word));
@@ -96,7 +96,7 @@ fn read_picture(annotation: &Annotation, kind: SlotKind) -> Result<(Origin, Spac
             return Err(annotation.misuse(format!("takes `{first}` or `{second}`, not both")));
         }
         (Some(&(_, space)), None) => space,
-        _ if matches!(origin, Origin::Builtin("flat_normal" | "noise", _)) => Space::Data,
+        _ if matches!(origin, SlotSource::Builtin("flat_normal" | "noise", _)) => Space::Data,
         _ => kind.space(),
     };
     Ok((origin, space))

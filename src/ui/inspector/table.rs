@@ -4,7 +4,7 @@ use egui::{Context, RichText, Ui};
 use naga::{Module, TypeInner};
 
 use super::state::{InspectorState, format_value};
-use crate::effect::{Effect, Kind, Part, parts_of};
+use crate::effect::{Effect, Kind, ValuePart, parts_of};
 use crate::params::Values;
 use crate::ui::panel::number;
 use crate::ui::panel::style::{muted, named};
@@ -17,9 +17,9 @@ struct TableLayout {
     start: usize,
     stride: usize,
     row_count: usize,
-    columns: Vec<Part>,
+    columns: Vec<ValuePart>,
     /// These members of a struct come before its array.
-    leading: Vec<Part>,
+    leading: Vec<ValuePart>,
 }
 
 impl TableLayout {
@@ -45,7 +45,7 @@ impl TableLayout {
     }
 
     /// `cell` spells a part of the element that starts at a given byte, if that has been read back.
-    fn show(&self, ui: &mut Ui, first_row: &mut usize, cell: impl Fn(&Part, usize) -> Option<RichText>) {
+    fn show(&self, ui: &mut Ui, first_row: &mut usize, cell: impl Fn(&ValuePart, usize) -> Option<RichText>) {
         let last_row = self.row_count.saturating_sub(1);
         for part in &self.leading {
             if let Some(text) = cell(part, 0) {
@@ -84,7 +84,7 @@ pub fn show(ctx: &Context, effect: &Effect, values: &Values, state: &mut Inspect
     let Some((layer, resource)) = effect.buffers().find(|(_, resource)| resource.id == *id) else { return };
     let Kind::Storage(storage) = &resource.kind else { return };
     let layout = TableLayout::of(&layer.module, &resource.ty, values.bytes_of(storage) as usize);
-    let cell = |part: &Part, element_start: usize| {
+    let cell = |part: &ValuePart, element_start: usize| {
         let (read_from, bytes) = state.findings.readings.table.as_ref()?;
         let offset = (element_start + part.offset).checked_sub(*read_from as usize)?;
         let numbers = part.shape.read(bytes.get(offset..)?)?;
