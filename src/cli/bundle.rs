@@ -1,11 +1,11 @@
-//! `shaderlive bundle`
+//! This module holds `shaderlive bundle`, which writes an effect as one file of another language.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use naga::back::glsl;
 
-use super::reading::{self, Chosen, Reading};
+use super::reading::{self, SourceArgs, ValueArgs};
 use crate::bundle::{self, Language};
 use crate::files::access::{self, Inputs};
 use crate::files::disk;
@@ -22,12 +22,12 @@ pub struct Args {
     #[arg(long)]
     bake: bool,
     #[command(flatten)]
-    chosen: Chosen,
+    chosen: ValueArgs,
     /// For GLSL: 330 to 460, or 300es to 320es
     #[arg(long, value_name = "VERSION", default_value = "450", value_parser = version)]
     glsl_version: glsl::Version,
     #[command(flatten)]
-    reading: Reading,
+    reading: SourceArgs,
 }
 
 fn output(text: &str) -> Result<PathBuf, String> {
@@ -46,7 +46,7 @@ fn version(text: &str) -> Result<glsl::Version, &'static str> {
 
 pub fn run(args: &Args) -> Result<()> {
     let report = reading::analyse(&args.file, &args.reading.options());
-    let (effect, values) = super::effect_with_values(report, |effect| args.chosen.values(effect))?;
+    let (effect, values) = reading::effect_with_values(report, |effect| args.chosen.values(effect))?;
     let output = args.output.display();
     let target = access::named_by_user(&args.output)?;
     let preset = reading::preset_file(&effect.source.root.path, args.chosen.preset.as_deref());

@@ -1,4 +1,4 @@
-//! `shaderlive check`
+//! This module holds `shaderlive check`, which reports the problems of effects and presets without a GPU.
 
 use std::collections::HashSet;
 use std::io::IsTerminal;
@@ -9,8 +9,8 @@ use anyhow::Result;
 use clap::builder::PossibleValue;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
-use super::Reported;
-use super::reading::{self, Reading};
+use super::failure::Reported;
+use super::reading::{self, SourceArgs};
 use crate::assets::{AssetRequest, SlotRequest};
 use crate::compile::Plan;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
     #[command(flatten)]
-    reading: Reading,
+    reading: SourceArgs,
 }
 
 impl clap::ValueEnum for Format {
@@ -112,7 +112,7 @@ fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
     problems
 }
 
-/// Whether the effect fits the limits with these values, and compiles. Most values suit what was last `planned`.
+/// Checks that the effect fits the limits with these values, and compiles. Most values suit what was last `planned`.
 fn check_values(effect: &Arc<Effect>, values: &Values, planned: &mut Option<Plan>) -> Result<(), Diagnostic> {
     Limits::default().check(effect, values, crate::export::DEFAULT_SIZE, 0)?;
     if !planned.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.effect, effect) && plan.suits(values)) {
@@ -121,7 +121,7 @@ fn check_values(effect: &Arc<Effect>, values: &Values, planned: &mut Option<Plan
     Ok(())
 }
 
-/// A file that it names and that does not load is an error at its name.
+/// A file that the preset names and that does not load is an error at its name.
 fn check_preset(
     preset: &Preset,
     path: &Path,
@@ -133,7 +133,8 @@ fn check_preset(
         Some(place) => place.error(problem.message),
         None => problem,
     };
-    let (user_values, source) = (UserValues::with_values(preset, effect), &effect.source);
+    let user_values = UserValues::with_values(preset, effect);
+    let source = &effect.source;
     let over = |backdrop| {
         Effect::analyse(
             Source::open(&source.root.path, &source.options),
@@ -145,8 +146,9 @@ fn check_preset(
         None => effect.clone(),
         Some(Report { effect: Some(effect), .. }) => effect,
         Some(Report { problems, .. }) => {
-            let place =
-                |it: Diagnostic| if it.place().file.path == source.root.path { at_key(BACKDROP, it) } else { it };
+            let place = |problem: Diagnostic| {
+                if problem.place().file.path == source.root.path { at_key(BACKDROP, problem) } else { problem }
+            };
             return problems.into_iter().filter(Diagnostic::is_error).map(place).collect();
         }
     };
@@ -158,7 +160,7 @@ fn check_preset(
     problems
 }
 
-/// The problems with each slot's file. No file is loaded twice.
+/// Returns the problems with each slot's file. No file is loaded twice.
 fn load_files(effect: &Effect, values: &Values, loaded: &mut HashSet<AssetRequest>) -> Vec<(String, Diagnostic)> {
     let load = |order: SlotRequest| {
         let is_new = order.request.origin.path().is_some() && loaded.insert(order.request.clone());

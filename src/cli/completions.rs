@@ -1,4 +1,4 @@
-//! `shaderlive completions`
+//! This module holds `shaderlive completions`, which prints a shell's completion script.
 
 use std::io::Write;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Arg, Command, ValueHint};
 use clap_complete::Shell;
 
-/// Offers files where clap's script would offer options, and beside the commands that start with the same letters.
+/// This wrapper offers files where clap's script would offer options, and beside the commands that start with the same letters.
 const BASH_FILES: &str = r#"
 _shaderlive_with_files() {
     _shaderlive "$@"

@@ -1,4 +1,4 @@
-//! The examples at the end of each `--help`, spelled so that they can be pasted into a shell.
+//! This module holds the examples at the end of each `--help`, spelled so that they can be pasted into a shell.
 
 pub const WINDOW: &str = "\
 Examples:

@@ -1,4 +1,4 @@
-//! `shaderlive import`
+//! This module holds `shaderlive import`, which writes another tool's shader as an effect.
 
 mod copies;
 
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::options;
-use super::reading::{self, Reading};
+use super::reading::{self, SourceArgs};
 use crate::bundle;
 use crate::diagnostic::{self, File, printable};
 use crate::dialect::main_tab;
@@ -18,8 +18,8 @@ use crate::source::{Options, embedded};
 use crate::syntax::token::{Kind, Tokens, leading_word};
 use copies::Copies;
 
-/// The annotations that can name a file.
-const NAMING: [&str; 6] = ["image", "video", "audio", "sky", "draw", "over"];
+/// These annotations can name a file.
+const FILE_ANNOTATIONS: [&str; 6] = ["image", "video", "audio", "sky", "draw", "over"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,12 +32,12 @@ pub struct Args {
     #[arg(long, value_name = "WxH", value_parser = options::size, default_value = "1280x720")]
     size: [u32; 2],
     #[command(flatten)]
-    reading: Reading,
+    reading: SourceArgs,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let effect =
-        super::effect_of(reading::analyse(&args.file, &Options { size: args.size, ..args.reading.options() }))?;
+        reading::effect_of(reading::analyse(&args.file, &Options { size: args.size, ..args.reading.options() }))?;
     let original = disk::in_real_folder(&effect.source.root.path);
     let folder = original.parent().unwrap_or(Path::new(""));
     let name = if main_tab(folder).is_some_and(|tab| tab == original) {
@@ -67,7 +67,8 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The text of one `layer` of `effect`, with the names of its files' copies. `prefix` leads from it to those.
+/// Returns the text of one `layer` of `effect`, in which each file is named by its copy. `prefix` is the way from the
+/// text's folder to the copies.
 fn rewrite(effect: &Effect, layer: &Effect, prefix: &str, copies: &mut Copies) -> Result<String> {
     let mut text = bundle::joined(layer);
     // The source says which file each name is relative to, and joining keeps the annotations in their order.
@@ -100,7 +101,7 @@ fn rewrite(effect: &Effect, layer: &Effect, prefix: &str, copies: &mut Copies) -
     Ok(text)
 }
 
-/// An argument that may be the name of a file.
+/// This is an argument that may be the name of a file.
 struct FileArgument {
     annotation: &'static str,
     range: Range<usize>,
@@ -115,7 +116,7 @@ fn file_arguments(text: &str) -> Vec<FileArgument> {
         while let Some(at) = text[start..end].find('@') {
             let word = leading_word(&text[start + at + 1..end]);
             start = end - text[start + at + 1 + word.len()..end].trim_start().len();
-            if let Some(annotation) = NAMING.into_iter().find(|known| *known == word)
+            if let Some(annotation) = FILE_ANNOTATIONS.into_iter().find(|known| *known == word)
                 && text[start..end].starts_with('(')
                 && let Ok((arguments, after)) = argument::parse_bracketed(&file.place(start..end))
             {
@@ -132,7 +133,7 @@ fn file_arguments(text: &str) -> Vec<FileArgument> {
     found
 }
 
-/// Whether the slot's file has any part in the picture or the sound track.
+/// Returns whether the slot's file has any part in the picture or the sound track.
 fn is_used(effect: &Effect, name: &str, slot: &Slot) -> bool {
     let mut passes = effect.all_passes();
     match slot.kind {
@@ -147,7 +148,7 @@ fn is_used(effect: &Effect, name: &str, slot: &Slot) -> bool {
     }
 }
 
-/// The edit that leaves an annotation valid without its file.
+/// Returns the edit that leaves an annotation valid without its file.
 fn without_file(text: &str, argument: FileArgument) -> (Range<usize>, String) {
     let range = argument.range;
     match argument.annotation {

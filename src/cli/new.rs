@@ -1,4 +1,4 @@
-//! `shaderlive new`, and the user's copy of the examples.
+//! This module holds `shaderlive new`, and installs the user's copy of the examples.
 
 use std::path::{Path, PathBuf};
 
@@ -69,7 +69,7 @@ fn copy_example(example: &str, text: &str, path: &Path) -> Result<bool, Diagnost
         access::check_folders(&preset_folder.base, &preset)?;
         create(&preset, text)?;
     }
-    // Last, so that a copy that was cut short is finished by the next.
+    // The effect is written last, so that a copy that was cut short is finished by the next.
     create(path, text)
 }
 

@@ -1,8 +1,8 @@
-//! Options that the window and `render` share.
+//! This module holds the options that the window and `render` share, and parses sizes, rates and other numbers.
 
 use std::path::PathBuf;
 
-use super::reading::Reading;
+use super::reading::SourceArgs;
 use crate::app::{DeviceOptions, EffectOptions};
 use crate::effect::SOUND;
 use crate::files::number;
@@ -14,7 +14,7 @@ const LARGEST_SIDE: u32 = 16_384;
 const VALUES: &str = "Values";
 
 #[derive(Clone, Default, clap::Args)]
-pub struct Start {
+pub struct StartArgs {
     /// Start from this preset of the effect, or from this file
     #[arg(long, value_name = "NAME|FILE", help_heading = VALUES)]
     pub preset: Option<PathBuf>,
@@ -42,12 +42,12 @@ pub struct Start {
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = Choice::HEADING)]
     frame_budget: Option<f64>,
     #[command(flatten)]
-    reading: Reading,
+    reading: SourceArgs,
     #[command(flatten)]
     device: Choice,
 }
 
-impl Start {
+impl StartArgs {
     pub fn effect_options(&self) -> EffectOptions {
         EffectOptions {
             preset: self.preset.clone(),
@@ -86,10 +86,10 @@ pub fn number(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("expected a number{advice}"))
 }
 
-/// Video's rates are exact only as fractions, such as 30000/1001.
+/// Parses a frame rate. Some of video's rates are exact only as fractions, such as 30000/1001.
 pub fn rate(text: &str) -> Result<f64, String> {
-    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    Some(number(above)? / number(below)?)
+    let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
+    Some(number(numerator)? / number(denominator)?)
         .filter(|rate| (0.01..=10_000.0).contains(rate))
         .ok_or_else(|| "expected a rate from 0.01 to 10000".into())
 }
@@ -98,6 +98,7 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&seconds| seconds > 0.0).ok_or_else(|| "expected more than 0 seconds".into())
 }
 
+/// Parses an amount of memory, which is in megabytes unless it ends in `G`.
 fn bytes(text: &str) -> Result<u64, String> {
     let text = text.to_ascii_uppercase();
     let amount = text.trim_end_matches(['B', 'I']);
@@ -106,4 +107,17 @@ fn bytes(text: &str) -> Result<u64, String> {
     Some((number(amount)? * f64::from(unit)) as u64)
         .filter(|&bytes| bytes > 0)
         .ok_or_else(|| "expected a size such as 512M or 8G".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_rates_and_memory_are_read_as_people_write_them() {
+        assert_eq!(size("1920 × 1080"), Ok([1920, 1080]));
+        assert_eq!(rate("30000/1001"), Ok(30000.0 / 1001.0));
+        assert_eq!(["512", "512mb", "0.5GiB"].map(bytes), [Ok(1 << 29), Ok(1 << 29), Ok(1 << 29)]);
+        assert!(size("0x10").is_err() && rate("1/0").is_err() && bytes("-1G").is_err());
+    }
 }

@@ -1,4 +1,4 @@
-//! `shaderlive render --pick`: one pixel's colour, and every value on the way to it, as JSON.
+//! This module holds `render --pick`, which prints one pixel's colour, and every value on the way to it, as JSON.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -13,9 +13,10 @@ use crate::export::{Exporter, Job, Script, Settings};
 use crate::gpu::Gpu;
 use crate::render::{PassCapture, Readings, Request};
 
-/// Without `pass`, it looks into the last one of the effect's own that draws something visible there.
+/// Without `pass`, it looks into the last of the effect's own passes that draws something visible there.
 pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pass: Option<&str>) -> Result<()> {
-    let (program, effect) = (&script.program, &script.program.effect);
+    let program = &script.program;
+    let effect = &program.effect;
     let drawing: Vec<_> = effect.all_passes().enumerate().filter(|(_, (_, pass))| pass.raster().is_some()).collect();
     let is_wanted = |layer, found: &crate::effect::Pass| {
         pass.map_or(std::ptr::eq(layer, &**effect) && found.writes_screen, |name| found.name.text() == name)
@@ -29,24 +30,30 @@ pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pas
     );
 
     let draw = |program: Program| draw(gpu, Script::new(Arc::new(program), script.values.clone()), settings, pixel);
-    let (mut prober, mut found) = (Prober::new(gpu.clone(), false), None);
+    let mut prober = Prober::new(gpu.clone(), false);
+    let mut probed_readings = None;
+    let mut hit_pass = None;
     for &(index, (_, pass)) in candidates {
         let probe = prober
             .build(program, index, Goal::Log)
             .map_err(|reason| anyhow!("cannot look into `{}`: {reason}", pass.name.text()))?;
         let readings = draw(program.with_probes([Arc::new(probe)]))?;
         let is_hit = readings.trace.as_ref().is_some_and(|trace| !trace.events.is_empty());
-        found = Some((is_hit.then(|| pass.name.text()), readings));
+        probed_readings = Some(readings);
         if is_hit {
+            hit_pass = Some(pass.name.text());
             break;
         }
     }
-    let (pass, readings) = found.map_or_else(|| draw(Program::clone(program)).map(|it| (None, it)), Ok)?;
+    let readings = match probed_readings {
+        Some(readings) => readings,
+        None => draw(Program::clone(program))?,
+    };
     let color = readings.survey.color().context("that pixel was not drawn")?;
     let trace = readings.trace.as_ref();
     let report = json!({
         "color": color.map(|channel| number(channel.to_string().parse().unwrap_or(f64::NAN), Scalar::F32)),
-        "pass": pass,
+        "pass": hit_pass,
         "discarded": trace.is_some_and(Trace::was_discarded),
         "first_nan": trace.and_then(Trace::first_nan).map(place),
         "loops": trace.map(loops).unwrap_or_default(),
@@ -60,7 +67,8 @@ fn draw(gpu: &Gpu, script: Script, settings: &Settings, pixel: [u32; 2]) -> Resu
     let size @ [width, height] = job.stream.size;
     ensure!(job.is_one_whole_frame(), "`--pick` needs one frame, with no tiles and no supersampling");
     ensure!(pixel[0] < width && pixel[1] < height, "that pixel is outside the picture of {width} x {height}");
-    let (mut capture, mut exporter) = (PassCapture::new(gpu), Exporter::new(gpu.clone()));
+    let mut capture = PassCapture::new(gpu);
+    let mut exporter = Exporter::new(gpu.clone());
     capture.ask(&Request {
         pick: Some([0, 1].map(|axis| (pixel[axis] as f32 + 0.5) / size[axis] as f32)),
         ..Request::default()
@@ -85,8 +93,8 @@ fn place(site: &Site) -> Value {
     json!({ "file": site.place.file.path.to_string_lossy(), "line": site.place.line() })
 }
 
-/// The first event of each site and part, in the order in which they ran.
-fn firsts(trace: &Trace) -> impl Iterator<Item = &Event> {
+/// Returns the first event of each site and part, in the order in which they ran.
+fn first_events(trace: &Trace) -> impl Iterator<Item = &Event> {
     let mut seen = std::collections::HashSet::new();
     trace.events.iter().filter(move |event| seen.insert((event.site, event.part)))
 }
@@ -97,7 +105,7 @@ fn loops(trace: &Trace) -> Vec<Value> {
         entry["rounds"] = trace.times(event.site).into();
         entry
     };
-    firsts(trace).filter(|event| trace.sites[event.site].role == Role::Round).map(describe).collect()
+    first_events(trace).filter(|event| trace.sites[event.site].role == Role::Round).map(describe).collect()
 }
 
 fn values(trace: &Trace) -> Vec<Value> {
@@ -108,13 +116,13 @@ fn values(trace: &Trace) -> Vec<Value> {
             &[only] => number(only, scalar),
             several => several.iter().map(|&each| number(each, scalar)).collect(),
         };
-        let (history, variable): (Vec<_>, _) =
-            (trace.history(first.site, first.part).map(value).collect(), site.variable(first.part));
+        let history: Vec<Value> = trace.history(first.site, first.part).map(value).collect();
+        let variable = site.variable(first.part);
         let mut entry = json!({ "name": variable.name, "file": variable.file.to_string_lossy(), "line": variable.line, "value": history.last() });
         if history.len() > 1 {
             entry["history"] = history.into();
         }
         Some(entry)
     };
-    firsts(trace).filter_map(describe).collect()
+    first_events(trace).filter_map(describe).collect()
 }

@@ -1,4 +1,4 @@
-//! Options that say how a file is read, and which values it gets.
+//! This module holds the options that say how a file is read and which values it gets, and reads the file by them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Reported;
+use super::failure::Reported;
 use crate::diagnostic::{self, Diagnostic};
 use crate::dialect::Dialect;
 use crate::effect::{self, Effect, Report};
@@ -17,7 +17,7 @@ use crate::source::{Options, Source, folder};
 const HEADING: &str = "Reading the shader";
 
 #[derive(Clone, Default, clap::Args)]
-pub struct Reading {
+pub struct SourceArgs {
     /// Whose conventions the shader follows [default: told from the file]
     #[arg(long, value_enum, ignore_case = true, help_heading = HEADING)]
     pub dialect: Option<Dialect>,
@@ -26,7 +26,7 @@ pub struct Reading {
     include_dir: Vec<PathBuf>,
 }
 
-impl Reading {
+impl SourceArgs {
     pub fn options(&self) -> Options {
         Options { dialect: self.dialect, include_dirs: self.include_dir.clone(), ..Options::default() }
     }
@@ -45,13 +45,13 @@ pub fn name_outside_files(effect: &Effect, copied: impl Iterator<Item = PathBuf>
     }
 }
 
-/// The file that a `--preset` means, if there is one.
+/// Returns the file that a `--preset` means, if there is one.
 pub fn preset_file(effect: &Path, preset: Option<&Path>) -> Option<PathBuf> {
     PresetFolder::of(effect).find(preset?).ok()
 }
 
 #[derive(clap::Args)]
-pub struct Chosen {
+pub struct ValueArgs {
     /// Take the values of this preset of the effect, or of this file
     #[arg(long, value_name = "NAME|FILE")]
     pub preset: Option<PathBuf>,
@@ -60,7 +60,7 @@ pub struct Chosen {
     set: Vec<Assignment>,
 }
 
-impl Chosen {
+impl ValueArgs {
     pub fn is_given(&self) -> bool {
         self.preset.is_some() || !self.set.is_empty()
     }
@@ -81,4 +81,23 @@ pub fn values_of(mut parameter_store: ParameterStore, effect: &Arc<Effect>) -> R
     }
     diagnostic::say_all(&problems);
     Ok(parameter_store.values().clone())
+}
+
+/// Prints the report's problems, and fails if they leave no effect.
+pub fn effect_of(report: Report) -> Result<Arc<Effect>> {
+    diagnostic::say_all(&report.problems);
+    Ok(report.effect.ok_or(Reported::Errors)?)
+}
+
+/// Works like [`effect_of`], but does not warn of a missing file that the values replace.
+pub fn effect_with_values(
+    mut report: Report,
+    values_for: impl FnOnce(&Arc<Effect>) -> Result<Values>,
+) -> Result<(Arc<Effect>, Values)> {
+    let mut stand_ins: Vec<_> = report.problems.extract_if(.., |problem| problem.stand_in_slot().is_some()).collect();
+    let effect = effect_of(report)?;
+    let values = values_for(&effect)?;
+    stand_ins.retain(|warning| !values.answers(warning));
+    diagnostic::say_all(&stand_ins);
+    Ok((effect, values))
 }

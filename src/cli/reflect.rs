@@ -1,4 +1,4 @@
-//! `shaderlive reflect`
+//! This module holds `shaderlive reflect`, which prints what an effect declares.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::reading::{self, Chosen, Reading};
+use super::reading::{self, SourceArgs, ValueArgs};
 use crate::bundle;
 use crate::diagnostic::printable_json;
 use crate::effect::{
@@ -21,15 +21,15 @@ pub struct Args {
     file: PathBuf,
     /// What to print
     #[arg(long, value_enum, default_value = "json")]
-    format: Format,
+    format: ReflectFormat,
     #[command(flatten)]
-    chosen: Chosen,
+    chosen: ValueArgs,
     #[command(flatten)]
-    reading: Reading,
+    reading: SourceArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum ReflectFormat {
     /// Parameters, resources and passes
     Json,
     /// A #[repr(C)] struct for each uniform, with its values
@@ -37,9 +37,9 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let effect = super::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
+    let effect = reading::effect_of(reading::analyse(&args.file, &args.reading.options()))?;
     let values = args.chosen.values(&effect)?;
-    if args.format == Format::Rust {
+    if args.format == ReflectFormat::Rust {
         return Ok(std::io::stdout().write_all(bundle::rust::structs(&effect, &values).as_bytes())?);
     }
     let reflection = json!({
@@ -107,12 +107,15 @@ fn builtins(effect: &Effect) -> Value {
 
 fn resources(effect: &Effect, values: &Values) -> Value {
     let bound = effect.module.global_variables.iter().filter_map(|(_, variable)| {
-        let (name, binding) = (variable.name.as_ref()?, variable.binding.as_ref()?);
+        let name = variable.name.as_ref()?;
+        let binding = variable.binding.as_ref()?;
         let mut entry = match effect.resources.get(name) {
             Some(resource) => resource_json(effect, resource, values),
             None => json!({ "kind": "uniform", "size": effect.uniforms.get(name)?.size }),
         };
-        (entry["name"], entry["group"], entry["binding"]) = (json!(name), json!(binding.group), json!(binding.binding));
+        entry["name"] = json!(name);
+        entry["group"] = json!(binding.group);
+        entry["binding"] = json!(binding.binding);
         Some(entry)
     });
     bound.collect()
@@ -201,7 +204,7 @@ fn passes(effect: &Effect, values: &Values) -> Value {
     passes.collect()
 }
 
-/// `None` if the overrides that it depends on have values that do not work.
+/// Returns `None` if the overrides that the size depends on have values that do not work.
 fn workgroup_size(effect: &Effect, pass: &Pass, values: &Values) -> Option<[u32; 3]> {
     let entry = &effect.module.entry_points[pass.entry];
     if entry.workgroup_size_overrides.is_none() {
@@ -240,7 +243,7 @@ fn add_raster(entry: &mut Value, effect: &Effect, raster: &Raster, values: &Valu
     entry["color_mask"] = json!(values.word(&state.color_mask));
     let depth = state.depth.as_ref();
     entry["depth"] =
-        json!(depth.map(|it| json!({ "test": values.word(&it.test), "write": values.writes_depth(state) })));
+        json!(depth.map(|depth| json!({ "test": values.word(&depth.test), "write": values.writes_depth(state) })));
     entry["stencil"] = json!(state.stencil.as_ref().map(|stencil| {
         let [pass, fail, depth_fail] = stencil.operations.each_ref().map(|operation| values.word(operation));
         let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));

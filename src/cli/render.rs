@@ -1,19 +1,19 @@
-//! `shaderlive render`
+//! This module holds `shaderlive render`, which draws an effect into a file.
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use super::Reported;
-use super::options::{self, Start};
-use super::reading::{preset_file, values_of};
+use super::failure::{Reported, report};
+use super::options::{self, StartArgs};
+use super::reading::{effect_with_values, preset_file, values_of};
+use super::{pick, progress, watch};
 use crate::app::{EffectOptions, Interrupt};
 use crate::diagnostic;
 use crate::effect::Effect;
-use crate::export::{Cancelled, Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
+use crate::export::{Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
 use crate::files::{access, number};
 use crate::params::Mouse;
 use crate::source::{Options, Source, folder};
@@ -75,7 +75,7 @@ pub struct Args {
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
-    start: Start,
+    start: StartArgs,
 }
 
 impl Args {
@@ -83,9 +83,12 @@ impl Args {
         let Self { size, time, duration, fps, alpha, supersample, crf, tile, .. } = *self;
         let patience = self.stall_timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         let mut output = self.output.clone().unwrap_or_else(|| Output::plain(""));
-        (output.alpha, output.deep, output.crf) = (alpha, self.depth == "16", crf);
+        output.alpha = alpha;
+        output.deep = self.depth == "16";
+        output.crf = crf;
         output.patience = patience.unwrap_or(output.patience);
-        let (frames, mouse) = (self.frames.clone(), self.mouse.unwrap_or_default());
+        let frames = self.frames.clone();
+        let mouse = self.mouse.unwrap_or_default();
         Settings { output, size, time, duration, frames, fps, mouse, supersample, tile }
     }
 }
@@ -114,7 +117,7 @@ pub fn run(mut args: Args) -> Result<()> {
     args.file = folder::shader_at(&args.file);
     let mut settings = args.settings();
     if let Err(fault) = settings.check() {
-        super::report(&fault);
+        report(&fault);
         return Err(Reported::WrongCall.into());
     }
     if args.file.is_dir() {
@@ -127,7 +130,7 @@ pub fn run(mut args: Args) -> Result<()> {
         access::Inputs::new(presets.into_iter().flatten()).check(&settings.output.path)?;
     }
     if args.watch {
-        return super::watch::run(&args.file, &args.start, &settings);
+        return watch::run(&args.file, &args.start, &settings);
     }
     let options = args.start.effect_options();
     let from = options.fixed_values(&args.file)?;
@@ -142,39 +145,27 @@ pub fn run(mut args: Args) -> Result<()> {
         "the presets have different backdrops; give both one with `--over`"
     );
     let source = Source::open(&args.file, &Options { size: settings.drawn_size(), ..from.options.clone() });
-    let report = Effect::analyse(source, backdrop, gpu.capabilities());
-    let (effect, from) = super::effect_with_values(report, |effect| values_of(from, effect))?;
+    let analysis = Effect::analyse(source, backdrop, gpu.capabilities());
+    let (effect, from) = effect_with_values(analysis, |effect| values_of(from, effect))?;
     let to = to.map(|to| values_of(to, &effect)).transpose()?;
     let script = Script::build(&gpu, &effect, from, to)?;
     diagnostic::say_all(&script.program.file_warnings());
-    args.pick.map_or(Ok(()), |pixel| super::pick::run(&gpu, &script, &settings, pixel, args.pass.as_deref()))?;
+    if let Some(pixel) = args.pick {
+        pick::run(&gpu, &script, &settings, pixel, args.pass.as_deref())?;
+    }
     if args.output.is_none() {
         return Ok(());
     }
     let job = Job::new(&gpu, script, &settings)?;
-    job.warning().iter().for_each(|warning| diagnostic::say(format_args!("warning: {warning}")));
+    if let Some(warning) = job.warning() {
+        diagnostic::say(format_args!("warning: {warning}"));
+    }
     let started = Instant::now();
-    export(&mut Exporter::new(gpu), &job, &Interrupt::install()?)?;
+    progress::export(&mut Exporter::new(gpu), &job, &Interrupt::install()?)?;
     if !job.output.is_still() {
-        let (path, seconds) = (job.output.path.display(), started.elapsed().as_secs_f64());
+        let path = job.output.path.display();
+        let seconds = started.elapsed().as_secs_f64();
         diagnostic::say(format_args!("wrote {path} ({job}) in {seconds:.1} s"));
     }
     Ok(())
-}
-
-/// Runs `job` with its progress on show, until it ends or the user presses Ctrl+C.
-pub fn export(exporter: &mut Exporter, job: &Job, interrupt: &Interrupt) -> Result<()> {
-    // One picture has nothing to clean up, and may take long to draw.
-    interrupt.defer(!job.output.is_still());
-    let outcome = exporter.run(job, &interrupt.asked, &mut super::progress::display());
-    interrupt.defer(false);
-    if outcome.as_ref().is_err_and(anyhow::Error::is::<Cancelled>) {
-        let left =
-            if job.output.is_sequence() { "the pictures that were written are whole" } else { "nothing was written" };
-        diagnostic::say(format_args!("cancelled; {left}"));
-        return Err(Reported::Interrupted.into());
-    }
-    // It came too late to stop this job, but `--watch` must still end.
-    ensure!(!interrupt.asked.load(Ordering::Relaxed), Reported::Interrupted);
-    outcome
 }

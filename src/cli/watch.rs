@@ -1,46 +1,61 @@
-//! `shaderlive render --watch`: the live loop with a file in place of the window.
+//! This module holds `shaderlive render --watch`, which follows a [`LiveEffect`] and exports it again at each save.
 
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 
-use super::Reported;
-use super::options::Start;
+use super::failure::{Reported, report};
+use super::options::StartArgs;
+use super::progress;
+use crate::api::LiveEffect;
 use crate::app::{Interrupt, terminal};
+use crate::compile::Program;
 use crate::diagnostic::{self, Diagnostic};
 use crate::export::{Exporter, Job, Script, Settings};
-use crate::live::Session;
+use crate::params::Values;
 
-pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
-    let mut parameter_store = start.effect_options().fixed_values(file)?;
+/// The file was last exported from these, or failed to be.
+struct LastExport {
+    program: Arc<Program>,
+    values: Values,
+}
+
+pub fn run(file: &Path, start: &StartArgs, settings: &Settings) -> Result<()> {
+    let mut store = start.effect_options().fixed_values(file)?;
+    store.options.size = settings.drawn_size();
     let gpu = start.device_options().open_headless()?;
-    parameter_store.options.size = settings.drawn_size();
     let (wake, woken) = mpsc::channel();
-    let mut session = Session::open(&gpu, file, parameter_store, None, move || _ = wake.send(()))?;
-    let (mut exporter, interrupt) = (Exporter::new(gpu.clone()), Interrupt::install()?);
-    let (mut known, mut drawn) = (Vec::new(), None);
+    let mut effect = LiveEffect::start(&gpu, file, store, None, move || _ = wake.send(()))?;
+    let mut exporter = Exporter::new(gpu.clone());
+    let interrupt = Interrupt::install()?;
+    let mut printed_problems = Vec::new();
+    let mut last_export: Option<LastExport> = None;
     diagnostic::say(format_args!("watching {}; press Ctrl+C to stop", file.display()));
     for () in woken {
-        session.update();
-        terminal::print_new_problems(&mut known, session.problems());
-        let (Some(program), values) = (session.program(), session.parameter_store().values()) else { continue };
-        if drawn.as_ref().is_some_and(|(last, last_values)| Arc::ptr_eq(last, program) && last_values == values) {
+        effect.update();
+        terminal::print_new_problems(&mut printed_problems, effect.diagnostics());
+        let Some(program) = effect.session().program() else { continue };
+        let values = effect.parameter_store().values();
+        if last_export.as_ref().is_some_and(|last| Arc::ptr_eq(&last.program, program) && last.values == *values) {
             continue;
         }
-        // One picture is worth having early. Many are not worth drawing twice.
+        // One picture is worth having early, from a build that is not exact. Many are not worth drawing twice.
         if !program.is_exact() && !settings.output.is_still() {
             continue;
         }
+        let is_first = last_export.is_none();
+        last_export = Some(LastExport { program: program.clone(), values: values.clone() });
         let job = Job::new(&gpu, Script::new(program.clone(), values.clone()), settings);
-        let written = job.and_then(|job| super::render::export(&mut exporter, &job, &interrupt));
-        match (written, drawn.replace((program.clone(), values.clone()))) {
-            (Err(error), _) if error.is::<Reported>() => return Err(error),
-            // It would fail the same way at every save.
-            (Err(error), None) if !is_in_the_text(&error) => return Err(error),
-            (Err(error), _) => _ = super::report(&error),
-            (Ok(()), _) => {
-                if let Some(reload) = session.frame_finished() {
+        match job.and_then(|job| progress::export(&mut exporter, &job, &interrupt)) {
+            Err(error) if error.is::<Reported>() => return Err(error),
+            // The export would fail the same way at every save.
+            Err(error) if is_first && !is_in_the_text(&error) => return Err(error),
+            Err(error) => {
+                report(&error);
+            }
+            Ok(()) => {
+                if let Some(reload) = effect.session_mut().frame_finished() {
                     diagnostic::say(format_args!("wrote {} in {reload}", settings.output.path.display()));
                 }
             }
@@ -49,7 +64,7 @@ pub fn run(file: &Path, start: &Start, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// Such as an endless loop, which a save can mend.
+/// Returns whether a save could mend the error, as it can an endless loop.
 fn is_in_the_text(error: &anyhow::Error) -> bool {
     error.downcast_ref::<Diagnostic>().is_some_and(|problem| !problem.place().file.text.is_empty())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::options::{self, Start};
+use super::options::{self, StartArgs};
 use crate::app::{AppOptions, Catalog, ControllerOptions, Display, WindowOptions, folders};
 use crate::controllers::LONGEST_FADE;
 use crate::diagnostic;
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = options::rate)]
     max_fps: Option<f64>,
     #[command(flatten)]
-    start: Start,
+    start: StartArgs,
     #[command(flatten)]
     controllers: ControllerArgs,
 }
@@ -59,9 +59,9 @@ struct ControllerArgs {
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let whole = || text.to_socket_addrs().ok()?.next();
+    let with_host = || text.to_socket_addrs().ok()?.next();
     let local = text.parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    local.or_else(whole).ok_or("expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
+    local.or_else(with_host).ok_or("expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
 }
 
 fn fade(text: &str) -> Result<Duration, String> {
@@ -108,7 +108,7 @@ pub fn run(args: Args) -> Result<()> {
     display.run(window_options, app_options, catalog)
 }
 
-/// Stands in for the window where there can be none.
+/// Draws each save into a file, since there is no display to open a window on.
 fn preview(args: &Args, effect: &Path, reason: &str) -> Result<()> {
     let output = PathBuf::from(format!("{}.preview.png", disk::stem(effect)));
     diagnostic::say(format_args!("there is no display ({reason}), so each save is drawn into {}", output.display()));

@@ -1,4 +1,4 @@
-//! The files that go with an imported effect. All are checked before any is written.
+//! This module copies the files that go with an imported effect. All are checked before any is written.
 
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
@@ -12,14 +12,14 @@ use crate::dialect::Wgs;
 use crate::effect::Slot;
 use crate::files::{access, disk, staged};
 
-enum Content {
+enum CopySource {
     File(PathBuf),
-    /// One of the textures in a .wgs file, which becomes a PNG.
+    /// This is one of the textures in a .wgs file, which becomes a PNG.
     Texture(PathBuf),
     Shader(String),
 }
 
-impl Content {
+impl CopySource {
     fn write(&self, file: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::File(path) => io::copy(&mut std::fs::File::open(path)?, file).map(drop),
@@ -44,12 +44,12 @@ impl Content {
     }
 }
 
-/// Each is listed by its path from the import's own folder.
+/// Each copy is listed by its path from the import's own folder.
 #[derive(Default)]
-pub struct Copies(IndexMap<String, Content>);
+pub struct Copies(IndexMap<String, CopySource>);
 
-/// `name` without the characters that would end a quoted argument, or the comment around it, and without the dots
-/// that would hide it or lead out of its folder.
+/// Returns `name` without the characters that would end a quoted argument, or the comment around it, and without a
+/// leading dot, which would hide it or lead out of its folder.
 pub fn plain_name(name: &str) -> String {
     let plain = diagnostic::printable(name).replace(['"', '*', '\\', '\u{2028}', '\u{2029}'], "_");
     plain.strip_prefix('.').map_or_else(|| plain.clone(), |rest| format!("_{rest}"))
@@ -61,7 +61,7 @@ fn file_name(path: &Path) -> String {
 
 impl Copies {
     /// Returns the name that the copy gets. Names that differ only in case are one, as on most disks.
-    fn add(&mut self, wanted: String, content: Content) -> String {
+    fn add(&mut self, wanted: String, content: CopySource) -> String {
         let mut name = wanted;
         while self.0.keys().any(|other| other.to_lowercase() == name.to_lowercase()) {
             name = format!("{}-{name}", self.0.len());
@@ -71,7 +71,7 @@ impl Copies {
     }
 
     pub fn add_shader(&mut self, original: &Path, code: String) -> String {
-        self.add(file_name(&original.with_extension("wgsl")), Content::Shader(code))
+        self.add(file_name(&original.with_extension("wgsl")), CopySource::Shader(code))
     }
 
     /// Adds the slot's file, which must load as what the slot takes. A missing file is only a warning.
@@ -83,7 +83,7 @@ impl Copies {
             return Ok(Some(name.clone()));
         }
         if let Some((_, index)) = Wgs::texture_named(path) {
-            return Ok(Some(self.add(format!("texture{index}.png"), Content::Texture(path.into()))));
+            return Ok(Some(self.add(format!("texture{index}.png"), CopySource::Texture(path.into()))));
         }
         let refusal =
             |file: &Path, reason: &str| slot.place.clone().error(format!("cannot copy `{}`: {reason}", file.display()));
@@ -96,7 +96,7 @@ impl Copies {
 
         let buffers = assets::buffers_of(path);
         if buffers.is_empty() {
-            return Ok(Some(self.add(file_name(path), Content::File(path.into()))));
+            return Ok(Some(self.add(file_name(path), CopySource::File(path.into()))));
         }
         // A model names its buffers itself, so they keep their names, in a folder that no other file shares.
         let folder = format!("model{}", self.0.len());
@@ -106,9 +106,9 @@ impl Copies {
             if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
                 return Err(refusal(&buffer, "it is not in its model's folder").note("export the model as .glb"));
             }
-            self.0.insert(format!("{folder}/{}", name.display()), Content::File(buffer));
+            self.0.insert(format!("{folder}/{}", name.display()), CopySource::File(buffer));
         }
-        Ok(Some(self.add(format!("{folder}/{}", file_name(path)), Content::File(path.into()))))
+        Ok(Some(self.add(format!("{folder}/{}", file_name(path)), CopySource::File(path.into()))))
     }
 
     /// Adds the nearest licence file: in `folder`, or above it in its repository.
@@ -120,7 +120,7 @@ impl Copies {
             licences.sort();
             for licence in licences {
                 let Err(error) = access::check_licence(&licence) else {
-                    return Some(self.add(file_name(&licence), Content::File(licence)));
+                    return Some(self.add(file_name(&licence), CopySource::File(licence)));
                 };
                 let message = format!("`{}` is not copied: {}", licence.display(), disk::reason(&error));
                 diagnostic::say_all(&[Place::whole(&licence).warning(message)]);
@@ -130,11 +130,11 @@ impl Copies {
     }
 
     pub fn originals(&self) -> impl Iterator<Item = PathBuf> {
-        let originals = self.0.values().filter_map(Content::original);
+        let originals = self.0.values().filter_map(CopySource::original);
         originals.map(|path| Wgs::texture_named(path).map_or_else(|| path.to_owned(), |(file, _)| file))
     }
 
-    /// Writes them into `folder` below `output`, unless that would replace anything.
+    /// Writes the copies into `folder` below `output`, unless that would replace anything.
     pub fn write(&self, output: &Path, folder: &str) -> Result<()> {
         let mut missing = Vec::new();
         for (name, content) in &self.0 {
