@@ -25,8 +25,6 @@
 //! | `app` (default) | the `shaderlive` program, which a game leaves out with `default-features = false` |
 //! | `devices` | the program's speaker, microphone and MIDI |
 
-#![warn(missing_docs)]
-
 // Data flows down this list, and each module imports only from those above it.
 mod diagnostic;
 
@@ -74,7 +72,11 @@ mod export;
 
 mod live;
 
+#[warn(missing_docs)]
 mod api;
+
+#[cfg(feature = "panel")]
+pub mod panel;
 
 #[cfg(feature = "app")]
 mod controllers;

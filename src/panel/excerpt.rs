@@ -57,7 +57,7 @@ pub fn show(ui: &mut Ui, mut marks: Vec<Mark>, style: PlaceStyle) -> Option<Plac
     let quoter = Quoter { font: TextStyle::Monospace.resolve(ui.style()), palette: Palette::of(ui) };
     // A narrow panel quotes less before a mark, which would otherwise be cut off on the right.
     let columns = ((ui.available_width() / quoter.width(ui, "^")) as usize).saturating_sub(GUTTER);
-    let lead_in = CONTEXT.min(columns.saturating_mul(3) / 5);
+    let lead_in = CONTEXT.min(columns.saturating_sub(10) / 3 * 2);
 
     marks.sort_by_key(|mark| mark.label.place.range.start);
     let mut rows: Vec<Row> = Vec::new();

@@ -79,7 +79,8 @@ fn adapt_style(ui: &mut Ui) {
     spacing.interact_size = Vec2::splat(row.ceil());
     spacing.item_spacing = Vec2::splat(GAP);
     style.wrap_mode = None;
-    // egui's own small text is too small for the sentences and buttons that use it here.
+    // egui's own small and weak text is hard to read in the sentences, buttons and icons that use it here.
+    style.visuals.weak_text_alpha = style.visuals.weak_text_alpha.max(0.85);
     if let Some(small) = style.text_styles.get_mut(&TextStyle::Small) {
         small.size = small.size.max(0.9 * body_size);
     }

@@ -9,7 +9,7 @@ pub const GAP: f32 = 5.0;
 /// Fixed widths are chosen for body text of this size.
 pub const BODY_SIZE: f32 = 13.5;
 pub const CHANGED_ON_DARK: Color32 = Color32::from_rgb(0xff, 0xb8, 0x5c);
-const CHANGED_ON_LIGHT: Color32 = Color32::from_rgb(0xb0, 0x55, 0x00);
+const CHANGED_ON_LIGHT: Color32 = Color32::from_rgb(0x9a, 0x42, 0x00);
 
 #[derive(Clone, Copy)]
 pub struct Palette {

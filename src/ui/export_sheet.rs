@@ -8,8 +8,8 @@ use super::command::{Command, ExportCommand};
 use super::theme;
 use super::view::View;
 use crate::export::{self, Format, LARGEST_SIDE, Natural, Output, Settings};
-use crate::ui::panel::style::{muted, named, row_from_right};
-use crate::ui::panel::{controls, number};
+use crate::panel::style::{muted, named, row_from_right};
+use crate::panel::{controls, number};
 
 /// This is one entry in the list of formats.
 #[derive(Clone, Copy)]

@@ -19,9 +19,9 @@ use crate::controllers::Device;
 use crate::diagnostic::Place;
 use crate::effect::Content;
 use crate::live::{Activity, Transport};
+use crate::panel::gesture::Gesture;
+use crate::panel::number;
 use crate::params::{Edit, Mouse};
-use crate::ui::panel::gesture::Gesture;
-use crate::ui::panel::number;
 
 #[derive(Default)]
 pub struct InterfaceOutput {

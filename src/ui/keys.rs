@@ -3,7 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::theme;
-use crate::ui::panel::style::muted;
+use crate::panel::style::muted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {

@@ -6,8 +6,8 @@ use super::command::{Command, ControllerCommand};
 use super::theme;
 use crate::controllers::LearnTarget;
 use crate::effect::Widget;
+use crate::panel::parameters::ParameterRow;
 use crate::params::{Edit, UserValues};
-use crate::ui::panel::parameters::ParameterRow;
 
 /// A matrix has too many components for a menu.
 const MOST_COMPONENTS: usize = 4;

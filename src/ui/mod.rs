@@ -11,8 +11,6 @@ mod interface;
 mod keys;
 mod midi_menu;
 mod overlay;
-#[path = "../panel/mod.rs"]
-pub mod panel;
 mod perform;
 mod pointer;
 mod preset_card;
@@ -31,4 +29,6 @@ pub use interface::{Interface, InterfaceOutput};
 pub use theme::install;
 pub use view::{ControllersView, ExportsView, View};
 
-pub use crate::ui::panel::slots::{ThumbnailImage, Thumbnails};
+pub use crate::panel::slots::{ThumbnailImage, Thumbnails};
+
+use crate::panel;

@@ -6,10 +6,10 @@ use super::command::Command;
 use super::theme;
 use super::view::View;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::ui::panel::excerpt::PlaceStyle;
-use crate::ui::panel::icons::{self, Icon};
-use crate::ui::panel::problems;
-use crate::ui::panel::style::{Palette, muted};
+use crate::panel::excerpt::PlaceStyle;
+use crate::panel::icons::{self, Icon};
+use crate::panel::problems;
+use crate::panel::style::{Palette, muted};
 
 const MARGIN: f32 = 14.0;
 const WIDEST: f32 = 780.0;

@@ -10,10 +10,10 @@ use super::theme;
 use super::view::View;
 use crate::controllers::{Device, LONGEST_FADE};
 use crate::files::disk;
+use crate::panel::heading::{Folding, Heading, INDENT};
+use crate::panel::style::{GAP, muted, named};
+use crate::panel::{controls, number};
 use crate::params::Edit;
-use crate::ui::panel::heading::{Folding, Heading, INDENT};
-use crate::ui::panel::style::{GAP, muted, named};
-use crate::ui::panel::{controls, number};
 
 const LABEL_WIDTH: f32 = 44.0;
 

@@ -10,8 +10,8 @@ use egui::{WidgetInfo, vec2};
 use super::theme;
 use crate::export::Image;
 use crate::live::Pictures;
-use crate::ui::panel::presets::{MODIFIED_HINT, PresetButton};
-use crate::ui::panel::style::{GAP, muted, shorten};
+use crate::panel::presets::{MODIFIED_HINT, PresetButton};
+use crate::panel::style::{GAP, muted, shorten};
 
 const NARROWEST: f32 = 70.0;
 const NAME_HEIGHT: f32 = 17.0;

@@ -13,12 +13,12 @@ use super::{midi_menu, preset_card, theme};
 use crate::diagnostic::Place;
 use crate::effect::Effect;
 use crate::files::disk;
-use crate::ui::panel::controls;
-use crate::ui::panel::icons::{self, Icon};
-use crate::ui::panel::parameters::{ListInput, ParameterList};
-use crate::ui::panel::presets::{PresetButton, Presets};
-use crate::ui::panel::style::{GAP, muted, named, row_from_right};
-use crate::ui::panel::toolbar::{self, Tool, Toolbar};
+use crate::panel::controls;
+use crate::panel::icons::{self, Icon};
+use crate::panel::parameters::{ListInput, ParameterList};
+use crate::panel::presets::{PresetButton, Presets};
+use crate::panel::style::{GAP, muted, named, row_from_right};
+use crate::panel::toolbar::{self, Tool, Toolbar};
 
 #[derive(Default)]
 pub struct SidePanel {

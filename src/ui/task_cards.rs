@@ -5,7 +5,7 @@ use egui::{Align, Align2, Area, Context, Id, Label, Layout, ProgressBar, Rect, U
 use super::command::{Command, ControllerCommand, ExportCommand};
 use super::theme;
 use super::view::View;
-use crate::ui::panel::style::{muted, row_from_right};
+use crate::panel::style::{muted, row_from_right};
 
 pub fn show(ctx: &Context, picture: Rect, view: &View, commands: &mut Vec<Command>) {
     let learning = view.controllers.switches.learning.as_ref();

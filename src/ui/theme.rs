@@ -2,7 +2,7 @@
 
 use egui::{Color32, CornerRadius, FontId, Frame, Margin, Rect, Stroke, TextStyle, Ui, vec2};
 
-use crate::ui::panel::style::{BODY_SIZE, CHANGED_ON_DARK, GAP};
+use crate::panel::style::{BODY_SIZE, CHANGED_ON_DARK, GAP};
 
 pub const PANEL: Color32 = Color32::from_rgb(0x1a, 0x1c, 0x21);
 pub const SUNKEN: Color32 = Color32::from_rgb(0x10, 0x11, 0x15);

@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Context, Id, Rect, vec2};
 
 use super::theme;
-use crate::ui::panel::notice::Notice;
+use crate::panel::notice::Notice;
 
 #[derive(Default)]
 pub struct Toasts {

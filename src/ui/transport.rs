@@ -8,9 +8,9 @@ use super::theme::{self, ROW};
 use super::view::View;
 use crate::controllers::Device;
 use crate::live::{Activity, Transport};
-use crate::ui::panel::icons::{self, Icon};
-use crate::ui::panel::number;
-use crate::ui::panel::style::{Palette, muted, named};
+use crate::panel::icons::{self, Icon};
+use crate::panel::number;
+use crate::panel::style::{Palette, muted, named};
 use BarWidth::{Least, Medium, Narrow, Wide};
 
 const HEIGHT: f32 = 56.0;

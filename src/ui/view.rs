@@ -7,8 +7,8 @@ use crate::controllers::Switches;
 use crate::diagnostic::Diagnostic;
 use crate::export::{Natural, Progress};
 use crate::live::{Clock, Pictures, Status};
+use crate::panel::slots::Thumbnails;
 use crate::params::ParameterStore;
-use crate::ui::panel::slots::Thumbnails;
 
 pub struct View<'a> {
     pub path: &'a Path,

@@ -4,8 +4,8 @@ use egui::{Id, Key, TextEdit, Ui};
 
 use super::text_view::{self, TextView};
 use super::typing;
-use crate::ui::panel::icons::{self, Icon};
-use crate::ui::panel::style::{muted, named, row_from_right};
+use crate::panel::icons::{self, Icon};
+use crate::panel::style::{muted, named, row_from_right};
 
 #[derive(Default)]
 pub struct FindBar {

@@ -10,12 +10,12 @@ use super::promotion::Promotion;
 use super::text_view::{self, Decorations, TextView};
 use crate::diagnostic::{Diagnostic, Place, printable};
 use crate::files::Document;
+use crate::panel::controls;
+use crate::panel::icons::{self, Icon};
+use crate::panel::style::{Palette, muted, named, row_from_right, shorten};
 use crate::ui::command::{Command, FileCommand};
 use crate::ui::inspector::InspectorState;
 use crate::ui::keys::{self, Action};
-use crate::ui::panel::controls;
-use crate::ui::panel::icons::{self, Icon};
-use crate::ui::panel::style::{Palette, muted, named, row_from_right, shorten};
 use crate::ui::theme;
 use crate::ui::view::View;
 

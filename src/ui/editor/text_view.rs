@@ -13,8 +13,8 @@ use super::typing::{self, Caret};
 use super::value_rows::ValueRows;
 use crate::diagnostic::Diagnostic;
 use crate::files::Document;
+use crate::panel::style::{Palette, named};
 use crate::ui::inspector::InspectorState;
-use crate::ui::panel::style::{Palette, named};
 use crate::ui::theme;
 
 /// Only this many bytes of a line are drawn.

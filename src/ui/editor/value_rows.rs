@@ -9,8 +9,8 @@ use egui::{Color32, CursorIcon, FontId, Id, Pos2, Rect, Response, Sense, Ui, Wid
 use crate::compile::{Focus, Goal, Role, Trace};
 use crate::effect::Scalar;
 use crate::files::Document;
+use crate::panel::style::shorten;
 use crate::ui::inspector::{InspectorState, format_value};
-use crate::ui::panel::style::shorten;
 use crate::ui::theme;
 
 /// A stepper takes about this many characters of a row.

@@ -6,8 +6,8 @@ use super::state::{InspectorState, format_value};
 use crate::compile::Trace;
 use crate::diagnostic::Place;
 use crate::effect::{Effect, encode_srgb};
+use crate::panel::style::muted;
 use crate::render::{LOUPE, Readings};
-use crate::ui::panel::style::muted;
 use crate::ui::theme;
 
 const CELL: f32 = 7.0;

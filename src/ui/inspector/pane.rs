@@ -5,10 +5,10 @@ use egui::{Color32, Margin, RichText, Ui};
 use super::state::{InspectorState, format_value};
 use super::{strip, table};
 use crate::compile::Goal;
+use crate::panel::icons::{self, Icon};
+use crate::panel::number;
+use crate::panel::style::{muted, named};
 use crate::ui::keys::{self, Action};
-use crate::ui::panel::icons::{self, Icon};
-use crate::ui::panel::number;
-use crate::ui::panel::style::{muted, named};
 use crate::ui::theme;
 use crate::ui::view::View;
 

@@ -4,8 +4,8 @@ use crate::compile::{Focus, Goal, Trace};
 use crate::diagnostic::Place;
 use crate::effect::Effect;
 use crate::live::{Findings, Inspection};
+use crate::panel::number;
 use crate::render::Subject;
-use crate::ui::panel::number;
 
 #[derive(Default)]
 pub struct InspectorState {

@@ -7,9 +7,9 @@ use egui::{Align2, Color32, FontId, Rect, Response, Sense, Stroke, StrokeKind, U
 use super::state::InspectorState;
 use crate::effect::{Effect, Kind, Resource};
 use crate::live::TIMES_KEPT;
+use crate::panel::slots::{ThumbnailImage, Thumbnails};
+use crate::panel::style::muted;
 use crate::render::Subject;
-use crate::ui::panel::slots::{ThumbnailImage, Thumbnails};
-use crate::ui::panel::style::muted;
 use crate::ui::theme;
 
 const THUMBNAIL: Vec2 = vec2(112.0, 63.0);
