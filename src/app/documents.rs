@@ -86,10 +86,10 @@ pub fn obey(command: FileCommand, path: &Path, editor: &mut Editor) -> Result<Op
     match command {
         FileCommand::Save => document.save()?,
         FileCommand::KeepMine => {
-            document.overrule_rival();
+            document.overrule_disk_version();
             document.save()?;
         }
-        FileCommand::TakeTheirs => document.take_rival(),
+        FileCommand::TakeTheirs => document.take_disk_version(),
         FileCommand::KeepBoth => {
             return Ok(Some(format!("Saved your version as {}", disk::stem(&document.keep_both()?))));
         }

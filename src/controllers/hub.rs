@@ -14,7 +14,7 @@ use super::hardware::{self, Connection, PlaybackPosition};
 use super::osc;
 use super::signal::{QUEUED_SIGNALS, Signal, SignalSender};
 use super::switches::{Device, LearnTarget, Switches};
-use crate::assets::{Camera, Devices, Input};
+use crate::assets::{Camera, CaptureDevices, Microphone};
 use crate::live::{Clock, Session};
 use crate::params::{Controller, Edit, ParameterStore};
 
@@ -27,7 +27,7 @@ pub struct Controllers {
     pub switches: Switches,
     /// This is the system's name for the camera. Without one, the first camera is used.
     pub camera_name: Option<String>,
-    devices: Devices,
+    devices: CaptureDevices,
     connections: HashMap<Device, Connection>,
     /// The speaker follows this, and is silent without it.
     playback: Arc<Mutex<Option<PlaybackPosition>>>,
@@ -44,7 +44,7 @@ impl Controllers {
         Self {
             switches: Switches::default(),
             camera_name: None,
-            devices: Devices::default(),
+            devices: CaptureDevices::default(),
             connections: Default::default(),
             playback: Arc::default(),
             sender,
@@ -87,7 +87,7 @@ impl Controllers {
                 self.devices.camera = Some(camera.map_err(|reason| anyhow!("cannot use {device}: {reason}"))?);
             }
             Device::Microphone => {
-                let input = Arc::<Input>::default();
+                let input = Arc::<Microphone>::default();
                 self.devices.microphone = Some(input.clone());
                 self.connections.insert(device, hardware::microphone(input, sender));
             }

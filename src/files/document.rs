@@ -170,12 +170,12 @@ impl Document {
         let Ok(bytes) = disk::read_bytes(&self.path) else { return };
         self.conflict = (bytes != self.base.bytes).then_some(bytes);
         if self.rival().is_some_and(|on_disk| !self.is_unsaved() || on_disk == self.text) {
-            self.take_rival();
+            self.take_disk_version();
         }
     }
 
     /// Takes the version on disk. Undo brings back the text that it replaces.
-    pub fn take_rival(&mut self) {
+    pub fn take_disk_version(&mut self) {
         if let Some(bytes) = self.conflict.take() {
             self.replace_all(&decode(&bytes));
             self.rebase(bytes);
@@ -183,9 +183,9 @@ impl Document {
     }
 
     /// Lets the next save replace the file. Undo brings back what the file held.
-    pub fn overrule_rival(&mut self) {
+    pub fn overrule_disk_version(&mut self) {
         let own = self.text.clone();
-        self.take_rival();
+        self.take_disk_version();
         self.lock = None;
         self.replace_all(&own);
     }
@@ -196,7 +196,7 @@ impl Document {
         let name = |number| self.path.with_file_name(format!("{}-mine-{number}.{ending}", disk::stem(&self.path)));
         let path = (1..).map(name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
         disk::write(&path, &disk::encode_like(&self.base.bytes, &self.text))?;
-        self.take_rival();
+        self.take_disk_version();
         Ok(path)
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::protocol::{Payloads, PlanOutcome};
-use crate::assets::Order;
+use crate::assets::SlotRequest;
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, File};
 use crate::effect::{Effect, Report};
@@ -126,7 +126,7 @@ impl Texts {
 
     pub fn plan(&self, effect: &Arc<Effect>, current: Option<&Plan>) -> PlanOutcome<RealPayloads> {
         let values = self.predict_values(effect);
-        if current.is_some_and(|plan| plan.suits(&values) && Order::all(effect, &plan.values) == plan.orders) {
+        if current.is_some_and(|plan| plan.suits(&values) && SlotRequest::all(effect, &plan.values) == plan.orders) {
             return PlanOutcome::Kept;
         }
         // The limits are checked with the defaults, since a tweak past one must leave a panel to take it back in.

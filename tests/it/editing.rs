@@ -46,10 +46,10 @@ fn a_change_on_disk_is_followed_while_clean_and_otherwise_never_overwritten() {
         document
     };
     let mut document = conflict();
-    document.take_rival();
+    document.take_disk_version();
     assert!(document.text() == "theirs" && document.undo(false).is_some() && document.text() == "mine");
     let mut document = conflict();
-    document.overrule_rival();
+    document.overrule_disk_version();
     document.save().unwrap();
     assert!(folder.read("a.wgsl") == "mine" && document.undo(false).is_some() && document.text() == "theirs");
     conflict().keep_both().unwrap();
@@ -92,7 +92,7 @@ fn each_windows_unsaved_text_comes_back_and_conflicts_with_a_newer_file() {
     folder.write("a.wgsl", "newer");
     for ((mut journal, mut document), text) in [open(), open()].into_iter().zip(["one", "two"]) {
         assert_eq!((document.text(), document.rival()), (text, Some("newer".into())));
-        document.take_rival();
+        document.take_disk_version();
         journal.note(&document);
     }
     assert!(!Journal::exists(&state, &path));

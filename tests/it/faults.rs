@@ -92,7 +92,7 @@ fn save_until_killed(folder: &Path) {
         window.edit(Edit::RenamePreset(other, ["moved", "MOVED"][round as usize % 2].into()));
         window.edit(Edit::WriteDefaults(Selection::Parameters));
         window.parameter_store.adopt(load(&folder.join("a.wgsl")));
-        document.overrule_rival();
+        document.overrule_disk_version();
         document.replace(0..document.text().len(), &long_text(round), false);
         journal.note(&document);
         document.save().and(window.state.flush()).unwrap();

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::signal::{Signal, SignalSender};
 use super::switches::Device;
-use crate::assets::Input;
+use crate::assets::Microphone;
 pub use playback::PlaybackPosition;
 
 /// Dropping this closes the device.
@@ -54,7 +54,7 @@ pub fn speaker(playback: Arc<Mutex<Option<PlaybackPosition>>>, sender: SignalSen
     connect(Device::Speaker, sender, move |closed, _| sound_card::play(playback, closed))
 }
 
-pub fn microphone(input: Arc<Input>, sender: SignalSender) -> Connection {
+pub fn microphone(input: Arc<Microphone>, sender: SignalSender) -> Connection {
     connect(Device::Microphone, sender, move |closed, _| sound_card::listen(input, closed))
 }
 

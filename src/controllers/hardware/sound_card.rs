@@ -10,7 +10,7 @@ use cpal::{ErrorKind, InputCallbackInfo, OutputCallbackInfo, Stream};
 use parking_lot::Mutex;
 
 use super::playback::PlaybackPosition;
-use crate::assets::{Input, Playhead, SAMPLE_RATE};
+use crate::assets::{Microphone, Playhead, SAMPLE_RATE};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// A stream that neither takes nor gives samples for this long has stopped.
@@ -49,7 +49,7 @@ pub fn play(playback: Arc<Mutex<Option<PlaybackPosition>>>, closed: &Receiver<()
     keep_open(device.build_output_stream(config, fill, error_callback(&health), None), &health, closed)
 }
 
-pub fn listen(input: Arc<Input>, closed: &Receiver<()>) -> Result<(), String> {
+pub fn listen(input: Arc<Microphone>, closed: &Receiver<()>) -> Result<(), String> {
     let device = cpal::default_host().default_input_device().ok_or("there is none")?;
     let health = Arc::<Health>::default();
     let config = device.default_input_config().map_err(explain)?.config();
