@@ -19,6 +19,8 @@ use crate::params::Values;
 struct LastExport {
     program: Arc<Program>,
     values: Values,
+    /// If it failed, this is the session's count of retries at the time.
+    failed_at_retry: Option<u64>,
 }
 
 pub fn run(file: &Path, start: &StartArgs, settings: &Settings) -> Result<()> {
@@ -37,7 +39,12 @@ pub fn run(file: &Path, start: &StartArgs, settings: &Settings) -> Result<()> {
         terminal::print_new_problems(&mut printed_problems, effect.diagnostics());
         let Some(program) = effect.session().program() else { continue };
         let values = effect.parameter_store().values();
-        if last_export.as_ref().is_some_and(|last| Arc::ptr_eq(&last.program, program) && last.values == *values) {
+        let retries = effect.session().retries();
+        let is_done = |last: &LastExport| {
+            let is_to_retry = last.failed_at_retry.is_some_and(|failed_at| failed_at != retries);
+            Arc::ptr_eq(&last.program, program) && last.values == *values && !is_to_retry
+        };
+        if last_export.as_ref().is_some_and(is_done) {
             continue;
         }
         // One picture is worth having early, from a build that is not exact. Many are not worth drawing twice.
@@ -45,13 +52,15 @@ pub fn run(file: &Path, start: &StartArgs, settings: &Settings) -> Result<()> {
             continue;
         }
         let is_first = last_export.is_none();
-        last_export = Some(LastExport { program: program.clone(), values: values.clone() });
+        let last =
+            last_export.insert(LastExport { program: program.clone(), values: values.clone(), failed_at_retry: None });
         let job = Job::new(&gpu, Script::new(program.clone(), values.clone()), settings);
         match job.and_then(|job| progress::export(&mut exporter, &job, &interrupt)) {
             Err(error) if error.is::<Reported>() => return Err(error),
             // The export would fail the same way at every save.
             Err(error) if is_first && !is_in_the_text(&error) => return Err(error),
             Err(error) => {
+                last.failed_at_retry = Some(retries);
                 report(&error);
             }
             Ok(()) => {

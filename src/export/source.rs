@@ -8,11 +8,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::assets;
-use crate::compile::Program;
+use crate::compile::{Priority, Program, Scheduler};
 use crate::effect::{Effect, Fill};
 use crate::gpu::Gpu;
 use crate::params::{Integrals, Values};
-use crate::pipeline::Plan;
 
 /// An `@integrate` whose rate is blended is summed in this many pieces.
 const PIECES: u32 = 16;
@@ -36,17 +35,14 @@ impl ExportSource {
         Self { program, values, blend: None }
     }
 
-    /// Loads the files and builds the exact pipelines on this thread. With `to`, it ends in those values.
+    /// Loads the files and waits for the exact pipelines. With `to`, it ends in those values.
     pub fn build(gpu: &Gpu, effect: &Arc<Effect>, values: Values, to: Option<Values>) -> Result<Self> {
-        gpu.limits.check(effect, &values, [1, 1], 0)?;
-        let plan = Plan::new(effect.clone(), values.clone(), gpu.driver)?;
-        let mut source = Self::new(Arc::new(Program::build(gpu, &plan)?), values);
+        let scheduler = Scheduler::default();
+        let build =
+            |values: &Values| Program::plan_and_build(&scheduler, Priority::Export, gpu, effect, values).map(Arc::new);
+        let mut source = Self::new(build(&values)?, values);
         if let Some(values) = to {
-            let program = if plan.suits(&values) {
-                source.program.clone()
-            } else {
-                Self::build(gpu, effect, values.clone(), None)?.program
-            };
+            let program = if source.program.plan.suits(&values) { source.program.clone() } else { build(&values)? };
             source.blend = Some(Blend { values, program, seconds: 0.0..0.0 });
         }
         Ok(source)
