@@ -23,4 +23,3 @@ pub use request::{Asset, AssetRequest};
 pub use slot_request::SlotRequest;
 pub use sound::{Microphone, Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
 pub use video::{Camera, Clip, Video};
-pub use {AssetRequest as Request, SlotRequest as Order};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::assets::{NO_FFMPEG, Order, Request};
+use crate::assets::{AssetRequest, NO_FFMPEG, SlotRequest};
 use crate::diagnostic::Diagnostic;
 use crate::effect::SlotSource;
 use crate::gpu::{Assets, Gpu, Loaded};
@@ -12,7 +12,7 @@ use crate::gpu::{Assets, Gpu, Loaded};
 const LOADS_AT_ONCE: usize = 2;
 
 pub struct FinishedLoad {
-    request: Request,
+    request: AssetRequest,
     result: Result<Loaded, String>,
 }
 
@@ -40,7 +40,7 @@ enum LoadState {
 pub struct AssetLoader {
     gpu: Gpu,
     notify: Arc<dyn Fn(AssetEvent) + Send + Sync>,
-    cache: HashMap<Request, LoadState>,
+    cache: HashMap<AssetRequest, LoadState>,
 }
 
 impl AssetLoader {
@@ -59,7 +59,7 @@ impl AssetLoader {
 
     /// Returns the assets if all are loaded, and otherwise starts loading them. A file that the user swapped in and
     /// that fails gives way to the slot's default, as a video without ffmpeg does to a test card.
-    pub fn gather(&mut self, orders: &[Order]) -> Result<Option<PlanAssets>, Diagnostic> {
+    pub fn gather(&mut self, orders: &[SlotRequest]) -> Result<Option<PlanAssets>, Diagnostic> {
         let mut gathered = PlanAssets::default();
         let mut used = Vec::new();
         let mut is_complete = true;
@@ -75,7 +75,7 @@ impl AssetLoader {
                     }
                     LoadState::Failed(reason) => {
                         let problem = order.failure(&request, &reason);
-                        let test_card = || Request::new(SlotSource::Builtin("testcard", 1), request.kind, false);
+                        let test_card = || AssetRequest::new(SlotSource::Builtin("testcard", 1), request.kind, false);
                         next = match default.take() {
                             // A slot whose default is to be empty has nothing more to load.
                             Some(default) => default,
@@ -104,7 +104,7 @@ impl AssetLoader {
     }
 
     /// Returns how far `request` has got, and starts it if it is new and there is room.
-    fn load(&mut self, request: &Request) -> LoadState {
+    fn load(&mut self, request: &AssetRequest) -> LoadState {
         if let Some(state) = self.cache.get(request) {
             return state.clone();
         }

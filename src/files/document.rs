@@ -96,7 +96,7 @@ impl Document {
     }
 
     /// Returns the text on disk, if it has changed under unsaved edits.
-    pub fn rival(&self) -> Option<String> {
+    pub fn conflicting_text(&self) -> Option<String> {
         self.conflict.as_deref().map(decode)
     }
 
@@ -169,7 +169,7 @@ impl Document {
     pub fn follow_disk(&mut self) {
         let Ok(bytes) = disk::read_bytes(&self.path) else { return };
         self.conflict = (bytes != self.base.bytes).then_some(bytes);
-        if self.rival().is_some_and(|on_disk| !self.is_unsaved() || on_disk == self.text) {
+        if self.conflicting_text().is_some_and(|on_disk| !self.is_unsaved() || on_disk == self.text) {
             self.take_disk_version();
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::desc::Key;
 use super::fixed::Fixed;
 use super::planner::{PassPlanner, Variant};
-use crate::assets::Order;
+use crate::assets::SlotRequest;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{Content, Effect, Geometry, Operand, Raster, SlotSource, VertexStage};
 use crate::gpu::Driver;
@@ -47,7 +47,7 @@ pub struct Plan {
     pub jobs: Vec<Job>,
     /// This has a list for each of the effect's passes, in order.
     pub routes: Arc<[Vec<Route>]>,
-    pub orders: Vec<Order>,
+    pub orders: Vec<SlotRequest>,
 }
 
 impl Plan {
@@ -81,7 +81,7 @@ impl Plan {
                 routes.push(draws.collect::<Result<_, Diagnostic>>()?);
             }
         }
-        Ok(Self { orders: Order::all(&effect, &values), effect, values, jobs, routes: routes.into() })
+        Ok(Self { orders: SlotRequest::all(&effect, &values), effect, values, jobs, routes: routes.into() })
     }
 
     /// Returns whether a plan for `values` would be this one. Most values only fill uniforms.

@@ -40,7 +40,7 @@ fn a_change_on_disk_is_followed_while_clean_and_otherwise_never_overwritten() {
         folder.write("a.wgsl", "theirs");
         assert!(document.save().unwrap_err().message.contains("has changed on disk"));
         assert_eq!(
-            (folder.read("a.wgsl").as_str(), document.text(), document.rival()),
+            (folder.read("a.wgsl").as_str(), document.text(), document.conflicting_text()),
             ("theirs", "mine", Some("theirs".into()))
         );
         document
@@ -91,7 +91,7 @@ fn each_windows_unsaved_text_comes_back_and_conflicts_with_a_newer_file() {
     }
     folder.write("a.wgsl", "newer");
     for ((mut journal, mut document), text) in [open(), open()].into_iter().zip(["one", "two"]) {
-        assert_eq!((document.text(), document.rival()), (text, Some("newer".into())));
+        assert_eq!((document.text(), document.conflicting_text()), (text, Some("newer".into())));
         document.take_disk_version();
         journal.note(&document);
     }

@@ -228,7 +228,7 @@ impl Editor {
                 choice("Take the file's", "Undo brings your version back.", FileCommand::TakeTheirs);
                 choice("Keep both", "Saves yours under another name, and takes the file's.", FileCommand::KeepBoth);
                 if ui.selectable_label(self.disk_version.is_some(), "Look at the file's").clicked() {
-                    let text = document.rival().filter(|_| self.disk_version.is_none());
+                    let text = document.conflicting_text().filter(|_| self.disk_version.is_none());
                     self.disk_version = text.map(|text| DiskVersion {
                         document: Document::read_only(Path::new(""), &text),
                         text_view: TextView::default(),
