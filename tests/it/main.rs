@@ -33,6 +33,7 @@ mod images;
 mod include_dirs;
 mod inspecting;
 mod layout;
+mod library;
 mod models;
 mod opengl;
 mod ordinary;
