@@ -1,7 +1,6 @@
 //! This measures how long the library's calls hold a host's thread, on a device with default limits and no features.
 //! It prints a Markdown table of milliseconds.
 
-#[expect(dead_code, reason = "the other benchmarks make the other edits")]
 #[path = "save_to_pixel/scene.rs"]
 mod scene;
 

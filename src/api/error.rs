@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::problem::Problem;
 
-/// This says why a call on a [`LiveEffect`](crate::LiveEffect) did nothing.
+/// This says why a call on a [`LiveEffect`](super::LiveEffect) did nothing.
 ///
-/// Mistakes in an effect's files are not errors of a call. [`problems`](crate::LiveEffect::problems) lists those.
+/// Mistakes in an effect's files are not errors of a call. [`problems`](super::LiveEffect::problems) lists those.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {

@@ -18,6 +18,7 @@ use crate::render::HostInputs;
 #[doc(hidden)]
 impl LiveEffect {
     /// Opens an effect on a device of our own. `wake` is called whenever [`Self::update`] has something to do.
+    /// Unlike a host's effect, this one waits for its builds when it is dropped.
     pub fn start(
         gpu: &Gpu,
         path: &Path,

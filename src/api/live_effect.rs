@@ -14,7 +14,7 @@ use super::value::Value;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::disk;
 use crate::gpu::Gpu;
-use crate::live::{Activity, Player, Session, local_date};
+use crate::live::{Player, Session, local_date};
 use crate::params::state::StateFile;
 use crate::params::{Edit, Mouse, ParameterStore, UserValues};
 use crate::render::{HelperPipelines, HostInputs};
@@ -59,6 +59,8 @@ pub struct LiveEffect {
     /// These are the warnings about host's textures that the effect has no place for.
     pub(super) unused_textures: Vec<Diagnostic>,
     pub(super) target_problem: Option<Diagnostic>,
+    /// Dropping the effect waits for its builds.
+    waits_for_builds: bool,
 }
 
 /// These edits came before the first build, so they wait for an effect that says what they mean.
@@ -127,6 +129,7 @@ impl LiveEffect {
             raise();
         })?;
         effect.awaited_helpers = Some(helpers);
+        effect.waits_for_builds = false;
         Ok(effect)
     }
 
@@ -149,6 +152,7 @@ impl LiveEffect {
             misfits: Vec::new(),
             unused_textures: Vec::new(),
             target_problem: None,
+            waits_for_builds: true,
         })
     }
 
@@ -161,7 +165,7 @@ impl LiveEffect {
         let started = Instant::now();
         loop {
             self.update();
-            if self.awaited_helpers.is_none() && self.session.status().activity != Activity::Compiling {
+            if self.awaited_helpers.is_none() && self.session.is_caught_up() {
                 let errors = self.session.problems().filter(|problem| problem.is_error());
                 let errors: Vec<Problem> = errors.cloned().map(Problem::new).collect();
                 if !errors.is_empty() {
@@ -219,6 +223,7 @@ impl LiveEffect {
     /// Drops the effect, and waits for the builds that are under way, which a plain drop leaves to finish by themselves.
     /// Call this before your program exits, since some drivers crash if a process ends while they compile.
     pub fn close(mut self) {
+        self.waits_for_builds = true;
         if let Some(helpers) = self.awaited_helpers.take() {
             let _ = helpers.recv();
         }
@@ -227,6 +232,14 @@ impl LiveEffect {
     /// Returns the place for a problem that lies in the host's calls, and in no line of the effect.
     pub(super) fn whole_file(&self) -> Place {
         Place::whole(&self.path)
+    }
+}
+
+impl Drop for LiveEffect {
+    fn drop(&mut self) {
+        if !self.waits_for_builds {
+            self.session.stop_in_background();
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod bevy;
 mod calculate;
+#[cfg(feature = "app")]
 mod command_line;
 mod conditions;
 mod files;

@@ -1,7 +1,7 @@
 //! This module owns the handle to a device, and the calls on it that catch errors and count resources.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
@@ -48,6 +48,8 @@ pub struct Gpu {
     pub queue_turn: Arc<ReentrantMutex<()>>,
     /// A host's device has none.
     pub(super) opener: Option<Opener>,
+    /// The adapter of a host's device is looked up once, when a second device is first needed.
+    pub(super) found_opener: Arc<OnceLock<Option<Opener>>>,
     /// This holds the driver's reason once the device is lost. It stays empty for a host's device.
     pub(super) loss: Arc<Mutex<Option<String>>>,
     pub(super) created: Arc<AtomicU64>,

@@ -52,6 +52,7 @@ impl Gpu {
             limits,
             queue_turn: Arc::default(),
             opener: None,
+            found_opener: Arc::default(),
             loss: Arc::default(),
             created: Arc::default(),
         }
@@ -78,14 +79,16 @@ impl Gpu {
 
     /// Opens another device like this one on the same adapter, with a queue of its own.
     pub fn sibling(&self) -> Result<Self, OpenError> {
-        match &self.opener {
-            Some(opener) => Self::open(opener.instance.clone(), opener.adapter.clone()),
-            None => Self::request(self.find_adapter()?, self.device.features(), self.device.limits()),
+        if let Some(opener) = &self.opener {
+            return Self::open(opener.instance.clone(), opener.adapter.clone());
         }
+        let found = self.found_opener.get_or_init(|| self.find_adapter()).clone();
+        let opener = found.ok_or_else(|| OpenError("its adapter is gone".into()))?;
+        Self::request(opener, self.device.features(), self.device.limits())
     }
 
     /// A host does not hand in its adapter, so the same one is looked up in a new instance.
-    fn find_adapter(&self) -> Result<Opener, OpenError> {
+    fn find_adapter(&self) -> Option<Opener> {
         let wanted = self.device.adapter_info();
         let backends = wanted.backend.into();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
@@ -94,10 +97,8 @@ impl Gpu {
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
         let adapters = pollster::block_on(instance.enumerate_adapters(backends));
-        match adapters.into_iter().find(|adapter| adapter.get_info().name == wanted.name) {
-            Some(adapter) => Ok(Opener { instance, adapter }),
-            None => Err(OpenError(format!("the adapter {} is gone", wanted.name))),
-        }
+        let adapter = adapters.into_iter().find(|adapter| adapter.get_info().name == wanted.name)?;
+        Some(Opener { instance, adapter })
     }
 
     fn request(opener: Opener, features: Features, limits: wgpu::Limits) -> Result<Self, OpenError> {

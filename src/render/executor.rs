@@ -1,12 +1,8 @@
 //! This module owns the executor, and the route that every frame takes through it. [`Executor::draw`] submits a frame
 //! on a device of our own. `hosted.rs` records one into a host's encoder.
 
-mod hosted;
-
 use std::collections::HashMap;
 use std::sync::Arc;
-
-pub use hosted::{FrameReport, HelperPipelines};
 
 use super::bindings::Bindings;
 use super::blit::Blit;
@@ -15,6 +11,7 @@ use super::frame::Frame;
 use super::frame_budget;
 use super::host::HostInputs;
 use super::host_camera::HostCamera;
+use super::in_flight::{HostedFrames, LastFrame};
 use super::loop_monitor::LoopMonitor;
 use super::pace::Pace;
 use super::picture::{Picture, Thumbnail};
@@ -25,15 +22,15 @@ use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{FrameMemory, SlotKind, Space};
 use crate::gpu::{self, Gpu, Loaded, TextureSpec};
-use crate::params::{Camera, Inputs, Keyboard, Moment, SceneState, Values};
+use crate::params::{Camera, Inputs, SceneState, Values};
 
 const THUMBNAIL_SIDE: u32 = 96;
 
 /// This is the program that was last drawn, with what lasts as long as it does.
-struct CurrentProgram {
+pub(super) struct CurrentProgram {
     program: Arc<Program>,
     bindings: Bindings,
-    loop_monitor: Option<LoopMonitor>,
+    pub loop_monitor: Option<LoopMonitor>,
     videos: VideoTextures,
     checked: Option<CheckedValues>,
 }
@@ -46,31 +43,19 @@ struct CheckedValues {
     scene: SceneState,
 }
 
-#[derive(Clone, PartialEq)]
-struct LastFrame {
-    moment: Moment,
-    keyboard: Keyboard,
-}
-
-impl LastFrame {
-    fn of(inputs: &Inputs) -> Self {
-        Self { moment: inputs.moment, keyboard: inputs.keyboard.clone() }
-    }
-}
-
 pub struct Executor {
     /// This is set while frames are inspected.
     pub capture: Option<PassCapture>,
-    store: Store,
+    pub(super) store: Store,
     /// An export's frames wait for their videos, and may take longer.
-    is_export: bool,
+    pub(super) is_export: bool,
     was_inspected: bool,
-    current: Option<CurrentProgram>,
-    last_frame: Option<LastFrame>,
-    picture: Option<Picture>,
+    pub(super) current: Option<CurrentProgram>,
+    pub(super) last_frame: Option<LastFrame>,
+    pub(super) picture: Option<Picture>,
     /// Each `@once` pass, and each resource that one wrote, has a hash here of what it last ran with.
-    done_once: HashMap<String, u64>,
-    hosted: hosted::HostedFrames,
+    pub(super) done_once: HashMap<String, u64>,
+    pub(super) hosted: HostedFrames,
 }
 
 impl Executor {
@@ -111,7 +96,7 @@ impl Executor {
     }
 
     /// A report stays in its monitor, and what ran once may have been cut short too.
-    fn forget_spoilt_program(&mut self) {
+    pub(super) fn forget_spoilt_program(&mut self) {
         self.current = None;
         self.done_once.clear();
     }
@@ -150,7 +135,7 @@ impl Executor {
     }
 
     /// Readies all that a frame needs but its commands. Returns whether any of that differs from the last frame's.
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         program: &Arc<Program>,
         inputs: &Inputs,
@@ -178,7 +163,7 @@ impl Executor {
     }
 
     /// Records the frame that [`Self::prepare`] has readied.
-    fn record_passes(
+    pub(super) fn record_passes(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         inputs: &Inputs,
@@ -286,6 +271,6 @@ impl CurrentProgram {
     }
 }
 
-fn device_failure(program: &Program, reason: &str) -> Diagnostic {
+pub(super) fn device_failure(program: &Program, reason: &str) -> Diagnostic {
     program.effect.source.root.place(0..0).error(format!("the graphics device cannot draw this frame: {reason}"))
 }

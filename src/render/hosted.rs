@@ -5,26 +5,25 @@
 //! And a new kind of frame is first recorded into an encoder of our own, since wgpu reports a faulty command only when
 //! its encoder is finished, and would report it to the host.
 
-use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use wgpu::CommandEncoder;
 
-use super::{CurrentProgram, Executor, LastFrame, device_failure};
+use super::blit::Blitter;
+use super::depth::DepthReader;
+use super::executor::{CurrentProgram, Executor, device_failure};
+use super::host::{HostInputs, HostTexture};
+use super::in_flight::{Changes, FrameInFlight, FrameReport};
+use super::loop_monitor::ReportCopy;
+use super::pace::Pace;
+use super::picture::Picture;
+use super::submission::{Progress, Submission};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::Kind;
 use crate::gpu::Gpu;
-use crate::params::{Inputs, Values};
-use crate::render::blit::Blitter;
-use crate::render::depth::DepthReader;
-use crate::render::host::{HostInputs, HostTexture};
-use crate::render::loop_monitor::ReportCopy;
-use crate::render::pace::Pace;
-use crate::render::picture::Picture;
-use crate::render::store::Setup;
-use crate::render::submission::{Progress, Submission};
+use crate::params::Inputs;
 
 /// A window that is resized for long would otherwise fill the set of rehearsed frames without end.
 const MOST_REHEARSALS: usize = 256;
@@ -44,57 +43,6 @@ impl HelperPipelines {
             built.depth_reader.build_usual_pipelines();
             built
         })
-    }
-}
-
-/// This says how a frame that the host submitted has ended.
-pub struct FrameReport {
-    pub program: Arc<Program>,
-    pub values: Values,
-    pub size: [u32; 2],
-    /// The loop guard cut the frame short.
-    pub problem: Option<Diagnostic>,
-}
-
-/// This is what a frame changed that later frames rely on.
-struct Changes {
-    setups: Vec<Setup>,
-    /// These keys of `done_once` have new hashes.
-    ran_once: Vec<String>,
-    earlier_frame: Option<LastFrame>,
-    earlier_picture: Option<Picture>,
-}
-
-struct FrameInFlight {
-    number: u64,
-    submission: Submission,
-    uniform_set: usize,
-    changes: Changes,
-    loop_report: Option<ReportCopy>,
-    /// This is `None` once an earlier frame has failed, whose loop report this one would only repeat.
-    report: Option<FrameReport>,
-}
-
-#[derive(Default)]
-pub(super) struct HostedFrames {
-    /// The oldest comes first.
-    in_flight: Vec<FrameInFlight>,
-    /// This is the number of the newest frame that has not been dropped.
-    recorded: u64,
-    /// wgpu has accepted the current program's frames with these values of [`command_hash`].
-    rehearsed: HashSet<u64>,
-    /// This is the last [`HostInputs::identity_hash`].
-    host_textures: u64,
-}
-
-impl HostedFrames {
-    pub(super) fn forget_rehearsals(&mut self) {
-        self.rehearsed.clear();
-    }
-
-    fn free_uniform_set(&self) -> usize {
-        let used: HashSet<usize> = self.in_flight.iter().map(|frame| frame.uniform_set).collect();
-        (0..used.len()).find(|set| !used.contains(set)).unwrap_or(used.len())
     }
 }
 

@@ -1,0 +1,75 @@
+//! This module holds what the executor remembers of frames that it has recorded, and that may not have run yet.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::loop_monitor::ReportCopy;
+use super::picture::Picture;
+use super::store::Setup;
+use super::submission::Submission;
+use crate::compile::Program;
+use crate::diagnostic::Diagnostic;
+use crate::params::{Inputs, Keyboard, Moment, Values};
+
+#[derive(Clone, PartialEq)]
+pub struct LastFrame {
+    pub moment: Moment,
+    pub keyboard: Keyboard,
+}
+
+impl LastFrame {
+    pub fn of(inputs: &Inputs) -> Self {
+        Self { moment: inputs.moment, keyboard: inputs.keyboard.clone() }
+    }
+}
+
+/// This says how a frame that the host submitted has ended.
+pub struct FrameReport {
+    pub program: Arc<Program>,
+    pub values: Values,
+    pub size: [u32; 2],
+    /// The loop guard cut the frame short.
+    pub problem: Option<Diagnostic>,
+}
+
+/// This is what a frame changed that later frames rely on.
+pub struct Changes {
+    pub setups: Vec<Setup>,
+    /// These keys of `done_once` have new hashes.
+    pub ran_once: Vec<String>,
+    pub earlier_frame: Option<LastFrame>,
+    pub earlier_picture: Option<Picture>,
+}
+
+pub struct FrameInFlight {
+    pub number: u64,
+    pub submission: Submission,
+    pub uniform_set: usize,
+    pub changes: Changes,
+    pub loop_report: Option<ReportCopy>,
+    /// This is `None` once an earlier frame has failed, whose loop report this one would only repeat.
+    pub report: Option<FrameReport>,
+}
+
+#[derive(Default)]
+pub struct HostedFrames {
+    /// The oldest comes first.
+    pub in_flight: Vec<FrameInFlight>,
+    /// This is the number of the newest frame that has not been dropped.
+    pub recorded: u64,
+    /// wgpu has accepted the current program's frames with these values of `command_hash`.
+    pub rehearsed: HashSet<u64>,
+    /// This is the last `HostInputs::identity_hash`.
+    pub host_textures: u64,
+}
+
+impl HostedFrames {
+    pub fn forget_rehearsals(&mut self) {
+        self.rehearsed.clear();
+    }
+
+    pub fn free_uniform_set(&self) -> usize {
+        let used: HashSet<usize> = self.in_flight.iter().map(|frame| frame.uniform_set).collect();
+        (0..used.len()).find(|set| !used.contains(set)).unwrap_or(used.len())
+    }
+}
