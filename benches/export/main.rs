@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::Effect;
-use shaderlive::internals::export::{Job, Output, Script, Settings};
+use shaderlive::internals::export::{ExportJob, ExportSettings, ExportSource, Output};
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::params::UserValues;
 use shaderlive::internals::source::{Source, embedded};
@@ -44,7 +44,7 @@ struct Args {
 /// An example, ready to be exported in any length.
 pub struct Subject {
     pub gpu: Gpu,
-    script: Script,
+    script: ExportSource,
     size: [u32; 2],
     output: Output,
 }
@@ -54,14 +54,17 @@ impl Subject {
         let (_, text) = embedded::examples().find(|(name, _)| *name == example).context("there is no such example")?;
         let report = Effect::analyse(Source::join(File::new(example, text)), None, gpu.capabilities());
         let effect = report.effect.context("the example does not stand alone")?;
-        let script = Script::build(gpu, &effect, UserValues::default().values(&effect), None)?;
+        let script = ExportSource::build(gpu, &effect, UserValues::default().values(&effect), None)?;
         Ok(Self { gpu: gpu.clone(), script, size, output: Output::new(path).map_err(anyhow::Error::msg)? })
     }
 
-    pub fn job(&self, frames: u64) -> Result<Job> {
-        let settings =
-            Settings { size: Some(self.size), frames: Some(0..frames), ..Settings::new(self.output.clone()) };
-        Job::new(&self.gpu, Script::new(self.script.program.clone(), self.script.values.clone()), &settings)
+    pub fn job(&self, frames: u64) -> Result<ExportJob> {
+        let settings = ExportSettings {
+            size: Some(self.size),
+            frames: Some(0..frames),
+            ..ExportSettings::new(self.output.clone())
+        };
+        ExportJob::new(&self.gpu, ExportSource::new(self.script.program.clone(), self.script.values.clone()), &settings)
     }
 
     /// Removes what has been written, so that no run pays for replacing it.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use shaderlive::internals::export::{Development, Encoder, Exporter, Frame, Job, Part, Ring};
+use shaderlive::internals::export::{Encoder, ExportJob, Exporter, Frame, FrameRegion, Packing, ReadbackRing};
 
 use crate::Subject;
 
@@ -52,7 +52,7 @@ pub fn compare(subject: &Subject, frames: u64, loop_frames: u64) -> Result<Strin
     Ok(cells)
 }
 
-fn render(subject: &Subject, exporter: &mut Exporter, job: &Job) -> Result<()> {
+fn render(subject: &Subject, exporter: &mut Exporter, job: &ExportJob) -> Result<()> {
     let (gpu, mut queued) = (&subject.gpu, VecDeque::new());
     exporter.draw_frames(job, |_, _| {
         queued.push_back(gpu.queue.submit([]));
@@ -62,17 +62,17 @@ fn render(subject: &Subject, exporter: &mut Exporter, job: &Job) -> Result<()> {
     gpu.wait().map_err(anyhow::Error::msg)
 }
 
-fn development(job: &Job) -> Development {
-    Development::opaque(job.output.layout(job.stream.size))
+fn development(job: &ExportJob) -> Packing {
+    Packing::opaque(job.output.layout(job.stream.size))
 }
 
 /// One finished picture, again and again.
-fn readback(subject: &Subject, exporter: &mut Exporter, job: &Job) -> Result<f64> {
-    let (mut ring, mut seconds) = (Ring::new(subject.gpu.clone()), 0.0);
+fn readback(subject: &Subject, exporter: &mut Exporter, job: &ExportJob) -> Result<f64> {
+    let (mut ring, mut seconds) = (ReadbackRing::new(subject.gpu.clone()), 0.0);
     exporter.draw_frames(&subject.job(1)?, |picture, part| {
         let mut read = |frames| {
             for number in 0..frames {
-                ring.submit(picture, development(job), Part { number, ..part })?;
+                ring.submit(picture, development(job), FrameRegion { number, ..part })?;
                 while ring.next(number + 1 == frames)?.is_some() {}
             }
             Ok(())
@@ -84,7 +84,7 @@ fn readback(subject: &Subject, exporter: &mut Exporter, job: &Job) -> Result<f64
     Ok(seconds)
 }
 
-fn encode(job: &Job, samples: &[Frame]) -> Result<()> {
+fn encode(job: &ExportJob, samples: &[Frame]) -> Result<()> {
     let mut encoder = Encoder::start(&job.output, job.stream, job.frames.end, &Default::default())?;
     for (number, sample) in job.frames.clone().zip(samples.iter().chain(samples.iter().rev()).cycle()) {
         encoder.push(Frame { number, ..sample.clone() });
@@ -93,8 +93,8 @@ fn encode(job: &Job, samples: &[Frame]) -> Result<()> {
 }
 
 /// Render, wait, encode, with the same code for each.
-fn in_turn(subject: &Subject, exporter: &mut Exporter, job: &Job) -> Result<()> {
-    let mut ring = Ring::new(subject.gpu.clone());
+fn in_turn(subject: &Subject, exporter: &mut Exporter, job: &ExportJob) -> Result<()> {
+    let mut ring = ReadbackRing::new(subject.gpu.clone());
     exporter.draw_frames(job, |picture, part| {
         ring.submit(picture, development(job), part)?;
         let mut encoder = Encoder::start(&job.output, job.stream, 1, &Default::default())?;

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use anyhow::{Error, Result};
 use naga::valid::{ValidationFlags, Validator};
-use shaderlive::internals::compile::{BuiltJob, Pipeline, Program};
+use shaderlive::internals::compile::{BuiltJob, Program};
 use shaderlive::internals::gpu::{Gpu, Quirks};
+use shaderlive::internals::pipeline::Pipeline;
 
 use crate::common::milliseconds_since;
 use crate::subject::{self, Subject};

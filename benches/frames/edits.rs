@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use shaderlive::internals::compile::Program;
-use shaderlive::internals::export::Reader;
+use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::files::disk;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::Activity;
@@ -143,7 +143,7 @@ fn measure(gpu: &Gpu, mut subject: Subject, size: [u32; 2], saves: usize) -> Res
             times.push(easel.frame(program)?);
         }
     }
-    let [draft, exact] = [&runs[0], &runs[1]].map(|(easel, ..)| Reader::new(gpu.clone()).read(easel.picture()?));
+    let [draft, exact] = [&runs[0], &runs[1]].map(|(easel, ..)| PictureReader::new(gpu.clone()).read(easel.picture()?));
     let (draft, exact) = (draft?, exact?);
     let is_alike = |(a, b): &(&[u8; 3], &[u8; 3])| a.iter().zip(*b).all(|(a, b)| a.abs_diff(*b) <= 2);
     let alike =

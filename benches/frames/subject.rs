@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use shaderlive::internals::compile::Plan;
 use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::params::UserValues;
+use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::source::Source;
 use shaderlive::internals::syntax::token::Tokens;
 

@@ -16,7 +16,10 @@ use super::waker::Waker;
 use crate::api::LiveEffect;
 use crate::compile::{Priority, Program};
 use crate::diagnostic;
-use crate::export::{self, Cancelled, Exporter, Job, Natural, Progress, Reader, Recorder, Script, Settings};
+use crate::export::{
+    self, Cancelled, ExportDefaults, ExportJob, ExportSettings, ExportSource, Exporter, PictureReader, Progress,
+    Recorder,
+};
 use crate::files::{access, staged};
 use crate::gpu::Gpu;
 use crate::live::Session;
@@ -109,7 +112,7 @@ impl Exports {
 
     pub fn view(&self, session: &Session) -> ExportsView {
         ExportsView {
-            natural: session.program().map(|program| Natural::of(program, session.parameter_store().values())),
+            natural: session.program().map(|program| ExportDefaults::of(program, session.parameter_store().values())),
             progress: self.export.as_ref().and_then(|export| *export.progress.lock()),
             recording: self.recorder.as_ref().map(Recorder::length),
         }
@@ -141,7 +144,8 @@ impl Exports {
     }
 
     fn screenshot(&mut self, effect: &LiveEffect) -> Result<()> {
-        let image = Reader::new(self.gpu.clone()).read(effect.player().executor.picture().context(NO_PICTURE)?)?;
+        let image =
+            PictureReader::new(self.gpu.clone()).read(effect.player().executor.picture().context(NO_PICTURE)?)?;
         let path = export::dated(effect.path(), "screenshots", "png");
         check_beside(effect.path(), &path)?;
         staged::remove_abandoned(&path);
@@ -169,7 +173,7 @@ impl Exports {
         }
     }
 
-    fn start_export(&mut self, mut settings: Settings, effect_path: &Path, session: &Session) -> Result<()> {
+    fn start_export(&mut self, mut settings: ExportSettings, effect_path: &Path, session: &Session) -> Result<()> {
         // The sheet suggests a name in this folder, and the user may have typed any other.
         if settings.output.path.starts_with(effect_path.with_file_name(export::EXPORTS)) {
             check_beside(effect_path, &settings.output.path)?;
@@ -181,7 +185,7 @@ impl Exports {
         let scheduler = session.scheduler().clone();
         let build_script = move |gpu: &Gpu| {
             let program = Program::plan_and_build(&scheduler, Priority::Export, gpu, &effect, &values)?;
-            Ok(Script::new(Arc::new(program), values))
+            Ok(ExportSource::new(Arc::new(program), values))
         };
         let gpu = self.gpu.clone();
         let waker = self.waker.clone();
@@ -223,8 +227,8 @@ impl RunningExport {
     fn run(
         &self,
         gpu: &Gpu,
-        build_script: impl FnOnce(&Gpu) -> Result<Script>,
-        settings: &Settings,
+        build_script: impl FnOnce(&Gpu) -> Result<ExportSource>,
+        settings: &ExportSettings,
         waker: &Waker,
     ) -> Result<String> {
         let mut shown_at = Instant::now();
@@ -236,7 +240,7 @@ impl RunningExport {
             }
         };
         let gpu = gpu.aside()?;
-        let job = Job::new(&gpu, build_script(&gpu)?, settings)?;
+        let job = ExportJob::new(&gpu, build_script(&gpu)?, settings)?;
         Exporter::new(gpu).run(&job, &self.is_cancelled, &mut show_progress)?;
         let warning = job.warning().map(|warning| format!(", but {warning}")).unwrap_or_default();
         Ok(format!("Saved {} ({job}){warning}", job.output.path.display()))

@@ -68,7 +68,8 @@ struct BakedUniform<'a> {
     split: Option<Split>,
 }
 
-/// Returns the constant that replaces an override. One that is `given` no value keeps the initialiser in its `declaration`.
+/// Returns the constant that replaces an override. One that is `given` no value keeps the initialiser in its
+/// `declaration`.
 fn constant_for(parameter: &Parameter, given: Option<f64>, declaration: &str) -> String {
     let mut tokens = Tokens::new(declaration);
     let value = match (given, tokens.find(|token| token.kind == Kind::Symbol('='))) {

@@ -78,7 +78,8 @@ fn write_spirv(module: &Module, info: &ModuleInfo) -> Result<Vec<u8>> {
 fn opening_comments(text: &str) -> String {
     let comments =
         Tokens::new(text).take_while(|token| token.kind == Kind::Comment).flat_map(|token| text[token.range].lines());
-    // In these languages, a backslash would carry the comment into the next line, and a lone carriage return would end it.
+    // In these languages, a backslash would carry the comment into the next line, and a lone carriage return would end
+    // it.
     let plain = |line: &str| {
         let line = crate::diagnostic::printable(line);
         format!("// {}\n", line.trim_start_matches(['/', '!', '*', ' ']).trim_end_matches(['\\', ' ', '\t']))

@@ -184,7 +184,8 @@ impl<'a> StructWriter<'a> {
         self.structs.insert(name.into(), format!("\n{head} {{\n{fields}}}\n\nconst _: () = {{\n{checks}}};\n"));
     }
 
-    /// Returns a type as Rust spells it, and declares the structs in it. A vector is widened to fill `stride`, as in an array or a matrix.
+    /// Returns a type as Rust spells it, and declares the structs in it. A vector is widened to fill `stride`, as in an
+    /// array or a matrix.
     fn name_of(&mut self, ty: Handle<Type>, stride: usize, uniform: Option<&Uniform>) -> String {
         let inner = &self.module.types[ty].inner;
         match (inner, Shape::of(inner).zip(inner.scalar())) {

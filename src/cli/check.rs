@@ -12,7 +12,6 @@ use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use super::failure::Reported;
 use super::reading::{self, SourceArgs};
 use crate::assets::{AssetRequest, SlotRequest};
-use crate::compile::Plan;
 use crate::diagnostic::{self, Diagnostic, Format, Place};
 use crate::dialect;
 use crate::effect::{self, BACKDROP, Effect, Report};
@@ -20,6 +19,7 @@ use crate::files::disk;
 use crate::gpu::Driver;
 use crate::params::preset::Preset;
 use crate::params::{Limits, PresetFolder, UserValues, Values, orphaned_presets};
+use crate::pipeline::Plan;
 use crate::source::{Options, Source, folder};
 
 #[derive(clap::Args)]

@@ -34,7 +34,7 @@ pub struct StartArgs {
     /// The most GPU memory that an effect may take, such as 512M or 8G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = Choice::HEADING)]
     max_memory: Option<u64>,
-    /// The most loop rounds for one pixel, vertex or thread [default: 1000000; 65000 on a software driver]
+    /// The most loop rounds for one pixel, vertex or thread [default: 1000000; 65000 on lavapipe]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 31))]
     #[arg(help_heading = Choice::HEADING)]
     loop_budget: Option<u32>,

@@ -6,15 +6,22 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
-use crate::compile::{Event, Goal, Prober, Program, Role, Site, Trace};
+use crate::compile::{Prober, Program};
 use crate::diagnostic::printable_json;
 use crate::effect::Scalar;
-use crate::export::{Exporter, Job, Script, Settings};
+use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter};
 use crate::gpu::Gpu;
+use crate::probe::{ProbeGoal, Site, SiteRole, Trace, TraceEvent};
 use crate::render::{PassCapture, Readings, Request};
 
 /// Without `pass`, it looks into the last of the effect's own passes that draws something visible there.
-pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pass: Option<&str>) -> Result<()> {
+pub fn run(
+    gpu: &Gpu,
+    script: &ExportSource,
+    settings: &ExportSettings,
+    pixel: [u32; 2],
+    pass: Option<&str>,
+) -> Result<()> {
     let program = &script.program;
     let effect = &program.effect;
     let drawing: Vec<_> = effect.all_passes().enumerate().filter(|(_, (_, pass))| pass.raster().is_some()).collect();
@@ -29,13 +36,14 @@ pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pas
         names.join(", ")
     );
 
-    let draw = |program: Program| draw(gpu, Script::new(Arc::new(program), script.values.clone()), settings, pixel);
+    let draw =
+        |program: Program| draw(gpu, ExportSource::new(Arc::new(program), script.values.clone()), settings, pixel);
     let mut prober = Prober::new(gpu.clone(), false);
     let mut probed_readings = None;
     let mut hit_pass = None;
     for &(index, (_, pass)) in candidates {
         let probe = prober
-            .build(program, index, Goal::Log)
+            .build(program, index, ProbeGoal::Log)
             .map_err(|reason| anyhow!("cannot look into `{}`: {reason}", pass.name.text()))?;
         let readings = draw(program.with_probes([Arc::new(probe)]))?;
         let is_hit = readings.trace.as_ref().is_some_and(|trace| !trace.events.is_empty());
@@ -62,8 +70,8 @@ pub fn run(gpu: &Gpu, script: &Script, settings: &Settings, pixel: [u32; 2], pas
     Ok(writeln!(std::io::stdout(), "{}", printable_json(&report))?)
 }
 
-fn draw(gpu: &Gpu, script: Script, settings: &Settings, pixel: [u32; 2]) -> Result<Readings> {
-    let job = Job::new(gpu, script, settings)?;
+fn draw(gpu: &Gpu, script: ExportSource, settings: &ExportSettings, pixel: [u32; 2]) -> Result<Readings> {
+    let job = ExportJob::new(gpu, script, settings)?;
     let size @ [width, height] = job.stream.size;
     ensure!(job.is_one_whole_frame(), "`--pick` needs one frame, with no tiles and no supersampling");
     ensure!(pixel[0] < width && pixel[1] < height, "that pixel is outside the picture of {width} x {height}");
@@ -94,22 +102,22 @@ fn place(site: &Site) -> Value {
 }
 
 /// Returns the first event of each site and part, in the order in which they ran.
-fn first_events(trace: &Trace) -> impl Iterator<Item = &Event> {
+fn first_events(trace: &Trace) -> impl Iterator<Item = &TraceEvent> {
     let mut seen = std::collections::HashSet::new();
     trace.events.iter().filter(move |event| seen.insert((event.site, event.part)))
 }
 
 fn loops(trace: &Trace) -> Vec<Value> {
-    let describe = |event: &Event| {
+    let describe = |event: &TraceEvent| {
         let mut entry = place(&trace.sites[event.site]);
         entry["rounds"] = trace.times(event.site).into();
         entry
     };
-    first_events(trace).filter(|event| trace.sites[event.site].role == Role::Round).map(describe).collect()
+    first_events(trace).filter(|event| trace.sites[event.site].role == SiteRole::Round).map(describe).collect()
 }
 
 fn values(trace: &Trace) -> Vec<Value> {
-    let describe = |first: &Event| {
+    let describe = |first: &TraceEvent| {
         let site = &trace.sites[first.site];
         let scalar = site.parts.get(first.part)?.shape.scalar;
         let value = |(_, event)| match &trace.numbers(event)[..] {

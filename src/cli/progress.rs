@@ -9,14 +9,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::failure::Reported;
 use crate::app::Interrupt;
 use crate::diagnostic;
-use crate::export::{Cancelled, Exporter, Job, Progress};
+use crate::export::{Cancelled, ExportJob, Exporter, Progress};
 
 /// A job that is shorter than this shows no bar.
 const BAR_AFTER: Duration = Duration::from_millis(500);
 const LINE_EVERY: Duration = Duration::from_secs(10);
 
 /// Runs `job` with its progress on show, until it ends or the user presses Ctrl+C.
-pub fn export(exporter: &mut Exporter, job: &Job, interrupt: &Interrupt) -> Result<()> {
+pub fn export(exporter: &mut Exporter, job: &ExportJob, interrupt: &Interrupt) -> Result<()> {
     // One picture has nothing to clean up, and may take long to draw.
     interrupt.defer(!job.output.is_still());
     let outcome = exporter.run(job, &interrupt.asked, &mut display());

@@ -13,7 +13,7 @@ use super::{pick, progress, watch};
 use crate::app::{EffectOptions, Interrupt};
 use crate::diagnostic;
 use crate::effect::Effect;
-use crate::export::{Exporter, Job, LARGEST_SIDE, Output, Script, Settings};
+use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter, LARGEST_SIDE, Output};
 use crate::files::{access, number};
 use crate::params::Mouse;
 use crate::source::{Options, Source, folder};
@@ -79,7 +79,7 @@ pub struct Args {
 }
 
 impl Args {
-    fn settings(&self) -> Settings {
+    fn settings(&self) -> ExportSettings {
         let Self { size, time, duration, fps, alpha, supersample, crf, tile, .. } = *self;
         let patience = self.stall_timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         let mut output = self.output.clone().unwrap_or_else(|| Output::plain(""));
@@ -89,7 +89,7 @@ impl Args {
         output.patience = patience.unwrap_or(output.patience);
         let frames = self.frames.clone();
         let mouse = self.mouse.unwrap_or_default();
-        Settings { output, size, time, duration, frames, fps, mouse, supersample, tile }
+        ExportSettings { output, size, time, duration, frames, fps, mouse, supersample, tile }
     }
 }
 
@@ -148,7 +148,7 @@ pub fn run(mut args: Args) -> Result<()> {
     let analysis = Effect::analyse(source, backdrop, gpu.capabilities());
     let (effect, from) = effect_with_values(analysis, |effect| values_of(from, effect))?;
     let to = to.map(|to| values_of(to, &effect)).transpose()?;
-    let script = Script::build(&gpu, &effect, from, to)?;
+    let script = ExportSource::build(&gpu, &effect, from, to)?;
     diagnostic::say_all(&script.program.file_warnings());
     if let Some(pixel) = args.pick {
         pick::run(&gpu, &script, &settings, pixel, args.pass.as_deref())?;
@@ -156,7 +156,7 @@ pub fn run(mut args: Args) -> Result<()> {
     if args.output.is_none() {
         return Ok(());
     }
-    let job = Job::new(&gpu, script, &settings)?;
+    let job = ExportJob::new(&gpu, script, &settings)?;
     if let Some(warning) = job.warning() {
         diagnostic::say(format_args!("warning: {warning}"));
     }

@@ -12,7 +12,7 @@ use crate::api::LiveEffect;
 use crate::app::{Interrupt, terminal};
 use crate::compile::Program;
 use crate::diagnostic::{self, Diagnostic};
-use crate::export::{Exporter, Job, Script, Settings};
+use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter};
 use crate::params::Values;
 
 /// The file was last exported from these, or failed to be.
@@ -23,7 +23,7 @@ struct LastExport {
     failed_at_retry: Option<u64>,
 }
 
-pub fn run(file: &Path, start: &StartArgs, settings: &Settings) -> Result<()> {
+pub fn run(file: &Path, start: &StartArgs, settings: &ExportSettings) -> Result<()> {
     let mut store = start.effect_options().fixed_values(file)?;
     store.options.size = settings.drawn_size();
     let gpu = start.device_options().open_headless()?;
@@ -54,7 +54,7 @@ pub fn run(file: &Path, start: &StartArgs, settings: &Settings) -> Result<()> {
         let is_first = last_export.is_none();
         let last =
             last_export.insert(LastExport { program: program.clone(), values: values.clone(), failed_at_retry: None });
-        let job = Job::new(&gpu, Script::new(program.clone(), values.clone()), settings);
+        let job = ExportJob::new(&gpu, ExportSource::new(program.clone(), values.clone()), settings);
         match job.and_then(|job| progress::export(&mut exporter, &job, &interrupt)) {
             Err(error) if error.is::<Reported>() => return Err(error),
             // The export would fail the same way at every save.

@@ -10,7 +10,7 @@ use super::options::{self, StartArgs};
 use crate::app::{AppOptions, Catalog, ControllerOptions, Display, WindowOptions, folders};
 use crate::controllers::LONGEST_FADE;
 use crate::diagnostic;
-use crate::export::{Output, Settings};
+use crate::export::{ExportSettings, Output};
 use crate::files::disk;
 
 #[derive(clap::Args)]
@@ -112,5 +112,9 @@ pub fn run(args: Args) -> Result<()> {
 fn preview(args: &Args, effect: &Path, reason: &str) -> Result<()> {
     let output = PathBuf::from(format!("{}.preview.png", disk::stem(effect)));
     diagnostic::say(format_args!("there is no display ({reason}), so each save is drawn into {}", output.display()));
-    super::watch::run(effect, &args.start, &Settings { size: args.size, ..Settings::new(Output::plain(output)) })
+    super::watch::run(
+        effect,
+        &args.start,
+        &ExportSettings { size: args.size, ..ExportSettings::new(Output::plain(output)) },
+    )
 }

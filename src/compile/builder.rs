@@ -12,7 +12,7 @@ use super::scheduler::{BuildQueue, FinishedBuild, Scheduler};
 use super::tier::Tier;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Assets, Driver, Gpu};
-use crate::pipeline::{Job, Key, Pipeline, Plan, Variant, warm_up};
+use crate::pipeline::{Job, Pipeline, PipelineKey, Plan, Variant, warm_up};
 use crate::source::embedded;
 
 /// This many pipelines are kept for undo, beyond those that the current plan needs.
@@ -23,10 +23,10 @@ const PIPELINES_PER_JOB: usize = 4;
 pub struct Builder {
     queue: BuildQueue,
     /// The least recently used pipeline comes first.
-    cache: IndexMap<Key, Arc<Pipeline>>,
+    cache: IndexMap<PipelineKey, Arc<Pipeline>>,
     capacity: usize,
     /// These builds are not tried again until they are forgotten.
-    failures: HashMap<Key, String>,
+    failures: HashMap<PipelineKey, String>,
     driver: Driver,
 }
 

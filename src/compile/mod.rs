@@ -18,12 +18,9 @@ pub use asset_loader::{AssetEvent, AssetLoader, FinishedLoad, PlanAssets};
 pub use build_thread::Priority;
 pub use builder::Builder;
 pub use prober::Prober;
-pub use program::{BuiltJob, Fitted, Probe, Program};
+pub use program::{AttachedProbe, BuiltJob, Probe, Program};
 pub use scheduler::{FinishedBuild, Scheduler};
 pub use tier::Tier;
 pub use tiled::check_tiling;
 
-pub use crate::pipeline::{Fixed, MARKS_FORMAT, PAINT_FORMAT, Pipeline, Plan, Route, create_compute, create_render};
-pub use crate::probe::{Event, Focus, Goal, LOG_BYTES, Role, Site, Trace, UNPAINTED, Variable};
-pub use crate::rewrite::guard::{Cause, REPORT_BYTES, ReportWord, Verdict};
-pub use crate::rewrite::tile::Tile;
+pub use crate::pipeline::Plan;

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use wgpu::CompareFunction;
 
 use super::build_thread::{BuildRequest, Priority};
-use super::program::{BuiltJob, Fitted, Probe, Program};
+use super::program::{AttachedProbe, BuiltJob, Probe, Program};
 use super::scheduler::Scheduler;
 use crate::gpu::Gpu;
 use crate::pipeline::{
-    Code, Fixed, Key, PassPlanner, Pipeline, PipelineDesc, Plan, Stages, Variant, decides_coverage, warm_up,
+    FixedState, PassPlanner, Pipeline, PipelineDesc, PipelineKey, Plan, StageCode, Stages, Variant, decides_coverage,
+    warm_up,
 };
-use crate::probe::{self, Goal, MarkedModule, StoreCost};
+use crate::probe::{self, MarkedModule, ProbeGoal, StoreCost};
 use crate::rewrite::draft;
 
 /// A lifted vertex stage may round its depth differently from the exact one, by this many units.
@@ -29,7 +30,7 @@ impl Program {
             let first_job = program.jobs.len();
             program.jobs.extend(probe.jobs.iter().map(|(_, job)| job.clone()));
             plan.jobs.extend(probe.jobs.iter().map(|(original, _)| self.plan.jobs[*original].clone()));
-            program.probes.push(Fitted { probe, first_job });
+            program.probes.push(AttachedProbe { probe, first_job });
         }
         Self { plan: Arc::new(plan), ..program }
     }
@@ -39,7 +40,7 @@ impl Program {
 pub struct Prober {
     gpu: Gpu,
     is_live: bool,
-    recent: Vec<(Key, Arc<Pipeline>)>,
+    recent: Vec<(PipelineKey, Arc<Pipeline>)>,
 }
 
 impl Prober {
@@ -51,7 +52,7 @@ impl Prober {
     }
 
     /// Builds a probe where there is no scheduler to share.
-    pub fn build(&mut self, program: &Program, index: usize, goal: Goal) -> Result<Probe, String> {
+    pub fn build(&mut self, program: &Program, index: usize, goal: ProbeGoal) -> Result<Probe, String> {
         self.build_with(&Scheduler::default(), program, index, goal)
     }
 
@@ -61,7 +62,7 @@ impl Prober {
         scheduler: &Scheduler,
         program: &Program,
         index: usize,
-        goal: Goal,
+        goal: ProbeGoal,
     ) -> Result<Probe, String> {
         let (layer, pass) = program.effect.all_passes().nth(index).ok_or("that pass is gone")?;
         let raster = pass.raster().ok_or("a compute pass has no pixels to look into")?;
@@ -69,8 +70,8 @@ impl Prober {
         let values = &program.plan.values;
         let marked = MarkedModule::new(layer, &values.overrides(layer), self.gpu.capabilities())?;
         let painted = match &goal {
-            Goal::Paint(variable) => Some(marked.find(variable)?),
-            Goal::Log | Goal::PaintRounds => None,
+            ProbeGoal::Paint(variable) => Some(marked.find(variable)?),
+            ProbeGoal::Log | ProbeGoal::PaintRounds => None,
         };
         let store_cost = if driver.quirks.compiles_stores_slowly { StoreCost::Quadratic } else { StoreCost::Linear };
         let planner = PassPlanner { layer, module: &marked.module, info: &marked.info, pass, driver };
@@ -87,12 +88,12 @@ impl Prober {
             let mut fragment = fragment.to_module()?;
             let tests_early = driver.tests_early && fixed.depth_stencil.is_some() && !decides_coverage(&fragment);
             match goal {
-                Goal::Log => probe::add_logging(&mut fragment, &marked, store_cost)?,
-                Goal::Paint(_) | Goal::PaintRounds => probe::add_painting(&mut fragment, &marked, painted),
+                ProbeGoal::Log => probe::add_logging(&mut fragment, &marked, store_cost)?,
+                ProbeGoal::Paint(_) | ProbeGoal::PaintRounds => probe::add_painting(&mut fragment, &marked, painted),
             }
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
             let is_draft = self.is_live && driver.drafts && draft::pays(&fragment);
-            let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(Code::from_module(fragment)) };
+            let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(StageCode::from_module(fragment)) };
             let desc = PipelineDesc::new("probe", stages, fixed, plain.pipeline_desc.bindings.clone(), is_draft)?;
             let variant = Variant { pipeline_desc: Arc::new(desc), ..plain };
             let stand_ins = self.is_live.then(|| warm_up::stand_ins(&variant, layer, values, &program.assets));
@@ -116,8 +117,9 @@ impl Prober {
         Ok(pipeline)
     }
 
-    /// Returns state that writes nothing, and lets through the fragments that a pass with `fixed` has just left visible.
-    fn read_only_state(&self, fixed: &Fixed) -> Fixed {
+    /// Returns state that writes nothing, and lets through the fragments that a pass with `fixed` has just left
+    /// visible.
+    fn read_only_state(&self, fixed: &FixedState) -> FixedState {
         let mut fixed = fixed.clone();
         for target in fixed.targets.iter_mut().flatten() {
             target.write_mask = wgpu::ColorWrites::empty();

@@ -9,8 +9,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::Effect;
 use crate::gpu::{Assets, Gpu};
 use crate::params::Values;
-use crate::pipeline::{Job, Key, Pipeline, Plan, Route, Variant};
-use crate::probe::{Goal, Site};
+use crate::pipeline::{DrawJobs, Job, Pipeline, PipelineKey, Plan, Variant};
+use crate::probe::{ProbeGoal, Site};
 use crate::rewrite::guard::{self, Verdict};
 
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub struct BuiltJob {
     pub pipeline: Arc<Pipeline>,
     pub variant: Arc<Variant>,
     /// This stands for the code and its numbers, whichever variant runs them.
-    pub identity: Key,
+    pub identity: PipelineKey,
 }
 
 impl BuiltJob {
@@ -31,7 +31,7 @@ impl BuiltJob {
 pub struct Probe {
     /// This is the pass's index among all the passes of the chain.
     pub pass: usize,
-    pub goal: Goal,
+    pub goal: ProbeGoal,
     pub sites: Arc<[Site]>,
     /// The value that it paints has this many components.
     pub components: usize,
@@ -41,12 +41,12 @@ pub struct Probe {
 
 /// A probe that has been added to a program.
 #[derive(Clone)]
-pub struct Fitted {
+pub struct AttachedProbe {
     pub probe: Arc<Probe>,
     pub(super) first_job: usize,
 }
 
-impl Fitted {
+impl AttachedProbe {
     /// Returns the index of the program's job that is the probe's copy of `job`.
     pub fn copy_of(&self, job: usize) -> Option<usize> {
         Some(self.first_job + self.probe.jobs.iter().position(|(original, _)| *original == job)?)
@@ -57,10 +57,10 @@ impl Fitted {
 pub struct Program {
     pub effect: Arc<Effect>,
     pub jobs: Vec<BuiltJob>,
-    pub routes: Arc<[Vec<Route>]>,
+    pub routes: Arc<[Vec<DrawJobs>]>,
     pub plan: Arc<Plan>,
     /// The probes' jobs come after the plan's own.
-    pub probes: Vec<Fitted>,
+    pub probes: Vec<AttachedProbe>,
     pub assets: Assets,
 }
 

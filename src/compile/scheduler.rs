@@ -11,10 +11,10 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::build_thread::{BuildRequest, BuildResult, BuildThread, Priority};
 use crate::gpu::Gpu;
-use crate::pipeline::Key;
+use crate::pipeline::PipelineKey;
 
 pub struct FinishedBuild {
-    pub(super) key: Key,
+    pub(super) key: PipelineKey,
     pub(super) result: BuildResult,
 }
 
@@ -31,11 +31,11 @@ impl Scheduler {
 
     /// Builds side by side and waits. Equal requests are built once, and the results are in the requests' order.
     pub(super) fn build_all(&self, gpu: &Gpu, requests: Vec<BuildRequest>) -> Vec<BuildResult> {
-        let keys: Vec<Key> = requests.iter().map(|request| request.desc.key).collect();
+        let keys: Vec<PipelineKey> = requests.iter().map(|request| request.desc.key).collect();
         let (sender, finished) = mpsc::channel();
         let mut queue = self.queue(gpu, move |build| _ = sender.send(build));
         queue.replace_waiting(requests);
-        let results: HashMap<Key, BuildResult> =
+        let results: HashMap<PipelineKey, BuildResult> =
             finished.iter().take(queue.outstanding.len()).map(|build| (build.key, build.result)).collect();
         keys.iter().map(|key| results[key].clone()).collect()
     }
@@ -46,7 +46,7 @@ pub(super) struct BuildQueue {
     scheduler: Scheduler,
     client: Arc<Client>,
     /// These builds are waiting, running, or finished and not yet forgotten.
-    outstanding: HashSet<Key>,
+    outstanding: HashSet<PipelineKey>,
 }
 
 impl BuildQueue {
@@ -68,7 +68,7 @@ impl BuildQueue {
     }
 
     /// Notes that a finished build was received, so that it can be asked for again.
-    pub fn forget(&mut self, key: Key) {
+    pub fn forget(&mut self, key: PipelineKey) {
         self.outstanding.remove(&key);
     }
 }

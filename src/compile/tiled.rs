@@ -6,7 +6,7 @@ use super::program::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Content, Effect, Extent, Kind};
 use crate::gpu::Gpu;
-use crate::pipeline::{Code, Pipeline, PipelineDesc, Stages, Variant};
+use crate::pipeline::{Pipeline, PipelineDesc, StageCode, Stages, Variant};
 use crate::rewrite::tile::{Tile, draw_tile};
 
 /// Fails, with the reason, if a pixel may depend on pixels outside its tile.
@@ -57,10 +57,10 @@ impl Program {
 
 fn describe_for_tile(whole: &PipelineDesc, tile: Tile) -> Result<PipelineDesc, String> {
     let Stages::Render { vertex, fragment } = &whole.stages else { return Err("it is a compute pass".into()) };
-    let for_tile = |code: &Code| -> Result<Code, String> {
+    let for_tile = |code: &StageCode| -> Result<StageCode, String> {
         let mut module = code.to_module()?;
         draw_tile(&mut module, tile);
-        Ok(Code::from_module(module))
+        Ok(StageCode::from_module(module))
     };
     let stages = Stages::Render { vertex: for_tile(vertex)?, fragment: fragment.as_ref().map(for_tile).transpose()? };
     PipelineDesc::new(&whole.label, stages, whole.fixed.clone(), whole.bindings.clone(), false)

@@ -1,4 +1,5 @@
-//! This module runs a job: the GPU draws one frame while an earlier one is read back and still earlier ones are encoded.
+//! This module runs a job: the GPU draws one frame while an earlier one is read back and still earlier ones are
+//! encoded.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -15,7 +15,8 @@ pub enum PixelLayout {
     Rgba16,
     /// A pixel is four half floats of linear light, multiplied by alpha.
     Half,
-    /// Luma is followed by the two chromas side by side at half the size, as BT.709 in limited range. Sides must be even.
+    /// Luma is followed by the two chromas side by side at half the size, as BT.709 in limited range. Sides must be
+    /// even.
     Nv12,
 }
 

@@ -34,8 +34,3 @@ pub use recorder::Recorder;
 pub use sink::StreamInfo;
 pub use source::ExportSource;
 pub use still::{Image, PictureReader};
-
-pub use self::{
-    ExportDefaults as Natural, ExportJob as Job, ExportSettings as Settings, ExportSource as Script,
-    FileFormat as Format, FrameRegion as Part, Packing as Development, PictureReader as Reader, ReadbackRing as Ring,
-};

@@ -100,7 +100,8 @@ impl Recorder {
     fn record_sound(&mut self, heard: Option<Heard>, length: i64) {
         let missing = (length - self.samples).max(0) as usize;
         let fresh = match heard {
-            // A microphone's sound comes in bursts, by a clock of its own. All of it is kept unless that has drifted far.
+            // A microphone's sound comes in bursts, by a clock of its own. All of it is kept unless that has drifted
+            // far.
             Some((sound, ..)) if sound.is_microphone() => {
                 let end = sound.position(0.0);
                 let start = self.heard_until.replace(end).unwrap_or(end).clamp(end - (missing + MAX_DRIFT) as i64, end);

@@ -70,7 +70,8 @@ impl Stepper {
         self.executor.restart();
     }
 
-    /// Submits `frame`. `on_earlier_frame` is told of each earlier one that has to be stepped through, and may end the work.
+    /// Submits `frame`. `on_earlier_frame` is told of each earlier one that has to be stepped through, and may end the
+    /// work.
     pub fn draw(
         &mut self,
         setup: FrameSetup,

@@ -1,7 +1,8 @@
 //! This module replaces expressions in the middle of a function.
 //!
 //! naga wants each expression to come after its operands, and to be named by an `Emit` statement. An edit may ignore
-//! both rules: it overwrites an expression with one that uses new operands, and [`restore_order`] then mends the function.
+//! both rules: it overwrites an expression with one that uses new operands, and [`restore_order`] then mends the
+//! function.
 
 use naga::front::Typifier;
 use naga::proc::{ResolveContext, TypeResolution};
@@ -78,7 +79,8 @@ impl Editor<'_> {
         }
     }
 
-    /// Adds an expression. It is evaluated where it is first used, so it may serve only one statement or replaced expression.
+    /// Adds an expression. It is evaluated where it is first used, so it may serve only one statement or replaced
+    /// expression.
     pub fn add(&mut self, expression: Expression) -> Value {
         self.is_changed = true;
         self.function.expressions.append(expression, Span::UNDEFINED)
@@ -119,7 +121,8 @@ pub fn overwrite(function: &mut Function, value: Value, expression: Expression) 
     function.expressions[value] = expression;
 }
 
-/// Numbers the expressions anew, each after its operands, and emits each one that no statement emits before its first use.
+/// Numbers the expressions anew, each after its operands, and emits each one that no statement emits before its first
+/// use.
 pub fn restore_order(function: &mut Function) {
     let old = function.expressions.take();
     let mut reorderer = Reorderer { copies: vec![None; old.len()], old, new: Arena::new() };

@@ -9,7 +9,7 @@ use super::session::Session;
 use crate::compile::{Probe, Prober, Program, Scheduler};
 use crate::effect::Effect;
 use crate::gpu::Gpu;
-use crate::probe::Goal;
+use crate::probe::ProbeGoal;
 use crate::render::{PassCapture, Readings, Request, Subject};
 
 /// Nobody can read numbers that change faster than this, and fetching them waits for the GPU.
@@ -23,7 +23,7 @@ pub struct Inspection {
     /// This is the pass to look into. The default is the last one that draws.
     pub pass: Option<usize>,
     /// This is what [`Subject::Painting`] shows.
-    pub painting: Option<Goal>,
+    pub painting: Option<ProbeGoal>,
 }
 
 impl Inspection {
@@ -35,7 +35,7 @@ impl Inspection {
 
     fn wanted_probes(&self, program: &Arc<Program>) -> Vec<WantedProbe> {
         let Some(pass) = self.pass_of(&program.effect) else { return Vec::new() };
-        let log = self.request.pick.map(|_| Goal::Log);
+        let log = self.request.pick.map(|_| ProbeGoal::Log);
         let painting = self.painting.clone().filter(|_| self.request.subject == Subject::Painting);
         log.into_iter().chain(painting).map(|goal| WantedProbe { program: program.clone(), pass, goal }).collect()
     }
@@ -53,7 +53,7 @@ pub struct Findings {
 struct WantedProbe {
     program: Arc<Program>,
     pass: usize,
-    goal: Goal,
+    goal: ProbeGoal,
 }
 
 impl WantedProbe {
@@ -156,7 +156,7 @@ impl Inspector {
             }
         };
         // The last values stay while their probe is rebuilt, and in the frames in which their pass does not run.
-        let has_log = self.built.iter().any(|built| built.wanted.goal == Goal::Log && built.result.is_ok());
+        let has_log = self.built.iter().any(|built| built.wanted.goal == ProbeGoal::Log && built.result.is_ok());
         if self.is_building || has_log {
             readings.trace = readings.trace.or(findings.readings.trace.take());
         }

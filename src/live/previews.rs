@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::session::Session;
 use crate::compile::{Priority, Program, Scheduler};
 use crate::effect::Effect;
-use crate::export::{Exporter, Image, Job, Output, Script, Settings};
+use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter, Image, Output};
 use crate::gpu::Gpu;
 use crate::params::{UserValues, Values};
 use crate::reload::Activity;
@@ -193,9 +193,10 @@ impl PreviewThread {
             }
         };
         device.last_program = Some(program.clone());
-        let script = Script::new(program, values);
-        let settings = Settings { size: Some(SIZE), time: TIME, supersample: 2, ..Settings::new(Output::plain("")) };
-        let image = device.exporter.image(&Job::new(&device.gpu, script, &settings)?, &mut |_| {
+        let script = ExportSource::new(program, values);
+        let settings =
+            ExportSettings { size: Some(SIZE), time: TIME, supersample: 2, ..ExportSettings::new(Output::plain("")) };
+        let image = device.exporter.image(&ExportJob::new(&device.gpu, script, &settings)?, &mut |_| {
             self.interruption = self.interruption.take().or_else(|| self.inbox.try_recv().ok());
             ensure!(self.interruption.is_none(), "something has changed");
             Ok(())

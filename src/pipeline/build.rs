@@ -4,7 +4,7 @@ use wgpu::StencilOperation;
 
 use super::bindings;
 use super::desc::{PipelineDesc, Stages};
-use super::fixed::Fixed;
+use super::fixed::FixedState;
 use super::shader::Shader;
 use crate::assets::Vertex;
 use crate::gpu::Gpu;
@@ -63,7 +63,7 @@ impl Pipeline {
         };
         let layout = pipeline.create_layout(device, label);
         let compute = |modules: &[wgpu::ShaderModule]| create_compute(device, label, Some(&layout), &modules[0]);
-        let render = |modules: &[wgpu::ShaderModule], fixed: &Fixed| {
+        let render = |modules: &[wgpu::ShaderModule], fixed: &FixedState| {
             create_render(device, label, Some(&layout), &modules[0], modules.get(1), fixed)
         };
 
@@ -164,7 +164,7 @@ pub fn create_render(
     layout: Option<&wgpu::PipelineLayout>,
     vertex: &wgpu::ShaderModule,
     fragment: Option<&wgpu::ShaderModule>,
-    fixed: &Fixed,
+    fixed: &FixedState,
 ) -> wgpu::RenderPipeline {
     let buffer = wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
@@ -196,10 +196,10 @@ pub fn create_render(
 }
 
 /// Returns `fixed` with a stencil test that passes only unmarked pixels, and does `pass_op` to their marks.
-fn on_unmarked_pixels(fixed: &Fixed, pass_op: StencilOperation) -> Fixed {
+fn on_unmarked_pixels(fixed: &FixedState, pass_op: StencilOperation) -> FixedState {
     let face =
         wgpu::StencilFaceState { compare: wgpu::CompareFunction::Equal, pass_op, ..wgpu::StencilFaceState::IGNORE };
     let write_mask = u32::from(pass_op != StencilOperation::Keep);
     let stencil = wgpu::StencilState { front: face, back: face, read_mask: 1, write_mask };
-    Fixed { depth_stencil: Some(wgpu::DepthStencilState::stencil(MARKS_FORMAT, stencil)), ..fixed.clone() }
+    FixedState { depth_stencil: Some(wgpu::DepthStencilState::stencil(MARKS_FORMAT, stencil)), ..fixed.clone() }
 }

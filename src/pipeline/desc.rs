@@ -5,14 +5,14 @@ use std::hash::{Hash, Hasher};
 use naga::Module;
 use serde::Serialize;
 
-use super::fixed::Fixed;
+use super::fixed::FixedState;
 
 /// Descriptions that give the same pipeline have equal keys.
-pub type Key = u128;
+pub type PipelineKey = u128;
 
 /// The code of one stage.
 #[derive(Clone, Debug, Serialize)]
-pub enum Code {
+pub enum StageCode {
     /// We generated this stage.
     Wgsl(String),
     /// The user wrote this stage, and it has been extracted.
@@ -23,7 +23,7 @@ pub enum Code {
     },
 }
 
-impl Code {
+impl StageCode {
     pub fn from_module(module: Module) -> Self {
         Self::Ir { module: Box::new(module), counted_loops: Vec::new() }
     }
@@ -47,13 +47,13 @@ impl Code {
 
 #[derive(Debug, Serialize)]
 pub enum Stages {
-    Render { vertex: Code, fragment: Option<Code> },
-    Compute(Code),
+    Render { vertex: StageCode, fragment: Option<StageCode> },
+    Compute(StageCode),
 }
 
 impl Stages {
     /// Returns the code of each stage, in the order in which they run.
-    pub fn codes(&self) -> impl DoubleEndedIterator<Item = &Code> {
+    pub fn codes(&self) -> impl DoubleEndedIterator<Item = &StageCode> {
         let codes = match self {
             Self::Render { vertex, fragment } => [Some(vertex), fragment.as_ref()],
             Self::Compute(code) => [Some(code), None],
@@ -63,7 +63,7 @@ impl Stages {
 
     /// Returns the stages that the user wrote.
     pub fn modules(&self) -> impl DoubleEndedIterator<Item = &Module> {
-        self.codes().filter_map(Code::extracted)
+        self.codes().filter_map(StageCode::extracted)
     }
 }
 
@@ -71,18 +71,18 @@ impl Stages {
 pub struct PipelineDesc {
     pub label: String,
     pub stages: Stages,
-    pub fixed: Fixed,
+    pub fixed: FixedState,
     /// These are the entries of group 0, the effect's resources.
     pub bindings: Vec<wgpu::BindGroupLayoutEntry>,
     pub is_draft: bool,
-    pub key: Key,
+    pub key: PipelineKey,
 }
 
 impl PipelineDesc {
     pub fn new(
         label: &str,
         stages: Stages,
-        fixed: Fixed,
+        fixed: FixedState,
         bindings: Vec<wgpu::BindGroupLayoutEntry>,
         is_draft: bool,
     ) -> Result<Self, String> {

@@ -12,7 +12,7 @@ use crate::params::Values;
 
 /// The fixed-function state of a render pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
-pub struct Fixed {
+pub struct FixedState {
     pub attributes: Vec<wgpu::VertexAttribute>,
     pub primitive: wgpu::PrimitiveState,
     pub targets: Vec<Option<wgpu::ColorTargetState>>,
@@ -22,7 +22,7 @@ pub struct Fixed {
     pub covers: bool,
 }
 
-impl Fixed {
+impl FixedState {
     pub fn new(effect: &Effect, layer: &Effect, raster: &Raster, draw: &Draw, values: &Values, driver: Driver) -> Self {
         let state = &raster.state;
         let attributes = match &draw.geometry {

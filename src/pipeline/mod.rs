@@ -14,8 +14,8 @@ pub mod warm_up;
 
 pub use bindings::PAINT_FORMAT;
 pub use build::{MARKS_FORMAT, Pipeline, create_compute, create_render};
-pub use desc::{Code, Key, PipelineDesc, Stages};
-pub use fixed::Fixed;
-pub use plan::{Job, Plan, Route};
+pub use desc::{PipelineDesc, PipelineKey, StageCode, Stages};
+pub use fixed::FixedState;
+pub use plan::{DrawJobs, Job, Plan};
 pub use planner::{PassPlanner, Variant};
 pub use shader::decides_coverage;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::desc::Key;
-use super::fixed::Fixed;
+use super::desc::PipelineKey;
+use super::fixed::FixedState;
 use super::planner::{PassPlanner, Variant};
 use crate::assets::SlotRequest;
 use crate::diagnostic::{Diagnostic, Place};
@@ -27,7 +27,7 @@ pub struct Job {
 
 impl Job {
     /// Returns a hash of the code and its numbers, whichever variant runs them.
-    pub fn identity(&self) -> Key {
+    pub fn identity(&self) -> PipelineKey {
         let numbers = self.lifted.numbers.as_deref().unwrap_or_default();
         self.lifted.pipeline_desc.key ^ xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(numbers))
     }
@@ -35,7 +35,7 @@ impl Job {
 
 /// The indices of the jobs of one draw, or of a compute pass.
 #[derive(Clone, Copy, Debug)]
-pub struct Route {
+pub struct DrawJobs {
     pub main: usize,
     pub shadow: Option<usize>,
 }
@@ -46,7 +46,7 @@ pub struct Plan {
     pub values: Values,
     pub jobs: Vec<Job>,
     /// This has a list for each of the effect's passes, in order.
-    pub routes: Arc<[Vec<Route>]>,
+    pub routes: Arc<[Vec<DrawJobs>]>,
     pub orders: Vec<SlotRequest>,
 }
 
@@ -66,14 +66,14 @@ impl Plan {
                 let planner = PassPlanner { layer, module: &module, info: &info, pass, driver };
                 let mut pass_jobs = PassJobs { planner, layer_index, all: &mut jobs, known: Vec::new() };
                 let Some(raster) = pass.raster() else {
-                    routes.push(vec![Route { main: pass_jobs.add(None, Fixed::default())?, shadow: None }]);
+                    routes.push(vec![DrawJobs { main: pass_jobs.add(None, FixedState::default())?, shadow: None }]);
                     continue;
                 };
                 let casts_shadows = has_shadows && raster.targets.is_empty() && pass.schedule.per_light.is_none();
                 let draws = raster.draws.iter().map(|draw| {
-                    let fixed = Fixed::new(&effect, layer, raster, draw, &values, driver);
+                    let fixed = FixedState::new(&effect, layer, raster, draw, &values, driver);
                     let shadow = fixed.for_shadows().filter(|_| casts_shadows && draw.shadows != Operand::Fixed(0.0));
-                    Ok(Route {
+                    Ok(DrawJobs {
                         main: pass_jobs.add(Some(&draw.vertex), fixed)?,
                         shadow: shadow.map(|fixed| pass_jobs.add(Some(&draw.vertex), fixed)).transpose()?,
                     })
@@ -118,13 +118,13 @@ struct PassJobs<'a> {
 
 struct KnownDraw<'a> {
     vertex: Option<&'a VertexStage>,
-    fixed: Fixed,
+    fixed: FixedState,
     job: usize,
 }
 
 impl<'a> PassJobs<'a> {
     /// Returns the index of the job for a draw, or with no vertex stage, for a compute pass.
-    fn add(&mut self, vertex: Option<&'a VertexStage>, fixed: Fixed) -> Result<usize, Diagnostic> {
+    fn add(&mut self, vertex: Option<&'a VertexStage>, fixed: FixedState) -> Result<usize, Diagnostic> {
         if let Some(known) = self.known.iter().find(|known| known.vertex == vertex && known.fixed == fixed) {
             return Ok(known.job);
         }

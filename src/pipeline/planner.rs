@@ -7,8 +7,8 @@ use naga::Module;
 use naga::valid::ModuleInfo;
 
 use super::bindings;
-use super::desc::{Code, PipelineDesc, Stages};
-use super::fixed::Fixed;
+use super::desc::{PipelineDesc, StageCode, Stages};
+use super::fixed::FixedState;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Effect, Pass, VertexStage};
 use crate::gpu::Driver;
@@ -46,7 +46,7 @@ pub struct PassPlanner<'a> {
 
 impl PassPlanner<'_> {
     /// Returns the variant that has its numbers in the code.
-    pub fn exact(&self, vertex: Option<&VertexStage>, fixed: &Fixed) -> Result<Variant, String> {
+    pub fn exact(&self, vertex: Option<&VertexStage>, fixed: &FixedState) -> Result<Variant, String> {
         self.variant(vertex, fixed, None, Vec::new())
     }
 
@@ -54,7 +54,7 @@ impl PassPlanner<'_> {
     pub fn lifted(
         &self,
         vertex: Option<&VertexStage>,
-        fixed: &Fixed,
+        fixed: &FixedState,
         exact: Option<&Variant>,
     ) -> Result<Variant, String> {
         let exact_modules = exact.into_iter().flat_map(|exact| exact.pipeline_desc.stages.modules());
@@ -66,7 +66,7 @@ impl PassPlanner<'_> {
     fn variant(
         &self,
         vertex: Option<&VertexStage>,
-        fixed: &Fixed,
+        fixed: &FixedState,
         lifted: Option<LiftedNumbers>,
         counted_loops: Vec<Vec<bool>>,
     ) -> Result<Variant, String> {
@@ -75,7 +75,7 @@ impl PassPlanner<'_> {
         let mut counted_loops = counted_loops.into_iter();
         let mut extract_stage = |index| match extract::entry_point(self.module, self.info, index, &mut extraction) {
             Ok(module) => {
-                Ok(Code::Ir { module: Box::new(module), counted_loops: counted_loops.next().unwrap_or_default() })
+                Ok(StageCode::Ir { module: Box::new(module), counted_loops: counted_loops.next().unwrap_or_default() })
             }
             Err(Unsupported) => Err("this pass uses a WGSL extension that is not supported"),
         };
@@ -83,7 +83,7 @@ impl PassPlanner<'_> {
             None => Stages::Compute(extract_stage(self.pass.entry)?),
             Some(vertex) => {
                 let vertex = match vertex {
-                    VertexStage::Generated(text) => Code::Wgsl(text.clone()),
+                    VertexStage::Generated(text) => StageCode::Wgsl(text.clone()),
                     VertexStage::Own(index) => extract_stage(*index)?,
                 };
                 // A shadow needs the fragment stage only for its holes.

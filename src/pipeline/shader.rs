@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use naga::{BuiltIn, Module};
 
-use super::desc::Code;
-use super::fixed::Fixed;
+use super::desc::StageCode;
+use super::fixed::FixedState;
 use crate::gpu::{Driver, Gpu};
 use crate::rewrite::guard::{self, GuardOptions, Guarded};
 use crate::rewrite::{draft, flatten, nesting};
@@ -19,11 +19,11 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn new(driver: Driver, code: &Code, fixed: &Fixed) -> Result<Self, String> {
+    pub fn new(driver: Driver, code: &StageCode, fixed: &FixedState) -> Result<Self, String> {
         let mut module = code.to_module()?;
         let counted_loops = match code {
-            Code::Wgsl(_) => &[][..],
-            Code::Ir { counted_loops, .. } => counted_loops,
+            StageCode::Wgsl(_) => &[][..],
+            StageCode::Ir { counted_loops, .. } => counted_loops,
         };
         let mut guarded = None;
         if driver.guards.contains(stage_of(&module)) {
@@ -128,7 +128,7 @@ fn stage_of(module: &Module) -> wgpu::ShaderStages {
 }
 
 /// Returns whether testing depth and stencil before a fragment stage gives the same result as after it.
-fn can_test_early(module: &Module, fixed: &Fixed) -> bool {
+fn can_test_early(module: &Module, fixed: &FixedState) -> bool {
     let Some(state) = &fixed.depth_stencil else { return false };
     module.entry_points[0].stage == naga::ShaderStage::Fragment
         && !ir::writes_resources(module)

@@ -6,7 +6,7 @@
 use super::bindings::PAINT_FORMAT;
 use super::build::{MARKS_FORMAT, Pipeline};
 use super::desc::PipelineDesc;
-use super::fixed::Fixed;
+use super::fixed::FixedState;
 use super::planner::Variant;
 use crate::assets::Vertex;
 use crate::effect::{Content, Effect, Kind, Resource};
@@ -123,7 +123,7 @@ fn draw_nothing(
     gpu: &Gpu,
     encoder: &mut wgpu::CommandEncoder,
     pipeline: &Pipeline,
-    fixed: &Fixed,
+    fixed: &FixedState,
     groups: &[wgpu::BindGroup],
 ) {
     let samples = fixed.multisample.count;

@@ -10,7 +10,7 @@ use super::layout::{
     self, ENTRIES, ENTRY_BYTES, FRAGMENTS, HEADER_BYTES, ID_WORD, ORDERED_ENTRIES, PROBE_BINDING, SEQUENCE_WORD,
 };
 use super::marked_module::{MarkedModule, part_as_vec4};
-use super::site::{Role, SitePart};
+use super::site::{SitePart, SiteRole};
 use crate::effect;
 use crate::ir::{self, Global, Value, Writer};
 
@@ -58,7 +58,8 @@ struct Logger {
     sequence: Global,
     /// This counts the entries that it has stored at once.
     stored: Global,
-    /// Each loop's site has a count of its iterations. That is logged as a value, since a full log could not count them.
+    /// Each loop's site has a count of its iterations. That is logged as a value, since a full log could not count
+    /// them.
     iterations: HashMap<usize, Global>,
     /// This has the spare entry of each value that is not deferred. They follow those of the deferred ones.
     spare_entries: HashMap<SitePart, u32>,
@@ -98,7 +99,7 @@ impl Logger {
         };
         let deferred = deferred.into_iter().map(declare_deferred).collect();
         let mut private = || ir::add_private(module, WORD);
-        let loops = marked.sites.iter().enumerate().filter(|(_, site)| site.role == Role::Round);
+        let loops = marked.sites.iter().enumerate().filter(|(_, site)| site.role == SiteRole::Round);
         let iterations = loops.map(|(index, _)| (index, private())).collect();
         Self {
             log,

@@ -9,7 +9,7 @@ use naga::valid::{Capabilities, FunctionInfo, ModuleInfo};
 use naga::{Expression, Function, Handle, Module, Span, Statement, Type};
 
 use super::marks::Marks;
-use super::site::{Role, Site, SitePart, Variable};
+use super::site::{ProbedVariable, Site, SitePart, SiteRole};
 use crate::effect::{self, Effect, ValuePart, parts_of};
 use crate::ir::{self, Value, Writer};
 use crate::polyfill;
@@ -69,7 +69,7 @@ impl MarkedModule {
     }
 
     /// Finds the value of that name that is nearest to the line where it was.
-    pub fn find(&self, wanted: &Variable) -> Result<SitePart, String> {
+    pub fn find(&self, wanted: &ProbedVariable) -> Result<SitePart, String> {
         let parts_of_site = |site: usize| (0..self.sites[site].parts.len()).map(move |part| SitePart { site, part });
         (0..self.sites.len())
             .flat_map(parts_of_site)
@@ -168,22 +168,22 @@ fn site_of(
     };
     if let Some(mark) = marks.at(marked.start) {
         let Statement::Store { value, .. } = *statement else { return None };
-        let parts = if mark.role == Role::Round { Vec::new() } else { parts(value) };
+        let parts = if mark.role == SiteRole::Round { Vec::new() } else { parts(value) };
         return site(mark.subject.clone(), mark.role, &source.text[mark.subject.clone()], parts);
     }
     let range = marks.spliced.original(marked);
     let text = source.text.get(range.clone())?;
     match *statement {
-        Statement::Loop { .. } => site(range, Role::Leave, "", Vec::new()),
+        Statement::Loop { .. } => site(range, SiteRole::Leave, "", Vec::new()),
         Statement::Emit(_) | Statement::Block(_) => None,
-        Statement::Call { .. } => site(range, Role::Call, "", Vec::new()),
+        Statement::Call { .. } => site(range, SiteRole::Call, "", Vec::new()),
         _ if marks.is_in_header(range.start) || leading_word(text) == "var" => None,
         Statement::Store { value, .. } => {
             let target = text.split(['=', ';']).next()?.trim_end_matches(|c| "+-*/%&|^<> ".contains(c));
-            site(range, Role::Value, target, parts(value))
+            site(range, SiteRole::Value, target, parts(value))
         }
-        Statement::Return { value: Some(value) } => site(range, Role::Value, "return", parts(value)),
-        Statement::Kill => site(range, Role::Discard, "", Vec::new()),
-        _ => site(range, Role::Step, "", Vec::new()),
+        Statement::Return { value: Some(value) } => site(range, SiteRole::Value, "return", parts(value)),
+        Statement::Kill => site(range, SiteRole::Discard, "", Vec::new()),
+        _ => site(range, SiteRole::Step, "", Vec::new()),
     }
 }

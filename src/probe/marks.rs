@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::site::Role;
+use super::site::SiteRole;
 use crate::syntax::splice::{Change, Spliced};
 use crate::syntax::{ExpressionKind, Span, Statement, StatementKind, Tree, VariableKind};
 
@@ -12,7 +12,7 @@ pub struct Mark {
     at: usize,
     /// This is the range of the name, or of a loop's keyword, in the original text.
     pub subject: Range<usize>,
-    pub role: Role,
+    pub role: SiteRole,
 }
 
 pub struct Marks {
@@ -32,26 +32,26 @@ impl Marks {
             let is_value = |name: Span| is_value(tree.text_of(declaration.name), tree.text_of(name));
             let Some(brace) = function.body.brace else { continue };
             for parameter in function.parameters.iter().filter(|parameter| is_value(parameter.name)) {
-                list.push(Mark { at: brace.end(), subject: parameter.name.range(), role: Role::Argument });
+                list.push(Mark { at: brace.end(), subject: parameter.name.range(), role: SiteRole::Argument });
             }
             function.body.visit(&mut |statement| {
                 if let Some((keyword, brace)) = loop_parts(statement) {
                     headers.push(keyword.start..brace.start());
-                    list.push(Mark { at: brace.end(), subject: keyword, role: Role::Round });
+                    list.push(Mark { at: brace.end(), subject: keyword, role: SiteRole::Round });
                     if let StatementKind::For(header) = &statement.kind
                         && let Some(name) =
                             header.initializer.as_ref().and_then(|first| declared(&tree, first, is_value))
                     {
-                        list.push(Mark { at: brace.end(), subject: name.range(), role: Role::Value });
+                        list.push(Mark { at: brace.end(), subject: name.range(), role: SiteRole::Value });
                     }
                 } else if let Some(name) = declared(&tree, statement, is_value) {
-                    list.push(Mark { at: statement.span.end(), subject: name.range(), role: Role::Value });
+                    list.push(Mark { at: statement.span.end(), subject: name.range(), role: SiteRole::Value });
                 }
             });
         }
         list.sort_by_key(|mark| mark.at);
         let change = |mark: &Mark| {
-            let value = if mark.role == Role::Round { "0" } else { &text[mark.subject.clone()] };
+            let value = if mark.role == SiteRole::Round { "0" } else { &text[mark.subject.clone()] };
             Change::new(mark.at..mark.at, format!("{{var probed_={value};}}"))
         };
         Self { spliced: Spliced::new(text, list.iter().map(change).collect()), list, headers }

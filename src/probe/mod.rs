@@ -15,5 +15,5 @@ pub use layout::{LOG_BYTES, PROBE_BINDING};
 pub use log::add_logging;
 pub use marked_module::MarkedModule;
 pub use paint::{UNPAINTED, add_painting};
-pub use site::{Goal, Role, Site, Variable};
-pub use trace::{Event, Focus, Trace};
+pub use site::{ProbeGoal, ProbedVariable, Site, SiteRole};
+pub use trace::{Focus, Trace, TraceEvent};

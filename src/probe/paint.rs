@@ -4,7 +4,7 @@ use naga::{AddressSpace, BinaryOperator, BuiltIn, Expression, Module, Scalar, Sc
 
 use super::layout::PROBE_BINDING;
 use super::marked_module::{MarkedModule, part_as_vec4};
-use super::site::{Role, SitePart};
+use super::site::{SitePart, SiteRole};
 use crate::ir::{self, Global, Value, Writer};
 
 /// A pixel at which the value was never computed has this in its first channel.
@@ -22,7 +22,7 @@ pub fn add_painting(module: &mut Module, marked: &MarkedModule, painted: Option<
             let value = part_as_vec4(writer, value, part, color_type, to_floats);
             writer.set(color, value);
         }
-        (None, _) if marked.sites[site].role == Role::Round => {
+        (None, _) if marked.sites[site].role == SiteRole::Round => {
             let count = writer.get(color);
             let one = splat(writer, 1.0);
             let count = writer.binary(count, BinaryOperator::Add, one);

@@ -7,25 +7,25 @@ use crate::effect::ValuePart;
 
 /// What a probe is built to do.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Goal {
+pub enum ProbeGoal {
     /// It logs every value at one pixel.
     Log,
     /// It paints the last value that a variable had at each pixel.
-    Paint(Variable),
+    Paint(ProbedVariable),
     /// It paints the iterations of all loops at each pixel.
     PaintRounds,
 }
 
 /// A value, named in a way that outlasts most edits.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Variable {
+pub struct ProbedVariable {
     pub file: PathBuf,
     pub line: usize,
     pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum SiteRole {
     Argument,
     /// The site is a `let`, a `var`, an assignment or a `return`.
     Value,
@@ -44,16 +44,16 @@ pub enum Role {
 pub struct Site {
     /// This is in the user's own file, also for a dialect.
     pub place: Place,
-    pub role: Role,
+    pub role: SiteRole,
     pub name: String,
     /// These are the scalars and vectors that its value consists of.
     pub parts: Vec<ValuePart>,
 }
 
 impl Site {
-    pub fn variable(&self, part: usize) -> Variable {
+    pub fn variable(&self, part: usize) -> ProbedVariable {
         let name = format!("{}{}", self.name, self.parts[part].suffix);
-        Variable { file: self.place.file.path.clone(), line: self.place.line(), name }
+        ProbedVariable { file: self.place.file.path.clone(), line: self.place.line(), name }
     }
 
     /// Returns how many entries the site logs each time that it runs. One without a value still logs that it ran.

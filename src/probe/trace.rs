@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::layout::{self, ENTRIES, ENTRY_BYTES, FRAGMENTS, HEADER_BYTES, ID_WORD, ORDERED_ENTRIES, SEQUENCE_WORD};
-use super::site::{Role, Site, SitePart};
+use super::site::{Site, SitePart, SiteRole};
 use crate::effect::Scalar;
 
 /// One logged value, or the fact that a site without one ran.
 #[derive(Clone, Copy, Debug)]
-pub struct Event {
+pub struct TraceEvent {
     pub site: usize,
     pub part: usize,
     bits: [u32; 4],
@@ -25,7 +25,7 @@ pub struct Focus {
 pub struct Trace {
     pub sites: Arc<[Site]>,
     /// These are in the order in which they happened. There are none if the pass drew nothing visible at the pixel.
-    pub events: Vec<Event>,
+    pub events: Vec<TraceEvent>,
     /// This has, for each site, the indices of its events.
     by_site: Vec<Vec<usize>>,
 }
@@ -35,7 +35,7 @@ impl Trace {
     pub fn read(sites: Arc<[Site]>, log: &[u8]) -> Self {
         let count = word(log, 0).min(FRAGMENTS) as usize;
         let fragments = log[HEADER_BYTES..].chunks(ENTRIES as usize * ENTRY_BYTES).take(count);
-        let is_kept = |events: &Vec<Event>| events.iter().all(|event| sites[event.site].role != Role::Discard);
+        let is_kept = |events: &Vec<TraceEvent>| events.iter().all(|event| sites[event.site].role != SiteRole::Discard);
         let events = fragments.map(|entries| events_in(entries, &sites)).max_by_key(is_kept).unwrap_or_default();
         let mut by_site = vec![Vec::new(); sites.len()];
         for (index, event) in events.iter().enumerate() {
@@ -45,7 +45,7 @@ impl Trace {
     }
 
     pub fn was_discarded(&self) -> bool {
-        self.events.iter().any(|event| self.sites[event.site].role == Role::Discard)
+        self.events.iter().any(|event| self.sites[event.site].role == SiteRole::Discard)
     }
 
     /// Returns whether there was too much to log, so that of the later events only each site's last is known.
@@ -54,7 +54,7 @@ impl Trace {
     }
 
     /// Returns each logged value of a part, with the index of its event.
-    pub fn history(&self, site: usize, part: usize) -> impl DoubleEndedIterator<Item = (usize, &Event)> {
+    pub fn history(&self, site: usize, part: usize) -> impl DoubleEndedIterator<Item = (usize, &TraceEvent)> {
         self.by_site[site]
             .iter()
             .map(|&index| (index, &self.events[index]))
@@ -64,7 +64,7 @@ impl Trace {
     /// Returns how often a site ran. For a loop that counts all its iterations, logged or not.
     pub fn times(&self, site: usize) -> usize {
         match self.history(site, 0).next_back() {
-            Some((_, last)) if self.sites[site].role == Role::Round => last.bits[0] as usize,
+            Some((_, last)) if self.sites[site].role == SiteRole::Round => last.bits[0] as usize,
             _ => self.history(site, 0).count(),
         }
     }
@@ -76,14 +76,14 @@ impl Trace {
         let start = starts.next()?;
         let next = starts.next().unwrap_or(self.events.len());
         let ends_loop = |other: &Site| {
-            other.role == Role::Leave
+            other.role == SiteRole::Leave
                 && other.place.range.start == own.place.range.start
                 && other.place.file.path == own.place.file.path
         };
         Some(start..(start..next).find(|&index| ends_loop(&self.sites[self.events[index].site])).unwrap_or(next))
     }
 
-    pub fn numbers(&self, event: &Event) -> Vec<f64> {
+    pub fn numbers(&self, event: &TraceEvent) -> Vec<f64> {
         let Some(part) = self.sites[event.site].parts.get(event.part) else { return Vec::new() };
         let number = |&bits: &u32| match part.shape.scalar {
             // Going through text gives the shortest decimal that means the same float.
@@ -97,13 +97,13 @@ impl Trace {
     /// Returns the site where a NaN first appears. One that arrives as an argument was made at the call.
     pub fn first_nan(&self) -> Option<&Site> {
         let is_float =
-            |event: &Event| self.sites[event.site].parts.get(event.part).is_some_and(|part| part.shape.is_float());
+            |event: &TraceEvent| self.sites[event.site].parts.get(event.part).is_some_and(|part| part.shape.is_float());
         let first = self
             .events
             .iter()
             .position(|event| is_float(event) && event.bits.iter().any(|&bits| f32::from_bits(bits).is_nan()))?;
         let mut earlier = self.events[..=first].iter().rev().map(|event| &self.sites[event.site]);
-        earlier.find(|site| site.role != Role::Argument).or(Some(&self.sites[self.events[first].site]))
+        earlier.find(|site| site.role != SiteRole::Argument).or(Some(&self.sites[self.events[first].site]))
     }
 }
 
@@ -112,7 +112,7 @@ fn word(bytes: &[u8], index: usize) -> u32 {
 }
 
 /// Decodes the entries of one fragment, in the order in which it made them.
-fn events_in(entries: &[u8], sites: &[Site]) -> Vec<Event> {
+fn events_in(entries: &[u8], sites: &[Site]) -> Vec<TraceEvent> {
     let (ordered, spare) = entries.split_at(ORDERED_ENTRIES as usize * ENTRY_BYTES);
     let is_written = |entry: &&[u8]| word(entry, SEQUENCE_WORD) != 0;
     let ordered = ordered.chunks(ENTRY_BYTES).take_while(is_written);
@@ -121,7 +121,7 @@ fn events_in(entries: &[u8], sites: &[Site]) -> Vec<Event> {
     let event = |entry: &[u8]| {
         let SitePart { site, part } = layout::decode(word(entry, ID_WORD));
         let bits = [0, 1, 2, 3].map(|index| word(entry, index));
-        (part < sites.get(site)?.entries()).then_some(Event { site, part, bits })
+        (part < sites.get(site)?.entries()).then_some(TraceEvent { site, part, bits })
     };
     written.into_iter().filter_map(event).collect()
 }

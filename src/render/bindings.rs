@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::loop_monitor::LoopMonitor;
-use crate::compile::{BuiltJob, Pipeline, Program};
+use crate::compile::{BuiltJob, Program};
 use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
 use crate::params::{DrawInputs, Inputs, UpdateRate};
+use crate::pipeline::Pipeline;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct DrawKey {

@@ -6,8 +6,8 @@ use wgpu::{CommandEncoder, TextureFormat, TextureSampleType, TextureView};
 
 use super::host::HostTexture;
 use super::picture::Picture;
-use crate::compile::{Fixed, create_render};
 use crate::gpu::{Attachments, Gpu, SCREEN_FORMAT};
+use crate::pipeline::{FixedState, create_render};
 
 /// This says what a copy does to the texels. Each field is a constant of blit.wgsl.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -185,10 +185,10 @@ fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipel
         &[Some(&device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries }))];
     let layout =
         device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 });
-    let fixed = Fixed {
+    let fixed = FixedState {
         targets: vec![Some(key.target_format.into())],
         multisample: wgpu::MultisampleState { count: key.target_samples, ..Default::default() },
-        ..Fixed::default()
+        ..FixedState::default()
     };
     create_render(device, label, Some(&layout), &module, Some(&module), &fixed)
 }

@@ -7,8 +7,10 @@ use wgpu::{BufferUsages, CommandEncoder, TextureView};
 use super::picture::{Picture, Thumbnail};
 use super::store::{Role, Store};
 use super::viewer::{SURVEY_BYTES, Survey, VIEW_FORMAT, Viewer, ViewerSettings};
-use crate::compile::{Fitted, Goal, LOG_BYTES, PAINT_FORMAT, Program, Trace, UNPAINTED};
+use crate::compile::{AttachedProbe, Program};
 use crate::gpu::{self, Attachments, Gpu, TextureSpec};
+use crate::pipeline::PAINT_FORMAT;
+use crate::probe::{LOG_BYTES, ProbeGoal, Trace, UNPAINTED};
 
 const THUMBNAIL: [u32; 2] = [224, 126];
 /// Later passes get no thumbnail and no time.
@@ -133,7 +135,7 @@ pub struct PassCapture {
     timed: Vec<usize>,
     subject: Option<ViewedTexture>,
     components: usize,
-    logged: Option<Fitted>,
+    logged: Option<AttachedProbe>,
     table: Option<(wgpu::Buffer, u64)>,
     thumbnails: HashMap<String, Thumbnail>,
     /// The window shows this in place of the picture.
@@ -240,12 +242,12 @@ impl PassCapture {
         &mut self,
         store: &mut Store,
         encoder: &mut CommandEncoder,
-        fitted: &Fitted,
+        fitted: &AttachedProbe,
         layout: &wgpu::BindGroupLayout,
         size: [u32; 2],
         is_bottom_up: bool,
     ) -> Option<ProbeOutput> {
-        if fitted.probe.goal == Goal::Log {
+        if fitted.probe.goal == ProbeGoal::Log {
             let [x, y] = self.request.picked_texel(size)?;
             let pixel = [x, if is_bottom_up { size[1] - 1 - y } else { y }];
             encoder.clear_buffer(&self.log, 0, None);
@@ -309,7 +311,7 @@ impl PassCapture {
         self.table = self.request.table.as_ref().and_then(|(id, first)| Some((store.find_buffer(id)?.clone(), *first)));
         let finished = || ViewedTexture { view: picture.view.clone(), is_linear: picture.linear, is_bottom_up: false };
         let ViewedTexture { view: source, is_linear, is_bottom_up } = self.subject.get_or_insert_with(finished).clone();
-        let painter = program.probes.iter().map(|fitted| &fitted.probe).find(|probe| probe.goal != Goal::Log);
+        let painter = program.probes.iter().map(|fitted| &fitted.probe).find(|probe| probe.goal != ProbeGoal::Log);
         let painter = painter.filter(|_| self.request.subject == Subject::Painting && source != picture.view);
         self.components = painter.map_or(4, |probe| probe.components);
         let request = &self.request;
@@ -325,7 +327,7 @@ impl PassCapture {
             fits_range: painter.is_some().into(),
             encodes: is_linear.into(),
             marks: (request.marks_faults || painter.is_some()).into(),
-            heats: painter.is_some_and(|probe| probe.goal == Goal::PaintRounds).into(),
+            heats: painter.is_some_and(|probe| probe.goal == ProbeGoal::PaintRounds).into(),
             flips: is_bottom_up.into(),
             padding: [0; 2],
         };

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use wgpu::{BindingResource, BindingType, CommandEncoder, ShaderStages, TextureFormat, TextureView};
 
 use super::host_camera::DepthMapping;
-use crate::compile::{Fixed, create_compute, create_render};
 use crate::gpu::{self, Attachments, DEPTH_FORMAT, Gpu, TextureSpec};
+use crate::pipeline::{FixedState, create_compute, create_render};
 
 const LABEL: &str = "scene depth";
 const DISTANCES_FORMAT: TextureFormat = TextureFormat::R32Float;
@@ -124,7 +124,7 @@ impl DepthReader {
     fn copy_pipeline(&mut self, multisampled: bool, target_samples: u32) -> wgpu::RenderPipeline {
         let device = &self.gpu.device;
         let create = || {
-            let fixed = Fixed {
+            let fixed = FixedState {
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
                     depth_write_enabled: Some(true),
@@ -133,7 +133,7 @@ impl DepthReader {
                     bias: Default::default(),
                 }),
                 multisample: wgpu::MultisampleState { count: target_samples, ..Default::default() },
-                ..Fixed::default()
+                ..FixedState::default()
             };
             let layout = layout(device, multisampled, ShaderStages::FRAGMENT);
             let module = module(device, multisampled);

@@ -11,17 +11,18 @@ use super::pace::Pace;
 use super::resources::{Resources, Scratch};
 use super::screen;
 use super::store::{DrawTarget, Role};
-use crate::compile::{Fitted, MARKS_FORMAT, Program, Route};
+use crate::compile::{AttachedProbe, Program};
 use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
 use crate::params::{DrawInputs, Inputs, SceneState};
+use crate::pipeline::{DrawJobs, MARKS_FORMAT};
 
 /// This is a pass with its place in the chain of files.
 #[derive(Clone, Copy)]
 struct ChainPass<'a> {
     layer: &'a Effect,
     pass: &'a Pass,
-    routes: &'a [Route],
+    routes: &'a [DrawJobs],
     index: usize,
 }
 
@@ -33,7 +34,7 @@ struct ReadyDraw<'a> {
 }
 
 struct ReadyProbe<'a> {
-    fitted: &'a Fitted,
+    fitted: &'a AttachedProbe,
     draws: Vec<ReadyDraw<'a>>,
 }
 
@@ -127,7 +128,7 @@ impl<'a> Frame<'a> {
     ) -> Vec<ReadyProbe<'a>> {
         let probes = self.program.probes.iter().enumerate();
         let is_inspected = self.capture.is_some();
-        let prepare = |(ordinal, fitted): (usize, &'a Fitted)| {
+        let prepare = |(ordinal, fitted): (usize, &'a AttachedProbe)| {
             let scratch = self.resources.scratch(layer, &pass.usage.writes, &format!("probe {ordinal}"));
             let draws = self.prepare_with(placed, run, &scratch, false, |_, route| fitted.copy_of(route.main));
             ReadyProbe { fitted, draws }
@@ -280,7 +281,7 @@ impl<'a> Frame<'a> {
         run: DrawInputs,
         scratch: &Scratch,
         for_shadows: bool,
-        job_of: impl Fn(&Draw, &Route) -> Option<usize>,
+        job_of: impl Fn(&Draw, &DrawJobs) -> Option<usize>,
     ) -> Vec<ReadyDraw<'a>> {
         let ChainPass { layer, pass, routes, .. } = placed;
         let values = self.inputs.values;

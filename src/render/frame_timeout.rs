@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use crate::compile::ReportWord;
 use crate::gpu::SharedWords;
+use crate::rewrite::guard::ReportWord;
 
 const TICK: Duration = Duration::from_millis(20);
 

@@ -7,9 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use wgpu::{BufferUsages, CommandEncoder};
 
 use super::frame_timeout::{ReportLayout, Watchdog};
-use crate::compile::{Cause, Program, REPORT_BYTES, ReportWord, Verdict};
+use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Gpu, SharedWords};
+use crate::rewrite::guard::{Cause, REPORT_BYTES, ReportWord, Verdict};
 
 const LABEL: &str = "loop guard";
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use wgpu::{TextureFormat, TextureSampleType, TextureView};
 
-use crate::compile::UNPAINTED;
 use crate::gpu::{self, Attachments, Gpu};
+use crate::probe::UNPAINTED;
 
 /// The loupe has this many texels a side.
 pub const LOUPE: usize = 11;
@@ -136,10 +136,10 @@ impl Viewer {
                 label,
                 source: wgpu::ShaderSource::Wgsl(text.into()),
             });
-            let fixed = crate::compile::Fixed { targets: vec![Some(VIEW_FORMAT.into())], ..Default::default() };
+            let fixed = crate::pipeline::FixedState { targets: vec![Some(VIEW_FORMAT.into())], ..Default::default() };
             ViewerPipelines {
-                measure: crate::compile::create_compute(device, label, None, module),
-                show: crate::compile::create_render(device, label, None, module, Some(module), &fixed),
+                measure: crate::pipeline::create_compute(device, label, None, module),
+                show: crate::pipeline::create_render(device, label, None, module, Some(module), &fixed),
             }
         };
         self.pipelines.entry(scalar).or_insert_with(create).clone()

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::controllers::{Device, LearnTarget};
 use crate::diagnostic::Place;
-use crate::export::Settings;
+use crate::export::ExportSettings;
 use crate::live::Transport;
 use crate::params::Edit;
 
@@ -47,7 +47,7 @@ pub enum ControllerCommand {
 pub enum ExportCommand {
     Screenshot,
     ToggleRecording,
-    Start(Box<Settings>),
+    Start(Box<ExportSettings>),
     Cancel,
 }
 

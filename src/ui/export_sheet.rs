@@ -7,7 +7,7 @@ use egui::{Button, Context, DragValue, Label, TextEdit, Ui};
 use super::command::{Command, ExportCommand};
 use super::theme;
 use super::view::View;
-use crate::export::{self, Format, LARGEST_SIDE, Natural, Output, Settings};
+use crate::export::{self, ExportDefaults, ExportSettings, FileFormat, LARGEST_SIDE, Output};
 use crate::panel::style::{muted, named, row_from_right};
 use crate::panel::{controls, number};
 
@@ -15,19 +15,19 @@ use crate::panel::{controls, number};
 #[derive(Clone, Copy)]
 struct FileKind {
     title: &'static str,
-    format: Format,
+    format: FileFormat,
     is_sequence: bool,
 }
 
 const KINDS: [FileKind; 8] = [
-    FileKind { title: "MP4 video", format: Format::Mp4, is_sequence: false },
-    FileKind { title: "WebM video", format: Format::WebM, is_sequence: false },
-    FileKind { title: "ProRes video", format: Format::ProRes, is_sequence: false },
-    FileKind { title: "Animated GIF", format: Format::Gif, is_sequence: false },
-    FileKind { title: "PNG picture", format: Format::Png, is_sequence: false },
-    FileKind { title: "EXR picture", format: Format::Exr, is_sequence: false },
-    FileKind { title: "PNG sequence", format: Format::Png, is_sequence: true },
-    FileKind { title: "EXR sequence", format: Format::Exr, is_sequence: true },
+    FileKind { title: "MP4 video", format: FileFormat::Mp4, is_sequence: false },
+    FileKind { title: "WebM video", format: FileFormat::WebM, is_sequence: false },
+    FileKind { title: "ProRes video", format: FileFormat::ProRes, is_sequence: false },
+    FileKind { title: "Animated GIF", format: FileFormat::Gif, is_sequence: false },
+    FileKind { title: "PNG picture", format: FileFormat::Png, is_sequence: false },
+    FileKind { title: "EXR picture", format: FileFormat::Exr, is_sequence: false },
+    FileKind { title: "PNG sequence", format: FileFormat::Png, is_sequence: true },
+    FileKind { title: "EXR sequence", format: FileFormat::Exr, is_sequence: true },
 ];
 const SIZES: [(&str, [u32; 2]); 5] = [
     ("720p", [1280, 720]),
@@ -42,8 +42,8 @@ const WIDTH: f32 = 340.0;
 pub struct ExportSheet {
     pub is_open: bool,
     path: String,
-    natural: Natural,
-    wanted: Natural,
+    natural: ExportDefaults,
+    wanted: ExportDefaults,
     /// A video or a sequence starts at this time.
     start: f64,
     /// A single picture shows this time.
@@ -147,10 +147,10 @@ impl ExportSheet {
         if named(list.show_index(ui, &mut kind_index, KINDS.len(), |index| KINDS[index].title), "Format").changed() {
             self.path = KINDS[kind_index].rename(Path::new(&self.path)).to_string_lossy().into_owned();
         }
-        if format != Format::Mp4 {
+        if format != FileFormat::Mp4 {
             ui.checkbox(&mut self.alpha, "Alpha");
         }
-        if format == Format::Png {
+        if format == FileFormat::Png {
             ui.checkbox(&mut self.sixteen_bits, "16 bits");
         }
     }
@@ -169,7 +169,7 @@ impl ExportSheet {
         named(list.response, "Usual sizes");
     }
 
-    fn length_fields(&mut self, ui: &mut Ui, format: Format) {
+    fn length_fields(&mut self, ui: &mut Ui, format: FileFormat) {
         named(ui.add(seconds_field(ui.ctx(), &mut self.wanted.seconds, 0.01)), "Length");
         ui.label(muted("from"));
         named(ui.add(seconds_field(ui.ctx(), &mut self.start, 0.0)), "From");
@@ -181,18 +181,18 @@ impl ExportSheet {
         }
     }
 
-    fn settings(&self) -> anyhow::Result<Settings> {
+    fn settings(&self) -> anyhow::Result<ExportSettings> {
         let mut output = Output::new(self.path.trim()).map_err(anyhow::Error::msg)?;
-        output.alpha = self.alpha && output.format != Format::Mp4;
-        output.deep = self.sixteen_bits && output.format == Format::Png;
+        output.alpha = self.alpha && output.format != FileFormat::Mp4;
+        output.deep = self.sixteen_bits && output.format == FileFormat::Png;
         let is_still = output.is_still();
-        let settings = Settings {
+        let settings = ExportSettings {
             size: Some(self.wanted.size),
             time: if is_still { self.time } else { self.start },
             duration: (!is_still).then_some(self.wanted.seconds),
             fps: (self.wanted.fps != self.natural.fps).then(|| output.format.rate_for(self.wanted.fps)),
             supersample: self.supersample,
-            ..Settings::new(output)
+            ..ExportSettings::new(output)
         };
         settings.check()?;
         Ok(settings)

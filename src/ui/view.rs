@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::controllers::Switches;
 use crate::diagnostic::Diagnostic;
-use crate::export::{Natural, Progress};
+use crate::export::{ExportDefaults, Progress};
 use crate::live::{Clock, Pictures, Status};
 use crate::panel::slots::Thumbnails;
 use crate::params::ParameterStore;
@@ -40,7 +40,7 @@ pub struct ControllersView {
 #[derive(Clone, Default)]
 pub struct ExportsView {
     /// An export has this size and length unless the user says otherwise. They are unknown until there is a picture.
-    pub natural: Option<Natural>,
+    pub natural: Option<ExportDefaults>,
     pub progress: Option<Progress>,
     /// The recording that is under way is this long.
     pub recording: Option<Duration>,

@@ -5,13 +5,13 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use codespan_reporting::term::termcolor::NoColor;
-use shaderlive::internals::compile::Plan;
 use shaderlive::internals::controllers::osc;
 use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format};
 use shaderlive::internals::effect::{self, Effect};
 use shaderlive::internals::gpu::Driver;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::{Limits, ParameterStore, UserValues};
+use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::source::Source;
 
 pub struct Reader {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use shaderlive::internals::compile::{BuiltJob, Pipeline, Plan, Program};
+use shaderlive::internals::compile::{BuiltJob, Program};
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, Session};
 use shaderlive::internals::params::{ParameterStore, UserValues};
+use shaderlive::internals::pipeline::{Pipeline, Plan};
 
 use crate::support::{Folder, Still, at, effect, eventually, gpu, largest_difference, plain};
 

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use shaderlive::internals::compile::{Plan, Program};
+use shaderlive::internals::compile::Program;
 use shaderlive::internals::diagnostic::Diagnostic;
-use shaderlive::internals::export::Reader;
+use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::gpu::{Gpu, Quirks};
 use shaderlive::internals::live::{Activity, Player, Session};
 use shaderlive::internals::params::{Edit, Inputs, ParameterStore, UserValues};
+use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::render::{Executor, Pace};
 
 use crate::support::{Folder, effect, eventually, gpu, plain, shader};
@@ -35,7 +36,7 @@ fn draw(gpu: &Gpu, text: &str, size: [u32; 2]) -> Result<[u8; 3], Diagnostic> {
         Pace::Advance,
     )?;
     executor.verify()?;
-    Ok(Reader::new(gpu.clone()).read(executor.picture().unwrap()).unwrap().pixel(0, 0))
+    Ok(PictureReader::new(gpu.clone()).read(executor.picture().unwrap()).unwrap().pixel(0, 0))
 }
 
 fn calling(body: &str) -> String {
@@ -148,7 +149,7 @@ impl Stage {
         self.session.update();
         self.now += Duration::from_millis(100);
         self.player.draw(&self.session, self.now, [4, 4], Default::default());
-        Some(Reader::new(self.gpu.clone()).read(self.player.executor.picture()?).ok()?.pixel(0, 0))
+        Some(PictureReader::new(self.gpu.clone()).read(self.player.executor.picture()?).ok()?.pixel(0, 0))
     }
 
     #[track_caller]

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, SpecificChannels, Vec2, WritableImage};
 use image::{ImageEncoder, Rgb, Rgba};
 use moxcms::ColorProfile;
-use shaderlive::internals::compile::{Plan, Program};
+use shaderlive::internals::compile::Program;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::params::UserValues;
+use shaderlive::internals::pipeline::Plan;
 
 use crate::commands::run;
 use crate::support::{Folder, Still, assert_near, at, draw, gpu, image_file, load, problems};

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use shaderlive::internals::compile::{Goal, Plan, Prober, Program};
-use shaderlive::internals::export::Reader;
+use shaderlive::internals::compile::{Prober, Program};
+use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::params::{Inputs, Moment, UserValues};
+use shaderlive::internals::pipeline::Plan;
+use shaderlive::internals::probe::ProbeGoal;
 use shaderlive::internals::render::{Executor, Pace, PassCapture, Request, Subject};
 
 use crate::commands::run;
@@ -27,7 +29,7 @@ fn picking_and_painting_move_no_state_on_whether_the_clock_runs_or_not() {
     let values = UserValues::default().values(&effect);
     let program = Program::build(&gpu, &Plan::new(effect, values.clone(), gpu.driver).unwrap()).unwrap();
     let probe = |goal| Arc::new(Prober::new(gpu.clone(), false).build(&program, 0, goal).unwrap());
-    let program = Arc::new(program.with_probes([Goal::Log, Goal::PaintRounds].map(probe)));
+    let program = Arc::new(program.with_probes([ProbeGoal::Log, ProbeGoal::PaintRounds].map(probe)));
     let (integrals, keyboard) = Default::default();
     let mut executor = Executor::new(gpu.clone(), false);
     let paces = [Pace::Advance, Pace::Advance, Pace::Redraw, Pace::Redraw, Pace::Advance];
@@ -45,7 +47,7 @@ fn picking_and_painting_move_no_state_on_whether_the_clock_runs_or_not() {
     }
     let trace = executor.capture.as_ref().unwrap().read().unwrap().trace;
     assert!(trace.is_some_and(|trace| !trace.events.is_empty()), "the probe never ran");
-    assert_eq!(Reader::new(gpu).read(executor.picture().unwrap()).unwrap().pixel(0, 0), [2; 3]);
+    assert_eq!(PictureReader::new(gpu).read(executor.picture().unwrap()).unwrap().pixel(0, 0), [2; 3]);
 }
 
 #[test]

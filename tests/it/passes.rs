@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use shaderlive::internals::export::Reader;
+use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::live::{Player, Transport};
 use shaderlive::internals::params::Edit;
 use shaderlive::internals::source::Source;
@@ -241,7 +241,7 @@ impl Playing {
 
     fn after(&mut self, count: u32, size: [u32; 2]) -> [u8; 3] {
         self.frames(count, size);
-        Reader::new(gpu()).read(self.player.executor.picture().unwrap()).unwrap().pixel(0, 0)
+        PictureReader::new(gpu()).read(self.player.executor.picture().unwrap()).unwrap().pixel(0, 0)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Each save takes the cheapest step, and every step draws what a fresh `render` would.
 
-use shaderlive::internals::compile::{Builder, Plan, Scheduler, Tier};
+use shaderlive::internals::compile::{Builder, Scheduler, Tier};
 use shaderlive::internals::live::ReloadKind;
 use shaderlive::internals::params::{Edit, UserValues};
+use shaderlive::internals::pipeline::Plan;
 
 use crate::support::{Folder, Live, at, draw, gpu, largest_difference, load, plain};
 

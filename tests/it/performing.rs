@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use shaderlive::internals::controllers::{Controllers, Device, LearnTarget, Signal};
-use shaderlive::internals::export::{Format, Natural};
+use shaderlive::internals::export::{ExportDefaults, FileFormat};
 use shaderlive::internals::params::state;
 use shaderlive::internals::params::{Edit, ParameterStore};
 use shaderlive::internals::ui::{Command as Asked, ControllerCommand, ExportCommand};
@@ -270,7 +270,7 @@ fn the_panel_recalls_blends_randomises_and_learns() {
 #[test]
 fn the_export_sheet_starts_from_the_effects_own_size_and_length() {
     let mut panel = panel();
-    panel.state_mut().exports.natural = Some(Natural { size: [640, 480], fps: 24.0, seconds: 3.0 });
+    panel.state_mut().exports.natural = Some(ExportDefaults { size: [640, 480], fps: 24.0, seconds: 3.0 });
     click(&mut panel, Role::Button, "Export");
     click(&mut panel, Role::ComboBox, "Format");
     panel.get_by_label("PNG sequence").click();
@@ -281,7 +281,7 @@ fn the_export_sheet_starts_from_the_effects_own_size_and_length() {
     let output = &settings.output;
     assert_eq!(
         (settings.size, settings.duration, output.format, output.alpha),
-        (Some([640, 480]), Some(3.0), Format::Png, true)
+        (Some([640, 480]), Some(3.0), FileFormat::Png, true)
     );
     assert!(output.path.starts_with("fx/exports") && output.path_of(7).ends_with("00007.png"), "{output:?}");
     assert!(panel.query_by_label("Start").is_none());

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use shaderlive::internals::compile::{Focus, Goal, Plan, Prober, Program, Role, Variable};
+use shaderlive::internals::compile::{Prober, Program};
 use shaderlive::internals::params::{Inputs, UserValues};
+use shaderlive::internals::pipeline::Plan;
+use shaderlive::internals::probe::{Focus, ProbeGoal, ProbedVariable, SiteRole};
 use shaderlive::internals::render::{Executor, Pace, PassCapture, Readings, Request, Subject};
 
 use crate::commands::run;
@@ -138,11 +140,11 @@ fn values_after_a_very_long_loop_and_in_another_dialect_are_found() {
 }
 
 /// One 8 x 8 frame, with probes in the last pass.
-fn inspect(text: &str, goals: &[Goal], request: Request) -> Readings {
+fn inspect(text: &str, goals: &[ProbeGoal], request: Request) -> Readings {
     let (gpu, effect) = (gpu(), effect(text));
     let values = UserValues::default().values(&effect);
     let program = Program::build(&gpu, &Plan::new(effect.clone(), values.clone(), gpu.driver).unwrap()).unwrap();
-    let probe = |goal: &Goal| {
+    let probe = |goal: &ProbeGoal| {
         Arc::new(Prober::new(gpu.clone(), true).build(&program, effect.passes.len() - 1, goal.clone()).unwrap())
     };
     let program = Arc::new(program.with_probes(goals.iter().map(probe)));
@@ -162,15 +164,15 @@ fn inspect(text: &str, goals: &[Goal], request: Request) -> Readings {
 fn a_variable_or_the_rounds_become_the_picture_and_a_loop_can_be_stepped() {
     let text = FLOW.replace("#include \"part.wgsl\"", &PART.replace("// A part.", "").replace('\n', " "));
     let request = Request { subject: Subject::Painting, pick: Some([0.45, 0.5]), ..Request::default() };
-    let sum = Goal::Paint(Variable { file: "a.wgsl".into(), line: 9, name: "sum".into() });
+    let sum = ProbeGoal::Paint(ProbedVariable { file: "a.wgsl".into(), line: 9, name: "sum".into() });
     // Columns past 5 are discarded, and column 0 never gets there.
     let survey = inspect(&text, &[sum], request.clone()).survey;
     assert_eq!((survey.range, survey.color()), (Some([0.5, 18.5]), Some([4.5; 4])));
-    let readings = inspect(&text, &[Goal::PaintRounds, Goal::Log], request);
+    let readings = inspect(&text, &[ProbeGoal::PaintRounds, ProbeGoal::Log], request);
     assert_eq!(readings.survey.range, Some([0.0, 5.0]));
 
     let trace = readings.trace.unwrap();
-    let site = trace.sites.iter().position(|site| site.role == Role::Round).unwrap();
+    let site = trace.sites.iter().position(|site| site.role == SiteRole::Round).unwrap();
     let lines = |time| {
         trace.events[trace.window(Focus { site, time }).unwrap()]
             .iter()
@@ -205,7 +207,7 @@ fn a_buffer_in_opengls_order_of_rows_is_inspected_upright() {
     let text = "@group(0) @binding(0) var rows: texture_2d<f32>; // @buffer(bottom_up)\n// @target(rows)\n\
         @fragment fn count(@builtin(position) p: vec4f) -> @location(0) vec4f {\nlet row = floor(p.y);\nreturn vec4f(row);\n}\n";
     let top = Request { pick: Some([0.0, 0.0]), ..Request::default() };
-    let row = [Goal::Paint(Variable { file: "a.wgsl".into(), line: 7, name: "row".into() })];
+    let row = [ProbeGoal::Paint(ProbedVariable { file: "a.wgsl".into(), line: 7, name: "row".into() })];
     for (subject, goals) in
         [(Subject::Buffer("rows".into()), &[][..]), (Subject::Pass(1), &[]), (Subject::Painting, &row)]
     {

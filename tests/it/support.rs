@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use shaderlive::internals::compile::{Plan, Program};
+use shaderlive::internals::compile::Program;
 use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::effect::{self, Effect, Report};
-use shaderlive::internals::export::{Exporter, Image, Job, Output, Script, Settings};
+use shaderlive::internals::export::{ExportJob, ExportSettings, ExportSource, Exporter, Image, Output};
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, ReloadKind, Session};
 use shaderlive::internals::params::{Mouse, ParameterStore, UserValues, Values};
+use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::source::Source;
 
 /// Only reached when a test fails.
@@ -274,8 +275,8 @@ impl Still {
         values: &Values,
         Shot { size, time, fps, mouse }: Shot,
     ) -> anyhow::Result<Image> {
-        let settings = Settings { size: Some(size), time, fps, mouse, ..Settings::new(Output::plain("")) };
-        let job = Job::new(&self.gpu, Script::new(program.clone(), values.clone()), &settings)?;
+        let settings = ExportSettings { size: Some(size), time, fps, mouse, ..ExportSettings::new(Output::plain("")) };
+        let job = ExportJob::new(&self.gpu, ExportSource::new(program.clone(), values.clone()), &settings)?;
         self.exporter.image(&job, &mut |_| Ok(()))
     }
 }

@@ -79,7 +79,7 @@ impl CauseFinder<'_> {
                 return Some(self.error(self.at, format!("this assigns to `{twice}` twice")));
             }
         };
-        let problem = self.error(self.at, format!("`{name}` is {what}, so argument cannot change"));
+        let problem = self.error(self.at, format!("`{name}` is {what}, so it cannot change"));
         Some(problem.see(self.source.place(variable.name.range()), "declared here").note(advice))
     }
 

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use egui::{Color32, CursorIcon, FontId, Id, Pos2, Rect, Response, Sense, Ui, WidgetInfo, vec2};
 
-use crate::compile::{Focus, Goal, Role, Trace};
 use crate::effect::Scalar;
 use crate::files::Document;
 use crate::panel::style::shorten;
+use crate::probe::{Focus, ProbeGoal, SiteRole, Trace};
 use crate::ui::inspector::{InspectorState, format_value};
 use crate::ui::theme;
 
@@ -78,21 +78,21 @@ impl ValueRows {
         let focused_loop = inspector.focus.and_then(|focus| {
             let start = trace.sites.get(focus.site)?.place.range.start;
             let (_, exit) =
-                own_sites().find(|(_, site)| site.role == Role::Leave && site.place.range.start == start)?;
+                own_sites().find(|(_, site)| site.role == SiteRole::Leave && site.place.range.start == start)?;
             Some(exit.place.range.clone())
         });
         for (index, site) in own_sites() {
             let line = site.place.line() - 1;
             let times = trace.times(index);
-            let is_in_focused_loop = site.role != Role::Leave
+            let is_in_focused_loop = site.role != SiteRole::Leave
                 && focused_loop.as_ref().is_some_and(|range| range.contains(&site.place.range.start));
             let was_skipped = is_in_focused_loop && rows.focused_event(trace, index, 0).is_none();
             *rows.has_run.entry(line).or_default() |= times > 0 && !was_skipped;
             if times == 0 {
                 continue;
             }
-            let is_first_argument = site.role == Role::Argument && !rows.chips.contains_key(&line);
-            if site.role == Role::Round || is_first_argument && times > 1 {
+            let is_first_argument = site.role == SiteRole::Argument && !rows.chips.contains_key(&line);
+            if site.role == SiteRole::Round || is_first_argument && times > 1 {
                 rows.chips.entry(line).or_default().push(Chip::Stepper { site: index }, STEPPER_COLUMNS, columns);
             }
             for (part_index, part) in site.parts.iter().enumerate() {
@@ -159,7 +159,7 @@ impl ValueRows {
             format!("{} = {}", shorten(&variable.name, 40), numbers.iter().map(spell).collect::<Vec<_>>().join(", "));
         let exact = numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
         let color = if numbers.iter().all(|number| number.is_finite()) { theme::ACCENT } else { theme::ERROR };
-        let goal = Goal::Paint(variable);
+        let goal = ProbeGoal::Paint(variable);
         let is_painted = inspector.painted() == Some(&goal);
         let chip = painter.chip((site_index, part), &text, color, is_painted);
         if chip.on_hover_text(format!("{exact}\nClick to show it as the picture")).clicked() {
@@ -172,7 +172,7 @@ fn show_stepper(painter: &mut ChipPainter, site: usize, inspector: &mut Inspecto
     let Some(trace) = inspector.trace() else { return };
     let times = trace.times(site);
     let logged = trace.history(site, 0).count();
-    let noun = if trace.sites[site].role == Role::Round { "round" } else { "call" };
+    let noun = if trace.sites[site].role == SiteRole::Round { "round" } else { "call" };
     let current = inspector.focus.filter(|focus| focus.site == site && focus.time < logged).map(|focus| focus.time);
     let count = match current {
         Some(time) => format!("{noun} {} of {times}", time + 1),

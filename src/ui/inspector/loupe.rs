@@ -3,10 +3,10 @@
 use egui::{Align2, Color32, Rect, RichText, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::state::{InspectorState, format_value};
-use crate::compile::Trace;
 use crate::diagnostic::Place;
 use crate::effect::{Effect, encode_srgb};
 use crate::panel::style::muted;
+use crate::probe::Trace;
 use crate::render::{LOUPE, Readings};
 use crate::ui::theme;
 

@@ -4,10 +4,10 @@ use egui::{Color32, Margin, RichText, Ui};
 
 use super::state::{InspectorState, format_value};
 use super::{strip, table};
-use crate::compile::Goal;
 use crate::panel::icons::{self, Icon};
 use crate::panel::number;
 use crate::panel::style::{muted, named};
+use crate::probe::ProbeGoal;
 use crate::ui::keys::{self, Action};
 use crate::ui::theme;
 use crate::ui::view::View;
@@ -55,10 +55,10 @@ fn controls(ui: &mut Ui, state: &mut InspectorState) {
         request.center = [0.5; 2];
     }
     ui.toggle_value(&mut request.marks_faults, "Faults").on_hover_text("Mark NaN, infinite and out-of-range pixels");
-    let shows_rounds = state.painted() == Some(&Goal::PaintRounds);
+    let shows_rounds = state.painted() == Some(&ProbeGoal::PaintRounds);
     let rounds = ui.selectable_label(shows_rounds, "Loop rounds");
     if rounds.on_hover_text("A heat map of each pixel's rounds, in the chosen pass").clicked() {
-        state.paint((!shows_rounds).then_some(Goal::PaintRounds));
+        state.paint((!shows_rounds).then_some(ProbeGoal::PaintRounds));
     }
 }
 
@@ -69,7 +69,7 @@ fn status(ui: &mut Ui, state: &InspectorState) {
     } else if state.findings.is_building {
         ui.label(muted("building the probe…").color(theme::ACCENT));
     } else if let Some(goal) = state.painted() {
-        let name = if let Goal::Paint(variable) = goal { &variable.name } else { "rounds" };
+        let name = if let ProbeGoal::Paint(variable) = goal { &variable.name } else { "rounds" };
         let text = match state.findings.readings.survey.range {
             Some([low, high]) => format!("{name}: from {} to {}", format_value(low.into()), format_value(high.into())),
             None => format!("{name}: no finite value"),

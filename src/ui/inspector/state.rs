@@ -1,10 +1,10 @@
 //! This module holds what the user has asked the inspector for, and what it has found.
 
-use crate::compile::{Focus, Goal, Trace};
 use crate::diagnostic::Place;
 use crate::effect::Effect;
 use crate::live::{Findings, Inspection};
 use crate::panel::number;
+use crate::probe::{Focus, ProbeGoal, Trace};
 use crate::render::Subject;
 
 #[derive(Default)]
@@ -30,13 +30,13 @@ impl InspectorState {
     }
 
     /// Shows a value of the shader in place of the picture. Without a goal, the picture comes back.
-    pub fn paint(&mut self, goal: Option<Goal>) {
+    pub fn paint(&mut self, goal: Option<ProbeGoal>) {
         self.inspection.request.subject = if goal.is_some() { Subject::Painting } else { Subject::Picture };
         self.inspection.painting = goal;
     }
 
     /// Returns the value that is shown in place of the picture.
-    pub fn painted(&self) -> Option<&Goal> {
+    pub fn painted(&self) -> Option<&ProbeGoal> {
         self.inspection.painting.as_ref().filter(|_| self.inspection.request.subject == Subject::Painting)
     }
 
