@@ -9,8 +9,8 @@ use super::theme::{self, ROW};
 use crate::dialect;
 use crate::effect::{Slot, SlotKind, SlotSource};
 use crate::files::disk;
+use crate::panel::style::shorten;
 use crate::params::{Edit, ParameterStore};
-use crate::ui::panel::style::shorten;
 
 /// Not every system says where a file landed, so where several slots could take it, the user is asked.
 #[derive(Default)]

@@ -30,5 +30,3 @@ pub use theme::install;
 pub use view::{ControllersView, ExportsView, View};
 
 pub use crate::panel::slots::{ThumbnailImage, Thumbnails};
-
-use crate::panel;

@@ -1,5 +1,7 @@
 //! The interface, driven by label without a window.
 
+mod host;
+
 use std::path::{Path, PathBuf};
 
 use egui::{Key, Modifiers, Role, vec2};

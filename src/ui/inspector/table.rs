@@ -5,9 +5,9 @@ use naga::{Module, TypeInner};
 
 use super::state::{InspectorState, format_value};
 use crate::effect::{Effect, Kind, ValuePart, parts_of};
+use crate::panel::number;
+use crate::panel::style::{muted, named};
 use crate::params::Values;
-use crate::ui::panel::number;
-use crate::ui::panel::style::{muted, named};
 use crate::ui::theme;
 
 const VISIBLE_ROWS: usize = 12;
