@@ -24,7 +24,7 @@ impl Baseline {
     pub fn open(gpu: &Gpu, subject: &mut Subject, size: [u32; 2]) -> Result<Self> {
         let (mut gpu, text) = (gpu.clone(), subject.edit_code());
         gpu.driver.guards = wgpu::ShaderStages::NONE;
-        gpu.driver.software = false;
+        gpu.driver.draws_on_cpu = false;
         gpu.driver.quirks = Quirks::of_backend(gpu.device.adapter_info().backend);
         let program = Arc::new(Program::build(&gpu, &subject::plan(&gpu, &subject.path, &text)?)?);
         let mut easel = Easel::new(&gpu, size);

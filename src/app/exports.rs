@@ -158,7 +158,7 @@ impl Exports {
     fn start_recording(&mut self, effect: &LiveEffect) -> Result<()> {
         let size = effect.player().executor.picture().context(NO_PICTURE)?.size();
         let path = export::dated(effect.path(), "recordings", "mp4");
-        let fps = if self.gpu.driver.software { 30.0 } else { 60.0 };
+        let fps = if self.gpu.driver.draws_on_cpu { 30.0 } else { 60.0 };
         check_beside(effect.path(), &path)?;
         self.recorder = Some(Recorder::start(self.gpu.clone(), &path, size, fps)?);
         self.interrupt.defer(true);

@@ -67,7 +67,7 @@ impl AppWindow {
         let app = App::new(gpu.clone(), app_options, catalog, waker)?;
         let input = start_egui(&window, &gpu);
         // A software driver may not wait for the display at all.
-        let pacer = Pacer::new(options.max_fps.or(gpu.driver.software.then(|| refresh_rate(&window))));
+        let pacer = Pacer::new(options.max_fps.or(gpu.driver.draws_on_cpu.then(|| refresh_rate(&window))));
         Ok(Self {
             surface: WindowSurface::new(gpu.clone(), window.clone(), surface)?,
             device_options: options.device,
@@ -121,7 +121,7 @@ impl AppWindow {
             return ControlFlow::Wait;
         };
         let shares_processor =
-            self.gpu.driver.software && self.app.effect.session().status().activity == Activity::Compiling;
+            self.gpu.driver.draws_on_cpu && self.app.effect.session().status().activity == Activity::Compiling;
         let earliest = if shares_processor { self.pacer.earliest_while_compiling() } else { self.pacer.earliest() };
         let due = wanted.max(earliest).max(self.resting_until.unwrap_or(now));
         if due > now {
@@ -198,7 +198,7 @@ impl AppWindow {
         let thumbnails = self.app.thumbnails(&mut encoder);
         self.window.pre_present_notify();
         self.surface.present(frame, encoder, self.app.effect.player().executor.view(), self.input.egui_ctx(), painted);
-        if self.gpu.driver.software {
+        if self.gpu.driver.draws_on_cpu {
             // A software driver would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
         }

@@ -22,5 +22,3 @@ pub use program::{AttachedProbe, BuiltJob, Probe, Program};
 pub use scheduler::{FinishedBuild, Scheduler};
 pub use tier::Tier;
 pub use tiled::check_tiling;
-
-pub use crate::pipeline::Plan;

@@ -11,7 +11,7 @@ use crate::effect::{Content, Effect, Raster};
 pub struct Driver {
     /// The device draws on the processor, so it is slow and competes with our threads. Nothing else follows from
     /// this: what one such driver gets wrong is in `quirks`.
-    pub software: bool,
+    pub draws_on_cpu: bool,
     pub quirks: Quirks,
     pub filters_float32: bool,
     /// The device has `rgba16unorm` textures that can be filtered and drawn into.
@@ -31,7 +31,7 @@ pub struct Driver {
 impl Driver {
     /// Plans are made with this when there is no device to ask.
     pub const USUAL: Self = Self {
-        software: false,
+        draws_on_cpu: false,
         quirks: Quirks::NONE,
         filters_float32: true,
         has_unorm16: true,
@@ -46,7 +46,7 @@ impl Driver {
     pub fn of(device: &wgpu::Device) -> Self {
         let adapter = device.adapter_info();
         let features = device.features();
-        let software = adapter.device_type == wgpu::DeviceType::Cpu;
+        let draws_on_cpu = adapter.device_type == wgpu::DeviceType::Cpu;
         let guards = ShaderStages::COMPUTE
             | [ShaderStages::VERTEX, ShaderStages::FRAGMENT]
                 .into_iter()
@@ -60,12 +60,12 @@ impl Driver {
             && features.contains(Features::PASSTHROUGH_SHADERS)
             && guards.contains(ShaderStages::VERTEX_FRAGMENT);
         Self {
-            software,
+            draws_on_cpu,
             quirks: Quirks::of(&adapter),
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
             has_unorm16: has_unorm16(device),
             lifts: true,
-            drafts: can_draft && !software,
+            drafts: can_draft && !draws_on_cpu,
             guards,
             tests_early: features.contains(Features::SHADER_EARLY_DEPTH_TEST),
             uncached,

@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use super::clock::{Clock, Tick, Transport};
 use super::session::Session;
-use crate::compile::{Plan, Program};
+use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
 use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse, Values};
+use crate::pipeline::Plan;
 use crate::render::{Executor, FrameReport, HostInputs, Pace};
 
 /// This is code with its values, since a slider can make a loop endless too.
@@ -253,7 +254,7 @@ impl Player {
             let mut played = self.play(&version, &ticks, newest.size, destination);
             let is_hosted = matches!(destination, Destination::Host { .. });
             // Waiting keeps a spoilt frame off the screen, but costs a running GPU its overlap with the next frame.
-            let can_skip_waiting = is_proven && !self.clock.is_paused() && !self.gpu.driver.software;
+            let can_skip_waiting = is_proven && !self.clock.is_paused() && !self.gpu.driver.draws_on_cpu;
             if !is_hosted && !can_skip_waiting {
                 played = played.and_then(|()| self.executor.verify());
             }

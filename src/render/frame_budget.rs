@@ -17,14 +17,15 @@ const SOFTWARE_INVOCATIONS_A_SECOND: f64 = 2e8;
 
 pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
     let for_size = (f64::from(width) * f64::from(height) / USUAL_PIXELS).max(1.0);
-    let for_driver = if gpu.driver.software { SOFTWARE_EXPORT } else { 1.0 };
+    let for_driver = if gpu.driver.draws_on_cpu { SOFTWARE_EXPORT } else { 1.0 };
     gpu.limits.frame_seconds.unwrap_or(if is_export { LIVE_SECONDS * for_size * for_driver } else { LIVE_SECONDS })
 }
 
 /// The loop guard cannot stop a pass that is heavy only by its count of vertices or threads.
 pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64) -> Result<(), Diagnostic> {
     let values = inputs.values;
-    let limit = seconds * if gpu.driver.software { SOFTWARE_INVOCATIONS_A_SECOND } else { GPU_INVOCATIONS_A_SECOND };
+    let limit =
+        seconds * if gpu.driver.draws_on_cpu { SOFTWARE_INVOCATIONS_A_SECOND } else { GPU_INVOCATIONS_A_SECOND };
     for (layer, pass) in program.effect.all_passes().filter(|(_, pass)| values.operand(&pass.schedule.enabled) != 0.0) {
         let vertices = |geometry: &Geometry| match geometry {
             Geometry::Vertices { count, .. } => f64::from(values.count(count)),

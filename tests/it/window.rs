@@ -195,7 +195,8 @@ fn play_record_and_export() {
     let colors: Vec<[u8; 4]> = frames(&folder, &recording).iter().map(|frame| frame[0]).collect();
     assert_close(colors[0], [255, 0, 0, 255], 4);
     assert_close(colors[colors.len() - 1], [0, 255, 0, 255], 4);
-    let (sound, fps) = (samples(&folder, &recording), if crate::support::gpu().driver.software { 30.0 } else { 60.0 });
+    let (sound, fps) =
+        (samples(&folder, &recording), if crate::support::gpu().driver.draws_on_cpu { 30.0 } else { 60.0 });
     assert!(
         (sound.len() as f64 / 48e3 - colors.len() as f64 / fps).abs() < 0.5 && sound.iter().any(|&sample| sample > 0.1)
     );
