@@ -7,6 +7,7 @@ mod harness;
 mod media;
 #[path = "../harness/readers.rs"]
 mod readers;
+mod stale_pictures;
 mod support;
 mod unchecked;
 
