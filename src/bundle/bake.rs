@@ -11,7 +11,7 @@ use naga::{GlobalVariable, Handle, Module, Type, TypeInner};
 use super::annotations::AnnotationRewriter;
 use super::edits::Edits;
 use super::uniforms::{type_name, uniforms_of};
-use crate::effect::{Effect, Fill, Home, Operand, Parameter};
+use crate::effect::{Effect, Fill, Operand, Parameter, ParameterLocation};
 use crate::params::Values;
 use crate::syntax::token::{Kind, Tokens};
 use crate::syntax::{ExpressionKind, Names, Span, Tree};
@@ -49,7 +49,7 @@ pub fn bake(
 
     let given = values.overrides(effect);
     for parameter in effect.parameters.values() {
-        let Home::Override { key, .. } = &parameter.home else { continue };
+        let ParameterLocation::Override { key, .. } = &parameter.location else { continue };
         let constant = |declaration: &str| constant_for(parameter, given.get(key).copied(), declaration);
         replaced.extend(redeclare(&parameter.label, constant, edits));
     }

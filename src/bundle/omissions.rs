@@ -2,7 +2,7 @@
 
 use super::languages::Language;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{BACKDROP, Effect, Home};
+use crate::effect::{BACKDROP, Effect, ParameterLocation};
 use crate::params::Values;
 
 pub fn omissions(effect: &Effect, values: &Values, language: Language) -> Vec<Diagnostic> {
@@ -24,10 +24,9 @@ pub fn omissions(effect: &Effect, values: &Values, language: Language) -> Vec<Di
         warnings.push(slot.place.clone().warning(message));
     }
     // A WGSL bundle keeps the scene's values in its annotations.
-    let changed = effect
-        .parameters
-        .values()
-        .filter(|parameter| parameter.home == Home::Scene && values.of(parameter) != parameter.default);
+    let changed = effect.parameters.values().filter(|parameter| {
+        parameter.location == ParameterLocation::Scene && values.of(parameter) != parameter.default
+    });
     let changed: Vec<_> = changed.map(|parameter| format!("`{}`", parameter.name)).collect();
     if language != Language::Wgsl && !changed.is_empty() {
         let message =

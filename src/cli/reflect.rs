@@ -10,8 +10,8 @@ use super::reading::{self, SourceArgs, ValueArgs};
 use crate::bundle;
 use crate::diagnostic::printable_json;
 use crate::effect::{
-    Buffer, Content, Draw, Effect, Extent, Fill, Geometry, Home, Kind, Operand, Parameter, Pass, Raster, Resource,
-    Threads, VertexStage, Widget, Work,
+    Buffer, Content, Draw, Effect, Extent, Fill, Geometry, Operand, Parameter, ParameterLocation, Pass, Raster,
+    Resource, ResourceKind, Threads, VertexStage, Widget, Work,
 };
 use crate::params::Values;
 
@@ -62,9 +62,9 @@ fn operand(operand: &Operand) -> Value {
 }
 
 fn parameter(parameter: &Parameter, values: &Values) -> Value {
-    let (uniform, offset) = match &parameter.home {
-        Home::Uniform { variable, offset } => (Some(variable), Some(offset)),
-        Home::Override { .. } | Home::Backdrop | Home::Scene => (None, None),
+    let (uniform, offset) = match &parameter.location {
+        ParameterLocation::Uniform { variable, offset } => (Some(variable), Some(offset)),
+        ParameterLocation::Override { .. } | ParameterLocation::Backdrop | ParameterLocation::Scene => (None, None),
     };
     let widget = match &parameter.widget {
         Widget::Number if parameter.range.is_some() => "slider",
@@ -123,13 +123,13 @@ fn resources(effect: &Effect, values: &Values) -> Value {
 
 fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value {
     match &resource.kind {
-        Kind::Sampler { filter, wrap, .. } => {
+        ResourceKind::Sampler { filter, wrap, .. } => {
             json!({ "kind": "sampler", "filter": values.word(filter), "wrap": values.word(wrap) })
         }
-        Kind::Storage(storage) => {
+        ResourceKind::Storage(storage) => {
             json!({ "kind": "storage", "size": values.bytes_of(storage), "resource": resource.id })
         }
-        Kind::Texture(content) => {
+        ResourceKind::Texture(content) => {
             let origin = values.swapped(&resource.id).or_else(|| effect.slots.get(&resource.id)?.default.as_ref());
             let source = match content {
                 Content::Slot => origin.map(|origin| origin.label()).unwrap_or_default(),
@@ -245,16 +245,14 @@ fn add_raster(entry: &mut Value, effect: &Effect, raster: &Raster, values: &Valu
     entry["depth"] =
         json!(depth.map(|depth| json!({ "test": values.word(&depth.test), "write": values.writes_depth(state) })));
     entry["stencil"] = json!(state.stencil.as_ref().map(|stencil| {
-        let [pass, fail, depth_fail] = stencil.operations.each_ref().map(|operation| values.word(operation));
-        let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));
         json!({
             "compare": values.word(&stencil.compare),
             "ref": values.count(&stencil.reference).min(255),
-            "pass": pass,
-            "fail": fail,
-            "depth_fail": depth_fail,
-            "read_mask": read_mask,
-            "write_mask": write_mask,
+            "pass": values.word(&stencil.pass),
+            "fail": values.word(&stencil.fail),
+            "depth_fail": values.word(&stencil.depth_fail),
+            "read_mask": values.count(&stencil.read_mask),
+            "write_mask": values.count(&stencil.write_mask),
         })
     }));
 }

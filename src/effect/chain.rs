@@ -8,7 +8,7 @@ use naga::valid::Capabilities;
 
 use super::definition::{Effect, PICTURE};
 use super::parameters::builtin::Builtin;
-use super::parameters::parameter::Home;
+use super::parameters::parameter::ParameterLocation;
 use super::parameters::uniforms::Fill;
 use super::passes::pass::Pass;
 use super::read_file::{MAX_PROBLEMS, read_file};
@@ -143,8 +143,8 @@ impl Effect {
             let mut parameter = parameter.clone();
             parameter.groups.insert(0, "Backdrop".into());
             // A backdrop's override is not in this file's module.
-            if matches!(parameter.home, Home::Override { .. }) {
-                parameter.home = Home::Backdrop;
+            if matches!(parameter.location, ParameterLocation::Override { .. }) {
+                parameter.location = ParameterLocation::Backdrop;
             }
             self.parameters.entry(name.clone()).or_insert(parameter);
         }

@@ -18,7 +18,7 @@ use super::parameters::uniforms::{Field, Fill, Uniform, Uniforms};
 use super::passes::frame_memory::FrameMemory;
 use super::passes::gather::Gathered;
 use super::passes::pass::{Pass, Raster};
-use super::resources::resource::{Content, Kind, Resource, Resources};
+use super::resources::resource::{Content, Resource, ResourceKind, Resources};
 use super::resources::slot::{SOUND, SlotKind, SlotSource, Slots};
 use super::scene::Scene;
 use crate::diagnostic::Diagnostic;
@@ -171,7 +171,7 @@ impl Effect {
     /// cannot filter 32-bit floats can still give them to such passes.
     pub fn never_filters(&self, slot: &str) -> bool {
         let filters = |resource: &Resource| match &resource.kind {
-            Kind::Sampler { filter, .. } => !filter.is_always(FilterMode::Nearest),
+            ResourceKind::Sampler { filter, .. } => !filter.is_always(FilterMode::Nearest),
             _ => false,
         };
         self.all_passes().all(|(layer, pass)| {

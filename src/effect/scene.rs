@@ -8,7 +8,7 @@ use super::annotations::comments::Comments;
 use super::annotations::keyword::LightKind;
 use super::annotations::operand::Operand;
 use super::annotations::widget::Widget;
-use super::parameters::parameter::{DefaultSite, Home, Parameter};
+use super::parameters::parameter::{DefaultSite, Parameter, ParameterLocation};
 use super::parameters::scope::Scope;
 use super::resources::slot::{Slot, SlotKind};
 use super::shape::Shape;
@@ -231,7 +231,7 @@ fn parameters(
             default: default.iter().map(|&number| shape.nearest(number)).collect(),
             default_is_written: false,
             default_site: None,
-            home: Home::Scene,
+            location: ParameterLocation::Scene,
         };
         let Some(WrittenKeys { annotation, arguments, scope }) = written else { return Ok(parameter) };
         if let Some(argument) = arguments.get(key) {

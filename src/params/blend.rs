@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::values::Values;
-use crate::effect::{Effect, Home, Parameter, Widget, intensity};
+use crate::effect::{Effect, Parameter, ParameterLocation, Widget, intensity};
 
 impl Values {
     /// Goes `share` of the way to `other`. What has no values in between, or is compiled in, switches halfway.
@@ -72,7 +72,7 @@ fn blendable(effect: &Effect) -> impl Iterator<Item = &Parameter> {
     });
     let lengths: HashSet<&String> = lengths.collect();
     effect.parameters.values().filter(move |parameter| {
-        matches!(parameter.home, Home::Uniform { .. } | Home::Scene)
+        matches!(parameter.location, ParameterLocation::Uniform { .. } | ParameterLocation::Scene)
             && parameter.widget.implied_range().is_some()
             && !lengths.contains(&parameter.name)
     })

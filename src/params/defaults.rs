@@ -12,13 +12,13 @@ use super::edit::Selection;
 use super::history::{FileChange, contents};
 use super::values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{DefaultSite, Effect, Home, Parameter};
+use crate::effect::{DefaultSite, Effect, Parameter, ParameterLocation};
 use crate::files::{access, disk};
 use crate::source::{Source, embedded};
 use crate::syntax::token::{Kind, Tokens, line_length};
 
 fn selection_of(parameter: &Parameter) -> Selection {
-    let is_camera = parameter.home == Home::Scene && parameter.name.starts_with("camera.");
+    let is_camera = parameter.location == ParameterLocation::Scene && parameter.name.starts_with("camera.");
     if is_camera { Selection::Camera } else { Selection::Parameters }
 }
 

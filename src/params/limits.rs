@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::values::Values;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Effect, Kind, LightKind, Resource, Work};
+use crate::effect::{Content, Effect, LightKind, Resource, ResourceKind, Work};
 
 const MAX_RUNS: u64 = 4096;
 pub const SHADOW_SIDE: u32 = 1024;
@@ -79,7 +79,7 @@ impl Limits {
             resource.place.clone().error(message)
         };
         match &resource.kind {
-            Kind::Texture(Content::Buffer(buffer)) => {
+            ResourceKind::Texture(Content::Buffer(buffer)) => {
                 let [width, height] = values.size_of(buffer, screen);
                 if width.max(height) > self.side {
                     return Err(too_big(format!("{width} x {height}"), format!("{} a side", self.side)));
@@ -88,14 +88,14 @@ impl Limits {
                 let bytes = 2 * texels([width, height]) * u64::from(buffer.layers.unwrap_or(1)) * buffer.format.bytes();
                 Ok(if buffer.mips { bytes * 4 / 3 } else { bytes })
             }
-            Kind::Storage(storage) => {
+            ResourceKind::Storage(storage) => {
                 let bytes = values.bytes_of(storage);
                 if bytes > self.storage_bytes {
                     return Err(too_big(format!("{bytes} bytes"), format!("{} on this device", self.storage_bytes)));
                 }
                 Ok(bytes)
             }
-            Kind::Texture(_) | Kind::Sampler { .. } => Ok(0),
+            ResourceKind::Texture(_) | ResourceKind::Sampler { .. } => Ok(0),
         }
     }
 

@@ -1,7 +1,9 @@
 //! Works out the sizes and counts that annotations come to with the current values.
 
 use super::values::Values;
-use crate::effect::{BlendMode, Buffer, Draw, Effect, Extent, Kind, Operand, Pass, RenderState, Storage, Threads};
+use crate::effect::{
+    BlendMode, Buffer, Draw, Effect, Extent, Operand, Pass, RenderState, ResourceKind, Storage, Threads,
+};
 
 impl Values {
     /// Returns one number of a colour. A vector counts as the layer's shaders see it, so that a clear matches them.
@@ -39,7 +41,7 @@ impl Values {
         let threads = match threads {
             Threads::Given(counts) => counts.each_ref().map(|count| self.count(count)),
             Threads::Over(name) => match &layer.resources[name].kind {
-                Kind::Storage(Storage { elements: Some((_, count)), .. }) => [self.count(count), 1, 1],
+                ResourceKind::Storage(Storage { elements: Some((_, count)), .. }) => [self.count(count), 1, 1],
                 _ => {
                     let buffer = layer.resources[name].buffer();
                     let [width, height] = buffer.map_or(screen, |buffer| self.size_of(buffer, screen));

@@ -17,7 +17,7 @@ use super::preset_folder::PresetFolder;
 use super::user_values::UserValues;
 use super::values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, Home, SlotKind};
+use crate::effect::{BACKDROP, Effect, ParameterLocation, SlotKind};
 use crate::files::{access, disk};
 use crate::source::Options;
 
@@ -392,7 +392,7 @@ impl ParameterStore {
             fade.from.set(parameter, components.to_vec());
         }
         self.in_gesture = true;
-        if self.fade.is_some() || matches!(parameter.home, Home::Override { .. }) {
+        if self.fade.is_some() || matches!(parameter.location, ParameterLocation::Override { .. }) {
             self.resolve();
         } else {
             self.values.set(parameter, self.user_values.value_of(parameter));

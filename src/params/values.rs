@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::copy_on_write::CopyOnWrite;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Effect, Home, Keyword, KeywordOperand, Operand, Parameter, SlotSource};
+use crate::effect::{Effect, Keyword, KeywordOperand, Operand, Parameter, ParameterLocation, SlotSource};
 
 /// A file or a built-in word that the user has put into a slot.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +82,7 @@ impl Values {
     /// Returns the overrides to compile with. One that is left alone keeps following its initialiser.
     pub fn overrides(&self, effect: &Effect) -> naga::back::PipelineConstants {
         let given = effect.parameters.values().filter_map(|parameter| {
-            let Home::Override { key, follows_initialiser } = &parameter.home else { return None };
+            let ParameterLocation::Override { key, follows_initialiser } = &parameter.location else { return None };
             let value = self.of(parameter);
             (!follows_initialiser || value != parameter.default)
                 .then(|| (key.clone(), parameter.to_shader(value, false)[0]))

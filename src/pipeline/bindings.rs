@@ -4,7 +4,7 @@
 use naga::{ImageClass, Module, ScalarKind, StorageAccess};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
-use crate::effect::{Effect, FilterMode, Kind, Resource, TexelFormat, TextureType};
+use crate::effect::{Effect, FilterMode, Resource, ResourceKind, TexelFormat, TextureType};
 use crate::gpu::{self, Driver};
 use crate::probe::{LOG_BYTES, PROBE_BINDING};
 use crate::rewrite::extract::{MAX_NUMBERS, NUMBERS_BINDING};
@@ -32,13 +32,13 @@ pub fn of_variable(layer: &Effect, name: &str, driver: Driver) -> BindingType {
     let resource = &layer.resources[name];
     let storage = BufferBindingType::Storage { read_only: !resource.is_writable() };
     match (&resource.kind, resource.texture_type()) {
-        (Kind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(SamplerBindingType::Comparison),
-        (Kind::Sampler { filter, .. }, _) if filter.is_always(FilterMode::Nearest) => {
+        (ResourceKind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(SamplerBindingType::Comparison),
+        (ResourceKind::Sampler { filter, .. }, _) if filter.is_always(FilterMode::Nearest) => {
             BindingType::Sampler(SamplerBindingType::NonFiltering)
         }
-        (Kind::Sampler { .. }, _) => BindingType::Sampler(SamplerBindingType::Filtering),
+        (ResourceKind::Sampler { .. }, _) => BindingType::Sampler(SamplerBindingType::Filtering),
         (_, Some(ty)) => of_texture(layer, resource, ty, driver),
-        (Kind::Storage(layout), None) => buffer(storage, layout.smallest_bytes()),
+        (ResourceKind::Storage(layout), None) => buffer(storage, layout.smallest_bytes()),
         (_, None) => buffer(storage, 0),
     }
 }

@@ -142,15 +142,14 @@ fn stencil_operation(keyword: StencilOperation) -> wgpu::StencilOperation {
 
 fn depth_stencil(state: &RenderState, values: &Values) -> wgpu::DepthStencilState {
     let stencil = state.stencil.as_ref().map(|stencil| {
-        let [pass_op, fail_op, depth_fail_op] =
-            stencil.operations.each_ref().map(|keyword| stencil_operation(values.keyword(keyword)));
         let face = wgpu::StencilFaceState {
             compare: comparison(values.keyword(&stencil.compare)),
-            pass_op,
-            fail_op,
-            depth_fail_op,
+            pass_op: stencil_operation(values.keyword(&stencil.pass)),
+            fail_op: stencil_operation(values.keyword(&stencil.fail)),
+            depth_fail_op: stencil_operation(values.keyword(&stencil.depth_fail)),
         };
-        let [read_mask, write_mask] = stencil.masks.each_ref().map(|mask| values.count(mask));
+        let read_mask = values.count(&stencil.read_mask);
+        let write_mask = values.count(&stencil.write_mask);
         wgpu::StencilState { front: face, back: face, read_mask, write_mask }
     });
     wgpu::DepthStencilState {

@@ -9,7 +9,7 @@ use super::desc::PipelineDesc;
 use super::fixed::FixedState;
 use super::planner::Variant;
 use crate::assets::Vertex;
-use crate::effect::{Content, Effect, Kind, Resource};
+use crate::effect::{Content, Effect, Resource, ResourceKind};
 use crate::gpu::{self, Assets, Attachments, Bound, Gpu, SamplerSpec, TextureSpec};
 use crate::params::{SHADOW_SIDE, Values};
 use crate::probe::LOG_BYTES;
@@ -44,13 +44,15 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
         }
         let resource = &layer.resources[name];
         match &resource.kind {
-            Kind::Storage(storage) => StandIn::Buffer(storage.smallest_bytes() as usize, wgpu::BufferUsages::STORAGE),
-            Kind::Sampler { filter, wrap, comparison } => StandIn::Sampler(SamplerSpec {
+            ResourceKind::Storage(storage) => {
+                StandIn::Buffer(storage.smallest_bytes() as usize, wgpu::BufferUsages::STORAGE)
+            }
+            ResourceKind::Sampler { filter, wrap, comparison } => StandIn::Sampler(SamplerSpec {
                 filter: values.keyword(filter),
                 wrap: values.keyword(wrap),
                 comparison: *comparison,
             }),
-            Kind::Texture(content) => {
+            ResourceKind::Texture(content) => {
                 let real = real_texture(resource, content, values, assets);
                 let size = real.size.map(|side| if side.is_power_of_two() { side.min(2) } else { 3 });
                 StandIn::Texture(TextureSpec { size, storage: resource.is_storage_texture(), ..real })

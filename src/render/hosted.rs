@@ -21,7 +21,7 @@ use super::picture::Picture;
 use super::submission::{Progress, Submission};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
-use crate::effect::Kind;
+use crate::effect::ResourceKind;
 use crate::gpu::Gpu;
 use crate::params::Inputs;
 
@@ -223,7 +223,7 @@ fn command_hash(program: &Program, inputs: &Inputs, pace: Pace, host: &HostInput
     }
     for (_, resource) in program.effect.buffers() {
         resource.buffer().map(|buffer| values.size_of(buffer, inputs.size)).hash(&mut hasher);
-        if let Kind::Storage(storage) = &resource.kind {
+        if let ResourceKind::Storage(storage) = &resource.kind {
             values.bytes_of(storage).hash(&mut hasher);
         }
     }

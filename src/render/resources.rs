@@ -11,7 +11,7 @@ use super::picture::Picture;
 use super::screen::{self, Screen};
 use super::store::{DrawTarget, Role, Store, Surface};
 use crate::compile::Program;
-use crate::effect::{BlendMode, Content, Effect, Kind, Operand, Pass, Raster, Resource, SlotKind, Space};
+use crate::effect::{BlendMode, Content, Effect, Operand, Pass, Raster, Resource, ResourceKind, SlotKind, Space};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
@@ -228,7 +228,7 @@ impl<'a> Resources<'a> {
     /// Returns the serial of what a pass writes under `name`. It differs once that has been made anew.
     pub fn serial(&mut self, layer: &Effect, name: &str) -> u64 {
         match &layer.resources[name] {
-            Resource { id, kind: Kind::Storage(storage), .. } => {
+            Resource { id, kind: ResourceKind::Storage(storage), .. } => {
                 self.store.buffer(id, &storage.layout, self.inputs.values.bytes_of(storage)).serial
             }
             _ => self.buffer(layer, name).serial,
@@ -241,7 +241,7 @@ impl<'a> Resources<'a> {
             let resource = &layer.resources[name];
             // No resource's name holds a space.
             let key = format!("{} for {owner}", resource.id);
-            if let Kind::Storage(storage) = &resource.kind {
+            if let ResourceKind::Storage(storage) = &resource.kind {
                 let bytes = self.inputs.values.bytes_of(storage);
                 let original = self.store.buffer(&resource.id, &storage.layout, bytes).buffer.clone();
                 let copy = self.store.buffer(&key, &storage.layout, bytes).buffer.clone();
@@ -268,23 +268,23 @@ impl<'a> Resources<'a> {
         let values = self.inputs.values;
         let resources = names.iter().filter_map(|name| Some((name, layer.resources.get(name)?)));
         let mut bind = |name: &String, resource: &Resource| match &resource.kind {
-            Kind::Storage(storage) => {
+            ResourceKind::Storage(storage) => {
                 Bound::Buffer(self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)).buffer.clone())
             }
-            Kind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
+            ResourceKind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
                 filter: values.keyword(filter),
                 wrap: values.keyword(wrap),
                 comparison: *comparison,
             })),
-            Kind::Texture(content) if resource.is_storage_texture() => {
+            ResourceKind::Texture(content) if resource.is_storage_texture() => {
                 let surface = self.buffer(layer, name);
                 if *content == Content::Screen && pass.writes.contains(name) {
                     self.draw_on_screen(1);
                 }
                 Bound::Texture(surface.storage_view())
             }
-            Kind::Texture(_) if let Some(view) = self.host_view(resource) => Bound::Texture(view),
-            Kind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
+            ResourceKind::Texture(_) if let Some(view) = self.host_view(resource) => Bound::Texture(view),
+            ResourceKind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
                 Some(Loaded::Texture { view, .. }) => view.clone(),
                 Some(Loaded::Video(_, spec) | Loaded::Sound(_, spec)) => {
                     self.store.surface(Role::Video, &resource.id, *spec).view.clone()

@@ -7,7 +7,7 @@ use naga::Module;
 
 use super::annotated_value::AnnotatedValue;
 use super::flat_values::{self, Occurrence, ValueOwner};
-use super::parameter::{DefaultSite, Home, Parameter};
+use super::parameter::{DefaultSite, Parameter, ParameterLocation};
 use super::scope::Scope;
 use super::shared_default;
 use crate::diagnostic::{Diagnostic, Place};
@@ -93,7 +93,7 @@ fn describe(value: &AnnotatedValue, module: &Module, scope: &Scope) -> Result<Pa
         default: Vec::new(),
         default_is_written: false,
         default_site: Some(value.default_site()).filter(|site| !site.place().is_translated()),
-        home: Home::Uniform { variable: value.variable().into(), offset: flat.offset },
+        location: ParameterLocation::Uniform { variable: value.variable().into(), offset: flat.offset },
     };
     if parameter.widget.takes_range() {
         read_range(value, &mut parameter, scope)?;
@@ -102,7 +102,7 @@ fn describe(value: &AnnotatedValue, module: &Module, scope: &Scope) -> Result<Pa
     if let ValueOwner::Override(handle) = flat.owner {
         let constant = &module.overrides[handle];
         let key = constant.id.map_or_else(|| flat.label.clone(), |id| id.to_string());
-        parameter.home = Home::Override { key, follows_initialiser: constant.init.is_some() };
+        parameter.location = ParameterLocation::Override { key, follows_initialiser: constant.init.is_some() };
         if let Some(numbers) = constant.init.and_then(|init| constants::numbers(module, init)) {
             take_initialiser(&mut parameter, &numbers);
             if parameter.widget == Widget::Number
@@ -133,8 +133,8 @@ fn take_initialiser(parameter: &mut Parameter, numbers: &[f64]) {
 
 /// Gives overrides that are computed from others the value that they have by default.
 fn derive_overrides(module: &Module, info: &naga::valid::ModuleInfo, scope: &mut Scope) {
-    let given = scope.parameters.values().filter_map(|parameter| match &parameter.home {
-        Home::Override { key, follows_initialiser: false } => {
+    let given = scope.parameters.values().filter_map(|parameter| match &parameter.location {
+        ParameterLocation::Override { key, follows_initialiser: false } => {
             Some((key.clone(), parameter.to_shader(&parameter.default, false)[0]))
         }
         _ => None,
@@ -142,7 +142,9 @@ fn derive_overrides(module: &Module, info: &naga::valid::ModuleInfo, scope: &mut
     let given = given.collect();
     let mut derived = None;
     for parameter in scope.parameters.values_mut() {
-        if matches!(parameter.home, Home::Override { follows_initialiser: true, .. }) && !parameter.default_is_written {
+        if matches!(parameter.location, ParameterLocation::Override { follows_initialiser: true, .. })
+            && !parameter.default_is_written
+        {
             let derived = derived.get_or_insert_with(|| constants::resolved_overrides(module, info, &given));
             if let Some(numbers) = derived.get(&parameter.label) {
                 take_initialiser(parameter, numbers);

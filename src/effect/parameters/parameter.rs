@@ -17,7 +17,7 @@ pub type Parameters = IndexMap<String, Parameter>;
 
 /// Where the shader reads a parameter.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Home {
+pub enum ParameterLocation {
     Uniform {
         variable: String,
         offset: usize,
@@ -79,7 +79,7 @@ pub struct Parameter {
     /// This is true if the source gives the default, rather than the type.
     pub default_is_written: bool,
     pub default_site: Option<DefaultSite>,
-    pub home: Home,
+    pub location: ParameterLocation,
 }
 
 impl Parameter {

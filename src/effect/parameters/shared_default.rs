@@ -1,7 +1,7 @@
 //! Distributes the arguments of one `@default` among the parameters that it covers.
 
 use super::flat_values::{FlatValue, PathStep};
-use super::parameter::{Home, Parameter};
+use super::parameter::{Parameter, ParameterLocation};
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::annotation::Annotation;
@@ -45,7 +45,7 @@ pub fn apply(
         }
         parameter.default = given.numbers;
         parameter.default_is_written = true;
-        if let Home::Override { follows_initialiser, .. } = &mut parameter.home {
+        if let ParameterLocation::Override { follows_initialiser, .. } = &mut parameter.location {
             *follows_initialiser = false;
         }
     }

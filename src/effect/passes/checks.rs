@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::keyword::BlendMode;
 use crate::effect::module::usage::Usage;
 use crate::effect::resources::format::TexelFormat;
-use crate::effect::resources::resource::{Content, Kind, Resource, Resources};
+use crate::effect::resources::resource::{Content, Resource, ResourceKind, Resources};
 use crate::effect::shape::{Scalar, Shape};
 
 const MAX_TARGETS: usize = 8;
@@ -88,10 +88,10 @@ impl BindingUse {
     fn of(resource: &Resource) -> Self {
         match (&resource.ty, &resource.kind) {
             (&TypeInner::Image { class: naga::ImageClass::Storage { access, .. }, .. }, _) => Self::Storage(access),
-            (_, Kind::Storage(_)) if resource.is_writable() => {
+            (_, ResourceKind::Storage(_)) if resource.is_writable() => {
                 Self::Storage(StorageAccess::LOAD | StorageAccess::STORE)
             }
-            (_, Kind::Storage(_)) => Self::Storage(StorageAccess::LOAD),
+            (_, ResourceKind::Storage(_)) => Self::Storage(StorageAccess::LOAD),
             _ => Self::Sampled,
         }
     }

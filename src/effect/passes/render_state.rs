@@ -32,10 +32,12 @@ impl Depth {
 pub struct Stencil {
     pub compare: KeywordOperand<CompareFunction>,
     pub reference: Operand,
-    /// These apply, in order, when the test passes, when it fails, and when the depth test fails.
-    pub operations: [KeywordOperand<StencilOperation>; 3],
-    /// The first mask is for reading, and the second for writing.
-    pub masks: [Operand; 2],
+    pub pass: KeywordOperand<StencilOperation>,
+    pub fail: KeywordOperand<StencilOperation>,
+    /// This applies where the stencil test passes and the depth test fails.
+    pub depth_fail: KeywordOperand<StencilOperation>,
+    pub read_mask: Operand,
+    pub write_mask: Operand,
 }
 
 impl Stencil {
@@ -55,8 +57,11 @@ impl Stencil {
         Ok(Self {
             compare: scope.keyword_or(arguments.get("compare"), CompareFunction::Always)?,
             reference: byte("ref", 0.0)?,
-            operations: [operation("pass")?, operation("fail")?, operation("depth_fail")?],
-            masks: [byte("read_mask", 255.0)?, byte("write_mask", 255.0)?],
+            pass: operation("pass")?,
+            fail: operation("fail")?,
+            depth_fail: operation("depth_fail")?,
+            read_mask: byte("read_mask", 255.0)?,
+            write_mask: byte("write_mask", 255.0)?,
         })
     }
 }
@@ -107,9 +112,8 @@ impl RenderState {
             operands.extend(&depth.write);
         }
         if let Some(stencil) = &self.stencil {
-            operands.extend(stencil.operations.iter().map(|operation| &operation.index));
-            operands.push(&stencil.compare.index);
-            operands.extend(&stencil.masks);
+            operands.extend([&stencil.pass.index, &stencil.fail.index, &stencil.depth_fail.index]);
+            operands.extend([&stencil.compare.index, &stencil.read_mask, &stencil.write_mask]);
         }
         operands
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, TypeInner};
 
-use super::resource::{Content, Kind, Resource, Resources};
+use super::resource::{Content, Resource, ResourceKind, Resources};
 use super::slot::Slots;
 use super::{storage, texture};
 use crate::diagnostic::Diagnostic;
@@ -39,7 +39,7 @@ pub fn resources(
         let mut resource = Resource {
             name: name.clone(),
             id: format!("{}{}", scope.prefix, name.text()),
-            kind: Kind::Texture(Content::Slot),
+            kind: ResourceKind::Texture(Content::Slot),
             place: name.clone(),
             ty: module.types[variable.ty].inner.clone(),
             has_array: storage::has_array(module, variable.ty),
@@ -57,7 +57,8 @@ pub fn resources(
                 }
             }
             _ => {
-                resource.kind = Kind::Storage(storage::read(module, variable.ty, &mut resource.place, comments, scope)?)
+                resource.kind =
+                    ResourceKind::Storage(storage::read(module, variable.ty, &mut resource.place, comments, scope)?)
             }
         }
         texture::check_type(module, &resource)?;
@@ -92,7 +93,12 @@ fn unfiltering_samplers<'a>(module: &'a Module, info: &ModuleInfo) -> HashSet<&'
     unfilterable.filter_map(|pair| module.global_variables[pair.sampler].name.as_deref()).collect()
 }
 
-fn sampler(comments: &Comments, scope: &Scope, comparison: bool, must_not_filter: bool) -> Result<Kind, Diagnostic> {
+fn sampler(
+    comments: &Comments,
+    scope: &Scope,
+    comparison: bool,
+    must_not_filter: bool,
+) -> Result<ResourceKind, Diagnostic> {
     let default_filter = if must_not_filter { FilterMode::Nearest } else { FilterMode::Linear };
     let filter = scope.keyword_or(comments.argument_of("filter")?, default_filter)?;
     if must_not_filter
@@ -102,7 +108,7 @@ fn sampler(comments: &Comments, scope: &Scope, comparison: bool, must_not_filter
         return Err(annotation.misuse("must be `nearest` for a sampler that reads whole numbers or depths"));
     }
     let wrap = scope.keyword_or(comments.argument_of("wrap")?, WrapMode::Clamp)?;
-    Ok(Kind::Sampler { filter, wrap, comparison })
+    Ok(ResourceKind::Sampler { filter, wrap, comparison })
 }
 
 /// Makes `resource` another view of the one that its `@target` names.
@@ -126,7 +132,7 @@ fn view_of_other(
     resource.id = other.id.clone();
     resource.kind = other.kind.clone();
     resource.place = annotation.place.clone();
-    if let Kind::Storage(storage) = &mut resource.kind {
+    if let ResourceKind::Storage(storage) = &mut resource.kind {
         let needed = u64::from(resource.ty.size(module.to_ctx()));
         storage.fit_view(needed).map_err(|bytes| {
             let message = format!("`{}` takes {needed} bytes, but its target has {bytes}", resource.name.text());

@@ -28,7 +28,7 @@ pub enum Content {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum ResourceKind {
     Texture(Content),
     Storage(Storage),
     Sampler { filter: KeywordOperand<FilterMode>, wrap: KeywordOperand<WrapMode>, comparison: bool },
@@ -39,7 +39,7 @@ pub struct Resource {
     pub name: Place,
     /// The id is the same for every view of one resource, and different between the files of a chain.
     pub id: String,
-    pub kind: Kind,
+    pub kind: ResourceKind,
     /// This is the annotation that decides its size or contents, or else its name.
     pub place: Place,
     pub ty: TypeInner,
@@ -49,7 +49,7 @@ pub struct Resource {
 
 impl Resource {
     pub fn content(&self) -> Option<&Content> {
-        if let Kind::Texture(content) = &self.kind { Some(content) } else { None }
+        if let ResourceKind::Texture(content) = &self.kind { Some(content) } else { None }
     }
 
     pub fn buffer(&self) -> Option<&Buffer> {
@@ -57,7 +57,7 @@ impl Resource {
     }
 
     pub fn storage(&self) -> Option<&Storage> {
-        if let Kind::Storage(storage) = &self.kind { Some(storage) } else { None }
+        if let ResourceKind::Storage(storage) = &self.kind { Some(storage) } else { None }
     }
 
     pub fn texture_type(&self) -> Option<TextureType> {

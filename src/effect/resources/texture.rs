@@ -7,7 +7,7 @@ use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 
 use super::buffer::{self, Buffer};
 use super::format::TexelFormat;
-use super::resource::{Content, Kind, Resource};
+use super::resource::{Content, Resource, ResourceKind};
 use super::slot::{Slot, SlotKind, SlotSource, Space};
 use crate::diagnostic::Diagnostic;
 use crate::effect::annotations::annotation::Annotation;
@@ -74,7 +74,7 @@ pub fn read(
             None => Content::Blank,
         },
     };
-    resource.kind = Kind::Texture(content);
+    resource.kind = ResourceKind::Texture(content);
     if let Some(slot) = &mut slot {
         slot.tooltip = comments.tooltip.clone();
         slot.hidden = comments.flag("hidden")?;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use egui::{Align2, Color32, FontId, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
 
 use super::state::InspectorState;
-use crate::effect::{Effect, Kind, Resource};
+use crate::effect::{Effect, Resource, ResourceKind};
 use crate::live::TIMES_KEPT;
 use crate::panel::slots::{ThumbnailImage, Thumbnails};
 use crate::panel::style::muted;
@@ -51,7 +51,7 @@ fn buffer_card(ui: &mut Ui, resource: &Resource, thumbnails: &Thumbnails, state:
     let subject = Subject::Buffer(resource.id.clone());
     request.thumbnails.push(subject.clone());
     let image = thumbnails.get(&subject.thumbnail_name()).copied();
-    if matches!(resource.kind, Kind::Storage(_)) {
+    if matches!(resource.kind, ResourceKind::Storage(_)) {
         let is_shown = request.table.as_ref().is_some_and(|(id, _)| *id == resource.id);
         if thumbnail(ui, name, image, "table", is_shown).clicked() {
             request.table = (!is_shown).then(|| (resource.id.clone(), 0));

@@ -4,7 +4,7 @@ use egui::{Context, RichText, Ui};
 use naga::{Module, TypeInner};
 
 use super::state::{InspectorState, format_value};
-use crate::effect::{Effect, Kind, ValuePart, parts_of};
+use crate::effect::{Effect, ResourceKind, ValuePart, parts_of};
 use crate::panel::number;
 use crate::panel::style::{muted, named};
 use crate::params::Values;
@@ -82,7 +82,7 @@ impl TableLayout {
 pub fn show(ctx: &Context, effect: &Effect, values: &Values, state: &mut InspectorState) {
     let Some((id, first_byte)) = &mut state.inspection.request.table else { return };
     let Some((layer, resource)) = effect.buffers().find(|(_, resource)| resource.id == *id) else { return };
-    let Kind::Storage(storage) = &resource.kind else { return };
+    let ResourceKind::Storage(storage) = &resource.kind else { return };
     let layout = TableLayout::of(&layer.module, &resource.ty, values.bytes_of(storage) as usize);
     let cell = |part: &ValuePart, element_start: usize| {
         let (read_from, bytes) = state.findings.readings.table.as_ref()?;
