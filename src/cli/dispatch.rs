@@ -51,11 +51,6 @@ pub fn command() -> clap::Command {
 
 /// Runs the command line, and ends the process.
 pub fn run() -> ! {
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // Outside a desktop session, Mesa's device-select layer prints an "error" that is none.
-        // SAFETY: no other thread exists yet.
-        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
-    }
     let cli = parse();
     let outcome = match cli.command {
         Some(Command::Render(args)) => off_main_thread(|| render::run(*args)),
