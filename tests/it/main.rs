@@ -31,6 +31,7 @@ mod glsl;
 mod guard;
 mod hardening;
 mod images;
+mod import_circles;
 mod include_dirs;
 mod inspecting;
 mod layout;
