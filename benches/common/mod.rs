@@ -1,4 +1,4 @@
-//! Figures, and the window's frames without a window.
+//! This module holds what the benchmarks share: statistics, and the window's frames without a window.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub fn median(numbers: impl IntoIterator<Item = f64>) -> f64 {
     numbers[numbers.len() / 2]
 }
 
-/// After one run that is not counted. `measure` is told which run it is.
+/// The timed runs follow one that is not counted. `measure` is told which run it is.
 pub fn median_of(runs: usize, measure: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
     Ok(median((0..=runs).map(measure).collect::<Result<Vec<_>>>()?.split_off(1)))
 }
@@ -31,7 +31,7 @@ pub fn median_of(runs: usize, measure: impl FnMut(usize) -> Result<f64>) -> Resu
 /// The interface is laid out at 1920 x 1080 and tessellated, but not drawn.
 pub struct Window {
     pub app: App,
-    /// How many saves have shown.
+    /// This many saves have shown.
     pub reloads: usize,
     gpu: Gpu,
     egui: egui::Context,
@@ -44,7 +44,8 @@ impl Window {
     pub fn open(gpu: &Gpu, path: &Path, picture_size: [u32; 2]) -> Result<Self> {
         let options =
             AppOptions { controllers: ControllerOptions { mute: true, ..Default::default() }, ..Default::default() };
-        let ((wake, woken), egui) = (std::sync::mpsc::channel(), egui::Context::default());
+        let (wake, woken) = std::sync::mpsc::channel();
+        let egui = egui::Context::default();
         let app = App::new(gpu.clone(), options, Catalog::at(path)?, Arc::new(move || _ = wake.send(())))?;
         shaderlive::internals::ui::install(&egui);
         let mut window =
@@ -60,7 +61,8 @@ impl Window {
         {
             self.app.woken();
         }
-        let (started, screen_rect) = (Instant::now(), Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0))));
+        let started = Instant::now();
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
         let frame_input = FrameInput {
             egui: &self.egui,
             input: egui::RawInput { events, screen_rect, ..Default::default() },

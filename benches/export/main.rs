@@ -1,4 +1,4 @@
-//! Times an export against each of its stages alone, and against a loop that does them in turn. Prints Markdown.
+//! This benchmark times an export against each of its stages alone, and against a loop that does them in turn.
 
 mod memory;
 mod stages;
@@ -19,7 +19,7 @@ struct Args {
     /// The examples to export
     #[arg(default_value = "rain")]
     examples: Vec<String>,
-    /// Of a 16:9 picture
+    /// The height of the 16:9 picture
     #[arg(long, default_value_t = 1080)]
     height: u32,
     #[arg(long, default_value_t = 600)]
@@ -41,7 +41,7 @@ struct Args {
     bench: bool,
 }
 
-/// An example, ready to be exported in any length.
+/// This is an example that is ready to be exported in any length.
 pub struct Subject {
     pub gpu: Gpu,
     script: ExportSource,
@@ -69,7 +69,9 @@ impl Subject {
 
     /// Removes what has been written, so that no run pays for replacing it.
     pub fn tidy(&self) {
-        self.output.path.parent().iter().for_each(|folder| _ = std::fs::remove_dir_all(folder));
+        if let Some(folder) = self.output.path.parent() {
+            let _ = std::fs::remove_dir_all(folder);
+        }
     }
 }
 
@@ -80,10 +82,11 @@ fn main() -> Result<()> {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let (gpu, folder) =
-        (Gpu::headless()?, tempfile::tempdir_in(args.folder.clone().unwrap_or_else(std::env::temp_dir))?);
-    let (info, size, cores) =
-        (gpu.device.adapter_info(), [args.height * 16 / 9, args.height], std::thread::available_parallelism()?);
+    let gpu = Gpu::headless()?;
+    let folder = tempfile::tempdir_in(args.folder.clone().unwrap_or_else(std::env::temp_dir))?;
+    let info = gpu.device.adapter_info();
+    let size = [args.height * 16 / 9, args.height];
+    let cores = std::thread::available_parallelism()?;
     println!(
         "{} ({}), {cores} cores, {} frames of {} x {}\n",
         info.name, info.driver_info, args.frames, size[0], size[1]

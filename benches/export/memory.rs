@@ -1,4 +1,4 @@
-//! Whether memory grows with the length of an export.
+//! This module measures whether memory grows with the length of an export.
 
 use anyhow::Result;
 use shaderlive::internals::export::Exporter;

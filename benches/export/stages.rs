@@ -1,4 +1,4 @@
-//! Each stage alone, all of them overlapped, and all of them in turn.
+//! This module times each stage alone, all of them overlapped, and all of them in turn.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -10,7 +10,7 @@ use crate::Subject;
 
 /// The encoder alone is fed this many consecutive frames, there and back, since all of them would take gigabytes.
 const SAMPLE_FRAMES: u64 = 120;
-/// As many as an export keeps on the GPU.
+/// An export keeps this many frames on the GPU.
 const QUEUED_FRAMES: usize = 3;
 
 fn timed(subject: &Subject, work: impl FnOnce() -> Result<()>) -> Result<f64> {
@@ -21,9 +21,10 @@ fn timed(subject: &Subject, work: impl FnOnce() -> Result<()>) -> Result<f64> {
     Ok(seconds)
 }
 
-/// The cells of a row.
+/// Returns the cells of one row of the table.
 pub fn compare(subject: &Subject, frames: u64, loop_frames: u64) -> Result<String> {
-    let (job, mut exporter) = (subject.job(frames)?, Exporter::new(subject.gpu.clone()));
+    let job = subject.job(frames)?;
+    let mut exporter = Exporter::new(subject.gpu.clone());
     // Fails at once where there is no ffmpeg, and gets the driver's compiles done.
     timed(subject, || exporter.run(&subject.job(4)?, &Default::default(), &mut |_| ()))?;
     let mut samples = Vec::new();
@@ -53,7 +54,8 @@ pub fn compare(subject: &Subject, frames: u64, loop_frames: u64) -> Result<Strin
 }
 
 fn render(subject: &Subject, exporter: &mut Exporter, job: &ExportJob) -> Result<()> {
-    let (gpu, mut queued) = (&subject.gpu, VecDeque::new());
+    let gpu = &subject.gpu;
+    let mut queued = VecDeque::new();
     exporter.draw_frames(job, |_, _| {
         queued.push_back(gpu.queue.submit([]));
         let oldest = (queued.len() > QUEUED_FRAMES).then(|| queued.pop_front());
@@ -66,9 +68,10 @@ fn development(job: &ExportJob) -> Packing {
     Packing::opaque(job.output.layout(job.stream.size))
 }
 
-/// One finished picture, again and again.
+/// Reads one finished picture back again and again.
 fn readback(subject: &Subject, exporter: &mut Exporter, job: &ExportJob) -> Result<f64> {
-    let (mut ring, mut seconds) = (ReadbackRing::new(subject.gpu.clone()), 0.0);
+    let mut ring = ReadbackRing::new(subject.gpu.clone());
+    let mut seconds = 0.0;
     exporter.draw_frames(&subject.job(1)?, |picture, part| {
         let mut read = |frames| {
             for number in 0..frames {
@@ -92,7 +95,7 @@ fn encode(job: &ExportJob, samples: &[Frame]) -> Result<()> {
     encoder.finish()
 }
 
-/// Render, wait, encode, with the same code for each.
+/// Renders, waits and encodes in turn, with the same code for each.
 fn in_turn(subject: &Subject, exporter: &mut Exporter, job: &ExportJob) -> Result<()> {
     let mut ring = ReadbackRing::new(subject.gpu.clone());
     exporter.draw_frames(job, |picture, part| {

@@ -1,4 +1,4 @@
-//! The least that any viewer does with a save: parse, build what changed through plain wgpu, and draw.
+//! This module does the least that any viewer does with a save: parse, build what changed through plain wgpu, and draw.
 //! Watching the file and reading its annotations are left out of its time.
 
 use std::sync::Arc;
@@ -12,27 +12,28 @@ use shaderlive::internals::pipeline::Pipeline;
 
 use crate::common::milliseconds_since;
 use crate::subject::{self, Subject};
-use crate::viewer::Easel;
+use crate::viewer::ProgramRenderer;
 
 pub struct Baseline {
     gpu: Gpu,
-    pub easel: Easel,
+    pub renderer: ProgramRenderer,
     pub program: Arc<Program>,
 }
 
 impl Baseline {
     pub fn open(gpu: &Gpu, subject: &mut Subject, size: [u32; 2]) -> Result<Self> {
-        let (mut gpu, text) = (gpu.clone(), subject.edit_code());
+        let mut gpu = gpu.clone();
+        let text = subject.edit_code();
         gpu.driver.guards = wgpu::ShaderStages::NONE;
         gpu.driver.draws_on_cpu = false;
         gpu.driver.quirks = Quirks::of_backend(gpu.device.adapter_info().backend);
         let program = Arc::new(Program::build(&gpu, &subject::plan(&gpu, &subject.path, &text)?)?);
-        let mut easel = Easel::new(&gpu, size);
-        easel.frame(&program)?;
-        Ok(Self { gpu, easel, program })
+        let mut renderer = ProgramRenderer::new(&gpu, size);
+        renderer.frame(&program)?;
+        Ok(Self { gpu, renderer, program })
     }
 
-    /// Milliseconds to the finished frame. Unlike ours it keeps no pipelines for undo, though the driver may.
+    /// Returns the milliseconds to the finished frame. Unlike ours it keeps no pipelines for undo, though the driver may.
     pub fn reload(&mut self, subject: &Subject, text: &str) -> Result<f64> {
         let plan = subject::plan(&self.gpu, &subject.path, text)?;
         let started = Instant::now();
@@ -47,7 +48,7 @@ impl Baseline {
             *built = BuiltJob { pipeline, variant: job.exact.clone(), identity: job.identity() };
         }
         self.program = Arc::new(program);
-        self.easel.frame(&self.program)?;
+        self.renderer.frame(&self.program)?;
         Ok(milliseconds_since(started))
     }
 }

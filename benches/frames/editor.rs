@@ -1,4 +1,4 @@
-//! The editor in a long file: what a keystroke costs the frame thread, and how soon a dragged number shows.
+//! This module times the editor in a long file: what a keystroke costs the frame thread, and how soon a dragged number shows.
 
 use std::path::Path;
 
@@ -28,7 +28,8 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     median_of(3, |_| window.frame(Vec::new()))?;
 
     // The long number fills the start of the second line, and the comment is on the third.
-    let (number, comment) = (pos2(860.0, 64.0), pos2(1300.0, 82.0));
+    let number = pos2(860.0, 64.0);
+    let comment = pos2(1300.0, 82.0);
     window.button(number, true)?;
     let mut waits = Vec::new();
     for step in 1..=30_u8 {

@@ -1,4 +1,4 @@
-//! From a save to its finished frame, read back, beside a blocking rebuild in the same run.
+//! This module times a save up to its finished frame, which is read back, beside a blocking rebuild in the same run.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use crate::baseline::Baseline;
 use crate::common::{median, milliseconds_since};
 use crate::scene::{Scene, Size};
 use crate::subject::Subject;
-use crate::viewer::{Easel, Frame, Viewer};
+use crate::viewer::{Frame, ProgramRenderer, Viewer};
 
 /// As in the window, a frame that is done early waits for the next beat, or for a save.
 const BEAT: Duration = Duration::from_micros(16_667);
@@ -30,7 +30,8 @@ pub fn scenes(folder: &Path) -> Result<Vec<PathBuf>> {
         ("medium, wide", Size::Medium, true),
     ];
     let write = |(name, size, is_wide)| {
-        let (path, mut text) = (folder.join(format!("{name}.wgsl")), Scene::new(size).text().to_owned());
+        let path = folder.join(format!("{name}.wgsl"));
+        let mut text = Scene::new(size).text().to_owned();
         if is_wide {
             text = text.replace(corner, "pixel.y < 256.0").replace("pixel / 16.0", "pixel / vec2f(1920.0, 256.0)");
             // A sine hash turns the last bit of its input into another picture.
@@ -65,7 +66,7 @@ pub fn table(gpu: &Gpu, files: &[PathBuf], size: [u32; 2], saves: usize) -> Resu
 struct Trial {
     viewer: Viewer,
     path: PathBuf,
-    /// Each frame since the first edit, by the build that drew it. Holding the builds keeps their addresses apart.
+    /// This holds each frame since the first edit, by the build that drew it. Holding the builds keeps their addresses apart.
     frames: HashMap<*const Program, (Arc<Program>, Vec<f64>)>,
 }
 
@@ -103,7 +104,7 @@ impl Trial {
         })
     }
 
-    /// How far the longest frame was past its build's usual one.
+    /// Returns how far the longest frame was past its build's usual one.
     fn worst_gap(&self) -> f64 {
         let excess = |times: &Vec<f64>| times.iter().copied().fold(0.0, f64::max) - median(times.iter().copied());
         self.frames.values().map(|(_, times)| excess(times)).fold(0.0, f64::max)
@@ -116,16 +117,18 @@ fn measure(gpu: &Gpu, mut subject: Subject, size: [u32; 2], saves: usize) -> Res
     std::fs::write(&subject.path, text)?;
     let viewer = Viewer::open(gpu, &subject.path, size)?;
     let mut trial = Trial { viewer, path: subject.path.clone(), frames: HashMap::new() };
-    let (mut rounds, mut stand_in) = (Vec::new(), None);
+    let mut rounds = Vec::new();
+    let mut stand_in = None;
     for _ in 0..saves {
         let text = subject.edit_code();
-        let (their_code, their_number) =
-            (baseline.reload(&subject, &text), baseline.reload(&subject, &subject.edit_number()));
+        let their_code = baseline.reload(&subject, &text);
+        let their_number = baseline.reload(&subject, &subject.edit_number());
         let before = std::fs::read_to_string(&subject.path)?;
         trial.save(&subject.edit_code())?;
         let undo = trial.save(&before)?;
         trial.settle()?;
-        let (code, at_once) = (trial.save(&subject.edit_code())?, trial.save(&subject.edit_number())?);
+        let code = trial.save(&subject.edit_code())?;
+        let at_once = trial.save(&subject.edit_number())?;
         trial.settle()?;
         let number = trial.save(&subject.edit_number())?;
         stand_in = trial.viewer.session.program().cloned();
@@ -136,15 +139,18 @@ fn measure(gpu: &Gpu, mut subject: Subject, size: [u32; 2], saves: usize) -> Res
         std::array::from_fn(|column| median(rounds.iter().map(|round| round[column])));
 
     let (stand_in, exact) = stand_in.zip(trial.viewer.session.program().cloned()).context("nothing was saved")?;
-    let mut runs = [stand_in, exact, baseline.program].map(|program| (Easel::new(gpu, size), program, Vec::new()));
+    let mut runs =
+        [stand_in, exact, baseline.program].map(|program| (ProgramRenderer::new(gpu, size), program, Vec::new()));
     // In turns, so that a change in the GPU's clock rate touches all three alike.
     for _ in 0..21 {
-        for (easel, program, times) in &mut runs {
-            times.push(easel.frame(program)?);
+        for (renderer, program, times) in &mut runs {
+            times.push(renderer.frame(program)?);
         }
     }
-    let [draft, exact] = [&runs[0], &runs[1]].map(|(easel, ..)| PictureReader::new(gpu.clone()).read(easel.picture()?));
-    let (draft, exact) = (draft?, exact?);
+    let [draft, exact] =
+        [&runs[0], &runs[1]].map(|(renderer, ..)| PictureReader::new(gpu.clone()).read(renderer.picture()?));
+    let draft = draft?;
+    let exact = exact?;
     let is_alike = |(a, b): &(&[u8; 3], &[u8; 3])| a.iter().zip(*b).all(|(a, b)| a.abs_diff(*b) <= 2);
     let alike =
         100.0 * draft.pixels.iter().zip(&exact.pixels).filter(is_alike).count() as f64 / exact.pixels.len() as f64;

@@ -1,4 +1,4 @@
-//! What the shipped effects, many passes and large files cost.
+//! This module measures what the shipped effects, many passes and large files cost.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

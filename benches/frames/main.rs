@@ -1,4 +1,4 @@
-//! Times frames and reloads without a window. Prints Markdown tables of milliseconds.
+//! This benchmark times frames and reloads without a window. It prints Markdown tables of milliseconds.
 
 mod baseline;
 #[path = "../common/mod.rs"]
@@ -41,10 +41,10 @@ struct Args {
     /// A native effect. It is edited in place, and put back
     #[arg(long, num_args = 1..)]
     file: Vec<PathBuf>,
-    /// Of each kind, for each effect
+    /// How many saves of each kind to time for each effect
     #[arg(long, default_value_t = 7)]
     saves: usize,
-    /// Of a 16:9 picture
+    /// The height of the 16:9 picture
     #[arg(long, default_value_t = 360)]
     height: u32,
     /// `cargo bench` passes it
@@ -53,11 +53,13 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let (args, folder) = (Args::parse(), tempfile::tempdir()?);
+    let args = Args::parse();
+    let folder = tempfile::tempdir()?;
     // SAFETY: no other thread exists yet.
     unsafe { std::env::set_var("XDG_STATE_HOME", folder.path()) };
     let gpu = Gpu::headless()?;
-    let (info, size) = (gpu.device.adapter_info(), [args.height * 16 / 9, args.height]);
+    let info = gpu.device.adapter_info();
+    let size = [args.height * 16 / 9, args.height];
     println!("{} ({}), {} x {}\n", info.name, info.driver_info, size[0], size[1]);
     args.parts.iter().try_for_each(|part| match part {
         Part::Scenes => edits::table(&gpu, &edits::scenes(folder.path())?, size, args.saves),

@@ -1,4 +1,4 @@
-//! Any effect as something to edit, in ways that no cache has seen.
+//! This module edits any effect in ways that no cache has seen.
 
 use std::path::{Path, PathBuf};
 
@@ -13,10 +13,10 @@ use shaderlive::internals::syntax::token::Tokens;
 
 pub struct Subject {
     pub path: PathBuf,
-    /// The text on either side of the number that is edited.
+    /// This is the text on either side of the number that is edited.
     around: [String; 2],
     number: f64,
-    /// What code edits put after it.
+    /// Code edits put this after the number.
     term: String,
 }
 
@@ -47,9 +47,10 @@ impl Subject {
         starts.iter().rev().find_map(candidate).context("it has no float to edit")
     }
 
-    /// By too little to see.
+    /// Changes the number by too little to see.
     pub fn edit_number(&self) -> String {
-        let ([before, after], number) = (&self.around, self.number * (1.0 + 0.01 * fastrand::f64()));
+        let [before, after] = &self.around;
+        let number = self.number * (1.0 + 0.01 * fastrand::f64());
         format!("{before}({number:e}{}){after}\nvar<private> unforeseen: f32;\n", self.term)
     }
 

@@ -1,4 +1,4 @@
-//! The live loop with a picture read back in place of a window.
+//! This module runs the live loop with a picture read back in place of a window.
 
 use std::path::Path;
 use std::sync::{Arc, mpsc};
@@ -24,11 +24,11 @@ pub struct Viewer {
 }
 
 pub struct Frame {
-    /// Recording and submitting.
+    /// Recording and submitting took this many milliseconds.
     pub host: f64,
-    /// Until a pixel of it has been read back.
+    /// The frame took this many milliseconds until a pixel of it was read back.
     pub total: f64,
-    /// How the save that this frame was the first to show got there.
+    /// This frame was the first to show a save, which was built in this way.
     pub reload: Option<ReloadKind>,
 }
 
@@ -63,7 +63,7 @@ impl Viewer {
         }
     }
 
-    /// Or until a save is ready to show.
+    /// Sleeps until `beat`, or until a save is ready to show.
     pub fn rest_until(&mut self, beat: Instant) {
         while !self.session.has_undrawn_reload()
             && self.woken.recv_timeout(beat.saturating_duration_since(Instant::now())).is_ok()
@@ -78,7 +78,8 @@ impl Viewer {
 
     /// Draws until a save shows, and returns every frame on the way.
     pub fn until_reloaded(&mut self) -> Result<Vec<Frame>> {
-        let (started, mut frames) = (Instant::now(), vec![self.frame()?]);
+        let started = Instant::now();
+        let mut frames = vec![self.frame()?];
         while frames[frames.len() - 1].reload.is_none() {
             ensure!(started.elapsed() < PATIENCE, "a save never showed");
             frames.push(self.frame()?);
@@ -117,14 +118,14 @@ impl Texel {
 }
 
 /// Draws given programs frame by frame, with no session.
-pub struct Easel {
+pub struct ProgramRenderer {
     executor: Executor,
     texel: Texel,
     size: [u32; 2],
     frame: u64,
 }
 
-impl Easel {
+impl ProgramRenderer {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
         Self { executor: Executor::new(gpu.clone(), false), texel: Texel::new(gpu), size, frame: 0 }
     }
@@ -133,9 +134,10 @@ impl Easel {
         self.executor.picture().context("nothing was drawn")
     }
 
-    /// Returns its milliseconds.
+    /// Draws one frame, and returns its milliseconds.
     pub fn frame(&mut self, program: &Arc<Program>) -> Result<f64> {
-        let (started, (integrals, keyboard)) = (Instant::now(), Default::default());
+        let started = Instant::now();
+        let (integrals, keyboard) = Default::default();
         let moment = Moment {
             time: 2.0 + self.frame as f64 / 60.0,
             delta_time: 1.0 / 60.0,

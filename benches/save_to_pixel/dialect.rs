@@ -1,4 +1,4 @@
-//! A scene as each dialect's tool wants it.
+//! This module rewrites a scene as each dialect's tool wants it.
 
 use shaderlive::internals::dialect::Dialect;
 
@@ -42,7 +42,7 @@ pub fn rewrite(scene: &str, dialect: Dialect) -> String {
     format!("{head}{body}{entry}\n")
 }
 
-/// Enough for the scene, which spells out every type.
+/// This translation is only enough for the scene, which spells out every type.
 fn glsl_line(line: &str) -> String {
     let line = line.replace("vec2f", "vec2").replace("vec3f", "vec3").replace("vec4f", "vec4");
     let mut line = line.replace("f32", "float").replace("i32", "int").replace("let ", "").replace("var ", "");

@@ -1,4 +1,4 @@
-//! What shaderlive costs besides reloading: `check`, a paused window, and memory over a long day.
+//! This module measures what shaderlive costs besides reloading: `check`, a paused window, and memory over a long day.
 
 use std::process::{Command, Stdio};
 use std::thread::sleep;
@@ -22,7 +22,8 @@ pub fn report(viewer: &[String]) -> Result<()> {
 }
 
 fn check(program: &str) -> Result<()> {
-    let (file, scene) = (tempfile::NamedTempFile::with_suffix(".wgsl")?, Scene::new(Size::Huge));
+    let file = tempfile::NamedTempFile::with_suffix(".wgsl")?;
+    let scene = Scene::new(Size::Huge);
     std::fs::write(&file, scene.text())?;
     let run = |_| {
         let started = Instant::now();

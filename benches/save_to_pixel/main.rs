@@ -1,4 +1,4 @@
-//! Times shader viewers from outside: from saving the file to the new pixel on an X screen.
+//! This benchmark times shader viewers from outside: from saving the file to the new pixel on an X screen.
 
 mod dialect;
 mod footprint;
@@ -33,7 +33,7 @@ struct Args {
     /// What the scenes are written in, for every viewer
     #[arg(long, value_enum, default_value = "wgsl")]
     dialect: Dialect,
-    /// For each kind of edit
+    /// How many saves to time for each kind of edit
     #[arg(long, default_value_t = 15)]
     saves: usize,
     /// Seconds between saves [default: twice the viewer's start-up, and 1.1 at least]
@@ -47,7 +47,7 @@ struct Args {
     bench: bool,
 }
 
-/// Each row's title and median. After a lost save the screen and the file differ, so the rest have none.
+/// Returns each row's title and median. After a lost save the screen and the file differ, so the rest have none.
 fn measure(command: &[String], size: Size, args: &Args) -> Result<Vec<(String, Option<f64>)>> {
     let startups = (0..5).map(|_| Ok(Trial::start(command, size, args.dialect)?.startup)).collect::<Result<_>>()?;
     let mut rows = vec![("start".to_owned(), median(startups))];

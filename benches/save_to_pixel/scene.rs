@@ -1,4 +1,4 @@
-//! Ray-marched scenes of any size, and the edits made to them.
+//! This module writes ray-marched scenes of any size, and edits them.
 //!
 //! A scene fills the window with a marker colour: red carries the edit, green ticks with time, and blue is 1.
 //! The marcher covers one small corner, so a software driver keeps its frame rate at the full compile cost.
@@ -62,7 +62,7 @@ impl Scene {
         self.history.push(earlier.unwrap_or_else(|| self.with_new_number()));
     }
 
-    /// The same picture, from a text that no cache holds.
+    /// Returns the same picture, from a text that no cache holds.
     pub fn with_new_number(&self) -> String {
         let level = if self.bright { 0.9 } else { 0.05 } + 0.01 * fastrand::f64();
         include_str!("scene.wgsl")
@@ -73,7 +73,8 @@ impl Scene {
     fn distance_field(&self) -> String {
         let mut random = fastrand::Rng::with_seed(self.seed);
         let mut number = |low: f64, high: f64| format!("{:.3}", low + (high - low) * random.f64());
-        let (mut shapes, mut joins) = (String::new(), String::new());
+        let mut shapes = String::new();
+        let mut joins = String::new();
         for index in 0..self.size as usize {
             let distance = match index % 3 {
                 0 => format!("length(q) - {}", number(0.2, 0.5)),
@@ -83,8 +84,8 @@ impl Scene {
                 ),
                 _ => format!("length(vec2f(length(q.xz) - {}, q.y)) - {}", number(0.3, 0.5), number(0.05, 0.1)),
             };
-            let (center, rate) =
-                ([number(-2.0, 2.0), number(0.0, 1.0), number(-2.0, 2.0)].join(", "), number(0.2, 1.0));
+            let center = [number(-2.0, 2.0), number(0.0, 1.0), number(-2.0, 2.0)].join(", ");
+            let rate = number(0.2, 1.0);
             let _ = writeln!(
                 shapes,
                 "fn shape{index}(p: vec3f) -> f32 {{
@@ -100,7 +101,7 @@ impl Scene {
     }
 }
 
-/// A term too small to see, whose shape no cache holds.
+/// Returns a term that is too small to see, whose shape no cache holds.
 fn new_term() -> String {
     format!("0.001 * {}", nested_calls("pixel.x"))
 }

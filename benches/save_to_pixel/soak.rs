@@ -1,4 +1,4 @@
-//! A long day in one window: 10,000 saves, good and bad, and what the process holds along the way.
+//! This module plays a long day in one window: 10,000 saves, good and bad, and what the process holds along the way.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -12,12 +12,14 @@ use crate::trial::{TIMEOUT, Trial};
 
 const SAVES: usize = 10_000;
 const REPORT_EVERY: usize = 2000;
-/// Long enough for the builds, and the presets' pictures, to be done.
+/// This is long enough for the builds, and the presets' pictures, to be done.
 const REST: Duration = Duration::from_secs(5);
 
 pub fn report(viewer: &[String]) -> Result<()> {
     let trial = Trial::start(viewer, Size::Small, Dialect::Wgsl)?;
-    let (mut random, mut scene, mut good) = (fastrand::Rng::with_seed(1), Scene::new(Size::Small), Vec::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut scene = Scene::new(Size::Small);
+    let mut good = Vec::new();
     println!("| saves | resident MiB | threads | file handles |\n|---:|---:|---:|---:|");
     for count in 1..=SAVES {
         let is_reported = count % REPORT_EVERY == 0;
@@ -67,7 +69,7 @@ fn wait_for(trial: &Trial, green: u8, count: usize) -> Result<()> {
     Ok(())
 }
 
-/// In MiB.
+/// Returns the resident memory of the viewer, in MiB.
 fn resident(trial: &Trial) -> Result<usize> {
     let status = std::fs::read_to_string(format!("/proc/{}/status", trial.viewer.0.id()))?;
     let kibibytes = status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());

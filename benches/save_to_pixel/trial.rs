@@ -1,4 +1,4 @@
-//! One viewer, started on one scene.
+//! This module starts one viewer on one scene, and times its saves.
 
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -14,14 +14,14 @@ use crate::scene::{Edit, Scene, Size};
 
 pub const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A viewer that is showing a scene.
+/// This is a viewer that is showing a scene.
 pub struct Trial {
     pub viewer: Running,
     pub screen: Screen,
     scene: Scene,
     dialect: Dialect,
     pub path: PathBuf,
-    /// A pixel that shows the marker.
+    /// This pixel shows the marker.
     pub probe: [i16; 2],
     pub startup: Duration,
     _folder: tempfile::TempDir,
@@ -29,7 +29,9 @@ pub struct Trial {
 
 impl Trial {
     pub fn start(command: &[String], size: Size, dialect: Dialect) -> Result<Self> {
-        let (folder, screen, scene) = (tempfile::tempdir()?, Screen::start()?, Scene::new(size));
+        let folder = tempfile::tempdir()?;
+        let screen = Screen::start()?;
+        let scene = Scene::new(size);
         let path = folder.path().join(file_name(dialect));
         std::fs::write(&path, rewrite(scene.text(), dialect))?;
         let mut viewer = screen.command(&command[0], folder.path());
@@ -59,19 +61,22 @@ impl Trial {
         bail!("{} never showed the scene", command[0])
     }
 
-    /// How long the edit took to show, and the longest pause between frames meanwhile. `None` if it was lost.
+    /// Returns how long the edit took to show and the longest pause meanwhile, or `None` if the edit was lost.
     pub fn time(&mut self, edit: Edit, save: Save) -> Result<Option<[Duration; 2]>> {
         for _ in 0..if edit == Edit::Burst { 9 } else { 0 } {
             save.write(&self.path, &rewrite(&self.scene.with_new_number(), self.dialect))?;
             sleep(Duration::from_millis(40));
         }
         self.scene.edit(edit);
-        let (text, mut last) = (rewrite(self.scene.text(), self.dialect), self.screen.pixel(self.probe)?);
+        let text = rewrite(self.scene.text(), self.dialect);
+        let mut last = self.screen.pixel(self.probe)?;
         save.write(&self.path, &text)?;
         let saved = Instant::now();
-        let (mut changed, mut longest_pause) = (saved, Duration::ZERO);
+        let mut changed = saved;
+        let mut longest_pause = Duration::ZERO;
         while saved.elapsed() < TIMEOUT {
-            let (pixel, now) = (self.screen.pixel(self.probe)?, Instant::now());
+            let pixel = self.screen.pixel(self.probe)?;
+            let now = Instant::now();
             if pixel != std::mem::replace(&mut last, pixel) {
                 longest_pause = longest_pause.max(now - std::mem::replace(&mut changed, now));
             }
@@ -84,7 +89,7 @@ impl Trial {
     }
 }
 
-/// With or without sRGB encoding.
+/// The marker is recognised with or without sRGB encoding.
 fn is_marker([red, _, blue]: [u8; 3], bright: bool) -> bool {
     blue > 245 && if bright { red > 200 } else { (6..100).contains(&red) }
 }

@@ -1,4 +1,4 @@
-//! Each command, from its start to its exit.
+//! This module times each command, from its start to its exit.
 
 use std::process::Command;
 

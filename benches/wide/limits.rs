@@ -1,4 +1,4 @@
-//! How soon a file past a limit is refused.
+//! This module measures how soon a file past a limit is refused.
 
 use anyhow::Result;
 

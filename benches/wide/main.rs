@@ -1,5 +1,5 @@
-//! Times every command and every feature of the window on a project of usual size, and with each of its
-//! measures ten times as large. Prints a Markdown table.
+//! This benchmark times every command and every feature of the window on a project of usual size, and with each of its
+//! measures ten times as large. It prints a Markdown table.
 
 mod commands;
 #[path = "../common/mod.rs"]
@@ -19,7 +19,7 @@ use shaderlive::internals::gpu::Gpu;
 use common::milliseconds_since;
 use project::{Measure, Project};
 
-/// Milliseconds, by what was timed.
+/// This holds milliseconds, by what was timed.
 type Times = indexmap::IndexMap<&'static str, f64>;
 
 #[derive(Parser)]
@@ -37,7 +37,7 @@ struct Args {
     bench: bool,
 }
 
-/// After one run that is not counted. `work` is told which run it is.
+/// The timed runs follow one that is not counted. `work` is told which run it is.
 fn median_time(runs: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result<f64> {
     common::median_of(runs, |round| {
         let started = Instant::now();
@@ -45,22 +45,24 @@ fn median_time(runs: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result
     })
 }
 
-/// Past a stated limit, there is no time.
+/// A project that is past a stated limit gets no time.
 fn refused(error: anyhow::Error) -> Result<f64> {
     if error.to_string().contains("at most") { Ok(f64::NAN) } else { Err(error) }
 }
 
 fn main() -> Result<()> {
-    let (args, home) = (Args::parse(), tempfile::tempdir()?);
+    let args = Args::parse();
+    let home = tempfile::tempdir()?;
     if args.limits {
         return limits::table();
     }
     // SAFETY: no other thread exists yet.
     unsafe { std::env::set_var("XDG_STATE_HOME", home.path()) };
-    let (gpu, measures) =
-        (Gpu::headless()?, if args.measures.is_empty() { Measure::value_variants() } else { &args.measures });
+    let gpu = Gpu::headless()?;
+    let measures = if args.measures.is_empty() { Measure::value_variants() } else { &args.measures };
     let time = |larger: Option<Measure>| {
-        let (folder, mut times) = (tempfile::tempdir()?, Times::new());
+        let folder = tempfile::tempdir()?;
+        let mut times = Times::new();
         let project = Project::write(folder.path(), larger.map(|measure| (measure, args.times)))?;
         commands::time(&project, &mut times)?;
         window::time(&gpu, &project, &mut times)?;

@@ -1,4 +1,4 @@
-//! A made-up project, of which any one measure can be larger.
+//! This module writes a made-up project, of which any one measure can be larger.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ pub enum Measure {
 
 pub struct Project {
     pub folder: PathBuf,
-    /// The measure that is larger than usual, and how many times.
+    /// This names the measure that is larger than usual, and says how many times larger it is.
     larger: Option<(Measure, usize)>,
 }
 
@@ -67,7 +67,7 @@ impl Project {
         usual * self.larger.filter(|&(larger, _)| larger == measure).map_or(1, |(_, times)| times)
     }
 
-    /// All of it is used, and its last pass is multiplied by `factor`.
+    /// Returns the effect's text. All of it is used, and its last pass is multiplied by `factor`.
     pub fn text(&self, factor: &str) -> String {
         let [shapes, parts, passes] =
             [self.count(Measure::Lines) / 5, self.count(Measure::Includes), self.count(Measure::Passes) - 1];

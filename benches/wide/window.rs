@@ -1,4 +1,4 @@
-//! Each feature of the window: either the frame thread's time in a frame, or the wait for a result.
+//! This module times each feature of the window: either the frame thread's time in a frame, or the wait for a result.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use crate::common::{Window, median_of, milliseconds_since};
 use crate::project::Project;
 use crate::{Times, median_time};
 
-/// Small, so that drawing it hides nothing of ours.
+/// The picture is small, so that drawing it hides nothing of ours.
 const PICTURE: [u32; 2] = [64, 36];
 const FRAMES: usize = 21;
 
@@ -21,7 +21,7 @@ fn press(window: &mut Window, modifiers: Modifiers, key: Key) -> Result<f64> {
     window.frame(vec![event(true), event(false)])
 }
 
-/// The time of the command with that of its frame.
+/// Returns the time of the command together with that of its frame.
 fn obey(window: &mut Window, command: Command) -> Result<f64> {
     let started = Instant::now();
     window.app.obey(command)?;
@@ -50,7 +50,8 @@ pub fn time(gpu: &Gpu, project: &Project, times: &mut Times) -> Result<()> {
 fn saves(window: &mut Window, project: &Project, times: &mut Times) -> Result<()> {
     let mut save = |factor: String| {
         window.settle()?;
-        let (text, reloads) = (project.text(&factor), window.reloads);
+        let text = project.text(&factor);
+        let reloads = window.reloads;
         let saved = Instant::now();
         std::fs::write(project.effect(), text)?;
         window.until(|window| window.reloads > reloads).map(|()| milliseconds_since(saved))

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::error::Error;
 use super::live_effect::LiveEffect;
-use super::signal::Signal;
+use super::signal::ChangeSignal;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
 use crate::live::{Player, Session};
@@ -26,7 +26,7 @@ impl LiveEffect {
         state: Option<StateFile>,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        let signal = Arc::<Signal>::default();
+        let signal = Arc::<ChangeSignal>::default();
         signal.set_callback(Arc::new(wake));
         Self::with_session(gpu, path, store, state, signal)
     }

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::error::Error;
 use super::problem::Problem;
-use super::signal::Signal;
+use super::signal::ChangeSignal;
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::disk;
@@ -48,7 +48,7 @@ pub struct LiveEffect {
     pub(super) path: PathBuf,
     pub(super) session: Session,
     pub(super) player: Player,
-    pub(super) signal: Arc<Signal>,
+    pub(super) signal: Arc<ChangeSignal>,
     pub(super) host: HostInputs,
     pub(super) mouse: Mouse,
     /// A host's frames are not drawn while these are being built.
@@ -138,7 +138,7 @@ impl LiveEffect {
         path: &Path,
         store: ParameterStore,
         state: Option<StateFile>,
-        signal: Arc<Signal>,
+        signal: Arc<ChangeSignal>,
     ) -> Result<Self, Error> {
         Ok(Self {
             path: path.to_owned(),

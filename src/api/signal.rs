@@ -8,13 +8,13 @@ use parking_lot::{Condvar, Mutex};
 type Callback = Arc<dyn Fn() + Send + Sync>;
 
 #[derive(Default)]
-pub struct Signal {
+pub struct ChangeSignal {
     is_raised: Mutex<bool>,
     raised: Condvar,
     callback: Mutex<Option<Callback>>,
 }
 
-impl Signal {
+impl ChangeSignal {
     pub fn set_callback(&self, callback: Callback) {
         *self.callback.lock() = Some(callback);
     }

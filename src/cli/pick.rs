@@ -12,7 +12,7 @@ use crate::effect::Scalar;
 use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter};
 use crate::gpu::Gpu;
 use crate::probe::{ProbeGoal, Site, SiteRole, Trace, TraceEvent};
-use crate::render::{PassCapture, Readings, Request};
+use crate::render::{CaptureRequest, PassCapture, Readings};
 
 /// Without `pass`, it looks into the last of the effect's own passes that draws something visible there.
 pub fn run(
@@ -77,9 +77,9 @@ fn draw(gpu: &Gpu, script: ExportSource, settings: &ExportSettings, pixel: [u32;
     ensure!(pixel[0] < width && pixel[1] < height, "that pixel is outside the picture of {width} x {height}");
     let mut capture = PassCapture::new(gpu);
     let mut exporter = Exporter::new(gpu.clone());
-    capture.ask(&Request {
+    capture.ask(&CaptureRequest {
         pick: Some([0, 1].map(|axis| (pixel[axis] as f32 + 0.5) / size[axis] as f32)),
-        ..Request::default()
+        ..CaptureRequest::default()
     });
     exporter.executor().capture = Some(capture);
     exporter.draw_frames(&job, |_, _| Ok(()))?;

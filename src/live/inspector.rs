@@ -10,7 +10,7 @@ use crate::compile::{Probe, Prober, Program, Scheduler};
 use crate::effect::Effect;
 use crate::gpu::Gpu;
 use crate::probe::ProbeGoal;
-use crate::render::{PassCapture, Readings, Request, Subject};
+use crate::render::{CaptureRequest, PassCapture, Readings, Subject};
 
 /// Nobody can read numbers that change faster than this, and fetching them waits for the GPU.
 const READ_EVERY: Duration = Duration::from_millis(100);
@@ -19,7 +19,7 @@ pub const TIMES_KEPT: usize = 60;
 /// What the user wants to see.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inspection {
-    pub request: Request,
+    pub request: CaptureRequest,
     /// This is the pass to look into. The default is the last one that draws.
     pub pass: Option<usize>,
     /// This is what [`Subject::Painting`] shows.

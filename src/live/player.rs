@@ -35,7 +35,7 @@ struct Attempt {
     host_layout: u64,
 }
 
-enum Cause {
+enum SuspensionCause {
     /// The suspension also ends when time is set back.
     Failed(Attempt),
     /// The suspension lasts until the text changes.
@@ -43,15 +43,15 @@ enum Cause {
 }
 
 struct Suspension {
-    cause: Cause,
+    cause: SuspensionCause,
     problem: Diagnostic,
 }
 
 impl Suspension {
     fn holds_for(&self, newest: &Attempt) -> bool {
         match &self.cause {
-            Cause::Failed(failed) => failed == newest,
-            Cause::LostDevice(plan) => plan.effect.source.same_as(&newest.version.program.effect.source),
+            SuspensionCause::Failed(failed) => failed == newest,
+            SuspensionCause::LostDevice(plan) => plan.effect.source.same_as(&newest.version.program.effect.source),
         }
     }
 }
@@ -120,7 +120,7 @@ impl Player {
             self.executor.restart();
         }
         if matches!(transport, Transport::Restart | Transport::Seek(_)) {
-            self.suspension.take_if(|suspension| matches!(suspension.cause, Cause::Failed(_)));
+            self.suspension.take_if(|suspension| matches!(suspension.cause, SuspensionCause::Failed(_)));
         }
         self.clock.apply(transport);
     }
@@ -134,7 +134,7 @@ impl Player {
             let problem =
                 problem.note(format!("the driver says: {reason}")).note("it is suspended until you save a change");
             self.good.retain(|good| !good.program.effect.source.same_as(&plan.effect.source));
-            self.suspension = Some(Suspension { cause: Cause::LostDevice(plan), problem });
+            self.suspension = Some(Suspension { cause: SuspensionCause::LostDevice(plan), problem });
         }
         let rebuild = |good: Version| {
             let program = Program::build(&gpu, &good.program.plan).ok()?;
@@ -201,7 +201,7 @@ impl Player {
     }
 
     fn suspend(&mut self, attempt: Attempt, problem: Diagnostic) {
-        self.suspension.get_or_insert(Suspension { cause: Cause::Failed(attempt), problem });
+        self.suspension.get_or_insert(Suspension { cause: SuspensionCause::Failed(attempt), problem });
     }
 
     fn take_report(&mut self, report: FrameReport, newest: &Attempt) {
@@ -228,7 +228,9 @@ impl Player {
             Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment, size: attempt.size };
         match executor.record(encoder, program, &inputs, Pace::Advance, host) {
             Ok(()) => self.trial = Some(Trial { executor, attempt: attempt.clone() }),
-            Err(problem) => self.suspension = Some(Suspension { cause: Cause::Failed(attempt.clone()), problem }),
+            Err(problem) => {
+                self.suspension = Some(Suspension { cause: SuspensionCause::Failed(attempt.clone()), problem })
+            }
         }
     }
 
@@ -237,7 +239,7 @@ impl Player {
         let Some(mut trial) = self.trial.take() else { return };
         match trial.executor.collect_reports().pop() {
             Some(report) => {
-                let cause = Cause::Failed(trial.attempt);
+                let cause = SuspensionCause::Failed(trial.attempt);
                 self.suspension = report.problem.map(|problem| Suspension { cause, problem });
             }
             None if trial.executor.has_frames_in_flight() => self.trial = Some(trial),

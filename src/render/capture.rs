@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use wgpu::{BufferUsages, CommandEncoder, TextureView};
 
 use super::picture::{Picture, Thumbnail};
-use super::store::{Role, Store};
+use super::store::{ResourceStore, Role};
 use super::viewer::{SURVEY_BYTES, Survey, VIEW_FORMAT, Viewer, ViewerSettings};
 use crate::compile::{AttachedProbe, Program};
 use crate::gpu::{self, Attachments, Gpu, TextureSpec};
@@ -37,7 +37,7 @@ impl Subject {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Request {
+pub struct CaptureRequest {
     pub subject: Subject,
     /// Channels count from 1, and 0 shows the colour.
     pub channel: u32,
@@ -55,7 +55,7 @@ pub struct Request {
     pub table: Option<(String, u64)>,
 }
 
-impl Default for Request {
+impl Default for CaptureRequest {
     fn default() -> Self {
         Self {
             subject: Subject::Picture,
@@ -72,7 +72,7 @@ impl Default for Request {
     }
 }
 
-impl Request {
+impl CaptureRequest {
     pub fn picked_texel(&self, size: [u32; 2]) -> Option<[u32; 2]> {
         self.pick.map(|pick| [0, 1].map(|axis| ((pick[axis] * size[axis] as f32) as u32).min(size[axis] - 1)))
     }
@@ -124,7 +124,7 @@ struct BufferPart<'a> {
 
 pub struct PassCapture {
     gpu: Gpu,
-    request: Request,
+    request: CaptureRequest,
     /// The request has changed since the last frame.
     pub(super) has_new_request: bool,
     is_unread: std::cell::Cell<bool>,
@@ -155,7 +155,7 @@ impl PassCapture {
         });
         Self {
             gpu: gpu.clone(),
-            request: Request::default(),
+            request: CaptureRequest::default(),
             has_new_request: true,
             is_unread: false.into(),
             viewer: Viewer::new(gpu.clone()),
@@ -171,7 +171,7 @@ impl PassCapture {
         }
     }
 
-    pub fn ask(&mut self, request: &Request) {
+    pub fn ask(&mut self, request: &CaptureRequest) {
         self.subject.take_if(|_| self.request.subject != request.subject);
         self.has_new_request |= std::mem::replace(&mut self.request, request.clone()) != *request;
     }
@@ -218,7 +218,7 @@ impl PassCapture {
     /// `written` is the texture that the pass writes.
     pub(super) fn after_pass(
         &mut self,
-        store: &mut Store,
+        store: &mut ResourceStore,
         encoder: &mut CommandEncoder,
         pass: usize,
         written: ViewedTexture,
@@ -240,7 +240,7 @@ impl PassCapture {
     /// Readies what a probe writes to, for a target of this size. Returns `None` if the probe need not be drawn.
     pub(super) fn ready_probe(
         &mut self,
-        store: &mut Store,
+        store: &mut ResourceStore,
         encoder: &mut CommandEncoder,
         fitted: &AttachedProbe,
         layout: &wgpu::BindGroupLayout,
@@ -293,7 +293,7 @@ impl PassCapture {
 
     pub(super) fn end_frame(
         &mut self,
-        store: &mut Store,
+        store: &mut ResourceStore,
         encoder: &mut CommandEncoder,
         program: &Program,
         picture: &Picture,

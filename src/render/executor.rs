@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::bindings::Bindings;
 use super::blit::Blit;
 use super::capture::PassCapture;
-use super::frame::Frame;
+use super::frame::FrameRecorder;
 use super::frame_budget;
 use super::host::HostInputs;
 use super::host_camera::HostCamera;
@@ -15,8 +15,8 @@ use super::in_flight::{HostedFrames, LastFrame};
 use super::loop_monitor::LoopMonitor;
 use super::pace::Pace;
 use super::picture::{Picture, Thumbnail};
-use super::resources::Resources;
-use super::store::{Role, Store};
+use super::resources::FrameResources;
+use super::store::{ResourceStore, Role};
 use super::videos::VideoTextures;
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
@@ -46,7 +46,7 @@ struct CheckedValues {
 pub struct Executor {
     /// This is set while frames are inspected.
     pub capture: Option<PassCapture>,
-    pub(super) store: Store,
+    pub(super) store: ResourceStore,
     /// An export's frames wait for their videos, and may take longer.
     pub(super) is_export: bool,
     was_inspected: bool,
@@ -62,7 +62,7 @@ impl Executor {
     pub fn new(gpu: Gpu, is_export: bool) -> Self {
         Self {
             capture: None,
-            store: Store::new(gpu),
+            store: ResourceStore::new(gpu),
             is_export,
             was_inspected: false,
             current: None,
@@ -180,12 +180,13 @@ impl Executor {
         }
         self.store.record_waiting_setups(encoder);
         let scene = &checked.scene;
-        let mut resources = Resources::new(&mut self.store, encoder, program, inputs, host, scene.shadow_eyes.len());
+        let mut resources =
+            FrameResources::new(&mut self.store, encoder, program, inputs, host, scene.shadow_eyes.len());
         if let Some(previous) = self.picture.as_ref().filter(|_| !is_first && pace != Pace::Redraw) {
             resources.keep_previous_frame(previous);
         }
         resources.start_from_host_color();
-        let mut frame = Frame {
+        let mut frame = FrameRecorder {
             program,
             inputs,
             host,

@@ -8,7 +8,7 @@ use super::bindings::Bindings;
 use super::capture::{PassCapture, ProbeOutput, ViewedTexture};
 use super::host::{self, HostInputs};
 use super::pace::Pace;
-use super::resources::{Resources, Scratch};
+use super::resources::{FrameResources, Scratch};
 use super::screen;
 use super::store::{DrawTarget, Role};
 use crate::compile::{AttachedProbe, Program};
@@ -45,20 +45,20 @@ struct PassTargets {
     depth_stencil: Option<DrawTarget>,
 }
 
-pub struct Frame<'a> {
+pub struct FrameRecorder<'a> {
     pub program: &'a Program,
     pub inputs: &'a Inputs<'a>,
     pub host: &'a HostInputs,
     pub scene: &'a SceneState,
     pub pace: Pace,
     pub bindings: &'a mut Bindings,
-    pub resources: Resources<'a>,
+    pub resources: FrameResources<'a>,
     /// Each `@once` pass, and each resource that one wrote, has a hash here of what it last ran with.
     pub done_once: &'a mut std::collections::HashMap<String, u64>,
     pub capture: Option<&'a mut PassCapture>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> FrameRecorder<'a> {
     fn passes(&self) -> impl Iterator<Item = ChainPass<'a>> + use<'a> {
         let program = self.program;
         let passes = program.effect.all_passes().zip(&*program.routes).enumerate();
@@ -158,7 +158,7 @@ impl<'a> Frame<'a> {
                 continue;
             };
             let PassTargets { colors, depth_stencil, .. } = self.targets(placed, raster, ready[0].job);
-            let Resources { store, encoder, .. } = &mut self.resources;
+            let FrameResources { store, encoder, .. } = &mut self.resources;
             let Some(ProbeOutput { group, pixel }) =
                 capture.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
             else {

@@ -14,11 +14,11 @@ use super::blit::Blitter;
 use super::depth::DepthReader;
 use super::executor::{CurrentProgram, Executor, device_failure};
 use super::host::{HostInputs, HostTexture};
-use super::in_flight::{Changes, FrameInFlight, FrameReport};
+use super::in_flight::{FrameChanges, FrameInFlight, FrameReport};
 use super::loop_monitor::ReportCopy;
 use super::pace::Pace;
 use super::picture::Picture;
-use super::submission::{Progress, Submission};
+use super::submission::{Submission, SubmissionState};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::ResourceKind;
@@ -136,7 +136,7 @@ impl Executor {
 
     /// Returns how each frame has ended that the device has finished since the last call, the oldest first.
     pub fn collect_reports(&mut self) -> Vec<FrameReport> {
-        let is_dropped = |frame: &mut FrameInFlight| frame.submission.progress() == Progress::Dropped;
+        let is_dropped = |frame: &mut FrameInFlight| frame.submission.progress() == SubmissionState::Dropped;
         let dropped: Vec<_> = self.hosted.in_flight.extract_if(.., is_dropped).collect();
         for frame in dropped.into_iter().rev() {
             let is_newest = frame.number == self.hosted.recorded;
@@ -144,7 +144,7 @@ impl Executor {
             self.undo(frame.changes, is_newest);
         }
         let mut reports = Vec::new();
-        let is_finished = |frame: &mut FrameInFlight| frame.submission.progress() == Progress::Finished;
+        let is_finished = |frame: &mut FrameInFlight| frame.submission.progress() == SubmissionState::Finished;
         while let Some(index) = self.hosted.in_flight.iter_mut().position(is_finished) {
             let frame = self.hosted.in_flight.remove(index);
             reports.extend(self.report_of(frame));
@@ -181,13 +181,13 @@ impl Executor {
         pace: Pace,
         host: &HostInputs,
         uniform_set: usize,
-    ) -> Changes {
+    ) -> FrameChanges {
         let earlier_frame = self.last_frame.clone();
         let earlier_picture = self.picture.clone();
         let earlier_once = self.done_once.clone();
         self.record_passes(encoder, inputs, pace, host, uniform_set);
         let ran_once = self.done_once.iter().filter(|(key, hash)| earlier_once.get(*key) != Some(hash));
-        Changes {
+        FrameChanges {
             setups: self.store.take_recorded_setups(),
             ran_once: ran_once.map(|(key, _)| key.clone()).collect(),
             earlier_frame,
@@ -196,7 +196,7 @@ impl Executor {
     }
 
     /// Makes up for a frame whose commands will never run.
-    fn undo(&mut self, changes: Changes, is_newest: bool) {
+    fn undo(&mut self, changes: FrameChanges, is_newest: bool) {
         self.store.repeat_setups(changes.setups);
         for key in &changes.ran_once {
             self.done_once.remove(key);

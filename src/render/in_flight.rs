@@ -33,7 +33,7 @@ pub struct FrameReport {
 }
 
 /// This is what a frame changed that later frames rely on.
-pub struct Changes {
+pub struct FrameChanges {
     pub setups: Vec<Setup>,
     /// These keys of `done_once` have new hashes.
     pub ran_once: Vec<String>,
@@ -45,7 +45,7 @@ pub struct FrameInFlight {
     pub number: u64,
     pub submission: Submission,
     pub uniform_set: usize,
-    pub changes: Changes,
+    pub changes: FrameChanges,
     pub loop_report: Option<ReportCopy>,
     /// This is `None` once an earlier frame has failed, whose loop report this one would only repeat.
     pub report: Option<FrameReport>,

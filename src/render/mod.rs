@@ -24,7 +24,7 @@ mod videos;
 mod viewer;
 
 pub use blit::{Blit, Blitter};
-pub use capture::{PassCapture, Readings, Request, Subject};
+pub use capture::{CaptureRequest, PassCapture, Readings, Subject};
 pub use executor::Executor;
 pub use host::{HostInputs, HostTexture, SCENE_COLOR, SCENE_DEPTH};
 pub use host_camera::HostCamera;

@@ -9,7 +9,7 @@ use super::host::{self, HostInputs};
 use super::host_camera::DepthMapping;
 use super::picture::Picture;
 use super::screen::{self, Screen};
-use super::store::{DrawTarget, Role, Store, Surface};
+use super::store::{DrawTarget, ResourceStore, Role, StoredTexture};
 use crate::compile::Program;
 use crate::effect::{BlendMode, Content, Effect, Operand, Pass, Raster, Resource, ResourceKind, SlotKind, Space};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
@@ -23,8 +23,8 @@ pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::
 /// These are copies of storage buffers and textures by name, to bind in place of the originals.
 pub type Scratch = HashMap<String, Bound>;
 
-pub struct Resources<'a> {
-    pub store: &'a mut Store,
+pub struct FrameResources<'a> {
+    pub store: &'a mut ResourceStore,
     pub encoder: &'a mut wgpu::CommandEncoder,
     program: &'a Program,
     inputs: &'a Inputs<'a>,
@@ -41,9 +41,9 @@ pub struct Resources<'a> {
     screen_user: usize,
 }
 
-impl<'a> Resources<'a> {
+impl<'a> FrameResources<'a> {
     pub fn new(
-        store: &'a mut Store,
+        store: &'a mut ResourceStore,
         encoder: &'a mut wgpu::CommandEncoder,
         program: &'a Program,
         inputs: &'a Inputs,
@@ -126,7 +126,7 @@ impl<'a> Resources<'a> {
     }
 
     /// Returns the screen as it is now.
-    pub fn screen(&mut self) -> Arc<Surface> {
+    pub fn screen(&mut self) -> Arc<StoredTexture> {
         self.screen.read(self.store, self.encoder)
     }
 
@@ -169,11 +169,11 @@ impl<'a> Resources<'a> {
         DepthSource { view: target.view, mapping: self.depth_mapping().unreversed() }
     }
 
-    pub fn shadow_maps(&mut self) -> Arc<Surface> {
+    pub fn shadow_maps(&mut self) -> Arc<StoredTexture> {
         self.depth_array("", if self.shadow_maps == 0 { 2 } else { SHADOW_SIDE }, self.shadow_maps.max(1))
     }
 
-    fn depth_array(&mut self, name: &str, side: u32, layers: u32) -> Arc<Surface> {
+    fn depth_array(&mut self, name: &str, side: u32, layers: u32) -> Arc<StoredTexture> {
         self.store.surface(
             Role::ShadowMaps,
             name,
@@ -186,7 +186,7 @@ impl<'a> Resources<'a> {
     }
 
     /// Returns the texture of a `@buffer`, or for any other name, the screen.
-    pub fn buffer(&mut self, layer: &Effect, name: &str) -> Arc<Surface> {
+    pub fn buffer(&mut self, layer: &Effect, name: &str) -> Arc<StoredTexture> {
         let resource = &layer.resources[name];
         let values = self.inputs.values;
         let Some(buffer) = resource.buffer() else { return self.screen.read(self.store, self.encoder) };
@@ -202,7 +202,7 @@ impl<'a> Resources<'a> {
         )
     }
 
-    fn previous_frame(&mut self, layer: &Effect) -> Arc<Surface> {
+    fn previous_frame(&mut self, layer: &Effect) -> Arc<StoredTexture> {
         let name = if layer.linear { "linear" } else { "" };
         self.store.kept(
             self.encoder,
@@ -214,7 +214,7 @@ impl<'a> Resources<'a> {
         )
     }
 
-    fn scene_depth(&mut self, layer: &Effect) -> Arc<Surface> {
+    fn scene_depth(&mut self, layer: &Effect) -> Arc<StoredTexture> {
         let distances = self.store.surface(Role::SceneDepth, "", depth::distances_spec(self.inputs.size));
         let address = std::ptr::from_ref(layer).addr();
         if self.depth_user != address {
@@ -344,7 +344,7 @@ impl<'a> Resources<'a> {
         name: &str,
         content: &Content,
         for_shadows: bool,
-    ) -> Arc<Surface> {
+    ) -> Arc<StoredTexture> {
         let id = &layer.resources[name].id;
         match content {
             Content::SceneDepth if for_shadows => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::blit::Blit;
 use super::host::HostTexture;
-use super::store::{DrawTarget, Role, Store, Surface};
+use super::store::{DrawTarget, ResourceStore, Role, StoredTexture};
 use crate::gpu::{Attachments, TextureSpec};
 use crate::params::Framing;
 
@@ -23,7 +23,7 @@ enum Current {
 }
 
 pub struct Screen {
-    single: Arc<Surface>,
+    single: Arc<StoredTexture>,
     samples: u32,
     clear: wgpu::Color,
     current: Current,
@@ -34,7 +34,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(store: &mut Store, spec: TextureSpec, samples: u32, framing: Framing) -> Self {
+    pub fn new(store: &mut ResourceStore, spec: TextureSpec, samples: u32, framing: Framing) -> Self {
         Self {
             single: store.surface(Role::Screen, "", spec),
             samples,
@@ -49,7 +49,7 @@ impl Screen {
     /// Starts the screen as a host's picture, converted for a file that works in `linear` light or not.
     pub fn start_from(
         &mut self,
-        store: &mut Store,
+        store: &mut ResourceStore,
         encoder: &mut wgpu::CommandEncoder,
         color: &HostTexture,
         linear: bool,
@@ -60,12 +60,12 @@ impl Screen {
         self.linear = linear;
     }
 
-    fn multisampled(&self, store: &mut Store) -> Arc<Surface> {
+    fn multisampled(&self, store: &mut ResourceStore) -> Arc<StoredTexture> {
         store.surface(Role::Multisampled, "", TextureSpec { samples: self.samples, storage: false, ..self.single.spec })
     }
 
     /// Returns the screen as it is now, with one sample to a pixel.
-    pub fn read(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder) -> Arc<Surface> {
+    pub fn read(&mut self, store: &mut ResourceStore, encoder: &mut wgpu::CommandEncoder) -> Arc<StoredTexture> {
         match self.current {
             Current::Neither => {
                 Attachments::cleared(&self.single.view, self.clear).begin(encoder, "clear");
@@ -83,7 +83,7 @@ impl Screen {
     }
 
     /// Returns the texture to draw into with this many samples.
-    pub fn write(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, samples: u32) -> DrawTarget {
+    pub fn write(&mut self, store: &mut ResourceStore, encoder: &mut wgpu::CommandEncoder, samples: u32) -> DrawTarget {
         let is_blank = self.current == Current::Neither;
         let target = if samples > 1 { self.multisampled(store) } else { self.single.clone() };
         match self.current {
@@ -99,20 +99,20 @@ impl Screen {
 
     /// Converts what has been drawn for the next file of the chain, which gets it in its own colour space and with
     /// straight alpha, as it would an image.
-    pub fn enter_file(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, linear: bool) {
+    pub fn enter_file(&mut self, store: &mut ResourceStore, encoder: &mut wgpu::CommandEncoder, linear: bool) {
         let was_linear = std::mem::replace(&mut self.linear, linear);
         let unpremultiply = std::mem::take(&mut self.premultiplied);
         self.convert(store, encoder, Blit { unpremultiply, ..Blit::default() }.converting(was_linear, linear));
     }
 
     /// Blending and multisampling give colours that are multiplied by alpha, and need the screen's to be so too.
-    pub fn prepare_to_mix(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder) {
+    pub fn prepare_to_mix(&mut self, store: &mut ResourceStore, encoder: &mut wgpu::CommandEncoder) {
         let premultiply = self.transparent && !self.premultiplied;
         self.premultiplied = self.transparent;
         self.convert(store, encoder, Blit { premultiply, ..Blit::default() });
     }
 
-    fn convert(&mut self, store: &mut Store, encoder: &mut wgpu::CommandEncoder, blit: Blit) {
+    fn convert(&mut self, store: &mut ResourceStore, encoder: &mut wgpu::CommandEncoder, blit: Blit) {
         if blit != Blit::default() && self.current != Current::Neither {
             let original = self.read(store, encoder);
             let copy = store.copy_of(encoder, "", &original);

@@ -35,7 +35,7 @@ pub enum Role {
     Inspected,
 }
 
-pub struct Surface {
+pub struct StoredTexture {
     pub spec: TextureSpec,
     /// No two surfaces have the same serial.
     pub serial: u64,
@@ -44,7 +44,7 @@ pub struct Surface {
     pub parts: Vec<TextureView>,
 }
 
-impl Surface {
+impl StoredTexture {
     /// `other` must have the same size, format, layers and mip levels.
     pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, other: &Self) {
         let from = self.view.texture();
@@ -92,8 +92,8 @@ pub struct StorageBuffer {
     layout: String,
 }
 
-struct StoredSurface {
-    surface: Arc<Surface>,
+struct TextureEntry {
+    surface: Arc<StoredTexture>,
     /// The surface has been asked for since the last sweep.
     is_used: bool,
 }
@@ -101,9 +101,9 @@ struct StoredSurface {
 /// These commands are recorded for a texture only once, so they must be recorded again if they never run.
 pub enum Setup {
     /// A new texture gets its first contents: those of `old`, rescaled or cropped, or else the colour `start`.
-    Fill { surface: Arc<Surface>, old: Option<Arc<Surface>>, start: wgpu::Color, crop: bool },
+    Fill { surface: Arc<StoredTexture>, old: Option<Arc<StoredTexture>>, start: wgpu::Color, crop: bool },
     /// A video's new picture gets its mipmaps.
-    Mips { surface: Arc<Surface>, in_srgb: bool },
+    Mips { surface: Arc<StoredTexture>, in_srgb: bool },
 }
 
 /// A pass draws into this.
@@ -113,18 +113,18 @@ pub struct DrawTarget {
     pub is_blank: bool,
 }
 
-pub struct Store {
+pub struct ResourceStore {
     pub gpu: Gpu,
     pub blitter: Blitter,
     pub depth_reader: DepthReader,
     waiting_setups: Vec<Setup>,
     recorded_setups: Vec<Setup>,
-    surfaces: HashMap<(Role, String), StoredSurface>,
+    surfaces: HashMap<(Role, String), TextureEntry>,
     buffers: HashMap<String, StorageBuffer>,
     samplers: HashMap<SamplerSpec, wgpu::Sampler>,
 }
 
-impl Store {
+impl ResourceStore {
     pub fn new(gpu: Gpu) -> Self {
         Self {
             blitter: Blitter::new(gpu.clone()),
@@ -158,7 +158,7 @@ impl Store {
         self.blitter.forget();
     }
 
-    pub fn find(&self, role: Role, name: &str) -> Option<&Arc<Surface>> {
+    pub fn find(&self, role: Role, name: &str) -> Option<&Arc<StoredTexture>> {
         self.surfaces.get(&(role, name.to_owned())).map(|stored| &stored.surface)
     }
 
@@ -167,7 +167,7 @@ impl Store {
     }
 
     /// Returns a texture whose contents do not matter when its description changes.
-    pub fn surface(&mut self, role: Role, name: &str, spec: TextureSpec) -> Arc<Surface> {
+    pub fn surface(&mut self, role: Role, name: &str, spec: TextureSpec) -> Arc<StoredTexture> {
         let key = (role, name.to_owned());
         if let Some(stored) = self.surfaces.get_mut(&key).filter(|stored| stored.surface.spec == spec) {
             stored.is_used = true;
@@ -176,13 +176,13 @@ impl Store {
         let view = self.gpu.texture(&format!("{role:?} {name}"), &spec);
         let layers = if spec.dimension == wgpu::TextureViewDimension::D3 { 0 } else { spec.layers };
         let parts = (0..layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
-        let surface = Arc::new(Surface {
+        let surface = Arc::new(StoredTexture {
             spec,
             serial: self.gpu.resources_created(),
             parts: parts.map(|(level, layer)| gpu::part_of(&view, level, layer)).collect(),
             view,
         });
-        if self.surfaces.insert(key, StoredSurface { surface: surface.clone(), is_used: true }).is_some() {
+        if self.surfaces.insert(key, TextureEntry { surface: surface.clone(), is_used: true }).is_some() {
             self.blitter.forget();
         }
         surface
@@ -197,7 +197,7 @@ impl Store {
         spec: TextureSpec,
         start: wgpu::Color,
         crop: bool,
-    ) -> Arc<Surface> {
+    ) -> Arc<StoredTexture> {
         let old = self.find(role, name).cloned();
         let surface = self.surface(role, name, spec);
         if old.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &surface)) {
@@ -208,7 +208,7 @@ impl Store {
     }
 
     /// Makes the mipmaps of `surface` at the start of the next frame.
-    pub fn make_mips_later(&mut self, surface: Arc<Surface>, in_srgb: bool) {
+    pub fn make_mips_later(&mut self, surface: Arc<StoredTexture>, in_srgb: bool) {
         self.waiting_setups.push(Setup::Mips { surface, in_srgb });
     }
 
@@ -250,7 +250,7 @@ impl Store {
     }
 
     /// With `in_srgb`, the texels are decoded to light to be averaged.
-    pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &Surface, in_srgb: bool) {
+    pub fn make_mips(&mut self, encoder: &mut wgpu::CommandEncoder, surface: &StoredTexture, in_srgb: bool) {
         let levels = &surface.parts[..surface.parts.len().min(surface.spec.levels() as usize)];
         for [larger, smaller] in levels.array_windows() {
             self.blitter.copy(encoder, Blit::halving(in_srgb), larger, smaller);
@@ -258,7 +258,12 @@ impl Store {
     }
 
     /// Returns a copy of `original` as it is now.
-    pub fn copy_of(&mut self, encoder: &mut wgpu::CommandEncoder, name: &str, original: &Surface) -> Arc<Surface> {
+    pub fn copy_of(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        name: &str,
+        original: &StoredTexture,
+    ) -> Arc<StoredTexture> {
         let copy = self.surface(Role::Copy, name, TextureSpec { storage: false, ..original.spec });
         original.copy_to(encoder, &copy);
         copy

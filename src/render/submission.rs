@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Progress {
+pub enum SubmissionState {
     /// The host still holds the encoder, or the device has not finished its commands.
     Pending,
     /// The host dropped the encoder, so its commands never ran.
@@ -13,7 +13,7 @@ pub enum Progress {
 
 pub struct Submission {
     finished: Receiver<()>,
-    progress: Progress,
+    progress: SubmissionState,
 }
 
 impl Submission {
@@ -21,15 +21,15 @@ impl Submission {
     pub fn follow(encoder: &wgpu::CommandEncoder) -> Self {
         let (sender, finished) = mpsc::sync_channel(1);
         encoder.on_submitted_work_done(move || _ = sender.send(()));
-        Self { finished, progress: Progress::Pending }
+        Self { finished, progress: SubmissionState::Pending }
     }
 
-    pub fn progress(&mut self) -> Progress {
-        if self.progress == Progress::Pending {
+    pub fn progress(&mut self) -> SubmissionState {
+        if self.progress == SubmissionState::Pending {
             self.progress = match self.finished.try_recv() {
-                Ok(()) => Progress::Finished,
-                Err(TryRecvError::Disconnected) => Progress::Dropped,
-                Err(TryRecvError::Empty) => Progress::Pending,
+                Ok(()) => SubmissionState::Finished,
+                Err(TryRecvError::Disconnected) => SubmissionState::Dropped,
+                Err(TryRecvError::Empty) => SubmissionState::Pending,
             };
         }
         self.progress

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::pace::Pace;
-use super::store::{Role, Store};
+use super::store::{ResourceStore, Role};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::Space;
@@ -20,7 +20,7 @@ impl VideoTextures {
     /// Uploads the pictures for `time`, and returns whether any is new. With `waits`, it waits for their decoders.
     pub fn update(
         &mut self,
-        store: &mut Store,
+        store: &mut ResourceStore,
         program: &Program,
         time: f64,
         pace: Pace,

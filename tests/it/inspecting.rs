@@ -7,7 +7,7 @@ use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::params::{Inputs, Moment, UserValues};
 use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::probe::ProbeGoal;
-use shaderlive::internals::render::{Executor, Pace, PassCapture, Request, Subject};
+use shaderlive::internals::render::{CaptureRequest, Executor, Pace, PassCapture, Subject};
 
 use crate::commands::run;
 use crate::support::{Folder, effect, gpu};
@@ -34,11 +34,11 @@ fn picking_and_painting_move_no_state_on_whether_the_clock_runs_or_not() {
     let mut executor = Executor::new(gpu.clone(), false);
     let paces = [Pace::Advance, Pace::Advance, Pace::Redraw, Pace::Redraw, Pace::Advance];
     for (exposure, pace) in (0_u8..).zip(paces) {
-        let request = Request {
+        let request = CaptureRequest {
             subject: Subject::Painting,
             pick: Some([0.5; 2]),
             exposure: exposure.into(),
-            ..Request::default()
+            ..CaptureRequest::default()
         };
         executor.capture.get_or_insert_with(|| PassCapture::new(&gpu)).ask(&request);
         let moment = Moment::default();

@@ -7,7 +7,7 @@ use shaderlive::internals::compile::{Prober, Program};
 use shaderlive::internals::params::{Inputs, UserValues};
 use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::probe::{Focus, ProbeGoal, ProbedVariable, SiteRole};
-use shaderlive::internals::render::{Executor, Pace, PassCapture, Readings, Request, Subject};
+use shaderlive::internals::render::{CaptureRequest, Executor, Pace, PassCapture, Readings, Subject};
 
 use crate::commands::run;
 use crate::support::{Folder, effect, gpu, image_file, plain, read_png, shaders};
@@ -140,7 +140,7 @@ fn values_after_a_very_long_loop_and_in_another_dialect_are_found() {
 }
 
 /// One 8 x 8 frame, with probes in the last pass.
-fn inspect(text: &str, goals: &[ProbeGoal], request: Request) -> Readings {
+fn inspect(text: &str, goals: &[ProbeGoal], request: CaptureRequest) -> Readings {
     let (gpu, effect) = (gpu(), effect(text));
     let values = UserValues::default().values(&effect);
     let program = Program::build(&gpu, &Plan::new(effect.clone(), values.clone(), gpu.driver).unwrap()).unwrap();
@@ -163,7 +163,7 @@ fn inspect(text: &str, goals: &[ProbeGoal], request: Request) -> Readings {
 #[test]
 fn a_variable_or_the_rounds_become_the_picture_and_a_loop_can_be_stepped() {
     let text = FLOW.replace("#include \"part.wgsl\"", &PART.replace("// A part.", "").replace('\n', " "));
-    let request = Request { subject: Subject::Painting, pick: Some([0.45, 0.5]), ..Request::default() };
+    let request = CaptureRequest { subject: Subject::Painting, pick: Some([0.45, 0.5]), ..CaptureRequest::default() };
     let sum = ProbeGoal::Paint(ProbedVariable { file: "a.wgsl".into(), line: 9, name: "sum".into() });
     // Columns past 5 are discarded, and column 0 never gets there.
     let survey = inspect(&text, &[sum], request.clone()).survey;
@@ -190,14 +190,15 @@ fn passes_are_viewed_timed_and_switched_off_and_buffers_are_read() {
         plain("3, 0, 0"),
         plain("0, 5, 0").replace("main", "second")
     );
-    let seen =
-        |request| inspect(&text, &[], Request { pick: Some([0.5; 2]), table: Some(("squares".into(), 4)), ..request });
-    let readings = seen(Request { subject: Subject::Pass(1), ..Request::default() });
+    let seen = |request| {
+        inspect(&text, &[], CaptureRequest { pick: Some([0.5; 2]), table: Some(("squares".into(), 4)), ..request })
+    };
+    let readings = seen(CaptureRequest { subject: Subject::Pass(1), ..CaptureRequest::default() });
     assert_eq!((readings.survey.color(), readings.milliseconds.len()), (Some([3.0, 0.0, 0.0, 1.0]), 3));
     assert_eq!(readings.table, Some((4, bytemuck::cast_slice(&[1_u32, 4, 9]).to_vec())));
-    assert_eq!(seen(Request::default()).survey.color(), Some([0.0, 5.0, 0.0, 1.0]));
+    assert_eq!(seen(CaptureRequest::default()).survey.color(), Some([0.0, 5.0, 0.0, 1.0]));
     assert_eq!(
-        seen(Request { switched_off: [2].into(), ..Request::default() }).survey.color(),
+        seen(CaptureRequest { switched_off: [2].into(), ..CaptureRequest::default() }).survey.color(),
         Some([3.0, 0.0, 0.0, 1.0])
     );
 }
@@ -206,12 +207,12 @@ fn passes_are_viewed_timed_and_switched_off_and_buffers_are_read() {
 fn a_buffer_in_opengls_order_of_rows_is_inspected_upright() {
     let text = "@group(0) @binding(0) var rows: texture_2d<f32>; // @buffer(bottom_up)\n// @target(rows)\n\
         @fragment fn count(@builtin(position) p: vec4f) -> @location(0) vec4f {\nlet row = floor(p.y);\nreturn vec4f(row);\n}\n";
-    let top = Request { pick: Some([0.0, 0.0]), ..Request::default() };
+    let top = CaptureRequest { pick: Some([0.0, 0.0]), ..CaptureRequest::default() };
     let row = [ProbeGoal::Paint(ProbedVariable { file: "a.wgsl".into(), line: 7, name: "row".into() })];
     for (subject, goals) in
         [(Subject::Buffer("rows".into()), &[][..]), (Subject::Pass(1), &[]), (Subject::Painting, &row)]
     {
-        let readings = inspect(&(plain("0, 0, 0") + text), goals, Request { subject, ..top.clone() });
+        let readings = inspect(&(plain("0, 0, 0") + text), goals, CaptureRequest { subject, ..top.clone() });
         assert_eq!(readings.survey.color(), Some([7.0; 4]));
     }
 }
