@@ -9,7 +9,8 @@ const SIZE: wgpu::Extent3d = wgpu::Extent3d { width: 1024, height: 768, depth_or
 
 struct Viewer {
     gpu: eframe::egui_wgpu::RenderState,
-    effect: LiveEffect,
+    /// The effect is taken out to be closed, when the app exits.
+    effect: Option<LiveEffect>,
     target: wgpu::TextureView,
     picture: egui::TextureId,
 }
@@ -29,25 +30,32 @@ impl Viewer {
         });
         let target = texture.create_view(&Default::default());
         let picture = gpu.renderer.write().register_native_texture(&gpu.device, &target, wgpu::FilterMode::Linear);
-        Ok(Self { gpu, effect, target, picture })
+        Ok(Self { gpu, effect: Some(effect), target, picture })
     }
 }
 
 impl eframe::App for Viewer {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let Some(effect) = &mut self.effect else { return };
         egui::Panel::right("effect").default_size(320.0).show(ui, |ui| {
             egui::widgets::global_theme_preference_buttons(ui);
             ui.separator();
-            egui::ScrollArea::vertical().show(ui, |ui| shaderlive::panel::show(ui, &mut self.effect));
+            egui::ScrollArea::vertical().show(ui, |ui| shaderlive::panel::show(ui, effect));
         });
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.effect.draw(&mut encoder, &self.target, ui.input(|input| input.time));
+        effect.draw(&mut encoder, &self.target, ui.input(|input| input.time));
         self.gpu.queue.submit([encoder.finish()]);
 
         let picture = egui::Image::new((self.picture, egui::vec2(SIZE.width as f32, SIZE.height as f32)));
         egui::CentralPanel::default().show(ui, |ui| ui.centered_and_justified(|ui| ui.add(picture.shrink_to_fit())));
         ui.request_repaint();
+    }
+
+    fn on_exit(&mut self) {
+        if let Some(effect) = self.effect.take() {
+            effect.close();
+        }
     }
 }
 
