@@ -2,6 +2,8 @@
 //!
 //! It needs the Cargo feature `panel`. shaderlive's own window is made of the same widgets.
 
+#![cfg_attr(not(feature = "app"), expect(dead_code, reason = "only our own window uses some icons and fields"))]
+
 mod color;
 pub(crate) mod controls;
 pub(crate) mod excerpt;
