@@ -1,7 +1,7 @@
 //! Valid WGSL that naga lacks gives the values that the specification does, and mistakes in it are told at their place.
 
 use crate::commands::run;
-use crate::support::{Folder, at, color_of, draw, draw_with, effect, problems, read_png};
+use crate::support::{Folder, at, color_of, draw, draw_with, effect, problems, read_png, report};
 
 /// An effect whose pixel N is white if condition N holds after `statements`. `one` is 1, and no constant.
 pub fn checking(declarations: &str, statements: &str, conditions: &[&str]) -> String {
@@ -240,6 +240,22 @@ fn mistakes_are_told_by_their_cause_at_their_place() {
   return vec4f(c, 1);\n}}\nfn half(x: ptr<function, f32>) {{}}"
         );
         assert_eq!(problems(&text), [format!("a.wgsl:{expected}")]);
+    }
+}
+
+#[test]
+fn mistakes_come_with_advice() {
+    for (mistake, advice) in [
+        ("let k = 1.0; k = 2.0;", "declare it with `var`"),
+        ("const k = 1.0; k = 2.0;", "declare it with `var`, or outside functions with `var<private>`"),
+        ("level = 2.0;", "copy it into a `var` first"),
+        ("if uv > vec2(0) && true {}", "put `all(…)` or `any(…)` around it"),
+    ] {
+        let text = format!(
+            "override level = 1.0;
+            @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {{ {mistake} return vec4f(level); }}"
+        );
+        assert_eq!(report(&text).problems[0].notes, [advice]);
     }
 }
 

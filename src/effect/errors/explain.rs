@@ -42,7 +42,7 @@ pub fn syntax(source: &Source, tree: &Tree, error: &SyntaxError) -> Diagnostic {
     for note in error.notes.iter().filter(|note| !note.contains("f64")) {
         problem = problem.note(plain(note));
     }
-    // naga lists a type once for each overload that takes operand.
+    // naga lists a type once for each overload that takes it.
     problem.notes.dedup();
     match at {
         Some(at) => advice::add(source, tree, problem, at.start),
@@ -166,7 +166,7 @@ impl InvalidFunction<'_> {
                 return Some(place.error(format!("`{name}` can end without returning its `{}`", named(expected_ty?))));
             }
             FunctionError::InvalidStorePointer(pointer) => {
-                (pointer, "this cannot be assigned to: operand is read-only".into())
+                (pointer, "this cannot be assigned to: it is read-only".into())
             }
             FunctionError::InvalidIfType(value) => {
                 (value, format!("a condition must be a `bool`, not `{}`", self.type_of(value)?))
@@ -246,7 +246,7 @@ impl InvalidFunction<'_> {
         }
     }
 
-    /// naga keeps no span for the value of a variable, so that is placed at what uses operand.
+    /// naga keeps no span for the value of a variable, so that is placed at what uses it.
     fn place(&self, expression: Handle<Expression>) -> Option<Place> {
         let mut span = self.function.expressions.get_span(expression);
         ir::visit(&self.function.body, &mut |statement, statement_span| {
@@ -279,7 +279,7 @@ impl InvalidFunction<'_> {
 /// Rewrites what naga prints of its own data, and starts the sentence in lower case.
 pub fn plain(text: &str) -> String {
     let mut text = text.replace("naga::ir::", "").replace("naga::", "");
-    // A number without a suffix is named by the type that operand would get.
+    // A number without a suffix is named by the type that it would get.
     text = text.replace("{AbstractFloat}", "f32").replace("{AbstractInt}", "i32");
     for (kind, width, scalar) in
         [("Float", 4, "f32"), ("Float", 2, "f16"), ("Sint", 4, "i32"), ("Uint", 4, "u32"), ("Bool", 1, "bool")]

@@ -8,7 +8,7 @@ use crate::source::Source;
 use crate::syntax::token::{Kind, Tokens};
 use crate::syntax::{ExpressionId, ExpressionKind, Span, Tree, VariableKind};
 
-/// naga says one of these of a built-in function whose constant arguments neither argument nor we can work out.
+/// naga says one of these of a built-in function whose constant arguments neither it nor we can work out.
 const UNEVALUATED: [&str; 3] = [
     "abstract types may only appear",
     "failed to convert expression to a concrete type",
@@ -68,11 +68,11 @@ impl CauseFinder<'_> {
             VariableKind::Parameter => {
                 ("an argument", format!("call the argument `{name}_in`, and start with `var {name} = {name}_in;`"))
             }
-            VariableKind::Let => ("a `let`", "declare argument with `var`".into()),
+            VariableKind::Let => ("a `let`", "declare it with `var`".into()),
             VariableKind::Const => {
-                ("a `const`", "declare argument with `var`, or outside functions with `var<private>`".into())
+                ("a `const`", "declare it with `var`, or outside functions with `var<private>`".into())
             }
-            VariableKind::Override => ("an `override`", "copy argument into a `var` first".into()),
+            VariableKind::Override => ("an `override`", "copy it into a `var` first".into()),
             VariableKind::Var | VariableKind::Member => {
                 let letters = tree.text_of(self.at).rsplit_once('.')?.1;
                 let twice = letters.chars().find(|&letter| letters.matches(letter).count() > 1)?;
@@ -117,7 +117,7 @@ impl CauseFinder<'_> {
             let (Shape::Vector(_), _) = semantics.numeric_type_of(left)? else { return None };
             let problem =
                 self.error(self.tree[left].span, format!("`{operator}` takes one `bool` on each side, not a vector"));
-            Some(problem.note("put `all(…)` or `any(…)` around argument"))
+            Some(problem.note("put `all(…)` or `any(…)` around it"))
         })
     }
 

@@ -15,7 +15,7 @@ const MAX_BOUND_UNIFORMS: usize = 11;
 #[derive(Debug)]
 pub struct Gathered {
     pub uniform: Uniform,
-    /// These are the name and the offset of each uniform that variable holds.
+    /// These are the name and the offset of each uniform that it holds.
     members: Vec<(String, usize)>,
 }
 
