@@ -6,12 +6,12 @@
 //! # fn game(device: &wgpu::Device, queue: &wgpu::Queue, scene: &wgpu::TextureView, target: &wgpu::TextureView)
 //! # -> Result<(), shaderlive::Error> {
 //! let mut effect = LiveEffect::open(device, queue, "shaders/crt.wgsl")?;
+//! effect.set("curvature", 0.4)?;
 //! effect.set_texture("scene_color", scene)?;
 //!
 //! // In each frame, after your own passes:
 //! # let mut encoder = device.create_command_encoder(&Default::default());
 //! # let seconds = 0.0;
-//! effect.set("curvature", 0.4)?;
 //! effect.draw(&mut encoder, target, seconds);
 //! # Ok(()) }
 //! ```

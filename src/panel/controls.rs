@@ -118,6 +118,7 @@ impl NumberControls<'_> {
         }
     }
 
+    /// Shows a slider with its field, or nothing if there is no range.
     fn slider(&self, ui: &mut Ui, index: usize, value: &mut f64) {
         let Some([least, greatest]) = self.range else { return };
         let field_width = FIELD_WIDTH * text_scale(ui);
@@ -155,7 +156,7 @@ impl NumberControls<'_> {
 
     /// Dragging a field keeps to the range and the step. Typing into it does not.
     fn field(&self, ui: &mut Ui, index: usize, value: &mut f64, width: f32) {
-        let suffix = if self.parameter.widget == Widget::Angle { "°" } else { "" };
+        let suffix = self.parameter.widget.unit();
         let mut edited = *value;
         let field = number::field(ui.ctx(), &mut edited).speed(self.drag_speed(index, *value)).suffix(suffix);
         ui.spacing_mut().button_padding.x = 2.0;

@@ -203,9 +203,8 @@ impl UserValues {
         if !given.is_empty() {
             for (name, derived) in effect.derived_overrides(&given) {
                 let Some(parameter) = effect.parameters.get(&name) else { continue };
-                // An angle's value is in degrees, and its override in radians.
-                if values.of(parameter) == parameter.default && parameter.to_shader(&derived, false) == derived {
-                    values.set(parameter, derived);
+                if values.of(parameter) == parameter.default {
+                    values.set(parameter, derived.iter().map(|&number| parameter.widget.to_shown(number)).collect());
                 }
             }
         }
@@ -231,6 +230,16 @@ mod tests {
         });
         let user_values: UserValues = serde_json::from_value(saved.clone()).unwrap();
         assert_eq!(json!(user_values), saved);
+    }
+
+    #[test]
+    fn a_derived_angle_follows_its_override_in_degrees() {
+        let text = "override turns = 0.25;\noverride tilt = turns * 6.2831853; // @angle";
+        let effect = crate::effect::testing::report(text).effect.unwrap();
+        let mut user_values = UserValues::default();
+        user_values.tweaks.insert("turns".into(), json!(0.5));
+        let tilt = user_values.values(&effect).of(&effect.parameters["tilt"])[0];
+        assert!((tilt - 180.0).abs() < 1e-3, "{tilt}");
     }
 
     #[test]

@@ -42,6 +42,7 @@ impl Builds {
         }
     }
 
+    /// Only notes which plan is wanted. [`Self::next_news`] starts its loads and builds.
     pub fn want(&mut self, id: PlanId, plan: Arc<Plan>, aim: BuildAim) {
         self.may_have_news = true;
         match &mut self.wanted {

@@ -41,8 +41,19 @@ impl HelperPipelines {
             let mut built = Self { blitter: Blitter::new(gpu.clone()), depth_reader: DepthReader::new(gpu.clone()) };
             built.blitter.build_usual_pipelines();
             built.depth_reader.build_usual_pipelines();
+            reserve_mappable_memory(gpu);
             built
         })
+    }
+}
+
+/// The first mappable buffer of each kind makes wgpu's allocator ask the driver for a block, which takes some 20 ms.
+/// The allocator keeps that block when the buffer is dropped, so the first frame's uploads and reports find it there.
+fn reserve_mappable_memory(gpu: &Gpu) {
+    use wgpu::BufferUsages as Usages;
+    for usage in [Usages::MAP_WRITE | Usages::COPY_SRC, Usages::MAP_READ | Usages::COPY_DST] {
+        let descriptor = wgpu::BufferDescriptor { label: Some("reserve"), size: 4, usage, mapped_at_creation: false };
+        drop(gpu.device.create_buffer(&descriptor));
     }
 }
 

@@ -118,8 +118,8 @@ impl Widget {
         }
     }
 
-    /// Returns the values that a MIDI controller or the randomiser covers when there is no `@range`. A widget that has
-    /// no values in between has none, and switches halfway through a blend of two presets.
+    /// Returns the values that a MIDI controller or the randomiser covers when there is no `@range`. The panel's control
+    /// does not get them. A widget with no values in between has none, and switches halfway through a blend of presets.
     pub fn implied_range(&self) -> Option<[f64; 2]> {
         match self {
             Self::Number | Self::Color { .. } => Some([0.0, 1.0]),
@@ -136,6 +136,22 @@ impl Widget {
             Self::Direction => glam::DVec3::from_slice(components).normalize_or(glam::DVec3::Y).to_array().into(),
             Self::Color { .. } if linear => color::to_linear(components),
             Self::Color { .. } | Self::Number | Self::Toggle | Self::Choice(_) | Self::Pad => components.to_vec(),
+        }
+    }
+
+    /// Converts a number in the shader's unit, such as an initialiser, into the unit that the user sees.
+    pub fn to_shown(&self, number: f64) -> f64 {
+        match self {
+            Self::Angle => number.to_degrees(),
+            Self::Number | Self::Color { .. } | Self::Toggle | Self::Choice(_) | Self::Pad | Self::Direction => number,
+        }
+    }
+
+    /// Returns the symbol that the panel puts after its numbers.
+    pub fn unit(&self) -> &'static str {
+        match self {
+            Self::Angle => "°",
+            Self::Number | Self::Color { .. } | Self::Toggle | Self::Choice(_) | Self::Pad | Self::Direction => "",
         }
     }
 }

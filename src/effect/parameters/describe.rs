@@ -124,7 +124,7 @@ fn plain_initialiser(end: &Place) -> Option<Place> {
 }
 
 fn take_initialiser(parameter: &mut Parameter, numbers: &[f64]) {
-    let shown = |&number: &f64| if parameter.widget == Widget::Angle { number.to_degrees() } else { number };
+    let shown = |&number: &f64| parameter.widget.to_shown(number);
     if let Some(default) = parameter.fit(numbers.iter().map(shown).collect()) {
         parameter.default = default;
         parameter.default_is_written = true;
