@@ -76,7 +76,6 @@ mod live;
 mod api;
 
 #[cfg(feature = "panel")]
-#[cfg_attr(not(feature = "app"), allow(dead_code, reason = "the window uses more of these widgets than a host does"))]
 pub mod panel;
 
 #[cfg(feature = "app")]

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
+use super::deferred_drop::DeferredDrop;
 use super::error::Error;
 use super::problem::Problem;
 use super::signal::ChangeSignal;
@@ -46,8 +47,8 @@ use crate::source::Options;
 /// effect never reaches them. After a lost device, open the effect again on the new one.
 pub struct LiveEffect {
     pub(super) path: PathBuf,
-    pub(super) session: Session,
-    pub(super) player: Player,
+    pub(super) session: DeferredDrop<Session>,
+    pub(super) player: DeferredDrop<Player>,
     pub(super) signal: Arc<ChangeSignal>,
     pub(super) host: HostInputs,
     pub(super) mouse: Mouse,
@@ -142,8 +143,8 @@ impl LiveEffect {
     ) -> Result<Self, Error> {
         Ok(Self {
             path: path.to_owned(),
-            session: Session::open(gpu, path, store, state, signal.raiser())?,
-            player: Player::new(gpu.clone()),
+            session: DeferredDrop::new(Session::open(gpu, path, store, state, signal.raiser())?),
+            player: DeferredDrop::new(Player::new(gpu.clone())),
             signal,
             host: HostInputs::default(),
             mouse: Mouse::default(),
@@ -238,7 +239,9 @@ impl LiveEffect {
 impl Drop for LiveEffect {
     fn drop(&mut self) {
         if !self.waits_for_builds {
-            self.session.stop_in_background();
+            // Freeing pipelines and textures takes milliseconds too. If no thread starts, they are dropped here.
+            let parts = (self.session.take(), self.player.take());
+            let _ = crate::stack::spawn("drop", move || drop(parts));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! This module is the public library: [`LiveEffect`], and the few types that its methods take and return.
 
+mod deferred_drop;
 mod drawing;
 mod error;
 mod internal;

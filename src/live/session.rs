@@ -36,8 +36,7 @@ pub struct Status {
     pub last_reload: Option<Reload>,
 }
 
-/// Dropping a session waits for the builds under way, unless it was told to [stop in the
-/// background](Self::stop_in_background).
+/// Dropping a session waits for the builds under way.
 pub struct Session {
     parameter_store: ParameterStore,
     program: Option<Arc<Program>>,
@@ -97,11 +96,6 @@ impl Session {
         self.status.activity = Activity::Compiling;
         self.source_problems.clear();
         Ok(())
-    }
-
-    /// Makes dropping the session return at once, and leaves its builds to end on their own threads.
-    pub fn stop_in_background(&mut self) {
-        self.reloader.detach();
     }
 
     /// Sets the picture's size, which some dialects have in their text.

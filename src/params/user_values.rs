@@ -233,16 +233,6 @@ mod tests {
     }
 
     #[test]
-    fn a_derived_angle_follows_its_override_in_degrees() {
-        let text = "override turns = 0.25;\noverride tilt = turns * 6.2831853; // @angle";
-        let effect = crate::effect::testing::report(text).effect.unwrap();
-        let mut user_values = UserValues::default();
-        user_values.tweaks.insert("turns".into(), json!(0.5));
-        let tilt = user_values.values(&effect).of(&effect.parameters["tilt"])[0];
-        assert!((tilt - 180.0).abs() < 1e-3, "{tilt}");
-    }
-
-    #[test]
     fn a_value_from_the_command_line_does_not_outlive_the_window() {
         let mut user_values = UserValues::default();
         user_values.tweaks.insert("own".into(), json!(1));

@@ -9,6 +9,7 @@ use shaderlive::internals::source::Source;
 
 use crate::support::{
     Folder, Live, assert_near, at, color_of, draw, draw_with, effect, gpu, load, plain, problems, report_of, shaders,
+    values_with,
 };
 
 /// A full-screen pass that returns this `vec4f`, under these annotations.
@@ -414,4 +415,13 @@ fn an_annotation_follows_a_derived_override() {
     let text = "override half: u32 = 3; override runs: u32 = half * 2;\n".to_owned()
         + &pass("add", "@repeat(runs) @blend(add)", "10.0 / 255, f32(runs) / 255, 0, 1");
     assert_near(draw_with(&effect(&text), "half=5", at([4, 4], 0.0)).pixel(1, 1), [100.0, 100.0, 0.0], 1.0);
+}
+
+#[test]
+fn a_derived_angle_follows_its_override_in_degrees() {
+    let text = "override turns = 0.25;\noverride tilt = turns * 6.2831853; // @angle\n".to_owned()
+        + &pass("show", "", "tilt / 6.2831853");
+    let effect = effect(&text);
+    let tilt = values_with(&effect, "turns=0.5").of(&effect.parameters["tilt"])[0];
+    assert!((tilt - 180.0).abs() < 1e-3, "{tilt}");
 }

@@ -116,7 +116,7 @@ fn bad_osc_is_named_and_changes_nothing() {
     ];
     let before = played.live.session.parameter_store().values().clone();
     for (packet, words) in cases {
-        // A rig complains only now and then.
+        // Controllers complain only now and then, so each case gets its own.
         played.controllers = Controllers::new(|| ());
         let address = played.controllers.listen("127.0.0.1:0".parse().unwrap()).unwrap();
         packet.map_or_else(|bytes| _ = client.send_to(bytes, address).unwrap(), |message| send(address, message));

@@ -75,12 +75,17 @@ pub fn draw(effect: &Arc<Effect>, shot: Shot) -> Image {
 /// `assignments` are as for `--set`, with spaces between them.
 #[track_caller]
 pub fn draw_with(effect: &Arc<Effect>, assignments: &str, shot: Shot) -> Image {
+    draw_values(effect, &values_with(effect, assignments), shot)
+}
+
+#[track_caller]
+pub fn values_with(effect: &Arc<Effect>, assignments: &str) -> Values {
     let mut parameter_store = ParameterStore::new(&effect.source.root.path, UserValues::default());
     let assignments: Vec<_> = shlex::split(assignments).unwrap().iter().map(|text| text.parse().unwrap()).collect();
     parameter_store.start_with(None, &assignments, true).unwrap();
     parameter_store.adopt(effect.clone());
     assert_eq!(parameter_store.problems().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
-    draw_values(effect, parameter_store.values(), shot)
+    parameter_store.values().clone()
 }
 
 pub fn draw_values(effect: &Arc<Effect>, values: &Values, shot: Shot) -> Image {
@@ -160,7 +165,7 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The tuning of `a.wgsl`, which is given this text.
+    /// Writes `text` to `a.wgsl`, and returns its store.
     pub fn parameter_store(&self, text: &str) -> ParameterStore {
         let path = self.write("a.wgsl", text);
         let mut parameter_store = ParameterStore::new(&path, UserValues::default());

@@ -133,9 +133,14 @@ fn typed_text_shows_at_once_and_outlives_a_kill() {
     eventually("the editor", || window.pixel([590, 390]) != [0, 0, 255]);
     // A click below the last line puts the caret at the end of the text, and the arrow key moves it one to the left.
     screen.send(MOTION_NOTIFY_EVENT, 0, [540, 330]).unwrap();
-    screen.send(BUTTON_PRESS_EVENT, 1, [0; 2]).unwrap();
-    screen.send(BUTTON_RELEASE_EVENT, 1, [0; 2]).unwrap();
-    eventually("the caret", || (120..600).any(|x| window.pixel([x, 234]) == [255; 3]));
+    // The editor shows before its text does, so a click may come too early. egui would take a quicker second one for
+    // a double click.
+    eventually("the caret", || {
+        screen.send(BUTTON_PRESS_EVENT, 1, [0; 2]).unwrap();
+        screen.send(BUTTON_RELEASE_EVENT, 1, [0; 2]).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(700));
+        (120..600).any(|x| window.pixel([x, 234]) == [255; 3])
+    });
     screen.press('\u{ff51}').unwrap();
     screen.press('4').unwrap();
     window.shows(corner, [102, 0, 255]);
