@@ -128,9 +128,11 @@ fn saving_the_same_text_builds_again_what_failed() {
     let path = folder.write("a.wgsl", &text);
     let store = ParameterStore::new(&path, UserValues::default());
     // Each update waits until it has been looked at, so a short build is not missed.
-    let (wake, woken) = std::sync::mpsc::sync_channel(0);
-    let mut session = Session::open(&gpu(), &path, store, None, move || _ = wake.send(())).unwrap();
-    session.stop_in_background();
+    // The receiver is declared last, so it is dropped first, and frees the thread that the session's drop waits for.
+    let (mut session, woken) = {
+        let (wake, woken) = std::sync::mpsc::sync_channel(0);
+        (Session::open(&gpu(), &path, store, None, move || _ = wake.send(())).unwrap(), woken)
+    };
     let mut until = |activity| {
         eventually(&format!("{activity:?}"), || {
             session.update();
