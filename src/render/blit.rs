@@ -172,7 +172,7 @@ fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipel
         const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown}; const OPAQUE = {opaque};
         const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
         const ENCODE = {encode}; const DECODE = {decode}; const FLIPPED = {flipped};\n{}",
-        include_str!("blit.wgsl")
+        concat!(include_str!("cover.wgsl"), include_str!("blit.wgsl"))
     );
     let label = Some("blit");
     let module = device

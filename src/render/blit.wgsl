@@ -1,17 +1,7 @@
 // This shader draws one texture into another. The host declares `Source`, `Texel` and the constants before this text.
+// `Corner` and the vertex stage come from cover.wgsl.
 
 @group(0) @binding(0) var source: Source;
-
-struct Corner {
-    @builtin(position) pixel: vec4f,
-    @location(0) uv: vec2f,
-}
-
-@vertex
-fn cover(@builtin(vertex_index) index: u32) -> Corner {
-    let uv = vec2f(vec2u(index << 1, index) & vec2u(2));
-    return Corner(vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1), uv);
-}
 
 fn fetch(at: vec2f) -> Texel {
     return textureLoad(source, clamp(vec2i(at), vec2i(0), vec2i(textureDimensions(source)) - 1), 0);

@@ -145,7 +145,8 @@ impl DepthReader {
 
 fn module(device: &wgpu::Device, multisampled: bool) -> wgpu::ShaderModule {
     let texture = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
-    let text = format!("alias Depth = {texture}<f32>;\n{}", include_str!("depth.wgsl"));
+    let text =
+        format!("alias Depth = {texture}<f32>;\n{}", concat!(include_str!("cover.wgsl"), include_str!("depth.wgsl")));
     let source = wgpu::ShaderSource::Wgsl(text.into());
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(LABEL), source })
 }

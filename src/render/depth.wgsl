@@ -1,4 +1,5 @@
 // This shader reads a depth buffer, into distances or into another depth buffer. The host declares `Depth` before this text.
+// `Corner` and the vertex stage come from cover.wgsl.
 
 // This is `DepthMapping` in host_camera.rs.
 struct Mapping {
@@ -25,17 +26,6 @@ fn to_distances(@builtin(global_invocation_id) id: vec3u) {
         let k = mapping.coefficients;
         textureStore(distances, id.xy, vec4f(select((k.x + k.y * t) / (k.z + k.w * t), mapping.empty_distance, t <= 0)));
     }
-}
-
-struct Corner {
-    @builtin(position) pixel: vec4f,
-    @location(0) uv: vec2f,
-}
-
-@vertex
-fn cover(@builtin(vertex_index) index: u32) -> Corner {
-    let uv = vec2f(vec2u(index << 1, index) & vec2u(2));
-    return Corner(vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1), uv);
 }
 
 @fragment
