@@ -124,7 +124,8 @@ impl Place {
 
     fn report(self, severity: Severity, message: String) -> Diagnostic {
         let labels = vec![Label { place: self.written(), message: String::new() }];
-        Diagnostic { severity, message: shortened(message), labels, notes: Vec::new(), stand_in_slot: None }
+        let message = shortened(message);
+        Diagnostic { severity, message, labels, notes: Vec::new(), fixes: Vec::new(), stand_in_slot: None }
     }
 }
 
@@ -162,6 +163,14 @@ pub struct Label {
     pub message: String,
 }
 
+/// A change that an editor can make to mend a problem.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    /// Each place is in a file of the user's, and is replaced by its text. They do not overlap.
+    pub edits: Vec<(Place, String)>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -169,6 +178,7 @@ pub struct Diagnostic {
     /// There is always a first label, which is where the problem is. The others explain it.
     labels: Vec<Label>,
     pub notes: Vec<String>,
+    pub fixes: Vec<Fix>,
     /// A warning that a slot has a stand-in holds only until the user gives that slot a file.
     stand_in_slot: Option<Box<str>>,
 }
@@ -229,9 +239,34 @@ impl Diagnostic {
     /// Adds "did you mean" when one of `known` is close to `word`.
     pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match closest(word, known) {
-            Some(near) => self.note(format!("did you mean `{near}`?")),
+            Some(near) => self.note(format!("did you mean `{near}`?")).replacing(word, near),
             None => self,
         }
+    }
+
+    /// Offers a fix, unless the user's file does not have the text of one of its places, as when a macro gave that.
+    pub fn fix(mut self, title: impl Into<String>, edits: impl IntoIterator<Item = (Place, String)>) -> Self {
+        let as_written = |(place, text): (Place, String)| {
+            let written = place.clone().written();
+            (written.text() == place.text()).then_some((written, text))
+        };
+        if let Some(edits) = edits.into_iter().map(as_written).collect() {
+            self.fixes.push(Fix { title: shortened(title.into()), edits });
+        }
+        self
+    }
+
+    /// Offers to write `new` for `word`, if that stands exactly once in the problem's place.
+    pub fn replacing(self, word: &str, new: &str) -> Self {
+        let place = self.place().clone();
+        let text = place.text();
+        let is_in_word = |c: char| c == '_' || c.is_alphanumeric();
+        let is_whole =
+            |&at: &usize| !text[..at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word);
+        let found: Vec<usize> = text.match_indices(word).map(|(at, _)| at).filter(is_whole).take(2).collect();
+        let [at] = found[..] else { return self };
+        let start = place.range.start + at;
+        self.fix(format!("Write `{new}`"), [(place.file.place(start..start + word.len()), new.to_owned())])
     }
 }
 
@@ -287,6 +322,19 @@ mod tests {
         let translation = File::translated("a.wgsl", "var speed;".into(), origins);
         assert_eq!(translation.place(1..2).error("").place().text(), "float");
         assert_eq!(translation.place(5..8).error("").place().text(), "pee");
+    }
+
+    #[test]
+    fn a_fix_changes_only_what_the_user_wrote() {
+        let original = File::new("a.glsl", "sped N");
+        let origins = vec![
+            Origin { start: 0, place: original.place(0..5), is_copy: true },
+            Origin { start: 5, place: original.place(5..6), is_copy: false },
+        ];
+        let translation = File::translated("a.wgsl", "sped sped".into(), origins);
+        let fixes = |range| translation.place(range).error("").suggest("sped", ["speed"]).fixes;
+        assert_eq!(fixes(0..4)[0].edits, [(original.place(0..4), "speed".to_owned())]);
+        assert_eq!(fixes(5..9), []);
     }
 
     #[test]

@@ -11,7 +11,7 @@ mod fragment_toys;
 mod glsl;
 mod glsl_viewer;
 mod kind;
-mod lex;
+pub mod lex;
 mod media;
 mod options;
 mod output;

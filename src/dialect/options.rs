@@ -1,5 +1,6 @@
 //! This module says how the files of an effect are read.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -45,9 +46,21 @@ impl Options {
             let (path, text) = found.ok_or_else(|| std::io::Error::other("it is not among the embedded files"))?;
             return Ok(File::new(path, &**text));
         }
-        let unsaved = self.unsaved.iter().find(|(known, _)| known == path);
-        let file = unsaved.map_or_else(|| disk::read(path), |(_, text)| Ok(File::new(path, &**text)))?;
+        let file = self.unsaved_text(path).map_or_else(|| disk::read(path), |text| Ok(File::new(path, text)))?;
         check(&file)?;
         Ok(file)
+    }
+
+    /// Returns the first text for the file at `path`, which an include may spell otherwise than the editor does.
+    fn unsaved_text(&self, path: &Path) -> Option<&str> {
+        let identity = LazyCell::new(|| disk::identity(path));
+        // An editor may have many files open, so the disk is asked only about those that have this name.
+        let has_same_name = |known: &Path| {
+            known.file_name().zip(path.file_name()).is_some_and(|(known, wanted)| known.eq_ignore_ascii_case(wanted))
+        };
+        let is_same_file = |known: &Path| {
+            known == path || known == *identity || has_same_name(known) && disk::identity(known) == *identity
+        };
+        self.unsaved.iter().find(|(known, _)| is_same_file(known)).map(|(_, text)| &**text)
     }
 }

@@ -31,6 +31,11 @@ pub fn without_dots(path: &Path) -> PathBuf {
     direct
 }
 
+/// Returns a path that is the same for every spelling of a file's name, and for every link to it.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| without_dots(&in_real_folder(path)))
+}
+
 pub const GLSL_ENDINGS: [&str; 5] = ["glsl", "frag", "fs", "fsh", "glslf"];
 
 /// Returns whether a file of this name may be a shader.

@@ -49,8 +49,7 @@ struct OwnerSearch {
 impl OwnerSearch {
     fn orphans_in(&mut self, base: &Path) -> Vec<PresetFolder> {
         let root = base.join(PRESETS);
-        let mut effect_roots = folder::files_in(base, 1, |path| path.file_name().is_some_and(PresetFolder::is_shaders));
-        effect_roots.push(base.to_owned());
+        let effect_roots = PresetFolder::effect_roots(base);
         let mut orphans = Vec::new();
         let mut entries = walkdir::WalkDir::new(&root).min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{BACKDROP, Effect, Parameter};
 use crate::files::json::{self, Member};
 use crate::files::{access, disk, number};
+use crate::source::Options;
 
 /// This release writes this version of the format, and reads none that is newer.
 pub const VERSION: u64 = 1;
@@ -44,7 +45,12 @@ impl Default for Preset {
 
 impl Preset {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let file = disk::read(path).and_then(|file| access::check_preset(&file).map(|()| file));
+        Self::open(path, &Options::default())
+    }
+
+    /// Reads the file, or its unsaved text if `options` has one.
+    pub fn open(path: &Path, options: &Options) -> Result<Self, Diagnostic> {
+        let file = options.read(path, access::check_preset);
         Self::parse(&file.map_err(|error| disk::failure("read", path, &error))?)
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::{access, disk};
+use crate::source::folder;
 
 /// This leaves room for an ending and a temporary name within the usual 255 bytes.
 const LONGEST_NAME: usize = 200;
@@ -28,7 +29,25 @@ impl PresetFolder {
         Self { folder: beside.join(access::PRESETS).join(name), base: beside.to_owned() }
     }
 
-    pub(super) fn is_shaders(folder_name: &std::ffi::OsStr) -> bool {
+    /// Returns the effect whose folder holds `preset`, if there is one.
+    pub fn effect_of(preset: &Path) -> Option<PathBuf> {
+        let preset = disk::in_real_folder(preset);
+        let own_folder = preset.parent()?;
+        let presets = own_folder.ancestors().skip(1).find(|folder| folder.ends_with(access::PRESETS))?;
+        let name = own_folder.strip_prefix(presets).ok()?;
+        let places = Self::effect_roots(presets.parent()?).into_iter().map(|root| root.join(name).with_file_name(""));
+        let mut candidates = places.flat_map(|place| folder::candidates_in(&place, 1));
+        candidates.find(|path| Self::of(path).folder == own_folder && folder::is_effect(path))
+    }
+
+    /// Returns the folders in and below which effects keep their presets in `base`.
+    pub(super) fn effect_roots(base: &Path) -> Vec<PathBuf> {
+        let mut roots = folder::files_in(base, 1, |path| path.file_name().is_some_and(Self::is_shaders));
+        roots.push(base.to_owned());
+        roots
+    }
+
+    fn is_shaders(folder_name: &std::ffi::OsStr) -> bool {
         folder_name.eq_ignore_ascii_case("shaders")
     }
 

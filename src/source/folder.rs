@@ -23,13 +23,18 @@ fn is_candidate(path: &Path) -> bool {
     disk::has_shader_ending(path) || disk::has_ending(path, "json")
 }
 
-pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+/// Returns the files and folders up to `depth` levels below `folder`, in no order, less those that are hidden.
+pub fn walk(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
     let wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || SKIPPED.contains(&&*name))
     };
     let entries = walkdir::WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(wanted).flatten();
-    let mut paths: Vec<PathBuf> = entries.map(walkdir::DirEntry::into_path).filter(|path| keep(path)).collect();
+    entries.map(walkdir::DirEntry::into_path)
+}
+
+pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = walk(folder, depth).filter(|path| keep(path)).collect();
     paths.sort_by_cached_key(|path| (path.components().count(), path.to_string_lossy().to_lowercase()));
     paths
 }

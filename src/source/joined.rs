@@ -9,13 +9,13 @@ use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::{Dialect, Options};
 
 /// Records a run of the joined text that was copied from one file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Piece {
     start: usize,
     origin: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     /// This is the effect's own file. It is empty if it could not be read.
     pub root: Arc<File>,

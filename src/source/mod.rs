@@ -4,7 +4,9 @@ pub mod embedded;
 pub mod folder;
 mod include;
 mod joined;
+mod library_include;
 mod load;
 
 pub use crate::dialect::Options;
 pub use joined::Source;
+pub use library_include::library_include;

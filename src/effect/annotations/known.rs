@@ -74,5 +74,5 @@ pub fn misspelling(place: Place) -> Option<Diagnostic> {
     let candidates = all().map(|(word, _)| word).filter(|word| has_brackets || word.len() > 4);
     let near = closest(spelled, candidates).filter(|_| !WGSL_ATTRIBUTES.contains(&spelled))?;
     let message = format!("unknown annotation `@{spelled}`; did you mean `@{near}`?");
-    Some(place.warning(message).labelled("ignored"))
+    Some(place.clone().warning(message).labelled("ignored").replacing(spelled, near))
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::diagnostic::Diagnostic;
 use crate::semantics::{Scalar, Semantics, Shape};
 use crate::source::Source;
-use crate::syntax::token::{Kind, Tokens};
-use crate::syntax::{ExpressionId, ExpressionKind, Span, Tree, VariableKind};
+use crate::syntax::token::{Kind, Tokens, leading_word};
+use crate::syntax::{ExpressionId, ExpressionKind, Span, Tree, Variable, VariableKind};
 
 /// naga says one of these of a built-in function whose constant arguments neither it nor we can work out.
 const UNEVALUATED: [&str; 3] = [
@@ -80,7 +80,35 @@ impl CauseFinder<'_> {
             }
         };
         let problem = self.error(self.at, format!("`{name}` is {what}, so it cannot change"));
-        Some(problem.see(self.source.place(variable.name.range()), "declared here").note(advice))
+        let problem = problem.see(self.source.place(variable.name.range()), "declared here").note(advice);
+        Some(self.offer_var(problem, variable))
+    }
+
+    /// Offers to make a function's argument, `let` or `const` into a `var`.
+    fn offer_var(&self, problem: Diagnostic, variable: &Variable) -> Diagnostic {
+        let around = self.tree.functions().find(|(declaration, _)| declaration.span.contains(variable.span));
+        let Some(brace) = around.and_then(|(_, function)| function.body.brace) else { return problem };
+        let place = |range| self.source.place(range);
+        let name = self.tree.text_of(variable.name);
+        if variable.kind != VariableKind::Parameter {
+            let start = variable.span.start();
+            let keyword = place(start..start + leading_word(self.tree.text_of(variable.span)).len());
+            return problem.fix(format!("Declare `{name}` with `var`"), [(keyword, "var".into())]);
+        }
+        // The copy is set off from the brace as the first statement is.
+        let body = &self.tree.text[brace.end()..];
+        let gap = &body[..body.len() - body.trim_start().len()];
+        let edits = [
+            (place(variable.name.range()), format!("{name}_in")),
+            (place(brace.range()), format!("{{{gap}var {name} = {name}_in;")),
+        ];
+        problem.fix(format!("Copy `{name}` into a `var`"), edits)
+    }
+
+    /// Offers to put a call of `function` around the expression at `span`.
+    fn offer_call(&self, problem: Diagnostic, function: &str, span: Span) -> Diagnostic {
+        let call = format!("{function}({})", self.tree.text_of(span));
+        problem.fix(format!("Put `{function}(…)` around it"), [(self.source.place(span.range()), call)])
     }
 
     /// GLSL takes `max(color, 0.0)`, and WGSL does not.
@@ -105,7 +133,8 @@ impl CauseFinder<'_> {
         };
         let vector = format!("vec{length}{suffix}");
         let message = format!("`{}` cannot mix a `{vector}` with a single number", self.tree.text_of(callee));
-        Some(self.error(number, message).note(format!("write `{vector}({})`", self.tree.text_of(number))))
+        let problem = self.error(number, message).note(format!("write `{vector}({})`", self.tree.text_of(number)));
+        Some(self.offer_call(problem, &vector, number))
     }
 
     /// naga gives this error no place.
@@ -115,9 +144,10 @@ impl CauseFinder<'_> {
             let ExpressionKind::Binary { operator, left, .. } = self.tree[expression].kind else { return None };
             let operator = Some(self.tree.text_of(operator)).filter(|operator| matches!(*operator, "&&" | "||"))?;
             let (Shape::Vector(_), _) = semantics.numeric_type_of(left)? else { return None };
-            let problem =
-                self.error(self.tree[left].span, format!("`{operator}` takes one `bool` on each side, not a vector"));
-            Some(problem.note("put `all(…)` or `any(…)` around it"))
+            let vector = self.tree[left].span;
+            let problem = self.error(vector, format!("`{operator}` takes one `bool` on each side, not a vector"));
+            let problem = problem.note("put `all(…)` or `any(…)` around it");
+            Some(["all", "any"].iter().fold(problem, |problem, function| self.offer_call(problem, function, vector)))
         })
     }
 

@@ -1,5 +1,5 @@
 //! Turns naga's errors into messages that name the user's mistake and say how to mend it.
 
-mod advice;
+pub mod advice;
 pub mod explain;
 mod mistakes;

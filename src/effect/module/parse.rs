@@ -28,6 +28,11 @@ pub fn parse(source: &Source, capabilities: Capabilities) -> Result<(Tree<'_>, n
     Ok((tree, module, info))
 }
 
+/// Returns the first error in the code alone. It reads no annotation, and needs no pass.
+pub fn code_error(source: &Source) -> Option<Diagnostic> {
+    parse(source, portable_capabilities()).err()
+}
+
 /// An include's bindings need not differ from the effect's own, so they take the numbers that its group 0 has free.
 fn separate_bindings(source: &Source, module: &mut naga::Module) {
     let bound = module.global_variables.iter_mut_span().filter_map(|(_, variable, span)| {
