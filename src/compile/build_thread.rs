@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Assets, Gpu};
 use crate::pipeline::warm_up::{self, StandIn};
-use crate::pipeline::{Pipeline, PipelineDesc};
+use crate::pipeline::{Job, Pipeline, PipelineDesc, Plan, Variant};
 
 const BUILDS_BETWEEN_TRIMS: u64 = 8;
 
@@ -18,8 +18,12 @@ pub enum Priority {
     Export,
     /// The build only makes what shows faster to run or to edit.
     Improvement,
+    /// The build is of a text that is typed and not yet saved. The save may come to wait for it.
+    Ahead,
+    /// The build is of an interpreter, which later edits are previewed with.
+    Interpreter,
     /// The build is for the small picture of a preset.
-    Preview,
+    Thumbnail,
 }
 
 impl Priority {
@@ -30,18 +34,20 @@ impl Priority {
             // There are enough that a stale build or two cannot hold up the newest.
             Self::Save => CORES.clamp(3, 8),
             Self::Export => *CORES,
-            Self::Improvement | Self::Preview => (*CORES / 2).clamp(1, 6),
-            Self::Probe => 1,
+            Self::Improvement | Self::Thumbnail => (*CORES / 2).clamp(1, 6),
+            // One may be stale, and the other is for the newest text.
+            Self::Ahead => 2,
+            Self::Probe | Self::Interpreter => 1,
         }
     }
 
     /// Returns whether such a build holds off while the user is waiting to see an edit.
     pub(super) fn waits_for_saves(self) -> bool {
-        matches!(self, Self::Export | Self::Preview)
+        matches!(self, Self::Export | Self::Thumbnail)
     }
 
     fn runs_in_background(self) -> bool {
-        matches!(self, Self::Improvement | Self::Preview)
+        matches!(self, Self::Improvement | Self::Interpreter | Self::Thumbnail)
     }
 }
 
@@ -50,6 +56,14 @@ pub struct BuildRequest {
     pub priority: Priority,
     /// A pipeline that the window will draw with is warmed up on these resources, where the driver needs that.
     pub stand_ins: Option<Vec<StandIn>>,
+}
+
+impl BuildRequest {
+    /// Asks for one variant of a job that the window will draw.
+    pub fn for_window(plan: &Plan, assets: &Assets, job: &Job, variant: &Variant, priority: Priority) -> Self {
+        let stand_ins = warm_up::stand_ins(variant, plan.effect.layers()[job.layer], &plan.values, assets);
+        Self { desc: variant.pipeline_desc.clone(), priority, stand_ins: Some(stand_ins) }
+    }
 }
 
 pub type BuildResult = Result<Arc<Pipeline>, String>;
@@ -88,7 +102,8 @@ impl BuildThread {
 
     /// Does the housekeeping that should not delay a build's result.
     pub fn tidy(&self) {
-        if self.priority.runs_in_background() && self.builds.is_multiple_of(BUILDS_BETWEEN_TRIMS) {
+        let is_unhurried = self.priority.runs_in_background() || self.priority == Priority::Ahead;
+        if is_unhurried && self.builds.is_multiple_of(BUILDS_BETWEEN_TRIMS) {
             return_free_memory();
         }
     }

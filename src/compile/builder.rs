@@ -5,20 +5,23 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::build_thread::{BuildRequest, Priority};
+use super::build_thread::{BuildRequest, BuildResult, Priority};
+use super::build_times::{BuildTimes, Forecast};
 use super::guess::guess_plan;
 use super::program::{self, BuiltJob, Program};
 use super::scheduler::{BuildQueue, FinishedBuild, Scheduler};
 use super::tier::Tier;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Assets, Driver, Gpu};
-use crate::pipeline::{Job, Pipeline, PipelineKey, Plan, Variant, warm_up};
+use crate::pipeline::{Job, Pipeline, PipelineKey, Plan, Variant};
 use crate::source::embedded;
 
 /// This many pipelines are kept for undo, beyond those that the current plan needs.
 const SPARE_PIPELINES: usize = 32;
 /// Each job may have two variants in each of two plans: the one that shows, and the one that is being built.
 const PIPELINES_PER_JOB: usize = 4;
+/// This many pipelines of earlier keystrokes are kept, so that deleting what was just typed builds nothing.
+const SPARE_AHEAD: usize = 4;
 
 pub struct Builder {
     queue: BuildQueue,
@@ -27,6 +30,14 @@ pub struct Builder {
     capacity: usize,
     /// These builds are not tried again until they are forgotten.
     failures: HashMap<PipelineKey, String>,
+    /// These were built ahead of a save, the oldest first. One enters the cache only when a save needs it, so typing
+    /// evicts nothing from there.
+    ahead: IndexMap<PipelineKey, BuildResult>,
+    ahead_capacity: usize,
+    /// This has the key of each lifted variant that the last first picture lacked, with the identity of the job that
+    /// first lacked it.
+    awaited: HashMap<PipelineKey, PipelineKey>,
+    times: BuildTimes,
     driver: Driver,
 }
 
@@ -38,17 +49,27 @@ impl Builder {
             cache: IndexMap::new(),
             capacity: SPARE_PIPELINES,
             failures: HashMap::new(),
+            ahead: IndexMap::new(),
+            ahead_capacity: SPARE_AHEAD,
+            awaited: HashMap::new(),
+            times: BuildTimes::new(gpu.driver),
             driver: gpu.driver,
         }
     }
 
-    pub fn take(&mut self, FinishedBuild { key, result }: FinishedBuild) {
-        self.queue.forget(key);
+    pub fn take(&mut self, FinishedBuild { desc, priority, result, took }: FinishedBuild) {
+        self.queue.forget(desc.key);
+        // Builds in the background yield to all others, so their times say little.
+        if result.is_ok() && priority != Priority::Improvement {
+            self.times.record(&desc, took);
+        }
         match result {
-            Ok(pipeline) => _ = self.cache.insert(key, pipeline),
-            Err(reason) => _ = self.failures.insert(key, reason),
+            _ if priority == Priority::Ahead => _ = self.ahead.insert(desc.key, result),
+            Ok(pipeline) => _ = self.cache.insert(desc.key, pipeline),
+            Err(reason) => _ = self.failures.insert(desc.key, reason),
         }
         self.cache.drain(..self.cache.len().saturating_sub(self.capacity));
+        self.ahead.drain(..self.ahead.len().saturating_sub(self.ahead_capacity));
     }
 
     pub fn forget_failures(&mut self) {
@@ -87,44 +108,73 @@ impl Builder {
     /// Starts the builds that give `plan` a picture soonest.
     pub fn build_first_picture(&mut self, plan: &Plan, assets: &Assets) {
         let mut requests = Vec::new();
+        let mut awaited = HashMap::new();
         for job in plan.jobs.iter().filter(|job| !self.is_built(&job.exact) && !self.is_built(&job.lifted)) {
-            let mut request =
-                |variant: &Variant, priority| requests.push(request(plan, assets, job, variant, priority));
-            let can_lift = self.is_untried(&job.lifted);
-            if can_lift && Tier::of(&job.lifted) == Tier::Draft {
-                request(&job.lifted, Priority::Save);
-                // It runs on the other threads, so that slow builds of earlier saves never hold up a draft.
-                request(&job.exact, Priority::Improvement);
-            } else {
-                request(&job.exact, Priority::Save);
-                // A GPU leaves the processor free, so the next edit of a number need not wait.
-                if can_lift && self.driver.drafts && is_editable(plan, job) {
-                    request(&job.lifted, Priority::Improvement);
-                }
+            requests.push(BuildRequest::for_window(plan, assets, job, &job.exact, Priority::Save));
+            let lifted_key = job.lifted.pipeline_desc.key;
+            let first_identity = self.awaited.get(&lifted_key).copied().unwrap_or(job.identity());
+            awaited.insert(lifted_key, first_identity);
+            // A lifted build would slow the exact one, so it starts only when numbers change faster than that can
+            // follow, as they do in a drag.
+            if first_identity != job.identity() && self.is_untried(&job.lifted) && self.lifts_in_advance(plan, job) {
+                requests.push(BuildRequest::for_window(plan, assets, job, &job.lifted, Priority::Improvement));
             }
         }
+        self.awaited = awaited;
         self.queue.replace_waiting(requests);
+    }
+
+    /// Starts the first exact build that a plan which is not yet saved still lacks. Returns whether there was one.
+    pub fn build_ahead(&mut self, plan: &Plan, assets: &Assets) -> bool {
+        if self.driver.quirks.single_threaded {
+            return false;
+        }
+        self.ahead_capacity = SPARE_AHEAD + plan.jobs.len();
+        let mut lacking = None;
+        for job in &plan.jobs {
+            let key = job.exact.pipeline_desc.key;
+            if let Some(result) = self.ahead.shift_remove(&key) {
+                // It moves to the end, so that the builds of the plan's other jobs do not evict it.
+                self.ahead.insert(key, result);
+            } else if self.is_untried(&job.exact) && self.queue.age(key).is_none() {
+                lacking = lacking.or(Some(job));
+            }
+        }
+        let Some(job) = lacking else { return false };
+        self.queue.add(BuildRequest::for_window(plan, assets, job, &job.exact, Priority::Ahead));
+        true
+    }
+
+    /// Predicts the exact build of a job.
+    pub(super) fn forecast(&self, job: &Job) -> Forecast {
+        let desc = &job.exact.pipeline_desc;
+        Forecast { in_all: self.times.predict(desc), elapsed: self.queue.age(desc.key).unwrap_or_default() }
     }
 
     /// Starts the missing builds of a plan that shows, in the tiers up to `highest`. Returns whether any is missing
     /// in any tier.
     pub fn improve(&mut self, plan: &Plan, assets: &Assets, highest: Tier) -> bool {
         let exact = plan.jobs.iter().map(|job| (job, &job.exact));
-        // Where a build pauses the picture, none is made in advance.
-        let lifts_in_advance = |job: &&Job| is_editable(plan, job) && !self.driver.quirks.single_threaded;
         // The outermost file is the likeliest to be edited.
-        let lifted = plan.jobs.iter().rev().filter(lifts_in_advance).map(|job| (job, &job.lifted));
+        let lifted =
+            plan.jobs.iter().rev().filter(|job| self.lifts_in_advance(plan, job)).map(|job| (job, &job.lifted));
         let missing: Vec<_> = exact.chain(lifted).filter(|(_, variant)| self.is_untried(variant)).collect();
         let requests = missing
             .iter()
             .filter(|(_, variant)| Tier::of(variant) <= highest)
-            .map(|(job, variant)| request(plan, assets, job, variant, Priority::Improvement));
+            .map(|(job, variant)| BuildRequest::for_window(plan, assets, job, variant, Priority::Improvement));
         self.queue.replace_waiting(requests.collect());
         !missing.is_empty()
     }
 
+    /// Where a build pauses the picture, none is made in advance.
+    fn lifts_in_advance(&self, plan: &Plan, job: &Job) -> bool {
+        is_editable(plan, job) && !self.driver.quirks.single_threaded
+    }
+
     fn is_built(&self, variant: &Variant) -> bool {
-        self.cache.contains_key(&variant.pipeline_desc.key)
+        let key = &variant.pipeline_desc.key;
+        self.cache.contains_key(key) || self.ahead.get(key).is_some_and(Result::is_ok)
     }
 
     fn is_untried(&self, variant: &Variant) -> bool {
@@ -133,31 +183,29 @@ impl Builder {
 
     /// Returns each job in its best variant that is built, if every job has one.
     fn built_jobs(&mut self, plan: &Plan) -> Option<Vec<BuiltJob>> {
-        let mut jobs = Vec::new();
-        for job in &plan.jobs {
-            // Both are looked up for every job, so that none that the plan needs is the next to be evicted.
-            let exact = self.use_cached(job, &job.exact);
-            let lifted = self.use_cached(job, &job.lifted);
-            jobs.extend(exact.or(lifted));
-        }
-        (jobs.len() == plan.jobs.len()).then_some(jobs)
+        // Every job is looked up, so that no pipeline that the plan needs is the next to be evicted.
+        let jobs: Vec<_> = plan.jobs.iter().map(|job| self.built_job(job)).collect();
+        jobs.into_iter().collect()
+    }
+
+    /// Returns a job in its best variant that is built.
+    pub(super) fn built_job(&mut self, job: &Job) -> Option<BuiltJob> {
+        let exact = self.use_cached(job, &job.exact);
+        let lifted = self.use_cached(job, &job.lifted);
+        exact.or(lifted)
     }
 
     fn use_cached(&mut self, job: &Job, variant: &Arc<Variant>) -> Option<BuiltJob> {
-        let index = self.cache.get_index_of(&variant.pipeline_desc.key)?;
-        let last = self.cache.len() - 1;
-        self.cache.move_index(index, last);
-        Some(BuiltJob::new(job, variant, self.cache[last].clone()))
+        let key = variant.pipeline_desc.key;
+        // A build that failed ahead of the save is left behind, and the save has a try of its own.
+        let pipeline = self.cache.shift_remove(&key).or_else(|| self.ahead.shift_remove(&key)?.ok())?;
+        self.cache.insert(key, pipeline.clone());
+        Some(BuiltJob::new(job, variant, pipeline))
     }
 }
 
-fn request(plan: &Plan, assets: &Assets, job: &Job, variant: &Variant, priority: Priority) -> BuildRequest {
-    let stand_ins = warm_up::stand_ins(variant, plan.effect.layers()[job.layer], &plan.values, assets);
-    BuildRequest { desc: variant.pipeline_desc.clone(), priority, stand_ins: Some(stand_ins) }
-}
-
 /// The library is edited only through its overrides.
-fn is_editable(plan: &Plan, job: &Job) -> bool {
+pub(super) fn is_editable(plan: &Plan, job: &Job) -> bool {
     let layer = plan.effect.layers()[job.layer];
     !embedded::is_library(&layer.source.root.path) || !layer.module.overrides.is_empty()
 }

@@ -5,9 +5,11 @@
 
 mod asset_loader;
 mod build_thread;
+mod build_times;
 mod builder;
 mod guess;
 mod playback;
+mod previewer;
 mod prober;
 mod program;
 mod scheduler;
@@ -17,6 +19,7 @@ mod tiled;
 pub use asset_loader::{AssetEvent, AssetLoader, FinishedLoad, PlanAssets};
 pub use build_thread::Priority;
 pub use builder::Builder;
+pub use previewer::{PREVIEW_AFTER, Previewer};
 pub use prober::Prober;
 pub use program::{AttachedProbe, BuiltJob, Probe, Program};
 pub use scheduler::{FinishedBuild, Scheduler};

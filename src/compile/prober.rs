@@ -16,7 +16,6 @@ use crate::pipeline::{
     warm_up,
 };
 use crate::probe::{self, MarkedModule, ProbeGoal, StoreCost};
-use crate::rewrite::draft;
 
 /// A lifted vertex stage may round its depth differently from the exact one, by this many units.
 const LIFTED_DEPTH_BIAS: i32 = 4;
@@ -92,9 +91,8 @@ impl Prober {
                 ProbeGoal::Paint(_) | ProbeGoal::PaintRounds => probe::add_painting(&mut fragment, &marked, painted),
             }
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
-            let is_draft = self.is_live && driver.drafts && draft::pays(&fragment);
             let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(StageCode::from_module(fragment)) };
-            let desc = PipelineDesc::new("probe", stages, fixed, plain.pipeline_desc.bindings.clone(), is_draft)?;
+            let desc = PipelineDesc::new("probe", stages, fixed, plain.pipeline_desc.bindings.clone())?;
             let variant = Variant { pipeline_desc: Arc::new(desc), ..plain };
             let stand_ins = self.is_live.then(|| warm_up::stand_ins(&variant, layer, values, &program.assets));
             let request = BuildRequest { desc: variant.pipeline_desc.clone(), priority: Priority::Probe, stand_ins };

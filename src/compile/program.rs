@@ -1,6 +1,7 @@
 //! A program is one version of an effect with all that it needs to be drawn, and is what a reload swaps in.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::build_thread::{BuildRequest, Priority};
 use super::scheduler::Scheduler;
@@ -62,6 +63,8 @@ pub struct Program {
     /// The probes' jobs come after the plan's own.
     pub probes: Vec<AttachedProbe>,
     pub assets: Assets,
+    /// For a preview, this is how long after its making the exact build is expected. For any other tier it is zero.
+    pub expected_wait: Duration,
 }
 
 impl Program {
@@ -73,6 +76,7 @@ impl Program {
             plan: Arc::new(plan.clone()),
             probes: Vec::new(),
             assets,
+            expected_wait: Duration::ZERO,
         }
     }
 
@@ -115,10 +119,6 @@ impl Program {
         lowest_tier(&self.jobs)
     }
 
-    pub fn has_draft(&self) -> bool {
-        self.jobs.iter().any(|job| job.variant.pipeline_desc.is_draft)
-    }
-
     /// Returns whether both run the same code with the same numbers, however they were built.
     pub fn is_same_version(&self, other: &Self) -> bool {
         self.jobs.iter().map(|job| job.identity).eq(other.jobs.iter().map(|job| job.identity))
@@ -136,7 +136,7 @@ impl Program {
 
     /// Returns whether no pipeline stands in for its exact build.
     pub fn is_exact(&self) -> bool {
-        self.jobs.iter().all(|job| job.variant.numbers.is_none())
+        self.tier() == Tier::Exact
     }
 }
 

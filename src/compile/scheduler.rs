@@ -1,21 +1,24 @@
-//! The one scheduler of pipeline builds, for the window, probes, exports and previews.
+//! The one scheduler of pipeline builds, for the window, probes, exports and the presets' pictures.
 //!
 //! A driver's compile cannot be cancelled, so stale work must not start. Each client has a [`BuildQueue`], and what it
 //! asks for replaces all of its requests that are still waiting.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::build_thread::{BuildRequest, BuildResult, BuildThread, Priority};
 use crate::gpu::Gpu;
-use crate::pipeline::PipelineKey;
+use crate::pipeline::{PipelineDesc, PipelineKey};
 
 pub struct FinishedBuild {
-    pub(super) key: PipelineKey,
+    pub(super) desc: Arc<PipelineDesc>,
+    pub priority: Priority,
     pub(super) result: BuildResult,
+    pub(super) took: Duration,
 }
 
 /// Clones share one set of threads, which start on demand. Dropping the last clone waits for them to end.
@@ -26,7 +29,7 @@ impl Scheduler {
     /// Makes a queue of builds for `gpu`. A build thread calls `done`, whose caller then tells [`BuildQueue::forget`].
     pub(super) fn queue(&self, gpu: &Gpu, done: impl Fn(FinishedBuild) + Send + Sync + 'static) -> BuildQueue {
         let client = Arc::new(Client { gpu: gpu.clone(), done: Box::new(done) });
-        BuildQueue { scheduler: self.clone(), client, outstanding: HashSet::new() }
+        BuildQueue { scheduler: self.clone(), client, outstanding: HashMap::new() }
     }
 
     /// Builds side by side and waits. Equal requests are built once, and the results are in the requests' order.
@@ -36,7 +39,7 @@ impl Scheduler {
         let mut queue = self.queue(gpu, move |build| _ = sender.send(build));
         queue.replace_waiting(requests);
         let results: HashMap<PipelineKey, BuildResult> =
-            finished.iter().take(queue.outstanding.len()).map(|build| (build.key, build.result)).collect();
+            finished.iter().take(queue.outstanding.len()).map(|build| (build.desc.key, build.result)).collect();
         keys.iter().map(|key| results[key].clone()).collect()
     }
 }
@@ -45,26 +48,53 @@ impl Scheduler {
 pub(super) struct BuildQueue {
     scheduler: Scheduler,
     client: Arc<Client>,
-    /// These builds are waiting, running, or finished and not yet forgotten.
-    outstanding: HashSet<PipelineKey>,
+    /// These builds are waiting, running, or finished and not yet forgotten. Each has the time when it was asked for.
+    outstanding: HashMap<PipelineKey, Instant>,
 }
 
 impl BuildQueue {
-    /// Asks for these builds, in this order, in place of all that have not started.
+    /// Asks for these builds, in this order, in place of all that have not started. A build ahead of a save stays,
+    /// since it is asked for only when a thread is free to start it.
     pub fn replace_waiting(&mut self, requests: Vec<BuildRequest>) {
-        let pool = &self.scheduler.0.0;
+        let pool = self.scheduler.0.0.clone();
         let mut state = pool.state.lock();
-        for withdrawn in state.waiting.extract_if(.., |task| Arc::ptr_eq(&task.client, &self.client)) {
+        let is_replaced =
+            |task: &mut Task| Arc::ptr_eq(&task.client, &self.client) && task.request.priority != Priority::Ahead;
+        for withdrawn in state.waiting.extract_if(.., is_replaced) {
             self.outstanding.remove(&withdrawn.request.desc.key);
         }
-        for request in requests.into_iter().filter(|request| self.outstanding.insert(request.desc.key)) {
-            let task = Task { client: self.client.clone(), request };
-            match pool.provide_thread(&mut state, task.request.priority) {
-                Ok(()) => state.waiting.push(task),
-                Err(error) => task.finish(Err(format!("cannot start a thread to build it on: {error}"))),
-            }
+        for request in requests {
+            self.enqueue(&mut state, request);
         }
         pool.changed.notify_all();
+    }
+
+    /// Asks for one more build, and leaves the others as they are.
+    pub fn add(&mut self, request: BuildRequest) {
+        let pool = self.scheduler.0.0.clone();
+        self.enqueue(&mut pool.state.lock(), request);
+        pool.changed.notify_all();
+    }
+
+    fn enqueue(&mut self, state: &mut PoolState, request: BuildRequest) {
+        if self.outstanding.contains_key(&request.desc.key) {
+            return;
+        }
+        self.outstanding.insert(request.desc.key, Instant::now());
+        let task = Task { client: self.client.clone(), request };
+        match self.scheduler.0.0.provide_thread(state, task.request.priority) {
+            Ok(()) => state.waiting.push(task),
+            Err(error) => task.finish(Err(format!("cannot start a thread to build it on: {error}")), Duration::ZERO),
+        }
+    }
+
+    /// Returns how long ago a build was asked for, if it is still outstanding.
+    pub fn age(&self, key: PipelineKey) -> Option<Duration> {
+        self.outstanding.get(&key).map(Instant::elapsed)
+    }
+
+    pub fn has_outstanding(&self) -> bool {
+        !self.outstanding.is_empty()
     }
 
     /// Notes that a finished build was received, so that it can be asked for again.
@@ -75,10 +105,12 @@ impl BuildQueue {
 
 impl Drop for BuildQueue {
     fn drop(&mut self) {
-        self.replace_waiting(Vec::new());
         let pool = &self.scheduler.0.0;
+        let mut state = pool.state.lock();
+        state.waiting.retain(|task| !Arc::ptr_eq(&task.client, &self.client));
+        pool.changed.notify_all();
         // Each running task holds the client, and lets go of it under the lock.
-        pool.changed.wait_while(&mut pool.state.lock(), |_| Arc::strong_count(&self.client) > 1);
+        pool.changed.wait_while(&mut state, |_| Arc::strong_count(&self.client) > 1);
     }
 }
 
@@ -93,8 +125,9 @@ struct Task {
 }
 
 impl Task {
-    fn finish(self, result: BuildResult) {
-        (self.client.done)(FinishedBuild { key: self.request.desc.key, result });
+    fn finish(self, result: BuildResult, took: Duration) {
+        let BuildRequest { desc, priority, .. } = self.request;
+        (self.client.done)(FinishedBuild { desc, priority, result, took });
     }
 }
 
@@ -155,11 +188,12 @@ impl Pool {
                 self.changed.wait(&mut state);
                 continue;
             };
+            let started = Instant::now();
             let result = MutexGuard::unlocked(&mut state, || thread.build(&task.client.gpu, &task.request));
             if let Some(index) = state.running.iter().position(|running| *running == priority) {
                 state.running.swap_remove(index);
             }
-            task.finish(result);
+            task.finish(result, started.elapsed());
             self.changed.notify_all();
             MutexGuard::unlocked(&mut state, || thread.tidy());
         }

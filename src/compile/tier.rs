@@ -6,10 +6,11 @@ use crate::pipeline::Variant;
 /// its pipelines. `builder.rs` decides which to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
+    /// An interpreter runs the code that the driver is still compiling (`previewer.rs`). It is slow to run, and is no
+    /// proof that the code builds.
+    Preview,
     /// The program of the last text is given one new float, before the new text is parsed (`guess.rs`).
     Guessed,
-    /// A lifted pipeline whose large functions are not inlined is quick to compile, and slow to run.
-    Draft,
     /// The pipeline reads its numbers from a buffer, so it serves every edit that changes only those.
     Lifted,
     /// The pipeline holds just what the source says, and is the fastest to run.
@@ -18,12 +19,6 @@ pub enum Tier {
 
 impl Tier {
     pub(super) fn of(variant: &Variant) -> Self {
-        if variant.pipeline_desc.is_draft {
-            Self::Draft
-        } else if variant.numbers.is_some() {
-            Self::Lifted
-        } else {
-            Self::Exact
-        }
+        if variant.numbers.is_some() { Self::Lifted } else { Self::Exact }
     }
 }

@@ -63,5 +63,5 @@ fn describe_for_tile(whole: &PipelineDesc, tile: Tile) -> Result<PipelineDesc, S
         Ok(StageCode::from_module(module))
     };
     let stages = Stages::Render { vertex: for_tile(vertex)?, fragment: fragment.as_ref().map(for_tile).transpose()? };
-    PipelineDesc::new(&whole.label, stages, whole.fixed.clone(), whole.bindings.clone(), false)
+    PipelineDesc::new(&whole.label, stages, whole.fixed.clone(), whole.bindings.clone())
 }

@@ -66,7 +66,7 @@ impl Gpu {
     }
 
     /// A host's device is taken to be a full one. Where it is not, wgpu refuses the pipeline, which is reported.
-    pub fn downlevel_flags(&self) -> wgpu::DownlevelFlags {
+    fn downlevel_flags(&self) -> wgpu::DownlevelFlags {
         match &self.opener {
             Some(opener) => opener.adapter.get_downlevel_capabilities().flags,
             None => wgpu::DownlevelFlags::compliant(),

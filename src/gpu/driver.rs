@@ -18,8 +18,6 @@ pub struct Driver {
     pub has_unorm16: bool,
     /// Plans include lifted builds.
     pub lifts: bool,
-    /// Drafts can be built, and are quicker to build than exact pipelines.
-    pub drafts: bool,
     /// These stages can write to a buffer, which the loop guard needs.
     pub guards: ShaderStages,
     /// A shader can ask for depth and stencil to be tested before it runs.
@@ -36,7 +34,6 @@ impl Driver {
         filters_float32: true,
         has_unorm16: true,
         lifts: false,
-        drafts: false,
         guards: ShaderStages::all(),
         tests_early: false,
         uncached: MemoryDecorations::empty(),
@@ -55,27 +52,22 @@ impl Driver {
         let mut uncached = MemoryDecorations::empty();
         uncached.set(MemoryDecorations::COHERENT, features.contains(Features::MEMORY_DECORATION_COHERENT));
         uncached.set(MemoryDecorations::VOLATILE, features.contains(Features::MEMORY_DECORATION_VOLATILE));
-        // A draft is SPIR-V, and relies on the guard to end the loops of every stage.
-        let can_draft = adapter.backend == wgpu::Backend::Vulkan
-            && features.contains(Features::PASSTHROUGH_SHADERS)
-            && guards.contains(ShaderStages::VERTEX_FRAGMENT);
         Self {
             draws_on_cpu,
             quirks: Quirks::of(&adapter),
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
             has_unorm16: has_unorm16(device),
             lifts: true,
-            drafts: can_draft && !draws_on_cpu,
             guards,
             tests_early: features.contains(Features::SHADER_EARLY_DEPTH_TEST),
             uncached,
         }
     }
 
-    /// Returns the features that drafts and stopping a running frame need, on the back end where we can use them.
+    /// Returns the features that stopping a running frame needs, on the back end where we can use them.
     pub fn unchecked_features(backend: wgpu::Backend) -> Features {
         match backend {
-            wgpu::Backend::Vulkan => Features::PASSTHROUGH_SHADERS | Features::MAPPABLE_PRIMARY_BUFFERS,
+            wgpu::Backend::Vulkan => Features::MAPPABLE_PRIMARY_BUFFERS,
             _ => Features::empty(),
         }
     }

@@ -13,6 +13,8 @@ pub struct Quirks {
     pub caches_code_on_disk: bool,
     /// The driver's compile time grows with the square of the number of stores to a buffer.
     pub compiles_stores_slowly: bool,
+    /// The driver compiles a fragment shader a second time if its draw neither blends nor can reject a pixel.
+    pub compiles_opaque_draws_twice: bool,
     /// The driver runs both sides of every branch, and every loop once, for all pixels, and only masks the results.
     pub runs_untaken_branches: bool,
     /// The driver compiles the values of uniforms that steer branches into the code, anew at each draw. That stalls
@@ -43,6 +45,7 @@ impl Quirks {
         compiles_at_first_draw: false,
         caches_code_on_disk: false,
         compiles_stores_slowly: false,
+        compiles_opaque_draws_twice: false,
         runs_untaken_branches: false,
         inlines_uniforms: false,
         helpers_read_zeros: false,
@@ -83,6 +86,7 @@ impl Quirks {
                 compiles_at_first_draw: true,
                 caches_code_on_disk: true,
                 compiles_stores_slowly: true,
+                compiles_opaque_draws_twice: true,
                 runs_untaken_branches: true,
                 inlines_uniforms: true,
                 helpers_read_zeros: true,

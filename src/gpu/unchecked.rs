@@ -1,4 +1,4 @@
-//! This module holds the three places where we step outside wgpu's checks, each with the reason why that is sound.
+//! This module holds the two places where we step outside wgpu's checks, each with the reason why that is sound.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -17,25 +17,6 @@ impl Gpu {
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: the caller vouches for the loops, and every other check stays.
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
-    }
-
-    /// Creates a module from SPIR-V that wgpu hands to the driver unread.
-    ///
-    /// # Safety
-    /// `words` must be naga's output, with bounds checks, for a valid module whose loops end, whose one entry point
-    /// is `main` and whose bindings count from 0 in each group (Vulkan layouts are numbered so). It may only go
-    /// into a pipeline that wgpu has accepted with a module of the same inputs, outputs and uses of resources, and
-    /// whose layout states the size of each buffer.
-    pub unsafe fn passthrough(&self, label: Option<&str>, words: Vec<u32>, [x, y, z]: [u32; 3]) -> wgpu::ShaderModule {
-        let entry = wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (x, y, z) };
-        let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
-            label,
-            entry_points: vec![entry].into(),
-            spirv: Some(words.into()),
-            ..Default::default()
-        };
-        // SAFETY: the caller vouches for all that wgpu would have checked.
-        unsafe { self.device.create_shader_module_passthrough(descriptor) }
     }
 }
 

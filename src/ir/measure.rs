@@ -5,7 +5,7 @@ use naga::{AddressSpace, Block, ImageClass, Module, Statement, StorageAccess, Ty
 use super::walk::{functions, visit};
 
 /// Counts the operations in a block. `function_costs` has the count of each function that it may call.
-pub fn block_cost(block: &Block, function_costs: &[usize]) -> usize {
+fn block_cost(block: &Block, function_costs: &[usize]) -> usize {
     let mut cost = 0_usize;
     visit(block, &mut |statement, _| {
         if let Statement::Call { function, .. } = statement {

@@ -10,7 +10,7 @@ mod writer;
 
 pub use editor::{Editor, edit_functions, edit_global_expressions, overwrite, restore_order, types_of};
 pub use entry_point::{Wrapper, inputs_of, is_position, surround, wrap_entry_point};
-pub use measure::{block_cost, cost, costs, own_memory, writes_resources};
+pub use measure::{cost, costs, own_memory, writes_resources};
 pub use retype::replace_types;
 pub use walk::{any, discards, functions, functions_mut, visit, visit_mut};
 pub use writer::{Global, Value, Writer, add_global, add_private, add_type, emit, rewrite, vec4};

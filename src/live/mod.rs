@@ -12,6 +12,6 @@ pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
 pub use player::Player;
 #[cfg(feature = "app")]
 pub use previews::{Pictures, Previews};
-pub use session::{Reload, Session, Status};
+pub use session::{Preview, Reload, Session, Status};
 
-pub use crate::reload::{Activity, ReloadKind};
+pub use crate::reload::{Activity, LinkMode, ReloadKind};

@@ -189,7 +189,7 @@ impl PreviewThread {
         let program = match device.last_program.take().filter(suits) {
             Some(program) => program,
             None => {
-                Arc::new(Program::plan_and_build(&batch.scheduler, Priority::Preview, &device.gpu, &effect, &values)?)
+                Arc::new(Program::plan_and_build(&batch.scheduler, Priority::Thumbnail, &device.gpu, &effect, &values)?)
             }
         };
         device.last_program = Some(program.clone());

@@ -12,8 +12,8 @@ use crate::compile::{Program, Scheduler};
 use crate::diagnostic::{Diagnostic, File};
 use crate::gpu::Gpu;
 use crate::params::state::StateFile;
-use crate::params::{Edit, ParameterStore, UserValues};
-use crate::reload::{Activity, Input, ReloadKind, Reloader, ShownSave, Update};
+use crate::params::{Edit, ParameterStore, UserValues, Values};
+use crate::reload::{Activity, Input, LinkMode, LinkedTexts, ReloadKind, Reloader, ShownSave, Update};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Reload {
@@ -36,10 +36,22 @@ pub struct Status {
     pub last_reload: Option<Reload>,
 }
 
+/// An interpreted program that can be drawn while its exact build is under way.
+pub struct Preview {
+    pub program: Arc<Program>,
+    /// These are the user's present values, for the preview's effect.
+    pub values: Values,
+    /// This is the save that it would be the first to show.
+    pub save: Option<ShownSave>,
+}
+
 /// Dropping a session waits for the builds under way.
 pub struct Session {
     parameter_store: ParameterStore,
     program: Option<Arc<Program>>,
+    preview: Option<Preview>,
+    wants_previews: bool,
+    linked: LinkedTexts,
     source_problems: Vec<Diagnostic>,
     files: Vec<Arc<File>>,
     reads: u64,
@@ -70,6 +82,9 @@ impl Session {
         Ok(Self {
             parameter_store,
             program: None,
+            preview: None,
+            wants_previews: false,
+            linked: LinkedTexts::default(),
             source_problems: Vec::new(),
             files: Vec::new(),
             reads: 0,
@@ -92,9 +107,12 @@ impl Session {
         self.updates = updates;
         self.inputs_answered = None;
         self.program = None;
+        self.preview = None;
         self.undrawn = None;
         self.status.activity = Activity::Compiling;
         self.source_problems.clear();
+        self.reloader.send(Input::Previews(self.wants_previews));
+        self.reloader.send(Input::Linked(self.linked.clone()));
         Ok(())
     }
 
@@ -110,6 +128,35 @@ impl Session {
     pub fn set_unsaved(&mut self, texts: Vec<(PathBuf, Arc<str>)>) {
         self.parameter_store.options.unsaved.clone_from(&texts);
         self.reloader.send(Input::Unsaved(texts));
+    }
+
+    /// Sets the texts that an outside editor has not saved. They are never journalled or saved, and for a file that
+    /// the window's editor has changed too, that one's text wins.
+    pub fn set_linked(&mut self, texts: Vec<(PathBuf, Arc<str>)>, mode: LinkMode) {
+        let linked = LinkedTexts { texts, mode };
+        if linked != self.linked {
+            self.linked = linked.clone();
+            self.reloader.send(Input::Linked(linked));
+        }
+    }
+
+    /// Returns whether an outside editor's texts are built in place of their files.
+    pub fn shows_linked_text(&self) -> bool {
+        !self.linked.in_mode(LinkMode::Show).is_empty()
+    }
+
+    /// Asks for previews of code that is still compiling, or for none. They are off at first.
+    pub fn set_previews(&mut self, are_on: bool) {
+        if self.wants_previews != are_on {
+            self.wants_previews = are_on;
+            self.preview = None;
+            self.reloader.send(Input::Previews(are_on));
+        }
+    }
+
+    /// Returns the preview of a text that is newer than [`Self::program`]. It is on offer until its build ends.
+    pub fn preview(&self) -> Option<&Preview> {
+        self.preview.as_ref()
     }
 
     /// Returns the files of the newest text, good or not, and those of its backdrops.
@@ -164,6 +211,11 @@ impl Session {
         for update in updates {
             match update {
                 Update::Program { program, save } => self.show(program, save),
+                Update::Preview { program, save } => {
+                    let values = self.parameter_store.user_values().values_if_adopted(&program.effect);
+                    self.preview = self.wants_previews.then_some(Preview { program, values, save });
+                }
+                Update::PreviewWithdrawn => self.preview = None,
                 Update::Problems(problems) => self.source_problems = problems,
                 Update::Activity(activity) => self.status.activity = activity,
                 Update::Files(files) => {
@@ -187,6 +239,7 @@ impl Session {
             self.parameter_store.adopt(program.effect.clone());
         }
         self.program = Some(program);
+        self.preview = None;
         self.undrawn = save.or(self.undrawn);
     }
 
@@ -227,6 +280,9 @@ impl Session {
             return;
         }
         self.shared_user_values = user_values.clone();
+        if let Some(preview) = &mut self.preview {
+            preview.values = user_values.values_if_adopted(&preview.program.effect);
+        }
         let preset = self.parameter_store.current_preset().map(Path::to_owned);
         self.reloader.send(Input::Values { user_values: Box::new(user_values.clone()), preset });
         if let Some(state) = &self.state {

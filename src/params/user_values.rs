@@ -210,6 +210,13 @@ impl UserValues {
         }
         values
     }
+
+    /// Returns the values that `effect` would have once it was adopted, and changes nothing.
+    pub fn values_if_adopted(&self, effect: &Effect) -> Values {
+        let mut scratch = self.clone();
+        scratch.adopt(effect);
+        scratch.values(effect)
+    }
 }
 
 #[cfg(test)]

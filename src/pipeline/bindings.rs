@@ -15,7 +15,7 @@ pub const PAINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 
 const WRITABLE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 
-/// Every buffer states its least size, since wgpu cannot read that from a draft.
+/// A buffer that states its least size is checked once, when it is bound, and not at each draw.
 fn buffer(ty: BufferBindingType, min_bytes: u64) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: wgpu::BufferSize::new(min_bytes) }
 }
@@ -100,27 +100,4 @@ pub fn probe_output(module: &Module) -> Option<BindGroupLayoutEntry> {
         _ => buffer(WRITABLE, LOG_BYTES as u64),
     };
     Some(entry(PROBE_BINDING.binding, ShaderStages::FRAGMENT, ty))
-}
-
-/// Returns whether a group can serve SPIR-V that wgpu does not read. wgpu numbers a Vulkan layout's bindings from 0
-/// without gaps, and can check a buffer's size only where the layout states it.
-pub fn suit_passthrough(entries: &[BindGroupLayoutEntry]) -> bool {
-    (0..).zip(entries).all(|(index, entry)| {
-        let lacks_size = matches!(entry.ty, BindingType::Buffer { min_binding_size: None, .. });
-        entry.binding == index && entry.count.is_none() && !lacks_size
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn passthrough_needs_bindings_without_gaps_and_buffers_with_sizes() {
-        let storage = |binding, min_bytes| entry(binding, ShaderStages::COMPUTE, buffer(WRITABLE, min_bytes));
-        assert!(suit_passthrough(&extras(ShaderStages::FRAGMENT)));
-        assert!(suit_passthrough(&[storage(0, 4), storage(1, 4)]));
-        assert!(!suit_passthrough(&[storage(0, 4), storage(2, 4)]));
-        assert!(!suit_passthrough(&[storage(0, 4), storage(1, 0)]));
-    }
 }

@@ -1,7 +1,5 @@
 //! This module builds the pipeline that a description stands for.
 
-use wgpu::StencilOperation;
-
 use super::bindings;
 use super::desc::{PipelineDesc, Stages};
 use super::fixed::FixedState;
@@ -9,18 +7,12 @@ use super::shader::Shader;
 use crate::assets::Vertex;
 use crate::gpu::Gpu;
 use crate::rewrite::extract::MAX_NUMBERS;
-use crate::rewrite::light_copy::light_copy;
-
-/// A light copy marks the pixels that it has drawn in a stencil attachment of this format.
-pub const MARKS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Stencil8;
 
 pub struct Pipeline {
-    /// These draw in order: the light copy, if there is one, and then the real shader. A compute pass has none.
-    pub render: Vec<wgpu::RenderPipeline>,
+    /// A compute pass has no render pipeline.
+    pub render: Option<wgpu::RenderPipeline>,
     /// A compute pass has its pipeline here, with the size of its workgroup.
     pub compute: Option<(wgpu::ComputePipeline, [u32; 3])>,
-    /// Its render pass needs a cleared attachment of [`MARKS_FORMAT`].
-    pub marks_pixels: bool,
     /// It has guarded loops, and so binds a report.
     pub reports: bool,
     /// This is the layout of group 0, the effect's resources.
@@ -40,12 +32,7 @@ impl Pipeline {
     fn create(gpu: &Gpu, desc: &PipelineDesc) -> Result<Self, String> {
         let device = &gpu.device;
         let label = Some(desc.label.as_str());
-        let is_compute = matches!(desc.stages, Stages::Compute(_));
-        // The stencil test pays without a light copy too: lavapipe compiles a shader twice if nothing can reject its
-        // pixels.
-        let marks_pixels = gpu.driver.quirks.runs_untaken_branches && !is_compute && desc.fixed.depth_stencil.is_none();
-        let fixed = if marks_pixels { &on_unmarked_pixels(&desc.fixed, StencilOperation::Keep) } else { &desc.fixed };
-        let shaders = desc.stages.codes().map(|code| Shader::new(gpu.driver, code, fixed));
+        let shaders = desc.stages.codes().map(|code| Shader::new(gpu.driver, code, &desc.fixed));
         let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
 
         let layout_of =
@@ -53,48 +40,26 @@ impl Pipeline {
         let reporting: wgpu::ShaderStages = shaders.iter().map(Shader::reporting_stage).collect();
         let probe_output = shaders.iter().find_map(|shader| bindings::probe_output(shader.module()));
         let mut pipeline = Self {
-            render: Vec::new(),
+            render: None,
             compute: None,
-            marks_pixels,
             reports: !reporting.is_empty(),
             layout: layout_of(&desc.bindings),
             extras_layout: layout_of(&bindings::extras(reporting)),
             probe_layout: probe_output.map(|entry| (layout_of(&[entry]), entry.ty)),
         };
         let layout = pipeline.create_layout(device, label);
-        let compute = |modules: &[wgpu::ShaderModule]| create_compute(device, label, Some(&layout), &modules[0]);
-        let render = |modules: &[wgpu::ShaderModule], fixed: &FixedState| {
-            create_render(device, label, Some(&layout), &modules[0], modules.get(1), fixed)
-        };
-
-        let modules: Vec<_> = if desc.is_draft {
-            if !bindings::suit_passthrough(&desc.bindings) {
-                return Err("its bindings do not suit a draft".into());
+        let modules: Vec<_> = shaders.iter().map(|shader| shader.create(gpu, label)).collect();
+        match desc.stages {
+            Stages::Compute(_) => {
+                let compute = create_compute(device, label, Some(&layout), &modules[0]);
+                pipeline.compute = Some((compute, shaders[0].workgroup_size()));
             }
-            gpu.catch(|| {
-                let skeletons: Vec<_> = shaders.iter().map(|shader| shader.create_skeleton(gpu, label)).collect();
-                if is_compute { drop(compute(&skeletons)) } else { drop(render(&skeletons, fixed)) }
-            })?;
-            // SAFETY: wgpu has just accepted the pipeline that is made below, with the skeletons in it. Group 0 has
-            // been checked above, and the others are our own, which suit passthrough.
-            shaders.iter().map(|shader| unsafe { shader.create_draft(gpu, label) }).collect::<Result<_, _>>()?
-        } else {
-            shaders.iter().map(|shader| shader.create(gpu, label)).collect()
-        };
-        if is_compute {
-            pipeline.compute = Some((compute(&modules), shaders[0].workgroup_size()));
-            return Ok(pipeline);
+            Stages::Render { .. } => {
+                let fixed = quickest_to_compile(gpu, &desc.fixed);
+                pipeline.render =
+                    Some(create_render(device, label, Some(&layout), &modules[0], modules.get(1), &fixed));
+            }
         }
-        if marks_pixels
-            && fixed.covers
-            && !desc.is_draft
-            && let Stages::Render { fragment: Some(fragment), .. } = &desc.stages
-            && let Some(light) = fragment.extracted().and_then(light_copy)
-        {
-            let modules = [modules[0].clone(), Shader::unguarded(gpu.driver, light)?.create(gpu, label)];
-            pipeline.render.push(render(&modules, &on_unmarked_pixels(&desc.fixed, StencilOperation::Invert)));
-        }
-        pipeline.render.push(render(&modules, fixed));
         Ok(pipeline)
     }
 
@@ -195,11 +160,20 @@ pub fn create_render(
     })
 }
 
-/// Returns `fixed` with a stencil test that passes only unmarked pixels, and does `pass_op` to their marks.
-fn on_unmarked_pixels(fixed: &FixedState, pass_op: StencilOperation) -> FixedState {
-    let face =
-        wgpu::StencilFaceState { compare: wgpu::CompareFunction::Equal, pass_op, ..wgpu::StencilFaceState::IGNORE };
-    let write_mask = u32::from(pass_op != StencilOperation::Keep);
-    let stencil = wgpu::StencilState { front: face, back: face, read_mask: 1, write_mask };
-    FixedState { depth_stencil: Some(wgpu::DepthStencilState::stencil(MARKS_FORMAT, stencil)), ..fixed.clone() }
+/// Returns state that draws just what `fixed` does. Where a driver would compile an opaque draw twice, it blends with
+/// factors that only replace the colour.
+fn quickest_to_compile(gpu: &Gpu, fixed: &FixedState) -> FixedState {
+    let mut fixed = fixed.clone();
+    if gpu.driver.quirks.compiles_opaque_draws_twice && fixed.depth_stencil.is_none() {
+        let can_blend = |target: &wgpu::ColorTargetState| {
+            let features = target.format.guaranteed_format_features(gpu.device.features());
+            features.flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE)
+        };
+        if let [Some(target)] = &mut fixed.targets[..]
+            && can_blend(target)
+        {
+            target.blend.get_or_insert(wgpu::BlendState::REPLACE);
+        }
+    }
+    fixed
 }

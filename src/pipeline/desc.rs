@@ -74,7 +74,6 @@ pub struct PipelineDesc {
     pub fixed: FixedState,
     /// These are the entries of group 0, the effect's resources.
     pub bindings: Vec<wgpu::BindGroupLayoutEntry>,
-    pub is_draft: bool,
     pub key: PipelineKey,
 }
 
@@ -84,11 +83,10 @@ impl PipelineDesc {
         stages: Stages,
         fixed: FixedState,
         bindings: Vec<wgpu::BindGroupLayoutEntry>,
-        is_draft: bool,
     ) -> Result<Self, String> {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.write(&postcard::to_stdvec(&stages).map_err(|error| error.to_string())?);
-        (&fixed, &bindings, is_draft).hash(&mut hasher);
-        Ok(Self { label: label.into(), stages, fixed, bindings, is_draft, key: hasher.digest128() })
+        (&fixed, &bindings).hash(&mut hasher);
+        Ok(Self { label: label.into(), stages, fixed, bindings, key: hasher.digest128() })
     }
 }

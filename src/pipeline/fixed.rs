@@ -18,8 +18,6 @@ pub struct FixedState {
     pub targets: Vec<Option<wgpu::ColorTargetState>>,
     pub depth_stencil: Option<wgpu::DepthStencilState>,
     pub multisample: wgpu::MultisampleState,
-    /// The draw covers each pixel exactly once.
-    pub covers: bool,
 }
 
 impl FixedState {
@@ -54,7 +52,6 @@ impl FixedState {
             targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
             depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
             multisample: wgpu::MultisampleState { count: driver.samples_of(effect, raster), ..Default::default() },
-            covers: raster.covers,
         }
     }
 

@@ -13,7 +13,7 @@ mod translate;
 pub mod warm_up;
 
 pub use bindings::PAINT_FORMAT;
-pub use build::{MARKS_FORMAT, Pipeline, create_compute, create_render};
+pub use build::{Pipeline, create_compute, create_render};
 pub use desc::{PipelineDesc, PipelineKey, StageCode, Stages};
 pub use fixed::FixedState;
 pub use plan::{DrawJobs, Job, Plan};

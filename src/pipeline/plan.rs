@@ -20,8 +20,7 @@ pub struct Job {
     pub pass_name: Place,
     /// This is just what the source says, and is the fastest to run.
     pub exact: Arc<Variant>,
-    /// This reads its numbers from a buffer, so it serves every edit that changes only those. Where it pays, it is a
-    /// draft.
+    /// This reads its numbers from a buffer, so it serves every edit that changes only those.
     pub lifted: Arc<Variant>,
 }
 

@@ -14,7 +14,7 @@ use crate::effect::{Effect, Pass, VertexStage};
 use crate::gpu::Driver;
 use crate::ir;
 use crate::rewrite::extract::{self, Extraction, LiftedNumbers, Unsupported};
-use crate::rewrite::{draft, guard};
+use crate::rewrite::guard;
 
 /// A pass may have this many operations with all its calls inlined. Drivers take minutes and gigabytes well below it.
 const MAX_OPERATIONS: usize = 5_000_000;
@@ -95,8 +95,7 @@ impl PassPlanner<'_> {
             let visibility = stages.iter().copied().map(wgpu_naga_bridge::map_naga_stage).collect();
             bindings::entry(binding, visibility, bindings::of_variable(self.layer, name, self.driver))
         });
-        let is_draft = extraction.lifted.is_some() && self.driver.drafts && stages.modules().any(draft::pays);
-        let desc = PipelineDesc::new(self.pass.name.text(), stages, fixed.clone(), entries.collect(), is_draft)?;
+        let desc = PipelineDesc::new(self.pass.name.text(), stages, fixed.clone(), entries.collect())?;
         let (numbers, floats) = extraction.lifted.map(|lifted| (lifted.bits, lifted.floats)).unzip();
         Ok(Variant {
             pipeline_desc: Arc::new(desc),

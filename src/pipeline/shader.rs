@@ -8,7 +8,7 @@ use super::desc::StageCode;
 use super::fixed::FixedState;
 use crate::gpu::{Driver, Gpu};
 use crate::rewrite::guard::{self, GuardOptions, Guarded};
-use crate::rewrite::{draft, flatten, nesting};
+use crate::rewrite::{flatten, nesting};
 use crate::{effect, ir, polyfill};
 
 /// One stage, ready for the driver. Its fields are private, since `unsafe` code relies on `guarded` being true of it.
@@ -35,16 +35,7 @@ impl Shader {
             }
             guarded = Some(outcome);
         }
-        Self::adapted(driver, module, guarded)
-    }
-
-    /// Prepares a module of our own making that needs no guard.
-    pub fn unguarded(driver: Driver, module: Module) -> Result<Self, String> {
-        Self::adapted(driver, module, None)
-    }
-
-    /// Rewrites what this driver would get wrong. Loops that ended before still end.
-    fn adapted(driver: Driver, mut module: Module, guarded: Option<Guarded>) -> Result<Self, String> {
+        // These rewrites mend what the driver would get wrong. Loops that ended before them still end.
         if driver.quirks.compiles_glsl {
             polyfill::prepare_for_glsl(&mut module);
         }
@@ -85,25 +76,6 @@ impl Shader {
             // With wgpu's own count in its loops, NVIDIA's driver compiles a ray marcher in two thirds of the time.
             _ => create_with_all_checks(gpu, label, self.module.clone()),
         }
-    }
-
-    pub fn create_skeleton(&self, gpu: &Gpu, label: Option<&str>) -> wgpu::ShaderModule {
-        create_with_all_checks(gpu, label, draft::skeleton(&self.module))
-    }
-
-    /// # Safety
-    /// The draft may only go into a pipeline that wgpu has accepted with [`Self::create_skeleton`] in its place, and
-    /// whose groups all [suit passthrough](super::bindings::suit_passthrough).
-    pub unsafe fn create_draft(&self, gpu: &Gpu, label: Option<&str>) -> Result<wgpu::ShaderModule, String> {
-        if self.guarded.is_none() {
-            return Err("its loops are not guarded".into());
-        }
-        let capabilities =
-            wgpu_naga_bridge::features_to_naga_capabilities(gpu.device.features(), gpu.downlevel_flags());
-        let words = draft::spirv(self.module.clone(), capabilities)?;
-        // SAFETY: `spirv` validates and checks indices, the guard ends the loops, and the caller vouches for the
-        // pipeline.
-        Ok(unsafe { gpu.passthrough(label, words, self.workgroup_size()) })
     }
 }
 

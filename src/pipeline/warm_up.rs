@@ -4,7 +4,7 @@
 //! its sides are powers of two. The stand-ins that are bound here agree with the real resources in those.
 
 use super::bindings::PAINT_FORMAT;
-use super::build::{MARKS_FORMAT, Pipeline};
+use super::build::Pipeline;
 use super::desc::PipelineDesc;
 use super::fixed::FixedState;
 use super::planner::Variant;
@@ -131,8 +131,7 @@ fn draw_nothing(
     let samples = fixed.multisample.count;
     let attachment = |format| gpu.texture(LABEL, &TextureSpec { samples, ..TextureSpec::new([1, 1], format) });
     let colors: Vec<_> = fixed.targets.iter().flatten().map(|target| attachment(target.format)).collect();
-    let depth_format = fixed.depth_stencil.as_ref().map(|state| state.format);
-    let depth = depth_format.or(pipeline.marks_pixels.then_some(MARKS_FORMAT)).map(attachment);
+    let depth = fixed.depth_stencil.as_ref().map(|state| attachment(state.format));
     let depth_stencil = depth.as_ref().map(|view| (view, true));
     let mut pass = Attachments { colors: &colors, depth_stencil, ..Default::default() }.begin(encoder, LABEL);
     pass.set_scissor_rect(0, 0, 0, 0);
@@ -140,7 +139,7 @@ fn draw_nothing(
     for (index, group) in (0..).zip(groups) {
         pass.set_bind_group(index, group, &[]);
     }
-    for render in &pipeline.render {
+    if let Some(render) = &pipeline.render {
         pass.set_pipeline(render);
         pass.draw(0..3, 0..1);
     }

@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use super::messages::Message;
-use super::protocol::{BuildAim, BuildNews, Event, PlanId};
+use super::protocol::{AheadEvent, BuildAim, BuildNews, Event, PlanId};
 use super::texts::RealPayloads;
-use crate::compile::{AssetLoader, Builder, FinishedBuild, FinishedLoad, PlanAssets, Program, Scheduler, Tier};
+use crate::compile::{
+    AssetLoader, Builder, FinishedBuild, FinishedLoad, PlanAssets, Previewer, Priority, Program, Scheduler, Tier,
+};
 use crate::diagnostic::Diagnostic;
-use crate::gpu::Gpu;
+use crate::gpu::{Assets, Gpu};
 use crate::pipeline::Plan;
 
 /// The plan that is being built, with what the machine has heard of it.
@@ -19,11 +21,18 @@ struct WantedPlan {
     assets: Option<PlanAssets>,
     reported_tier: Option<Tier>,
     reported_compiling: bool,
+    reported_preview: bool,
+    /// This is true once the interpreters for later edits to it have been asked for.
+    has_prepared_previews: bool,
 }
 
 pub struct Builds {
     builder: Builder,
+    previewer: Previewer,
     asset_loader: AssetLoader,
+    /// These are the assets of the last plan that had all of its own. Builds ahead of a save load nothing, and are
+    /// warmed up on these.
+    last_assets: Assets,
     wanted: Option<WantedPlan>,
     /// This is false while nothing has happened that could move the wanted plan on.
     may_have_news: bool,
@@ -33,9 +42,12 @@ impl Builds {
     /// Finished builds and loads arrive as `messages`, which the caller hands back here.
     pub fn new(gpu: &Gpu, scheduler: &Scheduler, messages: &Sender<Message>) -> Self {
         let builds = messages.clone();
+        let interpreters = messages.clone();
         let loads = messages.clone();
         Self {
             builder: Builder::new(gpu, scheduler, move |build| _ = builds.send(Message::Built(build))),
+            previewer: Previewer::new(gpu, scheduler, move |build| _ = interpreters.send(Message::Built(build))),
+            last_assets: Assets::new(),
             asset_loader: AssetLoader::new(gpu.clone(), move |event| _ = loads.send(Message::Asset(event))),
             wanted: None,
             may_have_news: false,
@@ -51,8 +63,16 @@ impl Builds {
                 // A build can fail for a passing reason, such as a lack of memory, so each plan gets its own try.
                 self.builder.forget_failures();
                 self.builder.cancel_waiting();
-                self.wanted =
-                    Some(WantedPlan { id, plan, aim, assets: None, reported_tier: None, reported_compiling: false });
+                self.wanted = Some(WantedPlan {
+                    id,
+                    plan,
+                    aim,
+                    assets: None,
+                    reported_tier: None,
+                    reported_compiling: false,
+                    reported_preview: false,
+                    has_prepared_previews: false,
+                });
             }
         }
     }
@@ -67,8 +87,24 @@ impl Builds {
     }
 
     pub fn take_build(&mut self, build: FinishedBuild) {
-        self.builder.take(build);
+        match build.priority {
+            Priority::Interpreter => self.previewer.take(build),
+            _ => self.builder.take(build),
+        }
         self.may_have_news = true;
+    }
+
+    pub fn set_previews(&mut self, are_on: bool) {
+        self.previewer.switch(are_on);
+        self.may_have_news = true;
+    }
+
+    pub fn build_ahead(&mut self, plan: &Plan) -> AheadEvent<RealPayloads> {
+        if self.builder.build_ahead(plan, &self.last_assets) {
+            AheadEvent::BuildStarted
+        } else {
+            AheadEvent::NothingToBuild
+        }
     }
 
     pub fn take_load(&mut self, load: FinishedLoad) {
@@ -85,7 +121,7 @@ impl Builds {
     pub fn next_news(&mut self) -> Option<Event<RealPayloads>> {
         let id = self.wanted.as_ref().filter(|_| self.may_have_news)?.id;
         let news = self.advance().unwrap_or_else(|problem| Some(BuildNews::Failed(problem)));
-        self.may_have_news = matches!(news, Some(BuildNews::Built { .. }));
+        self.may_have_news = matches!(news, Some(BuildNews::Built { .. } | BuildNews::Compiling));
         Some(Event::Build(id, news?))
     }
 
@@ -93,6 +129,9 @@ impl Builds {
         let Some(wanted) = &mut self.wanted else { return Ok(None) };
         if wanted.assets.is_none() {
             wanted.assets = self.asset_loader.gather(&wanted.plan.orders)?;
+            if let Some(gathered) = &wanted.assets {
+                self.last_assets = gathered.assets.clone();
+            }
         }
         let Some(PlanAssets { assets, problems }) = &wanted.assets else { return Ok(None) };
         let best = self.builder.best_program(&wanted.plan, assets, wanted.reported_tier)?;
@@ -102,14 +141,28 @@ impl Builds {
             return Ok(Some(BuildNews::Built { tier, program: Arc::new(program), problems: problems.clone() }));
         }
         Ok(match wanted.aim {
-            BuildAim::FirstPicture => {
+            BuildAim::FirstPicture { is_late } => {
+                // The exact build is asked for first, so that making a preview never delays it.
                 self.builder.build_first_picture(&wanted.plan, assets);
-                let is_news = !std::mem::replace(&mut wanted.reported_compiling, true);
-                is_news.then_some(BuildNews::Compiling)
+                if !std::mem::replace(&mut wanted.reported_compiling, true) {
+                    return Ok(Some(BuildNews::Compiling));
+                }
+                if wanted.reported_preview {
+                    return Ok(None);
+                }
+                let preview = self.previewer.preview(&mut self.builder, &wanted.plan, assets, is_late);
+                wanted.reported_preview = preview.is_some();
+                preview.map(|program| BuildNews::Previewed(Arc::new(program)))
             }
             BuildAim::ImproveTo(tier) => {
                 let has_more_to_build = self.builder.improve(&wanted.plan, assets, tier);
-                (!has_more_to_build).then_some(BuildNews::Finished)
+                // This waits until edits pause, since it makes bytecode on this thread.
+                if tier == Tier::Exact && !wanted.has_prepared_previews {
+                    wanted.has_prepared_previews = true;
+                    self.previewer.prepare_for(&wanted.plan, assets);
+                }
+                let is_finished = !has_more_to_build && self.previewer.is_ready(wanted.has_prepared_previews);
+                is_finished.then_some(BuildNews::Finished)
             }
         })
     }

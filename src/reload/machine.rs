@@ -4,15 +4,17 @@
 //! picture, and keeps three promises:
 //!
 //! - The newest good revision ends up showing, in its best tier.
-//! - Nothing older than what shows is ever shown, since showing a revision drops all those before it.
+//! - Nothing older than what shows is ever shown, since showing a revision drops all those before it. A preview is
+//!   only offered, and drops none. It is withdrawn if its revision fails to build.
 //! - The problems that are reported are those of the newest text.
 
 use std::time::Instant;
 
-use super::protocol::{Action, BuildAim, BuildNews, Change, Event, Payloads, PlanId, PlanOutcome};
+use super::ahead::Ahead;
+use super::protocol::{Action, AheadEvent, BuildAim, BuildNews, Change, Event, Payloads, PlanId, PlanOutcome};
 use super::revision::{BestBuild, Revision, TextState};
 use super::status::{Activity, ReloadKind, ShownSave};
-use super::timers::{GRACE, PendingRead, SETTLE, Timers};
+use super::timers::{GRACE, PendingRead, TYPING_PAUSE, Timers};
 use crate::compile::Tier;
 
 /// Revisions that were overtaken are kept in case the newer ones fail. This bounds their memory while builds are slow.
@@ -28,6 +30,9 @@ pub struct Machine<P: Payloads> {
     building: Option<(PlanId, BuildAim)>,
     /// This is the last program shown that was no guess. Guesses are made from it.
     guess_base: Option<P::Program>,
+    /// This is the number of the revision whose preview is on offer.
+    previewed: Option<u64>,
+    ahead: Ahead<P>,
     reported_problems: Vec<P::Problem>,
     reported_activity: Activity,
     /// The step under way gathers its actions here.
@@ -45,6 +50,8 @@ impl<P: Payloads> Machine<P> {
             reading: None,
             building: None,
             guess_base: None,
+            previewed: None,
+            ahead: Ahead::new(),
             reported_problems: Vec::new(),
             reported_activity: Activity::Compiling,
             actions: Vec::new(),
@@ -63,6 +70,7 @@ impl<P: Payloads> Machine<P> {
             Event::Idle => {
                 self.report_problems();
                 self.report_activity();
+                self.advance_ahead();
             }
             Event::TextUnchanged => {
                 self.take_unchanged_text();
@@ -81,7 +89,7 @@ impl<P: Payloads> Machine<P> {
             }
             Event::Planned { revision, outcome } => {
                 if matches!(outcome, PlanOutcome::New(_)) {
-                    self.timers.exact_after = Some(now + SETTLE);
+                    self.timers.note_new_plan(now);
                 }
                 if let Some(revision) = self.revision_mut(revision) {
                     revision.take_plan(outcome);
@@ -92,6 +100,7 @@ impl<P: Payloads> Machine<P> {
                 self.take_build_news(id, news);
                 self.advance();
             }
+            Event::Ahead(event) => self.take_ahead_event(event, now),
         }
         std::mem::take(&mut self.actions)
     }
@@ -196,6 +205,7 @@ impl<P: Payloads> Machine<P> {
         let revision = &mut self.revisions[index];
         match news {
             BuildNews::Compiling => revision.has_compiled = true,
+            BuildNews::Previewed(program) => self.offer_preview(index, program),
             BuildNews::Failed(problem) => revision.fail(problem),
             BuildNews::Finished => revision.is_finished = true,
             BuildNews::Built { tier, program, problems } => {
@@ -208,14 +218,34 @@ impl<P: Payloads> Machine<P> {
         }
     }
 
+    fn offer_preview(&mut self, index: usize, program: P::Program) {
+        let revision = &self.revisions[index];
+        if revision.shown_tier().is_some() {
+            return;
+        }
+        // The time of the save stays with the revision, since its build is the first to show it if this is not drawn.
+        let save = revision.saved_at.map(|saved_at| ShownSave { kind: ReloadKind::Previewed, saved_at });
+        self.previewed = Some(revision.id.revision);
+        self.report_problems();
+        self.actions.push(Action::OfferPreview { program, save });
+    }
+
+    /// Withdraws the preview once neither its revision nor a newer one can be built.
+    fn withdraw_failed_preview(&mut self) {
+        let target = self.target().map(|index| self.revisions[index].id.revision);
+        if self.previewed.take_if(|previewed| target < Some(*previewed)).is_some() {
+            self.actions.push(Action::WithdrawPreview);
+        }
+    }
+
     fn show(&mut self, index: usize, tier: Tier, program: P::Program) {
         self.revisions.drain(..index);
+        self.previewed = None;
         let revision = &mut self.revisions[0];
         let kind = match tier {
-            Tier::Draft if revision.has_compiled => ReloadKind::Drafted,
             _ if revision.has_compiled => ReloadKind::Compiled,
             Tier::Exact => ReloadKind::Cached,
-            Tier::Guessed | Tier::Draft | Tier::Lifted => ReloadKind::Patched,
+            _ => ReloadKind::Patched,
         };
         let save = revision.saved_at.take().map(|saved_at| ShownSave { kind, saved_at });
         let best = revision.best.insert(BestBuild { id: revision.id, tier, program });
@@ -227,6 +257,7 @@ impl<P: Payloads> Machine<P> {
 
     /// Asks for the next thing that the target revision lacks: its parsed text, its plan, or a build.
     fn advance(&mut self) {
+        self.withdraw_failed_preview();
         let Some(index) = self.target() else { return self.stop_building() };
         let revision = &mut self.revisions[index];
         let id = revision.id;
@@ -246,7 +277,7 @@ impl<P: Payloads> Machine<P> {
             return self.stop_building();
         }
         let aim = match revision.shown_tier() {
-            None => BuildAim::FirstPicture,
+            None => BuildAim::FirstPicture { is_late: self.timers.late_after.is_none() },
             Some(_) if self.timers.exact_after.is_some() => BuildAim::ImproveTo(Tier::Lifted),
             Some(_) => BuildAim::ImproveTo(Tier::Exact),
         };
@@ -258,6 +289,25 @@ impl<P: Payloads> Machine<P> {
     fn stop_building(&mut self) {
         if self.building.take().is_some() {
             self.actions.push(Action::StopBuilding);
+        }
+    }
+
+    fn take_ahead_event(&mut self, event: AheadEvent<P>, now: Instant) {
+        // What is no answer to an action waits until the driver is idle, since a save may follow in the same batch.
+        let is_answer = !matches!(event, AheadEvent::Typed | AheadEvent::BuildEnded);
+        if matches!(event, AheadEvent::Typed) {
+            self.timers.typing_until = Some(now + TYPING_PAUSE);
+        }
+        self.ahead.take(event);
+        if is_answer {
+            self.advance_ahead();
+        }
+    }
+
+    /// Works on the outside editor's text, unless the user is waiting to see a save.
+    fn advance_ahead(&mut self) {
+        if !self.timers.has_pending_read() && self.activity() != Activity::Compiling {
+            self.actions.extend(self.ahead.next_action(self.timers.typing_until.is_some()));
         }
     }
 
@@ -284,7 +334,6 @@ impl<P: Payloads> Machine<P> {
         let revision = &self.revisions[index];
         match revision.shown_tier() {
             None => Activity::Compiling,
-            Some(Tier::Draft) => Activity::Drafting,
             Some(_) if revision.is_finished => Activity::Idle,
             Some(_) => Activity::Optimising,
         }

@@ -11,11 +11,41 @@ use crate::params::UserValues;
 /// Something that the frame thread knows and the reload thread needs.
 pub enum Input {
     /// Some values are compiled in, and the current preset's file is watched.
-    Values { user_values: Box<UserValues>, preset: Option<PathBuf> },
+    Values {
+        user_values: Box<UserValues>,
+        preset: Option<PathBuf>,
+    },
     /// Some dialects have the picture's size in their text.
     Size([u32; 2]),
     /// The editor's texts are built in place of their files.
     Unsaved(Vec<(PathBuf, Arc<str>)>),
+    Linked(LinkedTexts),
+    /// Previews are to be offered, or not. They are off until this is sent.
+    Previews(bool),
+}
+
+/// What is done with the texts that an outside editor has not saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LinkMode {
+    /// They are built, so that their save finds them ready. Neither they nor their problems show.
+    #[default]
+    BuildAhead,
+    /// They show in place of their files.
+    Show,
+}
+
+/// The texts that an outside editor has not saved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LinkedTexts {
+    pub texts: Vec<(PathBuf, Arc<str>)>,
+    pub mode: LinkMode,
+}
+
+impl LinkedTexts {
+    /// Returns the texts if `mode` is what is done with them, and otherwise none.
+    pub fn in_mode(&self, mode: LinkMode) -> &[(PathBuf, Arc<str>)] {
+        if self.mode == mode { &self.texts } else { &[] }
+    }
 }
 
 /// Something that the reload thread tells the frame thread.
@@ -25,6 +55,12 @@ pub enum Update {
         program: Arc<Program>,
         save: Option<ShownSave>,
     },
+    /// This may be drawn in place of the last program, until the next program or preview comes, or it is withdrawn.
+    Preview {
+        program: Arc<Program>,
+        save: Option<ShownSave>,
+    },
+    PreviewWithdrawn,
     /// These are all the problems of the newest text.
     Problems(Vec<Diagnostic>),
     Activity(Activity),

@@ -7,6 +7,7 @@
 //! | `protocol.rs` | the events that the machine hears, and the actions that it asks for |
 //! | `machine.rs` | every decision: what to read, parse, plan, build, show and report |
 //! | `revision.rs` | one numbered text, with its plan and its problems |
+//! | `ahead.rs` | when to build an outside editor's text ahead of its save |
 //! | `timers.rs` | the machine's waits |
 //! | `thread.rs` | the loop that feeds the machine and carries out its actions |
 //! | `texts.rs` | reading, parsing and planning |
@@ -15,6 +16,7 @@
 //! | `reloader.rs`, `messages.rs` | the frame thread's handle, and what passes between the two threads |
 //! | `simulation.rs` | the property test of the machine |
 
+mod ahead;
 mod builds;
 mod file_watch;
 mod machine;
@@ -31,6 +33,6 @@ mod thread;
 mod timers;
 mod watcher;
 
-pub use messages::{Input, Update};
+pub use messages::{Input, LinkMode, LinkedTexts, Update};
 pub use reloader::Reloader;
 pub use status::{Activity, ReloadKind, ShownSave};

@@ -1,8 +1,8 @@
 //! The events that the state machine hears, and the actions that it asks for.
 //!
 //! Its driver passes on all that has happened, then sends [`Event::Tick`], then the news of builds, and
-//! [`Event::Idle`] last. It answers `Read`, `Parse` and `Plan` before it sends anything else. News of a build may
-//! come at any time, however late.
+//! [`Event::Idle`] last. It answers `Read`, `Parse`, `Plan`, `PlanAhead` and `BuildAhead` before it sends anything
+//! else. News of a build may come at any time, however late.
 
 use super::status::{Activity, ShownSave};
 use crate::compile::Tier;
@@ -72,6 +72,19 @@ pub enum Event<P: Payloads> {
         outcome: PlanOutcome<P>,
     },
     Build(PlanId, BuildNews<P>),
+    Ahead(AheadEvent<P>),
+}
+
+/// News of the text that an outside editor holds, which is built ahead of its save and never shown.
+pub enum AheadEvent<P: Payloads> {
+    Typed,
+    /// Answers [`Action::PlanAhead`]. There is no plan if the text is broken, or if nothing is unsaved.
+    Planned(Option<P::Plan>),
+    /// Answers [`Action::BuildAhead`] when one build has started.
+    BuildStarted,
+    /// Answers [`Action::BuildAhead`] when each of the plan's builds has started before.
+    NothingToBuild,
+    BuildEnded,
 }
 
 pub enum PlanOutcome<P: Payloads> {
@@ -84,6 +97,8 @@ pub enum PlanOutcome<P: Payloads> {
 pub enum BuildNews<P: Payloads> {
     /// No program can be had without waiting for the driver.
     Compiling,
+    /// This program can stand in until the driver is done.
+    Previewed(P::Program),
     /// A program is ready. Its problems are those of the files that it loads.
     Built {
         tier: Tier,
@@ -98,8 +113,9 @@ pub enum BuildNews<P: Payloads> {
 /// How much of a plan to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuildAim {
-    /// The user is waiting, so whichever tier comes soonest will do.
-    FirstPicture,
+    /// The user is waiting, so whichever tier comes soonest will do. Once it `is_late`, a preview is wanted
+    /// whatever was predicted of the build.
+    FirstPicture { is_late: bool },
     /// The plan shows, and spare time goes to the tiers up to this one.
     ImproveTo(Tier),
 }
@@ -128,12 +144,23 @@ pub enum Action<P: Payloads> {
         aim: BuildAim,
     },
     StopBuilding,
+    /// Reads, parses and plans the outside editor's text.
+    PlanAhead,
+    /// Starts one of the exact builds that this plan lacks.
+    BuildAhead(P::Plan),
     /// The user saved, so whatever has failed outside the machine is to be tried again.
     Retry,
     Show {
         program: P::Program,
         save: Option<ShownSave>,
     },
+    /// This may be drawn in place of what shows, until the next `Show`, `OfferPreview` or `WithdrawPreview`.
+    OfferPreview {
+        program: P::Program,
+        save: Option<ShownSave>,
+    },
+    /// The text of the preview has failed to build, so the last program that was shown is the newest again.
+    WithdrawPreview,
     /// These are all the problems of the newest text.
     ReportProblems(Vec<P::Problem>),
     ReportActivity(Activity),

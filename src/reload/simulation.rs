@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::machine::{MAX_REVISIONS, Machine};
-use super::protocol::{Action, BuildAim, BuildNews, Change, Event, Payloads, PlanId, PlanOutcome};
+use super::protocol::{Action, AheadEvent, BuildAim, BuildNews, Change, Event, Payloads, PlanId, PlanOutcome};
 use super::status::Activity;
-use super::timers::{GRACE, SETTLE};
-use crate::compile::Tier;
+use super::timers::{GRACE, SETTLE, TYPING_PAUSE};
+use crate::compile::{PREVIEW_AFTER, Tier};
 
 /// The stage at which a text fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +74,13 @@ struct World {
     /// These are the edits whose first build has failed.
     failed_once: Vec<u32>,
     showing: Option<FakeProgram>,
+    preview: Option<FakeProgram>,
+    /// This is the outside editor's unsaved text.
+    linked: Option<FakeText>,
+    /// These are the texts whose builds ahead of a save have started, and those that are still running.
+    started_ahead: Vec<FakeText>,
+    running_ahead: Vec<FakeText>,
+    last_key: Instant,
     problems: Vec<u32>,
     activity: Activity,
 }
@@ -91,6 +98,11 @@ impl World {
             running: Vec::new(),
             failed_once: Vec::new(),
             showing: None,
+            preview: None,
+            linked: None,
+            started_ahead: Vec::new(),
+            running_ahead: Vec::new(),
+            last_key: now,
             problems: Vec::new(),
             activity: Activity::Compiling,
         }
@@ -126,13 +138,24 @@ impl World {
             }
             Action::Build { id, plan, aim } => {
                 let tiers = match aim {
-                    BuildAim::FirstPicture => vec![Tier::Draft, Tier::Exact],
+                    BuildAim::FirstPicture { is_late: false } => vec![Tier::Lifted, Tier::Exact],
+                    BuildAim::FirstPicture { is_late: true } => vec![Tier::Preview, Tier::Lifted, Tier::Exact],
                     BuildAim::ImproveTo(tier) => vec![tier],
                 };
                 let builds = tiers.into_iter().map(|tier| RunningBuild { id, program: FakeProgram { plan, tier } });
                 self.running.extend(builds);
             }
             Action::Show { program, .. } => self.show(program),
+            Action::OfferPreview { program, .. } => {
+                self.check_is_not_older(program);
+                self.preview = Some(program);
+            }
+            Action::WithdrawPreview => assert!(self.preview.take().is_some(), "there is no preview to withdraw"),
+            Action::PlanAhead => {
+                let good = self.linked.filter(|text| text.flaw != Some(Flaw::Parse));
+                return Some(Event::Ahead(AheadEvent::Planned(good.map(|text| FakePlan { text, value: self.value }))));
+            }
+            Action::BuildAhead(plan) => return Some(Event::Ahead(self.build_ahead(plan.text))),
             Action::ReportProblems(problems) => {
                 let newest = self.read.last().unwrap();
                 assert!(problems.iter().all(|edit| *edit == newest.edit), "{problems:?} are not of {newest:?}");
@@ -160,13 +183,48 @@ impl World {
         text.flaw == Some(Flaw::Plan) && self.value % 2 == 1
     }
 
-    fn show(&mut self, program: FakeProgram) {
-        if let Some(before) = self.showing.replace(program) {
+    fn check_is_not_older(&self, program: FakeProgram) {
+        assert!(self.read.contains(&program.plan.text), "{program:?} is of a text that was never read");
+        for before in self.showing.iter().chain(&self.preview) {
             let is_older = program.plan.text.edit < before.plan.text.edit || program.plan.value < before.plan.value;
             assert!(!is_older, "{program:?} follows {before:?}");
+        }
+    }
+
+    fn show(&mut self, program: FakeProgram) {
+        assert_ne!(program.tier, Tier::Preview);
+        self.check_is_not_older(program);
+        self.preview = None;
+        if let Some(before) = self.showing.replace(program) {
             let was_retried = self.failed_once.contains(&program.plan.text.edit);
             assert!(program.plan != before.plan || program.tier >= before.tier || was_retried, "{program:?} is worse");
         }
+    }
+
+    fn build_ahead(&mut self, text: FakeText) -> AheadEvent<Fakes> {
+        assert_eq!(Some(text), self.linked, "a stale text is built ahead");
+        assert_ne!(self.activity, Activity::Compiling, "a build ahead competes with a save");
+        if self.started_ahead.contains(&text) {
+            return AheadEvent::NothingToBuild;
+        }
+        let has_paused = self.now >= self.last_key + TYPING_PAUSE;
+        assert!(self.running_ahead.len() <= usize::from(has_paused), "{:?} still run", self.running_ahead);
+        self.started_ahead.push(text);
+        self.running_ahead.push(text);
+        AheadEvent::BuildStarted
+    }
+
+    fn type_outside(&mut self, flaw: Option<Flaw>) {
+        // These numbers are far from those of the edits on disk.
+        let edit = self.linked.map_or(1 << 20, |text| text.edit + 1);
+        self.linked = Some(FakeText { edit, code: edit, flaw });
+        self.last_key = self.now;
+        self.send(Event::Ahead(AheadEvent::Typed));
+    }
+
+    fn end_build_ahead(&mut self) {
+        self.running_ahead.remove(0);
+        self.send(Event::Ahead(AheadEvent::BuildEnded));
     }
 
     fn tick(&mut self) {
@@ -192,6 +250,11 @@ impl World {
 
     fn end_build(&mut self, index: usize) {
         let RunningBuild { id, program } = self.running.remove(index);
+        if program.tier == Tier::Preview {
+            self.send(Event::Tick);
+            self.send(Event::Build(id, BuildNews::Previewed(program)));
+            return self.send(Event::Idle);
+        }
         let FakeText { edit, flaw, .. } = program.plan.text;
         let fails_once = flaw == Some(Flaw::FirstBuild) && !self.failed_once.contains(&edit);
         if fails_once {
@@ -215,6 +278,9 @@ impl World {
         for _ in 0..1000 {
             if !self.running.is_empty() {
                 self.end_build(random.usize(..self.running.len()));
+            } else if !self.running_ahead.is_empty() {
+                self.end_build_ahead();
+                self.tick();
             } else if let Some(deadline) = self.machine.deadline() {
                 self.wait(deadline.saturating_duration_since(self.now));
             } else {
@@ -228,7 +294,7 @@ impl World {
         let flaws = [None, None, None, Some(Flaw::Parse), Some(Flaw::Plan), Some(Flaw::Build), Some(Flaw::FirstBuild)];
         let flaw = random.choice(flaws).unwrap();
         let change = random.choice([Change::SaveFinished, Change::SaveStarted, Change::Typed]).unwrap();
-        match random.u32(..14) {
+        match random.u32(..19) {
             0 | 1 => self.edit_code(flaw, change),
             2 => self.edit_number(change),
             3 | 4 => self.edit_number(Change::Typed),
@@ -245,6 +311,9 @@ impl World {
                 self.send(Event::ValuesChanged);
             }
             9 => self.wait(Duration::from_millis(random.u64(..400))),
+            10 => self.wait(PREVIEW_AFTER),
+            11 | 12 => self.type_outside(flaw),
+            13 if !self.running_ahead.is_empty() => self.end_build_ahead(),
             _ if self.running.is_empty() => {}
             _ => self.end_build(random.usize(..self.running.len())),
         }
@@ -275,6 +344,10 @@ impl World {
         assert_eq!(self.read.last(), Some(&self.on_disk));
         assert_eq!(self.activity, Activity::Idle);
         assert!(self.machine.is_caught_up());
+        assert_eq!(self.preview, None);
+        if let Some(linked) = self.linked.filter(|text| text.flaw != Some(Flaw::Parse)) {
+            assert_eq!(self.started_ahead.last(), Some(&linked));
+        }
         let exact = |text| Some(FakeProgram { plan: FakePlan { text, value: self.value }, tier: Tier::Exact });
         if self.is_good(self.on_disk) {
             assert_eq!(self.problems, [0; 0]);
@@ -339,7 +412,7 @@ fn the_exact_build_of_patched_numbers_waits_until_edits_pause() {
     let mut world = at_rest();
     world.edit_number(Change::SaveFinished);
     world.tick();
-    world.running.retain(|build| build.program.tier == Tier::Draft);
+    world.running.retain(|build| build.program.tier == Tier::Lifted);
     world.end_build(0);
     let builds_exact = |world: &World| world.running.iter().any(|build| build.program.tier == Tier::Exact);
     world.wait(SETTLE / 2);
@@ -367,4 +440,39 @@ fn typing_while_no_build_ends_keeps_a_bounded_number_of_revisions() {
         world.tick();
     }
     assert_eq!(world.machine.plans().count(), MAX_REVISIONS);
+}
+
+#[test]
+fn a_preview_is_asked_for_once_the_build_is_late_and_withdrawn_if_that_fails() {
+    let mut world = at_rest();
+    let before = world.showing;
+    world.edit_code(Some(Flaw::Build), Change::SaveFinished);
+    world.tick();
+    let preview = |world: &World| world.running.iter().position(|build| build.program.tier == Tier::Preview);
+    assert_eq!(preview(&world), None);
+    world.wait(PREVIEW_AFTER);
+    world.end_build(preview(&world).unwrap());
+    assert_eq!(world.preview.unwrap().plan.text.edit, 1);
+    assert_eq!(world.activity, Activity::Compiling);
+    world.end_build(0);
+    assert_eq!((world.preview, world.showing), (None, before));
+}
+
+#[test]
+fn ten_keys_a_second_run_one_build_at_a_time_and_a_pause_starts_the_newest() {
+    let mut world = at_rest();
+    for key in 0..600 {
+        world.type_outside(None);
+        world.tick();
+        world.wait(Duration::from_millis(100));
+        assert_eq!(world.running_ahead.len(), 1);
+        if key % 3 == 1 {
+            world.end_build_ahead();
+        }
+    }
+    world.type_outside(None);
+    world.tick();
+    world.wait(TYPING_PAUSE);
+    assert_eq!(world.running_ahead[1..], [world.linked.unwrap()]);
+    assert_eq!((world.parses, world.showing.unwrap().plan.text.edit), (1, 0));
 }

@@ -7,7 +7,8 @@ use std::time::Instant;
 pub enum ReloadKind {
     Cached,
     Patched,
-    Drafted,
+    /// The picture is a preview, and the build is still under way.
+    Previewed,
     Compiled,
 }
 
@@ -16,7 +17,7 @@ impl std::fmt::Display for ReloadKind {
         f.write_str(match self {
             Self::Cached => "nothing to build",
             Self::Patched => "numbers patched",
-            Self::Drafted => "draft compiled",
+            Self::Previewed => "previewed",
             Self::Compiled => "compiled",
         })
     }
@@ -31,10 +32,8 @@ pub struct ShownSave {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
-    /// The picture is older than the file.
+    /// The picture is older than the file, or is only a preview of it.
     Compiling,
-    /// The picture is current, but a draft draws it while the exact build is under way.
-    Drafting,
     /// The picture is current, and builds that make it faster to run or to edit are still to come.
     Optimising,
     Idle,

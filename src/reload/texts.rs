@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::messages::{LinkMode, LinkedTexts};
 use super::protocol::{Payloads, PlanOutcome};
 use crate::assets::SlotRequest;
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, File};
 use crate::effect::{Effect, Report};
 use crate::gpu::Gpu;
-use crate::params::{UserValues, Values};
+use crate::params::UserValues;
 use crate::pipeline::Plan;
 use crate::source::{Options, Source};
 
@@ -32,7 +33,7 @@ impl Payloads for RealPayloads {
 
 pub enum ReadText {
     New(Box<Source>),
-    /// The files hold one of the recent texts again, as after an undo.
+    /// The files hold one of the recent texts again, as after an undo, or the one that was parsed ahead.
     Recent(Arc<ParsedText>),
 }
 
@@ -61,35 +62,73 @@ impl ParsedText {
 pub struct Texts {
     gpu: Gpu,
     path: PathBuf,
+    /// Their unsaved texts are those of the window's editor.
     pub options: Options,
+    pub linked: LinkedTexts,
     /// This is a copy of the session's values. Nothing here changes it or sends it back.
     pub user_values: UserValues,
     /// These are the last good texts, newest first.
     recent: Vec<Arc<ParsedText>>,
+    /// This is the last text that was parsed ahead of its save. It takes no place among those kept for undo.
+    ahead: Option<Arc<ParsedText>>,
 }
 
 impl Texts {
     pub fn new(gpu: &Gpu, path: &Path, options: Options, user_values: UserValues) -> Self {
-        Self { gpu: gpu.clone(), path: path.to_owned(), options, user_values, recent: Vec::new() }
+        Self {
+            gpu: gpu.clone(),
+            path: path.to_owned(),
+            options,
+            linked: LinkedTexts::default(),
+            user_values,
+            recent: Vec::new(),
+            ahead: None,
+        }
+    }
+
+    /// Returns the options for reading the files, with the linked texts if `mode` is what is done with them.
+    fn options_for(&self, mode: LinkMode) -> Options {
+        let mut options = self.options.clone();
+        // The first text of a file is the one that is read, so the window's editor wins.
+        options.unsaved.extend_from_slice(self.linked.in_mode(mode));
+        options
     }
 
     /// Reads the files, and returns `None` if they still hold the `known` text.
     pub fn read(&self, known: Option<&ParsedText>) -> Option<ReadText> {
-        let source = Source::open(&self.path, &self.options);
+        let source = Source::open(&self.path, &self.options_for(LinkMode::Show));
         if known.is_some_and(|text| self.would_parse_as(&source, text)) {
             return None;
         }
-        Some(match self.recent.iter().find(|text| self.would_parse_as(&source, text)) {
+        Some(self.recognise(source))
+    }
+
+    fn recognise(&self, source: Source) -> ReadText {
+        match self.recent.iter().chain(&self.ahead).find(|text| self.would_parse_as(&source, text)) {
             Some(text) => ReadText::Recent(text.clone()),
             None => ReadText::New(Box::new(source)),
-        })
+        }
+    }
+
+    /// Returns the plan that the effect will have once the linked texts are saved, if there are any and they are good.
+    pub fn plan_ahead(&mut self) -> Option<Arc<Plan>> {
+        if self.linked.in_mode(LinkMode::BuildAhead).is_empty() {
+            return None;
+        }
+        let source = Source::open(&self.path, &self.options_for(LinkMode::BuildAhead));
+        let text = self.analyse(self.recognise(source));
+        self.ahead = Some(text.clone());
+        match self.plan(text.report.effect.as_ref()?, None) {
+            PlanOutcome::New(plan) => Some(plan),
+            PlanOutcome::Kept | PlanOutcome::Failed(_) => None,
+        }
     }
 
     /// Returns whether parsing `source` now, with its backdrops as they are now, would give `text`.
     fn would_parse_as(&self, source: &Source, text: &ParsedText) -> bool {
         let Some((own, backdrops)) = text.report.sources.split_first() else { return false };
         let is_unchanged = |backdrop: &Arc<Source>| {
-            let options = Options { dialect: backdrop.options.dialect, ..self.options.clone() };
+            let options = Options { dialect: backdrop.options.dialect, ..source.options.clone() };
             Source::open(&backdrop.root.path, &options).same_as(backdrop)
         };
         text.backdrop.as_deref() == self.user_values.backdrop()
@@ -97,15 +136,19 @@ impl Texts {
             && backdrops.iter().all(is_unchanged)
     }
 
-    pub fn parse(&mut self, read: ReadText) -> Arc<ParsedText> {
-        let text = match read {
+    fn analyse(&self, read: ReadText) -> Arc<ParsedText> {
+        match read {
             ReadText::Recent(text) => text,
             ReadText::New(source) => {
                 let backdrop = self.user_values.backdrop();
                 let report = Effect::analyse(*source, backdrop, self.gpu.capabilities());
                 Arc::new(ParsedText { report, backdrop: backdrop.map(str::to_owned) })
             }
-        };
+        }
+    }
+
+    pub fn parse(&mut self, read: ReadText) -> Arc<ParsedText> {
+        let text = self.analyse(read);
         if text.report.effect.is_some() {
             self.recent.retain(|recent| !Arc::ptr_eq(recent, &text));
             self.recent.truncate(RECENT_TEXTS - 1);
@@ -120,12 +163,14 @@ impl Texts {
         if text.report.effect.is_some() || text.backdrop.is_none() {
             return text;
         }
-        let effect = Effect::analyse(Source::open(&self.path, &self.options), None, self.gpu.capabilities()).effect;
+        let source = Source::open(&self.path, &self.options_for(LinkMode::Show));
+        let effect = Effect::analyse(source, None, self.gpu.capabilities()).effect;
         Arc::new(ParsedText { report: Report { effect, ..text.report.clone() }, backdrop: text.backdrop.clone() })
     }
 
     pub fn plan(&self, effect: &Arc<Effect>, current: Option<&Plan>) -> PlanOutcome<RealPayloads> {
-        let values = self.predict_values(effect);
+        // Asking the session for its values would cost a save one frame.
+        let values = self.user_values.values_if_adopted(effect);
         if current.is_some_and(|plan| plan.suits(&values) && SlotRequest::all(effect, &plan.values) == plan.orders) {
             return PlanOutcome::Kept;
         }
@@ -139,12 +184,5 @@ impl Texts {
             Ok(plan) => PlanOutcome::New(Arc::new(plan)),
             Err(problem) => PlanOutcome::Failed(problem),
         }
-    }
-
-    /// Returns the values that the session will have once `effect` shows. Asking it would cost a save one frame.
-    fn predict_values(&self, effect: &Effect) -> Values {
-        let mut scratch = self.user_values.clone();
-        scratch.adopt(effect);
-        scratch.values(effect)
     }
 }

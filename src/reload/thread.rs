@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use super::builds::Builds;
 use super::file_watch::FileWatch;
 use super::machine::Machine;
-use super::messages::{Input, Message, Update};
-use super::protocol::{Action, Change, Event, PlanOutcome};
+use super::messages::{Input, LinkMode, Message, Update};
+use super::protocol::{Action, AheadEvent, Change, Event, PlanOutcome};
 use super::texts::{ParsedText, ReadText, RealPayloads, Texts};
-use crate::compile::{AssetEvent, Program};
+use crate::compile::{AssetEvent, Priority, Program};
 use crate::diagnostic::Diagnostic;
 
 pub struct ReloadThread {
@@ -67,7 +67,12 @@ impl ReloadThread {
                         let change = self.files.take_event(&event);
                         self.note(change);
                     }
-                    Message::Built(build) => self.builds.take_build(build),
+                    Message::Built(build) => {
+                        if build.priority == Priority::Ahead {
+                            self.step(Event::Ahead(AheadEvent::BuildEnded));
+                        }
+                        self.builds.take_build(build);
+                    }
                     Message::Asset(AssetEvent::Loaded(load)) => self.builds.take_load(*load),
                     Message::Asset(AssetEvent::VideoFrame) => (self.publish)(Update::VideoFrame),
                     Message::Stop(_scheduler) => return,
@@ -97,6 +102,14 @@ impl ReloadThread {
                 self.texts.options.unsaved = texts;
                 self.step(Event::Changed(Change::Typed));
             }
+            Input::Linked(linked) => {
+                let before = std::mem::replace(&mut self.texts.linked, linked);
+                if before.in_mode(LinkMode::Show) != self.texts.linked.in_mode(LinkMode::Show) {
+                    self.step(Event::Changed(Change::Typed));
+                }
+                self.step(Event::Ahead(AheadEvent::Typed));
+            }
+            Input::Previews(are_on) => self.builds.set_previews(are_on),
         }
     }
 
@@ -147,11 +160,15 @@ impl ReloadThread {
             }
             Action::Build { id, plan, aim } => self.builds.want(id, plan, aim),
             Action::StopBuilding => self.builds.stop(),
+            Action::PlanAhead => return Some(Event::Ahead(AheadEvent::Planned(self.texts.plan_ahead()))),
+            Action::BuildAhead(plan) => return Some(Event::Ahead(self.builds.build_ahead(&plan))),
             Action::Retry => {
                 self.builds.retry_failed_loads();
                 (self.publish)(Update::Retry);
             }
             Action::Show { program, save } => (self.publish)(Update::Program { program, save }),
+            Action::OfferPreview { program, save } => (self.publish)(Update::Preview { program, save }),
+            Action::WithdrawPreview => (self.publish)(Update::PreviewWithdrawn),
             Action::ReportProblems(problems) => {
                 self.problems = problems;
                 self.publish_problems();
@@ -164,7 +181,8 @@ impl ReloadThread {
     fn read(&mut self, known: Option<&ParsedText>, guess_from: Option<&Program>) -> Event<RealPayloads> {
         // A link may point elsewhere although the text is the same, and a file may change behind its unsaved text.
         self.must_update_watch = true;
-        self.must_publish_files |= !self.texts.options.unsaved.is_empty();
+        self.must_publish_files |=
+            !self.texts.options.unsaved.is_empty() || !self.texts.linked.in_mode(LinkMode::Show).is_empty();
         let Some(source) = self.texts.read(known) else { return Event::TextUnchanged };
         let guess = match (&source, guess_from) {
             (ReadText::New(source), Some(base)) => self.builds.guess(base, &source.text),

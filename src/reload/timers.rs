@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::protocol::Change;
+use crate::compile::PREVIEW_AFTER;
 
 /// A file that is empty, missing or broken for less than this is a save in progress.
 pub const GRACE: Duration = Duration::from_millis(100);
@@ -10,6 +11,8 @@ pub const GRACE: Duration = Duration::from_millis(100);
 pub const QUIET: Duration = if cfg!(target_os = "linux") { GRACE } else { Duration::from_millis(10) };
 /// Edits must pause for this long before the exact build of patched numbers starts.
 pub const SETTLE: Duration = Duration::from_millis(300);
+/// Typing has paused when no key has come for this long. That is a little more than the gap between a fast typist's keys.
+pub const TYPING_PAUSE: Duration = Duration::from_millis(120);
 
 /// One reading of the files, which serves every change since the last one.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,10 @@ pub struct Timers {
     pub errors_after: Option<Instant>,
     /// An exact build that would only replace patched numbers does not start before this time.
     pub exact_after: Option<Instant>,
+    /// The first picture of the newest plan is late from this time on.
+    pub late_after: Option<Instant>,
+    /// The typing in an outside editor counts as paused from this time on.
+    pub typing_until: Option<Instant>,
 }
 
 impl Timers {
@@ -46,14 +53,20 @@ impl Timers {
         read.follows_typing |= change == Change::Typed;
     }
 
+    pub fn note_new_plan(&mut self, now: Instant) {
+        self.exact_after = Some(now + SETTLE);
+        self.late_after = Some(now + PREVIEW_AFTER);
+    }
+
     pub fn has_pending_read(&self) -> bool {
         self.read.is_some()
     }
 
     /// Ends the waits that are over, and returns the reading if it is due.
     pub fn expire(&mut self, now: Instant) -> Option<PendingRead> {
-        self.parse_after.take_if(|after| *after <= now);
-        self.exact_after.take_if(|after| *after <= now);
+        for wait in [&mut self.parse_after, &mut self.exact_after, &mut self.late_after, &mut self.typing_until] {
+            wait.take_if(|end| *end <= now);
+        }
         if self.read.is_none() {
             self.errors_after.take_if(|after| *after <= now);
         }
@@ -64,6 +77,9 @@ impl Timers {
     pub fn deadline(&self) -> Option<Instant> {
         // Errors wait for a pending reading however long that takes, since it may mend them.
         let read_or_errors = self.read.map(|read| read.due).or(self.errors_after);
-        [read_or_errors, self.parse_after, self.exact_after].into_iter().flatten().min()
+        [read_or_errors, self.parse_after, self.exact_after, self.late_after, self.typing_until]
+            .into_iter()
+            .flatten()
+            .min()
     }
 }

@@ -10,12 +10,12 @@ use super::host::{self, HostInputs};
 use super::pace::Pace;
 use super::resources::{FrameResources, Scratch};
 use super::screen;
-use super::store::{DrawTarget, Role};
+use super::store::DrawTarget;
 use crate::compile::{AttachedProbe, Program};
 use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
-use crate::gpu::{self, Attachments, Bound, Loaded, TextureSpec};
+use crate::gpu::{self, Attachments, Bound, Loaded};
 use crate::params::{DrawInputs, Inputs, SceneState};
-use crate::pipeline::{DrawJobs, MARKS_FORMAT};
+use crate::pipeline::DrawJobs;
 
 /// This is a pass with its place in the chain of files.
 #[derive(Clone, Copy)]
@@ -157,7 +157,7 @@ impl<'a> FrameRecorder<'a> {
             else {
                 continue;
             };
-            let PassTargets { colors, depth_stencil, .. } = self.targets(placed, raster, ready[0].job);
+            let PassTargets { colors, depth_stencil, .. } = self.targets(placed, raster);
             let FrameResources { store, encoder, .. } = &mut self.resources;
             let Some(ProbeOutput { group, pixel }) =
                 capture.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
@@ -305,7 +305,7 @@ impl<'a> FrameRecorder<'a> {
         ready
     }
 
-    fn targets(&mut self, ChainPass { layer, .. }: ChainPass, raster: &Raster, job: usize) -> PassTargets {
+    fn targets(&mut self, ChainPass { layer, .. }: ChainPass, raster: &Raster) -> PassTargets {
         let samples = self.resources.samples_of(raster);
         let mut colors: Vec<_> =
             raster.targets.iter().map(|name| self.resources.buffer(layer, name).parts[0].clone()).collect();
@@ -317,14 +317,7 @@ impl<'a> FrameRecorder<'a> {
         }
         let name = raster.targets.first().map_or("", |name| &layer.resources[name].id);
         let size = gpu::size_of(&colors[0]);
-        let depth_stencil = if raster.state.has_depth_or_stencil() {
-            Some(self.resources.depth(name, size, samples))
-        } else if self.program.jobs[job].pipeline.marks_pixels {
-            let marks = self.resources.store.surface(Role::Marks, name, TextureSpec::new(size, MARKS_FORMAT));
-            Some(DrawTarget { view: marks.view.clone(), is_blank: true })
-        } else {
-            None
-        };
+        let depth_stencil = raster.state.has_depth_or_stencil().then(|| self.resources.depth(name, size, samples));
         PassTargets { colors, is_blank, depth_stencil }
     }
 
@@ -344,7 +337,7 @@ impl<'a> FrameRecorder<'a> {
         if raster.targets.is_empty() {
             self.resources.prepare_alpha(placed.pass, raster);
         }
-        let PassTargets { colors, is_blank, depth_stencil } = self.targets(placed, raster, placed.routes[0].main);
+        let PassTargets { colors, is_blank, depth_stencil } = self.targets(placed, raster);
         let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
         let depth_stencil = depth_stencil.as_ref().map(|target| (&target.view, target.is_blank || given.is_some()));
         let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
@@ -398,16 +391,15 @@ impl ReadyDraw<'_> {
     fn record(&self, recorder: &mut wgpu::RenderPass, program: &Program, inputs: &Inputs) {
         (0..).zip(&self.groups).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
         let instances = 0..inputs.values.count(&self.draw.instances);
-        for pipeline in &program.jobs[self.job].pipeline.render {
-            recorder.set_pipeline(pipeline);
-            match &self.draw.geometry {
-                Geometry::Vertices { count, .. } => recorder.draw(0..inputs.values.count(count), instances.clone()),
-                Geometry::Mesh { slot, .. } => {
-                    let Some(Loaded::Mesh(mesh)) = program.assets.get(slot) else { continue };
-                    recorder.set_vertex_buffer(0, mesh.vertices.slice(..));
-                    recorder.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                    recorder.draw_indexed(0..(mesh.indices.size() / 4) as u32, 0, instances.clone());
-                }
+        let Some(pipeline) = &program.jobs[self.job].pipeline.render else { return };
+        recorder.set_pipeline(pipeline);
+        match &self.draw.geometry {
+            Geometry::Vertices { count, .. } => recorder.draw(0..inputs.values.count(count), instances),
+            Geometry::Mesh { slot, .. } => {
+                let Some(Loaded::Mesh(mesh)) = program.assets.get(slot) else { return };
+                recorder.set_vertex_buffer(0, mesh.vertices.slice(..));
+                recorder.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+                recorder.draw_indexed(0..(mesh.indices.size() / 4) as u32, 0, instances);
             }
         }
     }

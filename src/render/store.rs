@@ -23,7 +23,6 @@ pub enum Role {
     /// A pass stores into this when the original must stay as it is.
     Scratch,
     Depth,
-    Marks,
     SceneDepth,
     ShadowMaps,
     Keyboard,

@@ -2,11 +2,9 @@
 //!
 //! Every pass is first copied out by `extract`. The other steps take such a copy, which has one entry point.
 
-pub mod draft;
 pub mod extract;
 pub mod flatten;
 pub mod guard;
-pub mod light_copy;
 pub mod nesting;
 #[cfg(test)]
 mod testing;

@@ -196,11 +196,6 @@ fn reload_status(ui: &mut Ui, view: &View, width: BarWidth, hides_edits: bool) -
             let hint = "The picture is current. Builds that make it faster to run and to edit are under way.";
             ui.label(muted("optimising…")).on_hover_text(hint);
         }
-        Activity::Drafting => {
-            let hint =
-                "The picture is current, but from a quick build that runs slower. The exact build will replace it.";
-            ui.label(muted("draft").color(theme::ACCENT)).on_hover_text(hint);
-        }
         Activity::Idle => {}
     }
     clicked

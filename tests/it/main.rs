@@ -18,7 +18,6 @@ mod clips;
 mod commands;
 mod dialects;
 mod docs;
-mod drafts;
 mod editing;
 mod engines;
 mod errors;

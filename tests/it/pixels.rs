@@ -1,12 +1,8 @@
 //! What reaches the shader, read back through pixels.
 
-use std::sync::Arc;
+use shaderlive::internals::params::Mouse;
 
-use shaderlive::internals::compile::Program;
-use shaderlive::internals::params::{Mouse, UserValues};
-use shaderlive::internals::pipeline::Plan;
-
-use crate::support::{Shot, Still, at, color_of, draw, effect, gpu, plain, shader};
+use crate::support::{Shot, at, color_of, draw, effect, plain, shader};
 
 const WHITE: [u8; 3] = [255; 3];
 
@@ -121,29 +117,6 @@ fn a_files_own_vertex_stage_covers_the_screen() {
 fn passes_run_in_source_order() {
     let second = "@fragment fn a(@location(0) uv: vec2f) -> @location(0) vec4f { if uv.x < 0.5 { discard; } return vec4f(0, 1, 0, 1); }";
     assert_eq!(draw(&effect(&(plain("1, 0, 0") + second)), at([2, 1], 0.0)).pixels, [[255, 0, 0], [0, 255, 0]]);
-}
-
-#[test]
-fn pixels_that_skip_a_heavy_loop_and_those_that_run_it_are_both_right() {
-    let heavy = format!("for (var i = 0; i < 3; i++) {{ {} }}", "x = fract(x + 0.001);".repeat(500));
-    for branch in [
-        format!("if uv.x < 0.5 {{ {heavy} }}"),
-        format!("if uv.x > 0.5 {{ return x; }} {heavy}"),
-        format!("switch i32(uv.x * 2) {{ case 1: {{ break; }} default: {{ {heavy} }} }}"),
-    ] {
-        let text = format!(
-            "fn shade(uv: vec2f) -> f32 {{ var x = uv.y / 2; {branch} return x; }}\n{}",
-            plain("vec3f(shade(uv))")
-        );
-        let effect = effect(&text);
-        let values = UserValues::default().values(&effect);
-        let mut gpu = gpu();
-        gpu.driver.quirks.runs_untaken_branches = true;
-        let program = Program::build(&gpu, &Plan::new(effect, values.clone(), gpu.driver).unwrap()).unwrap();
-        assert_eq!(program.jobs[0].pipeline.render.len(), 2, "there is no light copy of {branch:.40}");
-        let image = Still::new(gpu).draw(&Arc::new(program), &values, at([2, 1], 0.0)).unwrap();
-        assert_eq!(image.pixels, [[191; 3], [64; 3]]);
-    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub enum FrameMemory {
     Everything,
 }
 
-/// Sets each pass's `moves_state` and `stores_state_in`.
+/// Sets each pass's `moves_state`, `stores_state_in` and `outlives_frame`.
 pub fn analyse(passes: &mut [Pass], resources: &Resources) -> FrameMemory {
     let id = |name: &String| resources[name].id.as_str();
     let is_off_screen = |name: &&String| resources[*name].content() != Some(&Content::Screen);
@@ -27,6 +27,8 @@ pub fn analyse(passes: &mut [Pass], resources: &Resources) -> FrameMemory {
         .collect();
     let mut written = HashSet::new();
     let mut carried = HashSet::new();
+    // A frame may leave some or all of these resources as it found them.
+    let mut kept = HashSet::new();
     let mut remembers = false;
     for pass in passes.iter_mut().filter(|pass| !pass.schedule.once) {
         // Blending reads the target, unless the pass clears it first.
@@ -50,21 +52,27 @@ pub fn analyse(passes: &mut [Pass], resources: &Resources) -> FrameMemory {
             leaves_gaps || !pass.usage.writes.is_empty() || pass.schedule.every != Operand::Fixed(1.0);
         remembers |=
             !from_last_frame.is_empty() || keeps_old_contents && pass.writes.iter().any(|name| is_off_screen(&name));
+        if keeps_old_contents || pass.schedule.enabled != Operand::Fixed(1.0) {
+            kept.extend(pass.writes.iter().filter(is_off_screen).map(id));
+        }
         pass.moves_state = !from_last_frame.is_empty();
         carried.extend(from_last_frame);
         written.extend(pass.writes.iter().map(id));
     }
     for pass in passes.iter_mut() {
+        pass.outlives_frame =
+            pass.schedule.once || pass.writes.iter().map(id).any(|id| carried.contains(id) || kept.contains(id));
         pass.stores_state_in = pass.usage.writes.iter().filter(|name| carried.contains(id(name))).cloned().collect();
         pass.moves_state =
             !pass.writes_screen && (pass.moves_state || pass.writes.iter().any(|name| carried.contains(id(name))));
     }
-    let sees_screen = |pass: &Pass| {
-        [Content::Screen, Content::SceneDepth, Content::ShadowMaps].iter().any(|content| pass.reads(resources, content))
-    };
     // Such a pass makes the buffers depend on the passes that draw the screen.
     let ties_in_screen = |pass: &Pass| {
-        if pass.writes_screen { pass.writes.iter().any(|name| is_off_screen(&name)) } else { sees_screen(pass) }
+        if pass.writes_screen {
+            pass.writes.iter().any(|name| is_off_screen(&name))
+        } else {
+            pass.sees_screen(resources)
+        }
     };
     if passes.iter().any(|pass| pass.reads(resources, &Content::PreviousFrame)) {
         FrameMemory::Everything

@@ -61,6 +61,8 @@ pub struct Pass {
     pub moves_state: bool,
     /// These name the storage buffers and textures that it writes and that the next frame reads.
     pub stores_state_in: Vec<String>,
+    /// This is true if a later frame may find what it writes in a buffer.
+    pub outlives_frame: bool,
 }
 
 impl Pass {
@@ -89,6 +91,11 @@ impl Pass {
 
     pub fn reads(&self, resources: &Resources, content: &Content) -> bool {
         self.usage.reads.iter().any(|name| resources[name].content() == Some(content))
+    }
+
+    /// Returns whether it reads anything that the passes on the screen have drawn in this frame.
+    pub fn sees_screen(&self, resources: &Resources) -> bool {
+        [Content::Screen, Content::SceneDepth, Content::ShadowMaps].iter().any(|content| self.reads(resources, content))
     }
 }
 

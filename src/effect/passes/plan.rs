@@ -66,6 +66,7 @@ pub fn passes(
             writes_screen,
             moves_state: false,
             stores_state_in: Vec::new(),
+            outlives_frame: false,
         };
         if let Some(raster) = pass.raster() {
             match checks::without_effect(module, &pass, raster).filter(|_| !is_alone) {
