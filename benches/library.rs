@@ -88,7 +88,7 @@ impl Host {
 
     fn saves(&mut self, folder: &Path) -> Result<()> {
         let path = folder.join("scene.wgsl");
-        let mut scene = scene::Scene::new(scene::Size::Medium);
+        let mut scene = scene::Scene::new(scene::Size::Medium, [SIZE.width, SIZE.height]);
         let mut save = |number: usize| {
             scene.edit(scene::Edit::Code);
             std::fs::write(&path, format!("{}\n@group(3) @binding(9) var<uniform> save{number}: f32;\n", scene.text()))

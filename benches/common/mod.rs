@@ -11,7 +11,8 @@ use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::Activity;
 
 pub const PATIENCE: Duration = Duration::from_secs(120);
-const BEAT: Duration = Duration::from_micros(16_667);
+/// As in the window, a frame that is done early waits for the next beat, or for a save.
+pub const BEAT: Duration = Duration::from_micros(16_667);
 
 pub fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
@@ -28,11 +29,16 @@ pub fn median_of(runs: usize, measure: impl FnMut(usize) -> Result<f64>) -> Resu
     Ok(median((0..=runs).map(measure).collect::<Result<Vec<_>>>()?.split_off(1)))
 }
 
-/// The interface is laid out at 1920 x 1080 and tessellated, but not drawn.
+/// This records the drawing of a frame's picture and interface.
+type Paint = Box<dyn FnMut(&App, &mut wgpu::CommandEncoder, &mut egui::TexturesDelta, &[egui::ClippedPrimitive])>;
+
+/// Unless its fields are changed, the interface is laid out at 1920 x 1080 and tessellated, but not drawn.
 pub struct Window {
     pub app: App,
     /// This many saves have shown.
     pub reloads: usize,
+    pub screen: [u32; 2],
+    pub paint: Paint,
     gpu: Gpu,
     egui: egui::Context,
     picture_size: [u32; 2],
@@ -42,16 +48,30 @@ pub struct Window {
 
 impl Window {
     pub fn open(gpu: &Gpu, path: &Path, picture_size: [u32; 2]) -> Result<Self> {
+        let mut window = Self::start(gpu, path, picture_size)?;
+        window.until(|window| window.app.effect.player().executor.picture().is_some())?;
+        Ok(window)
+    }
+
+    /// Returns before the first frame.
+    pub fn start(gpu: &Gpu, path: &Path, picture_size: [u32; 2]) -> Result<Self> {
         let options =
             AppOptions { controllers: ControllerOptions { mute: true, ..Default::default() }, ..Default::default() };
         let (wake, woken) = std::sync::mpsc::channel();
         let egui = egui::Context::default();
         let app = App::new(gpu.clone(), options, Catalog::at(path)?, Arc::new(move || _ = wake.send(())))?;
         shaderlive::internals::ui::install(&egui);
-        let mut window =
-            Self { app, reloads: 0, gpu: gpu.clone(), egui, picture_size, woken, next_beat: Instant::now() };
-        window.until(|window| window.app.effect.player().executor.picture().is_some())?;
-        Ok(window)
+        Ok(Self {
+            app,
+            reloads: 0,
+            screen: [1920, 1080],
+            paint: Box::new(|_, _, _, shapes| _ = std::hint::black_box(shapes)),
+            gpu: gpu.clone(),
+            egui,
+            picture_size,
+            woken,
+            next_beat: Instant::now(),
+        })
     }
 
     /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its wait for the device.
@@ -62,7 +82,7 @@ impl Window {
             self.app.woken();
         }
         let started = Instant::now();
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(self.screen[0] as f32, self.screen[1] as f32)));
         let frame_input = FrameInput {
             egui: &self.egui,
             input: egui::RawInput { events, screen_rect, ..Default::default() },
@@ -74,11 +94,12 @@ impl Window {
         let (mut painted, _) = self.app.draw(frame_input, started);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.app.thumbnails(&mut encoder);
+        let shapes = self.egui.tessellate(painted.shapes, 1.0);
+        (self.paint)(&self.app, &mut encoder, &mut painted.textures_delta, &shapes);
         painted.textures_delta.clear();
-        std::hint::black_box(self.egui.tessellate(painted.shapes, 1.0));
-        self.gpu.queue.submit([encoder.finish()]);
+        let submission = self.gpu.queue.submit([encoder.finish()]);
         let spent = milliseconds_since(started);
-        self.gpu.wait().map_err(anyhow::Error::msg)?;
+        self.gpu.wait_for(Some(submission)).map_err(anyhow::Error::msg)?;
         self.reloads += usize::from(self.app.presented().is_some());
         self.next_beat = started + BEAT;
         match self.app.effect.diagnostics().find(|problem| problem.is_error()) {

@@ -9,18 +9,31 @@ use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::source::embedded;
 
 use crate::common::{median, milliseconds_since};
+use crate::scene::{Scene, Size};
 use crate::viewer::Viewer;
 
 const REFERENCE: [&str; 7] = ["rain", "water", "wind", "ripples", "zigzag", "lighting", "partial_lighting"];
+const COVERING: [&str; 3] = ["starter", "pulse", "sculpture"];
 
-pub fn write_reference(folder: &Path) -> Result<[PathBuf; 7]> {
+fn write_examples(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
     embedded::examples().try_for_each(|(name, text)| std::fs::write(folder.join(format!("{name}.wgsl")), text))?;
-    Ok(REFERENCE.map(|name| folder.join(format!("{name}.wgsl"))))
+    Ok(names.iter().map(|name| folder.join(format!("{name}.wgsl"))).collect())
+}
+
+/// Writes our own shaders of one pass that covers the window: examples, and ray-marched scenes.
+pub fn write_covering(folder: &Path, size: [u32; 2]) -> Result<Vec<PathBuf>> {
+    let mut paths = write_examples(folder, &COVERING)?;
+    for (name, shapes) in [("small", Size::Small), ("medium", Size::Medium)] {
+        let path = folder.join(format!("{name}.wgsl"));
+        std::fs::write(&path, Scene::new(shapes, size).text())?;
+        paths.push(path);
+    }
+    Ok(paths)
 }
 
 pub fn reference(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     println!("\n| effect | frame | host time | resources made in 30 frames |\n|---|---:|---:|---:|");
-    for (name, path) in REFERENCE.into_iter().zip(write_reference(folder)?) {
+    for (name, path) in REFERENCE.into_iter().zip(write_examples(folder, &REFERENCE)?) {
         let mut viewer = Viewer::open(gpu, &path, size)?;
         let created = gpu.resources_created();
         let frames = viewer.frames(30)?;

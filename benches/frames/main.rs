@@ -1,17 +1,26 @@
-//! This benchmark times frames and reloads without a window. It prints Markdown tables of milliseconds.
+//! This benchmark times saves and frames, most of them without a window. It prints Markdown tables of milliseconds.
 
 mod baseline;
 #[path = "../common/mod.rs"]
 mod common;
+mod editing;
 mod editor;
-mod edits;
 mod effects;
+#[expect(dead_code, reason = "this benchmark needs only the screen")]
+#[path = "../../tests/harness/mod.rs"]
+mod harness;
+mod heavy;
+mod places;
+mod real_window;
+mod report;
+mod saves;
 #[expect(dead_code, reason = "the other benchmark makes its own edits")]
 #[path = "../save_to_pixel/scene.rs"]
 mod scene;
-mod subject;
+mod texel;
 mod viewer;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -20,12 +29,12 @@ use shaderlive::internals::gpu::Gpu;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    /// Edits of the ray-marched scenes, beside a blocking rebuild
-    Scenes,
-    /// The same for the reference effects
-    Edits,
-    /// The same for each --file
-    Files,
+    /// Opening and editing shaders that cover the window, beside a blocking rebuild
+    Saves,
+    /// Frames of the panel and the editor, while a shader takes 200 ms a frame
+    Heavy,
+    /// The same through the real window. It needs Xvfb, and a driver that can show a window there
+    Window,
     /// Frames of the reference effects
     Reference,
     /// Typing, and dragging a number, in a long file
@@ -36,17 +45,26 @@ enum Part {
 
 #[derive(Parser)]
 struct Args {
-    #[arg(value_enum, default_values = ["scenes", "edits", "reference", "editor", "loading"])]
+    #[arg(value_enum, default_values = ["saves", "heavy", "reference", "editor", "loading"])]
     parts: Vec<Part>,
-    /// A native effect. It is edited in place, and put back
+    /// Effects of one pass that covers the window, for `saves` [default: some scenes and examples]
     #[arg(long, num_args = 1..)]
     file: Vec<PathBuf>,
+    /// Stop once this many of the files have been measured
+    #[arg(long)]
+    count: Option<NonZeroUsize>,
     /// How many saves of each kind to time for each effect
-    #[arg(long, default_value_t = 7)]
-    saves: usize,
-    /// The height of the 16:9 picture
+    #[arg(long, default_value = "3")]
+    saves: NonZeroUsize,
+    /// Decides where the edits go. Their values differ in every run, or the driver's cache would hold them
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The height of the 16:9 picture, or for `heavy`, of the window
     #[arg(long, default_value_t = 360)]
     height: u32,
+    /// The build of shaderlive that `window` starts
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_shaderlive"), hide_default_value = true)]
+    program: PathBuf,
     /// `cargo bench` passes it
     #[arg(long, hide = true)]
     bench: bool,
@@ -54,19 +72,24 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let folder = tempfile::tempdir()?;
+    let temporary = tempfile::tempdir()?;
+    let folder = temporary.path();
     // SAFETY: no other thread exists yet.
-    unsafe { std::env::set_var("XDG_STATE_HOME", folder.path()) };
+    unsafe { std::env::set_var("XDG_STATE_HOME", folder) };
     let gpu = Gpu::headless()?;
     let info = gpu.device.adapter_info();
     let size = [args.height * 16 / 9, args.height];
-    println!("{} ({}), {} x {}\n", info.name, info.driver_info, size[0], size[1]);
+    println!("{} ({}), {} x {}", info.name, info.driver_info, size[0], size[1]);
     args.parts.iter().try_for_each(|part| match part {
-        Part::Scenes => edits::table(&gpu, &edits::scenes(folder.path())?, size, args.saves),
-        Part::Edits => edits::table(&gpu, &effects::write_reference(folder.path())?, size, args.saves),
-        Part::Files => edits::table(&gpu, &args.file, size, args.saves),
-        Part::Reference => effects::reference(&gpu, folder.path(), size),
-        Part::Editor => editor::table(&gpu, folder.path(), size),
-        Part::Loading => effects::large_files(&gpu, folder.path()),
+        Part::Saves => {
+            let files = if args.file.is_empty() { effects::write_covering(folder, size)? } else { args.file.clone() };
+            let count = args.count.map_or(files.len(), NonZeroUsize::get);
+            report::saves(&gpu, &files, count, &saves::Settings { size, saves: args.saves.get(), seed: args.seed })
+        }
+        Part::Heavy => heavy::without_display(&gpu, folder, size),
+        Part::Window => real_window::table(&gpu, folder, &args.program),
+        Part::Reference => effects::reference(&gpu, folder, size),
+        Part::Editor => editor::table(&gpu, folder, size),
+        Part::Loading => effects::large_files(&gpu, folder),
     })
 }

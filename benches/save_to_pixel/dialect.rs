@@ -9,12 +9,16 @@ pub fn file_name(dialect: Dialect) -> &'static str {
     if matches!(dialect, Dialect::Shadertoy | Dialect::Glslviewer) { "scene.frag" } else { "scene.wgsl" }
 }
 
+/// Returns the size of every viewer's window. wgsl-playground and wgpu-compute-toy each have only one.
+pub fn window_size(dialect: Dialect) -> [u32; 2] {
+    if dialect == Dialect::ComputeToys { [1280, 720] } else { [600, 600] }
+}
+
 pub fn rewrite(scene: &str, dialect: Dialect) -> String {
     let (head, time, entry) = match dialect {
         Dialect::Wgsl => return scene.into(),
-        // A software driver runs the whole marcher for every thread, so there are only enough to reach the probe.
         Dialect::ComputeToys => (
-            "#workgroup_count main 7 7 1\n",
+            "",
             "time.elapsed",
             "@compute @workgroup_size(16, 16)
             fn main(@builtin(global_invocation_id) id: vec3u) { textureStore(screen, id.xy, picture(vec2f(id.xy))); }",

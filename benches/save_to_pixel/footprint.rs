@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use shaderlive::internals::dialect::Dialect;
 
+use crate::dialect::window_size;
 use crate::scene::{Scene, Size};
 use crate::trial::{Trial, median};
 
@@ -23,7 +24,7 @@ pub fn report(viewer: &[String]) -> Result<()> {
 
 fn check(program: &str) -> Result<()> {
     let file = tempfile::NamedTempFile::with_suffix(".wgsl")?;
-    let scene = Scene::new(Size::Huge);
+    let scene = Scene::new(Size::Huge, window_size(Dialect::Wgsl));
     std::fs::write(&file, scene.text())?;
     let run = |_| {
         let started = Instant::now();

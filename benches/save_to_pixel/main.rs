@@ -16,15 +16,18 @@ use clap::Parser;
 use harness::Save;
 use scene::{Edit, Size};
 use shaderlive::internals::dialect::Dialect;
-use trial::{Trial, median};
+use trial::{Timing, Trial, median};
 
 /// Prints a Markdown table of median milliseconds. With peers, each is followed by how many times slower it is.
 #[derive(Parser)]
 struct Args {
+    /// The build of shaderlive to time
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_shaderlive"), hide_default_value = true)]
+    program: String,
     /// Another viewer's command line, with {} for the file. May be repeated
     #[arg(long)]
     peer: Vec<String>,
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "small,medium,large")]
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "small,medium")]
     sizes: Vec<Size>,
     #[arg(long, value_enum, value_delimiter = ',', default_value = "number,numbers,code,undo,burst")]
     edits: Vec<Edit>,
@@ -50,7 +53,7 @@ struct Args {
 /// Returns each row's title and median. After a lost save the screen and the file differ, so the rest have none.
 fn measure(command: &[String], size: Size, args: &Args) -> Result<Vec<(String, Option<f64>)>> {
     let startups = (0..5).map(|_| Ok(Trial::start(command, size, args.dialect)?.startup)).collect::<Result<_>>()?;
-    let mut rows = vec![("start".to_owned(), median(startups))];
+    let mut rows = vec![("start: first picture".to_owned(), median(startups))];
     let mut trial = Some(Trial::start(command, size, args.dialect)?);
     for &edit in &args.edits {
         let mut times = Vec::new();
@@ -63,19 +66,22 @@ fn measure(command: &[String], size: Size, args: &Args) -> Result<Vec<(String, O
                 None => (trial, times) = (None, Vec::new()),
             }
         }
-        let column = |index: usize| median(times.iter().map(|time| time[index]).collect());
-        rows.push((format!("{edit:?}").to_lowercase(), column(0)));
-        rows.extend((edit == Edit::Code).then(|| ("code: longest pause".to_owned(), column(1))));
+        let column = |part: fn(&Timing) -> Duration| median(times.iter().map(part).collect());
+        let name = format!("{edit:?}").to_lowercase();
+        rows.push((format!("{name}: first picture"), column(|time| time.first)));
+        rows.push((format!("{name}: sharp picture"), column(|time| time.sharp)));
+        rows.extend(
+            (edit == Edit::Code).then(|| (format!("{name}: longest pause"), column(|time| time.longest_pause))),
+        );
     }
     Ok(rows)
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    // wgpu-compute-toy's window has one size.
-    let size = if args.dialect == Dialect::ComputeToys { "1280x720" } else { "640x360" };
-    let mut viewers =
-        vec![[env!("CARGO_BIN_EXE_shaderlive"), "{}", "--size", size, "--no-panel"].map(String::from).to_vec()];
+    let [width, height] = dialect::window_size(args.dialect);
+    let size = format!("{width}x{height}");
+    let mut viewers = vec![[&args.program, "{}", "--size", &size, "--no-panel"].map(String::from).to_vec()];
     if args.footprint {
         return footprint::report(&viewers[0]);
     }

@@ -1,7 +1,7 @@
 //! This module writes ray-marched scenes of any size, and edits them.
 //!
-//! A scene fills the window with a marker colour: red carries the edit, green ticks with time, and blue is 1.
-//! The marcher covers one small corner, so a software driver keeps its frame rate at the full compile cost.
+//! Every pixel is marched, but shows that only faintly, under a marker colour. Red carries the edit, and green ticks
+//! with time. Blue has stripes that are one pixel wide, which only a picture of the full width can show.
 
 use std::fmt::Write;
 
@@ -32,6 +32,8 @@ pub enum Edit {
 
 pub struct Scene {
     size: Size,
+    /// The view is fitted to this many pixels.
+    window: [u32; 2],
     seed: u64,
     term: String,
     pub bright: bool,
@@ -39,9 +41,9 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(size: Size) -> Self {
+    pub fn new(size: Size, window: [u32; 2]) -> Self {
         let mut scene =
-            Self { size, seed: fastrand::u64(..1 << 40), term: new_term(), bright: false, history: Vec::new() };
+            Self { size, window, seed: fastrand::u64(..1 << 40), term: new_term(), bright: false, history: Vec::new() };
         scene.history.push(scene.with_new_number());
         scene
     }
@@ -65,7 +67,10 @@ impl Scene {
     /// Returns the same picture, from a text that no cache holds.
     pub fn with_new_number(&self) -> String {
         let level = if self.bright { 0.9 } else { 0.05 } + 0.01 * fastrand::f64();
+        let [width, height] = self.window;
         include_str!("scene.wgsl")
+            .replace("MIDDLE", &format!("{}.0, {}.0", width / 2, height / 2))
+            .replace("HEIGHT", &format!("{height}.0"))
             .replace("SHAPES\n", &self.distance_field())
             .replace("MARK", &format!("{level:.6} + {}", self.term))
     }

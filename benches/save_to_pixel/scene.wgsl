@@ -51,8 +51,9 @@ fn shade(uv: vec2f) -> vec3f {
     return vec3f(0.8, 0.6, 0.4) * fbm(p * 3.0) * (dot(n, sun) * lit + 0.3 * sky);
 }
 fn picture(pixel: vec2f) -> vec4f {
-    if (pixel.x < 16.0 && pixel.y < 16.0) { return vec4f(shade(pixel / 16.0 - 0.5), 1.0); }
-    return vec4f(MARK, fract(globals.time), 1.0, 1.0);
+    let marched: vec3f = clamp(shade((pixel - vec2f(MIDDLE)) / HEIGHT), vec3f(0.0), vec3f(1.0));
+    let stripe: f32 = step(0.5, fract(0.5 * pixel.x));
+    return vec4f(MARK + dot(marched, vec3f(0.01)), fract(globals.time), 1.0 - 0.25 * stripe, 1.0);
 }
 @fragment
 fn fs_main(@builtin(position) p: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use shaderlive::internals::dialect::Dialect;
 
+use crate::dialect::window_size;
 use crate::harness::{Mishap, Save};
 use crate::scene::{Edit, Scene, Size};
 use crate::trial::{TIMEOUT, Trial};
@@ -18,7 +19,7 @@ const REST: Duration = Duration::from_secs(5);
 pub fn report(viewer: &[String]) -> Result<()> {
     let trial = Trial::start(viewer, Size::Small, Dialect::Wgsl)?;
     let mut random = fastrand::Rng::with_seed(1);
-    let mut scene = Scene::new(Size::Small);
+    let mut scene = Scene::new(Size::Small, window_size(Dialect::Wgsl));
     let mut good = Vec::new();
     println!("| saves | resident MiB | threads | file handles |\n|---:|---:|---:|---:|");
     for count in 1..=SAVES {
@@ -62,7 +63,7 @@ pub fn report(viewer: &[String]) -> Result<()> {
 
 fn wait_for(trial: &Trial, green: u8, count: usize) -> Result<()> {
     let started = Instant::now();
-    while trial.screen.pixel(trial.probe)?[1..] != [green, 255] {
+    while trial.screen.pixel(trial.probe)?[1] != green {
         ensure!(started.elapsed() < TIMEOUT, "save {count} never showed");
         sleep(Duration::from_millis(1));
     }

@@ -8,11 +8,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use shaderlive::internals::dialect::Dialect;
 
-use crate::dialect::{file_name, rewrite};
+use crate::dialect::{file_name, rewrite, window_size};
 use crate::harness::{Running, Save, Screen};
 use crate::scene::{Edit, Scene, Size};
 
 pub const TIMEOUT: Duration = Duration::from_secs(30);
+/// This many pixels of a row are looked at for stripes.
+const STRIPES: u16 = 64;
+
+pub struct Timing {
+    /// The edit showed after this long, perhaps in a soft picture.
+    pub first: Duration,
+    /// It showed at the full width after this long.
+    pub sharp: Duration,
+    /// The picture stood still for this long meanwhile.
+    pub longest_pause: Duration,
+}
 
 /// This is a viewer that is showing a scene.
 pub struct Trial {
@@ -31,7 +42,7 @@ impl Trial {
     pub fn start(command: &[String], size: Size, dialect: Dialect) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let screen = Screen::start()?;
-        let scene = Scene::new(size);
+        let scene = Scene::new(size, window_size(dialect));
         let path = folder.path().join(file_name(dialect));
         std::fs::write(&path, rewrite(scene.text(), dialect))?;
         let mut viewer = screen.command(&command[0], folder.path());
@@ -61,8 +72,8 @@ impl Trial {
         bail!("{} never showed the scene", command[0])
     }
 
-    /// Returns how long the edit took to show and the longest pause meanwhile, or `None` if the edit was lost.
-    pub fn time(&mut self, edit: Edit, save: Save) -> Result<Option<[Duration; 2]>> {
+    /// Returns `None` if the edit was lost.
+    pub fn time(&mut self, edit: Edit, save: Save) -> Result<Option<Timing>> {
         for _ in 0..if edit == Edit::Burst { 9 } else { 0 } {
             save.write(&self.path, &rewrite(&self.scene.with_new_number(), self.dialect))?;
             sleep(Duration::from_millis(40));
@@ -74,14 +85,18 @@ impl Trial {
         let saved = Instant::now();
         let mut changed = saved;
         let mut longest_pause = Duration::ZERO;
+        let mut first = None;
         while saved.elapsed() < TIMEOUT {
-            let pixel = self.screen.pixel(self.probe)?;
+            let row = self.screen.row(self.probe, STRIPES)?;
             let now = Instant::now();
-            if pixel != std::mem::replace(&mut last, pixel) {
+            if row[0] != std::mem::replace(&mut last, row[0]) {
                 longest_pause = longest_pause.max(now - std::mem::replace(&mut changed, now));
             }
-            if is_marker(pixel, self.scene.bright) {
-                return Ok(Some([now - saved, longest_pause]));
+            if is_marker(row[0], self.scene.bright) {
+                let first = *first.get_or_insert(now - saved);
+                if is_sharp(&row) {
+                    return Ok(Some(Timing { first, sharp: now - saved, longest_pause }));
+                }
             }
             sleep(Duration::from_micros(500));
         }
@@ -91,7 +106,12 @@ impl Trial {
 
 /// The marker is recognised with or without sRGB encoding.
 fn is_marker([red, _, blue]: [u8; 3], bright: bool) -> bool {
-    blue > 245 && if bright { red > 200 } else { (6..100).contains(&red) }
+    blue > 180 && if bright { red > 200 } else { (6..100).contains(&red) }
+}
+
+/// Returns whether every pixel has the other stripe than its neighbour. The two differ by 30 after sRGB encoding.
+fn is_sharp(row: &[[u8; 3]]) -> bool {
+    row.windows(2).all(|pair| pair[0][2].abs_diff(pair[1][2]) > 25)
 }
 
 pub fn median(mut times: Vec<Duration>) -> Option<f64> {

@@ -93,9 +93,14 @@ impl Screen {
         [KEY_PRESS_EVENT, KEY_RELEASE_EVENT].into_iter().try_for_each(|event| self.send(event, index as u8 + 8, [0, 0]))
     }
 
-    pub fn pixel(&self, [x, y]: [i16; 2]) -> Result<[u8; 3]> {
-        let image = self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, 1, 1, !0)?.reply()?;
-        Ok([image.data[2], image.data[1], image.data[0]])
+    pub fn pixel(&self, place: [i16; 2]) -> Result<[u8; 3]> {
+        Ok(self.row(place, 1)?[0])
+    }
+
+    /// Returns `width` pixels from this one to the right, all of one moment.
+    pub fn row(&self, [x, y]: [i16; 2], width: u16) -> Result<Vec<[u8; 3]>> {
+        let image = self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, 1, !0)?.reply()?;
+        Ok(image.data.chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect())
     }
 }
 
