@@ -149,7 +149,7 @@ impl Interface {
         }
         self.toasts.show(ui.ctx(), picture);
         if self.help_open {
-            self.help_open = keys::help_sheet(ui.ctx());
+            self.help_open = keys::help_sheet(ui.ctx(), self.editor.is_open);
         }
     }
 

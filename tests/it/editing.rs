@@ -114,7 +114,7 @@ fn unsaved_text_is_built_in_place_of_its_file() {
     live.shows([51; 3]);
 }
 
-fn editor(text: &str) -> Panel {
+pub fn editor(text: &str) -> Panel {
     let mut panel = panel_for(text);
     let document = Document::open(&panel.state().folder.path("a.wgsl"));
     panel.state_mut().interface.editor.documents.push(document);
@@ -124,16 +124,16 @@ fn editor(text: &str) -> Panel {
     panel
 }
 
-fn text(panel: &Panel) -> &str {
+pub fn text(panel: &Panel) -> &str {
     panel.state().interface.editor.documents[0].text()
 }
 
-fn type_in(panel: &mut Panel, text: &str) {
+pub fn type_in(panel: &mut Panel, text: &str) {
     panel.event(egui::Event::Text(text.into()));
     panel.run();
 }
 
-fn find(panel: &mut Panel, query: &str) {
+pub fn find(panel: &mut Panel, query: &str) {
     press(panel, Modifiers::COMMAND, Key::F);
     type_in(panel, query);
     press(panel, Modifiers::NONE, Key::Escape);
@@ -215,6 +215,7 @@ fn no_keys_or_drags_upset_the_editor_and_undo_takes_them_all_back() {
         Key::ArrowLeft,
         Key::ArrowRight,
         Key::ArrowUp,
+        Key::ArrowDown,
         Key::PageDown,
         Key::Home,
         Key::End,
@@ -223,21 +224,24 @@ fn no_keys_or_drags_upset_the_editor_and_undo_takes_them_all_back() {
         Key::Slash,
         Key::Backspace,
         Key::Delete,
+        Key::K,
         Key::Z,
     ];
+    let with = |modifiers: Modifiers| [modifiers, modifiers | Modifiers::SHIFT];
+    let modifiers = [Modifiers::NONE, Modifiers::COMMAND, Modifiers::ALT].map(with).concat();
     let code = panel.get_by_label("Code").rect();
     for _ in 0..400 {
         let at = code.min + vec2(random.f32() * 250.0, 4.0 + random.f32() * 150.0);
-        match random.usize(..8) {
+        match random.usize(..9) {
             0 => panel
                 .event(egui::Event::Paste(["→\r\n", "/*", "*/", "-", "1e", "9.", "\r", "@"][random.usize(..8)].into())),
             1 => panel.hover_at(at),
             2 => panel.drag_at(at),
             3 => panel.drop_at(at),
-            _ => panel.key_press_modifiers(
-                [Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND][random.usize(..3)],
-                keys[random.usize(..keys.len())],
-            ),
+            4 => panel.event(egui::Event::Text(["}", "{", ".", "s", " several wíde words "][random.usize(..5)].into())),
+            _ => {
+                panel.key_press_modifiers(modifiers[random.usize(..modifiers.len())], keys[random.usize(..keys.len())])
+            }
         }
         panel.step();
     }

@@ -19,6 +19,7 @@ mod commands;
 mod dialects;
 mod docs;
 mod editing;
+mod editor_commands;
 mod engines;
 mod errors;
 mod examples;

@@ -28,11 +28,12 @@ pub fn block_comments(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// The first `commented` bytes of the line belong to a block comment from above.
-pub fn line(text: &str, commented: usize, font: &FontId, brightness: f32) -> LayoutJob {
+/// Colours the `shown` part of a line. Its first `commented` bytes belong to a block comment from above.
+pub fn line(text: &str, shown: Range<usize>, commented: usize, font: &FontId, brightness: f32) -> LayoutJob {
     let mut job = LayoutJob::default();
-    let mut done = 0;
+    let mut done = shown.start;
     let mut paint = |end: usize, color: Color32| {
+        let end = end.min(shown.end);
         if end > done {
             job.append(&text[done..end], 0.0, TextFormat::simple(font.clone(), color.gamma_multiply(brightness)));
             done = end;
@@ -41,7 +42,7 @@ pub fn line(text: &str, commented: usize, font: &FontId, brightness: f32) -> Lay
     paint(commented, COMMENT);
     let mut tokens = Tokens::new(text);
     tokens.at = commented;
-    while let Some(token) = tokens.next() {
+    while let Some(token) = tokens.next().filter(|token| token.range.start < shown.end) {
         let Range { start, end } = token.range;
         let word = &text[start..end];
         if let Some(number) = literal::starting_at(text, start) {

@@ -1,12 +1,17 @@
 //! This module shows the code editor: the effect and its includes, with the picked pixel's values under their lines.
 
 mod find;
+mod go_to_line;
+mod grid;
 mod highlight;
+mod line_edits;
 mod literal;
 mod pane;
 mod promotion;
+mod search;
 mod text_view;
 mod typing;
 mod value_rows;
+mod wrapping;
 
 pub use pane::Editor;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use egui::{Align, Frame, Layout, Margin, Rect, RichText, Ui};
 
 use super::find::{self, FindBar};
+use super::go_to_line::{self, LineBar};
 use super::promotion::Promotion;
 use super::text_view::{self, Decorations, TextView};
 use crate::diagnostic::{Diagnostic, Place, printable};
@@ -15,7 +16,7 @@ use crate::panel::icons::{self, Icon};
 use crate::panel::style::{Palette, muted, named, row_from_right, shorten};
 use crate::ui::command::{Command, FileCommand};
 use crate::ui::inspector::InspectorState;
-use crate::ui::keys::{self, Action};
+use crate::ui::keys::{self, Action, EditorAction, PaneAction};
 use crate::ui::theme;
 use crate::ui::view::View;
 
@@ -28,7 +29,11 @@ pub struct Editor {
     current: Option<PathBuf>,
     text_views: HashMap<PathBuf, TextView>,
     is_see_through: bool,
+    wraps: bool,
     find_bar: Option<FindBar>,
+    line_bar: Option<LineBar>,
+    /// The key for Search was pressed in this frame.
+    wants_search: bool,
     /// During a conflict, the user may look at this in place of their own text.
     disk_version: Option<DiskVersion>,
     /// A document had a conflict in the last frame.
@@ -54,7 +59,8 @@ impl Editor {
 
     /// While the editor has the focus, the keys for Save and Search are meant for it.
     pub fn has_focus(&self, ctx: &egui::Context) -> bool {
-        self.is_open && ctx.memory(|memory| memory.has_focus(text_view::id()) || memory.has_focus(find::id()))
+        let has_focus = |id| ctx.memory(|memory| memory.has_focus(id));
+        self.is_open && (has_focus(text_view::id()) || has_focus(go_to_line::id()) || find::has_focus(ctx))
     }
 
     pub fn has_unsaved(&self) -> bool {
@@ -67,7 +73,7 @@ impl Editor {
     }
 
     pub fn open_find_bar(&mut self) {
-        self.find_bar.get_or_insert_default().wants_focus = true;
+        self.wants_search = true;
     }
 
     /// Shows the editor as a pane that takes its room from the picture, unless it is see-through.
@@ -118,19 +124,45 @@ impl Editor {
         }
     }
 
+    /// Obeys the keys that are for the whole pane. They work without the focus too, unless another field has it.
+    fn take_keys(&mut self, ctx: &egui::Context, index: usize) {
+        if std::mem::take(&mut self.wants_search) {
+            self.start_search(ctx, index, false);
+        }
+        if ctx.text_edit_focused() && !self.has_focus(ctx) {
+            return;
+        }
+        for action in keys::take_pane_actions(ctx) {
+            match action {
+                PaneAction::Replace => self.start_search(ctx, index, true),
+                PaneAction::GoToLine => self.line_bar = Some(LineBar::open(ctx)),
+                PaneAction::ToggleWrapping => self.wraps = !self.wraps,
+            }
+        }
+    }
+
+    fn start_search(&mut self, ctx: &egui::Context, index: usize, replaces: bool) {
+        let document = &self.documents[index];
+        let selection = self.text_views.entry(document.path.clone()).or_default().caret.selection();
+        let selected = document.text().get(selection).unwrap_or_default();
+        self.find_bar.get_or_insert_default().start(ctx, selected, replaces);
+    }
+
     fn contents(&mut self, ui: &mut Ui, view: &View, inspector: &mut InspectorState, commands: &mut Vec<Command>) {
         if self.documents.is_empty() {
             return ui.take_available_space();
         }
         self.follow_destination();
         let index = self.index_of(self.current.as_deref().unwrap_or(view.path)).unwrap_or(0);
+        self.take_keys(ui.ctx(), index);
         let frame = Frame::new().fill(theme::SUNKEN.gamma_multiply(0.85)).corner_radius(4);
         frame.show(ui, |ui| {
             self.header(ui, index, view, commands);
             self.conflict(ui, index, commands);
-            let document = &self.documents[index];
+            let document = &mut self.documents[index];
             let text_view = self.text_views.entry(document.path.clone()).or_default();
-            self.find_bar.take_if(|bar| !bar.show(ui, document.text(), text_view));
+            self.find_bar.take_if(|bar| !bar.show(ui, document, text_view));
+            self.line_bar.take_if(|bar| !bar.show(ui, document, text_view));
         });
         if let Some(worst) = view.problems.iter().min_by_key(|problem| problem.severity) {
             let footer = egui::Panel::bottom("problem").frame(frame.inner_margin(4));
@@ -138,7 +170,8 @@ impl Editor {
         }
         let decorations = Decorations {
             problems: view.problems,
-            query: self.find_bar.as_ref().map_or("", |bar| &bar.query),
+            query: self.find_bar.as_ref().map(|bar| &bar.query),
+            wraps: self.wraps,
             is_see_through: self.is_see_through,
         };
         match &mut self.disk_version {
@@ -172,6 +205,9 @@ impl Editor {
                 self.is_open = false;
             }
             ui.toggle_value(&mut self.is_see_through, "See-through").on_hover_text("Show the code over the picture");
+            let tooltip =
+                keys::editor_tooltip(ui.ctx(), "Wrap long lines", EditorAction::Pane(PaneAction::ToggleWrapping));
+            ui.toggle_value(&mut self.wraps, "Wrap").on_hover_text(tooltip);
             let save = named(ui.add_enabled(self.has_unsaved(), egui::Button::new("Save")), "Save the code");
             if save.on_hover_text(keys::tooltip(ui.ctx(), "Save", Action::Save)).clicked() {
                 self.save(commands);

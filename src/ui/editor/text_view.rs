@@ -1,38 +1,38 @@
-//! This module shows one document. Only the lines in view are laid out, so a keystroke costs the same in any file.
+//! This module shows one document. Only the rows in view are laid out, so a keystroke costs little in any file.
 
 use std::ops::Range;
-use std::path::Path;
-use std::sync::Arc;
 
-use egui::text::CCursor;
-use egui::{Align2, Color32, CursorIcon, FontId, Galley, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, CursorIcon, FontId, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 
-use super::highlight;
+use super::grid::{DrawnRow, Grid, Metrics, TextShape};
 use super::literal::NumberLiteral;
+use super::search::Query;
 use super::typing::{self, Caret};
 use super::value_rows::ValueRows;
+use super::wrapping;
 use crate::diagnostic::Diagnostic;
 use crate::files::Document;
 use crate::panel::style::{Palette, named};
 use crate::ui::inspector::InspectorState;
 use crate::ui::theme;
 
-/// Only this many bytes of a line are drawn.
-const LONGEST_LINE: usize = 4000;
+/// This many columns stay free to the right of the text, for the caret and the scroll bar.
+const MARGIN_COLUMNS: f32 = 2.0;
 
 pub fn id() -> egui::Id {
     egui::Id::unique("the code")
 }
 
-/// These are drawn under and over the text.
+/// This says how the text looks, and what is drawn under and over it.
 pub struct Decorations<'a> {
     pub problems: &'a [Diagnostic],
-    pub query: &'a str,
+    pub query: Option<&'a Query>,
     pub is_see_through: bool,
+    pub wraps: bool,
 }
 
 /// This says how the view is to scroll to the caret.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Reveal {
     Nearest,
     Centred,
@@ -45,63 +45,30 @@ struct DraggedNumber {
     end: Option<usize>,
 }
 
-/// This is a line in view that should not move, with the number of value rows that were above it.
+/// This is a line in view that should not move, with the number of rows that wrapping and values added above it.
 #[derive(Default)]
 struct ScrollAnchor {
     line: usize,
     rows_above: usize,
 }
 
+/// This is what the pointer is on.
+struct Pointed {
+    offset: usize,
+    number: Option<NumberLiteral>,
+}
+
 #[derive(Default)]
 pub struct TextView {
     pub caret: Caret,
+    /// The code takes the focus after this frame's keys and clicks, which were meant for something else.
+    pub wants_focus: bool,
     reveal: Option<Reveal>,
     dragged_number: Option<DraggedNumber>,
-    block_comments: Vec<Range<usize>>,
-    /// The block comments were found in this revision of the document.
-    comments_revision: u64,
+    shape: TextShape,
     /// The widest line that has been in view sets how far the view scrolls sideways.
     widest: f32,
     anchor: ScrollAnchor,
-}
-
-/// This says where things are in one frame.
-struct Grid {
-    font: FontId,
-    /// The first character of the first line has its corner here.
-    origin: Pos2,
-    cell: egui::Vec2,
-    values: ValueRows,
-}
-
-/// This is one line as it is drawn.
-struct Line<'a> {
-    /// Lines are counted from 0.
-    index: usize,
-    text: &'a str,
-    start: usize,
-    galley: Arc<Galley>,
-    row: Rect,
-}
-
-impl Line<'_> {
-    /// Returns the rectangle of a range of the document, cut to this line.
-    fn rect(&self, range: &Range<usize>) -> Rect {
-        let x = |offset: usize| {
-            let before = &self.text[..self.text.floor_char_boundary(offset.saturating_sub(self.start))];
-            self.row.left() + self.galley.pos_from_cursor(CCursor::new(before.chars().count())).left()
-        };
-        Rect::from_x_y_ranges(x(range.start)..=x(range.end), self.row.y_range())
-    }
-
-    fn touches(&self, range: &Range<usize>) -> bool {
-        range.start <= self.start + self.text.len() && range.end >= self.start
-    }
-
-    fn offset_at(&self, x: f32) -> usize {
-        let cursor = self.galley.cursor_from_pos(vec2(x - self.row.left(), self.galley.size().y / 2.0));
-        self.start + self.text.char_indices().nth(cursor.index.0).map_or(self.text.len(), |(at, _)| at)
-    }
 }
 
 impl TextView {
@@ -118,53 +85,72 @@ impl TextView {
         inspector: &mut InspectorState,
     ) {
         let font = FontId::monospace(if decorations.is_see_through { 16.0 } else { 13.0 });
-        let cell = ui.painter().layout_no_wrap("0".into(), font.clone(), theme::TEXT).size() + vec2(0.0, 3.0);
+        let ruler = ui.painter().layout_no_wrap("0".repeat(100), font.clone(), theme::TEXT).size();
+        let cell = vec2(ruler.x / 100.0, ruler.y + 3.0);
         let gutter = cell.x * (document.line_count().ilog10().max(1) + 3) as f32;
         self.caret.keep_within(document);
         self.take_keys(ui, document, (ui.available_height() / cell.y) as usize);
         let scroll_area = egui::ScrollArea::both().id_salt(&document.path).auto_shrink(false).animated(false);
         scroll_area.show_viewport(ui, |ui, viewport| {
-            let values = ValueRows::new(document, inspector, ((viewport.width() - gutter) / 7.0) as usize);
-            let rows = values.row_of(document.line_count()) + 2;
-            let size = vec2(gutter + self.widest + 4.0 * cell.x, cell.y * rows as f32);
+            let text_width = viewport.width() - gutter;
+            let columns = (text_width / cell.x - MARGIN_COLUMNS) as usize;
+            self.shape.wrapping.set_columns(decorations.wraps.then_some(columns));
+            self.shape.update(document);
+            if decorations.wraps {
+                self.widest = 0.0;
+            }
+            let values = ValueRows::new(document, inspector, (text_width / 7.0) as usize);
+            let rows = self.shape.wrapping.row_count(document) + values.rows_above(document.line_count()) + 2;
+            let size = vec2(gutter + self.widest + 2.0 * MARGIN_COLUMNS * cell.x, cell.y * rows as f32);
             let (_, area) = ui.allocate_space(size.max(viewport.size()));
             let response = named(ui.interact(area, id(), Sense::click_and_drag()), "Code");
-            let grid = Grid { font, origin: area.min + vec2(gutter, 2.0), cell, values };
-            self.follow_pointer(ui, &response, document, &grid);
-            if self.comments_revision != document.revision() {
-                self.comments_revision = document.revision();
-                self.block_comments = highlight::block_comments(document.text());
+            if std::mem::take(&mut self.wants_focus) {
+                response.request_focus();
+                ui.request_repaint();
             }
-            let [first, last] = [viewport.top(), viewport.bottom()].map(|y| grid.values.line_of((y / cell.y) as usize));
-            self.hold_still(ui, &grid, first..last, document.line_at(self.caret.head));
-            for index in first..(last + 1).min(document.line_count()) {
-                let line = self.lay_out(ui, document, index, &grid);
-                self.widest = self.widest.max(line.row.width());
-                self.paint(ui, &line, &grid, decorations, &document.path);
-                let indent = line.start + line.text.len() - line.text.trim_start().len();
-                grid.values.show(ui, index, line.rect(&(indent..indent)).left_bottom(), cell.y, inspector);
+            let metrics = Metrics { font, origin: area.min + vec2(gutter, 2.0), cell };
+
+            let grid = Grid { document, shape: &self.shape, values: &values, metrics: &metrics };
+            if let Some(pointed) = pointed_at(ui, &response, &grid) {
+                self.follow_pointer(ui, &response, &pointed, document);
+                self.shape.update(document);
             }
-            self.show_caret(ui, &response, document, &grid);
+
+            let grid = Grid { document, shape: &self.shape, values: &values, metrics: &metrics };
+            let first = grid.row_at_height(area.top() + viewport.top());
+            let last = grid.row_at_height(area.top() + viewport.bottom());
+            self.anchor = self.hold_still(ui, &grid, first..last);
+            for index in first..=last {
+                let drawn = grid.lay_out(ui, index);
+                self.widest = self.widest.max(drawn.rect.width());
+                self.paint(ui, &drawn, &grid, decorations);
+                if drawn.row.ends_line {
+                    let indent = drawn.row.range.end - drawn.text.trim_start().len();
+                    values.show(ui, drawn.row.line, drawn.rect_of(&(indent..indent)).left_bottom(), cell.y, inspector);
+                }
+            }
+            let caret = grid.rect_of(ui, &(self.caret.head..self.caret.head));
+            self.show_caret(ui, &response, caret, &metrics);
         });
     }
 
-    /// Keeps the text in place when rows of values come and go above it.
-    fn hold_still(&mut self, ui: &Ui, grid: &Grid, in_view: Range<usize>, caret_line: usize) {
-        let rows_above = |line| grid.values.row_of(line) - line;
-        let lost_rows = self.anchor.rows_above as f32 - rows_above(self.anchor.line) as f32;
-        let line = if lost_rows != 0.0 {
-            ui.scroll_with_delta(vec2(0.0, lost_rows * grid.cell.y));
+    /// Keeps the text in place when rows come and go above it. Returns the anchor for the next frame.
+    fn hold_still(&self, ui: &Ui, grid: &Grid, rows_in_view: Range<usize>) -> ScrollAnchor {
+        let wrapping = &self.shape.wrapping;
+        let lost_rows = self.anchor.rows_above as f32 - grid.added_rows_above(self.anchor.line) as f32;
+        let line = if lost_rows != 0.0 && self.reveal != Some(Reveal::Centred) {
+            ui.scroll_with_delta(vec2(0.0, lost_rows * grid.metrics.cell.y));
             ui.request_repaint();
             self.anchor.line
-        } else if in_view.contains(&caret_line) || self.reveal.is_some() {
-            caret_line
+        } else if rows_in_view.contains(&wrapping.row_at(grid.document, self.caret.head)) || self.reveal.is_some() {
+            grid.document.line_at(self.caret.head)
         } else {
-            in_view.start
+            wrapping.row(grid.document, rows_in_view.start).line
         };
-        self.anchor = ScrollAnchor { line, rows_above: rows_above(line) };
+        ScrollAnchor { line, rows_above: grid.added_rows_above(line) }
     }
 
-    fn take_keys(&mut self, ui: &Ui, document: &mut Document, page_lines: usize) {
+    fn take_keys(&mut self, ui: &Ui, document: &mut Document, page_rows: usize) {
         if !ui.memory(|memory| memory.has_focus(id())) {
             return;
         }
@@ -175,56 +161,36 @@ impl TextView {
         let old_caret = self.caret;
         let old_revision = document.revision();
         for event in ui.input(|input| input.events.clone()) {
-            self.caret.handle(ui.ctx(), &event, document, page_lines);
+            self.caret.handle(ui.ctx(), &event, document, &mut self.shape.wrapping, page_rows);
         }
         if self.caret != old_caret || document.revision() != old_revision {
             self.reveal.get_or_insert(Reveal::Nearest);
         }
     }
 
-    fn lay_out<'a>(&self, ui: &Ui, document: &'a Document, index: usize, grid: &Grid) -> Line<'a> {
-        let Range { start, end } = document.line(index);
-        let text = &document.text()[start..end];
-        let text = &text[..text.floor_char_boundary(LONGEST_LINE)];
-        let earlier_comments =
-            &self.block_comments[..self.block_comments.partition_point(|comment| comment.start < start)];
-        let commented = earlier_comments.last().map_or(0, |comment| comment.end.saturating_sub(start));
-        let brightness = if grid.values.is_dimmed(index) { 0.35 } else { 1.0 };
-        let galley =
-            ui.painter().layout_job(highlight::line(text, text.floor_char_boundary(commented), &grid.font, brightness));
-        let corner = grid.origin + vec2(0.0, grid.values.row_of(index) as f32 * grid.cell.y);
-        Line { index, text, start, row: Rect::from_min_size(corner, vec2(galley.size().x, grid.cell.y)), galley }
-    }
-
     /// The pointer places the caret, selects, and drags numbers.
-    fn follow_pointer(&mut self, ui: &Ui, response: &Response, document: &mut Document, grid: &Grid) {
+    fn follow_pointer(&mut self, ui: &Ui, response: &Response, pointed: &Pointed, document: &mut Document) {
+        let Pointed { offset, number } = pointed;
         let pointer = ui.input(|input| input.pointer.clone());
-        let shift = ui.input(|input| input.modifiers.shift);
-        let Some(latest) = pointer.latest_pos().filter(|_| response.hovered() || response.dragged()) else { return };
-        let press_origin = pointer.press_origin().unwrap_or(latest);
-        let is_new_press = response.hovered() && pointer.primary_pressed();
-        let position = if is_new_press { press_origin } else { latest };
-        let row = ((position.y - grid.origin.y) / grid.cell.y) as usize;
-        let line = self.lay_out(ui, document, grid.values.line_of(row), grid);
-        let offset = line.offset_at(position.x);
-        let number = NumberLiteral::at(document, offset)
-            .filter(|number| line.rect(&number.range).contains(position) && !shift && document.lock.is_none());
         let is_on_number = if response.dragged() { self.dragged_number.is_some() } else { number.is_some() };
         ui.ctx().set_cursor_icon(if is_on_number { CursorIcon::ResizeHorizontal } else { CursorIcon::Text });
-        if is_new_press {
+        if is_new_press(response) {
             response.request_focus();
-            self.caret.move_to(offset, shift);
-            self.dragged_number = number.map(|literal| DraggedNumber { literal, end: None });
+            self.caret.move_to(*offset, ui.input(|input| input.modifiers.shift));
+            self.dragged_number = number.clone().map(|literal| DraggedNumber { literal, end: None });
         } else if response.triple_clicked() {
-            self.caret = Caret::over(document.line(document.line_at(offset)));
+            self.caret = Caret::over(document.line(document.line_at(*offset)));
         } else if response.double_clicked() {
-            let word = number.map_or_else(|| typing::word_around(document.text(), offset), |number| number.range);
-            self.caret = Caret::over(word);
+            self.caret = Caret::over(match number {
+                Some(number) => number.range.clone(),
+                None => typing::word_around(document.text(), *offset),
+            });
         } else if response.dragged() && self.dragged_number.is_some() {
-            self.drag_number(document, latest.x - press_origin.x);
+            let dragged = pointer.latest_pos().zip(pointer.press_origin()).map_or(0.0, |(to, from)| to.x - from.x);
+            self.drag_number(document, dragged);
         } else if response.dragged() {
             self.reveal = Some(Reveal::Nearest);
-            self.caret.move_to(offset, true);
+            self.caret.move_to(*offset, true);
         }
     }
 
@@ -241,47 +207,55 @@ impl TextView {
         self.caret.move_to(literal.range.start + text.len(), false);
     }
 
-    fn paint(&self, ui: &Ui, line: &Line, grid: &Grid, decorations: &Decorations, path: &Path) {
+    fn paint(&self, ui: &Ui, drawn: &DrawnRow, grid: &Grid, decorations: &Decorations) {
         let painter = ui.painter();
-        let across = Rect::from_x_y_ranges(ui.clip_rect().x_range(), line.row.y_range());
-        if decorations.is_see_through && !line.text.trim().is_empty() {
-            painter.rect_filled(across.with_max_x(line.row.right() + 4.0), 0, Color32::from_black_alpha(210));
+        let Metrics { font, origin, cell } = grid.metrics;
+        let across = Rect::from_x_y_ranges(ui.clip_rect().x_range(), drawn.rect.y_range());
+        if decorations.is_see_through && !drawn.text.trim().is_empty() {
+            painter.rect_filled(across.with_max_x(drawn.rect.right() + 4.0), 0, Color32::from_black_alpha(210));
         }
-        if grid.values.nan_line == Some(line.index) {
+        if grid.values.nan_line == Some(drawn.row.line) {
             painter.rect_filled(across, 0, theme::ERROR.gamma_multiply(0.2));
         }
-        for found in typing::matches(line.text, decorations.query) {
-            let found = line.start + found.start..line.start + found.end;
-            painter.rect_filled(line.rect(&found), 2, theme::WARNING.gamma_multiply(0.25));
+        let fill = |range: &Range<usize>, radius: u8, color: Color32| {
+            if drawn.touches(range) {
+                painter.rect_filled(drawn.rect_of(range), radius, color);
+            }
+        };
+        if let Some(query) = decorations.query {
+            let line = wrapping::drawn_part(grid.document, drawn.row.line);
+            for found in query.matches(&grid.document.text()[line.clone()], usize::MAX) {
+                fill(&(line.start + found.start..line.start + found.end), 2, theme::WARNING.gamma_multiply(0.25));
+            }
         }
-        let selection = self.caret.selection();
-        if line.touches(&selection) {
-            painter.rect_filled(line.rect(&selection), 0, ui.visuals().selection.bg_fill.gamma_multiply(0.7));
-        }
-        painter.galley(line.row.min + vec2(0.0, 1.5), line.galley.clone(), theme::TEXT);
+        fill(&self.caret.selection(), 0, ui.visuals().selection.bg_fill.gamma_multiply(0.7));
+        painter.galley(drawn.rect.min + vec2(0.0, 1.5), drawn.galley.clone(), theme::TEXT);
 
-        let number = line.index + 1;
-        let is_on_line = |problem: &&Diagnostic| problem.place().file.path == path && problem.place().line() == number;
+        let number = drawn.row.line + 1;
+        let is_on_line =
+            |problem: &&Diagnostic| problem.place().file.path == grid.document.path && problem.place().line() == number;
         let mut number_color = theme::MUTED.gamma_multiply(0.6);
         for problem in decorations.problems.iter().filter(is_on_line) {
             number_color = Palette::of(ui).for_severity(problem.severity);
-            let marked = line.rect(&problem.place().range);
-            let steps = (marked.width().max(grid.cell.x) / 2.5) as u16;
-            let wave = (0..=steps)
-                .map(|step| marked.left_bottom() + vec2(2.5 * f32::from(step), -0.5 - 2.0 * f32::from(step % 2)));
-            painter.line(wave.collect(), Stroke::new(1.2, number_color));
+            if drawn.touches(&problem.place().range) {
+                let marked = drawn.rect_of(&problem.place().range);
+                let steps = (marked.width().max(cell.x) / 2.5) as u16;
+                let wave = (0..=steps)
+                    .map(|step| marked.left_bottom() + vec2(2.5 * f32::from(step), -0.5 - 2.0 * f32::from(step % 2)));
+                painter.line(wave.collect(), Stroke::new(1.2, number_color));
+            }
         }
-        let margin = pos2(line.row.left() - 1.5 * grid.cell.x, line.row.center().y);
-        painter.text(margin, Align2::RIGHT_CENTER, number, grid.font.clone(), number_color);
+        if drawn.row.starts_line {
+            let margin = pos2(origin.x - 1.5 * cell.x, drawn.rect.center().y);
+            painter.text(margin, Align2::RIGHT_CENTER, number, font.clone(), number_color);
+        }
     }
 
-    fn show_caret(&mut self, ui: &Ui, response: &Response, document: &Document, grid: &Grid) {
-        let head = self.caret.head;
-        let caret = self.lay_out(ui, document, document.line_at(head), grid).rect(&(head..head));
+    fn show_caret(&mut self, ui: &Ui, response: &Response, caret: Rect, metrics: &Metrics) {
         match self.reveal.take() {
-            Some(Reveal::Nearest) => ui.scroll_to_rect(caret.expand2(vec2(8.0 * grid.cell.x, grid.cell.y)), None),
+            Some(Reveal::Nearest) => ui.scroll_to_rect(caret.expand2(metrics.cell * vec2(8.0, 1.0)), None),
             Some(Reveal::Centred) => {
-                ui.scroll_to_rect(caret.with_min_x(grid.origin.x - 400.0), Some(egui::Align::Center))
+                ui.scroll_to_rect(caret.with_min_x(metrics.origin.x - 400.0), Some(egui::Align::Center))
             }
             None => {}
         }
@@ -298,4 +272,20 @@ impl TextView {
             });
         }
     }
+}
+
+fn is_new_press(response: &Response) -> bool {
+    response.hovered() && response.ctx.input(|input| input.pointer.primary_pressed())
+}
+
+fn pointed_at(ui: &Ui, response: &Response, grid: &Grid) -> Option<Pointed> {
+    let pointer = ui.input(|input| input.pointer.clone());
+    let latest = pointer.latest_pos().filter(|_| response.hovered() || response.dragged())?;
+    let position = pointer.press_origin().filter(|_| is_new_press(response)).unwrap_or(latest);
+    let drawn = grid.lay_out(ui, grid.row_at_height(position.y));
+    let offset = drawn.offset_at(position.x, grid.document);
+    let may_drag = !ui.input(|input| input.modifiers.shift) && grid.document.lock.is_none();
+    let number = NumberLiteral::at(grid.document, offset)
+        .filter(|number| may_drag && drawn.rect_of(&number.range).contains(position));
+    Some(Pointed { offset, number })
 }

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use egui::{Context, Event, Key, Modifiers};
 
+use super::line_edits;
+use super::wrapping::Wrapping;
 use crate::files::Document;
-use crate::syntax::token::is_word;
+use crate::syntax::token::{Kind, Tokens, is_word};
+use crate::ui::keys::{self, EditorAction};
 
-const INDENT: &str = "    ";
-const COMMENT: &str = "// ";
-const MOST_MATCHES: usize = 10_000;
+pub const INDENT: &str = "    ";
+/// A line that ends in one of these pairs' first bracket is followed by a deeper one.
+const BRACKETS: [(char, char); 2] = [('{', '}'), ('(', ')')];
 
 /// The caret's offsets are in bytes. The selection lies between `anchor` and `head`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -22,18 +25,27 @@ pub struct Caret {
     is_in_word: bool,
 }
 
-/// Finds `query` in `text`. Case counts only if the query has a capital.
-pub fn matches(text: &str, query: &str) -> Vec<Range<usize>> {
-    let folded = if query.contains(char::is_uppercase) { text.into() } else { text.to_ascii_lowercase() };
-    folded
-        .match_indices(query)
-        .take(if query.is_empty() { 0 } else { MOST_MATCHES })
-        .map(|(at, _)| at..at + query.len())
-        .collect()
-}
-
 pub fn word_around(text: &str, at: usize) -> Range<usize> {
     text[..at].trim_end_matches(is_word).len()..text.len() - text[at..].trim_start_matches(is_word).len()
+}
+
+/// Returns the blank space at the start of the line that holds `offset`.
+fn indentation_at(document: &Document, offset: usize) -> &str {
+    let line = &document.text()[document.line(document.line_at(offset))];
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// Returns the offset of the last `open` bracket that `text` leaves unclosed.
+fn unclosed_bracket(text: &str, open: char, close: char) -> Option<usize> {
+    let mut unclosed = Vec::new();
+    for token in Tokens::new(text) {
+        if token.kind == Kind::Symbol(open) {
+            unclosed.push(token.range.start);
+        } else if token.kind == Kind::Symbol(close) {
+            unclosed.pop();
+        }
+    }
+    unclosed.pop()
 }
 
 /// This says how far an arrow key or a deletion reaches. A CRLF counts as one character.
@@ -59,31 +71,6 @@ impl Stride {
             Self::Word => before.trim_end_matches(|c| !is_word(c)).trim_end_matches(is_word).len(),
             Self::Character if before.ends_with("\r\n") => offset - 2,
             Self::Character => text.floor_char_boundary(offset.saturating_sub(1)),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum LineChange {
-    Indent,
-    Unindent,
-    Comment,
-    Uncomment,
-}
-
-impl LineChange {
-    /// A blank line stays as it is.
-    fn apply(self, line: &str) -> String {
-        let code = line.trim_start();
-        let indent = &line[..line.len() - code.len()];
-        match self {
-            _ if code.is_empty() => line.into(),
-            Self::Indent => format!("{indent}{INDENT}{code}"),
-            Self::Unindent => {
-                format!("{}{code}", indent.strip_suffix(INDENT).or(indent.strip_suffix('\t')).unwrap_or_default())
-            }
-            Self::Comment => format!("{indent}{COMMENT}{code}"),
-            Self::Uncomment => format!("{indent}{}", code.strip_prefix(COMMENT).unwrap_or(code)),
         }
     }
 }
@@ -114,9 +101,25 @@ impl Caret {
         *self = Self { is_in_word, ..Self::over(end..end) };
     }
 
-    /// Page Up and Page Down move by `page_lines`.
-    pub fn handle(&mut self, ctx: &Context, event: &Event, document: &mut Document, page_lines: usize) {
+    /// Page Up and Page Down move by `page_rows`.
+    pub fn handle(
+        &mut self,
+        ctx: &Context,
+        event: &Event,
+        document: &mut Document,
+        wrapping: &mut Wrapping,
+        page_rows: usize,
+    ) {
+        if let Some(EditorAction::Lines(edit)) = keys::editor_action(event) {
+            *self = line_edits::apply(edit, *self, document);
+            return;
+        }
         match event {
+            Event::Text(text) if let Some(indent) = self.indentation_to_close(document, text) => {
+                let line_start = document.line(document.line_at(self.selection().start)).start;
+                *self = Self::over(line_start..self.selection().end);
+                self.insert(document, &(indent + text));
+            }
             Event::Text(text) | Event::Paste(text) | Event::Ime(egui::ImeEvent::Commit(text)) if !text.is_empty() => {
                 self.insert(document, &text.replace("\r\n", "\n").replace('\n', document.line_end()))
             }
@@ -126,23 +129,61 @@ impl Caret {
                     self.insert(document, "");
                 }
             }
-            &Event::Key { key, pressed: true, modifiers, .. } => self.press(key, modifiers, document, page_lines),
+            &Event::Key { key, pressed: true, modifiers, .. } => match key {
+                Key::ArrowUp => self.move_by_rows(-1, modifiers.shift, document, wrapping),
+                Key::ArrowDown => self.move_by_rows(1, modifiers.shift, document, wrapping),
+                Key::PageUp => self.move_by_rows(-page_rows.cast_signed(), modifiers.shift, document, wrapping),
+                Key::PageDown => self.move_by_rows(page_rows.cast_signed(), modifiers.shift, document, wrapping),
+                _ => self.press(key, modifiers, document),
+            },
             _ => {}
         }
     }
 
-    fn press(
-        &mut self,
-        key: Key,
-        Modifiers { shift, command, alt, .. }: Modifiers,
-        document: &mut Document,
-        page_lines: usize,
-    ) {
+    /// A closing bracket that is typed first on its line goes under the start of the line that opened it.
+    fn indentation_to_close(&self, document: &Document, typed: &str) -> Option<String> {
+        let (open, close) = BRACKETS.into_iter().find(|&(_, close)| typed.chars().eq([close]))?;
+        let start = self.selection().start;
+        let before = &document.text()[..start];
+        if !before[document.line(document.line_at(start)).start..].trim().is_empty() {
+            return None;
+        }
+        Some(indentation_at(document, unclosed_bracket(before, open, close)?).to_owned())
+    }
+
+    /// Starts a line as deep as this one, or deeper after a bracket. That bracket's partner gets a line of its own.
+    fn break_line(&mut self, document: &mut Document) {
+        let selection = self.selection();
+        let before = &document.text()[document.line(document.line_at(selection.start)).start..selection.start];
+        let indent = &before[..before.len() - before.trim_start().len()];
+        let new_line = format!("{}{indent}", document.line_end());
+        let Some((_, close)) = BRACKETS.into_iter().find(|&(open, _)| before.trim_end().ends_with(open)) else {
+            return self.insert(document, &new_line);
+        };
+        let closing_line = if document.text()[selection.end..].starts_with(close) { new_line.as_str() } else { "" };
+        self.insert(document, &format!("{new_line}{INDENT}{closing_line}"));
+        if document.lock.is_none() {
+            self.move_to(self.head - closing_line.len(), false);
+        }
+    }
+
+    fn move_by_rows(&mut self, rows: isize, selects: bool, document: &Document, wrapping: &mut Wrapping) {
+        wrapping.update(document);
+        let text = document.text();
+        let index = wrapping.row_at(document, self.head);
+        let own = wrapping.row(document, index);
+        let column = self.column.unwrap_or_else(|| own.indent + text[own.range.start..self.head].chars().count());
+        let target = wrapping.row(document, index.saturating_add_signed(rows));
+        let character = text[target.range.clone()].char_indices().nth(column.saturating_sub(target.indent));
+        self.move_to(character.map_or(target.last_offset(text), |(at, _)| target.range.start + at), selects);
+        self.column = Some(column);
+    }
+
+    fn press(&mut self, key: Key, Modifiers { shift, command, alt, .. }: Modifiers, document: &mut Document) {
         let text = document.text();
         let selection = self.selection();
-        let row = document.line_at(self.head);
-        let line = document.line(row);
-        let indent = &text[line.start..line.end - text[line.clone()].trim_start().len()];
+        let line = document.line(document.line_at(self.head));
+        let indent = indentation_at(document, self.head);
         let stride = if command || alt { Stride::Word } else { Stride::Character };
         match key {
             Key::ArrowLeft | Key::ArrowRight if !selection.is_empty() && !shift => {
@@ -150,20 +191,6 @@ impl Caret {
             }
             Key::ArrowLeft => self.move_to(stride.back(text, self.head), shift),
             Key::ArrowRight => self.move_to(stride.forward(text, self.head), shift),
-            Key::ArrowUp | Key::ArrowDown | Key::PageUp | Key::PageDown => {
-                let rows = if matches!(key, Key::PageUp | Key::PageDown) { page_lines } else { 1 };
-                let target = document.line(if matches!(key, Key::ArrowUp | Key::PageUp) {
-                    row.saturating_sub(rows)
-                } else {
-                    row + rows
-                });
-                let column = self.column.unwrap_or_else(|| text[line.start..self.head].chars().count());
-                self.move_to(
-                    text[target.clone()].char_indices().nth(column).map_or(target.end, |(at, _)| target.start + at),
-                    shift,
-                );
-                self.column = Some(column);
-            }
             Key::Home if command => self.move_to(0, shift),
             Key::End if command => self.move_to(text.len(), shift),
             Key::Home => {
@@ -177,15 +204,7 @@ impl Caret {
                 }
                 self.insert(document, "");
             }
-            Key::Enter => {
-                let deeper = if text[..selection.start].ends_with(['{', '(']) { INDENT } else { "" };
-                let indent = &indent[..indent.len().min(self.head - line.start)];
-                self.insert(document, &format!("{}{indent}{deeper}", document.line_end()));
-            }
-            Key::Tab if !shift && !text[selection].contains(['\n', '\r']) => self.insert(document, INDENT),
-            Key::Tab if shift => self.change_lines(document, LineChange::Unindent),
-            Key::Tab => self.change_lines(document, LineChange::Indent),
-            Key::Slash if command => self.toggle_comment(document),
+            Key::Enter => self.break_line(document),
             Key::A if command => *self = Self::over(0..text.len()),
             Key::Z | Key::Y if command => {
                 if let Some(offset) = document.undo(shift || key == Key::Y) {
@@ -194,27 +213,6 @@ impl Caret {
             }
             _ => {}
         }
-    }
-
-    /// Returns the range of the whole lines that the selection touches.
-    fn selected_lines(&self, document: &Document) -> Range<usize> {
-        let selection = self.selection();
-        let last = document.line_at(selection.end.saturating_sub(1).max(selection.start));
-        document.line(document.line_at(selection.start)).start..document.line(last).end
-    }
-
-    /// Comments the selected lines out, unless all of them are comments already.
-    fn toggle_comment(&mut self, document: &mut Document) {
-        let mut lines = document.text()[self.selected_lines(document)].split(['\n', '\r']).map(str::trim_start);
-        let has_code = lines.any(|line| !line.is_empty() && !line.starts_with(COMMENT));
-        self.change_lines(document, if has_code { LineChange::Comment } else { LineChange::Uncomment });
-    }
-
-    fn change_lines(&mut self, document: &mut Document, change: LineChange) {
-        let range = self.selected_lines(document);
-        let lines = document.text()[range.clone()].split_inclusive(['\n', '\r']);
-        let changed: String = lines.map(|line| change.apply(line)).collect();
-        *self = Self::over(range.start..document.replace(range, &changed, false));
     }
 }
 
@@ -228,12 +226,5 @@ mod tests {
         assert_eq!([0, 2, 8].map(|offset| Stride::Character.forward(text, offset)), [2, 4, 8]);
         assert_eq!([0, 2, 4].map(|offset| Stride::Character.back(text, offset)), [0, 0, 2]);
         assert_eq!([Stride::Word.forward(text, 2), Stride::Word.back(text, 8)], [8, 6]);
-    }
-
-    #[test]
-    fn only_a_capital_makes_a_search_mind_the_case() {
-        assert_eq!(matches("uv UV", "uv"), [0..2, 3..5]);
-        assert_eq!(matches("UV uv UV", "UV"), [0..2, 6..8]);
-        assert!(matches("uv", "").is_empty());
     }
 }

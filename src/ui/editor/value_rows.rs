@@ -113,16 +113,18 @@ impl ValueRows {
         self.has_run.get(&line) == Some(&false)
     }
 
-    /// Counts the rows, of text and of values, above a line.
-    pub fn row_of(&self, line: usize) -> usize {
-        line + self.chips.range(..line).map(|(_, chips)| chips.rows.len()).sum::<usize>()
+    /// Counts the rows of values above a line.
+    pub fn rows_above(&self, line: usize) -> usize {
+        self.chips.range(..line).map(|(_, chips)| chips.rows.len()).sum()
     }
 
-    /// Returns the line that a row shows, or shows the values of.
-    pub fn line_of(&self, mut row: usize) -> usize {
+    /// Returns the row of text that a row of the view shows, or shows the values of.
+    /// `last_row_of` gives a line's last row of text, under which its values are.
+    pub fn text_row(&self, mut row: usize, last_row_of: impl Fn(usize) -> usize) -> usize {
         for (&line, chips) in &self.chips {
-            if row <= line + chips.rows.len() {
-                return row.min(line);
+            let last_row = last_row_of(line);
+            if row <= last_row + chips.rows.len() {
+                return row.min(last_row);
             }
             row -= chips.rows.len();
         }
