@@ -49,7 +49,7 @@ pub struct Window {
 impl Window {
     pub fn open(gpu: &Gpu, path: &Path, picture_size: [u32; 2]) -> Result<Self> {
         let mut window = Self::start(gpu, path, picture_size)?;
-        window.until(|window| window.app.effect.player().executor.picture().is_some())?;
+        window.until(|window| window.app.picture().is_some())?;
         Ok(window)
     }
 

@@ -62,7 +62,7 @@ fn picture_size(gpu: &Gpu, path: &Path, window_size: [u32; 2]) -> Result<[u32; 2
     let mut window = start(gpu, path, window_size)?;
     window.settle()?;
     median_of(10, |_| window.frame(Vec::new()))?;
-    Ok(window.app.effect.player().executor.picture().context("nothing was drawn")?.size())
+    Ok(window.app.picture().context("nothing was drawn")?.1)
 }
 
 /// Draws what the window's surface does, into a texture.
@@ -94,8 +94,8 @@ impl Painter {
         self.egui.update_buffers(device, queue, encoder, shapes, &screen);
         let mut pass =
             Attachments::cleared(&self.target, wgpu::Color::BLACK).begin(encoder, "window").forget_lifetime();
-        if let Some(picture) = app.effect.player().executor.view() {
-            self.blitter.show(&mut pass, picture, target);
+        if let Some((picture, area)) = app.picture() {
+            self.blitter.show(&mut pass, picture, area, target);
         }
         self.egui.render(&mut pass, shapes, &screen);
     }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 use shaderlive::internals::compile::Program;
 use shaderlive::internals::gpu::Gpu;
-use shaderlive::internals::live::{Activity, Player, Session};
+use shaderlive::internals::live::{Activity, FrameRequest, Player, Session};
 use shaderlive::internals::params::ParameterStore;
 
 use crate::common::{BEAT, PATIENCE, milliseconds_since};
@@ -62,7 +62,7 @@ impl Viewer {
             Session::open(gpu, path, ParameterStore::new(path, Default::default()), None, move || _ = wake.send(()))?;
         Ok(Self {
             session,
-            player: Player::new(gpu.clone()),
+            player: Player::new(gpu.clone(), || ()),
             gpu: gpu.clone(),
             reader: TexelReader::new(gpu),
             size,
@@ -89,7 +89,7 @@ impl Viewer {
         let started = Instant::now();
         self.next_beat = started + BEAT;
         self.session.update();
-        self.player.draw(&self.session, started, self.size, Default::default());
+        self.player.draw(&self.session, FrameRequest::exact(started, self.size));
         let host = milliseconds_since(started);
         let shown = self.read_picture()?;
         let is_reload = self.session.frame_finished().is_some();
@@ -100,7 +100,7 @@ impl Viewer {
     }
 
     fn read_picture(&self) -> Result<Option<Shown>> {
-        let Some((picture, program)) = self.player.executor.picture().zip(self.session.program()) else {
+        let Some((picture, program)) = self.player.exact_picture().zip(self.session.program()) else {
             return Ok(None);
         };
         let encoder = self.gpu.device.create_command_encoder(&Default::default());

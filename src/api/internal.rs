@@ -3,16 +3,15 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::error::Error;
 use super::live_effect::LiveEffect;
 use super::signal::ChangeSignal;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
-use crate::live::{Player, Session};
+use crate::live::{FrameRequest, Player, Session};
 use crate::params::state::StateFile;
-use crate::params::{Edit, Mouse, ParameterStore};
+use crate::params::{Edit, ParameterStore};
 use crate::render::HostInputs;
 
 #[doc(hidden)]
@@ -84,11 +83,11 @@ impl LiveEffect {
             .chain(&self.unused_textures)
     }
 
-    /// Submits the frames that are due at `now` by the effect's own clock. Unlike [`Self::draw`], it waits for a frame
-    /// that the loop guard may cut short, and so keeps a spoilt one off the screen.
-    pub fn play(&mut self, now: Instant, size: [u32; 2], mouse: Mouse) {
-        self.session.resize(size);
-        self.player.draw(&self.session, now, size, mouse);
+    /// Starts the frame that is due by the effect's own clock. Unlike [`Self::draw`], it draws in slices, and keeps a
+    /// spoilt frame off the screen.
+    pub fn play(&mut self, request: FrameRequest) {
+        self.session.resize(request.size);
+        self.player.draw(&self.session, request);
     }
 
     /// Goes on with a new device in place of a lost one.

@@ -144,7 +144,7 @@ impl LiveEffect {
         Ok(Self {
             path: path.to_owned(),
             session: DeferredDrop::new(Session::open(gpu, path, store, state, signal.raiser())?),
-            player: DeferredDrop::new(Player::new(gpu.clone())),
+            player: DeferredDrop::new(Player::new(gpu.clone(), signal.raiser())),
             signal,
             host: HostInputs::default(),
             mouse: Mouse::default(),

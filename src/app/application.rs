@@ -2,6 +2,7 @@
 //! commands, and plays the [`LiveEffect`]. Benchmarks drive it with no display.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -17,11 +18,14 @@ use crate::api::LiveEffect;
 use crate::controllers::{Controllers, Device, Signal};
 use crate::diagnostic::{self, Diagnostic};
 use crate::gpu::Gpu;
-use crate::live::{Inspector, Previews, Reload};
+use crate::live::{FrameRequest, Inspector, Previews, Reload, ShownFrame};
+use crate::params::UserValues;
 use crate::params::state::{self, StateFile};
-use crate::params::{Mouse, UserValues};
-use crate::render::Thumbnail;
-use crate::ui::{Command, Interface, InterfaceOutput, Thumbnails, View};
+use crate::render::{Picture, Thumbnail};
+use crate::ui::{Command, Interface, InterfaceOutput, PictureView, Thumbnails, View};
+
+/// The cost on show changes this often, since nobody could read it if it changed any faster.
+const COST_SHOWN_FOR: Duration = Duration::from_millis(500);
 
 /// This is what a frame needs to know of the window.
 pub struct FrameInput<'a> {
@@ -44,6 +48,12 @@ pub struct App {
     gpu: Gpu,
     problems: Vec<Diagnostic>,
     visible_slots: Vec<String>,
+    /// The picture fills this many pixels of the window.
+    picture_area: [u32; 2],
+    last_request: Option<FrameRequest>,
+    /// The status line says this of the picture, and its cost is from that time.
+    picture_view: PictureView,
+    cost_read_at: Instant,
     /// The user has been told that leaving this effect would lose something.
     is_warned: bool,
     controllers: Controllers,
@@ -58,11 +68,13 @@ pub struct App {
 impl App {
     pub fn new(gpu: Gpu, options: AppOptions, catalog: Catalog, waker: Waker) -> Result<Self> {
         // The effect is opened first, so that it compiles while the rest is set up.
-        let effect = open_effect(&gpu, &catalog.current, &options.effect, &waker)?;
+        let mut effect = open_effect(&gpu, &catalog.current, &options.effect, &waker)?;
+        effect.session_mut().set_previews(options.picture.soft_frames);
         let mut controllers = inputs::start(&options.controllers, waker.clone())?;
         inputs::enter_effect(&mut controllers, effect.session())?;
         let mut interface = Interface::default();
         interface.panel_hidden = options.hides_panel;
+        interface.picture_settings = options.picture;
         Ok(Self {
             interface,
             catalog,
@@ -71,6 +83,10 @@ impl App {
             effect_options: options.effect,
             problems: Vec::new(),
             visible_slots: Vec::new(),
+            picture_area: [1; 2],
+            last_request: None,
+            picture_view: PictureView::default(),
+            cost_read_at: Instant::now(),
             is_warned: false,
             previews: start_previews(&gpu, &controllers)?,
             controllers,
@@ -99,6 +115,7 @@ impl App {
     /// Finishes what is being written.
     pub fn close(&mut self) {
         self.effect.session_mut().close_state();
+        self.effect.player_mut().executor.stop();
         self.exports.close();
         self.documents = OpenDocuments::default();
     }
@@ -122,10 +139,14 @@ impl App {
         self.repaint_at = Some(Instant::now());
     }
 
+    fn request_frame_at(&mut self, time: Option<Instant>) {
+        self.repaint_at = self.repaint_at.into_iter().chain(time).min();
+    }
+
     /// Takes in what other threads have sent.
     pub fn woken(&mut self) {
         self.take_notices();
-        let effect_has_changed = self.effect.update();
+        let effect_has_changed = self.effect.update() | self.effect.player_mut().collect();
         let old_problems = self.problems.clone();
         self.gather_problems();
         // While the inspector is open, the news may be that a probe is ready.
@@ -163,15 +184,27 @@ impl App {
 
     /// Returns whether the effect's clock is running.
     pub(super) fn is_running(&self) -> bool {
-        !self.effect.player().clock.is_paused() && self.effect.session().program().is_some()
+        let session = self.effect.session();
+        !self.effect.player().clock.is_paused() && (session.program().is_some() || session.preview().is_some())
     }
 
-    /// Returns whether one frame should follow another without a pause.
+    /// Returns whether one frame should follow another without a pause. The end of a heavy frame wakes the window.
     pub(super) fn is_animating(&self) -> bool {
-        self.is_running()
+        let is_moving = self.is_running()
             || self.exports.is_recording()
             || self.effect.parameter_store().is_fading()
-            || self.controllers.switches.is_on(Device::Microphone)
+            || self.controllers.switches.is_on(Device::Microphone);
+        is_moving && !self.effect.player().is_drawing()
+    }
+
+    /// Returns whether there is a save to show, which should not wait for the next scheduled frame.
+    pub fn is_due_at_once(&self) -> bool {
+        self.effect.player().is_due_at_once(self.effect.session())
+    }
+
+    /// Returns what to show in the picture's place, and the size that it has there.
+    pub fn picture(&self) -> Option<(&Picture, [u32; 2])> {
+        Some((&self.effect.player().shown()?.view, self.picture_area))
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
@@ -183,11 +216,15 @@ impl App {
     pub fn draw(&mut self, frame: FrameInput, started: Instant) -> (egui::FullOutput, Vec<Command>) {
         self.take_notices();
         self.effect.update();
+        self.effect.player_mut().collect();
+        let for_inspector = self.gather_findings();
+        self.update_picture_view(started);
         self.gather_problems();
         let opened = self.documents.open_files(&mut self.interface.editor, self.effect.session(), &self.waker);
         self.tell(opened);
 
         let window_size = frame.size;
+        let egui = frame.egui;
         let (painted, mut output) = self.run_interface(frame);
         self.documents.share_edits(&self.interface.editor, self.effect.session_mut());
         self.repaint_at = if output.commands.is_empty() {
@@ -202,13 +239,23 @@ impl App {
             self.tell(outcome);
         }
 
-        let size = [0, 1].map(|axis| output.picture_size[axis].clamp(1, window_size[axis]));
-        self.draw_picture(started, size, output.mouse);
+        self.picture_area = [0, 1].map(|axis| output.picture_size[axis].clamp(1, window_size[axis]));
+        let settings = self.interface.picture_settings;
+        self.draw_picture(FrameRequest {
+            mouse: output.mouse.scaled(settings.render_scale),
+            is_dragging: egui.input(|input| input.pointer.any_down()),
+            may_be_soft: settings.soft_frames && !self.exports.is_recording(),
+            ..FrameRequest::in_window(started, settings.size_in(self.picture_area))
+        });
+        self.request_frame_at(for_inspector);
         self.visible_slots = output.visible_slots;
         (painted, output.commands)
     }
 
-    fn draw_picture(&mut self, now: Instant, size: [u32; 2], mouse: Mouse) {
+    fn draw_picture(&mut self, request: FrameRequest) {
+        let now = request.now;
+        self.last_request = Some(request);
+        self.effect.session_mut().set_previews(self.interface.picture_settings.soft_frames);
         let old_problem = self.effect.player().problem().cloned();
         self.effect.session_mut().advance(now);
         self.controllers.feed_inputs(self.effect.session());
@@ -218,10 +265,10 @@ impl App {
             self.report(&error);
         }
 
-        self.effect.play(now, size, mouse);
+        self.effect.play(request);
 
         self.controllers.play_sound(self.effect.session(), &self.effect.player().clock, now);
-        if let Err(error) = self.exports.record_frame(&self.effect, now) {
+        if let Err(error) = self.exports.take_picture(&self.effect, now) {
             self.report(&error);
         }
         if self.effect.player().problem() != old_problem.as_ref() {
@@ -256,14 +303,45 @@ impl App {
 
     /// Call it once the frame is on the screen. Returns the reload that the frame was the first to show.
     pub fn presented(&mut self) -> Option<Reload> {
-        let findings = &mut self.interface.inspector.findings;
-        let for_inspector =
-            self.inspector.as_mut().and_then(|inspector| inspector.gather(self.effect.player(), findings));
-        let reload = self.effect.session_mut().frame_finished();
-        // The status line shows the reload's time in the next frame.
-        let for_status = reload.map(|_| Instant::now());
-        self.repaint_at = [self.repaint_at, for_inspector, for_status].into_iter().flatten().min();
+        let now = Instant::now();
+        let for_inspector = self.gather_findings();
+        self.request_frame_at(for_inspector);
+        let (session, player) = self.effect.parts_mut();
+        let reload = if player.has_tried(session) { session.frame_finished() } else { None };
+        if player.shown().zip(session.preview()).is_some_and(|(shown, it)| Arc::ptr_eq(&shown.program, &it.program)) {
+            session.preview_shown();
+        }
+        // The status line was laid out before the picture was drawn, so it catches up in the next frame.
+        if self.update_picture_view(now) || reload.is_some() {
+            self.request_frame();
+        }
+        match self.effect.player().sharpens_at(now).zip(self.last_request) {
+            // Waiting for the display would only delay the full picture.
+            Some((due, request)) if due <= now => {
+                self.effect.play(FrameRequest { now, patience: Duration::ZERO, ..request });
+                self.request_frame();
+            }
+            later => self.request_frame_at(later.map(|(due, _)| due)),
+        }
         reload
+    }
+
+    /// Returns when the inspector wants another frame.
+    fn gather_findings(&mut self) -> Option<Instant> {
+        self.inspector.as_mut()?.gather(self.effect.player(), &mut self.interface.inspector.findings)
+    }
+
+    /// Returns whether the status line has something new to say.
+    fn update_picture_view(&mut self, now: Instant) -> bool {
+        let player = self.effect.player();
+        let old = self.picture_view;
+        if old.cost.is_none() || !self.is_running() || now >= self.cost_read_at + COST_SHOWN_FOR {
+            self.picture_view.cost = player.frame_cost().or(old.cost.filter(|_| player.shown().is_some()));
+            self.cost_read_at = now;
+        }
+        self.picture_view.divisor = player.shown().map_or(1, |shown| shown.divisor);
+        self.picture_view.is_preview = player.shown().is_some_and(ShownFrame::is_preview);
+        self.picture_view != old
     }
 
     fn run_interface(&mut self, frame: FrameInput) -> (egui::FullOutput, InterfaceOutput) {
@@ -280,6 +358,7 @@ impl App {
             controllers: &inputs::view(&self.controllers, session),
             exports: &self.exports.view(session),
             status: session.status(),
+            picture: self.picture_view,
             frame_time: frame.frame_time,
             fullscreen: frame.fullscreen,
         };

@@ -43,6 +43,8 @@ pub struct Exports {
     writers: Vec<JoinHandle<()>>,
     /// This many writers have not sent their outcome yet.
     pending_outcomes: usize,
+    /// These were asked for while the picture was soft, and wait for an exact one.
+    deferred: Vec<ExportCommand>,
     outcome_sender: Sender<Result<String>>,
     outcomes: Receiver<Result<String>>,
     interrupt: Interrupt,
@@ -58,6 +60,7 @@ impl Exports {
             export: None,
             writers: Vec::new(),
             pending_outcomes: 0,
+            deferred: Vec::new(),
             outcome_sender,
             outcomes,
             interrupt: Interrupt::install()?,
@@ -118,13 +121,18 @@ impl Exports {
         }
     }
 
-    /// Adds the frame that was drawn at `now` to the recording, if there is one.
-    pub fn record_frame(&mut self, effect: &LiveEffect, now: Instant) -> Result<()> {
+    /// Gives the picture that shows at `now` to the recording and to what waits for it, if it is exact.
+    pub fn take_picture(&mut self, effect: &LiveEffect, now: Instant) -> Result<()> {
         let player = effect.player();
-        let (Some(recorder), Some(picture)) = (&mut self.recorder, player.executor.picture()) else { return Ok(()) };
+        let Some(picture) = player.exact_picture() else { return Ok(()) };
+        for command in std::mem::take(&mut self.deferred) {
+            self.obey(command, effect)?;
+        }
+        let Some(recorder) = &mut self.recorder else { return Ok(()) };
         let clock = &player.clock;
         let speed = if clock.is_paused() { 0.0 } else { clock.speed() };
-        let heard = effect.session().program().and_then(|program| Some((&**program.sound()?, clock.time(), speed)));
+        let heard =
+            effect.session().program().and_then(|program| Some((&**program.sound()?, clock.time_at(now), speed)));
         let captured = recorder.capture(picture, now, heard);
         if captured.is_err() || recorder.has_failed() {
             self.stop_recording();
@@ -133,9 +141,11 @@ impl Exports {
     }
 
     pub fn obey(&mut self, command: ExportCommand, effect: &LiveEffect) -> Result<()> {
+        let is_soft = effect.player().shown().is_some_and(|shown| !shown.is_exact());
         match command {
-            ExportCommand::Screenshot => self.screenshot(effect)?,
             ExportCommand::ToggleRecording if self.is_recording() => self.stop_recording(),
+            ExportCommand::Screenshot | ExportCommand::ToggleRecording if is_soft => self.deferred.push(command),
+            ExportCommand::Screenshot => self.screenshot(effect)?,
             ExportCommand::ToggleRecording => self.start_recording(effect)?,
             ExportCommand::Start(settings) => self.start_export(*settings, effect.path(), effect.session())?,
             ExportCommand::Cancel => self.cancel_export(),
@@ -144,8 +154,7 @@ impl Exports {
     }
 
     fn screenshot(&mut self, effect: &LiveEffect) -> Result<()> {
-        let image =
-            PictureReader::new(self.gpu.clone()).read(effect.player().executor.picture().context(NO_PICTURE)?)?;
+        let image = PictureReader::new(self.gpu.clone()).read(effect.player().exact_picture().context(NO_PICTURE)?)?;
         let path = export::dated(effect.path(), "screenshots", "png");
         check_beside(effect.path(), &path)?;
         staged::remove_abandoned(&path);
@@ -156,7 +165,7 @@ impl Exports {
     }
 
     fn start_recording(&mut self, effect: &LiveEffect) -> Result<()> {
-        let size = effect.player().executor.picture().context(NO_PICTURE)?.size();
+        let size = effect.player().exact_picture().context(NO_PICTURE)?.size();
         let path = export::dated(effect.path(), "recordings", "mp4");
         let fps = if self.gpu.driver.draws_on_cpu { 30.0 } else { 60.0 };
         check_beside(effect.path(), &path)?;

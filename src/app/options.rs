@@ -10,6 +10,7 @@ use anyhow::Result;
 use crate::gpu::{Choice, Gpu};
 use crate::params::{Assignment, ParameterStore, UserValues};
 use crate::source::Options;
+use crate::ui::PictureSettings;
 
 /// These options matter only where there is a display.
 #[derive(Clone, Default)]
@@ -24,6 +25,7 @@ pub struct WindowOptions {
 #[derive(Clone, Default)]
 pub struct AppOptions {
     pub hides_panel: bool,
+    pub picture: PictureSettings,
     pub effect: EffectOptions,
     pub controllers: ControllerOptions,
 }

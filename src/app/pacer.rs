@@ -1,4 +1,4 @@
-//! This module decides when the next frame is due, and measures how long frames take.
+//! This module decides when the next frame is due, and measures how often the picture changes.
 
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,9 @@ pub struct Pacer {
 
 struct FrameCount {
     since: Instant,
-    frames: u32,
+    /// This picture was the first to be counted, and `latest` the last.
+    first: u64,
+    latest: u64,
 }
 
 impl Pacer {
@@ -27,7 +29,7 @@ impl Pacer {
         Self { interval, last_start: Instant::now(), last_cost: Duration::ZERO, count: None, frame_time: None }
     }
 
-    /// Returns the mean time between the frames that were counted lately.
+    /// Returns the mean time between the pictures that were counted lately.
     pub fn frame_time(&self) -> Option<Duration> {
         self.frame_time
     }
@@ -48,16 +50,15 @@ impl Pacer {
         self.last_cost = started.elapsed();
     }
 
-    /// Counts a frame towards the frame time. Only the frames of a running clock should be counted.
-    pub fn count_frame(&mut self, started: Instant) {
-        if let Some(count) = &mut self.count {
-            if started - count.since < AVERAGE_OVER {
-                count.frames += 1;
+    /// Notes that the picture with this number shows. Only the pictures of a running clock should be counted.
+    pub fn count_picture(&mut self, number: u64, now: Instant) {
+        if let Some(count) = self.count.as_mut().filter(|count| count.latest <= number) {
+            if std::mem::replace(&mut count.latest, number) == number || now - count.since < AVERAGE_OVER {
                 return;
             }
-            self.frame_time = Some((started - count.since) / count.frames);
+            self.frame_time = Some((now - count.since).div_f64((number - count.first) as f64));
         }
-        self.count = Some(FrameCount { since: started, frames: 1 });
+        self.count = Some(FrameCount { since: now, first: number, latest: number });
     }
 
     pub fn stop_counting(&mut self) {
@@ -82,13 +83,14 @@ mod tests {
     }
 
     #[test]
-    fn a_pause_does_not_count_towards_the_frame_time() {
+    fn neither_a_pause_nor_the_same_picture_again_counts_towards_the_frame_time() {
         let mut pacer = Pacer::new(None);
         let start = Instant::now();
-        pacer.count_frame(start);
+        pacer.count_picture(0, start);
         pacer.stop_counting();
         for frame in 50..=55 {
-            pacer.count_frame(start + frame * FRAME);
+            pacer.count_picture(frame.into(), start + frame * FRAME);
+            pacer.count_picture(frame.into(), start + frame * FRAME + FRAME / 2);
         }
         assert_eq!(pacer.frame_time(), Some(FRAME));
     }

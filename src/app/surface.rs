@@ -34,8 +34,10 @@ impl WindowSurface {
         configuration.desired_maximum_frame_latency = 1;
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
+        let mut blitter = Blitter::new(gpu.clone());
+        blitter.build_window_pipelines(configuration.format);
         Ok(Self {
-            blitter: Blitter::new(gpu.clone()),
+            blitter,
             registered: Vec::new(),
             gpu,
             window,
@@ -105,11 +107,12 @@ impl WindowSurface {
         texture
     }
 
+    /// The picture comes with the size that it is stretched to.
     pub fn present(
         &mut self,
         frame: wgpu::SurfaceTexture,
         mut encoder: wgpu::CommandEncoder,
-        picture: Option<&Picture>,
+        picture: Option<(&Picture, [u32; 2])>,
         egui: &egui::Context,
         mut ui: egui::FullOutput,
     ) {
@@ -128,8 +131,8 @@ impl WindowSurface {
         let mut pass = Attachments::cleared(&frame.texture.create_view(&Default::default()), wgpu::Color::BLACK)
             .begin(&mut encoder, "window")
             .forget_lifetime();
-        if let Some(picture) = picture {
-            self.blitter.show(&mut pass, picture, &frame.texture);
+        if let Some((picture, area)) = picture {
+            self.blitter.show(&mut pass, picture, area, &frame.texture);
         }
         self.painter.render(&mut pass, &shapes, &screen);
         drop(pass);

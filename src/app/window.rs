@@ -90,7 +90,7 @@ impl AppWindow {
     pub fn woken(&mut self) {
         self.app.woken();
         // A save does not wait for the next scheduled frame.
-        if self.app.effect.session().has_undrawn_reload() {
+        if self.app.is_due_at_once() {
             self.window.request_redraw();
         }
     }
@@ -197,7 +197,7 @@ impl AppWindow {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let thumbnails = self.app.thumbnails(&mut encoder);
         self.window.pre_present_notify();
-        self.surface.present(frame, encoder, self.app.effect.player().executor.view(), self.input.egui_ctx(), painted);
+        self.surface.present(frame, encoder, self.app.picture(), self.input.egui_ctx(), painted);
         if self.gpu.driver.draws_on_cpu {
             // A software driver would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
@@ -210,10 +210,9 @@ impl AppWindow {
         }
         let reload = self.app.presented();
         self.pacer.frame_drawn(started);
-        if self.app.is_running() {
-            self.pacer.count_frame(started);
-        } else {
-            self.pacer.stop_counting();
+        match self.app.effect.player().shown().filter(|_| self.app.is_running()) {
+            Some(shown) => self.pacer.count_picture(shown.number, started),
+            None => self.pacer.stop_counting(),
         }
         if let Some(reload) = reload.filter(|_| !self.app.interface.editor.has_unsaved()) {
             diagnostic::say(format_args!("loaded {} in {reload}", self.app.catalog.current.display()));

@@ -12,6 +12,7 @@ use crate::controllers::LONGEST_FADE;
 use crate::diagnostic;
 use crate::export::{ExportSettings, Output};
 use crate::files::disk;
+use crate::ui::PictureSettings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +30,12 @@ pub struct Args {
     /// Draw no more frames a second than this [default: the display's rate]
     #[arg(long, value_name = "N", value_parser = options::rate)]
     max_fps: Option<f64>,
+    /// Draw the effect at this many times its size in the window: less is faster, and 2 smooths edges
+    #[arg(long, value_name = "SCALE", value_parser = render_scale, default_value = "1")]
+    render_scale: f64,
+    /// Show only full pictures: no soft frames after a save or in a drag, and no previews
+    #[arg(long)]
+    no_soft_frames: bool,
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
@@ -62,6 +69,11 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let with_host = || text.to_socket_addrs().ok()?.next();
     let local = text.parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
     local.or_else(with_host).ok_or("expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
+}
+
+fn render_scale(text: &str) -> Result<f64, String> {
+    let scale = Some(options::number(text)?).filter(|scale| (0.1..=2.0).contains(scale));
+    scale.ok_or_else(|| "expected a scale from 0.1 to 2, such as 0.5".into())
 }
 
 fn fade(text: &str) -> Result<Duration, String> {
@@ -102,6 +114,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let app_options = AppOptions {
         hides_panel: args.no_panel,
+        picture: PictureSettings { render_scale: args.render_scale, soft_frames: !args.no_soft_frames },
         effect: args.start.effect_options(),
         controllers: args.controllers.into_options(),
     };

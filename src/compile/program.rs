@@ -26,6 +26,10 @@ impl BuiltJob {
     pub(super) fn new(job: &Job, variant: &Arc<Variant>, pipeline: Arc<Pipeline>) -> Self {
         Self { pipeline, variant: variant.clone(), identity: job.identity() }
     }
+
+    pub fn is_preview(&self) -> bool {
+        Tier::of(&self.variant) == Tier::Preview
+    }
 }
 
 /// The pipelines that look inside one fragment pass.

@@ -188,13 +188,13 @@ impl Controllers {
         }
     }
 
-    /// Makes the speaker follow the clock. Call it after the frame that the clock made at `now`.
+    /// Makes the speaker follow the clock.
     pub fn play_sound(&mut self, session: &Session, clock: &Clock, now: Instant) {
         let sound = session.program().and_then(|program| program.sound()).filter(|sound| sound.is_track());
         let sound = sound.filter(|_| self.switches.is_on(Device::Speaker) && !clock.is_paused());
         *self.playback.lock() = sound.map(|sound| PlaybackPosition {
             sound: sound.clone(),
-            time: clock.time(),
+            time: clock.time_at(now),
             at: now,
             speed: clock.speed(),
         });

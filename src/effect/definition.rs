@@ -76,6 +76,12 @@ impl Effect {
         self.all_passes().any(|(layer, pass)| pass.reads(&layer.resources, content))
     }
 
+    pub fn reads_mouse(&self) -> bool {
+        let layers = self.layers();
+        let mut fields = layers.iter().flat_map(|layer| layer.fields());
+        fields.any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_pointer()))
+    }
+
     /// Tells whether the passes that later frames depend on read this slot.
     pub fn state_reads(&self, slot: &str) -> bool {
         let mut passes =

@@ -22,6 +22,9 @@ pub struct Quirks {
     pub inlines_uniforms: bool,
     /// The invocations that only help with derivatives at a triangle's edge read zeros from a storage buffer.
     pub helpers_read_zeros: bool,
+    /// With multisampling, a scissor cuts through the samples of the row above it, but only for the triangles that
+    /// cross its edge. Bands of rows would so draw some samples in the wrong order.
+    pub shifts_multisampled_scissors: bool,
     /// The driver silently ends an invocation's loops after this many iterations in all.
     pub max_loop_iterations: Option<u32>,
     /// The driver silently ignores the conditions of branches that are nested deeper than this.
@@ -49,6 +52,7 @@ impl Quirks {
         runs_untaken_branches: false,
         inlines_uniforms: false,
         helpers_read_zeros: false,
+        shifts_multisampled_scissors: false,
         max_loop_iterations: None,
         max_branch_depth: None,
         single_threaded: false,
@@ -90,6 +94,7 @@ impl Quirks {
                 runs_untaken_branches: true,
                 inlines_uniforms: true,
                 helpers_read_zeros: true,
+                shifts_multisampled_scissors: true,
                 max_loop_iterations: Some(65_535),
                 max_branch_depth: Some(79),
                 ..of_backend

@@ -70,6 +70,12 @@ impl Clock {
         self.moment.time
     }
 
+    /// Returns the time that a frame at `now` would have. [`Self::time`] stands still while a heavy frame is drawn.
+    pub fn time_at(&self, now: Instant) -> f64 {
+        let since_tick = self.last_tick.map(|last| now.saturating_duration_since(last)).unwrap_or_default();
+        self.moment.time + since_tick.as_secs_f64() * self.speed
+    }
+
     pub fn is_paused(&self) -> bool {
         self.paused
     }

@@ -138,11 +138,11 @@ impl Inspector {
         player.executor.capture.get_or_insert_with(|| PassCapture::new(&self.gpu)).ask(&inspection.request);
     }
 
-    /// Reads what the last frame found. Returns when to call this again, if that frame was still unread.
+    /// Reads what the last frame found, unless the next is under way. Returns when to call this again, if that frame was still unread.
     pub fn gather(&mut self, player: &Player, findings: &mut Findings) -> Option<Instant> {
         findings.is_building = self.is_building;
         findings.failure = self.built.iter().find_map(|built| built.result.as_ref().err()).cloned();
-        let capture = player.executor.capture.as_ref().filter(|capture| capture.is_unread())?;
+        let capture = player.executor.capture.as_ref().filter(|capture| capture.is_unread() && !player.is_drawing())?;
         let now = Instant::now();
         if let Some(due) = self.read_at.map(|last| last + READ_EVERY).filter(|due| *due > now) {
             return Some(due);

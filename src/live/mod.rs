@@ -6,6 +6,8 @@ mod player;
 #[cfg(feature = "app")]
 mod previews;
 mod session;
+mod versions;
+mod window_frames;
 
 pub use clock::{Clock, Transport, local_date};
 pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
@@ -13,5 +15,6 @@ pub use player::Player;
 #[cfg(feature = "app")]
 pub use previews::{Pictures, Previews};
 pub use session::{Preview, Reload, Session, Status};
+pub use window_frames::{FrameRequest, ShownFrame};
 
 pub use crate::reload::{Activity, LinkMode, ReloadKind};

@@ -1,60 +1,20 @@
 //! This module plays a session's program. A version that cannot finish a frame is suspended, and the last good one
-//! plays on.
+//! plays on. This file has what the window and a host share, and the host's side. `windowed.rs` has the window's.
+
+mod windowed;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::clock::{Clock, Tick, Transport};
 use super::session::Session;
+use super::versions::{Attempt, Suspension, SuspensionCause, Version};
+use super::window_frames::WindowFrames;
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
-use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse, Values};
+use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse};
 use crate::pipeline::Plan;
-use crate::render::{Executor, FrameReport, HostInputs, Pace};
-
-/// This is code with its values, since a slider can make a loop endless too.
-#[derive(Clone)]
-struct Version {
-    program: Arc<Program>,
-    values: Values,
-}
-
-impl PartialEq for Version {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.program, &other.program) && self.values == other.values
-    }
-}
-
-/// A failed frame is tried again once any of this changes.
-#[derive(Clone, PartialEq)]
-struct Attempt {
-    version: Version,
-    size: [u32; 2],
-    retries: u64,
-    host_layout: u64,
-}
-
-enum SuspensionCause {
-    /// The suspension also ends when time is set back.
-    Failed(Attempt),
-    /// The suspension lasts until the text changes.
-    LostDevice(Arc<Plan>),
-}
-
-struct Suspension {
-    cause: SuspensionCause,
-    problem: Diagnostic,
-}
-
-impl Suspension {
-    fn holds_for(&self, newest: &Attempt) -> bool {
-        match &self.cause {
-            SuspensionCause::Failed(failed) => failed == newest,
-            SuspensionCause::LostDevice(plan) => plan.effect.source.same_as(&newest.version.program.effect.source),
-        }
-    }
-}
+use crate::render::{Executor, FrameReport, HostInputs, Pace, Step};
 
 /// This is a frame that nobody sees, drawn to learn whether a suspended effect works again. A host cannot wait for
 /// the answer, so without it, every change of a value would put a spoilt frame on its screen.
@@ -63,14 +23,19 @@ struct Trial {
     attempt: Attempt,
 }
 
-/// This says where frames are recorded.
-enum Destination<'a> {
-    /// The executor submits each frame itself.
-    OwnQueue,
-    Host {
-        encoder: &'a mut wgpu::CommandEncoder,
-        inputs: &'a HostInputs,
-    },
+/// This is one tick with all else that its frame reads.
+struct ReadyTick {
+    moment: Moment,
+    pace: Pace,
+    integrals: Integrals,
+    keyboard: Keyboard,
+}
+
+impl ReadyTick {
+    fn step<'a>(&'a self, version: &'a Version, size: [u32; 2]) -> Step<'a> {
+        let Self { moment, pace, integrals, keyboard } = self;
+        Step { inputs: Inputs { values: &version.values, integrals, keyboard, moment: *moment, size }, pace: *pace }
+    }
 }
 
 pub struct Player {
@@ -90,10 +55,13 @@ pub struct Player {
     trial: Option<Trial>,
     /// The playing text has this size of the picture as a constant.
     size_in_text: Option<[u32; 2]>,
+    window: WindowFrames,
+    wake: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Player {
-    pub fn new(gpu: Gpu) -> Self {
+    /// Another thread calls `wake` when it has finished a frame for the window.
+    pub fn new(gpu: Gpu, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
             clock: Clock::default(),
             executor: Executor::new(gpu.clone(), false),
@@ -106,6 +74,8 @@ impl Player {
             suspension: None,
             trial: None,
             size_in_text: None,
+            window: WindowFrames::default(),
+            wake: Arc::new(wake),
         }
     }
 
@@ -118,7 +88,9 @@ impl Player {
         if transport == Transport::Restart {
             self.integrals = Integrals::default();
             self.executor.restart();
+            self.window.dropped_ticks = None;
         }
+        self.window.has_sought |= matches!(transport, Transport::Seek(_));
         if matches!(transport, Transport::Restart | Transport::Seek(_)) {
             self.suspension.take_if(|suspension| matches!(suspension.cause, SuspensionCause::Failed(_)));
         }
@@ -143,21 +115,9 @@ impl Player {
         self.good = self.good.pop().and_then(rebuild).into_iter().collect();
         self.clock.skip_ahead();
         self.probed = None;
+        self.window = WindowFrames::default();
         self.executor = Executor::new(gpu.clone(), false);
         self.gpu = gpu;
-    }
-
-    /// Submits the frames that are due at `now`. Time stands still until there is a program.
-    pub fn draw(&mut self, session: &Session, now: Instant, size: [u32; 2], mouse: Mouse) {
-        let Some(newest) = self.newest(session, size, HostInputs::NONE) else { return };
-        if let Err(problem) = self.executor.check()
-            && let Some(version) = self.good.pop()
-        {
-            self.suspend(Attempt { version, ..newest.clone() }, problem);
-        }
-        self.suspension.take_if(|suspension| !suspension.holds_for(&newest));
-        let ticks = self.clock.tick(now, mouse, newest.version.program.effect.scene.fps);
-        self.play_best(&newest, ticks, &mut Destination::OwnQueue);
     }
 
     /// Records the frames that are due at a host's `time` into its encoder. Returns whether any version could be drawn.
@@ -180,7 +140,13 @@ impl Player {
         if is_worth_trying && self.trial.is_none() {
             self.start_trial(&newest, ticks[0].moment, encoder, host);
         }
-        self.play_best(&newest, ticks, &mut Destination::Host { encoder, inputs: host })
+        self.play_best(&newest, ticks, |player, version, ticks| {
+            for tick in player.ready(version, ticks)? {
+                let Step { inputs, pace } = tick.step(version, size);
+                player.executor.record(encoder, &version.program, &inputs, pace, host)?;
+            }
+            Ok(())
+        })
     }
 
     fn newest(&mut self, session: &Session, size: [u32; 2], host: &HostInputs) -> Option<Attempt> {
@@ -200,7 +166,8 @@ impl Player {
         Some(Attempt { version, size, retries: session.retries(), host_layout: host.layout_hash() })
     }
 
-    fn suspend(&mut self, attempt: Attempt, problem: Diagnostic) {
+    fn fail(&mut self, attempt: Attempt, problem: Diagnostic) {
+        self.good.retain(|good| *good != attempt.version);
         self.suspension.get_or_insert(Suspension { cause: SuspensionCause::Failed(attempt), problem });
     }
 
@@ -208,10 +175,7 @@ impl Player {
         let version = Version { program: report.program, values: report.values };
         match report.problem {
             None => self.keep(version),
-            Some(problem) => {
-                self.good.retain(|good| *good != version);
-                self.suspend(Attempt { version, size: report.size, ..newest.clone() }, problem);
-            }
+            Some(problem) => self.fail(Attempt { version, size: report.size, ..newest.clone() }, problem),
         }
     }
 
@@ -248,35 +212,23 @@ impl Player {
     }
 
     /// Plays the newest version, or where that is suspended or fails, a good one. Returns whether any played.
-    fn play_best(&mut self, newest: &Attempt, mut ticks: Vec<Tick>, destination: &mut Destination) -> bool {
+    fn play_best(
+        &mut self,
+        newest: &Attempt,
+        mut ticks: Vec<Tick>,
+        mut play: impl FnMut(&mut Self, &Version, &[Tick]) -> Result<(), Diagnostic>,
+    ) -> bool {
         while self.gpu.loss().is_none() {
-            let best = if self.suspension.is_none() { Some(&newest.version) } else { self.good.last() };
-            let Some(version) = best.cloned() else { break };
-            let is_proven = self.good.last() == Some(&version);
-            let mut played = self.play(&version, &ticks, newest.size, destination);
-            let is_hosted = matches!(destination, Destination::Host { .. });
-            // Waiting keeps a spoilt frame off the screen, but costs a running GPU its overlap with the next frame.
-            let can_skip_waiting = is_proven && !self.clock.is_paused() && !self.gpu.driver.draws_on_cpu;
-            if !is_hosted && !can_skip_waiting {
-                played = played.and_then(|()| self.executor.verify());
-            }
-            match played {
-                // A host's frame counts as good only once its report has come.
-                Ok(()) if is_hosted => return true,
-                Ok(()) => {
-                    self.keep(version);
-                    return true;
-                }
-                Err(problem) => {
-                    if is_proven {
-                        self.good.pop();
-                    }
-                    self.suspend(Attempt { version, ..newest.clone() }, problem);
-                }
-            }
+            let Some(version) = self.best(newest).cloned() else { break };
+            let Err(problem) = play(self, &version, &ticks) else { return true };
+            self.fail(Attempt { version, ..newest.clone() }, problem);
             ticks = ticks.pop().map(|last| Tick { advances: false, elapsed: 0.0, ..last }).into_iter().collect();
         }
         false
+    }
+
+    fn best<'a>(&'a self, newest: &'a Attempt) -> Option<&'a Version> {
+        if self.suspension.is_none() { Some(&newest.version) } else { self.good.last() }
     }
 
     fn keep(&mut self, version: Version) {
@@ -285,14 +237,10 @@ impl Player {
         self.good.push(version);
     }
 
-    fn play(
-        &mut self,
-        Version { program, values }: &Version,
-        ticks: &[Tick],
-        size: [u32; 2],
-        destination: &mut Destination,
-    ) -> Result<(), Diagnostic> {
+    /// Moves the sums and the keyboard on through `ticks`, and returns what each tick's frame reads.
+    fn ready(&mut self, Version { program, values }: &Version, ticks: &[Tick]) -> Result<Vec<ReadyTick>, Diagnostic> {
         self.submitted = Some(program.plan.clone());
+        let mut ready = Vec::new();
         for (index, tick) in ticks.iter().enumerate() {
             let pace = if !tick.advances {
                 Pace::Redraw
@@ -303,17 +251,11 @@ impl Player {
             };
             self.integrals.advance(&program.effect, values, tick.elapsed);
             let moment = Moment { levels: program.levels_at(tick.moment.time, false)?, ..tick.moment };
-            let inputs = Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment, size };
-            match destination {
-                Destination::OwnQueue => self.executor.draw(program, &inputs, pace)?,
-                Destination::Host { encoder, inputs: host } => {
-                    self.executor.record(encoder, program, &inputs, pace, host)?
-                }
-            }
+            ready.push(ReadyTick { moment, pace, integrals: self.integrals.clone(), keyboard: self.keyboard.clone() });
             if tick.advances {
                 self.keyboard.end_frame();
             }
         }
-        Ok(())
+        Ok(ready)
     }
 }

@@ -254,6 +254,13 @@ impl Session {
         self.status.last_reload
     }
 
+    /// Notes that the preview on offer has shown.
+    pub fn preview_shown(&mut self) {
+        if let Some(ShownSave { kind, saved_at }) = self.preview.as_mut().and_then(|preview| preview.save.take()) {
+            self.status.last_reload = Some(Reload { kind, took: saved_at.elapsed() });
+        }
+    }
+
     pub fn edit(&mut self, edit: Edit) -> Result<Option<String>, Diagnostic> {
         let outcome = self.parameter_store.apply(edit);
         self.share_user_values();

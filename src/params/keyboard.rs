@@ -24,6 +24,11 @@ impl Keyboard {
         self.0[0] = [0; 256];
     }
 
+    /// Makes the presses that `earlier` held new again, since the frame that saw them was dropped.
+    pub fn take_back_presses(&mut self, earlier: &Self) {
+        self.0[1].iter_mut().zip(earlier.0[1]).for_each(|(pressed, earlier)| *pressed |= earlier);
+    }
+
     /// Call it once a frame has seen the presses.
     pub fn end_frame(&mut self) {
         self.0[1] = [0; 256];

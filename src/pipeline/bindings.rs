@@ -1,5 +1,5 @@
-//! This module describes what a pipeline binds. Group 0 has the effect's resources, group 1 the lifted numbers and the
-//! loop guard's report, and group 2 a probe's output.
+//! This module describes what a pipeline binds. Group 0 has the effect's resources, group 1 the lifted numbers, the
+//! placement and the loop guard's report, and group 2 a probe's output.
 
 use naga::{ImageClass, Module, ScalarKind, StorageAccess};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
@@ -9,6 +9,7 @@ use crate::gpu::{self, Driver};
 use crate::probe::{LOG_BYTES, PROBE_BINDING};
 use crate::rewrite::extract::{MAX_NUMBERS, NUMBERS_BINDING};
 use crate::rewrite::guard::{REPORT_BINDING, REPORT_BYTES};
+use crate::rewrite::placement::{PLACEMENT_BINDING, Placement};
 
 /// A probe paints into a texture of this format.
 pub const PAINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
@@ -77,11 +78,15 @@ fn may_be_float32(layer: &Effect, resource: &Resource) -> bool {
     }
 }
 
-/// Returns group 1: the lifted numbers and, for the stages that are `reporting`, the loop guard's report.
+/// Returns group 1: the lifted numbers, the placement and, for the stages that are `reporting`, the loop guard's report.
 pub fn extras(reporting: ShaderStages) -> Vec<BindGroupLayoutEntry> {
     let everywhere = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
     let numbers = buffer(BufferBindingType::Uniform, MAX_NUMBERS as u64 * 4);
-    let mut entries = vec![entry(NUMBERS_BINDING.binding, everywhere, numbers)];
+    let placement = buffer(BufferBindingType::Uniform, size_of::<Placement>() as u64);
+    let mut entries = vec![
+        entry(NUMBERS_BINDING.binding, everywhere, numbers),
+        entry(PLACEMENT_BINDING.binding, everywhere, placement),
+    ];
     if !reporting.is_empty() {
         entries.push(entry(REPORT_BINDING.binding, reporting, buffer(WRITABLE, REPORT_BYTES as u64)));
     }

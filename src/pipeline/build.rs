@@ -87,16 +87,18 @@ impl Pipeline {
         &self,
         gpu: &Gpu,
         numbers: &wgpu::Buffer,
+        placement: wgpu::BufferBinding,
         report: Option<wgpu::BufferBinding>,
     ) -> wgpu::BindGroup {
         let report = report.filter(|_| self.reports).map(wgpu::BindingResource::Buffer);
-        gpu.bind("extras", &self.extras_layout, [numbers.as_entire_binding()].into_iter().chain(report))
+        let uniforms = [numbers.as_entire_binding(), wgpu::BindingResource::Buffer(placement)];
+        gpu.bind("extras", &self.extras_layout, uniforms.into_iter().chain(report))
     }
 }
 
 fn check_uniform_count(gpu: &Gpu, desc: &PipelineDesc) -> Result<(), String> {
-    // The lifted numbers take one.
-    let limit = gpu.device.limits().max_uniform_buffers_per_shader_stage as usize - 1;
+    // The lifted numbers and the placement take one each.
+    let limit = gpu.device.limits().max_uniform_buffers_per_shader_stage as usize - 2;
     let is_uniform = |entry: &&wgpu::BindGroupLayoutEntry| {
         matches!(entry.ty, wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, .. })
     };

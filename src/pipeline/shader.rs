@@ -8,7 +8,7 @@ use super::desc::StageCode;
 use super::fixed::FixedState;
 use crate::gpu::{Driver, Gpu};
 use crate::rewrite::guard::{self, GuardOptions, Guarded};
-use crate::rewrite::{flatten, nesting};
+use crate::rewrite::{flatten, nesting, placement};
 use crate::{effect, ir, polyfill};
 
 /// One stage, ready for the driver. Its fields are private, since `unsafe` code relies on `guarded` being true of it.
@@ -21,6 +21,7 @@ pub struct Shader {
 impl Shader {
     pub fn new(driver: Driver, code: &StageCode, fixed: &FixedState) -> Result<Self, String> {
         let mut module = code.to_module()?;
+        placement::follow_placement(&mut module);
         let counted_loops = match code {
             StageCode::Wgsl(_) => &[][..],
             StageCode::Ir { counted_loops, .. } => counted_loops,

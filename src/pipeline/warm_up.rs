@@ -107,9 +107,15 @@ pub fn run(gpu: &Gpu, pipeline: &Pipeline, desc: &PipelineDesc, stand_ins: &[Sta
 fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, stand_ins: &[StandIn]) -> Vec<wgpu::BindGroup> {
     let resources: Vec<_> = stand_ins.iter().map(|stand_in| stand_in.create(gpu)).collect();
     let report = gpu.buffer(LABEL, REPORT_BYTES, wgpu::BufferUsages::STORAGE);
+    let numbers = Pipeline::numbers(gpu, &[]);
     let mut groups = vec![
         gpu.bind(LABEL, &pipeline.layout, resources.iter().map(Bound::resource)),
-        pipeline.bind_extras(gpu, &Pipeline::numbers(gpu, &[]), Some(report.as_entire_buffer_binding())),
+        pipeline.bind_extras(
+            gpu,
+            &numbers,
+            numbers.as_entire_buffer_binding(),
+            Some(report.as_entire_buffer_binding()),
+        ),
     ];
     if let Some((layout, ty)) = &pipeline.probe_layout {
         let output = match ty {

@@ -8,6 +8,19 @@ use crate::effect::Effect;
 use crate::gpu::{Bound, Gpu};
 use crate::params::{DrawInputs, Inputs, UpdateRate};
 use crate::pipeline::Pipeline;
+use crate::rewrite::placement::Placement;
+
+/// This is where one job reads its [`Placement`].
+pub struct PlacementSlot {
+    buffer: wgpu::Buffer,
+    offset: u64,
+}
+
+impl PlacementSlot {
+    pub fn write(&self, gpu: &Gpu, placement: Placement) {
+        gpu.queue.write_buffer(&self.buffer, self.offset, bytemuck::bytes_of(&placement));
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct DrawKey {
@@ -31,6 +44,9 @@ pub struct Bindings {
     alignment: usize,
     /// Each job has its group 1 here.
     extras: Vec<wgpu::BindGroup>,
+    /// This holds the placement of each job, and `placed` what was last written there for a draw.
+    placements: wgpu::Buffer,
+    placed: Vec<Placement>,
     entries: HashMap<DrawKey, DrawBinding>,
     uniform_set: usize,
     /// Each job has been drawn this often in the frame.
@@ -43,17 +59,30 @@ pub struct Bindings {
 
 impl Bindings {
     pub fn new(gpu: &Gpu, program: &Program, loop_monitor: Option<&LoopMonitor>) -> Self {
+        let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
+        let mut whole = bytemuck::bytes_of(&Placement::WHOLE).to_vec();
+        whole.resize(placement_stride(alignment), 0);
+        let placements = gpu.buffer("placements", whole.len() * program.jobs.len(), wgpu::BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&placements, 0, &whole.repeat(program.jobs.len()));
         let zeros = std::cell::LazyCell::new(|| Pipeline::numbers(gpu, &[]));
         let extras = program.jobs.iter().enumerate().map(|(index, job)| {
             let numbers =
                 job.variant.numbers.as_ref().map_or_else(|| zeros.clone(), |numbers| Pipeline::numbers(gpu, numbers));
-            job.pipeline.bind_extras(gpu, &numbers, loop_monitor.and_then(|loop_monitor| loop_monitor.report_of(index)))
+            let size = wgpu::BufferSize::new(size_of::<Placement>() as u64);
+            let placement = wgpu::BufferBinding { buffer: &placements, offset: (index * whole.len()) as u64, size };
+            job.pipeline.bind_extras(
+                gpu,
+                &numbers,
+                placement,
+                loop_monitor.and_then(|loop_monitor| loop_monitor.report_of(index)),
+            )
         });
-        let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
         Self {
             gpu: gpu.clone(),
             alignment,
             extras: extras.collect(),
+            placements,
+            placed: vec![Placement::WHOLE; program.jobs.len()],
             entries: HashMap::new(),
             counts: vec![0; program.jobs.len()],
             uniform_set: 0,
@@ -68,6 +97,17 @@ impl Bindings {
             |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.pipeline_desc.bindings.clone());
         self.entries = old.entries;
         self.entries.retain(|key, _| bindings(old_program, key.job) == bindings(program, key.job));
+    }
+
+    pub fn placement_slot(&self, job: usize) -> PlacementSlot {
+        PlacementSlot { buffer: self.placements.clone(), offset: (job * placement_stride(self.alignment)) as u64 }
+    }
+
+    /// Sets the placement of all of a job's draws in this frame.
+    pub fn place(&mut self, job: usize, placement: Placement) {
+        if std::mem::replace(&mut self.placed[job], placement) != placement {
+            self.placement_slot(job).write(&self.gpu, placement);
+        }
     }
 
     pub fn forget_values(&mut self) {
@@ -138,4 +178,8 @@ impl Bindings {
         self.entries.insert(key, DrawBinding { buffer, bytes, bound, group: group.clone() });
         [group, self.extras[index].clone()]
     }
+}
+
+fn placement_stride(alignment: usize) -> usize {
+    size_of::<Placement>().next_multiple_of(alignment)
 }

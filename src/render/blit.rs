@@ -122,12 +122,20 @@ impl Blitter {
         self.groups.clear();
     }
 
-    /// Draws `picture` at the top left of `target`, which `pass` draws into and which holds sRGB numbers.
-    pub fn show(&mut self, pass: &mut wgpu::RenderPass, picture: &Picture, target: &wgpu::Texture) {
-        let [width, height] = picture.size();
+    /// Builds the pipelines that [`Self::show`] needs for this format, so that the first soft frame does not wait.
+    pub fn build_window_pipelines(&mut self, format: TextureFormat) {
+        for from_linear in [false, true] {
+            let key = PipelineKey::of_floats(Blit { scaled: true, ..Blit::showing(from_linear, false) }, format);
+            self.pipelines.insert(key, create_pipeline(&self.gpu.device, key));
+        }
+    }
+
+    /// Draws `picture` over `area` at the top left of `target`, which `pass` draws into and which holds sRGB numbers.
+    pub fn show(&mut self, pass: &mut wgpu::RenderPass, picture: &Picture, area: [u32; 2], target: &wgpu::Texture) {
         self.groups.retain(|(source, _)| *source == picture.view);
-        pass.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
-        self.draw(pass, Blit::showing(picture.linear, false), &picture.view, target);
+        pass.set_viewport(0.0, 0.0, area[0] as f32, area[1] as f32, 0.0, 1.0);
+        let blit = Blit { scaled: picture.size() != area, ..Blit::showing(picture.linear, false) };
+        self.draw(pass, blit, &picture.view, target);
     }
 
     /// Fills a host's `target` with `picture`.

@@ -1,21 +1,26 @@
-//! This module owns the executor, and the route that every frame takes through it. [`Executor::draw`] submits a frame
-//! on a device of our own. `hosted.rs` records one into a host's encoder.
+//! This module owns the executor, and the route that every frame takes through it. `own_queue.rs` submits frames on a
+//! device of our own, and `hosted.rs` records them into a host's encoder.
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::bindings::Bindings;
 use super::blit::Blit;
 use super::capture::PassCapture;
+use super::costs::Costs;
 use super::frame::FrameRecorder;
 use super::frame_budget;
 use super::host::HostInputs;
 use super::host_camera::HostCamera;
-use super::in_flight::{HostedFrames, LastFrame};
+use super::in_flight::{EarlierMemory, FrameChanges, FrameUnderWay, HostedFrames, LastFrame};
 use super::loop_monitor::LoopMonitor;
 use super::pace::Pace;
 use super::picture::{Picture, Thumbnail};
-use super::resources::FrameResources;
+use super::resources::{FrameResources, FrameSetting};
+use super::slices::SliceQueue;
+use super::snapshot::Snapshot;
+use super::soft::Softness;
 use super::store::{ResourceStore, Role};
 use super::videos::VideoTextures;
 use crate::compile::Program;
@@ -30,7 +35,9 @@ const THUMBNAIL_SIDE: u32 = 96;
 pub(super) struct CurrentProgram {
     program: Arc<Program>,
     bindings: Bindings,
-    pub loop_monitor: Option<LoopMonitor>,
+    pub loop_monitor: Option<Arc<LoopMonitor>>,
+    /// A frame was left half way. Its last slices may still write to the monitor, so all of this is made anew.
+    pub is_stale: bool,
     videos: VideoTextures,
     checked: Option<CheckedValues>,
 }
@@ -43,25 +50,49 @@ struct CheckedValues {
     scene: SceneState,
 }
 
+/// This says where and how one frame's commands are recorded.
+pub(super) struct RecordInto<'a> {
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    /// Without this, every pass goes into the encoder whole.
+    pub slices: Option<&'a mut SliceQueue>,
+    pub softness: &'a Softness,
+    pub uniform_set: usize,
+}
+
 pub struct Executor {
     /// This is set while frames are inspected.
     pub capture: Option<PassCapture>,
+    /// A slice should take about this long.
+    pub slice_seconds: f64,
     pub(super) store: ResourceStore,
     /// An export's frames wait for their videos, and may take longer.
     pub(super) is_export: bool,
-    was_inspected: bool,
+    pub(super) was_inspected: bool,
     pub(super) current: Option<CurrentProgram>,
     pub(super) last_frame: Option<LastFrame>,
     pub(super) picture: Option<Picture>,
     /// Each `@once` pass, and each resource that one wrote, has a hash here of what it last ran with.
     pub(super) done_once: HashMap<String, u64>,
     pub(super) hosted: HostedFrames,
+    pub(super) costs: Costs,
+    /// The costs were last brought up to date at this time, unless something has changed since.
+    pub(super) timed_at: Option<Instant>,
+    pub(super) last_divisor: u32,
+    pub(super) under_way: Option<FrameUnderWay>,
+    /// This is the state from before the last frame, if that was heavy.
+    pub(super) snapshot: Option<Snapshot>,
 }
 
 impl Executor {
     pub fn new(gpu: Gpu, is_export: bool) -> Self {
         Self {
             capture: None,
+            slice_seconds: frame_budget::slice_seconds(&gpu, is_export),
+            costs: Costs::new(gpu.driver.draws_on_cpu, 25.0),
+            timed_at: None,
+            last_divisor: 1,
+            under_way: None,
+            snapshot: None,
             store: ResourceStore::new(gpu),
             is_export,
             was_inspected: false,
@@ -77,13 +108,14 @@ impl Executor {
         self.picture.as_ref()
     }
 
-    /// Returns the picture, or what the inspector shows in its place.
-    pub fn view(&self) -> Option<&Picture> {
-        self.capture.as_ref().and_then(|capture| capture.view.as_ref()).or(self.picture())
-    }
-
     /// Forgets all that earlier frames left behind.
     pub fn restart(&mut self) {
+        if let Some(frame) = self.under_way.take() {
+            frame.control.cancel();
+            self.undo(frame.changes, true);
+            self.current = None;
+        }
+        self.snapshot = None;
         self.store.drop_state();
         self.done_once.clear();
         self.last_frame = None;
@@ -110,28 +142,34 @@ impl Executor {
         self.check()
     }
 
-    /// Submits one frame. A redraw that would change nothing submits nothing.
-    pub fn draw(&mut self, program: &Arc<Program>, inputs: &Inputs, pace: Pace) -> Result<(), Diagnostic> {
-        let mut has_changed = self.prepare(program, inputs, pace, HostInputs::NONE)?;
-        // Closing the inspector switches its passes on again.
-        has_changed |= self.capture.as_ref().map_or(self.was_inspected, |capture| capture.has_new_request);
-        self.was_inspected = self.capture.is_some();
-        if pace == Pace::Redraw && !has_changed && self.last_frame == Some(LastFrame::of(inputs)) {
-            return Ok(());
+    pub(super) fn memory_before_frame(&self) -> EarlierMemory {
+        EarlierMemory {
+            frame: self.last_frame.clone(),
+            picture: self.picture.clone(),
+            done_once: self.done_once.clone(),
         }
-        let gpu = self.store.gpu.clone();
-        let seconds = frame_budget::seconds(&gpu, inputs.size, self.is_export);
-        let submit = || {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            // Each frame is submitted before the next is recorded, so all can share the first set of uniforms.
-            self.record_passes(&mut encoder, inputs, pace, HostInputs::NONE, 0);
-            self.store.take_recorded_setups();
-            if let Some(CurrentProgram { loop_monitor: Some(monitor), .. }) = &mut self.current {
-                monitor.guard_frame(&mut encoder, seconds);
-            }
-            gpu.queue.submit([encoder.finish()]);
-        };
-        gpu.catch(submit).map_err(|reason| device_failure(program, &reason))
+    }
+
+    pub(super) fn changes_since(&mut self, earlier: EarlierMemory) -> FrameChanges {
+        let ran_once = self.done_once.iter().filter(|(key, hash)| earlier.done_once.get(*key) != Some(hash));
+        FrameChanges {
+            setups: self.store.take_recorded_setups(),
+            ran_once: ran_once.map(|(key, _)| key.clone()).collect(),
+            earlier_frame: earlier.frame,
+            earlier_picture: earlier.picture,
+        }
+    }
+
+    /// Makes up for a frame whose commands will never run.
+    pub(super) fn undo(&mut self, changes: FrameChanges, is_newest: bool) {
+        self.store.repeat_setups(changes.setups);
+        for key in &changes.ran_once {
+            self.done_once.remove(key);
+        }
+        if is_newest {
+            self.last_frame = changes.earlier_frame;
+            self.picture = changes.earlier_picture;
+        }
     }
 
     /// Readies all that a frame needs but its commands. Returns whether any of that differs from the last frame's.
@@ -143,7 +181,7 @@ impl Executor {
         host: &HostInputs,
     ) -> Result<bool, Diagnostic> {
         let current = match &mut self.current {
-            Some(current) if Arc::ptr_eq(&current.program, program) => current,
+            Some(current) if Arc::ptr_eq(&current.program, program) && !current.is_stale => current,
             other => {
                 let gpu = &self.store.gpu;
                 let started = gpu.catch(|| CurrentProgram::new(gpu, program));
@@ -159,18 +197,16 @@ impl Executor {
         let has_new_values = current.check_values(&self.store.gpu, inputs, host.camera, self.is_export)?;
         let has_new_video =
             current.videos.update(&mut self.store, program, inputs.moment.time, pace, self.is_export)?;
+        if has_new_values {
+            self.costs.doubt();
+            self.timed_at = None;
+        }
         Ok(has_new_values || has_new_video)
     }
 
     /// Records the frame that [`Self::prepare`] has readied.
-    pub(super) fn record_passes(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        inputs: &Inputs,
-        pace: Pace,
-        host: &HostInputs,
-        uniform_set: usize,
-    ) {
+    pub(super) fn record_passes(&mut self, into: RecordInto, inputs: &Inputs, pace: Pace, host: &HostInputs) {
+        let RecordInto { encoder, slices, softness, uniform_set } = into;
         let Some(CurrentProgram { program, bindings, checked: Some(checked), .. }) = &mut self.current else { return };
         let is_first = self.last_frame.replace(LastFrame::of(inputs)).is_none();
         let pace = if is_first && pace == Pace::Redraw { Pace::Advance } else { pace };
@@ -180,8 +216,9 @@ impl Executor {
         }
         self.store.record_waiting_setups(encoder);
         let scene = &checked.scene;
-        let mut resources =
-            FrameResources::new(&mut self.store, encoder, program, inputs, host, scene.shadow_eyes.len());
+        let setting =
+            FrameSetting { program, inputs, host, softness, shadow_maps: scene.shadow_eyes.len(), uniform_set };
+        let mut resources = FrameResources::new(&mut self.store, encoder, setting);
         if let Some(previous) = self.picture.as_ref().filter(|_| !is_first && pace != Pace::Redraw) {
             resources.keep_previous_frame(previous);
         }
@@ -194,6 +231,9 @@ impl Executor {
             pace,
             bindings,
             resources,
+            softness,
+            slices,
+            costs: &self.costs,
             done_once: &mut self.done_once,
             capture: self.capture.as_mut(),
         };
@@ -232,11 +272,26 @@ impl Executor {
     }
 }
 
+impl Drop for Executor {
+    fn drop(&mut self) {
+        if let Some(frame) = &self.under_way {
+            frame.control.cancel();
+        }
+    }
+}
+
 impl CurrentProgram {
     fn new(gpu: &Gpu, program: &Arc<Program>) -> Self {
-        let loop_monitor = LoopMonitor::new(gpu, program);
-        let bindings = Bindings::new(gpu, program, loop_monitor.as_ref());
-        Self { program: program.clone(), bindings, loop_monitor, videos: VideoTextures::default(), checked: None }
+        let loop_monitor = LoopMonitor::new(gpu, program).map(Arc::new);
+        let bindings = Bindings::new(gpu, program, loop_monitor.as_deref());
+        Self {
+            program: program.clone(),
+            bindings,
+            loop_monitor,
+            is_stale: false,
+            videos: VideoTextures::default(),
+            checked: None,
+        }
     }
 
     /// Checks the values and the size against the limits, and returns whether they or the camera are new.

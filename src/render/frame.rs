@@ -6,16 +6,21 @@ use glam::Mat4;
 
 use super::bindings::Bindings;
 use super::capture::{PassCapture, ProbeOutput, ViewedTexture};
+use super::costs::{Costs, PassKey, Quality};
 use super::host::{self, HostInputs};
 use super::pace::Pace;
 use super::resources::{FrameResources, Scratch};
 use super::screen;
+use super::slices::SliceQueue;
+use super::soft::Softness;
 use super::store::DrawTarget;
+use super::work::{Dispatch, DrawCall, PassWork, RasterWork, Vertices, WorkKind};
 use crate::compile::{AttachedProbe, Program};
 use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
-use crate::gpu::{self, Attachments, Bound, Loaded};
+use crate::gpu::{self, Bound, Loaded};
 use crate::params::{DrawInputs, Inputs, SceneState};
-use crate::pipeline::DrawJobs;
+use crate::pipeline::{DrawJobs, PipelineKey};
+use crate::rewrite::placement::Placement;
 
 /// This is a pass with its place in the chain of files.
 #[derive(Clone, Copy)]
@@ -53,6 +58,10 @@ pub struct FrameRecorder<'a> {
     pub pace: Pace,
     pub bindings: &'a mut Bindings,
     pub resources: FrameResources<'a>,
+    pub softness: &'a Softness,
+    /// Without this, every pass goes into the encoder whole.
+    pub slices: Option<&'a mut SliceQueue>,
+    pub costs: &'a Costs,
     /// Each `@once` pass, and each resource that one wrote, has a hash here of what it last ran with.
     pub done_once: &'a mut std::collections::HashMap<String, u64>,
     pub capture: Option<&'a mut PassCapture>,
@@ -164,14 +173,18 @@ impl<'a> FrameRecorder<'a> {
             else {
                 continue;
             };
-            let depth_stencil = depth_stencil.as_ref().map(|target| (&target.view, target.is_blank));
-            let mut recorder =
-                Attachments { colors: &colors, depth_stencil, ..Default::default() }.begin(encoder, "probe");
-            if let Some([x, y]) = pixel {
-                recorder.set_scissor_rect(x, y, 1, 1);
+            let work = self.raster_work(Some(raster), &ready, colors, depth_stencil);
+            let work = RasterWork { probe_output: Some(group), ..work };
+            match pixel {
+                Some(_) => work.record(self.resources.encoder, "probe", pixel),
+                None => self.run(PassWork {
+                    label: "probe".into(),
+                    pass: PassKey::Probe,
+                    quality: Quality::Full,
+                    pipelines: self.pipelines_of(&ready),
+                    kind: WorkKind::Raster(work),
+                }),
             }
-            recorder.set_bind_group(2, &group, &[]);
-            draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
         }
         let drawn = written
             .map(|name| self.resources.buffer(layer, name))
@@ -240,25 +253,35 @@ impl<'a> FrameRecorder<'a> {
         self.bindings.prepare(job, &self.program.jobs[job], layer, self.inputs, run, bound)
     }
 
-    fn compute(
-        &mut self,
-        ChainPass { layer, pass, routes, .. }: ChainPass,
-        threads: &Threads,
-        run: DrawInputs,
-        scratch: &Scratch,
-    ) {
+    fn run(&mut self, work: PassWork) {
+        match &mut self.slices {
+            Some(slices) => slices.add(self.resources.encoder, self.costs, work),
+            None => work.record(self.resources.encoder),
+        }
+    }
+
+    fn run_pass(&mut self, ChainPass { pass, index, .. }: ChainPass, pipelines: PipelineKey, kind: WorkKind) {
+        let quality = self.softness.quality_of(self.program, index, pass);
+        self.run(PassWork { label: pass.name.text().into(), pass: PassKey::Pass(index), quality, pipelines, kind });
+    }
+
+    fn pipelines_of(&self, ready: &[ReadyDraw]) -> PipelineKey {
+        let keys = ready.iter().map(|ready| self.program.jobs[ready.job].variant.pipeline_desc.key);
+        keys.fold(0, PipelineKey::wrapping_add)
+    }
+
+    fn compute(&mut self, placed: ChainPass, threads: &Threads, run: DrawInputs, scratch: &Scratch) {
+        let ChainPass { layer, pass, routes, .. } = placed;
         let job = &self.program.jobs[routes[0].main];
-        let Some((pipeline, workgroup)) = &job.pipeline.compute else { return };
+        let Some((_, workgroup)) = &job.pipeline.compute else { return };
         let bound = self.resources.bind(layer, pass, &job.variant.resources, scratch, false);
-        let groups = self.groups(layer, routes[0].main, &run, bound);
-        let [x, y, z] = self.inputs.values.workgroups(layer, threads, *workgroup, self.inputs.size);
-        let mut recorder = self
-            .resources
-            .encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name.text()), timestamp_writes: None });
-        recorder.set_pipeline(pipeline);
-        (0..).zip(&groups).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
-        recorder.dispatch_workgroups(x, y, z);
+        let dispatch = Dispatch {
+            pipeline: job.pipeline.clone(),
+            groups: self.groups(layer, routes[0].main, &run, bound),
+            workgroups: self.inputs.values.workgroups(layer, threads, *workgroup, self.inputs.size),
+            placement: self.bindings.placement_slot(routes[0].main),
+        };
+        self.run_pass(placed, job.variant.pipeline_desc.key, WorkKind::Compute(dispatch));
     }
 
     /// Fills the uniforms of a pass's draws, or of those that cast shadows.
@@ -337,12 +360,63 @@ impl<'a> FrameRecorder<'a> {
         if raster.targets.is_empty() {
             self.resources.prepare_alpha(placed.pass, raster);
         }
-        let PassTargets { colors, is_blank, depth_stencil } = self.targets(placed, raster);
+        let PassTargets { mut colors, is_blank, mut depth_stencil } = self.targets(placed, raster);
+        let is_reduced = self.softness.reduces(placed.index, placed.pass);
+        let soft_buffers = if is_reduced { &raster.targets[..] } else { &[] };
+        for (name, color) in soft_buffers.iter().zip(&mut colors) {
+            *color = self.resources.soft_buffer(layer, name, self.softness);
+        }
+        let placement = match is_reduced {
+            true => Placement::reduced(gpu::size_of(&colors[0]), run.target),
+            false => Placement::WHOLE,
+        };
+        ready.iter().for_each(|ready| self.bindings.place(ready.job, placement));
+        if let Some(target) = &mut depth_stencil {
+            target.is_blank |= given.is_some();
+        }
         let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
-        let depth_stencil = depth_stencil.as_ref().map(|target| (&target.view, target.is_blank || given.is_some()));
-        let mut recorder = Attachments { colors: &colors, clear, resolve: None, depth_stencil }
-            .begin(self.resources.encoder, placed.pass.name.text());
-        draw_all(&mut recorder, raster, &ready, self.program, self.inputs);
+        let work = RasterWork { clear, ..self.raster_work(Some(raster), &ready, colors.clone(), depth_stencil) };
+        self.run_pass(placed, self.pipelines_of(&ready), WorkKind::Raster(work));
+        for (name, small) in soft_buffers.iter().zip(&colors) {
+            self.resources.enlarge_into_buffer(layer, name, small);
+        }
+    }
+
+    /// Shadows are drawn with no `raster`, since they have no stencil.
+    fn raster_work(
+        &self,
+        raster: Option<&Raster>,
+        ready: &[ReadyDraw],
+        colors: Vec<wgpu::TextureView>,
+        depth_stencil: Option<DrawTarget>,
+    ) -> RasterWork {
+        let values = self.inputs.values;
+        let call = |ReadyDraw { draw, job, groups }: &ReadyDraw| {
+            let source = match &draw.geometry {
+                Geometry::Vertices { count, .. } => Vertices::Generated(values.count(count)),
+                Geometry::Mesh { slot, .. } => {
+                    let Some(Loaded::Mesh(mesh)) = self.program.assets.get(slot) else { return None };
+                    Vertices::Mesh { vertices: mesh.vertices.clone(), indices: mesh.indices.clone() }
+                }
+            };
+            let job = &self.program.jobs[*job];
+            Some(DrawCall {
+                pipeline: job.pipeline.clone(),
+                groups: groups.clone(),
+                source,
+                topology: job.variant.pipeline_desc.fixed.primitive.topology,
+                instances: values.count(&draw.instances),
+            })
+        };
+        let stencil = raster.and_then(|raster| raster.state.stencil.as_ref());
+        RasterWork {
+            colors,
+            clear: None,
+            depth_stencil,
+            stencil_reference: stencil.map(|stencil| values.count(&stencil.reference).min(255)),
+            probe_output: None,
+            draws: ready.iter().filter_map(call).collect(),
+        }
     }
 
     /// Every pass of the chain casts into every map, so a backdrop lies in the shadow of what is over it.
@@ -374,33 +448,14 @@ impl<'a> FrameRecorder<'a> {
                     ready.extend(self.prepare(placed, run, scratch, true));
                 }
             }
-            let mut recorder = Attachments::cleared_depth(map).begin(self.resources.encoder, "shadows");
-            ready.iter().for_each(|ready| ready.record(&mut recorder, self.program, self.inputs));
-        }
-    }
-}
-
-fn draw_all(recorder: &mut wgpu::RenderPass, raster: &Raster, ready: &[ReadyDraw], program: &Program, inputs: &Inputs) {
-    if let Some(stencil) = &raster.state.stencil {
-        recorder.set_stencil_reference(inputs.values.count(&stencil.reference).min(255));
-    }
-    ready.iter().for_each(|ready| ready.record(recorder, program, inputs));
-}
-
-impl ReadyDraw<'_> {
-    fn record(&self, recorder: &mut wgpu::RenderPass, program: &Program, inputs: &Inputs) {
-        (0..).zip(&self.groups).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
-        let instances = 0..inputs.values.count(&self.draw.instances);
-        let Some(pipeline) = &program.jobs[self.job].pipeline.render else { return };
-        recorder.set_pipeline(pipeline);
-        match &self.draw.geometry {
-            Geometry::Vertices { count, .. } => recorder.draw(0..inputs.values.count(count), instances),
-            Geometry::Mesh { slot, .. } => {
-                let Some(Loaded::Mesh(mesh)) = program.assets.get(slot) else { return };
-                recorder.set_vertex_buffer(0, mesh.vertices.slice(..));
-                recorder.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                recorder.draw_indexed(0..(mesh.indices.size() / 4) as u32, 0, instances);
-            }
+            let target = DrawTarget { view: map.clone(), is_blank: true };
+            self.run(PassWork {
+                label: "shadows".into(),
+                pass: PassKey::Shadows,
+                quality: Quality::Full,
+                pipelines: self.pipelines_of(&ready),
+                kind: WorkKind::Raster(self.raster_work(None, &ready, Vec::new(), Some(target))),
+            });
         }
     }
 }

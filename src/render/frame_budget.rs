@@ -1,7 +1,7 @@
-//! This module decides how long a frame may take, and refuses frames that plainly cannot finish in that time.
+//! This module decides how long a frame and its slices may take, and refuses frames that plainly cannot finish in that time.
 
 use crate::compile::Program;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::{Geometry, Work};
 use crate::gpu::{Gpu, Loaded};
 use crate::params::Inputs;
@@ -14,6 +14,21 @@ const USUAL_PIXELS: f64 = 1920.0 * 1080.0;
 /// These are generous guesses at how many vertices or compute threads a device runs in a second.
 const GPU_INVOCATIONS_A_SECOND: f64 = 1e10;
 const SOFTWARE_INVOCATIONS_A_SECOND: f64 = 2e8;
+/// A save and the window's own frames wait for about one slice. Each costs a software driver more than a GPU.
+const GPU_SLICE_SECONDS: f64 = 0.002;
+const SOFTWARE_SLICE_SECONDS: f64 = 0.006;
+/// An export's slices only keep the frame budget, and the desktop, alive.
+const EXPORT_SLICE_SECONDS: f64 = 0.05;
+
+pub fn slice_seconds(gpu: &Gpu, is_export: bool) -> f64 {
+    if is_export {
+        EXPORT_SLICE_SECONDS
+    } else if gpu.driver.draws_on_cpu {
+        SOFTWARE_SLICE_SECONDS
+    } else {
+        GPU_SLICE_SECONDS
+    }
+}
 
 pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
     let for_size = (f64::from(width) * f64::from(height) / USUAL_PIXELS).max(1.0);
@@ -21,7 +36,17 @@ pub fn seconds(gpu: &Gpu, [width, height]: [u32; 2], is_export: bool) -> f64 {
     gpu.limits.frame_seconds.unwrap_or(if is_export { LIVE_SECONDS * for_size * for_driver } else { LIVE_SECONDS })
 }
 
-/// The loop guard cannot stop a pass that is heavy only by its count of vertices or threads.
+/// Describes a frame that ran out of time in `pass`, and mostly in the loop at `culprit`.
+pub fn stopped(pass: Place, culprit: Option<Place>) -> Diagnostic {
+    let message = format!("`{}` is too heavy, so its frame was stopped", pass.text());
+    let problem = match culprit {
+        Some(place) => place.error(message).labelled("most rounds were spent here").see(pass, "in this pass"),
+        None => pass.error(message),
+    };
+    problem.note("`--frame-budget SECONDS` gives a frame more time")
+}
+
+/// Refuses at once a pass whose vertices or threads could only use up the time.
 pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64) -> Result<(), Diagnostic> {
     let values = inputs.values;
     let limit =

@@ -1,6 +1,7 @@
-//! This module holds a thread that stops a frame which takes too long, by zeroing its loops' budgets while it runs.
+//! This module holds a thread that stops a submission which takes a whole frame's time, by zeroing its loops' budgets
+//! while it runs. Slices keep the frame budget by themselves, unless one turns out far heavier than expected.
 //!
-//! It learns all it knows from shared memory: a call to wgpu could wait behind the very frame that it is to stop.
+//! It learns all it knows from shared memory: a call to wgpu could wait behind the very work that it is to stop.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,9 +21,9 @@ pub struct ReportLayout {
 }
 
 impl ReportLayout {
-    /// This word holds the number of the frame that the GPU began last.
-    pub const FRAME: usize = 0;
-    /// This word is not zero while that frame runs.
+    /// This word holds the number of the submission that the GPU began last.
+    pub const SUBMISSION: usize = 0;
+    /// This word is not zero while that submission runs.
     pub const RUNNING: usize = 1;
 
     pub fn word(self, report: usize, word: ReportWord) -> usize {
@@ -34,24 +35,24 @@ impl ReportLayout {
     }
 }
 
-/// The thread ends once this is dropped and its last frame has finished.
+/// The thread ends once this is dropped and its last submission has finished.
 pub struct Watchdog(mpsc::Sender<Deadline>);
 
 #[derive(Clone, Copy)]
 struct Deadline {
-    frame: u32,
+    submission: u32,
     seconds: f64,
 }
 
 impl Watchdog {
     pub fn start(words: Arc<SharedWords>, layout: ReportLayout) -> Self {
-        let (sender, frames) = mpsc::channel();
+        let (sender, deadlines) = mpsc::channel();
         std::thread::spawn(move || {
-            let mut running = RunningFrame { layout, frame: 0, begun: vec![None; layout.reports] };
-            while let Ok(mut newest) = frames.recv() {
+            let mut running = RunningSubmission { layout, submission: 0, begun: vec![None; layout.reports] };
+            while let Ok(mut newest) = deadlines.recv() {
                 loop {
                     std::thread::sleep(TICK);
-                    newest = frames.try_iter().last().unwrap_or(newest);
+                    newest = deadlines.try_iter().last().unwrap_or(newest);
                     if words.with(|words| running.enforce(words, newest)).unwrap_or(true) {
                         break;
                     }
@@ -61,27 +62,27 @@ impl Watchdog {
         Self(sender)
     }
 
-    pub fn watch(&self, frame: u32, seconds: f64) {
-        let _ = self.0.send(Deadline { frame, seconds });
+    pub fn watch(&self, submission: u32, seconds: f64) {
+        let _ = self.0.send(Deadline { submission, seconds });
     }
 }
 
-struct RunningFrame {
+struct RunningSubmission {
     layout: ReportLayout,
-    frame: u32,
-    /// Each report's pass was first seen to run in that frame at this time.
+    submission: u32,
+    /// Each report's pass was first seen to run in that submission at this time.
     begun: Vec<Option<Instant>>,
 }
 
-impl RunningFrame {
-    /// Zeroes the budgets of a frame that is late or spoilt. Returns whether the newest frame has finished.
+impl RunningSubmission {
+    /// Zeroes the budgets of a submission that is late or spoilt. Returns whether the newest one has finished.
     fn enforce(&mut self, words: &[AtomicU32], newest: Deadline) -> bool {
         let layout = self.layout;
-        let frame = words[ReportLayout::FRAME].load(Relaxed);
+        let submission = words[ReportLayout::SUBMISSION].load(Relaxed);
         if words[ReportLayout::RUNNING].load(Relaxed) == 0 {
-            return frame == newest.frame;
+            return submission == newest.submission;
         }
-        if std::mem::replace(&mut self.frame, frame) != frame {
+        if std::mem::replace(&mut self.submission, submission) != submission {
             self.begun.fill(None);
         }
         let word = |report, word| &words[layout.word(report, word)];

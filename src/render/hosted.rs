@@ -12,12 +12,13 @@ use wgpu::CommandEncoder;
 
 use super::blit::Blitter;
 use super::depth::DepthReader;
-use super::executor::{CurrentProgram, Executor, device_failure};
+use super::executor::{CurrentProgram, Executor, RecordInto, device_failure};
 use super::host::{HostInputs, HostTexture};
 use super::in_flight::{FrameChanges, FrameInFlight, FrameReport};
 use super::loop_monitor::ReportCopy;
 use super::pace::Pace;
 use super::picture::Picture;
+use super::soft::Softness;
 use super::submission::{Submission, SubmissionState};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
@@ -110,7 +111,7 @@ impl Executor {
         }
 
         let changes = self.record_changes(encoder, inputs, pace, host, uniform_set);
-        let loop_report = match &mut self.current {
+        let loop_report = match &self.current {
             Some(CurrentProgram { loop_monitor: Some(monitor), .. }) => {
                 monitor.guard_hosted_frame(encoder, uniform_set)
             }
@@ -193,29 +194,10 @@ impl Executor {
         host: &HostInputs,
         uniform_set: usize,
     ) -> FrameChanges {
-        let earlier_frame = self.last_frame.clone();
-        let earlier_picture = self.picture.clone();
-        let earlier_once = self.done_once.clone();
-        self.record_passes(encoder, inputs, pace, host, uniform_set);
-        let ran_once = self.done_once.iter().filter(|(key, hash)| earlier_once.get(*key) != Some(hash));
-        FrameChanges {
-            setups: self.store.take_recorded_setups(),
-            ran_once: ran_once.map(|(key, _)| key.clone()).collect(),
-            earlier_frame,
-            earlier_picture,
-        }
-    }
-
-    /// Makes up for a frame whose commands will never run.
-    fn undo(&mut self, changes: FrameChanges, is_newest: bool) {
-        self.store.repeat_setups(changes.setups);
-        for key in &changes.ran_once {
-            self.done_once.remove(key);
-        }
-        if is_newest {
-            self.last_frame = changes.earlier_frame;
-            self.picture = changes.earlier_picture;
-        }
+        let earlier = self.memory_before_frame();
+        let into = RecordInto { encoder, slices: None, softness: &Softness::NONE, uniform_set };
+        self.record_passes(into, inputs, pace, host);
+        self.changes_since(earlier)
     }
 }
 

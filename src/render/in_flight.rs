@@ -1,10 +1,14 @@
 //! This module holds what the executor remembers of frames that it has recorded, and that may not have run yet.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::thread::JoinHandle;
 
 use super::loop_monitor::ReportCopy;
 use super::picture::Picture;
+use super::slice_runner::{Ending, FrameControl};
+use super::soft::Softness;
 use super::store::Setup;
 use super::submission::Submission;
 use crate::compile::Program;
@@ -32,6 +36,13 @@ pub struct FrameReport {
     pub problem: Option<Diagnostic>,
 }
 
+/// This is what the executor remembered before a frame was recorded.
+pub struct EarlierMemory {
+    pub frame: Option<LastFrame>,
+    pub picture: Option<Picture>,
+    pub done_once: HashMap<String, u64>,
+}
+
 /// This is what a frame changed that later frames rely on.
 pub struct FrameChanges {
     pub setups: Vec<Setup>,
@@ -41,6 +52,21 @@ pub struct FrameChanges {
     pub earlier_picture: Option<Picture>,
 }
 
+/// This is the window's frame, from its start until its picture is handed out.
+pub struct FrameUnderWay {
+    pub program: Arc<Program>,
+    pub softness: Softness,
+    pub changes: FrameChanges,
+    pub control: Arc<FrameControl>,
+    pub drawer: Drawer,
+}
+
+pub enum Drawer {
+    Thread { ending: Receiver<Ending>, thread: JoinHandle<()> },
+    Ended(Ending),
+}
+
+/// This is a frame in a host's encoder.
 pub struct FrameInFlight {
     pub number: u64,
     pub submission: Submission,

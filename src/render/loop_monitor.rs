@@ -2,10 +2,13 @@
 //! into an error.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use wgpu::{BufferUsages, CommandEncoder};
+use parking_lot::Mutex;
+use wgpu::{BufferUsages, CommandBuffer, CommandEncoder};
 
+use super::frame_budget;
 use super::frame_timeout::{ReportLayout, Watchdog};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
@@ -15,10 +18,10 @@ use crate::rewrite::guard::{Cause, REPORT_BYTES, ReportWord, Verdict};
 const LABEL: &str = "loop guard";
 
 enum Reports {
-    /// The reports can be read and written while a frame runs, so a watchdog can stop it.
+    /// The reports can be read and written while a slice runs, so a watchdog can stop it.
     Mapped { words: Arc<SharedWords>, watchdog: Watchdog },
-    /// Each frame in flight copies the reports to a buffer of its own. Only its loops' budgets can stop a frame.
-    Copied { buffer: wgpu::Buffer, copies: Vec<wgpu::Buffer> },
+    /// Each frame in flight copies the reports to a buffer of its own. Only its loops' budgets can stop a slice.
+    Copied { buffer: wgpu::Buffer, copies: Mutex<Vec<wgpu::Buffer>> },
 }
 
 /// This watches the loops of one program.
@@ -28,7 +31,7 @@ pub struct LoopMonitor {
     jobs: Arc<[usize]>,
     layout: ReportLayout,
     reports: Reports,
-    frame: u32,
+    submissions: AtomicU32,
 }
 
 impl LoopMonitor {
@@ -48,10 +51,10 @@ impl LoopMonitor {
             }
             None => Reports::Copied {
                 buffer: gpu.buffer(LABEL, layout.bytes(), BufferUsages::STORAGE | BufferUsages::COPY_SRC),
-                copies: Vec::new(),
+                copies: Mutex::default(),
             },
         };
-        Some(Self { gpu: gpu.clone(), jobs, layout, reports, frame: 0 })
+        Some(Self { gpu: gpu.clone(), jobs, layout, reports, submissions: AtomicU32::new(0) })
     }
 
     fn buffer(&self) -> &wgpu::Buffer {
@@ -66,20 +69,21 @@ impl LoopMonitor {
         Some(wgpu::BufferBinding { buffer: self.buffer(), offset, size: wgpu::BufferSize::new(REPORT_BYTES as u64) })
     }
 
-    /// Call this last before `encoder` is submitted. The frame may take `seconds`.
-    pub fn guard_frame(&mut self, encoder: &mut CommandEncoder, seconds: f64) {
-        self.frame = self.frame.wrapping_add(1);
-        self.refill_budgets();
+    /// Returns the commands to end the next submission with, which may take `seconds`.
+    pub fn watch_submission(&self, seconds: f64) -> CommandBuffer {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         if let Reports::Mapped { watchdog, .. } = &self.reports {
-            self.write_words(ReportLayout::FRAME, [self.frame, 1]);
+            let number = self.submissions.fetch_add(1, Relaxed).wrapping_add(1);
+            self.write_words(ReportLayout::SUBMISSION, [number, 1]);
             encoder.clear_buffer(self.buffer(), 4 * ReportLayout::RUNNING as u64, Some(4));
-            watchdog.watch(self.frame, seconds);
+            watchdog.watch(number, seconds);
         }
-        self.copy_reports(encoder, 0);
+        self.copy_reports(&mut encoder, 0);
+        encoder.finish()
     }
 
     /// Call this after a frame is recorded into a host's encoder. No other frame in flight may have the same `index`.
-    pub fn guard_hosted_frame(&mut self, encoder: &mut CommandEncoder, index: usize) -> Option<ReportCopy> {
+    pub fn guard_hosted_frame(&self, encoder: &mut CommandEncoder, index: usize) -> Option<ReportCopy> {
         self.refill_budgets();
         let buffer = self.copy_reports(encoder, index)?;
         // A failure to map shows when the range is asked for.
@@ -87,11 +91,20 @@ impl LoopMonitor {
         Some(ReportCopy { buffer, jobs: self.jobs.clone(), layout: self.layout })
     }
 
-    fn refill_budgets(&self) {
+    pub fn refill_budgets(&self) {
+        self.set_budgets(self.gpu.loop_budget());
+    }
+
+    /// Makes every guarded loop of the next submission end at once.
+    pub fn stop_loops(&self) {
+        self.set_budgets(0);
+    }
+
+    fn set_budgets(&self, budget: u32) {
         // A driver that compiles at the first draw leaves it to the shader to say when it has begun.
         let has_begun = !self.gpu.driver.quirks.compiles_at_first_draw;
         for report in 0..self.jobs.len() {
-            self.write_words(self.layout.word(report, ReportWord::Budget), [self.gpu.loop_budget(), has_begun.into()]);
+            self.write_words(self.layout.word(report, ReportWord::Budget), [budget, has_begun.into()]);
         }
     }
 
@@ -99,8 +112,9 @@ impl LoopMonitor {
         self.gpu.queue.write_buffer(self.buffer(), 4 * first_word as u64, bytemuck::cast_slice(&values));
     }
 
-    fn copy_reports(&mut self, encoder: &mut CommandEncoder, index: usize) -> Option<wgpu::Buffer> {
-        let Reports::Copied { buffer, copies } = &mut self.reports else { return None };
+    fn copy_reports(&self, encoder: &mut CommandEncoder, index: usize) -> Option<wgpu::Buffer> {
+        let Reports::Copied { buffer, copies } = &self.reports else { return None };
+        let mut copies = copies.lock();
         while copies.len() <= index {
             copies.push(self.gpu.buffer(LABEL, self.layout.bytes(), BufferUsages::MAP_READ));
         }
@@ -114,7 +128,7 @@ impl LoopMonitor {
             Reports::Mapped { words, .. } => {
                 words.with(|words| JobVerdict::first(&self.jobs, self.layout, |word| words[word].load(Relaxed)))
             }
-            Reports::Copied { copies, .. } => copies.first().and_then(|copy| {
+            Reports::Copied { copies, .. } => copies.lock().first().and_then(|copy| {
                 self.gpu.read(copy, |bytes| JobVerdict::in_bytes(&self.jobs, self.layout, bytes)).ok()
             }),
         };
@@ -162,12 +176,7 @@ impl JobVerdict {
         let pass = program.plan.jobs[job].pass_name.clone();
         let culprit = program.loop_at(job, verdict);
         if verdict.cause == Cause::Stopped {
-            let message = format!("`{}` is too heavy, so its frame was stopped", pass.text());
-            let problem = match culprit {
-                Some(place) => place.error(message).labelled("most rounds were spent here").see(pass, "in this pass"),
-                None => pass.error(message),
-            };
-            return problem.note("`--frame-budget SECONDS` gives a frame more time");
+            return frame_budget::stopped(pass, culprit);
         }
         let quirks = gpu.driver.quirks;
         let driver_cap = quirks.max_loop_iterations.filter(|_| verdict.cause == Cause::DriverCap);

@@ -9,11 +9,15 @@ use super::host::{self, HostInputs};
 use super::host_camera::DepthMapping;
 use super::picture::Picture;
 use super::screen::{self, Screen};
+use super::soft::Softness;
 use super::store::{DrawTarget, ResourceStore, Role, StoredTexture};
 use crate::compile::Program;
 use crate::effect::{BlendMode, Content, Effect, Operand, Pass, Raster, Resource, ResourceKind, SlotKind, Space};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
+
+/// This names the textures of a soft screen. No resource's name holds a space.
+const SOFT: &str = "soft screen";
 
 pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::Color {
     let [r, g, b, a] = operands.each_ref().map(|operand| values.as_shaded(layer, operand));
@@ -22,6 +26,16 @@ pub fn color(values: &Values, layer: &Effect, operands: &[Operand; 4]) -> wgpu::
 
 /// These are copies of storage buffers and textures by name, to bind in place of the originals.
 pub type Scratch = HashMap<String, Bound>;
+
+/// This is all that a frame's resources depend on.
+pub struct FrameSetting<'a> {
+    pub program: &'a Program,
+    pub inputs: &'a Inputs<'a>,
+    pub host: &'a HostInputs,
+    pub softness: &'a Softness,
+    pub shadow_maps: usize,
+    pub uniform_set: usize,
+}
 
 pub struct FrameResources<'a> {
     pub store: &'a mut ResourceStore,
@@ -32,6 +46,7 @@ pub struct FrameResources<'a> {
     /// These are the host's textures as this frame binds them, by id.
     host_views: HashMap<String, wgpu::TextureView>,
     shadow_maps: u32,
+    uniform_set: usize,
     screen: Screen,
     /// The depth of these targets has been cleared or filled in this frame.
     has_depth: HashSet<String>,
@@ -42,14 +57,8 @@ pub struct FrameResources<'a> {
 }
 
 impl<'a> FrameResources<'a> {
-    pub fn new(
-        store: &'a mut ResourceStore,
-        encoder: &'a mut wgpu::CommandEncoder,
-        program: &'a Program,
-        inputs: &'a Inputs,
-        host: &'a HostInputs,
-        shadow_maps: usize,
-    ) -> Self {
+    pub fn new(store: &'a mut ResourceStore, encoder: &'a mut wgpu::CommandEncoder, setting: FrameSetting<'a>) -> Self {
+        let FrameSetting { program, inputs, host, softness, shadow_maps, uniform_set } = setting;
         let effect = &program.effect;
         let stores_to_screen =
             |resource: &Resource| resource.is_storage_texture() && resource.content() == Some(&Content::Screen);
@@ -57,7 +66,8 @@ impl<'a> FrameResources<'a> {
         let samples = store.gpu.driver.samples(effect);
         let screen = Screen::new(
             store,
-            TextureSpec { storage, ..TextureSpec::new(inputs.size, SCREEN_FORMAT) },
+            if softness.divisor == 1 { "" } else { SOFT },
+            TextureSpec { storage, ..TextureSpec::new(softness.size_of(inputs.size), SCREEN_FORMAT) },
             samples,
             inputs.moment.framing,
         );
@@ -69,6 +79,7 @@ impl<'a> FrameResources<'a> {
             host,
             host_views: HashMap::new(),
             shadow_maps: shadow_maps as u32,
+            uniform_set,
             screen,
             has_depth: HashSet::new(),
             depth_user: 0,
@@ -138,7 +149,8 @@ impl<'a> FrameResources<'a> {
     /// host's, so that the host's scene hides what lies behind it.
     pub fn depth(&mut self, target: &str, size: [u32; 2], samples: u32) -> DrawTarget {
         let spec = TextureSpec { samples, ..TextureSpec::new(size, DEPTH_FORMAT) };
-        let view = self.store.surface(Role::Depth, target, spec).view.clone();
+        let name = if target.is_empty() { self.screen.name } else { target };
+        let view = self.store.surface(Role::Depth, name, spec).view.clone();
         let is_blank = self.has_depth.insert(target.into());
         match self.host_depth().filter(|_| is_blank && target.is_empty()) {
             Some(source) => {
@@ -162,7 +174,7 @@ impl<'a> FrameResources<'a> {
         if let Some(source) = self.host_depth().filter(|_| !self.has_depth.contains("")) {
             return source;
         }
-        let target = self.depth("", self.inputs.size, self.store.gpu.driver.samples(&self.program.effect));
+        let target = self.depth("", self.screen.size(), self.store.gpu.driver.samples(&self.program.effect));
         if target.is_blank {
             Attachments::cleared_depth(&target.view).begin(self.encoder, "clear");
         }
@@ -358,10 +370,18 @@ impl<'a> FrameResources<'a> {
                 self.store.surface(Role::Blank, id, TextureSpec::blank(ty))
             }
             Content::Keyboard => {
-                let keys =
-                    self.store.surface(Role::Keyboard, "", TextureSpec::new([256, 3], wgpu::TextureFormat::R8Unorm));
+                // It is written through the queue, as uniforms are.
+                let spec = TextureSpec::new([256, 3], wgpu::TextureFormat::R8Unorm);
+                let keys = self.store.surface(Role::Keyboard, &self.uniform_set.to_string(), spec);
                 self.store.gpu.write_rows(&keys.view, 0, [0, 0], self.inputs.keyboard.0.as_flattened());
                 keys
+            }
+            // Shaders find texels by their full-size positions.
+            Content::Screen if self.screen.size() != self.inputs.size => {
+                let small = self.screen();
+                let enlarged = self.store.surface(Role::Copy, "", TextureSpec::new(self.inputs.size, SCREEN_FORMAT));
+                self.store.blitter.copy(self.encoder, Blit::SCALED, &small.view, &enlarged.view);
+                enlarged
             }
             Content::Buffer(_) | Content::Screen | Content::Slot | Content::Blank => {
                 let original = self.buffer(layer, name);
@@ -378,6 +398,18 @@ impl<'a> FrameResources<'a> {
                 }
             }
         }
+    }
+
+    /// Returns the small texture that a soft pass draws in place of a buffer.
+    pub fn soft_buffer(&mut self, layer: &Effect, name: &str, softness: &Softness) -> wgpu::TextureView {
+        let full = self.buffer(layer, name).spec;
+        let spec = TextureSpec::new(softness.size_of(full.size), full.format);
+        self.store.surface(Role::SoftBuffer, &layer.resources[name].id, spec).view.clone()
+    }
+
+    pub fn enlarge_into_buffer(&mut self, layer: &Effect, name: &str, small: &wgpu::TextureView) {
+        let full = self.buffer(layer, name);
+        self.store.blitter.copy(self.encoder, Blit::SCALED, small, &full.parts[0]);
     }
 
     /// Brings the mipmaps of what a pass wrote up to date.

@@ -23,6 +23,8 @@ enum Current {
 }
 
 pub struct Screen {
+    /// A soft screen's textures have a name of their own, so that the full ones stay for the next frame.
+    pub name: &'static str,
     single: Arc<StoredTexture>,
     samples: u32,
     clear: wgpu::Color,
@@ -34,9 +36,16 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(store: &mut ResourceStore, spec: TextureSpec, samples: u32, framing: Framing) -> Self {
+    pub fn new(
+        store: &mut ResourceStore,
+        name: &'static str,
+        spec: TextureSpec,
+        samples: u32,
+        framing: Framing,
+    ) -> Self {
         Self {
-            single: store.surface(Role::Screen, "", spec),
+            name,
+            single: store.surface(Role::Screen, name, spec),
             samples,
             clear: clear(framing),
             current: Current::Neither,
@@ -44,6 +53,10 @@ impl Screen {
             transparent: framing.transparent,
             premultiplied: false,
         }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.single.spec.size
     }
 
     /// Starts the screen as a host's picture, converted for a file that works in `linear` light or not.
@@ -61,7 +74,11 @@ impl Screen {
     }
 
     fn multisampled(&self, store: &mut ResourceStore) -> Arc<StoredTexture> {
-        store.surface(Role::Multisampled, "", TextureSpec { samples: self.samples, storage: false, ..self.single.spec })
+        store.surface(
+            Role::Multisampled,
+            self.name,
+            TextureSpec { samples: self.samples, storage: false, ..self.single.spec },
+        )
     }
 
     /// Returns the screen as it is now, with one sample to a pixel.
@@ -115,7 +132,7 @@ impl Screen {
     fn convert(&mut self, store: &mut ResourceStore, encoder: &mut wgpu::CommandEncoder, blit: Blit) {
         if blit != Blit::default() && self.current != Current::Neither {
             let original = self.read(store, encoder);
-            let copy = store.copy_of(encoder, "", &original);
+            let copy = store.copy_of(encoder, self.name, &original);
             store.blitter.copy(encoder, blit, &copy.view, &original.view);
             self.current = Current::Single;
         }

@@ -17,6 +17,10 @@ pub enum Role {
     Buffer,
     PreviousFrame,
     Screen,
+    /// The window shows this copy of the last finished screen.
+    Shown,
+    /// A soft pass draws this in place of its buffer.
+    SoftBuffer,
     Multisampled,
     /// A pass reads this while it writes the original.
     Copy,
@@ -44,6 +48,18 @@ pub struct StoredTexture {
 }
 
 impl StoredTexture {
+    pub fn new(gpu: &Gpu, label: &str, spec: TextureSpec) -> Self {
+        let view = gpu.texture(label, &spec);
+        let layers = if spec.dimension == wgpu::TextureViewDimension::D3 { 0 } else { spec.layers };
+        let parts = (0..layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
+        Self {
+            spec,
+            serial: gpu.resources_created(),
+            parts: parts.map(|(level, layer)| gpu::part_of(&view, level, layer)).collect(),
+            view,
+        }
+    }
+
     /// `other` must have the same size, format, layers and mip levels.
     pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, other: &Self) {
         let from = self.view.texture();
@@ -144,6 +160,8 @@ impl ResourceStore {
             layers.iter().flat_map(|layer| layer.resources.values()).map(|resource| &resource.id).collect();
         self.surfaces.retain(|(role, name), stored| match role {
             Role::Buffer => ids.contains(name),
+            // Previews and soft frames take turns with full ones, and neither should have to make these again.
+            Role::Screen | Role::Shown => true,
             _ => std::mem::take(&mut stored.is_used),
         });
         self.buffers.retain(|name, _| ids.contains(name));
@@ -155,6 +173,15 @@ impl ResourceStore {
         self.surfaces.retain(|(role, _), _| !matches!(role, Role::Buffer | Role::PreviousFrame));
         self.buffers.clear();
         self.blitter.forget();
+    }
+
+    /// Returns the textures that an effect's passes can carry from frame to frame.
+    pub fn state_textures(&self) -> impl Iterator<Item = &Arc<StoredTexture>> {
+        self.surfaces.iter().filter(|((role, _), _)| *role == Role::Buffer).map(|(_, stored)| &stored.surface)
+    }
+
+    pub fn storage_buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.buffers.values().map(|known| &known.buffer)
     }
 
     pub fn find(&self, role: Role, name: &str) -> Option<&Arc<StoredTexture>> {
@@ -172,15 +199,7 @@ impl ResourceStore {
             stored.is_used = true;
             return stored.surface.clone();
         }
-        let view = self.gpu.texture(&format!("{role:?} {name}"), &spec);
-        let layers = if spec.dimension == wgpu::TextureViewDimension::D3 { 0 } else { spec.layers };
-        let parts = (0..layers).flat_map(|layer| (0..spec.levels()).map(move |level| (level, layer)));
-        let surface = Arc::new(StoredTexture {
-            spec,
-            serial: self.gpu.resources_created(),
-            parts: parts.map(|(level, layer)| gpu::part_of(&view, level, layer)).collect(),
-            view,
-        });
+        let surface = Arc::new(StoredTexture::new(&self.gpu, &format!("{role:?} {name}"), spec));
         if self.surfaces.insert(key, TextureEntry { surface: surface.clone(), is_used: true }).is_some() {
             self.blitter.forget();
         }

@@ -6,6 +6,7 @@ pub mod extract;
 pub mod flatten;
 pub mod guard;
 pub mod nesting;
+pub mod placement;
 #[cfg(test)]
 mod testing;
 pub mod tile;

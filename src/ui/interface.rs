@@ -9,6 +9,7 @@ use super::file_drop::FileDrop;
 use super::inspector::{self, InspectorState};
 use super::keys::{self, Action};
 use super::overlay::Overlay;
+use super::picture_menu::PictureSettings;
 use super::pointer::Pointer;
 use super::side_panel::SidePanel;
 use super::toast::Toasts;
@@ -37,6 +38,7 @@ pub struct InterfaceOutput {
 #[derive(Default)]
 pub struct Interface {
     pub panel_hidden: bool,
+    pub picture_settings: PictureSettings,
     pub toasts: Toasts,
     pub editor: Editor,
     pub inspector: InspectorState,
@@ -105,7 +107,8 @@ impl Interface {
         if !self.panel_hidden {
             self.panel.show(ui, view, commands);
             let hides_edits = !self.editor.is_open && self.editor.has_unsaved();
-            if let Some(action) = self.transport.show(ui, view, self.picture_size, hides_edits, commands) {
+            let settings = &mut self.picture_settings;
+            if let Some(action) = self.transport.show(ui, view, self.picture_size, settings, hides_edits, commands) {
                 self.act(ui.ctx(), action, view, commands);
             }
         }
@@ -133,7 +136,10 @@ impl Interface {
         self.file_drop.show(ui, picture, view.parameter_store, commands);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             theme::banner(ui, picture, "Drop an effect, a folder, a preset, an image, a video, a sound or a mesh");
-        } else if view.parameter_store.effect().is_none() && view.status.activity == Activity::Compiling {
+        } else if view.parameter_store.effect().is_none()
+            && view.status.activity == Activity::Compiling
+            && !view.picture.is_preview
+        {
             theme::banner(ui, picture, "Compiling…");
         }
         // The editor shows problems in place.

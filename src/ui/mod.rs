@@ -12,6 +12,7 @@ mod keys;
 mod midi_menu;
 mod overlay;
 mod perform;
+mod picture_menu;
 mod pointer;
 mod preset_card;
 mod shader_keys;
@@ -26,7 +27,8 @@ pub use command::{Command, ControllerCommand, ExportCommand, FileCommand};
 pub use editor::Editor;
 pub use inspector::InspectorState;
 pub use interface::{Interface, InterfaceOutput};
+pub use picture_menu::PictureSettings;
 pub use theme::install;
-pub use view::{ControllersView, ExportsView, View};
+pub use view::{ControllersView, ExportsView, PictureView, View};
 
 pub use crate::panel::slots::{ThumbnailImage, Thumbnails};

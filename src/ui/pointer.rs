@@ -4,7 +4,6 @@ use egui::{PointerButton, Rect, Response, Sense, Ui};
 use glam::Vec2;
 
 use super::command::Command;
-use crate::effect::{Effect, Fill};
 use crate::params::{Camera, Mouse, ParameterStore};
 
 #[derive(Default)]
@@ -17,7 +16,7 @@ impl Pointer {
     pub fn follow(&mut self, ui: &Ui, picture: Rect, store: &ParameterStore, commands: &mut Vec<Command>) {
         let response = ui.interact(picture, ui.scope_id().with("picture"), Sense::DRAG);
         let holds_alt = ui.input(|input| input.modifiers.alt);
-        if store.effect().is_some_and(|effect| effect.scene.camera.is_some() && (holds_alt || !reads_mouse(effect))) {
+        if store.effect().is_some_and(|effect| effect.scene.camera.is_some() && (holds_alt || !effect.reads_mouse())) {
             move_camera(ui, &response, store, commands);
             self.mouse.down = false;
             self.mouse.drag.button = 0;
@@ -64,12 +63,6 @@ impl Pointer {
 
 fn scroll(ui: &Ui) -> f32 {
     ui.input(|input| input.smooth_scroll_delta.y)
-}
-
-fn reads_mouse(effect: &Effect) -> bool {
-    let layers = effect.layers();
-    let mut fields = layers.iter().flat_map(|layer| layer.fields());
-    fields.any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_pointer()))
 }
 
 fn move_camera(ui: &Ui, response: &Response, store: &ParameterStore, commands: &mut Vec<Command>) {

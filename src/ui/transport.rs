@@ -4,6 +4,7 @@ use egui::{Align, Label, Layout, Margin, Slider, SliderClamping, Ui, vec2};
 
 use super::command::Command;
 use super::keys::{self, Action};
+use super::picture_menu::{self, PictureSettings};
 use super::theme::{self, ROW};
 use super::view::View;
 use crate::controllers::Device;
@@ -101,6 +102,7 @@ impl TransportBar {
         ui: &mut Ui,
         view: &View,
         picture_size: [u32; 2],
+        settings: &mut PictureSettings,
         hides_edits: bool,
         commands: &mut Vec<Command>,
     ) -> Option<Action> {
@@ -120,7 +122,11 @@ impl TransportBar {
             });
             ui.spacing_mut().interact_size.y = 16.0;
             ui.horizontal(|ui| {
-                frame_status(ui, view, picture_size, width);
+                ui.add_space(4.0);
+                settings.show(ui, picture_size);
+                if width >= Medium {
+                    picture_menu::show_speed(ui, view);
+                }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| reload_status(ui, view, width, hides_edits))
                     .inner
             })
@@ -156,17 +162,6 @@ fn speed_field(ui: &mut Ui, mut speed: f64) -> Option<f64> {
     field.changed().then_some(speed)
 }
 
-fn frame_status(ui: &mut Ui, view: &View, [width, height]: [u32; 2], bar_width: BarWidth) {
-    let rate = match view.frame_time {
-        _ if view.clock.is_paused() => "paused".into(),
-        Some(time) => format!("{:.1} ms a frame, {:.0} fps", time.as_secs_f64() * 1e3, 1.0 / time.as_secs_f64()),
-        None => "starting".into(),
-    };
-    let size = format!("{width} × {height}");
-    ui.add_space(4.0);
-    ui.label(muted(if bar_width >= Medium { format!("{size}   ·   {rate}") } else { size }));
-}
-
 /// Shows problems, unsaved code and builds, from right to left. Returns the action of the link that was clicked.
 fn reload_status(ui: &mut Ui, view: &View, width: BarWidth, hides_edits: bool) -> Option<Action> {
     ui.spacing_mut().item_spacing.x = 14.0;
@@ -184,6 +179,7 @@ fn reload_status(ui: &mut Ui, view: &View, width: BarWidth, hides_edits: bool) -
             clicked = Some(Action::ToggleEditor);
         }
     }
+    picture_menu::show_quality(ui, view);
     let is_quiet = view.problems.is_empty() && !hides_edits && view.status.activity == Activity::Idle;
     if let Some(reload) = view.status.last_reload.filter(|_| width == Wide || width >= Narrow && is_quiet) {
         ui.add(Label::new(muted(format!("last reload {reload}"))).truncate());

@@ -23,8 +23,19 @@ pub struct View<'a> {
     pub controllers: &'a ControllersView,
     pub exports: &'a ExportsView,
     pub status: Status,
+    pub picture: PictureView,
+    /// This is the time from one picture to the next.
     pub frame_time: Option<Duration>,
     pub fullscreen: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct PictureView {
+    /// The device takes this long for a full frame.
+    pub cost: Option<Duration>,
+    /// A soft picture has the full width divided by this.
+    pub divisor: u32,
+    pub is_preview: bool,
 }
 
 #[derive(Clone, Default)]

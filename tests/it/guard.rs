@@ -8,7 +8,7 @@ use shaderlive::internals::compile::Program;
 use shaderlive::internals::diagnostic::Diagnostic;
 use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::gpu::{Gpu, Quirks};
-use shaderlive::internals::live::{Activity, Player, Session};
+use shaderlive::internals::live::{Activity, FrameRequest, Player, Session};
 use shaderlive::internals::params::{Edit, Inputs, ParameterStore, UserValues};
 use shaderlive::internals::pipeline::Plan;
 use shaderlive::internals::render::{Executor, Pace};
@@ -142,14 +142,14 @@ impl Stage {
         let session = Session::open(&gpu, path, ParameterStore::new(path, UserValues::default()), None, move || {
             _ = wake.send(())
         });
-        Self { session: session.unwrap(), player: Player::new(gpu.clone()), gpu, now: Instant::now() }
+        Self { session: session.unwrap(), player: Player::new(gpu.clone(), || ()), gpu, now: Instant::now() }
     }
 
     fn frame(&mut self) -> Option<[u8; 3]> {
         self.session.update();
         self.now += Duration::from_millis(100);
-        self.player.draw(&self.session, self.now, [4, 4], Default::default());
-        Some(PictureReader::new(self.gpu.clone()).read(self.player.executor.picture()?).ok()?.pixel(0, 0))
+        self.player.draw(&self.session, FrameRequest::exact(self.now, [4, 4]));
+        Some(PictureReader::new(self.gpu.clone()).read(self.player.exact_picture()?).ok()?.pixel(0, 0))
     }
 
     #[track_caller]

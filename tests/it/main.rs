@@ -52,6 +52,8 @@ mod reference;
 mod refusals;
 mod round_trip;
 mod saving;
+mod slices;
+mod soft_frames;
 mod sound;
 mod textures;
 mod tweaks;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use shaderlive::internals::export::PictureReader;
-use shaderlive::internals::live::{Player, Transport};
+use shaderlive::internals::live::{FrameRequest, Player, Transport};
 use shaderlive::internals::params::Edit;
 use shaderlive::internals::source::Source;
 
@@ -229,20 +229,20 @@ impl Playing {
     fn new(path: &std::path::Path) -> Self {
         let (mut live, gpu) = (Live::open(path), gpu().counting_afresh());
         live.reloaded();
-        Self { live, player: Player::new(gpu.clone()), now: Instant::now(), gpu }
+        Self { live, player: Player::new(gpu.clone(), || ()), now: Instant::now(), gpu }
     }
 
     fn frames(&mut self, count: u32, size: [u32; 2]) {
         for _ in 0..count {
             self.now += Duration::from_micros(16_667);
-            self.player.draw(&self.live.session, self.now, size, Default::default());
+            self.player.draw(&self.live.session, FrameRequest::exact(self.now, size));
             assert_eq!(self.player.problem(), None);
         }
     }
 
     fn after(&mut self, count: u32, size: [u32; 2]) -> [u8; 3] {
         self.frames(count, size);
-        PictureReader::new(gpu()).read(self.player.executor.picture().unwrap()).unwrap().pixel(0, 0)
+        PictureReader::new(gpu()).read(self.player.exact_picture().unwrap()).unwrap().pixel(0, 0)
     }
 }
 

@@ -157,7 +157,7 @@ fn inspect(text: &str, goals: &[ProbeGoal], request: CaptureRequest) -> Readings
             Pace::Advance,
         )
         .unwrap();
-    executor.capture.unwrap().read().unwrap()
+    executor.capture.take().unwrap().read().unwrap()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use shaderlive::internals::live::{Activity, Player, Session};
+use shaderlive::internals::live::{Activity, FrameRequest, Player, Session};
 use shaderlive::internals::params::{Edit, ParameterStore, UserValues};
 
 use crate::support::{Folder, Live, at, eventually, gpu, plain};
@@ -177,10 +177,10 @@ fn saving_the_same_text_plays_a_suspended_effect_again() {
     let folder = Folder::new();
     let mut live = Live::open(&folder.write("a.wgsl", &text));
     live.settle();
-    let mut player = Player::new(gpu());
+    let mut player = Player::new(gpu(), || ());
     let start = Instant::now();
     let mut is_suspended = |session: &Session, frame: u32| {
-        player.draw(session, start + Duration::from_millis(100) * frame, [4, 4], Default::default());
+        player.draw(session, FrameRequest::exact(start + Duration::from_millis(100) * frame, [4, 4]));
         player.problem().is_some()
     };
     assert!((0..30).all(|frame| is_suspended(&live.session, frame)));

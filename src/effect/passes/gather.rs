@@ -9,8 +9,8 @@ use crate::effect::parameters::flat_values::MAX_UNIFORM_BYTES;
 use crate::effect::parameters::uniforms::{Field, Uniform, Uniforms};
 use crate::ir;
 
-/// Every WebGPU device binds twelve uniforms for a stage, and one of those holds the lifted numbers.
-const MAX_BOUND_UNIFORMS: usize = 11;
+/// Every WebGPU device binds twelve uniforms for a stage, and two of those hold the lifted numbers and the placement.
+const MAX_BOUND_UNIFORMS: usize = 10;
 
 #[derive(Debug)]
 pub struct Gathered {

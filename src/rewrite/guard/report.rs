@@ -1,6 +1,6 @@
 //! This module lays out the report: the words that a guarded shader and the host share.
 
-pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 1 };
+pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 2 };
 pub const REPORT_BYTES: usize = 12;
 /// A shader takes any larger budget for this one. Its 32-bit count must be able to pass the budget without wrapping.
 pub const MAX_LOOP_BUDGET: u32 = 1 << 31;

@@ -1,0 +1,218 @@
+//! This module feeds a frame's slices to the device and times them.
+//!
+//! At most two slices are queued at once, so whatever else is submitted, such as the window's own frame, waits for
+//! no more than those.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use wgpu::SubmissionIndex;
+
+use super::costs::{Estimate, Measurement, PassKey};
+use super::loop_monitor::LoopMonitor;
+use super::slices::{self, Planned, SliceQueue};
+use crate::gpu::Gpu;
+
+/// The next slice is submitted once this share of a slice's expected time has passed, so the device never runs dry.
+const OVERLAP_FROM: f64 = 0.7;
+/// Until then, the runner looks this often whether the slice has ended early.
+const LOOK_EVERY: Duration = Duration::from_micros(250);
+/// A frame that makes way for a compiler rests this many times as long as each slice took.
+const REST_FOR_COMPILER: u32 = 2;
+
+/// Another thread steers a frame through this.
+pub struct FrameControl {
+    /// The queue is gone once the frame has been cancelled.
+    queue: Mutex<Option<SliceQueue>>,
+    makes_way: AtomicBool,
+}
+
+impl FrameControl {
+    /// No slice is submitted after this returns. It does not wait for the device.
+    pub fn cancel(&self) {
+        self.queue.lock().take();
+    }
+
+    /// Makes the frame leave most of the device's time free, or take all of it again.
+    pub fn make_way(&self, makes_way: bool) {
+        self.makes_way.store(makes_way, Ordering::Relaxed);
+    }
+}
+
+pub enum Ending {
+    Finished(Vec<Measurement>),
+    /// The frame ran out of time, most of which went to this pass.
+    TooHeavy(PassKey),
+    Cancelled,
+    Failed(String),
+}
+
+struct SliceInFlight {
+    /// Whatever others submitted ahead of the slice ends with this empty submission. It is `None` once that is done.
+    marker: Option<SubmissionIndex>,
+    submission: SubmissionIndex,
+    has_ended: Arc<AtomicBool>,
+    /// The device began the slice at about this time.
+    began: Instant,
+    work: Vec<Planned>,
+}
+
+pub struct SliceRunner {
+    gpu: Gpu,
+    control: Arc<FrameControl>,
+    loop_monitor: Option<Arc<LoopMonitor>>,
+    budget_seconds: f64,
+    spent_seconds: f64,
+    has_more: bool,
+    is_overdue: bool,
+    in_flight: VecDeque<SliceInFlight>,
+    latest: Option<Planned>,
+    measurements: Vec<Measurement>,
+}
+
+impl SliceRunner {
+    pub fn new(gpu: Gpu, queue: SliceQueue, loop_monitor: Option<Arc<LoopMonitor>>, budget_seconds: f64) -> Self {
+        Self {
+            gpu,
+            control: Arc::new(FrameControl { queue: Mutex::new(Some(queue)), makes_way: false.into() }),
+            loop_monitor,
+            budget_seconds,
+            spent_seconds: 0.0,
+            has_more: true,
+            is_overdue: false,
+            in_flight: VecDeque::new(),
+            latest: None,
+            measurements: Vec::new(),
+        }
+    }
+
+    pub fn control(&self) -> Arc<FrameControl> {
+        self.control.clone()
+    }
+
+    /// Draws until the frame ends, or until the first moment after `deadline` at which it is not waiting for a slice.
+    /// The first call always submits a slice.
+    pub fn run_until(&mut self, deadline: Option<Instant>) -> Option<Ending> {
+        loop {
+            let next_due = self.next_slice_due();
+            let step = match next_due {
+                Some(due) if due <= Instant::now() => self.submit_next(),
+                None if self.in_flight.is_empty() => return Some(self.ending()),
+                _ if deadline.is_some_and(|deadline| deadline <= Instant::now()) => return None,
+                _ => self.wait_for_oldest(next_due).map_err(Ending::Failed),
+            };
+            if let Err(ending) = step {
+                return Some(ending);
+            }
+        }
+    }
+
+    fn next_slice_due(&self) -> Option<Instant> {
+        if !self.has_more {
+            return None;
+        }
+        let Some(oldest) = self.in_flight.front() else { return Some(Instant::now()) };
+        let may_overlap =
+            self.in_flight.len() == 1 && oldest.marker.is_none() && !self.control.makes_way.load(Ordering::Relaxed);
+        let expected = slices::expected_seconds(&oldest.work).min(self.budget_seconds);
+        may_overlap.then(|| oldest.began + Duration::from_secs_f64(expected * OVERLAP_FROM))
+    }
+
+    /// Submits a slice without waiting for it.
+    pub fn submit_next(&mut self) -> Result<(), Ending> {
+        let gpu = &self.gpu;
+        let _turn = gpu.queue_turn.lock();
+        let mut queue = self.control.queue.lock();
+        let queue = queue.as_mut().ok_or(Ending::Cancelled)?;
+        // One more slice runs with its loops stopped, so that the guard names the loop that took the time.
+        self.is_overdue = self.spent_seconds > self.budget_seconds;
+        let submit = || {
+            let mut slice = queue.next(self.latest);
+            if let Some(monitor) = &self.loop_monitor {
+                if self.is_overdue {
+                    monitor.stop_loops();
+                }
+                slice.commands.push(monitor.watch_submission(self.budget_seconds));
+            }
+            let began = Instant::now();
+            let marker = Some(gpu.queue.submit([]));
+            let submission = gpu.queue.submit(slice.commands);
+            let has_ended = Arc::new(AtomicBool::new(false));
+            let flag = has_ended.clone();
+            gpu.queue.on_submitted_work_done(move || flag.store(true, Ordering::Relaxed));
+            if let Some(work) = slice.ended {
+                work.end_parts(gpu);
+            }
+            SliceInFlight { marker, submission, has_ended, began, work: slice.work }
+        };
+        self.in_flight.push_back(gpu.catch(submit).map_err(Ending::Failed)?);
+        self.has_more = !queue.is_empty() && !self.is_overdue;
+        Ok(())
+    }
+
+    /// Waits for the oldest slice, but only for a moment if the next is due at some time.
+    fn wait_for_oldest(&mut self, next_due: Option<Instant>) -> Result<(), String> {
+        let Some(oldest) = self.in_flight.front_mut() else { return Ok(()) };
+        let asked = Instant::now();
+        if let Some(marker) = oldest.marker.take() {
+            self.gpu.wait_for(Some(marker))?;
+            oldest.began += asked.elapsed();
+            return Ok(());
+        }
+        if let Some(due) = next_due {
+            std::thread::sleep(due.saturating_duration_since(asked).min(LOOK_EVERY));
+            self.gpu.run_callbacks()?;
+            if !oldest.has_ended.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+        }
+        self.gpu.wait_for(Some(oldest.submission.clone()))?;
+        let ended = Instant::now();
+        let took = ended.saturating_duration_since(oldest.began);
+        let work = std::mem::take(&mut oldest.work);
+        self.in_flight.pop_front();
+        if let Some(next) = self.in_flight.front_mut() {
+            next.began = ended;
+        }
+        self.account(&work, took.as_secs_f64());
+        if self.has_more && self.in_flight.is_empty() && self.control.makes_way.load(Ordering::Relaxed) {
+            std::thread::sleep(took.min(Duration::from_millis(20)) * REST_FOR_COMPILER);
+        }
+        Ok(())
+    }
+
+    /// Shares a slice's time among its passes, as their estimates do.
+    fn account(&mut self, work: &[Planned], seconds: f64) {
+        let has_compiled =
+            self.gpu.driver.quirks.compiles_at_first_draw && work.iter().any(|part| part.estimate.is_first_draw);
+        if !has_compiled {
+            // One slice alone never ends a frame, since the whole machine may have stalled or slept.
+            self.spent_seconds += seconds.min(self.budget_seconds / 2.0);
+        }
+        let expected = slices::expected_seconds(work);
+        for part in work {
+            let share = (!has_compiled).then_some(seconds * part.estimate.seconds / expected);
+            self.measurements.push(Measurement { load: part.load, seconds: share });
+            self.latest = share.map(|seconds| Planned { estimate: Estimate { seconds, ..part.estimate }, ..*part });
+        }
+    }
+
+    fn ending(&mut self) -> Ending {
+        let measurements = std::mem::take(&mut self.measurements);
+        if !self.is_overdue {
+            return Ending::Finished(measurements);
+        }
+        let mut totals: Vec<(PassKey, f64)> = Vec::new();
+        for Measurement { load, seconds } in measurements {
+            match totals.last_mut() {
+                Some((pass, total)) if *pass == load.pass => *total += seconds.unwrap_or(0.0),
+                _ => totals.push((load.pass, seconds.unwrap_or(0.0))),
+            }
+        }
+        let heaviest = totals.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        Ending::TooHeavy(heaviest.map_or(PassKey::Shadows, |(pass, _)| pass))
+    }
+}

@@ -1,0 +1,328 @@
+//! This module holds one run of a pass as data, so that it can be recorded whole, or later and in parts.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use wgpu::{BindGroup, CommandEncoder, PrimitiveTopology, TextureView};
+
+use super::bindings::PlacementSlot;
+use super::costs::{Load, PassKey, Quality};
+use super::store::DrawTarget;
+use crate::gpu::{self, Attachments, Gpu};
+use crate::pipeline::{Pipeline, PipelineKey};
+use crate::rewrite::placement::Placement;
+
+/// Drivers shade blocks of up to this many rows together.
+const ROWS_PER_BAND: u32 = 8;
+/// A part with fewer fragments or threads than this leaves much of the device idle, and so takes hardly less time.
+const GPU_INVOCATIONS: u64 = 64 << 10;
+const SOFTWARE_INVOCATIONS: u64 = 2 << 10;
+/// Each band of rows runs all of the vertices again, so a pass with more primitives than this is divided by those.
+const GPU_PRIMITIVES: u64 = 64 << 10;
+const SOFTWARE_PRIMITIVES: u64 = 8 << 10;
+/// A part that is divided by primitives starts with this many, since each may cover the whole target.
+const FIRST_PRIMITIVES: u64 = 256;
+/// Without a loop, this many primitives cannot take long, however they overlap.
+const FEW_PRIMITIVES: u64 = 64;
+
+pub enum Vertices {
+    Generated(u32),
+    Mesh { vertices: wgpu::Buffer, indices: wgpu::Buffer },
+}
+
+pub struct DrawCall {
+    pub pipeline: Arc<Pipeline>,
+    pub groups: [BindGroup; 2],
+    pub source: Vertices,
+    pub topology: PrimitiveTopology,
+    pub instances: u32,
+}
+
+pub struct RasterWork {
+    pub colors: Vec<TextureView>,
+    pub clear: Option<wgpu::Color>,
+    pub depth_stencil: Option<DrawTarget>,
+    pub stencil_reference: Option<u32>,
+    /// A probe binds its output as group 2.
+    pub probe_output: Option<BindGroup>,
+    pub draws: Vec<DrawCall>,
+}
+
+pub struct Dispatch {
+    pub pipeline: Arc<Pipeline>,
+    pub groups: [BindGroup; 2],
+    pub workgroups: [u32; 3],
+    pub placement: PlacementSlot,
+}
+
+pub enum WorkKind {
+    Raster(RasterWork),
+    Compute(Dispatch),
+}
+
+pub struct PassWork<'a> {
+    pub label: std::borrow::Cow<'a, str>,
+    pub pass: PassKey,
+    pub quality: Quality,
+    /// This stands for all of its pipelines.
+    pub pipelines: PipelineKey,
+    pub kind: WorkKind,
+}
+
+/// This says along what a pass is divided. Parts are runs of whole units, and give the same result as the whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Division {
+    pub unit: Unit,
+    pub units: u64,
+    /// A part with fewer units than this wastes time.
+    pub least_units: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Unit {
+    Band,
+    Primitive,
+    /// This is a plane of workgroups across that axis.
+    Workgroups(usize),
+}
+
+impl PassWork<'_> {
+    pub fn into_owned(self) -> PassWork<'static> {
+        PassWork { label: self.label.into_owned().into(), ..self }
+    }
+
+    pub fn load(&self) -> Load {
+        let (size, may_take_long) = match &self.kind {
+            WorkKind::Raster(raster) => {
+                let [width, height] = raster.size().map(f64::from);
+                let has_loops = raster.draws.iter().any(|draw| draw.pipeline.reports);
+                (width * height * raster.primitives() as f64, has_loops || raster.primitives() > FEW_PRIMITIVES)
+            }
+            WorkKind::Compute(dispatch) => (dispatch.threads() as f64, dispatch.pipeline.reports),
+        };
+        Load { pass: self.pass, quality: self.quality, pipelines: self.pipelines, size: size.max(1.0), may_take_long }
+    }
+
+    pub fn division(&self, gpu: &Gpu) -> Division {
+        let (invocations, primitives) = match gpu.driver.draws_on_cpu {
+            true => (SOFTWARE_INVOCATIONS, SOFTWARE_PRIMITIVES),
+            false => (GPU_INVOCATIONS, GPU_PRIMITIVES),
+        };
+        let (unit, units, least_units) = match &self.kind {
+            WorkKind::Raster(raster) if raster.primitives() > primitives && raster.divisible_units() > 1 => {
+                (Unit::Primitive, raster.divisible_units(), FIRST_PRIMITIVES)
+            }
+            WorkKind::Raster(raster)
+                if gpu.driver.quirks.shifts_multisampled_scissors
+                    && raster.is_multisampled()
+                    && raster.divisible_units() > 1 =>
+            {
+                (Unit::Primitive, raster.divisible_units(), raster.divisible_units() / FEW_PRIMITIVES)
+            }
+            WorkKind::Raster(raster) => {
+                let [width, height] = raster.size();
+                (Unit::Band, height.div_ceil(ROWS_PER_BAND).into(), invocations / u64::from(width * ROWS_PER_BAND))
+            }
+            WorkKind::Compute(dispatch) => {
+                let axis = (0..3).max_by_key(|&axis| dispatch.workgroups[axis]).unwrap_or(0);
+                let planes = u64::from(dispatch.workgroups[axis]);
+                (Unit::Workgroups(axis), planes, invocations * planes / dispatch.threads().max(1))
+            }
+        };
+        Division { unit, units: units.max(1), least_units: least_units.max(1) }
+    }
+
+    pub fn record(&self, encoder: &mut CommandEncoder) {
+        match &self.kind {
+            WorkKind::Raster(raster) => raster.record(encoder, &self.label, None),
+            WorkKind::Compute(dispatch) => dispatch.record(encoder, &self.label, dispatch.workgroups),
+        }
+    }
+
+    /// Records the units in `part`. Submit the encoder before the next part is recorded, and with no other pass in it,
+    /// since a dispatch's placement is written through the queue.
+    pub fn record_part(&self, gpu: &Gpu, encoder: &mut CommandEncoder, division: Division, part: Range<u64>) {
+        match (&self.kind, division.unit) {
+            (WorkKind::Compute(dispatch), Unit::Workgroups(axis)) => {
+                let mut workgroups = dispatch.workgroups;
+                let end = (part.end as u32).min(workgroups[axis]);
+                let placement = Placement::of_workgroups(axis, part.start as u32..end, workgroups[axis]);
+                workgroups[axis] = end - part.start as u32;
+                dispatch.placement.write(gpu, placement);
+                dispatch.record(encoder, &self.label, workgroups);
+            }
+            (WorkKind::Raster(raster), Unit::Band) => {
+                let [width, height] = raster.size();
+                let top = part.start as u32 * ROWS_PER_BAND;
+                let bottom = (part.end as u32 * ROWS_PER_BAND).min(height);
+                let mut pass = raster.begin(encoder, &self.label, part.start == 0);
+                pass.set_scissor_rect(0, top, width, bottom - top);
+                raster.draws.iter().for_each(|draw| draw.record(&mut pass, 0..draw.units()));
+            }
+            (WorkKind::Raster(raster), _) => {
+                let mut pass = raster.begin(encoder, &self.label, part.start == 0);
+                let mut first = 0;
+                for draw in &raster.draws {
+                    let [start, end] = [part.start, part.end].map(|at| at.saturating_sub(first).min(draw.units()));
+                    draw.record(&mut pass, start..end);
+                    first += draw.units();
+                }
+            }
+            (WorkKind::Compute(_), _) => self.record(encoder),
+        }
+    }
+
+    /// Call this once the last part has been submitted.
+    pub fn end_parts(&self, gpu: &Gpu) {
+        if let WorkKind::Compute(dispatch) = &self.kind {
+            dispatch.placement.write(gpu, Placement::WHOLE);
+        }
+    }
+}
+
+impl RasterWork {
+    fn size(&self) -> [u32; 2] {
+        let depth = self.depth_stencil.as_ref().map(|target| &target.view);
+        self.colors.first().or(depth).map_or([1; 2], gpu::size_of)
+    }
+
+    fn is_multisampled(&self) -> bool {
+        self.colors.iter().any(|color| color.texture().sample_count() > 1)
+    }
+
+    fn primitives(&self) -> u64 {
+        let of_draw = |draw: &DrawCall| u64::from(draw.instances) * u64::from(draw.vertices().div_ceil(3));
+        self.draws.iter().map(of_draw).fold(0, u64::saturating_add)
+    }
+
+    fn divisible_units(&self) -> u64 {
+        self.draws.iter().map(DrawCall::units).fold(0, u64::saturating_add)
+    }
+
+    /// Records all of the draws, for every pixel or for only one.
+    pub fn record(&self, encoder: &mut CommandEncoder, label: &str, only_pixel: Option<[u32; 2]>) {
+        let mut pass = self.begin(encoder, label, true);
+        if let Some([x, y]) = only_pixel {
+            pass.set_scissor_rect(x, y, 1, 1);
+        }
+        self.draws.iter().for_each(|draw| draw.record(&mut pass, 0..draw.units()));
+    }
+
+    fn begin<'e>(&self, encoder: &'e mut CommandEncoder, label: &str, is_first_part: bool) -> wgpu::RenderPass<'e> {
+        let attachments = Attachments {
+            colors: &self.colors,
+            clear: self.clear.filter(|_| is_first_part),
+            resolve: None,
+            depth_stencil: self.depth_stencil.as_ref().map(|target| (&target.view, target.is_blank && is_first_part)),
+        };
+        let mut pass = attachments.begin(encoder, label);
+        if let Some(reference) = self.stencil_reference {
+            pass.set_stencil_reference(reference);
+        }
+        if let Some(group) = &self.probe_output {
+            pass.set_bind_group(2, group, &[]);
+        }
+        pass
+    }
+}
+
+impl DrawCall {
+    fn vertices(&self) -> u32 {
+        match &self.source {
+            Vertices::Generated(count) => *count,
+            Vertices::Mesh { indices, .. } => (indices.size() / 4) as u32,
+        }
+    }
+
+    /// A unit is a primitive, or all of a strip, which cannot be cut without changing it.
+    fn vertices_per_unit(&self) -> u32 {
+        match self.topology {
+            PrimitiveTopology::PointList => 1,
+            PrimitiveTopology::LineList => 2,
+            PrimitiveTopology::TriangleList => 3,
+            PrimitiveTopology::LineStrip | PrimitiveTopology::TriangleStrip => self.vertices().max(1),
+        }
+    }
+
+    fn units_per_instance(&self) -> u32 {
+        self.vertices() / self.vertices_per_unit()
+    }
+
+    fn units(&self) -> u64 {
+        u64::from(self.instances) * u64::from(self.units_per_instance())
+    }
+
+    fn record(&self, pass: &mut wgpu::RenderPass, units: Range<u64>) {
+        let Some(pipeline) = self.pipeline.render.as_ref().filter(|_| !units.is_empty()) else { return };
+        for (index, group) in (0..).zip(&self.groups) {
+            pass.set_bind_group(index, group, &[]);
+        }
+        if let Vertices::Mesh { vertices, indices } = &self.source {
+            pass.set_vertex_buffer(0, vertices.slice(..));
+            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        }
+        let per_unit = self.vertices_per_unit();
+        pass.set_pipeline(pipeline);
+        for (instances, within) in by_instance(units, self.units_per_instance()) {
+            let vertices = within.start * per_unit..within.end * per_unit;
+            match self.source {
+                Vertices::Generated(_) => pass.draw(vertices, instances),
+                Vertices::Mesh { .. } => pass.draw_indexed(vertices, 0, instances),
+            }
+        }
+    }
+}
+
+/// Splits a run of units into ranges of instances, each with the range of units that it draws of every one of them.
+fn by_instance(mut units: Range<u64>, per_instance: u32) -> impl Iterator<Item = (Range<u32>, Range<u32>)> {
+    std::iter::from_fn(move || {
+        let left = units.end.checked_sub(units.start).filter(|&left| left > 0)?;
+        let instance = (units.start / u64::from(per_instance)) as u32;
+        let first = (units.start % u64::from(per_instance)) as u32;
+        let whole_instances = if first == 0 { (left / u64::from(per_instance)) as u32 } else { 0 };
+        let instances = whole_instances.max(1);
+        let end = (u64::from(first) + left).min(per_instance.into()) as u32;
+        units.start += u64::from(instances) * u64::from(end - first);
+        Some((instance..instance + instances, first..end))
+    })
+}
+
+impl Dispatch {
+    fn threads(&self) -> u64 {
+        let workgroup = self.pipeline.compute.as_ref().map_or([1; 3], |(_, size)| *size);
+        self.workgroups.into_iter().chain(workgroup).map(u64::from).fold(1, u64::saturating_mul)
+    }
+
+    fn record(&self, encoder: &mut CommandEncoder, label: &str, [x, y, z]: [u32; 3]) {
+        let Some((pipeline, _)) = &self.pipeline.compute else { return };
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None });
+        pass.set_pipeline(pipeline);
+        for (index, group) in (0..).zip(&self.groups) {
+            pass.set_bind_group(index, group, &[]);
+        }
+        pass.dispatch_workgroups(x, y, z);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_run_of_units_is_drawn_once_and_in_order_by_at_most_three_draws() {
+        for per_instance in 1..6 {
+            for start in 0..20 {
+                for end in start..20 {
+                    let draws: Vec<_> = by_instance(start..end, per_instance).collect();
+                    let units = draws.iter().flat_map(|(instances, within)| {
+                        instances
+                            .clone()
+                            .flat_map(|instance| within.clone().map(move |at| instance * per_instance + at))
+                    });
+                    assert!(draws.len() <= 3 && units.map(u64::from).eq(start..end), "{draws:?}");
+                }
+            }
+        }
+    }
+}
