@@ -132,7 +132,11 @@ fn pictures_of(viewer: &mut Viewer, version: &Version) -> Result<Pictures> {
         let Some(shown) = shown else { return Ok(false) };
         let is_new = version.drew(shown.alpha);
         let is_called_new = *shown.program.effect.source.root.text == *version.text;
-        ensure!(is_new == is_called_new, "a picture's pixel is not of the text that the player names");
+        // A guess has the new numbers before their text is parsed.
+        ensure!(
+            is_new == is_called_new || shown.program.is_guessed,
+            "a picture's pixel is not of the text that the player names"
+        );
         ensure!(is_new || pictures.is_empty(), "an older picture came after a newer one");
         pictures.extend(is_new.then(|| shown.clone()));
         Ok(is_new && shown.is_exact())

@@ -61,9 +61,10 @@ impl BuildTimes {
         self.usual_time(operations).mul_f64(ratio)
     }
 
-    /// Returns the time that public shaders of this size took.
+    /// Returns about the time that public shaders of this size took, on lavapipe or on an NVIDIA H100.
     fn usual_time(&self, operations: usize) -> Duration {
-        let milliseconds = if self.driver.draws_on_cpu { 4.0 } else { 2.0 } * (operations.max(1) as f64).powf(0.5);
+        let operations = operations as f64;
+        let milliseconds = if self.driver.draws_on_cpu { 30.0 + 0.2 * operations } else { 12.0 + 0.05 * operations };
         Duration::from_secs_f64(milliseconds / 1e3)
     }
 }

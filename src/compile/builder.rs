@@ -99,10 +99,10 @@ impl Builder {
         Ok(jobs.map(|jobs| Program::new(plan, jobs, assets.clone())))
     }
 
-    /// Returns the program for `text`, if that is the text of `plan` with one float changed and needs no build.
+    /// Returns the program for `text`, if that is the text of `plan` with floats changed and needs no build.
     pub fn guess(&mut self, plan: &Plan, text: &str, assets: &Assets) -> Option<Program> {
         let plan = guess_plan(plan, text)?;
-        Some(Program::new(&plan, self.built_jobs(&plan)?, assets.clone()))
+        Some(Program { is_guessed: true, ..Program::new(&plan, self.built_jobs(&plan)?, assets.clone()) })
     }
 
     /// Starts the builds that give `plan` a picture soonest.

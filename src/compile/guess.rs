@@ -1,67 +1,108 @@
-//! Guesses the plan of a text that differs from the last one in a single float, which is the commonest edit. That
-//! needs no parsing, so it is quick at any file size.
+//! Guesses the plan of a text that differs from the last one only in plain floats, as it does while a number or a
+//! colour is tuned. That needs no parsing, so it is quick at any file size.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::pipeline::{Job, Plan, Variant};
 
-/// Returns `plan` with the lifted numbers of `text`, if that differs from the plan's own text in one plain float and
+/// Each edited literal is checked against all the text before it, so a text with more of them is left to the parser.
+const MAX_EDITS: usize = 16;
+
+/// Returns `plan` with the lifted numbers of `text`, if that differs from the plan's own text in plain floats and
 /// nothing else. A job that changes has only its lifted variant, and serves only until the text has been parsed.
 pub fn guess_plan(plan: &Plan, text: &str) -> Option<Plan> {
-    let edit = TextEdit::between(&plan.effect.source.text, text);
-    let has_overrides = !plan.effect.module.overrides.is_empty();
+    let old = &plan.effect.source.text;
     let own_layer = plan.effect.layers().len() - 1;
+    let is_own = |job: &Job| job.layer == own_layer;
+    let floats = plan.jobs.iter().filter(|job| is_own(job)).flat_map(|job| &job.lifted.floats);
+    let mut spans: Vec<&Range<usize>> = floats.map(|(_, span)| span).collect();
+    spans.sort_unstable_by_key(|span| span.start);
+    let edits = edited_literals(old, text, &spans).filter(|edits| !edits.is_empty())?;
+
+    let has_overrides = !plan.effect.module.overrides.is_empty();
     let mut guessed = plan.clone();
-    let mut found = false;
-    for job in guessed.jobs.iter_mut().filter(|job| job.layer == own_layer) {
+    for job in guessed.jobs.iter_mut().filter(|job| is_own(job)) {
         let mut numbers = job.lifted.numbers.clone()?;
-        for (slot, span) in job.lifted.floats.iter().filter(|(_, span)| edit.lies_in(span)) {
-            numbers[*slot] = edit.new_float(span, numbers[*slot], has_overrides)?.to_bits();
-            found = true;
+        for (slot, span) in &job.lifted.floats {
+            // A span that overlaps an edited literal, and is not that literal, is of a constant that was folded from it.
+            let overlapped = edits.range(..span.end).next_back().filter(|(_, edit)| edit.span.end > span.start);
+            if let Some((_, edit)) = overlapped {
+                let number = edit.new_float(old, numbers[*slot], has_overrides).filter(|_| edit.span == *span)?;
+                numbers[*slot] = number.to_bits();
+            }
         }
         if Some(&numbers) != job.lifted.numbers.as_ref() {
             let lifted = Arc::new(Variant { numbers: Some(numbers), ..Variant::clone(&job.lifted) });
             *job = Job { exact: lifted.clone(), lifted, ..job.clone() };
         }
     }
-    found.then_some(guessed)
+    Some(guessed)
 }
 
-struct TextEdit<'a> {
-    old: &'a str,
+/// One literal of the old text, and what stands in its place in the new one.
+struct EditedLiteral<'a> {
+    span: Range<usize>,
     new: &'a str,
-    /// These are the bytes of the old text that lie between the start and the end that both texts share.
-    replaced: Range<usize>,
 }
 
-impl<'a> TextEdit<'a> {
-    fn between(old: &'a str, new: &'a str) -> Self {
-        let is_same = |(a, b): &(u8, u8)| a == b;
-        let start = old.bytes().zip(new.bytes()).take_while(is_same).count();
-        let tail = old.bytes().skip(start).rev().zip(new.bytes().skip(start).rev()).take_while(is_same).count();
-        Self { old, new, replaced: start..old.len() - tail }
-    }
-
-    fn lies_in(&self, span: &Range<usize>) -> bool {
-        span.start <= self.replaced.start && self.replaced.end <= span.end
-    }
-
-    /// Returns what the literal at `span` has become, if it had `old_bits` and changing them is all that the edit does.
-    fn new_float(&self, span: &Range<usize>, old_bits: u32, has_overrides: bool) -> Option<f32> {
-        let before = self.old.get(span.clone())?;
-        let after = self.new.get(span.start..self.new.len().checked_sub(self.old.len() - span.end)?)?;
-        let number = parse_float(after)?;
-        if parse_float(before)?.to_bits() != old_bits || before.ends_with('f') != after.ends_with('f') {
+/// Returns the edits that turn `old` into `new`, by their starts, if each replaces one of the sorted `spans` with
+/// something that looks like a number.
+fn edited_literals<'a>(old: &str, new: &'a str, spans: &[&Range<usize>]) -> Option<BTreeMap<usize, EditedLiteral<'a>>> {
+    let mut edits = BTreeMap::new();
+    let mut old_at = 0;
+    let mut new_at = 0;
+    loop {
+        let old_rest = &old.as_bytes()[old_at..];
+        let new_rest = &new.as_bytes()[new_at..];
+        if old_rest == new_rest {
+            return Some(edits);
+        }
+        let difference = old_at + old_rest.iter().zip(new_rest).take_while(|(a, b)| a == b).count();
+        let span = *spans[..spans.partition_point(|span| span.start <= difference)].last()?;
+        if span.start < old_at || span.end < difference || span.is_empty() {
             return None;
         }
-        let head = statement_head(&self.old[..span.start]);
+        let new_start = new_at + (span.start - old_at);
+        let literal = leading_number(new.get(new_start..)?);
+        if edits.len() == MAX_EDITS {
+            return None;
+        }
+        edits.insert(span.start, EditedLiteral { span: span.clone(), new: literal });
+        old_at = span.end;
+        new_at = new_start + literal.len();
+    }
+}
+
+/// Returns as much of the start of `text` as could belong to one number, with a minus sign.
+fn leading_number(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    let belongs = |at: usize| match bytes[at] {
+        b'-' if at == 0 => true,
+        b'+' | b'-' => at > 0 && bytes[at - 1].eq_ignore_ascii_case(&b'e'),
+        byte => byte == b'.' || byte.is_ascii_alphanumeric(),
+    };
+    &text[..(0..bytes.len()).find(|&at| !belongs(at)).unwrap_or(bytes.len())]
+}
+
+impl EditedLiteral<'_> {
+    /// Returns what the literal has become, if it had `old_bits` in the `old` text and changing them is all that the
+    /// edit does.
+    fn new_float(&self, old: &str, old_bits: u32, has_overrides: bool) -> Option<f32> {
+        let span = &self.span;
+        let before = old.get(span.clone())?;
+        let number = parse_float(self.new)?;
+        if parse_float(before)?.to_bits() != old_bits || before.ends_with('f') != self.new.ends_with('f') {
+            return None;
+        }
+        let head = statement_head(&old[..span.start]);
         let has_word = |word| head.split(|c: char| !c.is_alphanumeric() && c != '_').any(|found| found == word);
         // An expression that uses a named constant is folded, and keeps no trace of where its numbers came from.
         let is_constant = has_word("const") || has_word("override");
         // When naga fills in overrides it folds once more, and then through a `let` of a literal or a vector too.
-        let is_whole_operand = head.trim_end().ends_with(['=', '(', ','])
-            && self.old[span.end..].trim_start().starts_with([';', ')', ',']);
+        let is_whole_operand =
+            head.trim_end().ends_with(['=', '(', ',']) && old[span.end..].trim_start().starts_with([';', ')', ',']);
         let is_folded_let = has_overrides && has_word("let") && is_whole_operand;
         // A whole exponent is compiled in.
         let is_exponent = has_word("pow") && number.fract() == 0.0;
@@ -97,8 +138,7 @@ mod tests {
     /// Changes the first `0.25` of `old` to `number`, and returns the float that is guessed.
     fn guess(old: &str, number: &str, has_overrides: bool) -> Option<f32> {
         let start = old.find("0.25").unwrap();
-        let new = old.replacen("0.25", number, 1);
-        TextEdit::between(old, &new).new_float(&(start..start + 4), 0.25_f32.to_bits(), has_overrides)
+        EditedLiteral { span: start..start + 4, new: number }.new_float(old, 0.25_f32.to_bits(), has_overrides)
     }
 
     #[test]

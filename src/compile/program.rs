@@ -69,6 +69,8 @@ pub struct Program {
     pub assets: Assets,
     /// For a preview, this is how long after its making the exact build is expected. For any other tier it is zero.
     pub expected_wait: Duration,
+    /// Its numbers are those of a text that is not parsed yet, and its effect is that of the text before.
+    pub is_guessed: bool,
 }
 
 impl Program {
@@ -81,6 +83,7 @@ impl Program {
             probes: Vec::new(),
             assets,
             expected_wait: Duration::ZERO,
+            is_guessed: false,
         }
     }
 
@@ -120,7 +123,7 @@ impl Program {
 
     /// Returns the lowest tier of its pipelines.
     pub fn tier(&self) -> Tier {
-        lowest_tier(&self.jobs)
+        if self.is_guessed { Tier::Guessed } else { lowest_tier(&self.jobs) }
     }
 
     /// Returns whether both run the same code with the same numbers, however they were built.

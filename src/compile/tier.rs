@@ -9,7 +9,7 @@ pub enum Tier {
     /// An interpreter runs the code that the driver is still compiling (`previewer.rs`). It is slow to run, and is no
     /// proof that the code builds.
     Preview,
-    /// The program of the last text is given one new float, before the new text is parsed (`guess.rs`).
+    /// The program of the last text is given new floats, before the new text is parsed (`guess.rs`).
     Guessed,
     /// The pipeline reads its numbers from a buffer, so it serves every edit that changes only those.
     Lifted,

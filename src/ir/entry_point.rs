@@ -4,7 +4,7 @@ use naga::{
     Binding, BuiltIn, Expression, Function, FunctionArgument, Handle, Module, Span, Statement, Type, TypeInner,
 };
 
-use super::walk::{discards, functions_mut};
+use super::walk::{discards, functions_mut, visit};
 use super::writer::{Value, Writer, rewrite};
 
 /// Returns the inputs of an entry point, with the members of each struct in its place.
@@ -105,20 +105,31 @@ impl Wrapper<'_> {
 
 /// Runs `first` before a module's only entry point, and `last` however that ends, by a `discard` too.
 pub fn surround(module: &mut Module, first: impl FnOnce(&mut Writer), last: impl Fn(&mut Writer)) {
-    for function in functions_mut(module).filter(|function| discards(function)) {
+    let is_return = |statement: &Statement| matches!(statement, Statement::Return { .. });
+    let body = &module.entry_points[0].function.body;
+    let mut returns = 0;
+    visit(body, &mut |statement, _| returns += usize::from(is_return(statement)));
+    // A driver optimises the whole body once more for each function around it, so a wrapper is made only where `last`
+    // would otherwise be written many times.
+    if returns != 1 || !body.last().is_some_and(is_return) {
+        wrap_entry_point(module, 0, |wrapper| wrapper.call());
+    }
+    let write_last_before = |function: &mut Function, is_end: &dyn Fn(&Statement) -> bool| {
         rewrite(&mut function.expressions, &mut function.body, &mut |writer, statement, span| {
-            if matches!(statement, Statement::Kill) {
+            if is_end(&statement) {
                 last(writer);
             }
             writer.block.push(statement, span);
         });
+    };
+    for function in functions_mut(module).filter(|function| discards(function)) {
+        write_last_before(function, &|statement| matches!(statement, Statement::Kill));
     }
-    wrap_entry_point(module, 0, |wrapper| {
-        first(&mut wrapper.writer);
-        let result = wrapper.call();
-        last(&mut wrapper.writer);
-        result
-    });
+    let entry = &mut module.entry_points[0].function;
+    write_last_before(entry, &is_return);
+    let mut writer = Writer::new(&mut entry.expressions);
+    first(&mut writer);
+    entry.body.splice(0..0, writer.block);
 }
 
 #[cfg(test)]

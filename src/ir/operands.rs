@@ -1,8 +1,10 @@
 //! This module lists the expressions and blocks that an IR node holds. naga keeps its own such lists private.
 
 use naga::{AtomicFunction, Expression, Handle, ImageQuery, SampleLevel, Statement, Type};
+use smallvec::{SmallVec, smallvec};
 
-type Operands<'a> = Vec<&'a mut Handle<Expression>>;
+/// Every save lists the operands of every expression, so the usual few take no allocation.
+type Operands<'a> = SmallVec<[&'a mut Handle<Expression>; 4]>;
 
 /// Returns what an expression reads, or `None` for the kinds that our validation never allows, such as ray queries.
 /// A texture sample's `offset` is left out, since it alone must stay constant.
@@ -18,7 +20,7 @@ pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
         | E::LocalVariable(_)
         | E::CallResult(_)
         | E::AtomicResult { .. }
-        | E::WorkGroupUniformLoadResult { .. } => Vec::new(),
+        | E::WorkGroupUniformLoadResult { .. } => SmallVec::new(),
         E::Compose { components, .. } => components.iter_mut().collect(),
         E::AccessIndex { base: only, .. }
         | E::Splat { value: only, .. }
@@ -28,23 +30,23 @@ pub fn of_expression(expression: &mut Expression) -> Option<Operands<'_>> {
         | E::Derivative { expr: only, .. }
         | E::Relational { argument: only, .. }
         | E::As { expr: only, .. }
-        | E::ArrayLength(only) => vec![only],
-        E::Access { base: left, index: right } | E::Binary { left, right, .. } => vec![left, right],
-        E::Select { condition, accept, reject } => vec![condition, accept, reject],
+        | E::ArrayLength(only) => smallvec![only],
+        E::Access { base: left, index: right } | E::Binary { left, right, .. } => smallvec![left, right],
+        E::Select { condition, accept, reject } => smallvec![condition, accept, reject],
         E::Math { arg, arg1, arg2, arg3, .. } => [arg].into_iter().chain(arg1).chain(arg2).chain(arg3).collect(),
         E::ImageSample { image, sampler, coordinate, array_index, level, depth_ref, .. } => {
-            let level = match level {
-                SampleLevel::Auto | SampleLevel::Zero => Vec::new(),
-                SampleLevel::Exact(level) | SampleLevel::Bias(level) => vec![level],
-                SampleLevel::Gradient { x, y } => vec![x, y],
+            let level: Operands = match level {
+                SampleLevel::Auto | SampleLevel::Zero => SmallVec::new(),
+                SampleLevel::Exact(level) | SampleLevel::Bias(level) => smallvec![level],
+                SampleLevel::Gradient { x, y } => smallvec![x, y],
             };
             [image, sampler, coordinate].into_iter().chain(array_index).chain(level).chain(depth_ref).collect()
         }
         E::ImageLoad { image, coordinate, array_index, sample, level } => {
             [image, coordinate].into_iter().chain(array_index).chain(sample).chain(level).collect()
         }
-        E::ImageQuery { image, query: ImageQuery::Size { level: Some(level) } } => vec![image, level],
-        E::ImageQuery { image, .. } => vec![image],
+        E::ImageQuery { image, query: ImageQuery::Size { level: Some(level) } } => smallvec![image, level],
+        E::ImageQuery { image, .. } => smallvec![image],
         _ => return None,
     })
 }
@@ -65,9 +67,9 @@ pub fn named_type(expression: &mut Expression) -> Option<&mut Handle<Type>> {
 pub fn of_statement(statement: &mut Statement) -> Option<Operands<'_>> {
     use Statement as S;
     Some(match statement {
-        S::Break | S::Continue | S::Kill | S::ControlBarrier(_) | S::MemoryBarrier(_) => Vec::new(),
+        S::Break | S::Continue | S::Kill | S::ControlBarrier(_) | S::MemoryBarrier(_) => SmallVec::new(),
         S::Return { value } => value.iter_mut().collect(),
-        S::Store { pointer, value } | S::WorkGroupUniformLoad { pointer, result: value } => vec![pointer, value],
+        S::Store { pointer, value } | S::WorkGroupUniformLoad { pointer, result: value } => smallvec![pointer, value],
         S::ImageStore { image, coordinate, array_index, value } => {
             [image, coordinate, value].into_iter().chain(array_index).collect()
         }

@@ -13,6 +13,8 @@ pub struct Pipeline {
     pub render: Option<wgpu::RenderPipeline>,
     /// A compute pass has its pipeline here, with the size of its workgroup.
     pub compute: Option<(wgpu::ComputePipeline, [u32; 3])>,
+    /// It has loops that are not short, so it may take far longer than its size suggests.
+    pub has_long_loops: bool,
     /// It has guarded loops, and so binds a report.
     pub reports: bool,
     /// This is the layout of group 0, the effect's resources.
@@ -32,7 +34,7 @@ impl Pipeline {
     fn create(gpu: &Gpu, desc: &PipelineDesc) -> Result<Self, String> {
         let device = &gpu.device;
         let label = Some(desc.label.as_str());
-        let shaders = desc.stages.codes().map(|code| Shader::new(gpu.driver, code, &desc.fixed));
+        let shaders = desc.stages.codes().map(|code| Shader::new(gpu, code, &desc.fixed));
         let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
 
         let layout_of =
@@ -42,6 +44,7 @@ impl Pipeline {
         let mut pipeline = Self {
             render: None,
             compute: None,
+            has_long_loops: !reporting.is_empty() || shaders.iter().any(Shader::has_long_loop),
             reports: !reporting.is_empty(),
             layout: layout_of(&desc.bindings),
             extras_layout: layout_of(&bindings::extras(reporting)),

@@ -6,7 +6,7 @@ use naga::{BuiltIn, Module};
 
 use super::desc::StageCode;
 use super::fixed::FixedState;
-use crate::gpu::{Driver, Gpu};
+use crate::gpu::Gpu;
 use crate::rewrite::guard::{self, GuardOptions, Guarded};
 use crate::rewrite::{flatten, nesting, placement};
 use crate::{effect, ir, polyfill};
@@ -19,7 +19,8 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn new(driver: Driver, code: &StageCode, fixed: &FixedState) -> Result<Self, String> {
+    pub fn new(gpu: &Gpu, code: &StageCode, fixed: &FixedState) -> Result<Self, String> {
+        let driver = gpu.driver;
         let mut module = code.to_module()?;
         placement::follow_placement(&mut module);
         let counted_loops = match code {
@@ -29,7 +30,7 @@ impl Shader {
         let mut guarded = None;
         if driver.guards.contains(stage_of(&module)) {
             let tests_early = driver.tests_early && can_test_early(&module, fixed);
-            let outcome = guard::guard(&mut module, counted_loops, guard_options(driver));
+            let outcome = guard::guard(&mut module, counted_loops, guard_options(gpu));
             // Drivers would otherwise run a shader that writes to a buffer for hidden pixels too.
             if outcome.reports && tests_early {
                 module.entry_points[0].early_depth_test = Some(naga::EarlyDepthTest::Force);
@@ -59,6 +60,10 @@ impl Shader {
         self.module.entry_points[0].workgroup_size
     }
 
+    pub fn has_long_loop(&self) -> bool {
+        self.guarded.is_some_and(|guarded| guarded.has_long_loop)
+    }
+
     /// Returns its stage if that binds a report, and otherwise no stage.
     pub fn reporting_stage(&self) -> wgpu::ShaderStages {
         match self.guarded {
@@ -80,8 +85,10 @@ impl Shader {
     }
 }
 
-fn guard_options(driver: Driver) -> GuardOptions {
+fn guard_options(gpu: &Gpu) -> GuardOptions {
+    let driver = gpu.driver;
     GuardOptions {
+        least_budget: gpu.loop_budget().min(driver.quirks.largest_loop_budget().unwrap_or(u32::MAX)),
         // Such a driver would pay for a read in every iteration.
         polls: !driver.quirks.runs_untaken_branches,
         shares_budget_with_helpers: driver.quirks.helpers_read_zeros,

@@ -112,7 +112,7 @@ impl Builds {
         self.may_have_news = true;
     }
 
-    /// Returns the program for `text`, if that differs from the text of `base` in one float.
+    /// Returns the program for `text`, if that differs from the text of `base` only in floats.
     pub fn guess(&mut self, base: &Program, text: &str) -> Option<Arc<Program>> {
         self.builder.guess(&base.plan, text, &base.assets).map(Arc::new)
     }

@@ -121,7 +121,7 @@ pub enum BuildAim {
 }
 
 pub enum Action<P: Payloads> {
-    /// Reads the files and compares them with `known`. If they differ from the text of `guess_from` in one float,
+    /// Reads the files and compares them with `known`. If they differ from the text of `guess_from` only in floats,
     /// the answer can carry a guess.
     Read {
         known: Option<P::Text>,

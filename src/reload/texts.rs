@@ -151,10 +151,14 @@ impl Texts {
         let text = self.analyse(read);
         if text.report.effect.is_some() {
             self.recent.retain(|recent| !Arc::ptr_eq(recent, &text));
-            self.recent.truncate(RECENT_TEXTS - 1);
             self.recent.insert(0, text.clone());
         }
         text
+    }
+
+    /// Frees the texts that are too old for undo. That takes a while, so it is kept apart from [`Self::parse`].
+    pub fn forget_old(&mut self) {
+        self.recent.truncate(RECENT_TEXTS);
     }
 
     /// Gives a broken text the effect that it has without the user's backdrop, and keeps its problems. A backdrop

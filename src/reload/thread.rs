@@ -133,6 +133,7 @@ impl ReloadThread {
         }
         self.step(Event::Idle);
         self.follow_files(now);
+        self.texts.forget_old();
         if self.machine.is_caught_up() && self.inputs_answered != Some(self.inputs_received) {
             self.inputs_answered = Some(self.inputs_received);
             (self.publish)(Update::CaughtUp(self.inputs_received));

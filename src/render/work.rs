@@ -95,10 +95,10 @@ impl PassWork<'_> {
         let (size, may_take_long) = match &self.kind {
             WorkKind::Raster(raster) => {
                 let [width, height] = raster.size().map(f64::from);
-                let has_loops = raster.draws.iter().any(|draw| draw.pipeline.reports);
+                let has_loops = raster.draws.iter().any(|draw| draw.pipeline.has_long_loops);
                 (width * height * raster.primitives() as f64, has_loops || raster.primitives() > FEW_PRIMITIVES)
             }
-            WorkKind::Compute(dispatch) => (dispatch.threads() as f64, dispatch.pipeline.reports),
+            WorkKind::Compute(dispatch) => (dispatch.threads() as f64, dispatch.pipeline.has_long_loops),
         };
         Load { pass: self.pass, quality: self.quality, pipelines: self.pipelines, size: size.max(1.0), may_take_long }
     }

@@ -41,7 +41,10 @@ fn is_blank(c: char) -> bool {
 
 /// Returns the word that `text` starts with, which is empty if it starts with something else.
 pub fn leading_word(text: &str) -> &str {
-    &text[..text.find(|c| !is_word(c)).unwrap_or(text.len())]
+    // Nearly all text is ASCII, which needs no decoding.
+    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let rest = &text[ascii..];
+    &text[..ascii + rest.find(|c| !is_word(c)).unwrap_or(rest.len())]
 }
 
 /// Returns every word of `text` outside its comments: names, keywords and digits alike.
@@ -51,25 +54,35 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Returns the length of `text` up to its first line end.
 pub fn line_length(text: &str) -> usize {
-    text.find(['\n', '\r']).unwrap_or(text.len())
+    text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
 }
 
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
     fn next(&mut self) -> Option<Token> {
-        let rest = self.text[self.at..].trim_start_matches(is_blank);
-        let start = self.text.len() - rest.len();
-        let gap = &self.text[self.at..start];
-        let breaks_before = gap.matches('\n').count().max(gap.matches('\r').count());
-        let (kind, length) = match rest.chars().next()? {
+        let mut start = self.at;
+        let mut feeds = 0;
+        let mut returns = 0;
+        let first = loop {
+            match self.text[start..].chars().next()? {
+                c if !is_blank(c) => break c,
+                c => {
+                    feeds += usize::from(c == '\n');
+                    returns += usize::from(c == '\r');
+                    start += c.len_utf8();
+                }
+            }
+        };
+        let rest = &self.text[start..];
+        let (kind, length) = match first {
             '/' if rest.starts_with("//") => (Kind::Comment, line_length(rest)),
             '/' if rest.starts_with("/*") => (Kind::Comment, block_comment_length(rest.as_bytes())),
             c if is_word(c) => (Kind::Word, leading_word(rest).len()),
             c => (Kind::Symbol(c), 1),
         };
         self.at = start + length;
-        Some(Token { kind, range: start..self.at, breaks_before })
+        Some(Token { kind, range: start..self.at, breaks_before: feeds.max(returns) })
     }
 }
 

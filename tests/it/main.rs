@@ -9,6 +9,7 @@ mod media;
 mod readers;
 mod stale_pictures;
 mod support;
+mod typing_ahead;
 mod unchecked;
 
 mod access;

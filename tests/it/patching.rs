@@ -154,9 +154,12 @@ fn numbers_that_steer_loops_are_patched_beside_any_count_of_uniforms() {
 }
 
 #[test]
-fn one_changed_float_shows_before_the_file_is_read_and_as_it_will_after() {
+fn changed_floats_show_before_the_file_is_parsed_and_as_they_will_after() {
     let text = |gain: &str, level: &str| {
-        format!("const LEVEL = {level};\n{}", plain(&format!("uv.x * {gain}, LEVEL * uv.y, LEVEL * 0.5")))
+        format!(
+            "const LEVEL = {level};\n{}",
+            plain(&format!("uv.x * {gain}, LEVEL * uv.y + uv.x * {gain}, LEVEL * 0.5"))
+        )
     };
     let plan = |text: &str| {
         let effect = crate::support::effect(text);
@@ -174,5 +177,9 @@ fn one_changed_float_shows_before_the_file_is_read_and_as_it_will_after() {
     for gain in ["0.25 * 2.5", "0.2.5", "1e99", "", "0.25x", "2", "+0.5", "0.25 /* é */", "inf"] {
         assert_eq!(guess(&text(gain, "0.3")), None, "{gain}");
     }
+    let only_one = text("0.25", "0.3").replacen("0.25", "0.125", 1);
+    assert_eq!(guess(&only_one), Some(plan(&only_one).jobs[0].identity()));
     assert_eq!(guess(&text("0.25", "0.4")), None);
+    assert_eq!(guess(&text("0.5", "0.4")), None);
+    assert_eq!(guess(&(text("0.5", "0.3") + "fn more() {}")), None);
 }

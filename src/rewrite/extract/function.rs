@@ -1,11 +1,9 @@
 //! This module copies an entry point and the functions that it calls, and lifts their numbers if asked to.
 
-use std::collections::HashMap;
-
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    Arena, Block, Expression, Function, Handle, Literal, LocalVariable, MathFunction, Module, ScalarKind, Span,
-    Statement, TypeInner, VectorSize,
+    Arena, Block, Expression, FastHashMap, Function, Handle, Literal, LocalVariable, MathFunction, Module, ScalarKind,
+    Span, Statement, TypeInner, VectorSize,
 };
 
 use super::module::{Extraction, MAX_NUMBERS, ModuleCopier, Unsupported};
@@ -64,7 +62,7 @@ struct FunctionCopier<'a, 'm> {
     copies: Vec<Option<Value>>,
     locals: Vec<Handle<LocalVariable>>,
     /// This has the index among the lifted numbers of each of the function's own literals.
-    number_indices: HashMap<Value, u32>,
+    number_indices: FastHashMap<Value, u32>,
 }
 
 impl<'a, 'm> FunctionCopier<'a, 'm> {
@@ -78,13 +76,14 @@ impl<'a, 'm> FunctionCopier<'a, 'm> {
             result.ty = module.ty(result.ty);
         }
         let copies = vec![None; from.expressions.len()];
-        let mut copier = Self { module, from, info, to, copies, locals: Vec::new(), number_indices: HashMap::new() };
-        let mut body = Block::new();
+        let mut copier =
+            Self { module, from, info, to, copies, locals: Vec::new(), number_indices: FastHashMap::default() };
+        let mut initialisers = Block::new();
         for (_, local) in from.local_variables.iter() {
-            copier.local(local, &mut body)?;
+            copier.local(local, &mut initialisers)?;
         }
-        body.extend_block(copier.block(&from.body)?);
-        copier.to.body = body;
+        copier.to.body = copier.block(&from.body)?;
+        copier.to.body.splice(0..0, initialisers);
         Ok(copier)
     }
 
@@ -146,7 +145,12 @@ impl<'a, 'm> FunctionCopier<'a, 'm> {
     }
 
     fn block(&mut self, from: &Block) -> Result<Block, Unsupported> {
-        let mut to = Block::with_capacity(from.len());
+        // The copy has a statement for each expression, and growing a block costs more than filling it.
+        let length_of_copy = |statement: &Statement| match statement {
+            Statement::Emit(range) => range.index_range().len(),
+            _ => 1,
+        };
+        let mut to = Block::with_capacity(from.iter().map(length_of_copy).sum());
         for (statement, &span) in from.span_iter() {
             let copy = match statement {
                 Statement::Emit(range) => {

@@ -1,12 +1,12 @@
 //! This module copies what lives at module scope, apart from functions: types, constants and global variables.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 use naga::valid::ModuleInfo;
 use naga::{
-    AddressSpace, Expression, Function, GlobalVariable, Handle, Module, Scalar, ShaderStage, Span, Type, TypeInner,
+    AddressSpace, Expression, FastHashMap, Function, GlobalVariable, Handle, Module, Scalar, ShaderStage, Span, Type,
+    TypeInner,
 };
 
 use crate::ir::{self, Global, Value, operands};
@@ -49,7 +49,7 @@ impl Default for LiftedNumbers {
 pub struct Unsupported;
 
 /// Maps each original to its copy.
-type Copies<T> = HashMap<Handle<T>, Handle<T>>;
+type Copies<T> = FastHashMap<Handle<T>, Handle<T>>;
 
 /// Builds the new module, and copies each thing into it once.
 pub(super) struct ModuleCopier<'a> {
@@ -64,7 +64,7 @@ pub(super) struct ModuleCopier<'a> {
     constants: Copies<naga::Constant>,
     global_expressions: Copies<Expression>,
     /// This has the index among the lifted numbers of each literal at module scope.
-    pub number_indices: HashMap<Value, u32>,
+    pub number_indices: FastHashMap<Value, u32>,
     numbers_uniform: Option<Global>,
     /// This private variable holds the zero that disguises uniforms. It is added when the first one is read.
     pub opaque_zero: Option<Global>,
@@ -80,12 +80,12 @@ impl<'a> ModuleCopier<'a> {
             stage,
             to: Module::default(),
             extraction,
-            types: HashMap::new(),
-            globals: HashMap::new(),
-            functions: HashMap::new(),
-            constants: HashMap::new(),
-            global_expressions: HashMap::new(),
-            number_indices: HashMap::new(),
+            types: FastHashMap::default(),
+            globals: FastHashMap::default(),
+            functions: FastHashMap::default(),
+            constants: FastHashMap::default(),
+            global_expressions: FastHashMap::default(),
+            number_indices: FastHashMap::default(),
             numbers_uniform: None,
             opaque_zero: None,
             late_initialisers: Vec::new(),

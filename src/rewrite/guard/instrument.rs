@@ -3,16 +3,20 @@
 use naga::BinaryOperator as Op;
 use naga::{AddressSpace, Block, Expression, Module, Scalar, ScalarKind, Statement, TypeInner};
 
-use super::loops::{self, LoopBound, LoopInfo};
+use super::loops::{self, LoopBound, LoopInfo, Work};
 use super::report::{CAUSE_SHIFT, Cause, FRAGMENT_BIT, MAX_LOOP_BUDGET, REPORT_BINDING, REPORT_BYTES, ReportWord};
 use crate::ir::{self, Global, Value, Writer};
 
 /// A loop that polls reads the budget once in this many iterations.
 const POLL_INTERVAL: u32 = 256;
+/// A pixel that can do no more than this needs no guard, since its frame can be stopped between two slices.
+const MAX_UNGUARDED_OPERATIONS: u64 = 1_000_000;
 
 /// How the guard is to be written for one driver.
 #[derive(Clone, Copy, Default)]
 pub struct GuardOptions {
+    /// The budget is at least this, and the driver ends no loop sooner.
+    pub least_budget: u32,
     /// The budget is read again as loops run, so that the host can stop them. Otherwise it is read once, at the start.
     pub polls: bool,
     /// Helper invocations take the budget from their neighbours. This applies only where it is read once.
@@ -28,6 +32,8 @@ pub struct GuardOptions {
 /// What guarding did to a shader.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Guarded {
+    /// The shader has a loop that is not short, whether that is guarded or not.
+    pub has_long_loop: bool,
     /// The shader binds a report.
     pub reports: bool,
     /// The shader has a loop that nothing but the budget is known to end.
@@ -37,17 +43,17 @@ pub struct Guarded {
 /// Changes a module so that its loops end, whatever its buffers hold.
 /// `counted` is from [`loops::counted_when_lifted`], or is empty. It only chooses a cheaper guard.
 pub fn guard(module: &mut Module, counted: &[bool], options: GuardOptions) -> Guarded {
-    let mut loops = loops::survey(module);
+    let (mut loops, worst_case) = loops::survey_with_worst_case(module);
     for (info, &is_counted) in loops.iter_mut().zip(counted) {
         if is_counted && info.bound == LoopBound::Unknown {
             info.bound = LoopBound::CountedByNumbers;
         }
     }
     let needs_guard = |info: &LoopInfo| info.bound != LoopBound::Short;
-    let guarded = Guarded {
-        reports: loops.iter().any(needs_guard),
-        has_unbounded_loop: loops.iter().any(|info| info.bound == LoopBound::Unknown),
-    };
+    let has_long_loop = loops.iter().any(needs_guard);
+    let reports = has_long_loop && !always_ends_soon(module, worst_case, options);
+    let has_unbounded_loop = reports && loops.iter().any(|info| info.bound == LoopBound::Unknown);
+    let guarded = Guarded { has_long_loop, reports, has_unbounded_loop };
     if !guarded.reports {
         return guarded;
     }
@@ -73,6 +79,14 @@ pub fn guard(module: &mut Module, counted: &[bool], options: GuardOptions) -> Gu
     }
     ir::surround(module, |writer| guard.write_start(writer), |writer| guard.write_report(writer));
     guarded
+}
+
+/// Returns whether no invocation can run out of budget or hold up its slice for long. Most shaders are such, and a
+/// guard would slow their compile by a fifth.
+fn always_ends_soon(module: &Module, worst_case: Work, options: GuardOptions) -> bool {
+    module.entry_points[0].stage == naga::ShaderStage::Fragment
+        && worst_case.iterations <= options.least_budget.into()
+        && worst_case.operations <= MAX_UNGUARDED_OPERATIONS
 }
 
 struct GuardedLoop {
@@ -367,10 +381,22 @@ mod tests {
             for polls in [false, true] {
                 let mut module = fragment("", body);
                 let guarded = guard(&mut module, &[], GuardOptions { polls, ..GuardOptions::default() });
-                assert_eq!(guarded, Guarded { reports, has_unbounded_loop }, "{body}");
+                assert_eq!(guarded, Guarded { has_long_loop: reports, reports, has_unbounded_loop }, "{body}");
                 assert_eq!(ir::writes_resources(&module), reports, "{body}");
                 validate(&module);
             }
+        }
+    }
+
+    #[test]
+    fn loops_are_left_alone_only_within_both_the_budget_and_the_bound_on_operations() {
+        for (statements, least_budget, reports) in [(1, 10_100, false), (1, 10_099, true), (100, 10_100, true)] {
+            let inner = "x += 1.0;".repeat(statements);
+            let body = format!("for (var i = 0; i < 99; i++) {{ for (var j = 0; j < 99; j++) {{ {inner} }} }}");
+            let mut module = fragment("", &body);
+            let guarded = guard(&mut module, &[], GuardOptions { least_budget, ..GuardOptions::default() });
+            assert_eq!(guarded, Guarded { has_long_loop: true, reports, has_unbounded_loop: false });
+            assert_eq!(ir::writes_resources(&module), reports);
         }
     }
 

@@ -36,8 +36,41 @@ pub struct LoopInfo {
     counts_integers: bool,
 }
 
+/// An upper bound on what running some code does. Both counts are `u64::MAX` if one of its loops is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Work {
+    /// The test that ends a loop counts as an iteration, as it does for the guard.
+    pub iterations: u64,
+    pub operations: u64,
+}
+
+impl Work {
+    const ENDLESS: Self = Self { iterations: u64::MAX, operations: u64::MAX };
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            iterations: self.iterations.saturating_add(other.iterations),
+            operations: self.operations.saturating_add(other.operations),
+        }
+    }
+
+    /// Returns the work of a loop that does this in each of its iterations.
+    fn repeated(self, iterations: u32) -> Self {
+        let passes = u64::from(iterations) + 1;
+        Self {
+            iterations: self.iterations.saturating_add(1).saturating_mul(passes),
+            operations: self.operations.saturating_mul(passes),
+        }
+    }
+}
+
 /// Describes every loop of a module, in the order of [`ir::functions`] and [`ir::visit`].
 pub fn survey(module: &Module) -> Vec<LoopInfo> {
+    survey_with_worst_case(module).0
+}
+
+/// Returns what [`survey`] does, and the most that one invocation of the module's entry point can do.
+pub fn survey_with_worst_case(module: &Module) -> (Vec<LoopInfo>, Work) {
     let mut loops = Vec::new();
     let mut callees = Vec::new();
     for function in ir::functions(module) {
@@ -45,7 +78,7 @@ pub fn survey(module: &Module) -> Vec<LoopInfo> {
         let summary = surveyor.block(&function.body);
         callees.push(summary);
     }
-    loops
+    (loops, callees.last().map(|summary| summary.worst_case).unwrap_or_default())
 }
 
 /// Returns, for each loop of an exact module, whether it is counted or short in the lifted module too, for as long as
@@ -102,6 +135,8 @@ struct BlockSummary {
     /// This counts the iterations of its longest nest of short loops.
     short_iterations: u32,
     has_barrier: bool,
+    /// Both sides of a branch count, since some drivers run both.
+    worst_case: Work,
 }
 
 impl BlockSummary {
@@ -109,6 +144,7 @@ impl BlockSummary {
         Self {
             short_iterations: self.short_iterations.max(other.short_iterations),
             has_barrier: self.has_barrier || other.has_barrier,
+            worst_case: self.worst_case.plus(other.worst_case),
         }
     }
 }
@@ -136,7 +172,8 @@ struct Surveyor<'a> {
 
 impl Surveyor<'_> {
     fn block(&mut self, block: &Block) -> BlockSummary {
-        let mut whole = BlockSummary::default();
+        let worst_case = Work { iterations: 0, operations: block.len() as u64 };
+        let mut whole = BlockSummary { worst_case, ..BlockSummary::default() };
         let mut previous = None;
         for (statement, &span) in block.span_iter().filter(|(statement, _)| is_action(statement)) {
             let inner = operands::blocks(statement).into_iter().map(|inner| self.block(inner));
@@ -153,6 +190,7 @@ impl Surveyor<'_> {
                         _ => LoopBound::Unknown,
                     };
                     let counts_integers = trips.is_some_and(|trips| trips.counts_integers);
+                    own.worst_case = trips.map_or(Work::ENDLESS, |trips| own.worst_case.repeated(trips.iterations));
                     self.loops.push(LoopInfo { span, bound, has_barrier: own.has_barrier, counts_integers });
                     own.short_iterations = iterations.filter(|_| bound == LoopBound::Short).unwrap_or(0);
                 }
@@ -302,6 +340,14 @@ mod tests {
         assert_eq!(bounds("for (var i = 0; i < 5; i++) { for (var j = 0; j < 8; j++) {} }"), [Short, Counted]);
         assert_eq!(bounds("for (var i = 0; i < 5; i++) { eight(); }"), [Counted]);
         assert_eq!(bounds("for (var i = 0; i < 4; i++) { while x > 0.0 {} }"), [Unknown, Short]);
+    }
+
+    #[test]
+    fn the_worst_case_adds_loops_in_a_row_and_multiplies_those_inside_each_other() {
+        let iterations = |body| survey_with_worst_case(&fragment(HELPERS, body)).1.iterations;
+        assert_eq!(iterations("eight(); if x > 0.0 { eight(); } else { eight(); }"), 27);
+        assert_eq!(iterations("for (var i = 0; i < 99; i++) { eight(); }"), 1000);
+        assert_eq!(iterations("for (var i = 0; i < 0; i++) { while x > 0.0 {} }"), u64::MAX);
     }
 
     #[test]

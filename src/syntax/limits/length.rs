@@ -12,6 +12,10 @@ const LONGEST_CHAIN: usize = 20_000;
 const LONGEST_FUNCTION: u64 = 100_000;
 
 pub fn check(text: &str) -> Result<(), (Range<usize>, String)> {
+    // Each thing that is counted takes a byte at least, so most files are too short to pass any limit.
+    if text.len() <= LONGEST_CHAIN {
+        return Ok(());
+    }
     let mut counts = Counts::default();
     for lexeme in Lexer::new(text) {
         counts.add(lexeme.kind, &text[lexeme.span.range()]);
