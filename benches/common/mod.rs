@@ -74,9 +74,9 @@ impl Window {
         })
     }
 
-    /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its wait for the device.
+    /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its last wait for the device.
     pub fn frame(&mut self, events: Vec<Event>) -> Result<f64> {
-        while !self.app.effect.session().has_undrawn_reload()
+        while !self.app.is_due_at_once()
             && self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_ok()
         {
             self.app.woken();

@@ -8,7 +8,7 @@ use anyhow::Result;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::source::embedded;
 
-use crate::common::{median, milliseconds_since};
+use crate::common::{median, median_of, milliseconds_since};
 use crate::scene::{Scene, Size};
 use crate::viewer::Viewer;
 
@@ -32,13 +32,13 @@ pub fn write_covering(folder: &Path, size: [u32; 2]) -> Result<Vec<PathBuf>> {
 }
 
 pub fn reference(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
-    println!("\n| effect | frame | host time | resources made in 30 frames |\n|---|---:|---:|---:|");
+    println!("\n| effect | frame | host time | resources made in 40 frames |\n|---|---:|---:|---:|");
     for (name, path) in REFERENCE.into_iter().zip(write_examples(folder, &REFERENCE)?) {
         let mut viewer = Viewer::open(gpu, &path, size)?;
         let created = gpu.resources_created();
         let frames = viewer.frames(30)?;
-        let (frame, host) =
-            (median(frames.iter().map(|frame| frame.total)), median(frames.iter().map(|frame| frame.host)));
+        let frame = median(frames.iter().map(|frame| frame.total));
+        let host = median_of(9, |_| viewer.host_time())?;
         println!("| {name} | {frame:.1} | {host:.2} | {} |", gpu.resources_created() - created);
     }
     Ok(())

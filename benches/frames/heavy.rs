@@ -114,17 +114,21 @@ pub fn without_display(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     let mut window = start(gpu, path, size)?;
     window.paint = Box::new(move |app, encoder, textures, shapes| painter.paint(app, encoder, textures, shapes));
     window.settle()?;
+    window.until(|window| window.app.effect.player().exact_picture().is_some())?;
 
+    let first_picture = picture_number(&window)?;
     let mut frames = vec![Instant::now()];
-    let mut times = Vec::new();
     while frames[0].elapsed() < WATCH_FOR {
         window.frame(Vec::new())?;
         frames.push(Instant::now());
-        times.push(window.app.effect.player().clock.time());
     }
-    times.dedup();
-    print_table("without a display", size, plain_frame, &frames, times.len());
+    let pictures = (picture_number(&window)? - first_picture) as usize;
+    print_table("without a display", size, plain_frame, &frames, pictures);
     Ok(())
+}
+
+fn picture_number(window: &Window) -> Result<u64> {
+    Ok(window.app.effect.player().shown().context("nothing was drawn")?.number)
 }
 
 /// `frames` has the time at which counting began, and then the end of each frame.

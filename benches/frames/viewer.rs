@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use shaderlive::internals::compile::Program;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, FrameRequest, Player, Session};
@@ -21,6 +21,10 @@ pub struct Viewer {
     size: [u32; 2],
     woken: mpsc::Receiver<()>,
     next_beat: Instant,
+    /// This is the number of the last picture that was read back.
+    last_read: Option<u64>,
+    /// This many saves have shown.
+    reloads: usize,
 }
 
 /// This is a picture of which a pixel has been read back.
@@ -45,29 +49,27 @@ impl Shown {
 }
 
 pub struct Frame {
-    /// The frame thread worked for this many milliseconds.
-    pub host: f64,
     /// The frame took this many milliseconds until a pixel of it was read back.
     pub total: f64,
-    pub shown: Option<Shown>,
-    /// This frame was the first to show a save.
-    pub is_reload: bool,
 }
 
 impl Viewer {
     /// Returns at once, before there is a picture.
     pub fn start(gpu: &Gpu, path: &Path, size: [u32; 2]) -> Result<Self> {
-        let (wake, woken) = mpsc::channel();
-        let session =
-            Session::open(gpu, path, ParameterStore::new(path, Default::default()), None, move || _ = wake.send(()))?;
+        let (sender, woken) = mpsc::channel();
+        let wake = move || _ = sender.send(());
+        let mut session = Session::open(gpu, path, ParameterStore::new(path, Default::default()), None, wake.clone())?;
+        session.set_previews(true);
         Ok(Self {
             session,
-            player: Player::new(gpu.clone(), || ()),
+            player: Player::new(gpu.clone(), wake),
             gpu: gpu.clone(),
             reader: TexelReader::new(gpu),
             size,
             woken,
             next_beat: Instant::now(),
+            last_read: None,
+            reloads: 0,
         })
     }
 
@@ -87,41 +89,82 @@ impl Viewer {
     /// Draws one frame from its start to its end, and leaves the device idle.
     pub fn whole_frame(&mut self) -> Result<Frame> {
         let started = Instant::now();
-        self.next_beat = started + BEAT;
         self.session.update();
-        self.player.draw(&self.session, FrameRequest::exact(started, self.size));
-        let host = milliseconds_since(started);
-        let shown = self.read_picture()?;
-        let is_reload = self.session.frame_finished().is_some();
+        self.draw(FrameRequest::in_window(started, self.size));
+        self.finish_frame()?;
+        self.present()?;
+        Ok(Frame { total: milliseconds_since(started) })
+    }
+
+    /// Returns the milliseconds for which a frame holds the frame thread, if that does not wait for the device.
+    pub fn host_time(&mut self) -> Result<f64> {
+        let started = Instant::now();
+        self.draw(FrameRequest { patience: Duration::ZERO, ..FrameRequest::in_window(started, self.size) });
+        let took = milliseconds_since(started);
+        self.finish_frame()?;
+        Ok(took)
+    }
+
+    fn draw(&mut self, request: FrameRequest) {
+        self.next_beat = request.now + BEAT;
+        self.player.draw(&self.session, request);
+    }
+
+    fn finish_frame(&mut self) -> Result<()> {
+        while self.player.is_drawing() {
+            self.woken.recv_timeout(PATIENCE).context("a frame never ended")?;
+            self.player.collect();
+        }
+        Ok(())
+    }
+
+    /// Reads back the picture that shows, if it is new, and tells the session what has been seen.
+    fn present(&mut self) -> Result<Option<Shown>> {
         if let Some(problem) = self.session.problems().chain(self.player.problem()).find(|problem| problem.is_error()) {
             bail!("{}", problem.summary());
         }
-        Ok(Frame { host, total: milliseconds_since(started), shown, is_reload })
-    }
-
-    fn read_picture(&self) -> Result<Option<Shown>> {
-        let Some((picture, program)) = self.player.exact_picture().zip(self.session.program()) else {
+        let Some(frame) = self.player.shown().filter(|frame| Some(frame.number) != self.last_read) else {
             return Ok(None);
         };
+        self.last_read = Some(frame.number);
         let encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let alpha = self.reader.read_alpha(encoder, picture.view.texture())?;
-        Ok(Some(Shown { program: program.clone(), width: 1.0, is_preview: false, alpha, read_at: Instant::now() }))
+        let alpha = self.reader.read_alpha(encoder, frame.picture.view.texture())?;
+        let read_at = Instant::now();
+        if self.player.has_tried(&self.session) && self.session.frame_finished().is_some() {
+            self.reloads += 1;
+        }
+        if self.session.preview().is_some_and(|preview| Arc::ptr_eq(&preview.program, &frame.program)) {
+            self.session.preview_shown();
+        }
+        let width = f64::from(frame.picture.size()[0]) / f64::from(self.size[0]);
+        Ok(Some(Shown { program: frame.program.clone(), width, is_preview: frame.is_preview(), alpha, read_at }))
     }
 
     /// Plays as the window does until `is_done`, which is given each new picture.
     pub fn play_until(&mut self, mut is_done: impl FnMut(&Session, Option<&Shown>) -> Result<bool>) -> Result<()> {
         let started = Instant::now();
         loop {
-            while !self.session.has_undrawn_reload()
-                && self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_ok()
-            {
-                self.session.update();
-            }
-            let frame = self.whole_frame()?;
-            if is_done(&self.session, frame.shown.as_ref())? {
+            self.wait_until_due();
+            // As in the window, the next frame starts before the one that has just ended is shown.
+            self.draw(FrameRequest::in_window(Instant::now(), self.size));
+            let shown = self.present()?;
+            if is_done(&self.session, shown.as_ref())? {
                 return Ok(());
             }
             ensure!(started.elapsed() < PATIENCE, "what was waited for never came");
+        }
+    }
+
+    /// Sleeps until the next beat, until a frame ends, or until there is a save to show.
+    fn wait_until_due(&mut self) {
+        loop {
+            self.session.update();
+            if self.player.collect() || self.player.is_due_at_once(&self.session) {
+                return;
+            }
+            if self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_err() {
+                return;
+            }
         }
     }
 
@@ -129,7 +172,8 @@ impl Viewer {
     pub fn settle(&mut self) -> Result<()> {
         self.play_until(|session, shown| {
             Ok(session.status().activity == Activity::Idle && shown.is_some_and(Shown::is_exact))
-        })
+        })?;
+        self.finish_frame()
     }
 
     pub fn frames(&mut self, count: usize) -> Result<Vec<Frame>> {
@@ -139,8 +183,9 @@ impl Viewer {
     /// Draws until a save shows, and returns every frame on the way.
     pub fn until_reloaded(&mut self) -> Result<Vec<Frame>> {
         let started = Instant::now();
-        let mut frames = vec![self.whole_frame()?];
-        while !frames[frames.len() - 1].is_reload {
+        let reloads = self.reloads;
+        let mut frames = Vec::new();
+        while self.reloads == reloads {
             ensure!(started.elapsed() < PATIENCE, "a save never showed");
             frames.push(self.whole_frame()?);
         }
