@@ -72,6 +72,9 @@ mod export;
 
 mod live;
 
+#[cfg(feature = "app")]
+mod analysis;
+
 #[warn(missing_docs)]
 mod api;
 
@@ -105,5 +108,5 @@ pub mod internals {
     expose!(diagnostic, stack, syntax, files, dialect, source, effect, params, assets, rewrite, probe, gpu, pipeline);
     expose!(compile, render, live);
     #[cfg(feature = "app")]
-    expose!(export, controllers, ui, app, cli);
+    expose!(analysis, export, controllers, ui, app, cli);
 }

@@ -18,14 +18,17 @@ mod shape;
 #[cfg(test)]
 pub(crate) mod testing;
 
-pub use annotations::argument;
+pub use annotations::annotation::Annotation;
+pub use annotations::comments::Comments;
 pub use annotations::keyword::{
     BlendMode, ColorMask, CompareFunction, CullMode, FilterMode, Keyword, LightKind, StencilOperation, Topology,
     WrapMode,
 };
 pub use annotations::operand::{KeywordOperand, Operand};
+pub use annotations::outline::Outline;
 pub use annotations::reference::{Annotations, FileAnnotation, ReferenceKind};
 pub use annotations::widget::Widget;
+pub use annotations::{argument, usage};
 pub use chain::Report;
 pub use color::{decode_srgb, encode_srgb, intensity};
 pub use definition::Effect;
@@ -34,6 +37,7 @@ pub use errors::explain::{innermost, plain};
 pub use module::parse::{code_error, portable_capabilities};
 pub use module::value_parts::{ValuePart, parts_of};
 pub use parameters::builtin::{Builtin, LightValue};
+pub use parameters::describe::is_named_as_color;
 pub use parameters::parameter::{DefaultSite, Parameter, ParameterLocation, Parameters};
 pub use parameters::uniforms::{Field, Fill, Uniform, Uniforms};
 pub use passes::draw::{Draw, Geometry};
@@ -46,6 +50,7 @@ pub use resources::format::TexelFormat;
 pub use resources::resource::{Content, Resource, ResourceKind, Resources};
 pub use resources::slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, SOUND, Slot, SlotKind, SlotSource, Slots, Space};
 pub use resources::storage::Storage;
+pub use resources::texture::HostTexture;
 pub use resources::texture_type::TextureType;
 pub use scene::Scene;
 pub use shape::{Scalar, Shape};

@@ -100,7 +100,7 @@ impl Scene {
             };
         }
         if let Some(annotation) = comments.get("camera")? {
-            let arguments = annotation.keyed(&names(CAMERA))?.without_positional()?;
+            let arguments = annotation.by_key()?.without_positional()?;
             scene.camera = Some(parameters(
                 "camera",
                 &["Camera"],
@@ -109,7 +109,7 @@ impl Scene {
             )?);
         }
         if let Some(annotation) = comments.get("sky")? {
-            let arguments = annotation.keyed(&names(SKY))?;
+            let arguments = annotation.by_key()?;
             let map = match arguments.positional[..] {
                 [] => None,
                 [file] => {
@@ -247,4 +247,19 @@ fn parameters(
         Ok(parameter)
     };
     keys.iter().map(describe).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::annotations::usage;
+
+    #[test]
+    fn each_key_that_an_annotation_offers_becomes_a_parameter() {
+        let light = [names(&keys_of(LightKind::Spot)), vec!["shadows"]].concat();
+        for (word, keys) in [("camera", names(CAMERA)), ("sky", names(SKY)), ("light", light)] {
+            let usage = usage::all().find(|usage| usage.word == word).unwrap();
+            assert_eq!(usage.keys.iter().map(|key| key.name).collect::<Vec<_>>(), keys);
+        }
+    }
 }

@@ -130,6 +130,11 @@ impl Preset {
         values
     }
 
+    /// Returns where each key, with its quotes, and its value are written.
+    pub fn entries(&self) -> impl Iterator<Item = (Place, Place)> {
+        self.entries.iter().map(|entry| (self.file.place(entry.key.clone()), self.file.place(entry.value.clone())))
+    }
+
     /// Returns where the value of `name` is written.
     pub fn place_of(&self, name: &str) -> Option<Place> {
         self.entries.iter().rfind(|entry| self.name(entry) == name).map(|entry| self.file.place(entry.value.clone()))

@@ -1,5 +1,6 @@
 //! The types and constant values of expressions in the syntax tree, for text that naga has not accepted.
 
+mod calls;
 mod constant;
 pub mod math;
 mod types;
@@ -18,6 +19,10 @@ use crate::syntax::{
 struct Memo<T>(RefCell<HashMap<Span, Option<T>>>);
 
 impl<T: Clone> Memo<T> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
+
     fn get_or(&self, name: Span, work: impl FnOnce() -> Option<T>) -> Option<T> {
         if let Some(known) = self.0.borrow().get(&name) {
             return known.clone();
@@ -35,11 +40,13 @@ pub struct Semantics<'t> {
     pub names: Names<'t>,
     types: Memo<Type<'t>>,
     constants: Memo<Value<'t>>,
+    /// These are kept by the span of their expression, so that asking about each link of `a.b.c` stays linear.
+    pointees: Memo<Type<'t>>,
 }
 
 impl<'t> Semantics<'t> {
     pub fn new(tree: &'t Tree<'t>) -> Self {
-        Self { tree, names: Names::new(tree), types: Memo(RefCell::default()), constants: Memo(RefCell::default()) }
+        Self { tree, names: Names::new(tree), types: Memo::new(), constants: Memo::new(), pointees: Memo::new() }
     }
 
     /// The name and template of an expression that names one of WGSL's own functions or types.
@@ -74,15 +81,38 @@ impl<'t> Semantics<'t> {
                 Some(Type::Array(self.named_type(*element)?.into(), length))
             }
             ("ptr", [_, target, ..]) => Some(Type::Pointer(self.named_type(*target)?.into())),
+            ("atomic", [component]) => Some(Type::Atomic(self.named_scalar(*component)?)),
+            (name, _) if name.starts_with("texture_") || matches!(name, "sampler" | "sampler_comparison") => {
+                let written = self.tree.text_of(self.tree[expression].span);
+                Some(Type::Handle { name, written, texel: self.texel_of(name, template) })
+            }
             (name, []) => match Shape::named(name) {
                 Some((shape, scalar)) => Some(Type::Numeric(shape, scalar?)),
                 None => Some(Type::Numeric(Shape::Scalar, Scalar::named(name)?)),
             },
-            (name, [component]) => match (Shape::named(name)?, self.named_type(*component)?) {
-                ((shape, None), Type::Numeric(Shape::Scalar, scalar)) => Some(Type::Numeric(shape, scalar)),
+            (name, [component]) => match Shape::named(name)? {
+                (shape, None) => Some(Type::Numeric(shape, self.named_scalar(*component)?)),
                 _ => None,
             },
             _ => None,
+        }
+    }
+
+    fn named_scalar(&self, expression: ExpressionId) -> Option<Scalar> {
+        let Type::Numeric(Shape::Scalar, scalar) = self.named_type(expression)? else { return None };
+        Some(scalar)
+    }
+
+    /// Returns the scalar that a shader reads from the texture type `name<template>`.
+    fn texel_of(&self, name: &str, template: &[ExpressionId]) -> Option<Scalar> {
+        match template {
+            [] => name.starts_with("texture_").then_some(Scalar::F32),
+            [scalar] => self.named_scalar(*scalar),
+            [format, ..] => Some(match self.predeclared(*format)?.0 {
+                format if format.ends_with("uint") => Scalar::U32,
+                format if format.ends_with("sint") => Scalar::I32,
+                _ => Scalar::F32,
+            }),
         }
     }
 
@@ -107,9 +137,8 @@ impl<'t> Semantics<'t> {
                 let name = self.tree.text_of(*name);
                 match self.pointee_of(*base)? {
                     Type::Numeric(_, scalar) => Some(Type::Numeric(Shape::of_length(swizzle(name)?.len()), scalar)),
-                    Type::Struct { members, .. } => {
-                        self.type_of_variable(members.iter().find(|member| self.tree.text_of(member.name) == name)?)
-                    }
+                    Type::Struct { name: structure, .. } => self.type_of_variable(self.names.member(structure, name)?),
+                    Type::BuiltinResult(members) => Some(members.iter().find(|member| member.0 == name)?.1.clone()),
                     _ => None,
                 }
             }
@@ -124,10 +153,10 @@ impl<'t> Semantics<'t> {
 
     /// The type of an expression or, for a pointer, of what that points to.
     pub fn pointee_of(&self, expression: ExpressionId) -> Option<Type<'t>> {
-        match self.type_of(expression)? {
+        self.pointees.get_or(self.tree[expression].span, || match self.type_of(expression)? {
             Type::Pointer(target) => Some((*target).clone()),
             other => Some(other),
-        }
+        })
     }
 
     pub fn numeric_type_of(&self, expression: ExpressionId) -> Option<(Shape, Scalar)> {
@@ -139,10 +168,7 @@ impl<'t> Semantics<'t> {
         self.types.get_or(variable.name, || match (variable.ty, variable.kind) {
             (Some(ty), _) => self.named_type(ty),
             (None, VariableKind::Const) => self.type_of(variable.value?),
-            (None, _) => match self.type_of(variable.value?)? {
-                Type::Numeric(shape, scalar) => Some(Type::Numeric(shape, scalar.concrete())),
-                other => Some(other),
-            },
+            (None, _) => Some(self.type_of(variable.value?)?.concrete()),
         })
     }
 
@@ -160,47 +186,5 @@ impl<'t> Semantics<'t> {
             _ => left_scalar.common(right_scalar)?,
         };
         Some(Type::Numeric(shape, scalar))
-    }
-
-    fn type_of_call(&self, callee: ExpressionId, arguments: &[ExpressionId]) -> Option<Type<'t>> {
-        if let Some(constructed) = self.named_type(callee) {
-            return Some(constructed);
-        }
-        let ExpressionKind::Name { name, template } = &self.tree[callee].kind else { return None };
-        if let Some(Definition::Declaration(declaration)) = self.names.find(*name) {
-            let DeclarationKind::Function(function) = &declaration.kind else { return None };
-            return self.named_type(function.result?);
-        }
-        let name = self.tree.text_of(*name);
-        match name {
-            "bitcast" => self.named_type(*template.first()?),
-            "workgroupUniformLoad" => self.pointee_of(*arguments.first()?),
-            "array" => Some(Type::Array(self.type_of(*arguments.first()?)?.into(), Some(arguments.len()))),
-            _ => self.type_of_builtin(name, arguments).map(|(shape, scalar)| Type::Numeric(shape, scalar)),
-        }
-    }
-
-    /// Textures, atomics and the structs of `modf` and `frexp` are left unknown.
-    fn type_of_builtin(&self, name: &str, arguments: &[ExpressionId]) -> Option<(Shape, Scalar)> {
-        let counted = match name {
-            "ldexp" | "extractBits" | "insertBits" => 1,
-            "select" => 2,
-            _ => arguments.len(),
-        };
-        let mut types = arguments.iter().take(counted).map(|&argument| self.numeric_type_of(argument));
-        let (shape, first) = types.next()??;
-        let scalar = types.try_fold(first, |scalar, other| scalar.common(other?.1))?;
-        Some(match (name, shape) {
-            ("modf" | "frexp", _) => return None,
-            ("all" | "any" | "dot" | "length" | "distance" | "determinant", _) => (Shape::Scalar, scalar),
-            ("transpose", Shape::Matrix { columns, rows }) => (Shape::Matrix { columns: rows, rows: columns }, scalar),
-            ("dot4I8Packed", _) => (Shape::Scalar, Scalar::I32),
-            ("unpack4xI8", _) => (Shape::Vector(4), Scalar::I32),
-            ("unpack4xU8", _) => (Shape::Vector(4), Scalar::U32),
-            _ if name.starts_with("unpack4") => (Shape::Vector(4), Scalar::F32),
-            _ if name.starts_with("unpack2") => (Shape::Vector(2), Scalar::F32),
-            _ if name.starts_with("pack") => (Shape::Scalar, Scalar::U32),
-            _ => (Shape::named(name).map_or(shape, |(constructed, _)| constructed), scalar),
-        })
     }
 }

@@ -1,5 +1,6 @@
-//! WGSL's types, other than those of textures, samplers and atomics.
+//! This module defines WGSL's types, and spells them.
 
+use std::fmt;
 use std::rc::Rc;
 
 use crate::syntax::Variable;
@@ -36,6 +37,19 @@ impl Scalar {
             "h" => Self::F16,
             _ => return None,
         })
+    }
+
+    /// Returns its name, and the suffix that it has in a type such as `vec3f`.
+    fn spelling(self) -> (&'static str, Option<char>) {
+        match self {
+            Self::Bool => ("bool", None),
+            Self::AbstractInt => ("AbstractInt", None),
+            Self::AbstractFloat => ("AbstractFloat", None),
+            Self::I32 => ("i32", Some('i')),
+            Self::U32 => ("u32", Some('u')),
+            Self::F32 => ("f32", Some('f')),
+            Self::F16 => ("f16", Some('h')),
+        }
     }
 
     pub fn is_float(self) -> bool {
@@ -126,6 +140,61 @@ pub enum Type<'t> {
         members: &'t [Variable],
     },
     Pointer(Rc<Type<'t>>),
+    Atomic(Scalar),
+    /// This is a texture or a sampler.
+    Handle {
+        /// It has no template, as in `texture_2d`.
+        name: &'t str,
+        /// This is the whole type as it was written.
+        written: &'t str,
+        /// A sampler has none.
+        texel: Option<Scalar>,
+    },
+    /// This is the struct that a built-in function such as `modf` returns. It has no name.
+    BuiltinResult(Rc<[(&'static str, Type<'t>); 2]>),
+}
+
+impl Type<'_> {
+    /// Returns what a `let` or a `var` makes of it.
+    pub fn concrete(&self) -> Self {
+        match self {
+            Self::Numeric(shape, scalar) => Self::Numeric(*shape, scalar.concrete()),
+            Self::Array(element, length) => Self::Array(element.concrete().into(), *length),
+            Self::BuiltinResult(members) => {
+                Self::BuiltinResult(members.each_ref().map(|(name, ty)| (*name, ty.concrete())).into())
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Numeric(shape, scalar) => {
+                let (name, suffix) = scalar.spelling();
+                match shape {
+                    Shape::Scalar => return out.write_str(name),
+                    Shape::Vector(length) => write!(out, "vec{length}")?,
+                    Shape::Matrix { columns, rows } => write!(out, "mat{columns}x{rows}")?,
+                }
+                match suffix {
+                    Some(suffix) => write!(out, "{suffix}"),
+                    None => write!(out, "<{name}>"),
+                }
+            }
+            Self::Array(element, Some(length)) => write!(out, "array<{element}, {length}>"),
+            Self::Array(element, None) => write!(out, "array<{element}>"),
+            Self::Struct { name, .. } => out.write_str(name),
+            Self::Pointer(target) => write!(out, "ptr<_, {target}>"),
+            Self::Atomic(scalar) => write!(out, "atomic<{}>", scalar.spelling().0),
+            Self::Handle { written, .. } => out.write_str(written),
+            Self::BuiltinResult(members) => {
+                let [(first, first_type), (second, second_type)] = &**members;
+                write!(out, "{{ {first}: {first_type}, {second}: {second_type} }}")
+            }
+        }
+    }
 }
 
 /// The components that a swizzle such as `zyx` or `rg` picks.

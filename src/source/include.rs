@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::files::includes::{MAX_DEPTH, check_comments_end, first_found, target_of};
 use crate::files::{access, disk};
-use crate::source::{Source, embedded};
+use crate::source::{Include, Source, embedded};
 use crate::syntax::token::{Kind, Tokens, line_length};
 
 const MAX_INCLUDES: usize = 10_000;
@@ -18,12 +18,8 @@ const LONGEST_LINE: usize = 4096;
 
 pub(super) fn expand(source: &mut Source) {
     let root = source.root.clone();
-    let seen = HashSet::from([identity(&root.path)]);
+    let seen = HashSet::from([disk::identity(&root.path)]);
     Expansion { source, seen, bytes: root.text.len(), includes: 0, failures: 0 }.insert(&root, 0);
-}
-
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| disk::without_dots(path))
 }
 
 struct Expansion<'a> {
@@ -50,9 +46,12 @@ impl Expansion<'_> {
             let length = line_length(&rest[..rest.floor_char_boundary(LONGEST_LINE)]);
             let line = file.place(token.range.start..token.range.start + length);
             let Some(target) = target_of(&line) else {
-                let problem = line.error("`#include` needs a file name");
+                let problem = line.clone().error("`#include` needs a file name");
                 self.source.problems.push(problem.note("write `#include \"file.wgsl\"` or `#include <noise>`"));
-                return;
+                self.failures += 1;
+                copied = line.range.end;
+                tokens.at = copied;
+                continue;
             };
             copied = target.range.end + usize::from(file.text[target.range.end..].starts_with(';'));
             tokens.at = copied;
@@ -91,6 +90,7 @@ impl Expansion<'_> {
                 let message = format!("the library has no `{name}`");
                 return Err(target.error(message).note(format!("it holds: {known}")));
             };
+            self.source.includes.push(Include { target: target.clone(), path: file.path.clone() });
             if !self.seen.insert(file.path.clone()) {
                 return Ok(None);
             }
@@ -101,7 +101,8 @@ impl Expansion<'_> {
             let candidates = folders.map(|folder| folder.join(name.replace('\\', "/")));
             let found = first_found(candidates, &mut self.source.dependencies);
             let path = found.unwrap_or_else(|| folder.join(name.replace('\\', "/")));
-            if !self.seen.insert(identity(&path)) {
+            self.source.includes.push(Include { target: target.clone(), path: path.clone() });
+            if !self.seen.insert(disk::identity(&path)) {
                 return Ok(None);
             }
             self.source.options.read(&path, access::check_shader).map_err(|error| {

@@ -15,6 +15,14 @@ struct Piece {
     origin: Place,
 }
 
+/// Records the file that an `#include` line of WGSL names, whether or not it could be read.
+#[derive(Clone, Debug)]
+pub struct Include {
+    /// This is the name with its quotes.
+    pub target: Place,
+    pub path: PathBuf,
+}
+
 #[derive(Clone, Debug)]
 pub struct Source {
     /// This is the effect's own file. It is empty if it could not be read.
@@ -27,6 +35,7 @@ pub struct Source {
     pub text: String,
     /// These are all the files that were read or looked for. A change to any of them changes the result.
     pub dependencies: Vec<PathBuf>,
+    pub includes: Vec<Include>,
     pub problems: Vec<Diagnostic>,
     pieces: Vec<Piece>,
 }
@@ -41,6 +50,7 @@ impl Source {
             dependencies: vec![root.path.clone()],
             root,
             text: String::new(),
+            includes: Vec::new(),
             problems: Vec::new(),
             pieces: Vec::new(),
         }
@@ -55,6 +65,11 @@ impl Source {
         };
         let map = |offset: usize| (origin.range.start + offset.saturating_sub(*start)).min(origin.range.end);
         origin.file.place(map(range.start)..map(range.end))
+    }
+
+    /// Returns each run that was copied from a file, after the offset at which it starts in the joined text.
+    pub fn pieces(&self) -> impl Iterator<Item = (usize, &Place)> {
+        self.pieces.iter().map(|piece| (piece.start, &piece.origin))
     }
 
     /// Returns each file that the text came from, once, with the root first.

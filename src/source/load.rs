@@ -1,5 +1,6 @@
 //! This module makes a [`Source`] from a file, by following its includes or by translating its dialect.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use super::joined::Source;
 use crate::diagnostic::File;
 use crate::dialect::{self, Dialect, Options};
 use crate::files::{access, disk};
+use crate::syntax::{Tree, declarations};
 
 impl Source {
     pub fn load(path: &Path) -> Self {
@@ -37,6 +39,37 @@ impl Source {
             _ => source.translate(),
         }
         source
+    }
+
+    /// Reads WGSL of any dialect as the user wrote it, for an editor. What its translation declares besides comes after
+    /// that. A file in another language gives an empty text.
+    pub fn as_written(root: Arc<File>, options: &Options) -> Self {
+        let mut source = Self::empty(root, options);
+        let is_glsl = matches!(source.dialect, Dialect::Shadertoy | Dialect::Glslviewer);
+        let path = &source.root.path;
+        if is_glsl && !disk::has_ending(path, "wgsl") || disk::has_ending(path, "wgs") || disk::has_ending(path, "json")
+        {
+            return source;
+        }
+        include::expand(&mut source);
+        if source.dialect != Dialect::Wgsl && !is_glsl {
+            source.append_supplied();
+        }
+        source
+    }
+
+    fn append_supplied(&mut self) {
+        let translation = dialect::translate(self.dialect, &self.root, &self.options);
+        self.dependencies.extend(translation.dependencies);
+        let Ok(file) = translation.wgsl else { return };
+        let own = Tree::parse(&self.text);
+        let own: HashSet<&str> = own.declarations.iter().map(|declaration| own.text_of(declaration.name)).collect();
+        let supplied = declarations(&Tree::parse(&file.text)).into_iter().filter(|it| !own.contains(it.name));
+        let linear = file.text.match_indices("//! @linear").map(|(at, line)| at..at + line.len());
+        for range in linear.chain(supplied.map(|declaration| declaration.range)).collect::<Vec<_>>() {
+            self.text.push_str("\n\n");
+            self.append(file.place(range));
+        }
     }
 
     fn translate(&mut self) {

@@ -8,5 +8,5 @@ mod library_include;
 mod load;
 
 pub use crate::dialect::Options;
-pub use joined::Source;
+pub use joined::{Include, Source};
 pub use library_include::library_include;

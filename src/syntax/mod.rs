@@ -4,7 +4,7 @@
 //! What it cannot read becomes a `Missing` expression or an `Unknown` statement or declaration.
 
 mod declarations;
-mod lexer;
+pub mod lexer;
 mod limits;
 mod names;
 mod parser;

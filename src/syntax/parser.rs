@@ -120,6 +120,20 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Takes a statement's `;`. Where that is missing, it skips only symbols, numbers and the names of members, so that
+    /// the code after a half-typed statement is still read.
+    fn end_statement(&mut self) {
+        while self.peek_kind().is_some_and(|kind| kind != LexemeKind::Word) && !matches!(self.peek(), "{" | "}" | "@") {
+            if self.eat(";") {
+                return;
+            } else if self.eat(".") {
+                self.name();
+            } else {
+                self.take();
+            }
+        }
+    }
+
     fn attributes(&mut self) -> Vec<Attribute> {
         let mut attributes = Vec::new();
         while self.peek() == "@" {
@@ -225,7 +239,7 @@ impl<'a> Parser<'a> {
             }
             let name = self.take();
             let ty = self.eat(":").then(|| self.expression());
-            variables.push(Variable { span: self.span_from(first), kind, name, ty, value: None });
+            variables.push(Variable { span: self.span_from(first), kind, address_space: None, name, ty, value: None });
         }
     }
 
@@ -238,11 +252,11 @@ impl<'a> Parser<'a> {
             _ => VariableKind::Override,
         };
         self.take();
-        self.template();
+        let address_space = self.template().first().copied();
         let name = self.name();
         let ty = self.eat(":").then(|| self.expression());
         let value = self.eat("=").then(|| self.expression());
-        Variable { span: self.span_from(first), kind, name, ty, value }
+        Variable { span: self.span_from(first), kind, address_space, name, ty, value }
     }
 
     /// Takes the attributes of a statement or a block, and returns whether one of those can follow.
@@ -337,7 +351,7 @@ impl<'a> Parser<'a> {
                 if self.at == first {
                     self.take();
                 }
-                self.recover();
+                self.end_statement();
                 kind
             }
         };

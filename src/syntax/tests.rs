@@ -58,6 +58,13 @@ fn a_broken_declaration_spoils_no_other() {
 }
 
 #[test]
+fn a_half_typed_statement_hides_no_later_code() {
+    let tree = Tree::parse("fn f() { a\n if b { c = d; } e(g h).i\n j = 1; }");
+    let names: Vec<_> = tree.references().into_iter().map(|name| tree.text_of(name)).collect();
+    assert_eq!(names, ["a", "b", "c", "d", "e", "g", "h", "j"]);
+}
+
+#[test]
 fn any_mixture_of_words_is_read_to_its_end() {
     let words = "fn struct var let if else for switch case default loop @ a 1 ( ) { } [ ] < > ; : , . = - -> /* é";
     let words: Vec<_> = words.split(' ').collect();

@@ -38,6 +38,18 @@ impl<'a> Tree<'a> {
         names
     }
 
+    /// Returns the outermost expression that ends last within `span`, such as the value of a `return` statement.
+    pub fn last_expression_in(&self, span: Span) -> Option<ExpressionId> {
+        let count = self.expressions.partition_point(|expression| expression.span.end() <= span.end());
+        let last = ExpressionId(count.checked_sub(1)? as u32);
+        span.contains(self[last].span).then_some(last)
+    }
+
+    /// Returns the last top-level declaration that starts at or before `offset`.
+    pub fn declaration_from(&self, offset: usize) -> Option<&Declaration> {
+        self.declarations[..self.declarations.partition_point(|declaration| declaration.span.start() <= offset)].last()
+    }
+
     pub fn without_parentheses(&self, mut expression: ExpressionId) -> ExpressionId {
         while let ExpressionKind::Parenthesized(inner) = self[expression].kind {
             expression = inner;
@@ -108,6 +120,15 @@ impl Declaration {
             _ => None,
         }
     }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        if let DeclarationKind::Variable(variable) = &self.kind { Some(variable) } else { None }
+    }
+
+    /// Returns the members of a struct. Other declarations have none.
+    pub fn members(&self) -> &[Variable] {
+        if let DeclarationKind::Struct { members, .. } = &self.kind { members } else { &[] }
+    }
 }
 
 #[derive(Debug)]
@@ -133,6 +154,8 @@ pub struct Variable {
     /// It includes the attributes of a parameter or a member, but no closing `;` or `,`.
     pub span: Span,
     pub kind: VariableKind,
+    /// This is the `storage` of `var<storage, read>`.
+    pub address_space: Option<ExpressionId>,
     pub name: Span,
     pub ty: Option<ExpressionId>,
     pub value: Option<ExpressionId>,

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use codespan_reporting::term::termcolor::NoColor;
+use shaderlive::internals::analysis::Document;
 use shaderlive::internals::controllers::osc;
 use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format};
 use shaderlive::internals::effect::{self, Effect};
@@ -12,7 +13,7 @@ use shaderlive::internals::gpu::Driver;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::{Limits, ParameterStore, UserValues};
 use shaderlive::internals::pipeline::Plan;
-use shaderlive::internals::source::Source;
+use shaderlive::internals::source::{Options, Source};
 
 pub struct Reader {
     pub name: &'static str,
@@ -24,7 +25,7 @@ pub struct Reader {
 
 const ANNOTATED: &str = include_str!("seeds/annotated.wgsl");
 
-pub const ALL: [Reader; 8] = [
+pub const ALL: [Reader; 9] = [
     Reader { name: "annotations", seeds: || vec![ANNOTATED.into()], read: |bytes| shader("a.wgsl", bytes) },
     Reader {
         name: "includes",
@@ -50,6 +51,14 @@ pub const ALL: [Reader; 8] = [
         name: "shadertoy-json",
         seeds: || vec![include_bytes!("seeds/export.json").into()],
         read: |bytes| shader("a.json", bytes),
+    },
+    Reader {
+        name: "requests",
+        seeds: || vec![ANNOTATED.into(), include_bytes!("seeds/compute.wgsl").into()],
+        read: |bytes| {
+            let mut random = fastrand::Rng::with_seed(bytes.len() as u64);
+            ask_everything(&String::from_utf8_lossy(bytes), &[bytes.len(), random.usize(..=bytes.len())])
+        },
     },
     Reader { name: "presets", seeds: || vec![include_bytes!("seeds/preset.json").into()], read: preset },
     Reader {
@@ -119,6 +128,37 @@ fn includes(bytes: &[u8]) -> bool {
     let [root, other] = ["a", "b"].map(|name| (folder.path().join(name), parts.next().unwrap_or_default()));
     [&root, &other].iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
     check(file(root.0, root.1))
+}
+
+/// Makes each of an editor's requests at each of the `offsets`. Returns whether the text declares anything.
+pub fn ask_everything(text: &str, offsets: &[usize]) -> bool {
+    fn answer<T>(result: Result<T, String>) -> Option<T> {
+        result.inspect_err(|reason| assert!(!reason.contains("shaderlive crashed on this file: "), "{reason}")).ok()
+    }
+    let path = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/unsaved/a.wgsl"));
+    let options = Options { unsaved: vec![(path.into(), text.into())], ..Options::default() };
+    let document = Document { path, root: path, options: &options };
+    let mut ranges = Vec::new();
+    for &offset in offsets {
+        ranges.extend(answer(document.complete(offset)).map(|completions| completions.range));
+        ranges.extend(answer(document.hover(offset)).flatten().map(|hover| hover.range));
+        ranges.extend(answer(document.prepare_rename(offset)));
+        for signature in answer(document.signature(offset)).flatten().into_iter().flat_map(|help| help.signatures) {
+            assert!(signature.parameters.into_iter().all(|range| signature.label.get(range).is_some()));
+        }
+        answer(document.definition(offset));
+        answer(document.references(offset, &[]));
+        let edits = answer(document.rename(offset, "renamed", &[])).unwrap_or_default();
+        assert!(edits.is_sorted_by(|one, next| one.place.range.end <= next.place.range.start), "edits overlap");
+    }
+    if let Some(swatch) = answer(document.colors()).and_then(|mut swatches| swatches.pop()) {
+        assert!(answer(document.recolor(swatch.range.clone(), [0.5; 4])).flatten().is_some());
+        ranges.push(swatch.range);
+    }
+    let symbols = answer(document.symbols()).unwrap_or_default();
+    ranges.extend(symbols.iter().flat_map(|symbol| [symbol.range.clone(), symbol.name_range.clone()]));
+    assert!(ranges.into_iter().all(|range| text.get(range).is_some()), "a range is not in the text");
+    !symbols.is_empty()
 }
 
 static EFFECT: LazyLock<Arc<Effect>> = LazyLock::new(|| {

@@ -13,6 +13,7 @@ mod typing_ahead;
 mod unchecked;
 
 mod access;
+mod analysis;
 mod annotations;
 mod bundles;
 mod clips;

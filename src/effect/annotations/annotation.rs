@@ -3,26 +3,22 @@
 use std::cell::Cell;
 
 use super::argument::Argument;
+use super::usage::{Subject, Usage};
 use crate::diagnostic::{Diagnostic, Place};
 
 #[derive(Debug)]
 pub struct Annotation {
     pub word: &'static str,
     pub place: Place,
-    example: &'static str,
+    pub usage: &'static Usage,
     /// A fault in the arguments only counts where the annotation applies; elsewhere it may be prose.
     arguments: Result<Vec<Argument>, Diagnostic>,
     used: Cell<bool>,
 }
 
 impl Annotation {
-    pub(super) fn new(
-        word: &'static str,
-        example: &'static str,
-        place: Place,
-        arguments: Result<Vec<Argument>, Diagnostic>,
-    ) -> Self {
-        Self { word, place, example, arguments, used: Cell::new(false) }
+    pub(super) fn new(usage: &'static Usage, place: Place, arguments: Result<Vec<Argument>, Diagnostic>) -> Self {
+        Self { word: usage.word, place, usage, arguments, used: Cell::new(false) }
     }
 
     pub(super) fn mark_used(&self) {
@@ -83,9 +79,14 @@ impl Annotation {
         Ok(keyed)
     }
 
+    /// Sorts the arguments by the keys that its [`Usage`] lists.
+    pub fn by_key(&self) -> Result<KeyedArguments<'_>, Diagnostic> {
+        self.keyed(&self.usage.keys.iter().map(|key| key.name).collect::<Vec<_>>())
+    }
+
     /// Says where it has to stand to mean anything.
     pub fn hint(&self) -> &'static str {
-        if self.example.starts_with("//!") {
+        if self.usage.subjects == [Subject::File] {
             "it goes in a `//!` comment, in the effect's own file"
         } else {
             "it goes directly above what it is for, or after it on the same line"
@@ -98,7 +99,7 @@ impl Annotation {
         self.place
             .clone()
             .error(format!("`@{}` {complaint}{advice}", self.word))
-            .note(format!("for example: {}", self.example))
+            .note(format!("for example: {}", self.usage.example))
     }
 }
 

@@ -2,12 +2,15 @@
 
 use super::annotation::Annotation;
 use super::argument::{self, Argument};
-use super::known;
+use super::widget::WIDGET_ANNOTATIONS;
+use super::{known, usage};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::syntax::token::leading_word;
 
 /// A tooltip is cut at about this many bytes, since each value of an array has a copy of it.
 const LONGEST_TOOLTIP: usize = 4000;
+/// Like a widget's annotation, each of these keeps the host from filling a value by its name.
+const TUNING_ANNOTATIONS: [&str; 6] = ["range", "step", "log", "default", "integrate", "midi"];
 
 /// What the comments of one declaration, or of the file, say.
 #[derive(Debug, Default)]
@@ -31,13 +34,13 @@ impl Comments {
             }
             let spelled = leading_word(&text[at..end]);
             at += spelled.len();
-            let Some((word, example)) = known::all().find(|(word, _)| *word == spelled) else {
+            let Some(usage) = usage::all().find(|usage| usage.word == spelled) else {
                 problems.extend(known::misspelling(line.file.place(start..at)));
                 continue;
             };
             let mut arguments = Ok(Vec::new());
             // `@toggle (see below)` is prose, but `@range (0, 1)` is not.
-            let needs_brackets = example.split(" or ").all(|form| form.contains('('));
+            let needs_brackets = usage.example.split(" or ").all(|form| form.contains('('));
             let rest = if needs_brackets { text[at..end].trim_start() } else { &text[at..end] };
             if rest.starts_with('(') {
                 let parsed = argument::parse_bracketed(&line.file.place(end - rest.len()..end));
@@ -47,7 +50,7 @@ impl Comments {
             self.add_prose(&text[prose_start..start]);
             prose_start = at;
             let place = line.file.place(start..at);
-            self.annotations.push(Annotation::new(word, example, place, arguments));
+            self.annotations.push(Annotation::new(usage, place, arguments));
         }
         self.add_prose(&text[prose_start..end]);
     }
@@ -106,6 +109,11 @@ impl Comments {
     /// Returns the first annotation called `word`, which does not count as a use of it.
     pub fn peek(&self, word: &str) -> Option<&Annotation> {
         self.annotations.iter().find(|found| found.word == word)
+    }
+
+    pub fn asks_for_widget(&self) -> bool {
+        let mut words = WIDGET_ANNOTATIONS.iter().map(|widget| widget.usage.word).chain(TUNING_ANNOTATIONS);
+        words.any(|word| self.peek(word).is_some())
     }
 
     pub fn unused(&self) -> impl Iterator<Item = &Annotation> {

@@ -9,4 +9,5 @@ mod known;
 pub mod operand;
 pub mod outline;
 pub mod reference;
+pub mod usage;
 pub mod widget;

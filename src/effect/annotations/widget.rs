@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::annotation::Annotation;
+use super::usage::{Input, Takes, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::effect::color;
 use crate::effect::shape::{Scalar, Shape};
@@ -30,9 +31,7 @@ pub enum Widget {
 
 /// An annotation that chooses a widget.
 pub struct WidgetAnnotation {
-    pub word: &'static str,
-    /// Error messages show this. If each of its forms has brackets, a space may stand before the user's.
-    pub example: &'static str,
+    pub usage: Usage,
     /// This names the types that `fits` accepts, and completes "`@word` needs …".
     pub needs: &'static str,
     pub fits: fn(Shape) -> bool,
@@ -42,43 +41,47 @@ pub struct WidgetAnnotation {
 
 pub const WIDGET_ANNOTATIONS: &[WidgetAnnotation] = &[
     WidgetAnnotation {
-        word: "color",
-        example: "@color or @color(hdr)",
+        usage: Usage::of_value("color", "@color or @color(hdr)", "Shows a colour picker, with alpha for a `vec4f`.")
+            .keys(&[Input::new("hdr", Takes::Flag, "Adds an intensity, which multiplies the colour.")]),
         needs: "a `vec3f` or a `vec4f`",
         fits: |shape| shape.is_float() && shape.is_sized(3..=4),
         read: read_color,
     },
     WidgetAnnotation {
-        word: "toggle",
-        example: "@toggle",
+        usage: Usage::of_value("toggle", "@toggle", "Shows a checkbox, which gives the shader 0 or 1."),
         needs: "one number",
         fits: |shape| shape.is_sized(1..=1),
         read: |annotation| annotation.no_arguments().map(|()| Widget::Toggle),
     },
     WidgetAnnotation {
-        word: "choice",
-        example: "@choice(soft, hard)",
+        usage: Usage::of_value(
+            "choice",
+            "@choice(soft, hard)",
+            "Shows a drop-down, which gives the shader the index of the chosen label.",
+        )
+        .positional(&[Input::new("labels…", Takes::Label, "Presets hold a choice by its label.")]),
         needs: "one number",
         fits: |shape| shape.is_sized(1..=1) && shape.scalar != Scalar::Bool,
         read: read_choice,
     },
     WidgetAnnotation {
-        word: "angle",
-        example: "@angle",
+        usage: Usage::of_value(
+            "angle",
+            "@angle",
+            "Shows a dial. The panel, annotations and presets use degrees, and the shader gets radians.",
+        ),
         needs: "an `f32`",
         fits: |shape| shape.is_float() && shape.is_sized(1..=1),
         read: |annotation| annotation.no_arguments().map(|()| Widget::Angle),
     },
     WidgetAnnotation {
-        word: "pad",
-        example: "@pad",
+        usage: Usage::of_value("pad", "@pad", "Shows a 2D pad over its `@range`, or from -1 to 1, with y down."),
         needs: "a `vec2`",
         fits: |shape| shape.is_sized(2..=2),
         read: |annotation| annotation.no_arguments().map(|()| Widget::Pad),
     },
     WidgetAnnotation {
-        word: "direction",
-        example: "@direction",
+        usage: Usage::of_value("direction", "@direction", "Shows a trackball, which gives the shader a unit vector."),
         needs: "a `vec3f`",
         fits: |shape| shape.is_float() && shape.is_sized(3..=3),
         read: |annotation| annotation.no_arguments().map(|()| Widget::Direction),
@@ -185,7 +188,7 @@ mod tests {
         let types = ["f32", "vec2f", "vec3f", "vec4f"];
         for widget in WIDGET_ANNOTATIONS {
             let mut accepted = 0;
-            for example in widget.example.split(" or ") {
+            for example in widget.usage.example.split(" or ") {
                 for (rows, ty) in (1..).zip(types) {
                     let report = testing::report(&format!("@group(0) @binding(0) var<uniform> a: {ty}; // {example}"));
                     assert_eq!(report.effect.is_some(), (widget.fits)(Shape::floats(rows)), "{example} on {ty}");
@@ -198,7 +201,7 @@ mod tests {
                     }
                 }
             }
-            assert!(accepted > 0, "@{} fits no type", widget.word);
+            assert!(accepted > 0, "@{} fits no type", widget.usage.word);
         }
     }
 

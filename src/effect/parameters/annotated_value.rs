@@ -6,10 +6,6 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::annotations::annotation::Annotation;
 use crate::effect::annotations::comments::Comments;
 use crate::effect::annotations::outline::{Declaration, Outline};
-use crate::effect::annotations::widget::WIDGET_ANNOTATIONS;
-
-/// Like a widget's annotation, each of these keeps the host from filling a value by its name.
-const TUNING_ANNOTATIONS: [&str; 6] = ["range", "step", "log", "default", "integrate", "midi"];
 
 #[derive(Clone, Copy)]
 pub struct AnnotatedValue<'a> {
@@ -51,8 +47,7 @@ impl<'a> AnnotatedValue<'a> {
     }
 
     pub fn asks_for_widget(&self) -> bool {
-        let mut words = WIDGET_ANNOTATIONS.iter().map(|widget| widget.word).chain(TUNING_ANNOTATIONS);
-        words.any(|word| self.own_comments().peek(word).is_some())
+        self.own_comments().asks_for_widget()
     }
 
     /// Returns the outermost `@default`, which overrules those inside it, and the use of the declaration that has it.

@@ -131,12 +131,79 @@ const NAMES: &[(Builtin, &[&str])] = &[
 ];
 
 impl Builtin {
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.iter().map(|&(builtin, _)| builtin)
+    }
+
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMES.iter().map(|(_, names)| names[0])
     }
 
     pub fn name(self) -> &'static str {
         NAMES.iter().find(|(builtin, _)| *builtin == self).map_or("", |(_, names)| names[0])
+    }
+
+    /// Returns the type that it is usually declared with.
+    pub fn usual_type(self) -> &'static str {
+        self.description().0
+    }
+
+    /// Returns a phrase that completes "The host fills it with".
+    pub fn summary(self) -> &'static str {
+        self.description().1
+    }
+
+    fn description(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Time => ("f32", "the time in seconds"),
+            Self::DeltaTime => ("f32", "the seconds since the last frame"),
+            Self::Frame => ("u32", "the frame's number, from 0"),
+            Self::Resolution => ("vec2f", "the size of the pass's target in pixels"),
+            Self::Iteration => ("u32", "the number of this run of a `@repeat`, from 0"),
+            Self::Mouse => (
+                "vec4f",
+                "the pointer's pixel in xy, and in zw where the left button went down, negated while it is up",
+            ),
+            Self::PreviousMouse => ("vec4f", "what `mouse` held in the last frame"),
+            Self::Drag => ("vec2f", "the pointer's last position with a button held"),
+            Self::DragStart => ("vec2f", "the position at which the last drag began"),
+            Self::DragStep => ("vec2f", "how far the drag moved in this frame"),
+            Self::Button => ("u32", "the button that is held: 0 for none, 1 left, 2 middle, 3 right"),
+            Self::Zoom => ("f32", "a factor that starts at 1, times 1.05 for each step of the wheel"),
+            Self::CenteredMouse => ("vec2f", "the pointer's position from -1 to 1, with y down"),
+            Self::Viewport => ("vec4f", "0, 0 and the size of the pass's target"),
+            Self::Side(0) => ("f32", "the width of the pass's target in pixels"),
+            Self::Side(_) => ("f32", "the height of the pass's target in pixels"),
+            Self::MouseAlong(0) => ("f32", "the pointer's distance from the left, in pixels"),
+            Self::MouseAlong(_) => ("f32", "the pointer's distance from the top, in pixels"),
+            Self::Aspect => ("f32", "the target's width divided by its height"),
+            Self::Transparent => ("f32", "1 in an export that keeps its alpha, and otherwise 0"),
+            Self::Date => ("vec4f", "the year, the month from 1, the day, and the seconds since midnight"),
+            Self::Audio(0) => ("f32", "how loud the sound is, from 0 to 1"),
+            Self::Audio(1) => ("f32", "how loud the sound's bass is, from 0 to 1"),
+            Self::Audio(2) => ("f32", "how loud the sound's middle range is, from 0 to 1"),
+            Self::Audio(_) => ("f32", "how loud the sound's treble is, from 0 to 1"),
+            Self::Model => ("mat4x4f", "the matrix that places the mesh in the world"),
+            Self::NormalMatrix => ("mat3x3f", "the matrix that turns the mesh's normals into the world's"),
+            Self::View => ("mat4x4f", "the matrix from the world to the camera's space"),
+            Self::Projection => ("mat4x4f", "the matrix from the camera's space to clip space"),
+            Self::ViewProjection => ("mat4x4f", "the matrix from the world to clip space"),
+            Self::InverseViewProjection => ("mat4x4f", "the matrix from clip space back to the world"),
+            Self::CameraPosition => ("vec3f", "the camera's position in the world"),
+            Self::Light(LightValue::Kind) => ("u32", "the light's kind: 0 directional, 1 point, 2 spot"),
+            Self::Light(LightValue::Color) => ("vec3f", "the light's colour times its intensity"),
+            Self::Light(LightValue::Position) => ("vec3f", "the light's position in the world"),
+            Self::Light(LightValue::Direction) => ("vec3f", "the direction in which the light travels"),
+            Self::Light(LightValue::Range) => ("f32", "the distance at which the light ends"),
+            Self::Light(LightValue::Cone) => ("vec2f", "the cosines of where a spot light ends and where it is full"),
+            Self::Light(LightValue::ShadowLayer) => ("i32", "the light's first layer of `shadow_maps`, or -1"),
+            Self::Light(LightValue::ShadowMatrix) => {
+                ("mat4x4f", "the matrix that the light's shadow map was drawn with")
+            }
+            Self::LightCount => ("u32", "the number of lights"),
+            Self::SkyHarmonic => ("array<vec4f, 9>", "the spherical-harmonic coefficients of the ambient light"),
+            Self::SkyColor => ("array<vec4f, 3>", "the sky's colours at the top, the horizon and the ground"),
+        }
     }
 
     pub fn is_camera(self) -> bool {
@@ -155,7 +222,7 @@ impl Builtin {
     }
 
     /// These are only filled through `@bind`, since their names are common for parameters.
-    fn needs_bind(self) -> bool {
+    pub fn needs_bind(self) -> bool {
         self.is_lighting()
             || matches!(self, Self::Viewport | Self::Transparent)
             || self.is_pointer() && !matches!(self, Self::Mouse | Self::PreviousMouse | Self::MouseAlong(_))

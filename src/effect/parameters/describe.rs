@@ -156,9 +156,9 @@ fn derive_overrides(module: &Module, info: &naga::valid::ModuleInfo, scope: &mut
 fn widget_of(value: &AnnotatedValue) -> Result<Widget, Diagnostic> {
     let mut chosen: Option<(&WidgetAnnotation, &Annotation)> = None;
     for kind in WIDGET_ANNOTATIONS {
-        let Some(annotation) = value.get(kind.word)? else { continue };
+        let Some(annotation) = value.get(kind.usage.word)? else { continue };
         if let Some((_, first)) = chosen {
-            let message = format!("`@{}` and `@{}` ask for different widgets", first.word, kind.word);
+            let message = format!("`@{}` and `@{}` ask for different widgets", first.usage.word, kind.usage.word);
             return Err(annotation.place.clone().error(message).see(first.place.clone(), ""));
         }
         chosen = Some((kind, annotation));
@@ -167,7 +167,7 @@ fn widget_of(value: &AnnotatedValue) -> Result<Widget, Diagnostic> {
     let widget = (kind.read)(annotation)?;
     let shape = value.flat.shape;
     if !(kind.fits)(shape) {
-        let message = format!("`@{}` needs {}, but `{}` is `{shape}`", kind.word, kind.needs, value.flat.name);
+        let message = format!("`@{}` needs {}, but `{}` is `{shape}`", kind.usage.word, kind.needs, value.flat.name);
         return Err(annotation.place.clone().error(message));
     }
     Ok(widget)
@@ -175,11 +175,10 @@ fn widget_of(value: &AnnotatedValue) -> Result<Widget, Diagnostic> {
 
 fn implied_widget(value: &AnnotatedValue) -> Widget {
     let shape = value.flat.shape;
-    let name = own_name(&value.flat.name);
     let own_default = value.own_comments().peek("default");
     let first = own_default.and_then(|default| default.arguments().ok()?.first());
-    let looks_like_color = ["color", "colour", "tint"].iter().any(|word| name.contains(word))
-        || first.is_some_and(|first| matches!(first.term, Term::Color(_)));
+    let looks_like_color =
+        is_named_as_color(&value.flat.name) || first.is_some_and(|first| matches!(first.term, Term::Color(_)));
     if shape.scalar == Scalar::Bool {
         Widget::Toggle
     } else if looks_like_color && shape.is_float() && shape.is_sized(3..=4) && value.peek("range").is_none() {
@@ -187,6 +186,12 @@ fn implied_widget(value: &AnnotatedValue) -> Widget {
     } else {
         Widget::Number
     }
+}
+
+/// A vector with such a name gets a colour picker without asking for one.
+pub fn is_named_as_color(path: &str) -> bool {
+    let name = own_name(path);
+    ["color", "colour", "tint"].iter().any(|word| name.contains(word))
 }
 
 /// Returns the innermost declaration's name in lower case, such as `tint` for `fog.Tint[2]`.

@@ -2,7 +2,7 @@
 
 mod annotated_value;
 pub mod builtin;
-mod describe;
+pub mod describe;
 pub mod flat_values;
 pub mod parameter;
 pub mod scope;

@@ -164,7 +164,7 @@ impl DrawReader<'_> {
         chosen: Option<BuiltinMesh>,
     ) -> Result<Draw, Diagnostic> {
         let scope = self.scope;
-        let arguments = annotation.keyed(&["vertex", "instances", "position", "rotation", "scale", "shadows"])?;
+        let arguments = annotation.by_key()?;
         let [mesh] = arguments.positional[..] else { return Err(annotation.misuse("needs one mesh")) };
         let stage = self.stage(annotation, arguments.get("vertex"))?;
         self.check_stages_match(stage, fragment)?;

@@ -22,7 +22,7 @@ impl Default for Depth {
 
 impl Depth {
     fn read(annotation: &Annotation, scope: &Scope) -> Result<Self, Diagnostic> {
-        let arguments = annotation.keyed(&["test", "write"])?.without_positional()?;
+        let arguments = annotation.by_key()?.without_positional()?;
         let write = arguments.get("write").map(|write| scope.number(write)).transpose()?;
         Ok(Self { test: scope.keyword_or(arguments.get("test"), CompareFunction::LessEqual)?, write })
     }
@@ -42,8 +42,7 @@ pub struct Stencil {
 
 impl Stencil {
     fn read(annotation: &Annotation, scope: &Scope) -> Result<Self, Diagnostic> {
-        let keys = ["compare", "ref", "pass", "fail", "depth_fail", "read_mask", "write_mask"];
-        let arguments = annotation.keyed(&keys)?.without_positional()?;
+        let arguments = annotation.by_key()?.without_positional()?;
         let operation = |key| scope.keyword_or(arguments.get(key), StencilOperation::Keep);
         let byte = |key, default| {
             let Some(argument) = arguments.get(key) else { return Ok(Operand::Fixed(default)) };

@@ -9,7 +9,6 @@ use crate::effect::annotations::annotation::Annotation;
 use crate::effect::annotations::operand::Operand;
 use crate::effect::parameters::scope::Scope;
 
-pub const KEYS: &[&str] = &["size", "scale", "format", "start", "mips", "data", "layers", "crop", "bottom_up"];
 const MAX_LAYERS: f64 = 256.0;
 /// A 1D or a 3D texture cannot take its size from the screen, and has these sizes by default.
 const ROW_LENGTH: f64 = 256.0;
@@ -66,7 +65,7 @@ impl Buffer {
     }
 
     pub(super) fn read(annotation: &Annotation, ty: TextureType, scope: &Scope) -> Result<Self, Diagnostic> {
-        let arguments = annotation.keyed(KEYS)?.without_positional()?;
+        let arguments = annotation.by_key()?.without_positional()?;
         let mut buffer = Self::of_type(ty);
         if let Some(name) = arguments.get("format").filter(|name| name.spelling() != buffer.format.name()) {
             let found = TexelFormat::drawable().find(|format| format.name().eq_ignore_ascii_case(name.spelling()));

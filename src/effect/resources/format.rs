@@ -34,7 +34,7 @@ pub struct TexelFormat(pub StorageFormat);
 impl TexelFormat {
     pub const SCREEN: Self = Self(StorageFormat::Rgba16Float);
 
-    pub(super) fn drawable() -> impl Iterator<Item = Self> {
+    pub fn drawable() -> impl Iterator<Item = Self> {
         FORMATS.iter().map(|&(format, _)| Self(format))
     }
 

@@ -8,5 +8,5 @@ pub mod resource;
 pub mod slot;
 pub mod sound;
 pub mod storage;
-mod texture;
+pub mod texture;
 pub mod texture_type;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use naga::common::wgsl::TypeContext;
 use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 
-use super::buffer::{self, Buffer};
+use super::buffer::Buffer;
 use super::format::TexelFormat;
 use super::resource::{Content, Resource, ResourceKind};
 use super::slot::{Slot, SlotKind, SlotSource, Space};
@@ -39,7 +39,7 @@ pub fn read(
     let content = match given {
         Some(annotation) if annotation.word == "buffer" => {
             let buffer = Buffer::read(annotation, ty, scope)?;
-            let space = if annotation.keyed(buffer::KEYS)?.has("data") { Space::Data } else { effect_space };
+            let space = if annotation.by_key()?.has("data") { Space::Data } else { effect_space };
             if buffer.format.kind() == ScalarKind::Float && !resource.is_storage_texture() && buffer.layers.is_none() {
                 slot = Some(Slot { bottom_up: buffer.bottom_up, ..texture_slot(space, None) });
             }
@@ -84,7 +84,7 @@ pub fn read(
 
 /// Reads an `@image` or a `@video`. Its colour space is that of `kind`, unless it asks for another.
 fn read_picture(annotation: &Annotation, kind: SlotKind) -> Result<(SlotSource, Space), Diagnostic> {
-    let arguments = annotation.keyed(&SPACES.map(|(word, _)| word))?;
+    let arguments = annotation.by_key()?;
     let [file] = arguments.positional[..] else { return Err(annotation.misuse("needs one file")) };
     let origin = match kind.read(file)? {
         SlotSource::File(path) if annotation.word == "video" => SlotSource::Video(path),
@@ -102,15 +102,45 @@ fn read_picture(annotation: &Annotation, kind: SlotKind) -> Result<(SlotSource, 
     Ok((origin, space))
 }
 
-fn host_texture(name: &str) -> Option<Content> {
-    match &*name.replace('_', "").to_ascii_lowercase() {
-        "scenecolor" => Some(Content::Screen),
-        "scenedepth" => Some(Content::SceneDepth),
-        "previousframe" => Some(Content::PreviousFrame),
-        "keyboard" => Some(Content::Keyboard),
-        "shadowmaps" => Some(Content::ShadowMaps),
-        _ => None,
+/// A texture that the host fills because of its name.
+pub struct HostTexture {
+    pub name: &'static str,
+    pub usual_type: &'static str,
+    /// This phrase completes "The host fills it with".
+    pub summary: &'static str,
+    content: Content,
+}
+
+impl HostTexture {
+    pub const ALL: &[Self] = &[
+        Self::flat("scene_color", "the screen as it was before this run of the pass", Content::Screen),
+        Self::flat("scene_depth", "distances along the view axis, or 1000 where nothing is", Content::SceneDepth),
+        Self::flat("previous_frame", "the last finished picture", Content::PreviousFrame),
+        Self::flat(
+            "keyboard",
+            "a column for each key code, with rows for held, pressed and toggled",
+            Content::Keyboard,
+        ),
+        Self {
+            name: "shadow_maps",
+            usual_type: "texture_depth_2d_array",
+            summary: "the depths that the lights see",
+            content: Content::ShadowMaps,
+        },
+    ];
+
+    const fn flat(name: &'static str, summary: &'static str, content: Content) -> Self {
+        Self { name, usual_type: "texture_2d<f32>", summary, content }
     }
+
+    /// Ignores case and underscores.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().find(|texture| texture.name.replace('_', "").eq_ignore_ascii_case(&name.replace('_', "")))
+    }
+}
+
+fn host_texture(name: &str) -> Option<Content> {
+    HostTexture::named(name).map(|texture| texture.content.clone())
 }
 
 /// Fails unless the declared type can be bound to what the texture holds.

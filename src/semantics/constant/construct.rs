@@ -31,7 +31,7 @@ impl<'t> Semantics<'t> {
                 });
                 Some(Value::Struct { name, members: members.collect::<Option<_>>()? })
             }
-            Type::Struct { .. } | Type::Pointer(_) => None,
+            _ => None,
         }
     }
 }

@@ -18,11 +18,9 @@ pub fn check(tree: &Tree) -> Result<(), (Range<usize>, String)> {
     let types = tree.declarations.iter().filter(|global| !matches!(global.kind, DeclarationKind::Variable(_)));
     let mut definitions: Vec<Definition> = variables.chain(types.map(Definition::Declaration)).collect();
     // A cycle must be entered at the same definition in every run.
-    definitions.sort_by_key(|&definition| declared_name(definition).start());
-    let mut mentions: Vec<(Span, u64)> = definitions
-        .into_iter()
-        .map(|definition| (declared_name(definition), counter.of_definition(definition)))
-        .collect();
+    definitions.sort_by_key(|&definition| definition.name().start());
+    let mut mentions: Vec<(Span, u64)> =
+        definitions.into_iter().map(|definition| (definition.name(), counter.of_definition(definition))).collect();
     if mentions.iter().all(|&(_, count)| count <= FEW_VALUES) {
         return Ok(());
     }
@@ -40,13 +38,6 @@ pub fn check(tree: &Tree) -> Result<(), (Range<usize>, String)> {
     Ok(())
 }
 
-fn declared_name(definition: Definition) -> Span {
-    match definition {
-        Definition::Variable(variable) => variable.name,
-        Definition::Declaration(declaration) => declaration.name,
-    }
-}
-
 /// Counts the values that a name or an expression stands for. A vector or a matrix counts as one.
 struct ValueCounter<'t> {
     tree: &'t Tree<'t>,
@@ -61,7 +52,7 @@ impl ValueCounter<'_> {
     }
 
     fn of_definition(&mut self, definition: Definition) -> u64 {
-        let name = declared_name(definition);
+        let name = definition.name();
         if let Some(&count) = self.counts.get(&name) {
             return count;
         }
