@@ -4,6 +4,7 @@ use naga::{
     Binding, BuiltIn, Expression, Function, FunctionArgument, Handle, Module, Span, Statement, Type, TypeInner,
 };
 
+use super::editor::{overwrite, restore_order, types_of};
 use super::walk::{discards, functions_mut, visit};
 use super::writer::{Value, Writer, rewrite};
 
@@ -103,14 +104,55 @@ impl Wrapper<'_> {
     }
 }
 
+/// Makes a module's only entry point see what `replace` makes of an input's value, where it makes anything.
+pub fn replace_inputs(
+    module: &mut Module,
+    mut replace: impl FnMut(&mut Writer, &FunctionArgument, Value) -> Option<Value>,
+) {
+    // A driver optimises the whole body once more for each function around it, so a wrapper is made only for an entry
+    // point that cannot be edited.
+    if types_of(module, &module.entry_points[0].function).is_none() {
+        wrap_entry_point(module, 0, |wrapper| wrapper.call());
+    }
+    let mut entry = std::mem::take(&mut module.entry_points[0].function);
+    let as_argument = |(value, expression): (Value, &Expression)| match expression {
+        Expression::FunctionArgument(index) => Some((value, *index)),
+        _ => None,
+    };
+    let arguments: Vec<(Value, u32)> = entry.expressions.iter().filter_map(as_argument).collect();
+    let mut writer = Writer::new(&mut entry.expressions);
+    let mut replacements = Vec::new();
+    for (old, index) in arguments {
+        let argument = &entry.arguments[index as usize];
+        let given = writer.emit(Expression::FunctionArgument(index));
+        let new = if matches!(module.types[argument.ty].inner, TypeInner::Struct { .. }) {
+            let component = |(member, input)| {
+                let part = writer.part(given, member);
+                replace(&mut writer, &input, part).unwrap_or(part)
+            };
+            let components = (0..).zip(inputs_in(module, argument)).map(component).collect();
+            writer.emit(Expression::Compose { ty: argument.ty, components })
+        } else {
+            replace(&mut writer, argument, given).unwrap_or(given)
+        };
+        replacements.push((old, writer.expressions[new].clone()));
+    }
+    let conversions = writer.block;
+    for (old, expression) in replacements {
+        overwrite(&mut entry, old, expression);
+    }
+    entry.body.splice(0..0, conversions);
+    restore_order(&mut entry);
+    module.entry_points[0].function = entry;
+}
+
 /// Runs `first` before a module's only entry point, and `last` however that ends, by a `discard` too.
 pub fn surround(module: &mut Module, first: impl FnOnce(&mut Writer), last: impl Fn(&mut Writer)) {
     let is_return = |statement: &Statement| matches!(statement, Statement::Return { .. });
     let body = &module.entry_points[0].function.body;
     let mut returns = 0;
     visit(body, &mut |statement, _| returns += usize::from(is_return(statement)));
-    // A driver optimises the whole body once more for each function around it, so a wrapper is made only where `last`
-    // would otherwise be written many times.
+    // A wrapper slows the compile, so one is made only where `last` would otherwise be written many times.
     if returns != 1 || !body.last().is_some_and(is_return) {
         wrap_entry_point(module, 0, |wrapper| wrapper.call());
     }
@@ -152,6 +194,19 @@ mod tests {
         Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
         let inputs = inputs_of(&module, &module.entry_points[0].function);
         inputs.into_iter().map(|input| input.name.unwrap_or_default()).collect()
+    }
+
+    #[test]
+    fn inputs_are_replaced_without_a_wrapper() {
+        let mut module = naga::front::wgsl::parse_str(FRAGMENT).unwrap();
+        let mut seen = Vec::new();
+        replace_inputs(&mut module, |writer, input, value| {
+            seen.extend(input.name.clone());
+            Some(writer.binary(value, naga::BinaryOperator::Add, value))
+        });
+        Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
+        assert_eq!(seen, ["pixel", "uv", "tint"]);
+        assert!(module.functions.is_empty());
     }
 
     #[test]

@@ -9,7 +9,7 @@ mod walk;
 mod writer;
 
 pub use editor::{Editor, edit_functions, edit_global_expressions, overwrite, restore_order, types_of};
-pub use entry_point::{Wrapper, inputs_of, is_position, surround, wrap_entry_point};
+pub use entry_point::{Wrapper, inputs_of, is_position, replace_inputs, surround, wrap_entry_point};
 pub use measure::{cost, costs, own_memory, writes_resources};
 pub use retype::replace_types;
 pub use walk::{any, discards, functions, functions_mut, visit, visit_mut};

@@ -63,32 +63,27 @@ pub fn follow_placement(module: &mut Module) {
         scale_derivatives(module, uniform);
     }
     if has_inputs {
-        ir::wrap_entry_point(module, 0, |wrapper| {
-            wrapper.call_with(|wrapper, input| {
-                let kind = Input::of(&input.binding)?;
-                let value = wrapper.input(input);
-                let writer = &mut wrapper.writer;
-                Some(match kind {
-                    Input::Position => {
-                        let scale = read(writer, uniform, SCALE);
-                        writer.binary(value, BinaryOperator::Multiply, scale)
-                    }
-                    Input::WorkgroupId => {
-                        let first = read_xyz(writer, uniform, FIRST_WORKGROUP);
-                        writer.binary(value, BinaryOperator::Add, first)
-                    }
-                    Input::GlobalInvocationId => {
-                        let first = read_xyz(writer, uniform, FIRST_WORKGROUP);
-                        let components = workgroup_size.map(|side| writer.number(side)).into();
-                        let size = writer.emit(Expression::Compose { ty: input.ty, components });
-                        let skipped = writer.binary(first, BinaryOperator::Multiply, size);
-                        writer.binary(value, BinaryOperator::Add, skipped)
-                    }
-                    Input::WorkgroupCount => {
-                        let others = read_xyz(writer, uniform, OTHER_WORKGROUPS);
-                        writer.binary(value, BinaryOperator::Add, others)
-                    }
-                })
+        ir::replace_inputs(module, |writer, input, value| {
+            Some(match Input::of(&input.binding)? {
+                Input::Position => {
+                    let scale = read(writer, uniform, SCALE);
+                    writer.binary(value, BinaryOperator::Multiply, scale)
+                }
+                Input::WorkgroupId => {
+                    let first = read_xyz(writer, uniform, FIRST_WORKGROUP);
+                    writer.binary(value, BinaryOperator::Add, first)
+                }
+                Input::GlobalInvocationId => {
+                    let first = read_xyz(writer, uniform, FIRST_WORKGROUP);
+                    let components = workgroup_size.map(|side| writer.number(side)).into();
+                    let size = writer.emit(Expression::Compose { ty: input.ty, components });
+                    let skipped = writer.binary(first, BinaryOperator::Multiply, size);
+                    writer.binary(value, BinaryOperator::Add, skipped)
+                }
+                Input::WorkgroupCount => {
+                    let others = read_xyz(writer, uniform, OTHER_WORKGROUPS);
+                    writer.binary(value, BinaryOperator::Add, others)
+                }
             })
         });
     }
