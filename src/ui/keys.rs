@@ -40,6 +40,7 @@ pub enum Action {
 pub enum EditorAction {
     Pane(PaneAction),
     Lines(LineEdit),
+    Complete,
 }
 
 /// These keys work wherever in the editor the focus is.
@@ -47,6 +48,8 @@ pub enum EditorAction {
 pub enum PaneAction {
     Replace,
     GoToLine,
+    GoToDefinition,
+    GoBack,
     ToggleWrapping,
 }
 
@@ -133,8 +136,13 @@ const KEYS: KeyTable<Action> = &[
 
 /// These are VS Code's keys.
 const EDITOR_KEYS: KeyTable<EditorAction> = {
-    use EditorAction::{Lines, Pane};
+    use EditorAction::{Complete, Lines, Pane};
+    // On macOS, Option and an arrow move by a word.
+    const BACK: (Modifiers, Key) = if cfg!(target_os = "macos") { (CTRL, Key::Minus) } else { (ALT, Key::ArrowLeft) };
     &[
+        ("Complete the word", &[bind(CTRL, Key::Space, Complete)]),
+        ("Go to the definition. So does a click with Ctrl", &[bind(NONE, Key::F12, Pane(PaneAction::GoToDefinition))]),
+        ("Go back from there", &[bind(BACK.0, BACK.1, Pane(PaneAction::GoBack))]),
         ("Replace", &[bind(CTRL, Key::H, Pane(PaneAction::Replace))]),
         ("Go to a line", &[bind(CTRL, Key::G, Pane(PaneAction::GoToLine))]),
         (

@@ -21,6 +21,7 @@ mod commands;
 mod dialects;
 mod docs;
 mod editing;
+mod editor_analysis;
 mod editor_commands;
 mod engines;
 mod errors;

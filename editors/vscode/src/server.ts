@@ -70,10 +70,17 @@ export class Server {
       documentSelector: [...SHADERS_AND_PRESETS, ...POSSIBLE_SHADERS],
       // This is called again when the client restarts a server that has ended.
       initializationOptions: sharedSettings,
+      // This keeps the client from showing the error of the broken pipe, which names no cause.
+      initializationFailedHandler: () => false,
       outputChannel: this.output,
     };
     this.client = new LanguageClient(SECTION, "shaderlive", { command, args: ["lsp"] }, options);
-    await this.client.start();
+    try {
+      await this.client.start();
+    } catch (error) {
+      void vscode.window.showErrorMessage(`"${command} lsp" did not start. Is that program an older shaderlive?`);
+      throw error;
+    }
   }
 
   private async stopClient(): Promise<void> {

@@ -44,6 +44,22 @@ fn focus_field(ctx: &Context, id: Id, text: &str) {
     ctx.memory_mut(|memory| memory.request_focus(id));
 }
 
+/// Tab leads from one field to the other. By itself egui would visit the buttons that are laid out between them.
+fn take_tab(ctx: &Context) -> bool {
+    let is_pressed = has_focus(ctx) && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab));
+    if is_pressed {
+        ctx.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        ctx.request_repaint();
+    }
+    is_pressed
+}
+
+/// Shows a field that fills the rest of its row, and keeps the focus at Enter.
+pub fn field(ui: &mut Ui, text: &mut String, id: Id, name: &str, hint: &str) -> Response {
+    let field = TextEdit::singleline(text).id(id).hint_text(hint).background_color(theme::PANEL).return_key(None);
+    named(ui.add(field.desired_width(ui.available_width())), name)
+}
+
 pub fn is_escaped(field: &Response) -> bool {
     field.lost_focus() && field.ctx.input(|input| input.key_pressed(Key::Escape))
 }
@@ -67,10 +83,16 @@ impl FindBar {
 
     /// Selects the matches in `document`, which `view` shows. Returns whether the bar stays open.
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, view: &mut TextView) -> bool {
-        self.follow_tab(ui.ctx(), document);
+        let has_replacement = self.shows_replacement && document.lock.is_none();
+        let is_tabbed = has_replacement && take_tab(ui.ctx());
         let mut is_closed = row_from_right(ui, |ui| self.find_row(ui, document, view));
-        if self.shows_replacement && document.lock.is_none() {
+        if has_replacement {
             is_closed |= row_from_right(ui, |ui| self.replace_row(ui, document, view));
+        }
+        if is_tabbed && ui.memory(|memory| memory.has_focus(query_id())) {
+            focus_field(ui.ctx(), replacement_id(), &self.replacement);
+        } else if is_tabbed {
+            focus_field(ui.ctx(), query_id(), &self.query.text);
         }
         self.outcome.take_if(|(revision, _)| *revision != document.revision());
         if let Some((_, Err(refusal))) = &self.outcome {
@@ -78,19 +100,6 @@ impl FindBar {
         }
         view.wants_focus |= is_closed;
         !is_closed
-    }
-
-    /// Tab leads from one field to the other. By itself egui would visit the buttons that are laid out between them.
-    fn follow_tab(&self, ctx: &Context, document: &Document) {
-        let has_both_fields = self.shows_replacement && document.lock.is_none();
-        if has_both_fields && has_focus(ctx) && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab)) {
-            ctx.memory_mut(|memory| memory.move_focus(FocusDirection::None));
-            if ctx.memory(|memory| memory.has_focus(query_id())) {
-                focus_field(ctx, replacement_id(), &self.replacement);
-            } else {
-                focus_field(ctx, query_id(), &self.query.text);
-            }
-        }
     }
 
     /// Returns whether the user closed the bar.
@@ -104,12 +113,7 @@ impl FindBar {
         };
         switch(&mut self.query.is_whole_word, "Word", "Match whole words");
         switch(&mut self.query.matches_case, "Aa", "Match case");
-        let field = TextEdit::singleline(&mut self.query.text)
-            .id(query_id())
-            .hint_text("Find")
-            .desired_width(ui.available_width())
-            .return_key(None);
-        let field = named(ui.add(field), "Find").on_hover_text("Enter for the next, Shift+Enter for the one before");
+        let field = field(ui, &mut self.query.text, query_id(), "Find", "Find, with Enter for the next");
         let start = view.caret.selection().start;
         if self.query != old_query {
             self.outcome = None;
@@ -140,12 +144,7 @@ impl FindBar {
     fn replace_row(&mut self, ui: &mut Ui, document: &mut Document, view: &mut TextView) -> bool {
         let all = ui.button("Replace all").on_hover_text("Replace every match  ( Ctrl+Alt+Enter )");
         let one = ui.button("Replace").on_hover_text("Replace this match, and go to the next  ( Enter )");
-        let field = TextEdit::singleline(&mut self.replacement)
-            .id(replacement_id())
-            .hint_text("Replace with")
-            .desired_width(ui.available_width())
-            .return_key(None);
-        let field = named(ui.add(field), "Replace with");
+        let field = field(ui, &mut self.replacement, replacement_id(), "Replace with", "Replace with");
         if all.clicked() || is_entered(&field) && ui.input(|input| input.modifiers.command) {
             let outcome = self.query.replace_all(document, &self.replacement);
             self.outcome = Some((document.revision(), outcome));

@@ -1,12 +1,12 @@
 //! This module shows the editor's bar for going to a line.
 
-use egui::{Context, Id, TextEdit, Ui};
+use egui::{Context, Id, Ui};
 
-use super::find::{is_entered, is_escaped};
+use super::find::{field, is_entered, is_escaped};
 use super::text_view::TextView;
 use crate::files::Document;
 use crate::panel::icons::{self, Icon};
-use crate::panel::style::{named, row_from_right};
+use crate::panel::style::row_from_right;
 use crate::ui::theme;
 
 pub struct LineBar {
@@ -27,12 +27,8 @@ impl LineBar {
     pub fn show(&mut self, ui: &mut Ui, document: &Document, view: &mut TextView) -> bool {
         let (close, field) = row_from_right(ui, |ui| {
             let close = icons::button(ui, Icon::Close, "Close the line number", "Close  ( Escape )");
-            let field = TextEdit::singleline(&mut self.typed)
-                .id(id())
-                .hint_text(format!("Go to a line from 1 to {}, or to line:column", document.line_count()))
-                .desired_width(ui.available_width())
-                .return_key(None);
-            (close, named(ui.add(field), "Go to line"))
+            let hint = format!("Go to a line from 1 to {}, or to line:column", document.line_count());
+            (close, field(ui, &mut self.typed, id(), "Go to line", &hint))
         });
         let mut is_closed = close.clicked() || is_escaped(&field);
         match offset_of(&self.typed, document) {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use egui::text::CCursor;
 use egui::{FontId, Galley, Pos2, Rect, Ui, Vec2, vec2};
 
-use super::highlight;
 use super::value_rows::ValueRows;
 use super::wrapping::{self, Row, Wrapping};
+use super::{highlight, typing};
 use crate::files::Document;
 
 /// This holds what is worked out for a whole document, once for each revision.
@@ -103,6 +103,18 @@ impl DrawnRow<'_> {
         let own = &self.row.range;
         let starts_in_time = range.start < own.end || self.row.ends_line && range.start == own.end;
         starts_in_time && (range.end > own.start || range.start == own.start)
+    }
+
+    /// Returns the word at `position`, or else the one character there.
+    pub fn word_at(&self, position: Pos2, document: &Document) -> Option<Range<usize>> {
+        let text = document.text();
+        let nearest = self.offset_at(position.x, document);
+        let characters = [
+            text.floor_char_boundary(nearest.saturating_sub(1))..nearest,
+            nearest..text.ceil_char_boundary(nearest + 1),
+        ];
+        let mut candidates = std::iter::once(typing::word_around(text, nearest)).chain(characters);
+        candidates.find(|range| !text[range.clone()].trim().is_empty() && self.rect_of(range).contains(position))
     }
 
     /// Returns the offset in the document that is nearest to `x`.

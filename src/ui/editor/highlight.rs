@@ -9,12 +9,12 @@ use super::literal;
 use crate::syntax::token::{Kind, Tokens, leading_word};
 use crate::ui::theme;
 
-const KEYWORD: Color32 = Color32::from_rgb(0xd2, 0x9b, 0xff);
-const TYPE: Color32 = Color32::from_rgb(0x5f, 0xd3, 0xc0);
-const CALL: Color32 = Color32::from_rgb(0x8c, 0xc4, 0xff);
+pub const KEYWORD: Color32 = Color32::from_rgb(0xd2, 0x9b, 0xff);
+pub const TYPE: Color32 = Color32::from_rgb(0x5f, 0xd3, 0xc0);
+pub const CALL: Color32 = Color32::from_rgb(0x8c, 0xc4, 0xff);
 const NUMBER: Color32 = Color32::from_rgb(0xff, 0xb8, 0x5c);
 const COMMENT: Color32 = Color32::from_rgb(0x84, 0x8d, 0x9e);
-const ANNOTATION: Color32 = Color32::from_rgb(0xa5, 0xd6, 0x8a);
+pub const ANNOTATION: Color32 = Color32::from_rgb(0xa5, 0xd6, 0x8a);
 
 /// Finds the block comments, which are the only tokens that span lines.
 pub fn block_comments(text: &str) -> Vec<Range<usize>> {

@@ -8,12 +8,14 @@ use egui::{Align, Frame, Layout, Margin, Rect, RichText, Ui};
 use super::find::{self, FindBar};
 use super::go_to_line::{self, LineBar};
 use super::promotion::Promotion;
+use super::question::{AnalysisThread, Analyzer};
 use super::text_view::{self, Decorations, TextView};
 use crate::diagnostic::{Diagnostic, Place, printable};
 use crate::files::Document;
 use crate::panel::controls;
 use crate::panel::icons::{self, Icon};
 use crate::panel::style::{Palette, muted, named, row_from_right, shorten};
+use crate::source::embedded;
 use crate::ui::command::{Command, FileCommand};
 use crate::ui::inspector::InspectorState;
 use crate::ui::keys::{self, Action, EditorAction, PaneAction};
@@ -40,6 +42,9 @@ pub struct Editor {
     had_conflict: bool,
     /// The editor goes to this place once its file is open.
     destination: Option<Place>,
+    /// Each jump to a definition started in this file and at this offset. The newest is last.
+    jump_origins: Vec<(PathBuf, usize)>,
+    analysis: AnalysisThread,
 }
 
 struct DiskVersion {
@@ -119,9 +124,29 @@ impl Editor {
     fn follow_destination(&mut self) {
         let is_open = |place: &mut Place| self.documents.iter().any(|document| document.path == place.file.path);
         if let Some(place) = self.destination.take_if(is_open) {
-            self.text_views.entry(place.file.path.clone()).or_default().go_to(place.range.start..place.range.start);
-            self.current = Some(place.file.path.clone());
+            self.show_offset(place.file.path.clone(), place.range.start);
         }
+    }
+
+    fn show_offset(&mut self, path: PathBuf, offset: usize) {
+        self.text_views.entry(path.clone()).or_default().go_to(offset..offset);
+        self.current = Some(path);
+    }
+
+    fn text_view(&mut self, index: usize) -> &mut TextView {
+        self.text_views.entry(self.documents[index].path.clone()).or_default()
+    }
+
+    /// Goes from the caret of the document on show to a declaration, and remembers the way back.
+    fn jump_to(&mut self, index: usize, declaration: Place) {
+        let origin = (self.documents[index].path.clone(), self.text_view(index).caret.head);
+        self.jump_origins.push(origin);
+        // The application opens only the files that the effect includes, which a library file need not be yet.
+        let file = &declaration.file;
+        if embedded::is_library(&file.path) && self.index_of(&file.path).is_none() {
+            self.documents.push(Document::read_only(&file.path, &file.text));
+        }
+        self.destination = Some(declaration);
     }
 
     /// Obeys the keys that are for the whole pane. They work without the focus too, unless another field has it.
@@ -137,14 +162,20 @@ impl Editor {
                 PaneAction::Replace => self.start_search(ctx, index, true),
                 PaneAction::GoToLine => self.line_bar = Some(LineBar::open(ctx)),
                 PaneAction::ToggleWrapping => self.wraps = !self.wraps,
+                PaneAction::GoToDefinition => self.text_view(index).definition.is_wanted = true,
+                PaneAction::GoBack => {
+                    if let Some((path, offset)) = self.jump_origins.pop() {
+                        self.show_offset(path, offset);
+                        ctx.request_repaint();
+                    }
+                }
             }
         }
     }
 
     fn start_search(&mut self, ctx: &egui::Context, index: usize, replaces: bool) {
-        let document = &self.documents[index];
-        let selection = self.text_views.entry(document.path.clone()).or_default().caret.selection();
-        let selected = document.text().get(selection).unwrap_or_default();
+        let selection = self.text_view(index).caret.selection();
+        let selected = self.documents[index].text().get(selection).unwrap_or_default();
         self.find_bar.get_or_insert_default().start(ctx, selected, replaces);
     }
 
@@ -174,14 +205,17 @@ impl Editor {
             wraps: self.wraps,
             is_see_through: self.is_see_through,
         };
-        match &mut self.disk_version {
-            Some(DiskVersion { document, text_view }) => {
-                text_view.show(ui, document, &Decorations { problems: &[], ..decorations }, inspector)
-            }
-            None => {
-                let document = &mut self.documents[index];
-                self.text_views.entry(document.path.clone()).or_default().show(ui, document, &decorations, inspector)
-            }
+        let effect = self.documents[self.index_of(view.path).unwrap_or(0)].path.clone();
+        let analyzer = Analyzer { thread: &self.analysis, effect: &effect, options: &view.parameter_store.options };
+        if let Some(DiskVersion { document, text_view }) = &mut self.disk_version {
+            text_view.show(ui, document, &Decorations { problems: &[], ..decorations }, inspector, &analyzer);
+            return;
+        }
+        let document = &mut self.documents[index];
+        let text_view = self.text_views.entry(document.path.clone()).or_default();
+        if let Some(declaration) = text_view.show(ui, document, &decorations, inspector, &analyzer) {
+            self.jump_to(index, declaration);
+            ui.request_repaint();
         }
     }
 

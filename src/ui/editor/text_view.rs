@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Color32, CursorIcon, FontId, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, CursorIcon, Event, FontId, Key, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 
+use super::completion::Completer;
+use super::definition::DefinitionFinder;
 use super::grid::{DrawnRow, Grid, Metrics, TextShape};
+use super::hover::HoverTip;
 use super::literal::NumberLiteral;
+use super::question::Analyzer;
 use super::search::Query;
+use super::signature::SignatureTip;
 use super::typing::{self, Caret};
 use super::value_rows::ValueRows;
 use super::wrapping;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::files::Document;
 use crate::panel::style::{Palette, named};
 use crate::ui::inspector::InspectorState;
@@ -55,6 +60,7 @@ struct ScrollAnchor {
 /// This is what the pointer is on.
 struct Pointed {
     offset: usize,
+    word: Option<Range<usize>>,
     number: Option<NumberLiteral>,
 }
 
@@ -69,6 +75,10 @@ pub struct TextView {
     /// The widest line that has been in view sets how far the view scrolls sideways.
     widest: f32,
     anchor: ScrollAnchor,
+    completer: Completer,
+    signature: SignatureTip,
+    hover: HoverTip,
+    pub definition: DefinitionFinder,
 }
 
 impl TextView {
@@ -77,21 +87,23 @@ impl TextView {
         self.reveal = Some(Reveal::Centred);
     }
 
+    /// Returns the declaration that the user asked to go to, once it is found.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         document: &mut Document,
         decorations: &Decorations,
         inspector: &mut InspectorState,
-    ) {
+        analyzer: &Analyzer,
+    ) -> Option<Place> {
         let font = FontId::monospace(if decorations.is_see_through { 16.0 } else { 13.0 });
         let ruler = ui.painter().layout_no_wrap("0".repeat(100), font.clone(), theme::TEXT).size();
         let cell = vec2(ruler.x / 100.0, ruler.y + 3.0);
         let gutter = cell.x * (document.line_count().ilog10().max(1) + 3) as f32;
         self.caret.keep_within(document);
-        self.take_keys(ui, document, (ui.available_height() / cell.y) as usize);
+        self.take_keys(ui, analyzer, document, (ui.available_height() / cell.y) as usize);
         let scroll_area = egui::ScrollArea::both().id_salt(&document.path).auto_shrink(false).animated(false);
-        scroll_area.show_viewport(ui, |ui, viewport| {
+        let output = scroll_area.show_viewport(ui, |ui, viewport| {
             let text_width = viewport.width() - gutter;
             let columns = (text_width / cell.x - MARGIN_COLUMNS) as usize;
             self.shape.wrapping.set_columns(decorations.wraps.then_some(columns));
@@ -111,8 +123,9 @@ impl TextView {
             let metrics = Metrics { font, origin: area.min + vec2(gutter, 2.0), cell };
 
             let grid = Grid { document, shape: &self.shape, values: &values, metrics: &metrics };
-            if let Some(pointed) = pointed_at(ui, &response, &grid) {
-                self.follow_pointer(ui, &response, &pointed, document);
+            let pointed = pointed_at(ui, &response, &grid);
+            if let Some(pointed) = &pointed {
+                self.follow_pointer(ui, &response, pointed, document);
                 self.shape.update(document);
             }
 
@@ -130,8 +143,17 @@ impl TextView {
                 }
             }
             let caret = grid.rect_of(ui, &(self.caret.head..self.caret.head));
+
+            self.hover.show(ui, analyzer, &grid, pointed.and_then(|pointed| pointed.word), decorations.problems);
+            if let Some(item) = self.completer.show(ui, &response, &grid, &self.caret) {
+                self.completer.take_click(ui, item, document, &mut self.caret);
+            }
+            self.signature.show(ui, analyzer, document, self.caret.head, caret);
             self.show_caret(ui, &response, caret, &metrics);
+            self.definition.show(ui, analyzer, document, self.caret.head, caret)
         });
+        self.keep_keys(ui);
+        output.inner
     }
 
     /// Keeps the text in place when rows come and go above it. Returns the anchor for the next frame.
@@ -150,30 +172,52 @@ impl TextView {
         ScrollAnchor { line, rows_above: grid.added_rows_above(line) }
     }
 
-    fn take_keys(&mut self, ui: &Ui, document: &mut Document, page_rows: usize) {
-        if !ui.memory(|memory| memory.has_focus(id())) {
-            return;
-        }
-        let filter = egui::EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: false };
+    /// Stops egui from moving the focus at the next frame's keys. Escape gives the focus up unless it closes a popup.
+    fn keep_keys(&self, ui: &Ui) {
+        let escape = self.completer.is_open() || self.signature.is_open();
+        let filter = egui::EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(id(), filter));
+    }
+
+    fn take_keys(&mut self, ui: &Ui, analyzer: &Analyzer, document: &mut Document, page_rows: usize) {
+        if !ui.memory(|memory| memory.has_focus(id())) {
+            return self.signature.close();
+        }
         // This is how egui, and so our keys, tell that text is being typed.
         egui::TextEdit::store_state(ui.ctx(), id(), Default::default());
         let old_caret = self.caret;
         let old_revision = document.revision();
         for event in ui.input(|input| input.events.clone()) {
+            if self.completer.take_key(&event, analyzer, document, &mut self.caret) {
+                continue;
+            }
+            if matches!(event, Event::Key { key: Key::Escape, pressed: true, .. }) {
+                self.signature.close();
+            }
+            let revision = document.revision();
             self.caret.handle(ui.ctx(), &event, document, &mut self.shape.wrapping, page_rows);
+            if document.revision() != revision {
+                self.completer.follow_edit(&event, analyzer, document, &self.caret);
+                self.signature.follow_edit(&event);
+            }
         }
         if self.caret != old_caret || document.revision() != old_revision {
             self.reveal.get_or_insert(Reveal::Nearest);
         }
     }
 
-    /// The pointer places the caret, selects, and drags numbers.
+    /// The pointer places the caret, selects, drags numbers, and with Ctrl goes to a definition.
     fn follow_pointer(&mut self, ui: &Ui, response: &Response, pointed: &Pointed, document: &mut Document) {
-        let Pointed { offset, number } = pointed;
+        let Pointed { offset, word, number } = pointed;
         let pointer = ui.input(|input| input.pointer.clone());
         let is_on_number = if response.dragged() { self.dragged_number.is_some() } else { number.is_some() };
-        ui.ctx().set_cursor_icon(if is_on_number { CursorIcon::ResizeHorizontal } else { CursorIcon::Text });
+        let is_on_link = word.is_some() && ui.input(|input| input.modifiers.command);
+        ui.ctx().set_cursor_icon(match (is_on_number, is_on_link) {
+            (true, _) => CursorIcon::ResizeHorizontal,
+            (false, true) => CursorIcon::PointingHand,
+            (false, false) => CursorIcon::Text,
+        });
+        self.definition.is_wanted |= is_on_link && response.clicked();
         if is_new_press(response) {
             response.request_focus();
             self.caret.move_to(*offset, ui.input(|input| input.modifiers.shift));
@@ -287,5 +331,5 @@ fn pointed_at(ui: &Ui, response: &Response, grid: &Grid) -> Option<Pointed> {
     let may_drag = !ui.input(|input| input.modifiers.shift) && grid.document.lock.is_none();
     let number = NumberLiteral::at(grid.document, offset)
         .filter(|number| may_drag && drawn.rect_of(&number.range).contains(position));
-    Some(Pointed { offset, number })
+    Some(Pointed { offset, word: drawn.word_at(position, grid.document), number })
 }

@@ -57,9 +57,10 @@ fn width(character: char) -> usize {
     if character == '\t' { TAB_COLUMNS } else { character.width().unwrap_or(1) }
 }
 
-/// Later rows of a line start under its first word, unless that leaves them less than half of the view.
+/// Later rows of a line start a little to the right of its first word, unless that leaves them less than half of the view.
 fn hanging_indent(line: &str, columns: usize) -> usize {
-    line.chars().take_while(|c| c.is_whitespace()).map(width).sum::<usize>().min(columns / 2)
+    let indent: usize = line.chars().take_while(|c| c.is_whitespace()).map(width).sum();
+    (indent + 2).min(columns / 2)
 }
 
 /// Returns where the later rows of a line start: after a space if there is one, or else wherever the row is full.
@@ -161,14 +162,14 @@ mod tests {
     }
 
     #[test]
-    fn a_line_breaks_after_a_space_and_goes_on_under_its_first_word() {
-        assert_eq!(rows("a\r\n  let sum = one + other;\r\nb", 16), ["a", "  let sum = one ", "  + other;", "b"]);
+    fn a_line_breaks_after_a_space_and_goes_on_indented() {
+        assert_eq!(rows("a\r\n  let sum = one + other;\r\nb", 16), ["a", "  let sum = one ", "    + other;", "b"]);
     }
 
     #[test]
     fn a_long_word_is_cut_and_wide_characters_count_twice() {
-        assert_eq!(rows("  abcdefghijklmnopq", 16), ["  abcdefghijklmn", "  opq"]);
-        assert_eq!(rows(&"雨".repeat(9), 16), ["雨".repeat(8), "雨".into()]);
+        assert_eq!(rows("  abcdefghijklmnopq", 16), ["  abcdefghijklmn", "    opq"]);
+        assert_eq!(rows(&"雨".repeat(9), 16), ["雨".repeat(8), "  雨".into()]);
         assert_eq!(rows(&"\t".repeat(7), 1).len(), 3);
     }
 }
