@@ -101,9 +101,16 @@ impl BuildThread {
     }
 
     /// Does the housekeeping that should not delay a build's result.
-    pub fn tidy(&self) {
-        let is_unhurried = self.priority.runs_in_background() || self.priority == Priority::Ahead;
-        if is_unhurried && self.builds.is_multiple_of(BUILDS_BETWEEN_TRIMS) {
+    pub fn tidy(&self, gpu: &Gpu) {
+        if !self.builds.is_multiple_of(BUILDS_BETWEEN_TRIMS) {
+            return;
+        }
+        let builds_ahead = self.priority == Priority::Ahead;
+        // No frame follows these builds, and a paused window submits nothing. A lost device is noticed by the frames.
+        if builds_ahead && gpu.driver.quirks.frees_pipelines_at_submit {
+            let _ = gpu.catch(|| gpu.queue.submit([]));
+        }
+        if builds_ahead || self.priority.runs_in_background() {
             return_free_memory();
         }
     }

@@ -188,14 +188,19 @@ impl Pool {
                 self.changed.wait(&mut state);
                 continue;
             };
+            let gpu = task.client.gpu.clone();
             let started = Instant::now();
-            let result = MutexGuard::unlocked(&mut state, || thread.build(&task.client.gpu, &task.request));
+            let result = MutexGuard::unlocked(&mut state, || thread.build(&gpu, &task.request));
             if let Some(index) = state.running.iter().position(|running| *running == priority) {
                 state.running.swap_remove(index);
             }
             task.finish(result, started.elapsed());
             self.changed.notify_all();
-            MutexGuard::unlocked(&mut state, || thread.tidy());
+            // The device is let go of outside the lock, since dropping its last share waits for it.
+            MutexGuard::unlocked(&mut state, || {
+                thread.tidy(&gpu);
+                drop(gpu);
+            });
         }
     }
 }

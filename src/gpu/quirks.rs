@@ -15,6 +15,8 @@ pub struct Quirks {
     pub compiles_stores_slowly: bool,
     /// The driver compiles a fragment shader a second time if its draw neither blends nor can reject a pixel.
     pub compiles_opaque_draws_twice: bool,
+    /// The driver frees a dropped pipeline only at the next submission.
+    pub frees_pipelines_at_submit: bool,
     /// The driver runs both sides of every branch, and every loop once, for all pixels, and only masks the results.
     pub runs_untaken_branches: bool,
     /// The driver compiles the values of uniforms that steer branches into the code, anew at each draw. That stalls
@@ -49,6 +51,7 @@ impl Quirks {
         caches_code_on_disk: false,
         compiles_stores_slowly: false,
         compiles_opaque_draws_twice: false,
+        frees_pipelines_at_submit: false,
         runs_untaken_branches: false,
         inlines_uniforms: false,
         helpers_read_zeros: false,
@@ -91,6 +94,7 @@ impl Quirks {
                 caches_code_on_disk: true,
                 compiles_stores_slowly: true,
                 compiles_opaque_draws_twice: true,
+                frees_pipelines_at_submit: true,
                 runs_untaken_branches: true,
                 inlines_uniforms: true,
                 helpers_read_zeros: true,
