@@ -36,8 +36,7 @@ pub fn reference(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     for (name, path) in REFERENCE.into_iter().zip(write_examples(folder, &REFERENCE)?) {
         let mut viewer = Viewer::open(gpu, &path, size)?;
         let created = gpu.resources_created();
-        let frames = viewer.frames(30)?;
-        let frame = median(frames.iter().map(|frame| frame.total));
+        let frame = median(viewer.frames(30)?);
         let host = median_of(9, |_| viewer.host_time())?;
         println!("| {name} | {frame:.1} | {host:.2} | {} |", gpu.resources_created() - created);
     }
@@ -80,10 +79,10 @@ pub fn large_files(gpu: &Gpu, folder: &Path) -> Result<()> {
         let path = folder.join("loading.wgsl");
         std::fs::write(&path, text("white", "cube"))?;
         let mut viewer = Viewer::open(gpu, &path, [320, 180])?;
-        let usual = median(viewer.frames(30)?.iter().map(|frame| frame.total));
+        let usual = median(viewer.frames(30)?);
         std::fs::write(&path, text(image, mesh))?;
         let saved = Instant::now();
-        let worst = viewer.until_reloaded()?.iter().map(|frame| frame.total).fold(0.0, f64::max);
+        let worst = viewer.until_reloaded()?.into_iter().fold(0.0, f64::max);
         println!("| {title} | {:.0} | {:.1} |", milliseconds_since(saved), worst - usual);
     }
     Ok(())

@@ -23,7 +23,7 @@ fn shader(iterations: u32) -> String {
 @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {{
     var wave = vec4f(uv, uv.yx) + params.gain;
     for (var i = 0; i < {iterations}; i++) {{
-        wave += 0.001 * sin(sin(wave.yzwx + sin(wave.zwxy + sin(wave.wxyz))));
+        wave += 0.001 * sin(wave.yzwx + sin(wave.zwxy));
     }}
     return vec4f(fract(0.4 * params.time + 0.01 * sin(wave.rgb + wave.a)), 1.0);
 }}
@@ -38,14 +38,14 @@ pub fn write_calibrated(gpu: &Gpu, path: &Path, window_size: [u32; 2]) -> Result
     let size = picture_size(gpu, path, window_size)?;
     let baseline = Baseline::new(gpu, path, &shader(1), size)?;
     let mut iterations = 4;
-    for _ in 0..10 {
+    for _ in 0..20 {
         let built = baseline.build(&shader(iterations))?;
         let took = median_of(3, |_| baseline.frame(&built, 0.0))?;
-        if (1.0..1.1).contains(&(took / FRAME_MILLISECONDS)) {
+        if (1.0..1.15).contains(&(took / FRAME_MILLISECONDS)) {
             std::fs::write(path, shader(iterations))?;
             return Ok(took);
         }
-        iterations = (f64::from(iterations) * 1.04 * FRAME_MILLISECONDS / took).round().max(1.0) as u32;
+        iterations = (f64::from(iterations) * 1.04 * FRAME_MILLISECONDS / took).ceil() as u32;
     }
     bail!("no number of iterations takes {FRAME_MILLISECONDS} ms")
 }

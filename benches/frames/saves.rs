@@ -108,7 +108,7 @@ pub fn measure(gpu: &Gpu, path: &Path, settings: &Settings) -> Result<Measured> 
 
 /// Another thread saves, at any phase of the frames that keep coming.
 fn time_save(viewer: &mut Viewer, path: &Path, version: &Version, baseline: f64) -> Result<Timing> {
-    let period = Duration::from_secs_f64(viewer.whole_frame()?.total / 1e3).max(BEAT);
+    let period = Duration::from_secs_f64(viewer.whole_frame()? / 1e3).max(BEAT);
     let save = || {
         std::thread::sleep(period.mul_f64(fastrand::f64()));
         let saved = Instant::now();
@@ -165,7 +165,7 @@ fn steady_frames(viewer: &mut Viewer, baseline: &Baseline, built: &Built) -> Res
     while ours.len() < FEWEST_STEADY_FRAMES
         || (ours.len() < MOST_STEADY_FRAMES && theirs.iter().sum::<f64>() < STEADY_FOR)
     {
-        ours.push(viewer.whole_frame()?.total);
+        ours.push(viewer.whole_frame()?);
         theirs.push(baseline.frame(built, viewer.time())?);
     }
     Ok([median(ours), median(theirs)])

@@ -48,11 +48,6 @@ impl Shown {
     }
 }
 
-pub struct Frame {
-    /// The frame took this many milliseconds until a pixel of it was read back.
-    pub total: f64,
-}
-
 impl Viewer {
     /// Returns at once, before there is a picture.
     pub fn start(gpu: &Gpu, path: &Path, size: [u32; 2]) -> Result<Self> {
@@ -86,14 +81,14 @@ impl Viewer {
         self.player.clock.time()
     }
 
-    /// Draws one frame from its start to its end, and leaves the device idle.
-    pub fn whole_frame(&mut self) -> Result<Frame> {
+    /// Draws one frame from its start to its end, and returns its milliseconds until a pixel was read back.
+    pub fn whole_frame(&mut self) -> Result<f64> {
         let started = Instant::now();
         self.session.update();
         self.draw(FrameRequest::in_window(started, self.size));
         self.finish_frame()?;
         self.present()?;
-        Ok(Frame { total: milliseconds_since(started) })
+        Ok(milliseconds_since(started))
     }
 
     /// Returns the milliseconds for which a frame holds the frame thread, if that does not wait for the device.
@@ -176,12 +171,12 @@ impl Viewer {
         self.finish_frame()
     }
 
-    pub fn frames(&mut self, count: usize) -> Result<Vec<Frame>> {
+    pub fn frames(&mut self, count: usize) -> Result<Vec<f64>> {
         (0..count).map(|_| self.whole_frame()).collect()
     }
 
-    /// Draws until a save shows, and returns every frame on the way.
-    pub fn until_reloaded(&mut self) -> Result<Vec<Frame>> {
+    /// Draws until a save shows, and returns the milliseconds of every frame on the way.
+    pub fn until_reloaded(&mut self) -> Result<Vec<f64>> {
         let started = Instant::now();
         let reloads = self.reloads;
         let mut frames = Vec::new();
