@@ -85,6 +85,12 @@ pub mod panel;
 mod controllers;
 
 #[cfg(feature = "app")]
+mod link;
+
+#[cfg(feature = "app")]
+mod lsp;
+
+#[cfg(feature = "app")]
 mod ui;
 
 #[cfg(feature = "app")]

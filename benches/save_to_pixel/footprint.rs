@@ -41,16 +41,12 @@ fn check(program: &str) -> Result<()> {
 
 fn idle(trial: &Trial, title: &str) -> Result<()> {
     const SECONDS: u64 = 10;
-    // User and system time, in hundredths of a second.
-    let ticks = || -> Result<u64> {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", trial.viewer.0.id()))?;
-        stat.split(' ').skip(13).take(2).map(|ticks| Ok(ticks.parse::<u64>()?)).sum()
-    };
     trial.screen.focus()?;
     trial.screen.press(' ')?;
     sleep(Duration::from_secs(3));
-    let before = ticks()?;
+    let before = trial.viewer.processor_time()?;
     sleep(Duration::from_secs(SECONDS));
-    println!("| {title}, share of a core | {:.1}% |", (ticks()? - before) as f64 / SECONDS as f64);
+    let busy = trial.viewer.processor_time()? - before;
+    println!("| {title}, share of a core | {:.1}% |", 100.0 * busy.as_secs_f64() / SECONDS as f64);
     Ok(())
 }

@@ -1,12 +1,16 @@
 //! This benchmark times shader viewers from outside: from saving the file to the new pixel on an X screen.
 
+mod answers;
 mod dialect;
+#[path = "../../tests/harness/editor.rs"]
+mod editor;
 mod footprint;
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
 mod scene;
 mod soak;
 mod trial;
+mod typing;
 
 use std::thread::sleep;
 use std::time::Duration;
@@ -45,9 +49,34 @@ struct Args {
     /// Measure `check`, idle load, and memory over 10,000 saves instead
     #[arg(long)]
     footprint: bool,
+    /// Measure the language server, and a window that it sends the typing to, instead
+    #[arg(long, value_enum, value_delimiter = ',')]
+    lsp: Vec<ServerMeasure>,
     /// `cargo bench` passes it
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ServerMeasure {
+    /// Completion, hover and problems, at 1,000 and 10,000 lines
+    Answers,
+    /// Saves that come 300 ms after the last key
+    Saves,
+    /// Ten keys a second for a minute
+    Minute,
+}
+
+fn measure_server(args: &Args) -> Result<()> {
+    for measure in &args.lsp {
+        match measure {
+            ServerMeasure::Answers => answers::report(&args.program)?,
+            ServerMeasure::Saves => typing::report_saves(&args.program, &args.sizes, args.saves, args.save)?,
+            ServerMeasure::Minute => typing::report_minute(&args.program, Size::Medium)?,
+        }
+        println!();
+    }
+    Ok(())
 }
 
 /// Returns each row's title and median. After a lost save the screen and the file differ, so the rest have none.
@@ -79,6 +108,9 @@ fn measure(command: &[String], size: Size, args: &Args) -> Result<Vec<(String, O
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    if !args.lsp.is_empty() {
+        return measure_server(&args);
+    }
     let [width, height] = dialect::window_size(args.dialect);
     let size = format!("{width}x{height}");
     let mut viewers = vec![[&args.program, "{}", "--size", &size, "--no-panel"].map(String::from).to_vec()];

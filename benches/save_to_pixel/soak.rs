@@ -54,7 +54,7 @@ pub fn report(viewer: &[String]) -> Result<()> {
             sleep(REST);
             wait_for(&trial, good[0].1, count)?;
             let [resident, threads, handles] =
-                [resident(&trial)?, trial.viewer.count("task")?, trial.viewer.count("fd")?];
+                [trial.viewer.resident_mebibytes()?, trial.viewer.count("task")?, trial.viewer.count("fd")?];
             println!("| {count} | {resident} | {threads} | {handles} |");
         }
     }
@@ -68,11 +68,4 @@ fn wait_for(trial: &Trial, green: u8, count: usize) -> Result<()> {
         sleep(Duration::from_millis(1));
     }
     Ok(())
-}
-
-/// Returns the resident memory of the viewer, in MiB.
-fn resident(trial: &Trial) -> Result<usize> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", trial.viewer.0.id()))?;
-    let kibibytes = status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());
-    Ok(kibibytes.unwrap_or_default().parse::<usize>()? / 1024)
 }

@@ -78,10 +78,20 @@ impl Trial {
             save.write(&self.path, &rewrite(&self.scene.with_new_number(), self.dialect))?;
             sleep(Duration::from_millis(40));
         }
+        let text = self.edit(edit);
+        self.time_save(&text, save)
+    }
+
+    /// Returns the scene's text after an edit, which is not saved yet.
+    pub fn edit(&mut self, edit: Edit) -> String {
         self.scene.edit(edit);
-        let text = rewrite(self.scene.text(), self.dialect);
+        rewrite(self.scene.text(), self.dialect)
+    }
+
+    /// Saves the text of the last edit. Each edit flips the marker, so their number since the last save must be odd.
+    pub fn time_save(&self, text: &str, save: Save) -> Result<Option<Timing>> {
         let mut last = self.screen.pixel(self.probe)?;
-        save.write(&self.path, &text)?;
+        save.write(&self.path, text)?;
         let saved = Instant::now();
         let mut changed = saved;
         let mut longest_pause = Duration::ZERO;

@@ -2,6 +2,7 @@
 //!
 //! The language server and the window's editor both call it. It keeps no state: each request reads the files anew, in
 //! whatever half-typed state they are, and never asks naga except to check a rename. Offsets are in bytes.
+//! Only `problems`, which reports what is wrong, runs naga on every text and remembers what it has found.
 
 mod annotations;
 mod answers;
@@ -15,6 +16,7 @@ mod index;
 mod mentions;
 mod navigation;
 mod parameters;
+pub mod problems;
 mod project;
 mod rename;
 mod signature;

@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 
 use super::catalog::Catalog;
 use super::documents::{self, OpenDocuments};
+use super::editor_link::EditorLink;
 use super::exports::Exports;
 use super::journal::Journal;
 use super::options::{AppOptions, EffectOptions};
@@ -60,6 +61,7 @@ pub struct App {
     previews: Previews,
     exports: Exports,
     documents: OpenDocuments,
+    editor_link: Option<EditorLink>,
     /// This exists only while the inspector is open.
     inspector: Option<Inspector>,
     waker: Waker,
@@ -92,6 +94,7 @@ impl App {
             controllers,
             exports: Exports::new(gpu.clone(), waker.clone())?,
             documents: OpenDocuments::default(),
+            editor_link: options.link_folder.and_then(|folder| EditorLink::start(&folder, waker.clone())),
             inspector: None,
             gpu,
             waker,
@@ -116,6 +119,7 @@ impl App {
     pub fn close(&mut self) {
         self.effect.session_mut().close_state();
         self.effect.player_mut().executor.stop();
+        self.editor_link = None;
         self.exports.close();
         self.documents = OpenDocuments::default();
     }
@@ -131,6 +135,7 @@ impl App {
     /// Restarts whatever was working on another effect, or on another device.
     fn enter_effect(&mut self) -> Result<()> {
         self.inspector = None;
+        self.editor_link.iter_mut().for_each(EditorLink::forget_files);
         self.previews = start_previews(&self.gpu, &self.controllers)?;
         inputs::enter_effect(&mut self.controllers, self.effect.session())
     }
@@ -147,12 +152,27 @@ impl App {
     pub fn woken(&mut self) {
         self.take_notices();
         let effect_has_changed = self.effect.update() | self.effect.player_mut().collect();
+        self.follow_editors();
         let old_problems = self.problems.clone();
         self.gather_problems();
         // While the inspector is open, the news may be that a probe is ready.
         if effect_has_changed || self.interface.inspector.is_open || self.problems != old_problems {
             self.request_frame();
         }
+    }
+
+    fn follow_editors(&mut self) {
+        let Some(link) = &mut self.editor_link else { return };
+        let was_marked = self.effect.session().shows_linked_text();
+        link.update(self.effect.session_mut(), &self.interface.inspector);
+        if self.effect.session().shows_linked_text() != was_marked {
+            self.request_frame();
+        }
+    }
+
+    /// Returns whether the picture is made from text that is being typed, here or in another editor.
+    pub(super) fn shows_unsaved_text(&self) -> bool {
+        self.interface.editor.has_unsaved() || self.effect.session().shows_linked_text()
     }
 
     fn take_notices(&mut self) {
@@ -172,8 +192,8 @@ impl App {
     }
 
     fn gather_problems(&mut self) {
-        // Half-typed text in the editor is not for the terminal.
-        if self.interface.editor.has_unsaved() {
+        // Half-typed text is not for the terminal.
+        if self.shows_unsaved_text() {
             self.problems = self.effect.diagnostics().cloned().collect();
         } else {
             terminal::print_new_problems(&mut self.problems, self.effect.diagnostics());
@@ -306,6 +326,7 @@ impl App {
         let now = Instant::now();
         let for_inspector = self.gather_findings();
         self.request_frame_at(for_inspector);
+        self.follow_editors();
         let (session, player) = self.effect.parts_mut();
         let reload = if player.has_tried(session) { session.frame_finished() } else { None };
         if player.shown().zip(session.preview()).is_some_and(|(shown, it)| Arc::ptr_eq(&shown.program, &it.program)) {
@@ -358,6 +379,7 @@ impl App {
             controllers: &inputs::view(&self.controllers, session),
             exports: &self.exports.view(session),
             status: session.status(),
+            shows_linked_text: session.shows_linked_text(),
             picture: self.picture_view,
             frame_time: frame.frame_time,
             fullscreen: frame.fullscreen,

@@ -14,6 +14,11 @@ pub fn data() -> Result<PathBuf> {
     Ok(base()?.data_dir().join("shaderlive"))
 }
 
+/// Returns the folder for files that shaderlive can make again.
+pub fn cache() -> Result<PathBuf> {
+    Ok(base()?.cache_dir().join("shaderlive"))
+}
+
 /// Returns the folder that holds unsaved tweaks and text.
 pub fn state() -> Result<PathBuf> {
     base()?.state_dir().map_or_else(|| Ok(data()?.join("state")), |state| Ok(state.join("shaderlive")))

@@ -4,6 +4,7 @@
 mod application;
 mod catalog;
 mod documents;
+mod editor_link;
 mod event_loop;
 mod exports;
 mod external_editor;

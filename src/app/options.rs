@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::gpu::{Choice, Gpu};
+use crate::link::LinkFolder;
 use crate::params::{Assignment, ParameterStore, UserValues};
 use crate::source::Options;
 use crate::ui::PictureSettings;
@@ -28,6 +29,8 @@ pub struct AppOptions {
     pub picture: PictureSettings,
     pub effect: EffectOptions,
     pub controllers: ControllerOptions,
+    /// Editors find the window through this folder. Without one, none can.
+    pub link_folder: Option<LinkFolder>,
 }
 
 /// These options say which controllers and devices are on from the start.

@@ -31,6 +31,7 @@ const RETRY_COVERED: Duration = Duration::from_secs(3600);
 
 pub struct AppWindow {
     window: Arc<Window>,
+    title: String,
     device_options: DeviceOptions,
     gpu: Gpu,
     surface: WindowSurface,
@@ -53,10 +54,9 @@ impl AppWindow {
         let size =
             options.size.map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::<u32>::from(size).into());
         let fullscreen = options.fullscreen.then_some(Fullscreen::Borderless(None));
-        let attributes = Window::default_attributes()
-            .with_title(title(&catalog.current))
-            .with_inner_size(size)
-            .with_fullscreen(fullscreen);
+        let title = title(&catalog.current, false);
+        let attributes =
+            Window::default_attributes().with_title(&title).with_inner_size(size).with_fullscreen(fullscreen);
         // This sets Wayland's app id and X11's class, by which a desktop groups windows and applies its rules.
         #[cfg(target_os = "linux")]
         let attributes =
@@ -72,6 +72,7 @@ impl AppWindow {
             surface: WindowSurface::new(gpu.clone(), window.clone(), surface)?,
             device_options: options.device,
             window,
+            title,
             gpu,
             input,
             app,
@@ -170,7 +171,6 @@ impl AppWindow {
         };
         // The frame starts after the wait for the display, so that it shows the newest save.
         let started = Instant::now();
-        let was_showing = self.app.catalog.current.clone();
         let frame_input = FrameInput {
             input: self.input.take_egui_input(&self.window),
             egui: self.input.egui_ctx(),
@@ -190,8 +190,10 @@ impl AppWindow {
                 _ => {}
             }
         }
-        if self.app.catalog.current != was_showing {
-            self.window.set_title(&title(&self.app.catalog.current));
+        let title = title(&self.app.catalog.current, self.app.shows_unsaved_text());
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
         }
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -214,7 +216,7 @@ impl AppWindow {
             Some(shown) => self.pacer.count_picture(shown.number, started),
             None => self.pacer.stop_counting(),
         }
-        if let Some(reload) = reload.filter(|_| !self.app.interface.editor.has_unsaved()) {
+        if let Some(reload) = reload.filter(|_| !self.app.shows_unsaved_text()) {
             diagnostic::say(format_args!("loaded {} in {reload}", self.app.catalog.current.display()));
         }
     }
@@ -242,8 +244,9 @@ fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
     egui_winit::State::new(egui, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest))
 }
 
-fn title(path: &Path) -> String {
-    format!("{} - shaderlive", diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy()))
+fn title(path: &Path, is_unsaved: bool) -> String {
+    let name = diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+    format!("{name}{} - shaderlive", if is_unsaved { " (unsaved)" } else { "" })
 }
 
 /// Returns the monitor's frames a second. Virtual screens report none, or an implausibly low number.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::failure::{Reported, report};
-use super::{bundle, check, completions, help, import, new, reflect, render, usage_errors, window};
+use super::{bundle, check, completions, help, import, lsp, new, reflect, render, usage_errors, window};
 use crate::diagnostic;
 
 /// Live-code WGSL effects: save a shader, see it at once, tune it, keep the look.
@@ -39,6 +39,9 @@ enum Command {
     /// Write an effect as one file of WGSL, GLSL, HLSL, MSL or SPIR-V
     #[command(after_help = help::BUNDLE)]
     Bundle(bundle::Args),
+    /// Serve an editor as its language server; needs no GPU
+    #[command(after_help = help::LSP)]
+    Lsp(lsp::Args),
     /// Print the script that makes a shell complete these commands
     #[command(after_help = help::COMPLETIONS)]
     Completions(completions::Args),
@@ -58,6 +61,7 @@ pub fn run() -> ! {
         Some(Command::Reflect(args)) => off_main_thread(move || reflect::run(&args)),
         Some(Command::Import(args)) => off_main_thread(move || import::run(&args)),
         Some(Command::Bundle(args)) => off_main_thread(move || bundle::run(&args)),
+        Some(Command::Lsp(args)) => off_main_thread(move || lsp::run(args)),
         Some(Command::New(args)) => new::run(&args),
         Some(Command::Completions(args)) => completions::run(&args, command()),
         None => window::run(cli.window),

@@ -68,6 +68,13 @@ Examples:
   # A fragment shader for WebGL 2
   shaderlive bundle glow.wgsl -o web/glow.frag --glsl-version 300es";
 
+pub const LSP: &str = "\
+Examples:
+  # The command for an editor's settings; it is not for a terminal
+  shaderlive lsp
+  # For shaders whose includes are elsewhere
+  shaderlive lsp --include-dir ~/libraries";
+
 pub const COMPLETIONS: &str = "\
 Examples:
   # In ~/.bashrc

@@ -7,6 +7,7 @@ mod dispatch;
 mod failure;
 mod help;
 mod import;
+mod lsp;
 mod new;
 mod options;
 mod pick;

@@ -12,6 +12,7 @@ use crate::controllers::LONGEST_FADE;
 use crate::diagnostic;
 use crate::export::{ExportSettings, Output};
 use crate::files::disk;
+use crate::link::LinkFolder;
 use crate::ui::PictureSettings;
 
 #[derive(clap::Args)]
@@ -117,6 +118,7 @@ pub fn run(args: Args) -> Result<()> {
         picture: PictureSettings { render_scale: args.render_scale, soft_frames: !args.no_soft_frames },
         effect: args.start.effect_options(),
         controllers: args.controllers.into_options(),
+        link_folder: Some(LinkFolder::of_user()),
     };
     display.run(window_options, app_options, catalog)
 }

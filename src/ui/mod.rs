@@ -25,7 +25,7 @@ mod view;
 
 pub use command::{Command, ControllerCommand, ExportCommand, FileCommand};
 pub use editor::Editor;
-pub use inspector::InspectorState;
+pub use inspector::{InspectorState, format_part};
 pub use interface::{Interface, InterfaceOutput};
 pub use picture_menu::PictureSettings;
 pub use theme::install;

@@ -178,9 +178,13 @@ fn reload_status(ui: &mut Ui, view: &View, width: BarWidth, hides_edits: bool) -
         if ui.link(muted("unsaved code").color(theme::WARNING)).on_hover_text(hint).clicked() {
             clicked = Some(Action::ToggleEditor);
         }
+    } else if view.shows_linked_text {
+        let hint = "The picture follows what you type in your editor, which is not in the file yet";
+        ui.label(muted("unsaved code").color(theme::WARNING)).on_hover_text(hint);
     }
     picture_menu::show_quality(ui, view);
-    let is_quiet = view.problems.is_empty() && !hides_edits && view.status.activity == Activity::Idle;
+    let is_unsaved = hides_edits || view.shows_linked_text;
+    let is_quiet = view.problems.is_empty() && !is_unsaved && view.status.activity == Activity::Idle;
     if let Some(reload) = view.status.last_reload.filter(|_| width == Wide || width >= Narrow && is_quiet) {
         ui.add(Label::new(muted(format!("last reload {reload}"))).truncate());
     }

@@ -23,6 +23,8 @@ pub struct View<'a> {
     pub controllers: &'a ControllersView,
     pub exports: &'a ExportsView,
     pub status: Status,
+    /// The picture follows text that another editor has not saved.
+    pub shows_linked_text: bool,
     pub picture: PictureView,
     /// This is the time from one picture to the next.
     pub frame_time: Option<Duration>,

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use x11rb::connection::Connection;
@@ -21,6 +22,18 @@ impl Running {
     pub fn count(&self, what: &str) -> std::io::Result<usize> {
         Ok(std::fs::read_dir(format!("/proc/{}/{what}", self.0.id()))?.count())
     }
+
+    pub fn resident_mebibytes(&self) -> Result<usize> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
+        let kibibytes = status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());
+        Ok(kibibytes.unwrap_or_default().parse::<usize>()? / 1024)
+    }
+
+    /// Returns its user and system time, which Linux counts in hundredths of a second.
+    pub fn processor_time(&self) -> Result<Duration> {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.0.id()))?;
+        stat.split(' ').skip(13).take(2).map(|ticks| Ok(Duration::from_millis(10) * ticks.parse::<u32>()?)).sum()
+    }
 }
 
 impl Drop for Running {
@@ -28,6 +41,12 @@ impl Drop for Running {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+/// Keeps a command away from the user's own state, windows and editors.
+pub fn keep_under<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command {
+    command.env("XDG_STATE_HOME", home.join("state")).env("XDG_DATA_HOME", home.join("data"));
+    command.env("SHADERLIVE_LINK_DIR", home.join("link"))
 }
 
 pub struct Screen {
@@ -55,11 +74,8 @@ impl Screen {
     /// A command that opens its windows here, and keeps its state under `home`.
     pub fn command(&self, program: impl AsRef<OsStr>, home: &Path) -> Command {
         let mut command = Command::new(program);
-        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
-        command
-            .env("XDG_RUNTIME_DIR", home)
-            .env("XDG_STATE_HOME", home.join("state"))
-            .env("XDG_DATA_HOME", home.join("data"));
+        keep_under(&mut command, home).env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
+        command.env("XDG_RUNTIME_DIR", home);
         command
     }
 

@@ -4,13 +4,13 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Running, Save};
+use crate::harness::{Running, Save, keep_under};
 use crate::support::{Folder, eventually, plain, read_png, shader};
 
 pub fn command(folder: &Folder, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlive"));
     command.args(shlex::split(arguments).unwrap()).current_dir(folder.path(""));
-    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_DATA_HOME", folder.path("data"));
+    keep_under(&mut command, &folder.path("")).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command
 }
 

@@ -1,7 +1,10 @@
 //! One binary for all integration tests, since each one more would be linked with wgpu again.
 
+#[path = "../harness/editor.rs"]
+mod editor;
 #[path = "../harness/excess.rs"]
 mod excess;
+#[expect(dead_code, reason = "only the benchmarks measure a process")]
 #[path = "../harness/mod.rs"]
 mod harness;
 mod media;
@@ -37,9 +40,12 @@ mod images;
 mod import_circles;
 mod include_dirs;
 mod inspecting;
+mod language_server;
 mod layout;
 mod library;
+mod link;
 mod models;
+mod neovim;
 mod opengl;
 mod ordinary;
 mod panel;

@@ -49,6 +49,7 @@ impl Host {
             controllers: &self.controllers,
             exports: &self.exports,
             status: Status { activity: Activity::Idle, last_reload: Some(reload) },
+            shows_linked_text: false,
             picture: Default::default(),
             frame_time: Some(std::time::Duration::from_millis(20)),
             fullscreen: false,

@@ -10,15 +10,15 @@ use crate::harness::{Running, Save, Screen};
 use crate::media::{assert_close, ffmpeg, frames, samples, streams};
 use crate::support::{Folder, eventually, read_png, shader};
 
-struct Window<'a> {
+pub struct Window<'a> {
     screen: &'a Screen,
-    id: u32,
-    process: Running,
+    pub id: u32,
+    pub process: Running,
 }
 
 impl<'a> Window<'a> {
     /// At twice the usual scale, as on a HiDPI screen.
-    fn open(screen: &'a Screen, folder: &Folder, arguments: &[&str]) -> Self {
+    pub fn open(screen: &'a Screen, folder: &Folder, arguments: &[&str]) -> Self {
         let mut command = screen.command(env!("CARGO_BIN_EXE_shaderlive"), &folder.path(""));
         command.args(["a.wgsl", "--size", "600x400", "--no-panel"]).args(arguments).current_dir(folder.path(""));
         command.env("WINIT_X11_SCALE_FACTOR", "2").env("SHADERLIVE_EDITOR", folder.path("editor"));
@@ -43,13 +43,13 @@ impl<'a> Window<'a> {
             .unwrap();
     }
 
-    fn pixel(&self, point: [i16; 2]) -> [u8; 3] {
+    pub fn pixel(&self, point: [i16; 2]) -> [u8; 3] {
         self.screen.pixel(point).unwrap()
     }
 
     /// Waits for a line of the terminal to start with `words`, and returns the rest of it.
     #[track_caller]
-    fn says(folder: &Folder, words: &str) -> String {
+    pub fn says(folder: &Folder, words: &str) -> String {
         let find = || {
             folder
                 .read("log")
@@ -61,7 +61,7 @@ impl<'a> Window<'a> {
     }
 
     #[track_caller]
-    fn shows(&self, point: [i16; 2], color: [u8; 3]) {
+    pub fn shows(&self, point: [i16; 2], color: [u8; 3]) {
         eventually(&format!("{color:?} at {point:?}"), || self.pixel(point) == color);
     }
 }

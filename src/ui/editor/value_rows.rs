@@ -6,11 +6,9 @@ use std::ops::Range;
 
 use egui::{Color32, CursorIcon, FontId, Id, Pos2, Rect, Response, Sense, Ui, WidgetInfo, vec2};
 
-use crate::effect::Scalar;
 use crate::files::Document;
-use crate::panel::style::shorten;
 use crate::probe::{Focus, ProbeGoal, SiteRole, Trace};
-use crate::ui::inspector::{InspectorState, format_value};
+use crate::ui::inspector::{InspectorState, format_part};
 use crate::ui::theme;
 
 /// A stepper takes about this many characters of a row.
@@ -152,16 +150,10 @@ impl ValueRows {
         let Some(event) = self.focused_event(trace, site_index, part).or(last_event) else { return };
         let site = &trace.sites[site_index];
         let numbers = trace.numbers(&trace.events[event]);
-        let spell = |&number: &f64| match site.parts[part].shape.scalar {
-            Scalar::Bool => (number != 0.0).to_string(),
-            _ => format_value(number),
-        };
-        let variable = site.variable(part);
-        let text =
-            format!("{} = {}", shorten(&variable.name, 40), numbers.iter().map(spell).collect::<Vec<_>>().join(", "));
+        let text = format_part(site, part, &numbers);
         let exact = numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
         let color = if numbers.iter().all(|number| number.is_finite()) { theme::ACCENT } else { theme::ERROR };
-        let goal = ProbeGoal::Paint(variable);
+        let goal = ProbeGoal::Paint(site.variable(part));
         let is_painted = inspector.painted() == Some(&goal);
         let chip = painter.chip((site_index, part), &text, color, is_painted);
         if chip.on_hover_text(format!("{exact}\nClick to show it as the picture")).clicked() {

@@ -11,4 +11,4 @@ mod table;
 pub use loupe::show as show_loupe;
 pub use pane::show as show_pane;
 pub use picking::follow_pointer;
-pub use state::{InspectorState, format_value};
+pub use state::{InspectorState, format_part};

@@ -1,10 +1,11 @@
 //! This module holds what the user has asked the inspector for, and what it has found.
 
 use crate::diagnostic::Place;
-use crate::effect::Effect;
+use crate::effect::{Effect, Scalar};
 use crate::live::{Findings, Inspection};
 use crate::panel::number;
-use crate::probe::{Focus, ProbeGoal, Trace};
+use crate::panel::style::shorten;
+use crate::probe::{Focus, ProbeGoal, Site, Trace};
 use crate::render::Subject;
 
 #[derive(Default)]
@@ -54,4 +55,14 @@ impl InspectorState {
 pub fn format_value(value: f64) -> String {
     let is_rounded = value.is_finite() && (value.fract() != 0.0 || value.abs() > 5e9);
     if is_rounded { number::brief(value) } else { value.to_string() }
+}
+
+/// Spells one part of a site's value, as `name = 1, 2`.
+pub fn format_part(site: &Site, part: usize, numbers: &[f64]) -> String {
+    let spell = |&number: &f64| match site.parts[part].shape.scalar {
+        Scalar::Bool => (number != 0.0).to_string(),
+        _ => format_value(number),
+    };
+    let numbers: Vec<String> = numbers.iter().map(spell).collect();
+    format!("{} = {}", shorten(&site.variable(part).name, 40), numbers.join(", "))
 }

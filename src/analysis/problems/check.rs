@@ -1,0 +1,109 @@
+//! This module checks one effect with its files and its presets, as far as that can be done without a device.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::assets::{AssetRequest, SlotRequest};
+use crate::diagnostic::Diagnostic;
+use crate::effect::{self, BACKDROP, Effect, Report};
+use crate::gpu::Driver;
+use crate::params::preset::Preset;
+use crate::params::{Limits, UserValues, Values};
+use crate::pipeline::Plan;
+use crate::source::{Options, Source};
+
+/// This holds the warnings of an image, a mesh, a clip or a sound, or the reason why it does not load.
+pub type AssetOutcome = Result<Vec<String>, String>;
+
+/// Decodes the asset on this thread, which may take seconds.
+pub fn load_asset(request: &AssetRequest) -> AssetOutcome {
+    request.load(|| ()).map(|asset| asset.warnings().to_vec())
+}
+
+/// Returns the effect's report, with the problems of its files and its `presets` added. `load` is asked once for each
+/// asset, and may answer that the outcome is not known yet. Call this on a thread from [`crate::stack::spawn`].
+pub fn check(
+    path: &Path,
+    presets: &[PathBuf],
+    options: &Options,
+    load: impl FnMut(&AssetRequest) -> Option<AssetOutcome>,
+) -> Report {
+    let mut report = Effect::analyse(Source::open(path, options), None, effect::portable_capabilities());
+    let mut check = EffectCheck { planned: None, loaded: HashSet::new(), load };
+    if let Some(effect) = &report.effect {
+        let values = UserValues::default().values(effect);
+        report.problems.extend(check.values(effect, &values).err());
+        report.problems.extend(check.files(effect, &values).into_iter().map(|(_, problem)| problem));
+    }
+    for path in presets {
+        match (Preset::open(path, options), &report.effect) {
+            (Ok(preset), Some(effect)) => report.problems.extend(check.preset(&preset, path, effect)),
+            (Ok(_), None) => {}
+            (Err(problem), _) => report.problems.push(problem),
+        }
+    }
+    report
+}
+
+struct EffectCheck<Load> {
+    /// Most values suit the last plan, so that few presets need one of their own.
+    planned: Option<Plan>,
+    loaded: HashSet<AssetRequest>,
+    load: Load,
+}
+
+impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
+    /// Checks that the effect fits the limits with these values, and compiles.
+    fn values(&mut self, effect: &Arc<Effect>, values: &Values) -> Result<(), Diagnostic> {
+        Limits::default().check(effect, values, crate::export::DEFAULT_SIZE, 0)?;
+        if !self.planned.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.effect, effect) && plan.suits(values)) {
+            self.planned.insert(Plan::new(effect.clone(), values.clone(), Driver::USUAL)?).translate()?;
+        }
+        Ok(())
+    }
+
+    /// A file that the preset names and that does not load is an error at its name.
+    fn preset(&mut self, preset: &Preset, path: &Path, effect: &Arc<Effect>) -> Vec<Diagnostic> {
+        let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or_else(|| preset.place_of(BACKDROP)) {
+            Some(place) => place.error(problem.message),
+            None => problem,
+        };
+        let user_values = UserValues::with_values(preset, effect);
+        let source = &effect.source;
+        let over = |backdrop| {
+            let reopened = Source::open(&source.root.path, &source.options);
+            Effect::analyse(reopened, Some(backdrop), effect::portable_capabilities())
+        };
+        let effect = match user_values.backdrop().map(over) {
+            None => effect.clone(),
+            Some(Report { effect: Some(effect), .. }) => effect,
+            Some(Report { problems, .. }) => {
+                let place = |problem: Diagnostic| {
+                    if problem.place().file.path == source.root.path { at_key(BACKDROP, problem) } else { problem }
+                };
+                return problems.into_iter().filter(Diagnostic::is_error).map(place).collect();
+            }
+        };
+        let values = user_values.values(&effect);
+        let mut problems = preset.misfits(&effect);
+        let refusal = self.values(&effect, &values).err();
+        problems.extend(refusal.map(|problem| problem.note(format!("with the values of {}", path.display()))));
+        problems.extend(self.files(&effect, &values).into_iter().map(|(slot, problem)| at_key(&slot, problem)));
+        problems
+    }
+
+    /// Returns the problems with each slot's file, by the slot's name.
+    fn files(&mut self, effect: &Effect, values: &Values) -> Vec<(String, Diagnostic)> {
+        let load = |order: SlotRequest| {
+            let is_new = order.request.origin.path().is_some() && self.loaded.insert(order.request.clone());
+            let problems = match is_new.then(|| (self.load)(&order.request)).flatten() {
+                Some(Ok(warnings)) => order.warnings(&order.request, &warnings),
+                Some(Err(reason)) => vec![order.failure(&order.request, &reason)],
+                None => Vec::new(),
+            };
+            problems.into_iter().map(move |problem| (order.slot.clone(), problem))
+        };
+        SlotRequest::all(effect, values).into_iter().flat_map(load).collect()
+    }
+}
