@@ -6,8 +6,8 @@ use crate::diagnostic::{File, Place};
 use crate::effect::argument::{Argument, Term};
 use crate::effect::usage::{Input, Takes, Usage};
 use crate::effect::{Annotation, Comments, Keyword, SlotKind, Space, Topology};
+use crate::syntax::Variable;
 use crate::syntax::token::is_word;
-use crate::syntax::{Definition, Variable};
 
 /// An argument, at any depth of brackets, with what its annotation makes of it.
 #[derive(Clone)]
@@ -80,8 +80,7 @@ impl<'t> Index<'t> {
     /// Returns each annotation of the file and of its declarations, with the variable that it stands on, if any.
     pub fn annotations(&self) -> impl Iterator<Item = (&Annotation, Option<&'t Variable>)> {
         let of_declarations = self.outlined().flat_map(|(definition, comments)| {
-            let variable = if let Definition::Variable(variable) = definition { Some(variable) } else { None };
-            comments.annotations().iter().map(move |annotation| (annotation, variable))
+            comments.annotations().iter().map(move |annotation| (annotation, definition.variable()))
         });
         self.outline.file.annotations().iter().map(|annotation| (annotation, None)).chain(of_declarations)
     }

@@ -7,7 +7,7 @@ use crate::diagnostic::Place;
 use crate::effect::{Comments, Outline};
 use crate::semantics::{Semantics, Type};
 use crate::source::Source;
-use crate::syntax::token::{Kind, Tokens, line_length};
+use crate::syntax::token::{Kind, Tokens, leading_word, line_length};
 use crate::syntax::{Declaration, Definition, Span, Tree, Variable, VariableKind};
 
 pub struct Index<'t> {
@@ -23,7 +23,7 @@ impl<'t> Index<'t> {
     /// Fails for a text that is past a limit.
     pub fn with<T>(source: &Source, work: impl FnOnce(&Index) -> T) -> Result<T, String> {
         let text = without_preprocessing(&source.text);
-        let tree = Tree::parse_within_limits(&text).map_err(|(_, message)| format!("this file has {message}"))?;
+        let tree = Tree::parse_within_limits(&text).map_err(|(_, message)| message)?;
         let outline = Outline::scan(source, &tree, &mut Vec::new());
         let mut index =
             Index { source, tree: &tree, semantics: Semantics::new(&tree), outline, holders: HashMap::new() };
@@ -161,8 +161,9 @@ fn without_preprocessing(text: &str) -> String {
         let start = token.range.start;
         let end = match token.kind {
             // Bevy's `#{NAME}` stands for a number.
-            Kind::Symbol('#') if text[token.range.end..].starts_with('{') => {
-                text[start..][..line_length(&text[start..])].find('}').map_or(start, |brace| start + brace + 1)
+            Kind::Symbol('#') if let Some(inner) = text[token.range.end..].strip_prefix('{') => {
+                let name = leading_word(inner);
+                start + "#{".len() + name.len() + usize::from(inner[name.len()..].starts_with('}'))
             }
             Kind::Symbol('#') if token.breaks_before > 0 || start == 0 => start + line_length(&text[start..]),
             Kind::Word if text[token.range.end..].starts_with("::") => token.range.end + 2,

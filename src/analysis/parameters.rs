@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::index::Index;
 use crate::effect::{self, Builtin, HostTexture};
-use crate::semantics::{Shape, Type};
+use crate::semantics::{Scalar, Shape, Type};
 use crate::syntax::token::leading_word;
 use crate::syntax::{Definition, Variable, VariableKind};
 
@@ -112,13 +112,23 @@ impl<'t> Index<'t> {
         if !self.is_uniform(uniform) || comments.asks_for_widget() {
             return None;
         }
-        let shape = match self.semantics.type_of_variable(variable)? {
-            Type::Numeric(Shape::Matrix { columns, rows }, _) => {
-                effect::Shape { columns, ..effect::Shape::floats(rows) }
-            }
-            Type::Numeric(shape, _) => effect::Shape::floats(shape.components()),
-            _ => return None,
-        };
-        Builtin::implied(name, shape).map(HostValue::of_builtin)
+        Builtin::implied(name, parameter_shape(&self.semantics.type_of_variable(variable)?)?).map(HostValue::of_builtin)
     }
+}
+
+/// Describes a scalar, a vector or a matrix as the tables of widgets and host-filled values do.
+pub fn parameter_shape(ty: &Type) -> Option<effect::Shape> {
+    let Type::Numeric(shape, scalar) = *ty else { return None };
+    let (columns, rows) = match shape {
+        Shape::Matrix { columns, rows } => (columns, rows),
+        other => (1, other.components()),
+    };
+    let scalar = match scalar {
+        Scalar::Bool => effect::Scalar::Bool,
+        Scalar::I32 | Scalar::AbstractInt => effect::Scalar::I32,
+        Scalar::U32 => effect::Scalar::U32,
+        Scalar::F32 | Scalar::AbstractFloat => effect::Scalar::F32,
+        Scalar::F16 => effect::Scalar::F16,
+    };
+    Some(effect::Shape { scalar, columns, ..effect::Shape::floats(rows) })
 }

@@ -24,5 +24,5 @@ mod wgs;
 pub use kind::{Dialect, is_export};
 pub use options::Options;
 pub use shadertoy::{is_side_tab, main_tab};
-pub use translate::{Translation, translate};
+pub use translate::{Translation, spelled_out_names, translate};
 pub use wgs::Wgs;

@@ -32,6 +32,15 @@ pub fn translate(dialect: Dialect, root: &Arc<File>, options: &Options) -> Trans
     Translation { wgsl, warnings, dependencies, uses_size }
 }
 
+/// Declares the names that a shader of this dialect may use, but that its translation spells out.
+pub fn spelled_out_names(dialect: Dialect, root: &Arc<File>) -> Option<Arc<File>> {
+    (dialect == Dialect::ComputeToys).then(|| {
+        let mut output = WgslOutput::default();
+        output.write(&toys::type_aliases(&root.text), &root.place(0..0));
+        output.finish(&root.path)
+    })
+}
+
 fn write(dialect: Dialect, files: &mut SourceFiles) -> Result<Arc<File>, Diagnostic> {
     let mut output = WgslOutput::default();
     // A .wgs file holds its textures too, which do not count as code.

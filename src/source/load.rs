@@ -55,6 +55,10 @@ impl Source {
         if source.dialect != Dialect::Wgsl && !is_glsl {
             source.append_supplied();
         }
+        if let Some(names) = dialect::spelled_out_names(source.dialect, &source.root) {
+            source.text.push_str("\n\n");
+            source.append(names.place(0..names.text.len()));
+        }
         source
     }
 

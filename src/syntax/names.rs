@@ -16,6 +16,10 @@ impl<'t> Definition<'t> {
         declaration.variable().map_or(Self::Declaration(declaration), Self::Variable)
     }
 
+    pub fn variable(self) -> Option<&'t Variable> {
+        if let Self::Variable(variable) = self { Some(variable) } else { None }
+    }
+
     /// Returns the name where it is declared.
     pub fn name(self) -> Span {
         match self {

@@ -6,11 +6,11 @@ use crate::analysis::annotations::{self, OpenAnnotation, Use};
 use crate::analysis::answers::{Completion, Kind};
 use crate::analysis::describe::annotation_docs;
 use crate::analysis::index::Index;
-use crate::analysis::parameters::HostValue;
+use crate::analysis::parameters::{HostValue, parameter_shape};
 use crate::diagnostic::Place;
 use crate::effect::argument::Term;
-use crate::effect::usage::{self, Subject, Takes};
-use crate::effect::{Builtin, HostTexture, TexelFormat};
+use crate::effect::usage::{self, Subject, Takes, Usage};
+use crate::effect::{Builtin, HostTexture, TexelFormat, WIDGET_ANNOTATIONS};
 use crate::syntax::token::is_word;
 use crate::syntax::{Definition, Variable, VariableKind};
 
@@ -20,16 +20,30 @@ pub fn offer(index: &Index, line: &Place, cursor: &Place, offers: &mut Offers) {
     let is_for_file = line.text().starts_with("//!");
     let owner = owner_of(index, cursor).filter(|_| !is_for_file);
     if let Some(open) = OpenAnnotation::at_end_of(typed) {
-        let variable = if let Some(Definition::Variable(variable)) = owner { Some(variable) } else { None };
-        offer_arguments(index, &open, variable, offers);
+        offer_arguments(index, &open, owner.and_then(Definition::variable), offers);
     } else if typed.trim_end_matches(is_word).strip_suffix('@').is_some_and(|prose| !prose.ends_with(is_word)) {
-        let subject = if is_for_file { Some(Subject::File) } else { owner.and_then(|owner| subject_of(index, owner)) };
-        let fits = |subjects: &[Subject]| subject.map_or(subjects != [Subject::File], |it| subjects.contains(&it));
-        for usage in usage::all().filter(|usage| fits(usage.subjects)) {
+        let mut usages: Vec<&Usage> = usage::all().collect();
+        if is_for_file {
+            usages.retain(|usage| usage.subjects.contains(&Subject::File));
+        } else {
+            usages.retain(|usage| usage.subjects != [Subject::File] && owner.is_none_or(|it| suits(index, usage, it)));
+        }
+        usages.sort_by_key(|usage| !matches!(usage.word, "range" | "default"));
+        for usage in usages {
             let describe = || Completion::new(usage.word, Kind::Annotation, usage.example, annotation_docs(usage));
             offers.add(usage.word, describe);
         }
     }
+}
+
+/// Tells whether the annotation is for this kind of declaration and its type, and is not there already.
+fn suits<'t>(index: &Index<'t>, usage: &Usage, owner: Definition<'t>) -> bool {
+    let is_given = index.comments_of(owner).is_some_and(|comments| comments.peek(usage.word).is_some());
+    let shape = owner.variable().and_then(|variable| parameter_shape(&index.element_type(variable)?));
+    let widget = WIDGET_ANNOTATIONS.iter().find(|widget| widget.usage.word == usage.word);
+    subject_of(index, owner).is_none_or(|subject| usage.subjects.contains(&subject))
+        && widget.zip(shape).is_none_or(|(widget, shape)| (widget.fits)(shape))
+        && (!is_given || usage.word == "draw")
 }
 
 /// Returns the declaration that is named before the cursor on its line, or else the next one.

@@ -59,7 +59,12 @@ fn offer_entries(entries: impl Iterator<Item = &'static Entry>, offers: &mut Off
         };
         for suffix in suffixes {
             let name = [entry.name, suffix].concat();
-            offers.add(&name, || Completion::new(&name, entry.section.kind(), &entry.forms_of(&name)[0], entry.docs()));
+            offers.add(&name, || {
+                let form = entry.forms_of(&name).swap_remove(0);
+                let is_call = matches!(entry.section, Section::Function | Section::Type) && form.contains('(');
+                let detail = if is_call { form.replacen(&name, "fn", 1) } else { form };
+                Completion::new(&name, entry.section.kind(), detail, entry.docs())
+            });
         }
     }
 }

@@ -1,25 +1,41 @@
-//! This module refuses a rename that would change the picture, since the host goes by some names.
+//! This module keeps a rename from changing the picture, since the host goes by some names.
 
 use std::mem::discriminant;
 
 use super::Rename;
+use crate::analysis::answers::Edit;
 use crate::analysis::mentions::Meaning;
 use crate::analysis::navigation::is_shared;
+use crate::diagnostic::{Place, line_from};
 use crate::dialect::Dialect;
 use crate::effect::{self, Effect, Fill, Geometry, Pass, Report};
 use crate::source::{Options, Source};
 use crate::syntax::{Definition, VariableKind};
 
-pub fn check_host_value(rename: &Rename) -> Result<(), String> {
-    let Meaning::Code(Definition::Variable(variable)) = *rename.meaning else { return Ok(()) };
+/// Returns the edit that adds a `@bind`, if the host fills the variable only because of its old name.
+pub fn keep_host_value(rename: &Rename) -> Result<Option<Edit>, String> {
+    let Meaning::Code(Definition::Variable(variable)) = *rename.meaning else { return Ok(None) };
     let old = rename.old();
     let new = rename.new;
     let filled_as = |name| rename.index.host_value_by_name(variable, name).map(|value| value.name);
     match (filled_as(old), filled_as(new)) {
-        (before, after) if before == after => Ok(()),
-        (Some(value), _) => Err(format!("the host fills `{old}` because of its name; add `// @bind({value})` first")),
+        (before, after) if before == after => Ok(None),
+        (Some(value), _) => Ok(Some(annotate(&rename.index.place(variable.span), &format!("@bind({value})")))),
         (None, _) => Err(format!("the host fills anything called `{new}`, so `{old}` would lose its own value")),
     }
+}
+
+/// Puts an annotation at the end of the declaration's line or, where other code follows there, before its `;` or `,`.
+fn annotate(declaration: &Place, annotation: &str) -> Edit {
+    let file = &declaration.file;
+    let rest = file.place(line_from(&file.text, declaration.range.end));
+    let line_end = rest.range.start + rest.text().trim_end().len();
+    let (offset, text) = match rest.text().trim_start_matches([',', ';', ' ', '\t']) {
+        "" => (line_end, format!(" // {annotation}")),
+        comment if comment.starts_with("//") => (line_end, format!(" {annotation}")),
+        _ => (declaration.range.end, format!(" /* {annotation} */")),
+    };
+    Edit { place: file.place(offset..offset), text }
 }
 
 pub fn check_dialect(rename: &Rename, renamed: &Source) -> Result<(), String> {

@@ -100,8 +100,9 @@ pub fn check_all_uses_are_known(rename: &Rename) -> Result<(), String> {
     tokens.at = reach.start;
     for token in tokens.filter(|token| token.kind == Kind::Word && text[token.range.clone()] == *old) {
         let before = &text[..token.range.start];
-        // The name of an attribute, or the suffix of a number such as `1.f`, is no use of a name.
-        let is_other_word = before.ends_with('@') || literals.contains(&token.range.end);
+        // The name of an attribute or a module, or the suffix of a number such as `1.f`, is no use of a name.
+        let is_module = text[token.range.end..].starts_with("::");
+        let is_other_word = before.ends_with('@') || is_module || literals.contains(&token.range.end);
         let place = index.source.place(token.range);
         let is_known = known.contains(&key(&place)) && !before.ends_with("::");
         if !is_known && !is_other_word && !place.is_translated() {

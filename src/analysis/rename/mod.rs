@@ -7,7 +7,7 @@ mod conflicts;
 mod presets;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::answers::Edit;
@@ -16,6 +16,8 @@ use super::mentions::{Meaning, Mention, word_at};
 use super::navigation::{is_shared, place_in, without_repeats};
 use super::{glossary, project};
 use crate::diagnostic::{File, Place};
+use crate::dialect::Dialect;
+use crate::files::disk;
 use crate::source::{Options, Source, embedded};
 use crate::syntax::splice::{Change, Spliced};
 
@@ -77,7 +79,26 @@ pub fn rename(index: &Index, cursor: &Place, new: &str, effects: &[PathBuf]) -> 
             .and_then(|declared| Index::with(source, |index| edits_in(index, &declared, new, &backdrops))?);
         edits.extend(more.map_err(|reason| format!("in `{}`, {reason}", source.root.path.display()))?);
     }
-    Ok(without_repeats(edits, |edit| &edit.place))
+    let edits = without_repeats(edits, |edit| &edit.place);
+    check_other_includers(&edits, &declared, &others)?;
+    Ok(edits)
+}
+
+/// An include may use a name that each of its effects declares for itself. Changing it would break the other effects.
+fn check_other_includers(edits: &[Edit], declared: &Place, others: &[Source]) -> Result<(), String> {
+    let mut edited: Vec<&Path> = edits.iter().map(|edit| edit.place.file.path.as_path()).collect();
+    edited.dedup();
+    edited.retain(|path| !disk::has_ending(path, "json"));
+    for source in others.iter().filter(|source| !project::uses(source, &declared.file.path)) {
+        if let Some(shared) = edited.iter().find(|path| project::uses(source, path))
+            && Dialect::of(&source.root).is_some()
+        {
+            let effect = source.root.path.display();
+            let name = declared.text();
+            return Err(format!("`{effect}` includes `{}` too, with a `{name}` of its own", shared.display()));
+        }
+    }
+    Ok(())
 }
 
 /// Returns the edits to one effect, its includes and its presets.
@@ -87,7 +108,6 @@ fn edits_in(index: &Index, declared: &Place, new: &str, backdrops: &presets::Bac
     let rename = Rename { index, declared, meaning: &first.meaning, new };
     conflicts::check_name(&rename)?;
     conflicts::check_all_uses_are_known(&rename)?;
-    behaviour::check_host_value(&rename)?;
 
     let edit = |mention: &Mention| {
         let dot = if mention.place.range.is_empty() { "." } else { "" };
@@ -97,6 +117,7 @@ fn edits_in(index: &Index, declared: &Place, new: &str, backdrops: &presets::Bac
     if let Some(used) = edits.iter().find(|edit| embedded::is_library(&edit.place.file.path)) {
         return Err(format!("the library's `{}` uses `{}`", used.place.file.path.display(), rename.old()));
     }
+    edits.extend(behaviour::keep_host_value(&rename)?);
     let options = after_edits(&edits, &index.source.options);
     let renamed = project::open(&index.source.root.path, &options)?;
     behaviour::check_dialect(&rename, &renamed)?;

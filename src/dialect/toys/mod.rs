@@ -14,6 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::polyfill;
 use crate::syntax::{DeclarationText, Tree, declarations};
 use preprocess::ToyShader;
+pub use preprocess::type_aliases;
 use sidecar::Sidecar;
 
 const PRELUDE: &str = include_str!("prelude.wgsl");

@@ -1,6 +1,6 @@
 //! This module handles compute.toys' directives, macros, strings and old syntax. Like the site, it works line by line.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -307,6 +307,12 @@ impl Preprocessor<'_, '_> {
         self.has_strings |= target.text() == "<string>";
         self.file(&file, depth + 1)
     }
+}
+
+/// Returns an `alias` for each type name, such as `float3`, that the engines would declare for `text`.
+pub fn type_aliases(text: &str) -> String {
+    let types: BTreeMap<String, String> = built_in(text).into_iter().filter(|(_, it)| !it.ends_with(')')).collect();
+    types.iter().map(|(name, ty)| format!("alias {name} = {ty};\n")).collect()
 }
 
 /// The type names are no aliases here, since to naga an array of an alias is a type of its own.

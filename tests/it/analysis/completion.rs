@@ -86,6 +86,7 @@ fn an_item_has_a_kind_a_detail_and_docs_and_replaces_the_whole_word() {
     assert_eq!((&**label, *kind, &**detail, &**docs), ("twice", Kind::Function, "fn(x: f32) -> f32", "Doubles it."));
     assert_eq!(&workspace.text[found.range], "twce");
     assert!(!found.is_specific);
+    assert_eq!(items_in(&Workspace::new("const a = pow§"))[0].detail, "fn(base: T, exponent: T) -> T");
 }
 
 #[test]
@@ -119,6 +120,7 @@ fn annotations_suit_what_they_stand_on() {
     assert_eq!(labels("override a = 1.0; // Fast. @ra§"), ["range", "integrate"]);
     assert_eq!(labels("@group(0) @binding(2) var s: sampler; // @§"), ["filter", "wrap"]);
     assert_starts("// @d§\n@fragment fn f() {}", &["draw", "depth"]);
+    assert_starts("override a = 1.0; // @range(0, 1) @§", &["default", "toggle", "choice", "angle", "step"]);
     assert_eq!(labels("//! @li§"), ["linear", "light"]);
     for usage in usage::all() {
         assert!(usage.summary.ends_with('.') && usage.example.contains(&format!("@{}", usage.word)));
@@ -169,4 +171,5 @@ fn a_wgsl_dialect_offers_what_its_host_declares() {
     let toy =
         "#define N 4\n@compute @workgroup_size(8, 8) fn main_image() { textureStore(screen, vec2u(), vec4f(time.§)); }";
     assert!(labels_in(&Workspace::new(toy)).contains(&"elapsed".into()));
+    assert_eq!(labels_in(&Workspace::new(&toy.replace("time.", "int2().y"))), ["y", "yx", "yy"]);
 }

@@ -48,6 +48,7 @@ fn only_the_uses_of_that_declaration_change() {
     let code = "const a = 1; struct S { a: f32 } // a\r\nfn f(s: S) { let §$ = a + s.a; /* 🌊 */ oops $ { let a = $; _ = a; } g($";
     assert_renames("a", "速さ", &[("a.wgsl", code)]);
     assert_renames("position", "p", &[("a.wgsl", "fn f(@builtin(position) §$: vec4f) { _ = $; }")]);
+    assert_renames("view", "v", &[("a.wgsl", "#import bevy_render::view::View\nvar<uniform> §$: View;")]);
     assert_renames("f", "g", &[("a.wgsl", "fn h(§$: f32) { _ = $ + 1.f; }")]);
 }
 
@@ -140,7 +141,6 @@ fn a_name_that_is_invalid_taken_or_hiding_another_is_refused() {
 
 #[test]
 fn a_rename_that_would_change_the_picture_is_refused() {
-    assert_refused(&with_params("§time: f32", ""), "t", "add `// @bind(time)` first");
     assert_refused(&with_params("§t: f32", ""), "frame", "the host fills anything called `frame`");
     assert_refused(&with_params("§tint: vec3f", ""), "glow", "another widget");
     assert_refused(&with_params("§uv_scale: vec2f", ""), "zoom_by", "add a `@default` first");
@@ -148,6 +148,28 @@ fn a_rename_that_would_change_the_picture_is_refused() {
     assert_refused(&with_params("m: u32, // @choice(§add, none)", "@blend(m)"), "sum", "would have an error");
     assert_renames("time", "elapsed", &[("a.wgsl", &with_params("§$: f32", ""))]);
     assert_renames("time", "t", &[("a.wgsl", &with_params("§$: f32, // @bind(time)", ""))]);
+}
+
+#[test]
+fn a_value_that_the_host_fills_by_name_gains_a_bind() {
+    for (before, after) in [
+        ("§time: f32, \r", "t: f32, // @bind(time) \r"),
+        ("§iTime: f32 // Seconds.", "t: f32 // Seconds. @bind(time)"),
+        ("§mouse: vec2f, a: f32,", "t: vec2f /* @bind(mouse) */, a: f32,"),
+    ] {
+        let text = renamed(&Workspace::new(&with_params(before, "")), "t").unwrap().remove("a.wgsl").unwrap();
+        assert_eq!(text, with_params(after, ""));
+        assert!(!effect(&text).parameters.contains_key("t"));
+    }
+}
+
+#[test]
+fn an_include_is_not_changed_under_another_effect_that_declares_the_name_itself() {
+    let effect = format!("#include \"b.wgsl\"\nconst N = 1;\n{}", plain("uv, f()"));
+    let marked = effect.replace("N =", "§N =");
+    let files = [("a.wgsl", &*marked), ("b.wgsl", "fn f() -> f32 { return N; }"), ("c.wgsl", &effect)];
+    assert!(renamed(&Workspace::with(&files), "M").unwrap_err().ends_with("b.wgsl` too, with a `N` of its own"));
+    assert_eq!(renamed(&Workspace::with(&files[..2]), "M").unwrap()["b.wgsl"], "fn f() -> f32 { return M; }");
 }
 
 #[test]
