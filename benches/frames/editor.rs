@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use egui::{Event, pos2, vec2};
+use egui::{Event, Key, Modifiers, pos2, vec2};
 use shaderlive::internals::gpu::Gpu;
 
 use crate::common::{Window, median, median_of};
@@ -43,9 +43,19 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     let costs = (0..120).map(|_| window.frame(vec![Event::Text("x".into())])).collect::<Result<Vec<_>>>()?;
     ensure!(window.app.interface.editor.documents[0].text().contains(&"x".repeat(120)), "the keys went astray");
 
+    // In code, each key also asks for completions and a signature, and with Alt+Z the whole file is wrapped again.
+    let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    window.frame(vec![press(Modifiers::NONE, Key::Enter), press(Modifiers::ALT, Key::Z)])?;
+    let code: String = format!("const c = {}", "smoothstep(0.0, 1.0, ".repeat(6)).chars().take(120).collect();
+    let code_costs = code.chars().map(|key| window.frame(vec![Event::Text(key.into())])).collect::<Result<Vec<_>>>()?;
+    ensure!(window.app.interface.editor.documents[0].text().contains(&code), "the keys went astray");
+
     println!("\n| in {LINES} lines | median | worst |\n|---|---:|---:|");
-    for (name, figures) in [("frames until a dragged number shows", waits), ("a keystroke, on the frame thread", costs)]
-    {
+    for (name, figures) in [
+        ("frames until a dragged number shows", waits),
+        ("a keystroke, on the frame thread", costs),
+        ("a keystroke with completion and wrapping", code_costs),
+    ] {
         println!(
             "| {name} | {:.2} | {:.2} |",
             median(figures.iter().copied()),

@@ -53,9 +53,9 @@ pub struct DrawnRow<'a> {
 }
 
 impl<'a> Grid<'a> {
-    /// Counts the rows that wrapping and values add above a line.
-    pub fn added_rows_above(&self, line: usize) -> usize {
-        self.shape.wrapping.breaks_before(self.document.line(line).start) + self.values.rows_above(line)
+    /// Counts the rows of text and of values above a line. Lines past the end count as one row each.
+    pub fn rows_above(&self, line: usize) -> usize {
+        line + self.shape.wrapping.breaks_before(self.document.line(line).start) + self.values.rows_above(line)
     }
 
     /// Returns the index of the row of text that is at height `y` of the screen, or whose values are.

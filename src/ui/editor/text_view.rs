@@ -50,7 +50,7 @@ struct DraggedNumber {
     end: Option<usize>,
 }
 
-/// This is a line in view that should not move, with the number of rows that wrapping and values added above it.
+/// This is a line in view that should not move, with the number of rows that were above it.
 #[derive(Default)]
 struct ScrollAnchor {
     line: usize,
@@ -146,7 +146,9 @@ impl TextView {
 
             self.hover.show(ui, analyzer, &grid, pointed.and_then(|pointed| pointed.word), decorations.problems);
             if let Some(item) = self.completer.show(ui, &response, &grid, &self.caret) {
+                let old_line = document.line_at(self.caret.head);
                 self.completer.take_click(ui, item, document, &mut self.caret);
+                self.follow_include(old_line, document);
             }
             self.signature.show(ui, analyzer, document, self.caret.head, caret);
             self.show_caret(ui, &response, caret, &metrics);
@@ -159,7 +161,7 @@ impl TextView {
     /// Keeps the text in place when rows come and go above it. Returns the anchor for the next frame.
     fn hold_still(&self, ui: &Ui, grid: &Grid, rows_in_view: Range<usize>) -> ScrollAnchor {
         let wrapping = &self.shape.wrapping;
-        let lost_rows = self.anchor.rows_above as f32 - grid.added_rows_above(self.anchor.line) as f32;
+        let lost_rows = self.anchor.rows_above as f32 - grid.rows_above(self.anchor.line) as f32;
         let line = if lost_rows != 0.0 && self.reveal != Some(Reveal::Centred) {
             ui.scroll_with_delta(vec2(0.0, lost_rows * grid.metrics.cell.y));
             ui.request_repaint();
@@ -169,7 +171,12 @@ impl TextView {
         } else {
             wrapping.row(grid.document, rows_in_view.start).line
         };
-        ScrollAnchor { line, rows_above: grid.added_rows_above(line) }
+        ScrollAnchor { line, rows_above: grid.rows_above(line) }
+    }
+
+    /// A completion may add an `#include` above the caret's line, which should stay where it is on the screen.
+    fn follow_include(&mut self, old_line: usize, document: &Document) {
+        self.anchor.line += document.line_at(self.caret.head).saturating_sub(old_line);
     }
 
     /// Stops egui from moving the focus at the next frame's keys. Escape gives the focus up unless it closes a popup.
@@ -185,10 +192,14 @@ impl TextView {
         }
         // This is how egui, and so our keys, tell that text is being typed.
         egui::TextEdit::store_state(ui.ctx(), id(), Default::default());
+        // egui locks the keys in only from the second frame with the focus, and a quick key may come before that.
+        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         let old_caret = self.caret;
         let old_revision = document.revision();
         for event in ui.input(|input| input.events.clone()) {
+            let old_line = document.line_at(self.caret.head);
             if self.completer.take_key(&event, analyzer, document, &mut self.caret) {
+                self.follow_include(old_line, document);
                 continue;
             }
             if matches!(event, Event::Key { key: Key::Escape, pressed: true, .. }) {
