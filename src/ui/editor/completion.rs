@@ -8,7 +8,7 @@ use egui::{Align, Event, FontId, Key, Rect, Response, Role, Sense, Ui, WidgetInf
 use super::grid::Grid;
 use super::question::{Analyzer, Question};
 use super::typing::Caret;
-use super::{highlight, popup, text_view};
+use super::{highlight, popup};
 use crate::analysis::{Completion, Completions, Kind};
 use crate::files::Document;
 use crate::syntax::token::is_word;
@@ -150,14 +150,12 @@ impl Completer {
     }
 
     /// Inserts an item that `show` has returned.
-    pub fn take_click(&mut self, ui: &Ui, index: usize, document: &mut Document, caret: &mut Caret) {
+    pub fn take_click(&mut self, index: usize, document: &mut Document, caret: &mut Caret) {
         // While a newer list is due, this index could come to mean another item.
         if !self.question.is_pending() {
             self.selected = index;
             self.accept(document, caret);
         }
-        ui.memory_mut(|memory| memory.request_focus(text_view::id()));
-        ui.request_repaint();
     }
 
     fn follow_wheel(&mut self, ui: &Ui, count: usize) {

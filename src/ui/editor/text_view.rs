@@ -14,11 +14,12 @@ use super::search::Query;
 use super::signature::SignatureTip;
 use super::typing::{self, Caret};
 use super::value_rows::ValueRows;
-use super::wrapping;
+use super::{line_edits, wrapping};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::Document;
 use crate::panel::style::{Palette, named};
 use crate::ui::inspector::InspectorState;
+use crate::ui::keys::{self, EditorAction};
 use crate::ui::theme;
 
 /// This many columns stay free to the right of the text, for the caret and the scroll bar.
@@ -147,7 +148,9 @@ impl TextView {
             self.hover.show(ui, analyzer, &grid, pointed.and_then(|pointed| pointed.word), decorations.problems);
             if let Some(item) = self.completer.show(ui, &response, &grid, &self.caret) {
                 let old_line = document.line_at(self.caret.head);
-                self.completer.take_click(ui, item, document, &mut self.caret);
+                self.completer.take_click(item, document, &mut self.caret);
+                response.request_focus();
+                ui.request_repaint();
                 self.follow_include(old_line, document);
             }
             self.signature.show(ui, analyzer, document, self.caret.head, caret);
@@ -206,7 +209,10 @@ impl TextView {
                 self.signature.close();
             }
             let revision = document.revision();
-            self.caret.handle(ui.ctx(), &event, document, &mut self.shape.wrapping, page_rows);
+            match keys::editor_action(&event) {
+                Some(EditorAction::Lines(edit)) => self.caret = line_edits::apply(edit, self.caret, document),
+                _ => self.caret.handle(ui.ctx(), &event, document, &mut self.shape.wrapping, page_rows),
+            }
             if document.revision() != revision {
                 self.completer.follow_edit(&event, analyzer, document, &self.caret);
                 self.signature.follow_edit(&event);

@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use egui::{Context, Event, Key, Modifiers};
 
-use super::line_edits;
 use super::wrapping::Wrapping;
 use crate::files::Document;
 use crate::syntax::token::{Kind, Tokens, is_word};
-use crate::ui::keys::{self, EditorAction};
 
 pub const INDENT: &str = "    ";
 /// A line that ends in one of these pairs' first bracket is followed by a deeper one.
@@ -110,10 +108,6 @@ impl Caret {
         wrapping: &mut Wrapping,
         page_rows: usize,
     ) {
-        if let Some(EditorAction::Lines(edit)) = keys::editor_action(event) {
-            *self = line_edits::apply(edit, *self, document);
-            return;
-        }
         match event {
             Event::Text(text) if let Some(indent) = self.indentation_to_close(document, text) => {
                 let line_start = document.line(document.line_at(self.selection().start)).start;
