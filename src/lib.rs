@@ -55,6 +55,8 @@ mod assets;
 
 mod rewrite;
 
+mod bytecode;
+
 mod probe;
 
 mod gpu;
@@ -112,7 +114,7 @@ pub mod internals {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
     expose!(diagnostic, stack, syntax, files, dialect, source, effect, params, assets, rewrite, probe, gpu, pipeline);
-    expose!(compile, render, live);
+    expose!(bytecode, compile, render, live);
     #[cfg(feature = "app")]
     expose!(analysis, export, controllers, ui, app, cli);
 }

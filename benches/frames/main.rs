@@ -10,6 +10,7 @@ mod effects;
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
 mod heavy;
+mod interpreter;
 mod places;
 mod real_window;
 mod report;
@@ -35,6 +36,10 @@ enum Part {
     Heavy,
     /// The same through the real window. It needs Xvfb, and a driver that can show a window there
     Window,
+    /// Each --file drawn by the interpreter at full size, beside its exact build
+    Interpreter,
+    /// Making bytecode for ray marchers of 100 to 10,000 lines
+    Bytecode,
     /// Frames of the reference effects
     Reference,
     /// Typing, and dragging a number, in a long file
@@ -88,6 +93,8 @@ fn main() -> Result<()> {
         }
         Part::Heavy => heavy::without_display(&gpu, folder, size),
         Part::Window => real_window::table(&gpu, folder, &args.program),
+        Part::Interpreter => interpreter::table(&gpu, &args.file, size),
+        Part::Bytecode => interpreter::growth(&gpu),
         Part::Reference => effects::reference(&gpu, folder, size),
         Part::Editor => editor::table(&gpu, folder, size),
         Part::Loading => effects::large_files(&gpu, folder),

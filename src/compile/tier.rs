@@ -19,6 +19,10 @@ pub enum Tier {
 
 impl Tier {
     pub(super) fn of(variant: &Variant) -> Self {
-        if variant.numbers.is_some() { Self::Lifted } else { Self::Exact }
+        match variant {
+            Variant { interpreted: Some(_), .. } => Self::Preview,
+            Variant { numbers: Some(_), .. } => Self::Lifted,
+            _ => Self::Exact,
+        }
     }
 }

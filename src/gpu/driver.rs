@@ -18,6 +18,8 @@ pub struct Driver {
     pub has_unorm16: bool,
     /// Plans include lifted builds.
     pub lifts: bool,
+    /// The device can run the interpreter, which needs subgroups and writes a report.
+    pub interprets: bool,
     /// These stages can write to a buffer, which the loop guard needs.
     pub guards: ShaderStages,
     /// A shader can ask for depth and stencil to be tested before it runs.
@@ -34,6 +36,7 @@ impl Driver {
         filters_float32: true,
         has_unorm16: true,
         lifts: false,
+        interprets: false,
         guards: ShaderStages::all(),
         tests_early: false,
         uncached: MemoryDecorations::empty(),
@@ -58,6 +61,7 @@ impl Driver {
             filters_float32: features.contains(Features::FLOAT32_FILTERABLE),
             has_unorm16: has_unorm16(device),
             lifts: true,
+            interprets: features.contains(Features::SUBGROUP) && guards.contains(ShaderStages::FRAGMENT),
             guards,
             tests_early: features.contains(Features::SHADER_EARLY_DEPTH_TEST),
             uncached,

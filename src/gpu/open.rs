@@ -16,6 +16,7 @@ const OPTIONAL_FEATURES: Features = Features::SHADER_F16
     .union(Features::FLOAT32_BLENDABLE)
     .union(Features::TEXTURE_FORMAT_16BIT_NORM)
     .union(Features::BGRA8UNORM_STORAGE)
+    .union(Features::SUBGROUP)
     .union(Features::TIMESTAMP_QUERY)
     .union(Features::VERTEX_WRITABLE_STORAGE)
     .union(Features::SHADER_EARLY_DEPTH_TEST)
@@ -38,6 +39,13 @@ impl std::error::Error for OpenError {}
 impl Gpu {
     /// Works on a host's device, whose error and loss callbacks stay the host's.
     pub fn borrow(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let mut gpu = Self::on(device, queue);
+        // A host's frames are always drawn in full, at which size a preview would stall them.
+        gpu.driver.interprets = false;
+        gpu
+    }
+
+    fn on(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let offered = device.limits();
         let limits = Limits {
             side: offered.max_texture_dimension_2d.min(Limits::default().side),
@@ -113,7 +121,7 @@ impl Gpu {
         let (device, queue) = requested.map_err(|error| OpenError(error.to_string()))?;
         // Without a handler, wgpu panics at an error.
         device.on_uncaptured_error(Arc::new(drop));
-        let gpu = Self { opener: Some(opener), ..Self::borrow(&device, &queue) };
+        let gpu = Self { opener: Some(opener), ..Self::on(&device, &queue) };
         let loss = gpu.loss.clone();
         // The callback can run inside the call that fails, so it only takes a note.
         device.set_device_lost_callback(move |_, reason| _ = loss.lock().get_or_insert(reason));

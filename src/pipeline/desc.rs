@@ -6,6 +6,7 @@ use naga::Module;
 use serde::Serialize;
 
 use super::fixed::FixedState;
+use crate::bytecode::Interpreter;
 
 /// Descriptions that give the same pipeline have equal keys.
 pub type PipelineKey = u128;
@@ -21,6 +22,8 @@ pub enum StageCode {
         /// For a lifted module, this tells which loops its planned numbers keep counted. It may be empty.
         counted_loops: Vec<bool>,
     },
+    /// This fragment stage runs any bytecode. Its bindings follow those of the vertex stage.
+    Interpreter { interpreter: Interpreter, first_binding: u32 },
 }
 
 impl StageCode {
@@ -31,15 +34,17 @@ impl StageCode {
     /// Returns the module of a stage that the user wrote.
     pub fn extracted(&self) -> Option<&Module> {
         match self {
-            Self::Wgsl(_) => None,
+            Self::Wgsl(_) | Self::Interpreter { .. } => None,
             Self::Ir { module, .. } => Some(module),
         }
     }
 
     /// Returns a module that the caller may rewrite.
     pub fn to_module(&self) -> Result<Module, String> {
+        let parse = |text: &str| naga::front::wgsl::parse_str(text).map_err(|error| error.to_string());
         match self {
-            Self::Wgsl(text) => naga::front::wgsl::parse_str(text).map_err(|error| error.to_string()),
+            Self::Wgsl(text) => parse(text),
+            Self::Interpreter { interpreter, first_binding } => parse(&interpreter.wgsl(*first_binding)),
             Self::Ir { module, .. } => Ok(Module::clone(module)),
         }
     }

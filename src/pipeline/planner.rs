@@ -9,6 +9,7 @@ use naga::valid::ModuleInfo;
 use super::bindings;
 use super::desc::{PipelineDesc, StageCode, Stages};
 use super::fixed::FixedState;
+use super::interpreter_bindings::Interpreted;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Effect, Pass, VertexStage};
 use crate::gpu::Driver;
@@ -32,6 +33,8 @@ pub struct Variant {
     pub numbers: Option<Vec<u32>>,
     /// This has the index of each float in `numbers`, and the range of text that it came from.
     pub floats: Vec<(usize, Range<usize>)>,
+    /// A preview has its bytecode here. Its `resources` are still those of the exact build.
+    pub interpreted: Option<Arc<Interpreted>>,
 }
 
 /// Describes the pipelines of one pass. Its methods take no vertex stage for a compute pass.
@@ -102,6 +105,7 @@ impl PassPlanner<'_> {
             resources: extraction.resources.into_keys().collect(),
             numbers,
             floats: floats.unwrap_or_default(),
+            interpreted: None,
         })
     }
 

@@ -24,11 +24,14 @@ impl Shader {
         let mut module = code.to_module()?;
         placement::follow_placement(&mut module);
         let counted_loops = match code {
-            StageCode::Wgsl(_) => &[][..],
+            StageCode::Wgsl(_) | StageCode::Interpreter { .. } => &[][..],
             StageCode::Ir { counted_loops, .. } => counted_loops,
         };
         let mut guarded = None;
-        if driver.guards.contains(stage_of(&module)) {
+        if let StageCode::Interpreter { .. } = code {
+            // The interpreter counts its own steps, and reports as the guard does.
+            guarded = Some(Guarded { has_long_loop: true, reports: true, has_unbounded_loop: true });
+        } else if driver.guards.contains(stage_of(&module)) {
             let tests_early = driver.tests_early && can_test_early(&module, fixed);
             let outcome = guard::guard(&mut module, counted_loops, guard_options(gpu));
             // Drivers would otherwise run a shader that writes to a buffer for hidden pixels too.

@@ -7,6 +7,7 @@ use super::bindings::PAINT_FORMAT;
 use super::build::Pipeline;
 use super::desc::PipelineDesc;
 use super::fixed::FixedState;
+use super::interpreter_bindings::BindingSource;
 use super::planner::Variant;
 use crate::assets::Vertex;
 use crate::effect::{Content, Effect, Resource, ResourceKind};
@@ -20,6 +21,7 @@ const LABEL: &str = "warm-up";
 const USUAL_SCREEN: [u32; 2] = [1280, 720];
 
 /// Describes a small resource that is bound in place of a real one.
+#[derive(Clone)]
 pub enum StandIn {
     Buffer(usize, wgpu::BufferUsages),
     Texture(TextureSpec),
@@ -59,7 +61,22 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
             }
         }
     };
-    variant.resources.iter().map(stand_in).collect()
+    let exact: Vec<_> = variant.resources.iter().map(stand_in).collect();
+    match &variant.interpreted {
+        Some(interpreted) => interpreter_stand_ins(&interpreted.sources, &exact),
+        None => exact,
+    }
+}
+
+/// Returns a stand-in for each binding of an interpreter, given those of the exact build.
+pub fn interpreter_stand_ins(sources: &[BindingSource], exact: &[StandIn]) -> Vec<StandIn> {
+    let stand_in = |source: &BindingSource| match *source {
+        BindingSource::Exact(binding) => exact[binding].clone(),
+        BindingSource::Code => StandIn::Buffer(size_of::<[u32; 4]>(), wgpu::BufferUsages::STORAGE),
+        BindingSource::BlankTexture(spec) => StandIn::Texture(spec),
+        BindingSource::BlankSampler(spec) => StandIn::Sampler(spec),
+    };
+    sources.iter().map(stand_in).collect()
 }
 
 /// Describes the texture that frames will bind, as far as that is known before the first one.

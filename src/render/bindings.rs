@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::blanks::Blanks;
 use super::loop_monitor::LoopMonitor;
 use crate::compile::{BuiltJob, Program};
 use crate::effect::Effect;
@@ -48,6 +49,7 @@ pub struct Bindings {
     placements: wgpu::Buffer,
     placed: Vec<Placement>,
     entries: HashMap<DrawKey, DrawBinding>,
+    blanks: Blanks,
     uniform_set: usize,
     /// Each job has been drawn this often in the frame.
     counts: Vec<usize>,
@@ -59,7 +61,9 @@ pub struct Bindings {
 
 impl Bindings {
     pub fn new(gpu: &Gpu, program: &Program, loop_monitor: Option<&LoopMonitor>) -> Self {
-        let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
+        let limits = gpu.device.limits();
+        let alignment =
+            limits.min_uniform_buffer_offset_alignment.max(limits.min_storage_buffer_offset_alignment) as usize;
         let mut whole = bytemuck::bytes_of(&Placement::WHOLE).to_vec();
         whole.resize(placement_stride(alignment), 0);
         let placements = gpu.buffer("placements", whole.len() * program.jobs.len(), wgpu::BufferUsages::UNIFORM);
@@ -84,6 +88,7 @@ impl Bindings {
             placements,
             placed: vec![Placement::WHOLE; program.jobs.len()],
             entries: HashMap::new(),
+            blanks: Blanks::default(),
             counts: vec![0; program.jobs.len()],
             uniform_set: 0,
             value_bytes: HashMap::new(),
@@ -93,10 +98,15 @@ impl Bindings {
 
     /// Takes over the buffers and groups of the jobs whose bindings a reload left as they were.
     pub fn inherit(&mut self, old: Self, old_program: &Program, program: &Program) {
-        let bindings =
-            |program: &Program, job: usize| program.jobs.get(job).map(|job| job.variant.pipeline_desc.bindings.clone());
+        // Interpreted jobs with the same bindings still differ in the length of their code.
+        let bindings = |program: &Program, job: usize| {
+            let variant = &program.jobs.get(job)?.variant;
+            variant.interpreted.is_none().then(|| variant.pipeline_desc.bindings.clone())
+        };
+        self.blanks = old.blanks;
         self.entries = old.entries;
-        self.entries.retain(|key, _| bindings(old_program, key.job) == bindings(program, key.job));
+        self.entries
+            .retain(|key, _| bindings(old_program, key.job).is_some_and(|old| Some(old) == bindings(program, key.job)));
     }
 
     pub fn placement_slot(&self, job: usize) -> PlacementSlot {
@@ -132,7 +142,11 @@ impl Bindings {
     ) -> [wgpu::BindGroup; 2] {
         let mut bytes = Vec::new();
         let mut ranges = Vec::new();
-        for uniform in job.variant.resources.iter().filter_map(|name| layer.bound_uniform(name)) {
+        for name in &job.variant.resources {
+            let Some(uniform) = layer.bound_uniform(name) else {
+                ranges.push(None);
+                continue;
+            };
             let filled = |rate, mut bytes: Vec<u8>| {
                 inputs.pack(layer, uniform, run, rate, &mut bytes);
                 bytes
@@ -148,31 +162,37 @@ impl Bindings {
             bytes.resize(start, 0);
             bytes.extend_from_slice(frame_bytes);
             inputs.pack(layer, uniform, run, UpdateRate::EachDraw, &mut bytes[start..]);
-            ranges.push(start as u64..bytes.len() as u64);
+            ranges.push(Some(start..bytes.len()));
+        }
+        let code_start = bytes.len().next_multiple_of(self.alignment);
+        let mut usage = wgpu::BufferUsages::UNIFORM;
+        if let Some(interpreted) = &job.variant.interpreted {
+            let code =
+                interpreted.bytecode.with_uniforms(|binding| &bytes[ranges[binding].clone().unwrap_or_default()]);
+            bytes.resize(code_start, 0);
+            bytes.extend_from_slice(bytemuck::cast_slice(&code));
+            usage |= wgpu::BufferUsages::STORAGE;
         }
         let key = DrawKey { uniform_set: self.uniform_set, job: index, ordinal: self.counts[index] };
         let label = &job.variant.pipeline_desc.label;
         self.counts[index] += 1;
         let old = self.entries.remove(&key);
-        let buffer = old
-            .as_ref()
-            .map_or_else(|| self.gpu.buffer(label, bytes.len(), wgpu::BufferUsages::UNIFORM), |old| old.buffer.clone());
+        let buffer = old.as_ref().map_or_else(|| self.gpu.buffer(label, bytes.len(), usage), |old| old.buffer.clone());
         if old.as_ref().is_none_or(|old| old.bytes != bytes) && !bytes.is_empty() {
             self.gpu.queue.write_buffer(&buffer, 0, &bytes);
         }
         let group = old.filter(|old| old.bound == bound).map(|old| old.group).unwrap_or_else(|| {
-            let mut ranges = ranges.into_iter();
             let mut others = bound.iter().map(Bound::resource);
-            let uniform = |range: std::ops::Range<u64>| {
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer: &buffer,
-                    offset: range.start,
-                    size: wgpu::BufferSize::new(range.end - range.start),
-                })
+            let part = |range: std::ops::Range<usize>| {
+                let size = wgpu::BufferSize::new(range.len() as u64);
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer, offset: range.start as u64, size })
             };
-            let resources = job.variant.resources.iter().filter_map(|name| {
-                if layer.bound_uniform(name).is_some() { ranges.next().map(uniform) } else { others.next() }
-            });
+            let mut resources: Vec<_> =
+                ranges.into_iter().filter_map(|range| range.map(part).or_else(|| others.next())).collect();
+            if let Some(interpreted) = &job.variant.interpreted {
+                let code = part(code_start..bytes.len());
+                resources = self.blanks.fill(&self.gpu, &interpreted.sources, &resources, &code);
+            }
             self.gpu.bind(label, &job.pipeline.layout, resources)
         });
         self.entries.insert(key, DrawBinding { buffer, bytes, bound, group: group.clone() });

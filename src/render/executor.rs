@@ -28,6 +28,7 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::{FrameMemory, SlotKind, Space};
 use crate::gpu::{self, Gpu, Loaded, TextureSpec};
 use crate::params::{Camera, Inputs, SceneState, Values};
+use crate::pipeline::interpreter_slowdown;
 
 const THUMBNAIL_SIDE: u32 = 96;
 
@@ -88,7 +89,7 @@ impl Executor {
         Self {
             capture: None,
             slice_seconds: frame_budget::slice_seconds(&gpu, is_export),
-            costs: Costs::new(gpu.driver.draws_on_cpu, 25.0),
+            costs: Costs::new(gpu.driver.draws_on_cpu, interpreter_slowdown(gpu.driver)),
             timed_at: None,
             last_divisor: 1,
             under_way: None,

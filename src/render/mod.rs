@@ -2,6 +2,7 @@
 //! texture. Showing or saving that texture is a separate, last step.
 
 mod bindings;
+mod blanks;
 mod blit;
 mod capture;
 mod costs;

@@ -40,6 +40,7 @@ mod images;
 mod import_circles;
 mod include_dirs;
 mod inspecting;
+mod interpreter;
 mod language_server;
 mod layout;
 mod library;

@@ -38,6 +38,11 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// Returns the word with which a fragment stage reports `cause` and blames no loop.
+    pub fn word_of_fragment(cause: Cause) -> u32 {
+        (cause as u32) << CAUSE_SHIFT | FRAGMENT_BIT
+    }
+
     /// Returns `None` for the word of a shader whose loops all ran to their ends.
     pub fn decode(word: u32) -> Option<Self> {
         let causes = [Cause::Stopped, Cause::DriverCap, Cause::OutOfBudget];

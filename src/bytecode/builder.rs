@@ -1,0 +1,129 @@
+//! This module adds values to a graph. As it does, it folds constants, leaves what depends on uniforms alone to the
+//! host, reuses a value that is already known, and moves out of a loop what does not change in it.
+
+use naga::FastHashMap;
+
+use super::graph::{Block, BlockIndex, Graph, Kind, Value};
+use super::operation::Operation;
+
+pub struct Builder {
+    pub graph: Graph,
+    /// Each word of each variable in scope has its present value here.
+    pub variables: Vec<Value>,
+    /// Code can run at this point, which is the end of the last block.
+    pub is_reachable: bool,
+    /// These are the first blocks of the loops around this point, from the outermost.
+    pub loop_headers: Vec<BlockIndex>,
+    /// Every way to this point leads through these blocks, which are in order.
+    dominators: Vec<BlockIndex>,
+    constants: FastHashMap<u32, Value>,
+    known: FastHashMap<(Kind, [Value; 3]), Value>,
+    /// Adding this changes no float, where adding 0 would change -0.
+    pub negative_zero: Value,
+    pub one: Value,
+    pub zero: Value,
+}
+
+impl Builder {
+    pub fn new() -> Self {
+        let mut builder = Self {
+            graph: Graph::default(),
+            variables: Vec::new(),
+            is_reachable: true,
+            loop_headers: Vec::new(),
+            dominators: vec![0],
+            constants: FastHashMap::default(),
+            known: FastHashMap::default(),
+            negative_zero: Value::UNUSED,
+            one: Value::UNUSED,
+            zero: Value::UNUSED,
+        };
+        builder.negative_zero = builder.float(-0.0);
+        builder.one = builder.float(1.0);
+        builder.zero = builder.word(0);
+        builder
+    }
+
+    pub fn current_block(&self) -> BlockIndex {
+        self.graph.blocks.len() - 1
+    }
+
+    /// Starts a block that is reached only through `dominator`.
+    pub fn start_block(&mut self, dominator: BlockIndex) -> BlockIndex {
+        self.graph.blocks.push(Block::default());
+        self.forget_dominators_after(dominator);
+        self.dominators.push(self.current_block());
+        self.is_reachable = true;
+        self.current_block()
+    }
+
+    pub fn forget_dominators_after(&mut self, last: BlockIndex) {
+        while self.dominators.pop_if(|block| *block > last).is_some() {}
+    }
+
+    pub fn word(&mut self, word: u32) -> Value {
+        *self.constants.entry(word).or_insert_with(|| self.graph.add(Kind::Constant(word), [Value::UNUSED; 3], 0))
+    }
+
+    pub fn float(&mut self, number: f32) -> Value {
+        self.word(number.to_bits())
+    }
+
+    pub fn uniform(&mut self, binding: u32, word: u32) -> Value {
+        self.on_host(Kind::Uniform { binding: binding as u16, word: word as u16 }, [Value::UNUSED; 3])
+    }
+
+    /// Returns a value as the first operand of an instruction, which must be in a register if it is read.
+    pub fn in_register(&mut self, value: Value) -> Value {
+        if value == Value::UNUSED || !self.graph.is_immediate(value) {
+            return value;
+        }
+        self.pure(Operation::Move, [Value::UNUSED, value, Value::UNUSED])
+    }
+
+    /// Returns the result of an operation.
+    pub fn apply(&mut self, operation: Operation, mut operands: [Value; 3]) -> Value {
+        if operation.can_run_on_host() && operands.iter().all(|&operand| self.graph.is_immediate(operand)) {
+            if let [Some(a), Some(b), Some(c)] = operands.map(|operand| self.graph.constant(operand))
+                && let Some(result) = operation.evaluate([a, b, c])
+            {
+                return self.word(result);
+            }
+            return self.on_host(Kind::Derived(operation), operands);
+        }
+        operands[0] = self.in_register(operands[0]);
+        if operation.is_pure() {
+            self.pure(operation, operands)
+        } else {
+            self.here(Kind::Computed(operation), operands)
+        }
+    }
+
+    /// Adds a node that must run at this very point.
+    pub fn here(&mut self, kind: Kind, operands: [Value; 3]) -> Value {
+        let block = self.current_block();
+        let value = self.graph.add(kind, operands, block);
+        self.graph.blocks[block].body.push(value);
+        value
+    }
+
+    /// Returns the node for a value that the host works out.
+    fn on_host(&mut self, kind: Kind, operands: [Value; 3]) -> Value {
+        *self.known.entry((kind, operands)).or_insert_with(|| self.graph.add(kind, operands, 0))
+    }
+
+    fn pure(&mut self, operation: Operation, operands: [Value; 3]) -> Value {
+        let ready_in = operands.into_iter().map(|operand| self.graph.block_of(operand)).fold(0, usize::max);
+        // A loop is entered from the block before its header.
+        let outermost_without_operands = self.loop_headers.iter().find(|&&header| header > ready_in);
+        let block = outermost_without_operands.map_or(self.current_block(), |header| header - 1);
+
+        let kind = Kind::Computed(operation);
+        let known = self.known.entry((kind, operands)).or_insert(Value::UNUSED);
+        if *known == Value::UNUSED || self.dominators.binary_search(&self.graph.block_of(*known)).is_err() {
+            *known = self.graph.add(kind, operands, block);
+            self.graph.blocks[block].body.push(*known);
+        }
+        *known
+    }
+}

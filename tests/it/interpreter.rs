@@ -1,0 +1,282 @@
+//! The interpreter draws what the exact build draws, and refuses what it cannot run.
+
+mod generated;
+
+use std::sync::Arc;
+
+use shaderlive::internals::bytecode::Unsupported;
+use shaderlive::internals::compile::{BuiltJob, Program};
+use shaderlive::internals::effect::Effect;
+use shaderlive::internals::export::{Image, PictureReader};
+use shaderlive::internals::gpu::Driver;
+use shaderlive::internals::params::{Inputs, Moment};
+use shaderlive::internals::pipeline::{Pipeline, PipelineKey, Plan, common_interpreters};
+use shaderlive::internals::render::{Executor, Pace};
+
+use crate::support::{effect, gpu, largest_difference, load, plain, shaders, values_with};
+
+const SIZE: [u32; 2] = [16, 8];
+
+fn plan_of(effect: &Arc<Effect>) -> Plan {
+    Plan::new(effect.clone(), values_with(effect, ""), gpu().driver).unwrap()
+}
+
+/// Returns the program with each job that has a fragment stage interpreted.
+#[track_caller]
+fn interpreted(exact: &Program) -> Program {
+    static PIPELINES: std::sync::Mutex<Vec<(PipelineKey, Arc<Pipeline>)>> = std::sync::Mutex::new(Vec::new());
+    let mut program = exact.clone();
+    for (built, job) in program.jobs.iter_mut().zip(&exact.plan.jobs) {
+        let variant = match job.interpreted(gpu().driver) {
+            Err(Unsupported::NoFragmentStage) => continue,
+            other => Arc::new(other.unwrap()),
+        };
+        let desc = &variant.pipeline_desc;
+        let mut pipelines = PIPELINES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if pipelines.iter().all(|(key, _)| *key != desc.key) {
+            pipelines.push((desc.key, Arc::new(Pipeline::build(&gpu(), desc).unwrap())));
+        }
+        let (_, pipeline) = pipelines.iter().find(|(key, _)| *key == desc.key).unwrap();
+        *built = BuiltJob { pipeline: pipeline.clone(), variant, ..built.clone() };
+    }
+    program
+}
+
+/// Returns `None` if the frame was cut short.
+fn draw(program: Program, size: [u32; 2]) -> Option<Image> {
+    let program = Arc::new(program);
+    let mut executor = Executor::new(gpu(), true);
+    let (integrals, keyboard) = Default::default();
+    let moment = Moment { time: 1.5, ..Default::default() };
+    let inputs = Inputs { values: &program.plan.values, integrals: &integrals, keyboard: &keyboard, moment, size };
+    executor.draw(&program, &inputs, Pace::Advance).ok()?;
+    executor.verify().ok()?;
+    Some(PictureReader::new(gpu()).read(executor.picture().unwrap()).unwrap())
+}
+
+/// Returns the exact picture and the interpreted one.
+#[track_caller]
+fn pictures(effect: &Arc<Effect>, size: [u32; 2]) -> (Image, Image) {
+    let exact = Program::build(&gpu(), &plan_of(effect)).unwrap();
+    let preview = draw(interpreted(&exact), size).unwrap();
+    (draw(exact, size).unwrap(), preview)
+}
+
+/// Returns the picture, which must not be of one colour.
+#[track_caller]
+fn assert_matches(text: &str, tolerance: u8) -> Image {
+    let (exact, preview) = pictures(&effect(text), SIZE);
+    assert!(exact.pixels.iter().any(|pixel| *pixel != exact.pixels[0]), "this draws one colour:\n{text}");
+    let difference = largest_difference(&exact, &preview);
+    assert!(difference <= tolerance, "the interpreter is off by {difference} for:\n{text}");
+    exact
+}
+
+fn refusal(text: &str) -> Option<Unsupported> {
+    plan_of(&effect(text)).jobs.last().unwrap().interpreted(gpu().driver).err()
+}
+
+/// Returns a stage with these statements, in which `p` is the pixel.
+fn stage(statements: &str) -> String {
+    format!(
+        "@fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {{ let p = vec2i(at.xy);\n{statements}\n}}\n"
+    )
+}
+
+/// Returns a stage in which each row of pixels shows one of these `vec3f`s. `v` and `w` change along the row, and `u` is
+/// a uniform, so that the host works out what depends on it alone.
+fn rows(expressions: &[&str]) -> String {
+    let cases: String =
+        (0..).zip(expressions).map(|(row, it)| format!("case {row} {{ shown = vec3f({it}); }}\n")).collect();
+    let body = format!(
+        "let v = vec3f(0.11, 0.23, 0.07) + at.x * vec3f(0.05, 0.03, 0.04); let w = 1.1 - v.yzx * 0.9;
+        let u = params.u; let i = p.x * vec3i(1, -3, 77) - 5; let n = vec3u(i);
+        var shown: vec3f;
+        switch p.y {{ {cases} default {{}} }}
+        return vec4f(0.5 + 0.5 * sin(shown), 1);"
+    );
+    format!(
+        "struct Params {{ u: vec3f, // @default(0.3, 0.6, 0.8)\n}}\n@group(0) @binding(0) var<uniform> params: Params;\n{}",
+        stage(&body)
+    )
+}
+
+#[test]
+fn generated_shaders_match_the_exact_build() {
+    for seed in 0..24 {
+        assert_matches(&generated::shader(seed), 0);
+    }
+}
+
+#[test]
+fn built_in_functions_match_on_the_device_and_on_the_host() {
+    let of_floats = [
+        "sin(v) + 2 * cos(v * 3 + 1) + tan(v)",
+        "asin(v) + 2 * acos(v) + 3 * atan(v) + atan2(v, -w)",
+        "sinh(v) + 2 * cosh(v) + 3 * tanh(v) + asinh(v) + acosh(v + 1) + atanh(v * 0.5)",
+        "exp(v) + 2 * exp2(v) + 3 * log(v) + log2(v) + pow(v, w) + pow(-v, vec3(2)) + ldexp(v, vec3(2))",
+        "sqrt(v) + inverseSqrt(v) + v / w + radians(v) + degrees(v) / 50 + fma(v, w, v) + (v * 7) % 2",
+        "ceil(v * 4.1) + round(v * 3.1) + trunc(v * -6.1) + modf(v * 3.1).fract + sign(v - 0.45) + step(w, v)",
+        "smoothstep(vec3(0.2), w + 1, v) + mix(v, w, 0.3) + 2 * mix(w, v, v) + clamp(v, vec3(0.3), w) + saturate(v * 2)",
+        "v - 0.3 * floor(v / 0.3) + abs(v - 0.4) - w + min(v + 0.2, w) + 2 * max(v, w - 0.3)",
+        "normalize(v) + cross(v, w) + distance(v, w) + length(v.xy) + dot(v.xyzx, w.xyzy) + length(v)",
+        "reflect(v, w) + refract(normalize(v), -normalize(w), 1.2) + faceForward(v, w, v - 0.45)",
+        "(mat3x3f(v, w, v * w) * transpose(mat3x3f(w, v, v))) * v + v * mat3x3f(w, v, w) + determinant(mat3x3f(v, w, v * v))",
+        "(mat2x3f(v, w) * mat3x2f(v.xy, w.xy, v.zx))[1] + (v.xy * mat3x2f(v.xy, w.xy, v.zx)) + (mat2x3f(v, w) * v.x)[0]",
+    ];
+    let of_integers = [
+        "i / 3 + i % 4 + 7 / i + abs(i) + sign(i) + clamp(i, vec3(-4), vec3(9))",
+        "n / 7000000 + n % 5 + min(n, vec3(3)) + max(n % 7, vec3(2))",
+        "(i >> vec3(2)) + (i << vec3(1)) + (~i & vec3(5)) + (i | vec3(6)) + vec3i(n >> vec3(29))",
+        "countOneBits(n) + countLeadingZeros(n) + 2 * countTrailingZeros(n) + (reverseBits(n) >> vec3(27))",
+        "firstLeadingBit(i) + 2 * firstTrailingBit(i) + vec3i(firstLeadingBit(n)) + dot(i, vec3(1, 2, 0))",
+    ];
+    let all: Vec<_> = of_floats.into_iter().chain(of_integers).collect();
+    for expressions in all.chunks(6) {
+        let text = rows(expressions);
+        assert_matches(&text, 1);
+        let from_uniform =
+            text.replace("at.x * vec3f", "params.u * 9 * vec3f").replace("p.x * vec3i", "i32(params.u.y * 9) * vec3i");
+        assert_matches(&from_uniform, 1);
+    }
+}
+
+#[test]
+fn a_uniform_that_changes_needs_no_new_bytecode() {
+    let text = crate::support::shader("level: f32, // @default(0.2)", "vec3f(sqrt(params.level), uv.x, 0)");
+    let effect = effect(&text);
+    let preview = Arc::new(interpreted(&Program::build(&gpu(), &plan_of(&effect)).unwrap()));
+    let mut executor = Executor::new(gpu(), true);
+    for (assignment, red) in [("level=0.04", 51), ("level=0.64", 204)] {
+        let (integrals, keyboard, moment) = Default::default();
+        let values = &values_with(&effect, assignment);
+        let inputs = Inputs { values, integrals: &integrals, keyboard: &keyboard, moment, size: SIZE };
+        executor.draw(&preview, &inputs, Pace::Advance).unwrap();
+        assert_eq!(PictureReader::new(gpu()).read(executor.picture().unwrap()).unwrap().pixel(0, 0)[0], red);
+    }
+}
+
+#[test]
+fn arrays_of_any_kind_take_computed_indices() {
+    let numbers = (0..300).map(|index| format!("{}.0", index * 7 % 31)).collect::<Vec<_>>().join(", ");
+    let declarations = format!(
+        "struct Item {{ weight: f32, color: vec3f }}
+        struct Params {{ m: mat3x3f, colors: array<vec4f, 2>, // @default(0.1, 0.2, 0.3, 1, 0.5, 0.4, 0.2, 1)
+        }}
+        @group(0) @binding(0) var<uniform> params: Params;
+        @group(0) @binding(1) var<storage, read_write> items: array<Item>; // @count(6)
+        const TABLE = array({numbers});
+        @compute @workgroup_size(6) fn fill(@builtin(local_invocation_index) i: u32) {{ // @threads(6)
+            items[i] = Item(f32(i) / 8, vec3f(0.1, 0.2, 0.3) * f32(i));
+        }}"
+    );
+    let body = "var large: array<f32, 160>;
+        for (var i = 0; i < 16; i++) { large[i * 9 + p.y] = TABLE[i * 14 + p.x]; }
+        let item = items[u32(p.x) % arrayLength(&items)];
+        let color = item.color * item.weight + params.colors[p.y % 2].rgb + params.m[p.x % 3] * 0.1;
+        return vec4f(color.xy, large[p.x * 9 + p.y] / 32, 1);";
+    assert_matches(&(declarations + "\n" + &stage(body)), 1);
+}
+
+#[test]
+fn derivatives_see_the_neighbouring_pixels() {
+    let body = "var f = at.x * at.x + 3 * at.y;
+        for (var i = 0; i < p.x % 3; i++) { f += 1; }
+        return vec4f(vec3f(dpdxFine(f), dpdy(f), fwidthCoarse(f)) / 255, 1);";
+    // Between the centres 2.5 and 3.5 the square grows by 6, and the loop runs twice less.
+    assert_eq!(assert_matches(&stage(body), 0).pixel(2, 0), [4, 3, 7]);
+}
+
+#[test]
+fn a_discarded_pixel_keeps_what_lay_under_it() {
+    let body = "for (var i = 0; i < 9; i++) { if p.x == 3 { if i == 2 { discard; } } else if i == p.y { break; } }
+        return vec4f(1, 0, 0, 1);";
+    let picture = assert_matches(&(plain("0, 0, 1").replace("main", "under") + &stage(body)), 0);
+    assert_eq!([picture.pixel(3, 4), picture.pixel(2, 4)], [[0, 0, 255], [255, 0, 0]]);
+}
+
+#[test]
+fn full_screen_inputs_are_those_of_the_generated_vertex_stage() {
+    let text = "@fragment fn main(@location(0) uv: vec2f, @location(1) position: vec3f, @location(2) color: vec4f)
+        -> @location(0) vec4f { return vec4f(uv.y, position.y * 0.5 + 0.5, color.g * uv.x, 1); }";
+    assert_eq!(assert_matches(text, 1).pixel(0, 0), [16, 239, 8]);
+}
+
+#[test]
+fn textures_are_sampled_loaded_and_measured() {
+    let text = "@group(0) @binding(0) var tiles: texture_2d<f32>; // @buffer(size = 32, mips)
+        @group(0) @binding(1) var smooth_repeat: sampler; // @wrap(repeat)
+        @group(0) @binding(2) var blocky: sampler; // @filter(nearest)
+        // @target(tiles)
+        @fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            return vec4f(at.xy / 32, f32((i32(at.x) ^ i32(at.y)) & 2) / 2, 1);
+        }\n";
+    let body = "let uv = at.xy / vec2f(16, 8);
+        let reads = array(
+            textureSample(tiles, smooth_repeat, uv * vec2f(2, 1)),
+            textureSampleBias(tiles, smooth_repeat, uv * vec2f(1, 0.5), -1),
+            textureSampleLevel(tiles, blocky, uv * 1.3, 1),
+            textureSampleGrad(tiles, smooth_repeat, uv, vec2f(0.125, 0), vec2f(0, 0.125)),
+            textureLoad(tiles, p, 1),
+            vec4f(vec3f(vec3(textureDimensions(tiles, 1), textureNumLevels(tiles))) / 255, 1));
+        return reads[p.y % 6];";
+    let picture = assert_matches(&(text.to_owned() + &stage(body)), 2);
+    assert_eq!(picture.pixel(0, 5), [16, 16, 6]);
+}
+
+#[test]
+fn meshes_with_lights_and_shadows_match() {
+    let exact = Program::build(&gpu(), &plan_of(&load(&shaders().join("lighting.wgsl")))).unwrap();
+    let mut preview = interpreted(&exact);
+    // Only the meshes are interpreted, since painting their textures that way would take seconds.
+    for (job, exact) in preview.jobs.iter_mut().zip(&exact.jobs) {
+        if exact.variant.pipeline_desc.fixed.attributes.is_empty() {
+            *job = exact.clone();
+        }
+    }
+    assert!(preview.jobs.iter().any(BuiltJob::is_preview));
+    let [exact, preview] = [exact, preview].map(|program| draw(program, [96, 54]).unwrap());
+    let is_near = |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).all(|channel| a[channel].abs_diff(b[channel]) <= 4);
+    let near = exact.pixels.iter().zip(&preview.pixels).filter(is_near).count();
+    assert!(near * 100 >= exact.pixels.len() * 97, "only {near} of {} pixels match", exact.pixels.len());
+}
+
+#[test]
+fn a_loop_that_never_ends_fails_the_frame_unless_its_pixel_is_discarded() {
+    let endless = stage("var x = at.x; while x > 0 || p.x == 5 { x -= 1; } return vec4f(x);");
+    let exact = Program::build(&gpu(), &plan_of(&effect(&endless))).unwrap();
+    assert!(draw(interpreted(&exact), [8, 2]).is_none());
+    assert!(draw(interpreted(&exact), [4, 2]).is_some());
+
+    let discarded = endless.replace("x -= 1;", "x -= 1; if x < -9 { discard; }");
+    let exact = Program::build(&gpu(), &plan_of(&effect(&discarded))).unwrap();
+    assert!(draw(interpreted(&exact), [8, 2]).is_some());
+}
+
+#[test]
+fn plain_passes_share_an_interpreter_that_is_known_ahead() {
+    let common: Vec<_> = common_interpreters(gpu().driver).iter().map(|(desc, _)| desc.key).collect();
+    let textured =
+        "@group(0) @binding(0) var image: texture_2d<f32>;\n".to_owned() + &plain("textureLoad(image, vec2(0), 0).rgb");
+    for text in [plain("uv, 0"), stage("return sin(at);"), generated::shader(1), textured] {
+        let variant = plan_of(&effect(&text)).jobs[0].interpreted(gpu().driver).unwrap();
+        assert!(common.contains(&variant.pipeline_desc.key), "{text}");
+    }
+}
+
+#[test]
+fn what_cannot_be_interpreted_is_refused_with_a_reason() {
+    let counter = "@group(0) @binding(0) var<storage, read_write> count: u32;\n";
+    assert_eq!(refusal(&(counter.to_owned() + &stage("count += 1; return at;"))), Some(Unsupported::WritesResource));
+    assert!(matches!(refusal(&stage("return unpack4x8unorm(u32(p.x));")), Some(Unsupported::Feature(_))));
+    let large = "var large: array<f32, 5000>; large[p.x] = 1; return vec4f(large[p.y]);";
+    assert_eq!(refusal(&stage(large)), Some(Unsupported::TooManyValues));
+
+    let doubling: String =
+        (1..18).map(|n| format!("fn f{n}(x: f32) -> f32 {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
+    let text = format!("fn f0(x: f32) -> f32 {{ return sin(x); }}\n{doubling}{}", stage("return vec4f(f17(at.x));"));
+    assert_eq!(refusal(&text), Some(Unsupported::TooLong));
+
+    let plan = plan_of(&effect(&plain("uv, 0")));
+    assert_eq!(plan.jobs[0].interpreted(Driver::USUAL).err(), Some(Unsupported::Device));
+}
