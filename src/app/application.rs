@@ -285,7 +285,9 @@ impl App {
             self.report(&error);
         }
 
-        self.effect.play(request);
+        if !self.effect.player().holds_new_save(self.effect.session()) {
+            self.effect.play(request);
+        }
 
         self.controllers.play_sound(self.effect.session(), &self.effect.player().clock, now);
         if let Err(error) = self.exports.take_picture(&self.effect, now) {

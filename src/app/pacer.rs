@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 const AVERAGE_OVER: Duration = Duration::from_millis(500);
 /// A software driver shares the processor with its own compiler, so it draws less while the user waits for that.
 const INTERVAL_WHILE_COMPILING: Duration = Duration::from_millis(25);
+/// A software driver also draws the interface, which at the display's rate would leave a heavy picture no time.
+const INTERVAL_WHILE_DRAWING: Duration = Duration::from_millis(40);
 
 pub struct Pacer {
     /// Frames are at least this far apart. Zero leaves the pace to the display.
@@ -41,6 +43,11 @@ impl Pacer {
     /// Returns a time for the next frame that leaves at least half of the processor to the compiler.
     pub fn earliest_while_compiling(&self) -> Instant {
         self.last_start + self.interval.max(INTERVAL_WHILE_COMPILING).max(self.last_cost * 2)
+    }
+
+    /// Returns a time for the next frame that leaves some of the processor to the picture under way.
+    pub fn earliest_while_drawing(&self) -> Instant {
+        self.last_start + self.interval.max(INTERVAL_WHILE_DRAWING)
     }
 
     pub fn frame_drawn(&mut self, started: Instant) {

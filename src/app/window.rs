@@ -121,9 +121,15 @@ impl AppWindow {
         let Some(wanted) = self.app.is_animating().then_some(now).or(self.app.repaint_at) else {
             return ControlFlow::Wait;
         };
-        let shares_processor =
-            self.gpu.driver.draws_on_cpu && self.app.effect.session().status().activity == Activity::Compiling;
-        let earliest = if shares_processor { self.pacer.earliest_while_compiling() } else { self.pacer.earliest() };
+        let earliest = if !self.gpu.driver.draws_on_cpu {
+            self.pacer.earliest()
+        } else if self.app.effect.session().status().activity == Activity::Compiling {
+            self.pacer.earliest_while_compiling()
+        } else if self.app.effect.player().is_drawing() {
+            self.pacer.earliest_while_drawing()
+        } else {
+            self.pacer.earliest()
+        };
         let due = wanted.max(earliest).max(self.resting_until.unwrap_or(now));
         if due > now {
             return ControlFlow::WaitUntil(due);

@@ -116,7 +116,9 @@ impl Player {
         self.clock.skip_ahead();
         self.probed = None;
         self.window = WindowFrames::default();
-        self.executor = Executor::new(gpu.clone(), false);
+        let old = std::mem::replace(&mut self.executor, Executor::new(gpu.clone(), false));
+        // Dropping it waits for its threads, which may be waiting for a lock that the caller holds.
+        let _ = crate::stack::spawn("drop", move || drop(old));
         self.gpu = gpu;
     }
 

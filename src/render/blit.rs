@@ -132,7 +132,8 @@ impl Blitter {
 
     /// Draws `picture` over `area` at the top left of `target`, which `pass` draws into and which holds sRGB numbers.
     pub fn show(&mut self, pass: &mut wgpu::RenderPass, picture: &Picture, area: [u32; 2], target: &wgpu::Texture) {
-        self.groups.retain(|(source, _)| *source == picture.view);
+        // Two screens take turns, and any older picture can be let go.
+        self.groups.drain(..self.groups.len().saturating_sub(2));
         pass.set_viewport(0.0, 0.0, area[0] as f32, area[1] as f32, 0.0, 1.0);
         let blit = Blit { scaled: picture.size() != area, ..Blit::showing(picture.linear, false) };
         self.draw(pass, blit, &picture.view, target);

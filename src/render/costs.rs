@@ -4,8 +4,11 @@ use std::collections::HashMap;
 
 use crate::pipeline::PipelineKey;
 
-/// A soft frame is guessed to take this much longer than its share of the pixels, until one has been timed.
-const USUAL_SOFT_FACTOR: f64 = 1.5;
+/// Neighbouring pixels of a soft frame are less alike, so each takes this many times as long.
+const SOFT_FACTOR: f64 = 1.2;
+/// Each full frame moves what soft frames and previews have shown this far back towards the usual. One that was slow by
+/// chance would otherwise never be tried again.
+const FORGETTING: f64 = 0.02;
 /// These are guesses at the seconds that one simple fragment or thread takes.
 const GPU_RATE: f64 = 5e-10;
 const SOFTWARE_RATE: f64 = 1e-8;
@@ -39,6 +42,8 @@ pub struct Load {
     pub size: f64,
     /// It has loops or many primitives, so a small change can make it far slower.
     pub may_take_long: bool,
+    /// It has so many primitives that fewer pixels would hardly make it faster.
+    pub is_vertex_bound: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,10 +65,12 @@ pub struct Measurement {
 struct PassCost {
     /// This is the time for each unit of [`Load::size`] at full quality.
     rate: f64,
-    soft_factor: f64,
+    /// The last two soft frames took this much longer than their pixels explain, as they do where vertices count most.
+    soft_overheads: [f64; 2],
     preview_factor: f64,
     /// This is the size of all of its runs in the last frame, as if that had been a full one.
     frame_size: f64,
+    is_vertex_bound: bool,
     is_current: bool,
 }
 
@@ -101,9 +108,13 @@ impl Costs {
         }
     }
 
-    /// Returns the time of all of a pass's runs in a frame at full size, if the pass has ever been timed.
-    pub fn frame_seconds(&self, pass: PassKey, quality: Quality) -> Option<f64> {
-        self.passes.get(&pass).map(|cost| cost.frame_size * cost.rate_at(quality))
+    /// Returns the time of all of a pass's runs in a frame with this share of its pixels, if it has ever been timed.
+    pub fn frame_seconds(&self, pass: PassKey, quality: Quality, share: f64) -> Option<f64> {
+        let cost = self.passes.get(&pass)?;
+        // The lesser of two is taken, since a pipeline's first frame can be slow by itself.
+        let overhead = if quality == Quality::Soft { cost.soft_overheads[0].min(cost.soft_overheads[1]) } else { 0.0 };
+        let share = if cost.is_vertex_bound { 1.0 } else { share };
+        Some(overhead + share * cost.frame_size * cost.rate_at(quality))
     }
 
     /// Takes in the times of one frame. `full_size` converts a load's size to what it would be in a full frame.
@@ -114,10 +125,10 @@ impl Costs {
             timed_size: f64,
             seconds: f64,
         }
-        let mut sums: HashMap<PassKey, (Quality, Sums)> = HashMap::new();
+        let mut sums: HashMap<PassKey, (Load, Sums)> = HashMap::new();
         for Measurement { load, seconds } in measurements {
             self.drawn.insert(load.pass, load.pipelines);
-            let (_, sum) = sums.entry(load.pass).or_insert((load.quality, Sums::default()));
+            let (_, sum) = sums.entry(load.pass).or_insert((*load, Sums::default()));
             sum.frame_size += full_size(load);
             if let Some(seconds) = seconds {
                 sum.timed_size += load.size;
@@ -125,25 +136,33 @@ impl Costs {
             }
         }
         self.passes.values_mut().for_each(|cost| cost.frame_size = 0.0);
-        for (pass, (quality, sum)) in sums {
+        for (pass, (load, sum)) in sums {
             if sum.seconds > 0.0 {
-                self.learn_rate(pass, quality, sum.seconds / sum.timed_size);
+                self.learn_pass(pass, load.quality, sum.timed_size, sum.seconds);
             }
             if let Some(cost) = self.passes.get_mut(&pass) {
                 cost.frame_size = sum.frame_size;
+                cost.is_vertex_bound = load.is_vertex_bound;
             }
         }
     }
 
-    fn learn_rate(&mut self, pass: PassKey, quality: Quality, rate: f64) {
+    fn learn_pass(&mut self, pass: PassKey, quality: Quality, size: f64, seconds: f64) {
+        let rate = seconds / size;
         let fresh = self.fresh(rate / self.fresh(1.0).rate_at(quality));
         let cost = self.passes.entry(pass).or_insert(PassCost { ..fresh });
         match quality {
-            Quality::Soft => cost.soft_factor = rate / cost.rate,
+            Quality::Soft => {
+                cost.soft_overheads = [(seconds - size * cost.rate_at(quality)).max(0.0), cost.soft_overheads[0]];
+            }
             Quality::Preview => cost.preview_factor = rate / cost.rate,
-            // The factors may have been measured on code that the rate did not know yet, so they start afresh too.
+            // Soft frames may have been timed on code that the rate did not know yet, so they are forgotten too.
             Quality::Full if !(0.5..2.0).contains(&(rate / cost.rate)) => *cost = fresh,
-            Quality::Full => cost.rate = cost.rate.midpoint(rate),
+            Quality::Full => {
+                cost.rate = cost.rate.midpoint(rate);
+                cost.soft_overheads = cost.soft_overheads.map(|overhead| overhead * (1.0 - FORGETTING));
+                cost.preview_factor -= FORGETTING * (cost.preview_factor - self.usual_preview_factor).max(0.0);
+            }
         }
         cost.is_current |= quality == Quality::Full;
     }
@@ -151,9 +170,10 @@ impl Costs {
     fn fresh(&self, rate: f64) -> PassCost {
         PassCost {
             rate,
-            soft_factor: USUAL_SOFT_FACTOR,
+            soft_overheads: [0.0; 2],
             preview_factor: self.usual_preview_factor,
             frame_size: 0.0,
+            is_vertex_bound: false,
             is_current: false,
         }
     }
@@ -163,7 +183,7 @@ impl PassCost {
     fn rate_at(&self, quality: Quality) -> f64 {
         match quality {
             Quality::Full => self.rate,
-            Quality::Soft => self.rate * self.soft_factor,
+            Quality::Soft => self.rate * SOFT_FACTOR,
             Quality::Preview => self.rate * self.preview_factor,
         }
     }
@@ -176,7 +196,7 @@ mod tests {
     const PASS: PassKey = PassKey::Pass(0);
 
     fn load(quality: Quality, size: f64) -> Load {
-        Load { pass: PASS, quality, pipelines: 7, size, may_take_long: true }
+        Load { pass: PASS, quality, pipelines: 7, size, may_take_long: true, is_vertex_bound: false }
     }
 
     fn learn(costs: &mut Costs, quality: Quality, size: f64, seconds: f64) {
@@ -195,20 +215,23 @@ mod tests {
     }
 
     #[test]
-    fn a_soft_frame_of_far_slower_code_does_not_spoil_later_predictions() {
+    fn soft_frames_are_predicted_slow_only_after_two_slow_ones_and_until_the_code_proves_slower() {
         let mut costs = Costs::new(false, 20.0);
-        learn(&mut costs, Quality::Full, 64.0, 1.0);
-        learn(&mut costs, Quality::Soft, 1.0, 2.0);
-        assert_eq!(costs.frame_seconds(PASS, Quality::Soft), Some(128.0));
-        learn(&mut costs, Quality::Full, 64.0, 100.0);
-        assert_eq!(costs.frame_seconds(PASS, Quality::Soft), Some(150.0));
+        let soft = |costs: &Costs| costs.frame_seconds(PASS, Quality::Soft, 1.0 / 64.0).unwrap();
+        learn(&mut costs, Quality::Full, 64.0, 64.0);
+        learn(&mut costs, Quality::Soft, 1.0, 50.0);
+        assert_eq!(soft(&costs), SOFT_FACTOR);
+        learn(&mut costs, Quality::Soft, 1.0, 50.0);
+        assert_eq!(soft(&costs), 50.0);
+        learn(&mut costs, Quality::Full, 64.0, 2048.0);
+        assert_eq!(soft(&costs), 32.0 * SOFT_FACTOR);
     }
 
     #[test]
     fn a_preview_gives_a_first_idea_of_the_exact_build() {
         let mut costs = Costs::new(false, 16.0);
         learn(&mut costs, Quality::Preview, 1.0, 1.0);
-        assert_eq!(costs.frame_seconds(PASS, Quality::Preview), Some(64.0));
-        assert_eq!(costs.frame_seconds(PASS, Quality::Full), Some(4.0));
+        assert_eq!(costs.frame_seconds(PASS, Quality::Preview, 1.0), Some(64.0));
+        assert_eq!(costs.frame_seconds(PASS, Quality::Full, 1.0), Some(4.0));
     }
 }

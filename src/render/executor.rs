@@ -3,7 +3,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::bindings::Bindings;
 use super::blit::Blit;
@@ -13,13 +12,12 @@ use super::frame::FrameRecorder;
 use super::frame_budget;
 use super::host::HostInputs;
 use super::host_camera::HostCamera;
-use super::in_flight::{EarlierMemory, FrameChanges, FrameUnderWay, HostedFrames, LastFrame};
+use super::in_flight::{EarlierMemory, FrameChanges, HostedFrames, LastFrame, OwnFrames};
 use super::loop_monitor::LoopMonitor;
 use super::pace::Pace;
 use super::picture::{Picture, Thumbnail};
 use super::resources::{FrameResources, FrameSetting};
 use super::slices::SliceQueue;
-use super::snapshot::Snapshot;
 use super::soft::Softness;
 use super::store::{ResourceStore, Role};
 use super::videos::VideoTextures;
@@ -58,6 +56,8 @@ pub(super) struct RecordInto<'a> {
     pub slices: Option<&'a mut SliceQueue>,
     pub softness: &'a Softness,
     pub uniform_set: usize,
+    /// This says which of the two screens is drawn.
+    pub screen: usize,
 }
 
 pub struct Executor {
@@ -76,12 +76,7 @@ pub struct Executor {
     pub(super) done_once: HashMap<String, u64>,
     pub(super) hosted: HostedFrames,
     pub(super) costs: Costs,
-    /// The costs were last brought up to date at this time, unless something has changed since.
-    pub(super) timed_at: Option<Instant>,
-    pub(super) last_divisor: u32,
-    pub(super) under_way: Option<FrameUnderWay>,
-    /// This is the state from before the last frame, if that was heavy.
-    pub(super) snapshot: Option<Snapshot>,
+    pub(super) own: OwnFrames,
 }
 
 impl Executor {
@@ -90,10 +85,6 @@ impl Executor {
             capture: None,
             slice_seconds: frame_budget::slice_seconds(&gpu, is_export),
             costs: Costs::new(gpu.driver.draws_on_cpu, interpreter_slowdown(gpu.driver)),
-            timed_at: None,
-            last_divisor: 1,
-            under_way: None,
-            snapshot: None,
             store: ResourceStore::new(gpu),
             is_export,
             was_inspected: false,
@@ -102,6 +93,7 @@ impl Executor {
             picture: None,
             done_once: HashMap::new(),
             hosted: Default::default(),
+            own: Default::default(),
         }
     }
 
@@ -111,12 +103,11 @@ impl Executor {
 
     /// Forgets all that earlier frames left behind.
     pub fn restart(&mut self) {
-        if let Some(frame) = self.under_way.take() {
-            frame.control.cancel();
-            self.undo(frame.changes, true);
+        if let Some(changes) = self.own.cancel() {
+            self.undo(changes, true);
             self.current = None;
         }
-        self.snapshot = None;
+        self.own.snapshot = None;
         self.store.drop_state();
         self.done_once.clear();
         self.last_frame = None;
@@ -200,14 +191,14 @@ impl Executor {
             current.videos.update(&mut self.store, program, inputs.moment.time, pace, self.is_export)?;
         if has_new_values {
             self.costs.doubt();
-            self.timed_at = None;
+            self.own.timed_at = None;
         }
         Ok(has_new_values || has_new_video)
     }
 
     /// Records the frame that [`Self::prepare`] has readied.
     pub(super) fn record_passes(&mut self, into: RecordInto, inputs: &Inputs, pace: Pace, host: &HostInputs) {
-        let RecordInto { encoder, slices, softness, uniform_set } = into;
+        let RecordInto { encoder, slices, softness, uniform_set, screen } = into;
         let Some(CurrentProgram { program, bindings, checked: Some(checked), .. }) = &mut self.current else { return };
         let is_first = self.last_frame.replace(LastFrame::of(inputs)).is_none();
         let pace = if is_first && pace == Pace::Redraw { Pace::Advance } else { pace };
@@ -218,7 +209,7 @@ impl Executor {
         self.store.record_waiting_setups(encoder);
         let scene = &checked.scene;
         let setting =
-            FrameSetting { program, inputs, host, softness, shadow_maps: scene.shadow_eyes.len(), uniform_set };
+            FrameSetting { program, inputs, host, softness, shadow_maps: scene.shadow_eyes.len(), uniform_set, screen };
         let mut resources = FrameResources::new(&mut self.store, encoder, setting);
         if let Some(previous) = self.picture.as_ref().filter(|_| !is_first && pace != Pace::Redraw) {
             resources.keep_previous_frame(previous);
@@ -270,14 +261,6 @@ impl Executor {
             Some(Thumbnail { slot: name.clone(), view, size })
         });
         slots.chain(self.capture.iter().flat_map(PassCapture::thumbnails)).collect()
-    }
-}
-
-impl Drop for Executor {
-    fn drop(&mut self) {
-        if let Some(frame) = &self.under_way {
-            frame.control.cancel();
-        }
     }
 }
 

@@ -195,7 +195,7 @@ impl Executor {
         uniform_set: usize,
     ) -> FrameChanges {
         let earlier = self.memory_before_frame();
-        let into = RecordInto { encoder, slices: None, softness: &Softness::NONE, uniform_set };
+        let into = RecordInto { encoder, slices: None, softness: &Softness::NONE, uniform_set, screen: 0 };
         self.record_passes(into, inputs, pace, host);
         self.changes_since(earlier)
     }

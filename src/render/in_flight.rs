@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
+use std::time::Instant;
 
 use super::loop_monitor::ReportCopy;
 use super::picture::Picture;
 use super::slice_runner::{Ending, FrameControl};
+use super::snapshot::Snapshot;
 use super::soft::Softness;
 use super::store::Setup;
 use super::submission::Submission;
@@ -59,6 +61,43 @@ pub struct FrameUnderWay {
     pub changes: FrameChanges,
     pub control: Arc<FrameControl>,
     pub drawer: Drawer,
+}
+
+#[derive(Default)]
+pub struct OwnFrames {
+    pub under_way: Option<FrameUnderWay>,
+    /// The threads of dropped frames may still be waiting for a slice.
+    pub leaving: Vec<JoinHandle<()>>,
+    /// This is the state from before the last frame, if that was heavy.
+    pub snapshot: Option<Snapshot>,
+    /// A frame was last timed then, unless something has changed since.
+    pub timed_at: Option<Instant>,
+    pub last_divisor: u32,
+    /// The window shows one of two screens while the next frame draws the other, which is this one.
+    pub back_screen: usize,
+}
+
+impl OwnFrames {
+    /// Ends the frame under way wherever it is, and returns what it had changed.
+    pub fn cancel(&mut self) -> Option<FrameChanges> {
+        let frame = self.under_way.take()?;
+        frame.control.cancel();
+        self.leaving.retain(|thread| !thread.is_finished());
+        if let Drawer::Thread { thread, .. } = frame.drawer {
+            self.leaving.push(thread);
+        }
+        Some(frame.changes)
+    }
+}
+
+impl Drop for OwnFrames {
+    /// Some drivers crash if a process ends while a thread is inside them.
+    fn drop(&mut self) {
+        self.cancel();
+        for thread in self.leaving.drain(..) {
+            let _ = thread.join();
+        }
+    }
 }
 
 pub enum Drawer {

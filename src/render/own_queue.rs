@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::costs::{Load, Measurement, PassKey};
+use super::costs::{Load, Measurement, PassKey, Quality};
 use super::executor::{Executor, RecordInto, device_failure};
 use super::frame_budget;
 use super::host::HostInputs;
@@ -17,15 +17,13 @@ use super::slice_runner::{Ending, SliceRunner};
 use super::slices::SliceQueue;
 use super::snapshot::Snapshot;
 use super::soft::{self, SoftFrame, Softness};
-use super::store::Role;
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::effect::FrameMemory;
-use crate::gpu::{SCREEN_FORMAT, TextureSpec};
 use crate::params::Inputs;
 
-/// An export waits for a light frame only this often, to time it. The others overlap with the next one's recording.
-const EXPORT_TIMED_EVERY: Duration = Duration::from_millis(100);
+/// The end of a light frame is waited for only this often, to time it. The others overlap with the caller's work.
+const TIMED_EVERY: Duration = Duration::from_millis(100);
 /// A frame that takes longer than this is worth dropping for a save, so its state is copied first.
 const WORTH_DROPPING_SECONDS: f64 = 0.02;
 
@@ -53,9 +51,7 @@ impl Executor {
             return Ok(());
         };
         self.store.take_recorded_setups();
-        let is_light = queue.is_one_slice() && self.timed_at.is_some_and(|at| at.elapsed() < EXPORT_TIMED_EVERY);
-        let mut runner = self.runner(queue, &steps);
-        let ending = if is_light { runner.submit_next().err() } else { runner.run_until(None) };
+        let ending = self.runner(queue, &steps).run_until(None);
         ending.map_or(Ok(()), |ending| self.conclude(program, ending, &Softness::NONE))
     }
 
@@ -75,17 +71,17 @@ impl Executor {
                 Drawer::Thread { ending, thread }
             }
         };
-        self.under_way = Some(FrameUnderWay { program: program.clone(), softness, changes, control, drawer });
+        self.own.under_way = Some(FrameUnderWay { program: program.clone(), softness, changes, control, drawer });
         Ok(true)
     }
 
     pub fn is_drawing(&self) -> bool {
-        self.under_way.is_some()
+        self.own.under_way.is_some()
     }
 
-    /// Returns the picture of the frame that was started, once that has ended. Later frames leave it as it is.
+    /// Returns the picture of the frame that was started, once that has ended. The next frame leaves it as it is.
     pub fn finish(&mut self) -> Option<Result<Picture, Diagnostic>> {
-        let under_way = self.under_way.as_mut()?;
+        let under_way = self.own.under_way.as_mut()?;
         if let Drawer::Thread { ending, .. } = &under_way.drawer {
             under_way.drawer = Drawer::Ended(match ending.try_recv() {
                 Ok(ending) => ending,
@@ -93,7 +89,8 @@ impl Executor {
                 Err(TryRecvError::Disconnected) => Ending::Failed("its thread has ended".into()),
             });
         }
-        let FrameUnderWay { program, softness, changes, drawer: Drawer::Ended(ending), .. } = self.under_way.take()?
+        let FrameUnderWay { program, softness, changes, drawer: Drawer::Ended(ending), .. } =
+            self.own.under_way.take()?
         else {
             return None;
         };
@@ -101,34 +98,33 @@ impl Executor {
             self.take_back(changes);
             return Some(Err(problem));
         }
-        let picture = self.copy_picture(softness.divisor).map_err(|reason| device_failure(&program, &reason));
-        // The next frame may read the last one, and must not see a soft one.
-        self.picture = if softness.divisor == 1 { picture.clone().ok() } else { changes.earlier_picture };
-        Some(picture)
+        self.own.back_screen ^= 1;
+        let picture = self.picture.clone();
+        if softness.divisor > 1 {
+            // The next frame may read the last one, and must not see a soft one.
+            self.picture = changes.earlier_picture;
+        }
+        picture.map(Ok)
     }
 
     /// Gives up the frame under way, unless that would leave the effect's state half changed. Returns whether it did.
     pub fn drop_frame(&mut self) -> bool {
         let is_stateless = |frame: &FrameUnderWay| frame.program.effect.memory == FrameMemory::None;
-        let has_snapshot = self.snapshot.as_ref().is_some_and(|snapshot| snapshot.is_of(&self.store));
-        let Some(frame) = self.under_way.take_if(|frame| has_snapshot || is_stateless(frame)) else { return false };
-        frame.control.cancel();
-        self.take_back(frame.changes);
+        let has_snapshot = self.own.snapshot.as_ref().is_some_and(|snapshot| snapshot.is_of(&self.store));
+        let can_drop = has_snapshot || self.own.under_way.as_ref().is_some_and(is_stateless);
+        let Some(changes) = can_drop.then(|| self.own.cancel()).flatten() else { return false };
+        self.take_back(changes);
         true
     }
 
     /// Ends the frame under way wherever it is, and waits until its thread has left the driver.
     pub fn stop(&mut self) {
-        let Some(frame) = self.under_way.take() else { return };
-        frame.control.cancel();
-        if let Drawer::Thread { thread, .. } = frame.drawer {
-            let _ = thread.join();
-        }
+        self.own = Default::default();
     }
 
     /// Makes the frame under way leave most of the device's time free, or take all of it again.
     pub fn make_way(&self, makes_way: bool) {
-        if let Some(frame) = &self.under_way {
+        if let Some(frame) = &self.own.under_way {
             frame.control.make_way(makes_way);
         }
     }
@@ -154,20 +150,23 @@ impl Executor {
         // Closing the inspector switches its passes on again.
         let mut has_changed = self.capture.as_ref().map_or(self.was_inspected, |capture| capture.has_new_request);
         self.was_inspected = self.capture.is_some();
-        has_changed |= std::mem::replace(&mut self.last_divisor, softness.divisor) != softness.divisor;
+        has_changed |= std::mem::replace(&mut self.own.last_divisor, softness.divisor) != softness.divisor;
         let record = || {
             let mut queue = SliceQueue::new(gpu.clone(), self.slice_seconds);
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            // The steps are all recorded before the first is submitted, so each has its own set of uniforms.
-            for (uniform_set, Step { inputs, pace }) in steps.iter().enumerate() {
+            let screen = self.own.back_screen;
+            for (index, Step { inputs, pace }) in steps.iter().enumerate() {
                 has_changed |= self.prepare(program, inputs, *pace, HostInputs::NONE)?;
                 if *pace == Pace::Redraw && !has_changed && self.last_frame == Some(LastFrame::of(inputs)) {
                     return Ok(None);
                 }
-                if uniform_set == 0 {
+                if index == 0 {
                     self.take_snapshot(&mut encoder, program);
                 }
-                let into = RecordInto { encoder: &mut encoder, slices: Some(&mut queue), softness, uniform_set };
+                // Steps that share a submission need their own uniforms, and each screen its own bind groups.
+                let uniform_set = 2 * index + screen;
+                let into =
+                    RecordInto { encoder: &mut encoder, slices: Some(&mut queue), softness, uniform_set, screen };
                 self.record_passes(into, inputs, *pace, HostInputs::NONE);
             }
             queue.end_with(encoder);
@@ -177,12 +176,12 @@ impl Executor {
     }
 
     fn take_snapshot(&mut self, encoder: &mut wgpu::CommandEncoder, program: &Program) {
-        let old = self.snapshot.take();
+        let old = self.own.snapshot.take();
         if program.effect.memory != FrameMemory::None
             && !self.is_export
             && self.full_frame_seconds(program).is_some_and(|seconds| seconds > WORTH_DROPPING_SECONDS)
         {
-            self.snapshot = Snapshot::take(&self.store, encoder, old);
+            self.own.snapshot = Snapshot::take(&self.store, encoder, old);
         }
     }
 
@@ -193,7 +192,11 @@ impl Executor {
         if let Some(monitor) = &loop_monitor {
             monitor.refill_budgets();
         }
-        SliceRunner::new(gpu.clone(), queue, loop_monitor, budget)
+        // An export checks the guard when it reads a frame back. The window must know before it shows one.
+        let must_check = loop_monitor.is_some() && !self.is_export;
+        let mut runner = SliceRunner::new(gpu.clone(), queue, loop_monitor, budget);
+        runner.waits_for_end = must_check || self.own.timed_at.is_none_or(|at| at.elapsed() > TIMED_EVERY);
+        runner
     }
 
     fn conclude(&mut self, program: &Program, ending: Ending, softness: &Softness) -> Result<(), Diagnostic> {
@@ -202,6 +205,7 @@ impl Executor {
                 self.learn(program, &measurements, softness);
                 return Ok(());
             }
+            Ending::Submitted => return Ok(()),
             Ending::Cancelled => return Err(device_failure(program, "it was cancelled")),
             Ending::Failed(reason) => return Err(device_failure(program, &reason)),
             Ending::TooHeavy(pass) => pass,
@@ -226,7 +230,8 @@ impl Executor {
             _ => load.size,
         };
         self.costs.learn(measurements, full_size);
-        self.timed_at = measurements.iter().all(|measurement| measurement.seconds.is_some()).then(Instant::now);
+        let is_timed = |it: &Measurement| it.seconds.is_some() && it.load.quality == Quality::Full;
+        self.own.timed_at = measurements.iter().all(is_timed).then(Instant::now);
     }
 
     /// Makes up for a frame that has run only in part.
@@ -235,7 +240,7 @@ impl Executor {
         if let Some(current) = &mut self.current {
             current.is_stale = true;
         }
-        let Some(snapshot) = self.snapshot.as_ref().filter(|snapshot| snapshot.is_of(&self.store)) else { return };
+        let Some(snapshot) = self.own.snapshot.as_ref().filter(|snapshot| snapshot.is_of(&self.store)) else { return };
         let gpu = &self.store.gpu;
         // A device that fails here fails the next frame too.
         let _ = gpu.catch(|| {
@@ -243,22 +248,6 @@ impl Executor {
             snapshot.restore(&mut encoder);
             gpu.queue.submit([encoder.finish()]);
         });
-    }
-
-    /// The next frame draws over the screen for a long time, so the window shows a copy.
-    fn copy_picture(&mut self, divisor: u32) -> Result<Picture, String> {
-        let picture = self.picture.clone().ok_or("nothing was drawn")?;
-        let gpu = self.store.gpu.clone();
-        gpu.catch(|| {
-            let name = if divisor == 1 { "" } else { "soft" };
-            let view =
-                self.store.surface(Role::Shown, name, TextureSpec::new(picture.size(), SCREEN_FORMAT)).view.clone();
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            let from = picture.view.texture();
-            encoder.copy_texture_to_texture(from.as_image_copy(), view.texture().as_image_copy(), from.size());
-            gpu.queue.submit([encoder.finish()]);
-            Picture { view, ..picture }
-        })
     }
 }
 

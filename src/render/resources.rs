@@ -35,6 +35,7 @@ pub struct FrameSetting<'a> {
     pub softness: &'a Softness,
     pub shadow_maps: usize,
     pub uniform_set: usize,
+    pub screen: usize,
 }
 
 pub struct FrameResources<'a> {
@@ -58,7 +59,7 @@ pub struct FrameResources<'a> {
 
 impl<'a> FrameResources<'a> {
     pub fn new(store: &'a mut ResourceStore, encoder: &'a mut wgpu::CommandEncoder, setting: FrameSetting<'a>) -> Self {
-        let FrameSetting { program, inputs, host, softness, shadow_maps, uniform_set } = setting;
+        let FrameSetting { program, inputs, host, softness, shadow_maps, uniform_set, screen } = setting;
         let effect = &program.effect;
         let stores_to_screen =
             |resource: &Resource| resource.is_storage_texture() && resource.content() == Some(&Content::Screen);
@@ -67,6 +68,7 @@ impl<'a> FrameResources<'a> {
         let screen = Screen::new(
             store,
             if softness.divisor == 1 { "" } else { SOFT },
+            screen,
             TextureSpec { storage, ..TextureSpec::new(softness.size_of(inputs.size), SCREEN_FORMAT) },
             samples,
             inputs.moment.framing,

@@ -36,16 +36,18 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// Only the texture that is shown exists twice, and `index` says which of the two this frame draws.
     pub fn new(
         store: &mut ResourceStore,
         name: &'static str,
+        index: usize,
         spec: TextureSpec,
         samples: u32,
         framing: Framing,
     ) -> Self {
         Self {
             name,
-            single: store.surface(Role::Screen, name, spec),
+            single: store.surface(Role::Screen, &format!("{name}{index}"), spec),
             samples,
             clear: clear(framing),
             current: Current::Neither,

@@ -44,6 +44,8 @@ impl FrameControl {
 
 pub enum Ending {
     Finished(Vec<Measurement>),
+    /// All of the frame has been submitted, and nobody waits for its end.
+    Submitted,
     /// The frame ran out of time, most of which went to this pass.
     TooHeavy(PassKey),
     Cancelled,
@@ -66,6 +68,8 @@ pub struct SliceRunner {
     loop_monitor: Option<Arc<LoopMonitor>>,
     budget_seconds: f64,
     spent_seconds: f64,
+    /// Without this, the runner ends as soon as it has submitted the last slice.
+    pub waits_for_end: bool,
     has_more: bool,
     is_overdue: bool,
     in_flight: VecDeque<SliceInFlight>,
@@ -81,6 +85,7 @@ impl SliceRunner {
             loop_monitor,
             budget_seconds,
             spent_seconds: 0.0,
+            waits_for_end: true,
             has_more: true,
             is_overdue: false,
             in_flight: VecDeque::new(),
@@ -100,6 +105,7 @@ impl SliceRunner {
             let next_due = self.next_slice_due();
             let step = match next_due {
                 Some(due) if due <= Instant::now() => self.submit_next(),
+                None if !self.has_more && !self.is_overdue && !self.waits_for_end => return Some(Ending::Submitted),
                 None if self.in_flight.is_empty() => return Some(self.ending()),
                 _ if deadline.is_some_and(|deadline| deadline <= Instant::now()) => return None,
                 _ => self.wait_for_oldest(next_due).map_err(Ending::Failed),
@@ -121,8 +127,7 @@ impl SliceRunner {
         may_overlap.then(|| oldest.began + Duration::from_secs_f64(expected * OVERLAP_FROM))
     }
 
-    /// Submits a slice without waiting for it.
-    pub fn submit_next(&mut self) -> Result<(), Ending> {
+    fn submit_next(&mut self) -> Result<(), Ending> {
         let gpu = &self.gpu;
         let _turn = gpu.queue_turn.lock();
         let mut queue = self.control.queue.lock();
@@ -138,7 +143,8 @@ impl SliceRunner {
                 slice.commands.push(monitor.watch_submission(self.budget_seconds));
             }
             let began = Instant::now();
-            let marker = Some(gpu.queue.submit([]));
+            // On a GPU, the window's own frames are too short to spoil the timing.
+            let marker = gpu.driver.draws_on_cpu.then(|| gpu.queue.submit([]));
             let submission = gpu.queue.submit(slice.commands);
             let has_ended = Arc::new(AtomicBool::new(false));
             let flag = has_ended.clone();

@@ -57,7 +57,7 @@ impl SliceQueue {
 
     /// Adds `work` after all that `encoder` holds. That may put a new encoder in its place.
     pub fn add(&mut self, encoder: &mut CommandEncoder, costs: &Costs, work: PassWork) {
-        let load = work.load();
+        let load = work.load(&self.gpu);
         let whole = Planned { load, estimate: costs.estimate(&load) };
         let division = work.division(&self.gpu);
         self.expected_seconds += whole.estimate.seconds;
@@ -86,10 +86,6 @@ impl SliceQueue {
 
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
-    }
-
-    pub fn is_one_slice(&self) -> bool {
-        self.steps.len() == 1
     }
 
     /// Takes the next slice. `latest` is the last part that was timed, with its real time as its estimate.

@@ -53,10 +53,10 @@ impl Softness {
     pub fn frame_seconds(&self, costs: &Costs, program: &Program) -> Option<f64> {
         let passes = program.effect.all_passes().enumerate().filter(|(_, (_, pass))| !pass.schedule.once);
         let of_passes = passes.filter_map(|(index, (_, pass))| {
-            let at_full_size = costs.frame_seconds(PassKey::Pass(index), self.quality_of(program, index, pass))?;
-            Some(at_full_size / if self.reduces(index, pass) { f64::from(self.divisor.pow(2)) } else { 1.0 })
+            let share = if self.reduces(index, pass) { f64::from(self.divisor).powi(-2) } else { 1.0 };
+            costs.frame_seconds(PassKey::Pass(index), self.quality_of(program, index, pass), share)
         });
-        of_passes.chain(costs.frame_seconds(PassKey::Shadows, Quality::Full)).reduce(|a, b| a + b)
+        of_passes.chain(costs.frame_seconds(PassKey::Shadows, Quality::Full, 1.0)).reduce(|a, b| a + b)
     }
 }
 
@@ -73,7 +73,7 @@ pub fn choose(costs: &Costs, program: &Program, budget_seconds: f64, last_diviso
         if keeps_state && is_interpreted(program, index) {
             return None;
         }
-        let seconds = costs.frame_seconds(PassKey::Pass(index), Softness::NONE.quality_of(program, index, pass));
+        let seconds = costs.frame_seconds(PassKey::Pass(index), Softness::NONE.quality_of(program, index, pass), 1.0);
         let is_heavy = seconds.map_or(is_interpreted(program, index), |it| it > HEAVY_BUFFER * budget_seconds);
         if !keeps_state && is_heavy && fills_pictures(layer, pass) {
             buffer_passes.push(index);

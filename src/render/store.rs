@@ -17,8 +17,6 @@ pub enum Role {
     Buffer,
     PreviousFrame,
     Screen,
-    /// The window shows this copy of the last finished screen.
-    Shown,
     /// A soft pass draws this in place of its buffer.
     SoftBuffer,
     Multisampled,
@@ -161,7 +159,7 @@ impl ResourceStore {
         self.surfaces.retain(|(role, name), stored| match role {
             Role::Buffer => ids.contains(name),
             // Previews and soft frames take turns with full ones, and neither should have to make these again.
-            Role::Screen | Role::Shown => true,
+            Role::Screen => true,
             _ => std::mem::take(&mut stored.is_used),
         });
         self.buffers.retain(|name, _| ids.contains(name));

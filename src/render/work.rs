@@ -91,7 +91,7 @@ impl PassWork<'_> {
         PassWork { label: self.label.into_owned().into(), ..self }
     }
 
-    pub fn load(&self) -> Load {
+    pub fn load(&self, gpu: &Gpu) -> Load {
         let (size, may_take_long) = match &self.kind {
             WorkKind::Raster(raster) => {
                 let [width, height] = raster.size().map(f64::from);
@@ -100,16 +100,25 @@ impl PassWork<'_> {
             }
             WorkKind::Compute(dispatch) => (dispatch.threads() as f64, dispatch.pipeline.has_long_loops),
         };
-        Load { pass: self.pass, quality: self.quality, pipelines: self.pipelines, size: size.max(1.0), may_take_long }
+        Load {
+            pass: self.pass,
+            quality: self.quality,
+            pipelines: self.pipelines,
+            size: size.max(1.0),
+            is_vertex_bound: self.is_vertex_bound(gpu),
+            may_take_long,
+        }
+    }
+
+    fn is_vertex_bound(&self, gpu: &Gpu) -> bool {
+        let most = if gpu.driver.draws_on_cpu { SOFTWARE_PRIMITIVES } else { GPU_PRIMITIVES };
+        matches!(&self.kind, WorkKind::Raster(raster) if raster.primitives() > most)
     }
 
     pub fn division(&self, gpu: &Gpu) -> Division {
-        let (invocations, primitives) = match gpu.driver.draws_on_cpu {
-            true => (SOFTWARE_INVOCATIONS, SOFTWARE_PRIMITIVES),
-            false => (GPU_INVOCATIONS, GPU_PRIMITIVES),
-        };
+        let invocations = if gpu.driver.draws_on_cpu { SOFTWARE_INVOCATIONS } else { GPU_INVOCATIONS };
         let (unit, units, least_units) = match &self.kind {
-            WorkKind::Raster(raster) if raster.primitives() > primitives && raster.divisible_units() > 1 => {
+            WorkKind::Raster(raster) if self.is_vertex_bound(gpu) && raster.divisible_units() > 1 => {
                 (Unit::Primitive, raster.divisible_units(), FIRST_PRIMITIVES)
             }
             WorkKind::Raster(raster)

@@ -137,6 +137,7 @@ fn a_screenshot_of_a_soft_picture_waits_for_the_full_one() {
         let thumbnails = &Default::default();
         let frame = FrameInput { egui: &egui, input, size: SIZE, thumbnails, frame_time: None, fullscreen: false };
         app.draw(frame, Instant::now()).0.textures_delta.clear();
+        app.presented();
         app.effect.player().shown().map(|shown| shown.is_exact())
     };
     eventually("a full picture", || frame(&mut app) == Some(true));

@@ -21,7 +21,7 @@ use crate::render::{HostInputs, Picture, Softness, WindowFrame};
 const LATE_SECONDS: f64 = 0.010;
 /// The first frame of a save gets this long. It shows for a moment only, and reading the save has taken time too.
 const AFTER_SAVE_SECONDS: f64 = 0.004;
-/// A drag's frames and previews show for longer, so they get all that a display frame has room for.
+/// A drag's frames, and a preview's later ones, show for longer, so they get all that a display frame has room for.
 const SOFT_SECONDS: f64 = LATE_SECONDS;
 /// A soft frame or a preview must come this many times sooner than the picture that it stands in for.
 const LEAST_GAIN: f64 = 2.0;
@@ -67,9 +67,17 @@ impl Player {
     /// Returns whether the picture is of the session's program, or that has been found not to work.
     pub fn has_tried(&self, session: &Session) -> bool {
         let is_shown = |(shown, program): (&ShownFrame, &Arc<Program>)| {
-            !shown.is_preview() && Arc::ptr_eq(&shown.program.effect, &program.effect)
+            !shown.is_preview()
+                && Arc::ptr_eq(&shown.program.effect, &program.effect)
+                && shown.program.is_same_version(program)
         };
         self.suspension.is_some() || self.shown().zip(session.program()).is_some_and(is_shown)
+    }
+
+    /// Returns whether a save's first picture is ready and has not been presented. It would wait for the first slice
+    /// of any frame that starts now.
+    pub fn holds_new_save(&self, session: &Session) -> bool {
+        session.has_undrawn_reload() && self.suspension.is_none() && self.has_tried(session)
     }
 
     /// Takes in the frame that another thread has finished, and returns whether there was one.
@@ -143,9 +151,10 @@ impl Player {
     }
 
     fn is_worth_previewing(&self, program: &Program) -> bool {
-        let Some(frame) = self.executor.soft_frame(program, SOFT_SECONDS, None) else { return false };
+        let Some(frame) = self.executor.soft_frame(program, AFTER_SAVE_SECONDS, None) else { return false };
         // A shader that has never been timed is just tried, where that takes nothing from the compiler.
-        let comes_sooner = |seconds| seconds * LEAST_GAIN <= program.expected_wait.as_secs_f64();
+        let exact_seconds = program.expected_wait.as_secs_f64();
+        let comes_sooner = |seconds| seconds * LEAST_GAIN <= exact_seconds;
         frame.seconds.map_or(!self.gpu.driver.draws_on_cpu, comes_sooner)
     }
 
@@ -245,10 +254,14 @@ impl Player {
 
     fn softness(&self, version: &Version, change: Option<Change>, request: &FrameRequest) -> Softness {
         let program = &version.program;
-        let last_divisor = self.shown().map(|shown| shown.divisor).filter(|&divisor| divisor > 1);
+        let last_divisor = self.shown().map(|shown| shown.divisor);
         if program.tier() == Tier::Preview {
-            let frame = self.executor.soft_frame(program, SOFT_SECONDS, last_divisor);
-            return frame.map_or(Softness::NONE, |frame| frame.softness);
+            let shown = self.shown().filter(|shown| Arc::ptr_eq(&shown.program, program));
+            let seconds = if shown.is_some() { SOFT_SECONDS } else { AFTER_SAVE_SECONDS };
+            let softness = self.executor.soft_frame(program, seconds, None).map_or(Softness::NONE, |it| it.softness);
+            // A preview that turns out slow loses frames, and not sharpness.
+            let divisor = shown.map_or(softness.divisor, |shown| shown.divisor.min(softness.divisor));
+            return Softness { divisor, ..softness };
         }
         let seconds = match change {
             _ if !request.may_be_soft => None,
@@ -258,7 +271,7 @@ impl Player {
         };
         let soft = || {
             let full = self.executor.full_frame_seconds(program).filter(|&full| full > LATE_SECONDS)?;
-            let frame = self.executor.soft_frame(program, seconds?, last_divisor)?;
+            let frame = self.executor.soft_frame(program, seconds?, last_divisor.filter(|&divisor| divisor > 1))?;
             (frame.seconds? * LEAST_GAIN <= full).then_some(frame.softness)
         };
         soft().unwrap_or(Softness::NONE)
