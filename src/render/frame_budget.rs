@@ -16,7 +16,7 @@ const GPU_INVOCATIONS_A_SECOND: f64 = 1e10;
 const SOFTWARE_INVOCATIONS_A_SECOND: f64 = 2e8;
 /// A save and the window's own frames wait for about one slice. Each costs a software driver more than a GPU.
 const GPU_SLICE_SECONDS: f64 = 0.002;
-const SOFTWARE_SLICE_SECONDS: f64 = 0.006;
+const SOFTWARE_SLICE_SECONDS: f64 = 0.010;
 /// An export's slices only keep the frame budget, and the desktop, alive.
 const EXPORT_SLICE_SECONDS: f64 = 0.05;
 

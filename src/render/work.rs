@@ -16,7 +16,7 @@ use crate::rewrite::placement::Placement;
 const ROWS_PER_BAND: u32 = 8;
 /// A part with fewer fragments or threads than this leaves much of the device idle, and so takes hardly less time.
 const GPU_INVOCATIONS: u64 = 64 << 10;
-const SOFTWARE_INVOCATIONS: u64 = 2 << 10;
+const SOFTWARE_INVOCATIONS: u64 = 16 << 10;
 /// Each band of rows runs all of the vertices again, so a pass with more primitives than this is divided by those.
 const GPU_PRIMITIVES: u64 = 64 << 10;
 const SOFTWARE_PRIMITIVES: u64 = 8 << 10;

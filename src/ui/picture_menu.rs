@@ -32,9 +32,9 @@ impl PictureSettings {
     /// Shows the picture's size as a button that opens the settings.
     pub fn show(&mut self, ui: &mut Ui, area: [u32; 2]) {
         let [width, height] = self.size_in(area);
-        let scale = if self.render_scale == 1.0 { String::new() } else { format!(" ({})", percent(self.render_scale)) };
-        let button = named(ui.link(muted(format!("{width} × {height}{scale}"))), "Picture settings")
-            .on_hover_text("Render scale and soft frames");
+        let text =
+            muted(format!("{width} × {height} ({})", percent(self.render_scale))).color(ui.visuals().text_color());
+        let button = named(ui.link(text), "Picture settings").on_hover_text("Render scale and soft frames");
         Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             ui.label(muted("Render scale"));
             ui.horizontal(|ui| {

@@ -10,7 +10,9 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use shaderlive::internals::diagnostic::Diagnostic;
 use shaderlive::internals::live::{Activity, Clock, Reload, ReloadKind, Status};
 use shaderlive::internals::params::{Edit, Mouse, ParameterStore};
-use shaderlive::internals::ui::{self, Command, ControllersView, ExportCommand, ExportsView, Interface, View};
+use shaderlive::internals::ui::{
+    self, Command, ControllersView, ExportCommand, ExportsView, Interface, PictureView, View,
+};
 
 use crate::support::{Folder, plain, report, shader, value};
 
@@ -50,7 +52,7 @@ impl Host {
             exports: &self.exports,
             status: Status { activity: Activity::Idle, last_reload: Some(reload) },
             shows_linked_text: false,
-            picture: Default::default(),
+            picture: PictureView { cost: Some(std::time::Duration::from_millis(12)), divisor: 4, is_preview: true },
             frame_time: Some(std::time::Duration::from_millis(20)),
             fullscreen: false,
         };
@@ -307,7 +309,9 @@ fn the_overlay_shows_the_line_and_a_click_opens_it() {
 fn the_transport_the_status_line_and_the_keys_work() {
     let mut panel = panel();
     panel.get_by_label("last reload 4.2 ms, numbers patched");
-    panel.get_by_label_contains("20.0 ms a frame");
+    for label in ["12.0 ms to draw", "50 fps", "preview at 1/4"] {
+        panel.get_by_label(label);
+    }
     click(&mut panel, Role::Button, "Pause");
     drag_control(&mut panel, "Scrub", vec2(2000.0, 0.0));
     [Key::ArrowLeft, Key::CloseBracket, Key::S, Key::F, Key::PageDown]
@@ -322,6 +326,16 @@ fn the_transport_the_status_line_and_the_keys_work() {
     press(&mut panel, Modifiers::NONE, Key::H);
     press(&mut panel, Modifiers::NONE, Key::F1);
     assert!(panel.query_by_label("Search").is_none() && panel.query_by_label("Hide or show the panel").is_some());
+}
+
+#[test]
+fn the_status_line_sets_the_render_scale_and_turns_soft_frames_off() {
+    let mut panel = panel();
+    click(&mut panel, Role::Link, "Picture settings");
+    click(&mut panel, Role::Button, "50%");
+    click(&mut panel, Role::CheckBox, "Soft frames and previews");
+    let settings = panel.state().interface.picture_settings;
+    assert_eq!((settings.size_in([641, 360]), settings.soft_frames), ([321, 180], false));
 }
 
 #[test]

@@ -66,7 +66,7 @@ pub fn patient_gpu() -> Gpu {
 
 /// Returns the third frame, drawn in slices of this length.
 fn third_frame(effect: &Arc<Effect>, slice_seconds: f64) -> Image {
-    let mut frames = Frames::new(patient_gpu(), effect.clone(), [203, 117]);
+    let mut frames = Frames::new(patient_gpu(), effect.clone(), [403, 237]);
     frames.executor.slice_seconds = slice_seconds;
     (0..3).map(|frame| frames.draw(frame, Softness::NONE)).last().unwrap()
 }
@@ -84,18 +84,18 @@ fn every_example_looks_the_same_in_the_thinnest_slices() {
 #[test]
 fn each_thread_of_a_sliced_dispatch_runs_once_and_knows_its_place() {
     let text = "
-        @group(0) @binding(0) var<storage, read_write> runs: array<u32, 24000>;
-        // @threads(200, 120, 1) @repeat(2)
+        @group(0) @binding(0) var<storage, read_write> runs: array<u32, 96000>;
+        // @threads(200, 480, 1) @repeat(2)
         @compute @workgroup_size(4, 8)
         fn count(
             @builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u,
             @builtin(local_invocation_id) local: vec3u, @builtin(num_workgroups) groups: vec3u,
         ) {
-            let is_right = all(id == group * vec3(4, 8, 1) + local) && all(groups == vec3(50, 15, 1));
+            let is_right = all(id == group * vec3(4, 8, 1) + local) && all(groups == vec3(50, 60, 1));
             runs[id.y * 200 + id.x] += u32(is_right);
         }
         @fragment fn show(@builtin(position) at: vec4f) -> @location(0) vec4f {
-            return vec4f(f32(runs[u32(at.y) * 200 + min(u32(at.x), 199)]) / 255.0);
+            return vec4f(f32(runs[(u32(at.y) * 2 + u32(at.x) / 200) * 200 + u32(at.x) % 200]) / 255.0);
         }";
     assert!(third_frame(&effect(text), 0.0).pixels.iter().all(|pixel| *pixel == [6; 3]));
 }
@@ -134,7 +134,7 @@ fn a_dropped_frame_leaves_no_trace_in_the_state() {
             return vec4f(textureLoad(count, vec2u(at.xy), 0).r, f32(total), 0, 255) / 255.0;
         }}"
     );
-    let mut frames = Frames::new(patient_gpu(), effect(&text), [128, 128]);
+    let mut frames = Frames::new(patient_gpu(), effect(&text), [256, 256]);
     frames.draw(0, Softness::NONE);
     frames.draw(1, Softness::NONE);
     for _ in 0..3 {

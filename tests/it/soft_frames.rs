@@ -75,7 +75,8 @@ impl Window {
         let mut live = Live::open(&folder.write("a.wgsl", heavy(0.2)));
         live.settle();
         let mut window = Self { live, player: Player::new(patient_gpu(), || ()), now: Instant::now() };
-        window.frame(|request| request);
+        let first_frames = [(); 3].map(|()| window.frame(|request| request));
+        assert_eq!(first_frames, [(false, 51, 0), (true, 51, 0), (true, 51, 0)]);
         window
     }
 

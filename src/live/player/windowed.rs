@@ -263,6 +263,10 @@ impl Player {
             let divisor = shown.map_or(softness.divisor, |shown| shown.divisor.min(softness.divisor));
             return Softness { divisor, ..softness };
         }
+        // Nothing is known of an effect's first frame, and the window is blank until it ends.
+        if request.may_be_soft && self.shown().is_none() && program.jobs.iter().any(|job| job.pipeline.has_long_loops) {
+            return self.executor.soft_frame(program, 0.0, None).map_or(Softness::NONE, |it| it.softness);
+        }
         let seconds = match change {
             _ if !request.may_be_soft => None,
             _ if self.window.soft_until.is_some_and(|until| request.now < until) => Some(SOFT_SECONDS),
