@@ -2,7 +2,7 @@
 //!
 //! An interpreter's pipeline does not depend on the code that it runs, so it is built before the edit that needs it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,17 +14,27 @@ use super::program::{BuiltJob, Program};
 use super::scheduler::{BuildQueue, FinishedBuild, Scheduler};
 use crate::effect::Content;
 use crate::gpu::{Assets, Driver, Gpu};
-use crate::pipeline::{DrawJobs, Job, PipelineKey, Plan, Variant};
+use crate::pipeline::warm_up::{self, StandIn};
+use crate::pipeline::{DrawJobs, Job, Pipeline, PipelineKey, Plan, Variant, common_interpreters};
 
 /// A build that takes less than this, which is two display frames, gets no preview.
 pub const PREVIEW_AFTER: Duration = Duration::from_millis(33);
 /// This many interpreters are kept, beyond one for each job of the current plan.
 const SPARE_INTERPRETERS: usize = 16;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct InterpreterKey {
+    pipeline: PipelineKey,
+    /// A driver that needs warming up compiles a pipeline anew for other textures and samplers, so they count too.
+    warmed_up_on: Vec<StandIn>,
+}
+
 pub struct Previewer {
     queue: BuildQueue,
+    /// This has the interpreter that each outstanding build is for.
+    requested: HashMap<PipelineKey, InterpreterKey>,
     /// The least recently used comes first. One that has failed is not tried again.
-    interpreters: IndexMap<PipelineKey, BuildResult>,
+    interpreters: IndexMap<InterpreterKey, BuildResult>,
     capacity: usize,
     driver: Driver,
     is_on: bool,
@@ -35,6 +45,7 @@ impl Previewer {
     pub fn new(gpu: &Gpu, scheduler: &Scheduler, done: impl Fn(FinishedBuild) + Send + Sync + 'static) -> Self {
         Self {
             queue: scheduler.queue(gpu, done),
+            requested: HashMap::new(),
             interpreters: IndexMap::new(),
             capacity: SPARE_INTERPRETERS,
             driver: gpu.driver,
@@ -42,16 +53,22 @@ impl Previewer {
         }
     }
 
-    /// While it is off, it makes no previews and builds no interpreters.
+    /// While it is off, it makes no previews and asks for no interpreters. Switching it on builds the common ones.
     pub fn switch(&mut self, is_on: bool) {
         // Where a build pauses the picture, no preview could be drawn during one.
         self.is_on = is_on && !self.driver.quirks.single_threaded;
-        self.queue.replace_waiting(Vec::new());
+        if !self.is_on {
+            return;
+        }
+        for (desc, sources) in common_interpreters(self.driver) {
+            let stand_ins = Some(warm_up::interpreter_stand_ins(&sources, &[]));
+            self.interpreter(BuildRequest { desc, priority: Priority::Interpreter, stand_ins });
+        }
     }
 
     pub fn take(&mut self, FinishedBuild { desc, result, .. }: FinishedBuild) {
         self.queue.forget(desc.key);
-        self.interpreters.insert(desc.key, result);
+        self.interpreters.extend(self.requested.remove(&desc.key).map(|key| (key, result)));
         self.interpreters.drain(..self.interpreters.len().saturating_sub(self.capacity));
     }
 
@@ -68,7 +85,8 @@ impl Previewer {
         if !is_slow || reaches_later_frames(plan, |job| built[job].is_none()) {
             return None;
         }
-        let variants: Vec<Variant> = lacking().map(|job| interpreted(job, self.driver)).collect::<Option<_>>()?;
+        let variants: Vec<Variant> = lacking().map(|job| job.interpreted(self.driver).ok()).collect::<Option<_>>()?;
+        // Every job is looked up, so that all the interpreters that are lacking get built.
         let interpreted: Vec<_> =
             lacking().zip(variants).map(|(job, variant)| self.with_interpreter(plan, assets, job, variant)).collect();
         let mut interpreted = interpreted.into_iter();
@@ -77,42 +95,50 @@ impl Previewer {
         Some(Program { expected_wait, ..Program::new(plan, jobs, assets.clone()) })
     }
 
-    /// Starts on the interpreters that previews of later edits to a plan that shows would need.
-    pub fn prepare_for(&mut self, plan: &Plan, assets: &Assets) {
+    /// Has the interpreters built that previews of later edits to `plan` would need. Returns whether all are, and
+    /// is otherwise to be called again after the next build.
+    pub fn prepare_for(&mut self, plan: &Plan, assets: &Assets) -> bool {
         if !self.is_on {
-            return;
+            return true;
+        }
+        // Finding out which are needed makes bytecode, so it waits for the builds that were asked for before.
+        if !self.requested.is_empty() {
+            return false;
         }
         // The outermost file is the likeliest to be edited.
         for (index, job) in plan.jobs.iter().enumerate().rev() {
             if is_editable(plan, job)
                 && !reaches_later_frames(plan, |job| job == index)
-                && let Some(variant) = interpreted(job, self.driver)
+                && let Ok(variant) = job.interpreted(self.driver)
             {
                 self.with_interpreter(plan, assets, job, variant);
             }
         }
+        self.requested.is_empty()
     }
 
-    /// Returns whether nothing is left to build for previews, given whether the plan that shows `was_prepared` for.
-    pub fn is_ready(&self, was_prepared: bool) -> bool {
-        !self.is_on || was_prepared && !self.queue.has_outstanding()
-    }
-
-    /// Returns the job with its interpreter if that is built, and otherwise has it built.
     fn with_interpreter(&mut self, plan: &Plan, assets: &Assets, job: &Job, variant: Variant) -> Option<BuiltJob> {
         self.capacity = SPARE_INTERPRETERS + plan.jobs.len();
-        let key = variant.pipeline_desc.key;
+        let pipeline =
+            self.interpreter(BuildRequest::for_window(plan, assets, job, &variant, Priority::Interpreter))?;
+        Some(BuiltJob::new(job, &Arc::new(variant), pipeline))
+    }
+
+    /// Returns the pipeline that `request` asks for if that is built, and otherwise has it built.
+    fn interpreter(&mut self, request: BuildRequest) -> Option<Arc<Pipeline>> {
+        let changes_code = |stand_in: &&StandIn| {
+            self.driver.quirks.warms_up_on_second_device() && !matches!(stand_in, StandIn::Buffer(..))
+        };
+        let warmed_up_on = request.stand_ins.iter().flatten().filter(changes_code).cloned().collect();
+        let key = InterpreterKey { pipeline: request.desc.key, warmed_up_on };
         let Some(result) = self.interpreters.shift_remove(&key) else {
-            self.queue.add(BuildRequest::for_window(plan, assets, job, &variant, Priority::Interpreter));
+            self.requested.entry(key.pipeline).or_insert(key);
+            self.queue.add(request);
             return None;
         };
         self.interpreters.insert(key, result.clone());
-        Some(BuiltJob::new(job, &Arc::new(variant), result.ok()?))
+        result.ok()
     }
-}
-
-fn interpreted(_job: &Job, _driver: Driver) -> Option<Variant> {
-    None
 }
 
 /// Returns whether a later frame could find anything that was worked out from the results of the interpreted jobs.

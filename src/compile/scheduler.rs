@@ -93,10 +93,6 @@ impl BuildQueue {
         self.outstanding.get(&key).map(Instant::elapsed)
     }
 
-    pub fn has_outstanding(&self) -> bool {
-        !self.outstanding.is_empty()
-    }
-
     /// Notes that a finished build was received, so that it can be asked for again.
     pub fn forget(&mut self, key: PipelineKey) {
         self.outstanding.remove(&key);

@@ -26,7 +26,7 @@ pub fn view_dimension(ty: TextureType) -> TextureViewDimension {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureSpec {
     pub size: [u32; 2],
     pub format: TextureFormat,

@@ -21,7 +21,7 @@ const LABEL: &str = "warm-up";
 const USUAL_SCREEN: [u32; 2] = [1280, 720];
 
 /// Describes a small resource that is bound in place of a real one.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum StandIn {
     Buffer(usize, wgpu::BufferUsages),
     Texture(TextureSpec),

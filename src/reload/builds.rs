@@ -22,8 +22,6 @@ struct WantedPlan {
     reported_tier: Option<Tier>,
     reported_compiling: bool,
     reported_preview: bool,
-    /// This is true once the interpreters for later edits to it have been asked for.
-    has_prepared_previews: bool,
 }
 
 pub struct Builds {
@@ -71,7 +69,6 @@ impl Builds {
                     reported_tier: None,
                     reported_compiling: false,
                     reported_preview: false,
-                    has_prepared_previews: false,
                 });
             }
         }
@@ -156,12 +153,7 @@ impl Builds {
             }
             BuildAim::ImproveTo(tier) => {
                 let has_more_to_build = self.builder.improve(&wanted.plan, assets, tier);
-                // This waits until edits pause, since it makes bytecode on this thread.
-                if tier == Tier::Exact && !wanted.has_prepared_previews {
-                    wanted.has_prepared_previews = true;
-                    self.previewer.prepare_for(&wanted.plan, assets);
-                }
-                let is_finished = !has_more_to_build && self.previewer.is_ready(wanted.has_prepared_previews);
+                let is_finished = !has_more_to_build && self.previewer.prepare_for(&wanted.plan, assets);
                 is_finished.then_some(BuildNews::Finished)
             }
         })

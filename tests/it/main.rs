@@ -58,6 +58,7 @@ mod picking;
 mod pixels;
 mod polling;
 mod presets;
+mod previewing;
 mod reference;
 mod refusals;
 mod round_trip;
