@@ -150,7 +150,7 @@ impl Comparer<'_> {
             *job = BuiltJob { pipeline: self.interpreter(&variant)?, variant: Arc::new(variant), ..job.clone() };
         }
         let (exact_picture, exact_milliseconds) = self.draw(exact).context("the exact frame failed")?;
-        let (picture, milliseconds) = self.draw(preview).ok().context("it takes too many steps")?;
+        let (picture, milliseconds) = self.draw(preview).ok().context("it takes too many steps, or too long")?;
         let matches =
             |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).all(|channel| a[channel].abs_diff(b[channel]) <= TOLERANCE);
         let matching = picture.pixels.iter().zip(&exact_picture.pixels).filter(matches).count();

@@ -2,7 +2,7 @@
 //! product into the sum that follows it, and multiplies by a reciprocal where the divisor is known.
 
 use super::builder::Builder;
-use super::graph::{Kind, Test, Value};
+use super::graph::{Kind, Node, Test, Value};
 use super::operation::Operation;
 
 /// Drivers turn `pow` with a whole exponent up to this into products, which work for negative bases too.
@@ -137,6 +137,20 @@ impl Builder {
             return self.multiply(dividend, reciprocal);
         }
         self.binary(Operation::Divide, dividend, divisor)
+    }
+
+    pub fn fract(&mut self, value: Value) -> Value {
+        let factors = match self.graph[value] {
+            // Hashes of uniforms must come out as they do in the exact build, so this product is left to the device.
+            Node { kind: Kind::Derived(Operation::MultiplyAdd), operands: [a, b, c], .. } => {
+                (c == self.negative_zero).then_some([a, b])
+            }
+            _ => self.factors(value),
+        };
+        match factors {
+            Some([a, b]) => self.apply(Operation::FractOfProduct, [a, b, Value::UNUSED]),
+            None => self.function(Operation::Fract, value),
+        }
     }
 
     pub fn power(&mut self, base: Value, exponent: Value) -> Value {

@@ -6,6 +6,11 @@ use naga::FastHashMap;
 use super::graph::{Block, BlockIndex, Graph, Kind, Value};
 use super::operation::Operation;
 
+/// A value is worked out again once this many others have followed it, since keeping it takes a register.
+const MAX_REUSE_DISTANCE: usize = 200;
+/// This many values may be moved out of a loop and those inside it. Each may take a register all through them.
+const MAX_HOISTED: usize = 64;
+
 pub struct Builder {
     pub graph: Graph,
     /// Each word of each variable in scope has its present value here.
@@ -14,6 +19,8 @@ pub struct Builder {
     pub is_reachable: bool,
     /// These are the first blocks of the loops around this point, from the outermost.
     pub loop_headers: Vec<BlockIndex>,
+    /// These values have been moved out of those loops.
+    pub hoisted: Vec<Value>,
     /// Every way to this point leads through these blocks, which are in order.
     dominators: Vec<BlockIndex>,
     constants: FastHashMap<u32, Value>,
@@ -31,6 +38,7 @@ impl Builder {
             variables: Vec::new(),
             is_reachable: true,
             loop_headers: Vec::new(),
+            hoisted: Vec::new(),
             dominators: vec![0],
             constants: FastHashMap::default(),
             known: FastHashMap::default(),
@@ -83,13 +91,15 @@ impl Builder {
 
     /// Returns the result of an operation.
     pub fn apply(&mut self, operation: Operation, mut operands: [Value; 3]) -> Value {
-        if operation.can_run_on_host() && operands.iter().all(|&operand| self.graph.is_immediate(operand)) {
+        if operands.iter().all(|&operand| self.graph.is_immediate(operand)) {
             if let [Some(a), Some(b), Some(c)] = operands.map(|operand| self.graph.constant(operand))
                 && let Some(result) = operation.evaluate([a, b, c])
             {
                 return self.word(result);
             }
-            return self.on_host(Kind::Derived(operation), operands);
+            if operation.can_run_on_host() {
+                return self.on_host(Kind::Derived(operation), operands);
+            }
         }
         operands[0] = self.in_register(operands[0]);
         if operation.is_pure() {
@@ -113,17 +123,27 @@ impl Builder {
     }
 
     fn pure(&mut self, operation: Operation, operands: [Value; 3]) -> Value {
-        let ready_in = operands.into_iter().map(|operand| self.graph.block_of(operand)).fold(0, usize::max);
-        // A loop is entered from the block before its header.
-        let outermost_without_operands = self.loop_headers.iter().find(|&&header| header > ready_in);
-        let block = outermost_without_operands.map_or(self.current_block(), |header| header - 1);
-
         let kind = Kind::Computed(operation);
+        let mut block = self.current_block();
         let known = self.known.entry((kind, operands)).or_insert(Value::UNUSED);
-        if *known == Value::UNUSED || self.dominators.binary_search(&self.graph.block_of(*known)).is_err() {
-            *known = self.graph.add(kind, operands, block);
-            self.graph.blocks[block].body.push(*known);
+        if *known != Value::UNUSED {
+            let is_recent = known.index() + MAX_REUSE_DISTANCE >= self.graph.value_count();
+            let is_worth_keeping = is_recent || self.hoisted.binary_search(known).is_ok();
+            if is_worth_keeping && self.dominators.binary_search(&self.graph.block_of(*known)).is_ok() {
+                return *known;
+            }
         }
+
+        let ready_in = operands.into_iter().map(|operand| self.graph.block_of(operand)).fold(0, usize::max);
+        let outermost_unchanging = self.loop_headers.iter().find(|&&header| header > ready_in);
+        let leaves = outermost_unchanging.filter(|_| self.hoisted.len() < MAX_HOISTED);
+        if let Some(header) = leaves {
+            // A loop is entered from the block before its header.
+            block = header - 1;
+        }
+        *known = self.graph.add(kind, operands, block);
+        self.graph.blocks[block].body.push(*known);
+        self.hoisted.extend(leaves.map(|_| *known));
         *known
     }
 }

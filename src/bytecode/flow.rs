@@ -150,6 +150,9 @@ impl Builder {
     /// Jumps back to the start of a loop.
     pub fn close_loop(&mut self, open: OpenLoop) {
         self.loop_headers.pop();
+        // What was moved out of this loop alone is no longer kept in a register.
+        let innermost = self.loop_headers.last().copied().unwrap_or(0);
+        self.hoisted.retain(|&value| self.graph.block_of(value) < innermost);
         if !std::mem::take(&mut self.is_reachable) {
             return;
         }

@@ -97,7 +97,9 @@ operations! {
     AbsoluteAdd, 20, "abs(a + b) + c", (a + b).abs() + c;
     Length, 30, "length(vec3(a, b, c))", (a * a + b * b + c * c).sqrt();
     Floor, 15, "floor(x)", x.floor();
-    Fract, 20, "fract(x)", x - x.floor();
+    Fract, 8, "fract(x)", x - x.floor();
+    // A driver may not round this product, and hashes depend on that.
+    FractOfProduct, 12, "fract(a * b)", a * b - (a * b).floor();
     Modulo, 10, "a - c * floor(a * b)", a - c * (a * b).floor();
     Saturate, 10, "saturate(x)", clamp(x, 0.0, 1.0);
     Mix, 20, "mix(b, c, a)", b * (1.0 - a) + c * a;
@@ -188,8 +190,10 @@ impl Operation {
         self == Self::Less || (Self::LessEqual..=Self::EqualBits).contains(&self)
     }
 
+    /// Returns whether the host's result can stand in for the device's. A hash would turn the smallest difference in
+    /// these into another number altogether.
     pub fn can_run_on_host(self) -> bool {
-        self < Self::LoadTable
+        self < Self::LoadTable && !matches!(self, Self::Sine | Self::Cosine | Self::FractOfProduct)
     }
 
     /// Returns whether it gives the same result wherever it is done, and does nothing else.

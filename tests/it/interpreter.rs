@@ -13,7 +13,7 @@ use shaderlive::internals::params::{Inputs, Moment};
 use shaderlive::internals::pipeline::{Pipeline, PipelineKey, Plan, common_interpreters};
 use shaderlive::internals::render::{Executor, Pace};
 
-use crate::support::{effect, gpu, largest_difference, load, plain, shaders, values_with};
+use crate::support::{effect, gpu, largest_difference, plain, values_with};
 
 const SIZE: [u32; 2] = [16, 8];
 
@@ -116,7 +116,7 @@ fn built_in_functions_match_on_the_device_and_on_the_host() {
         "sinh(v) + 2 * cosh(v) + 3 * tanh(v) + asinh(v) + acosh(v + 1) + atanh(v * 0.5)",
         "exp(v) + 2 * exp2(v) + 3 * log(v) + log2(v) + pow(v, w) + pow(-v, vec3(2)) + ldexp(v, vec3(2))",
         "sqrt(v) + inverseSqrt(v) + v / w + radians(v) + degrees(v) / 50 + fma(v, w, v) + (v * 7) % 2",
-        "ceil(v * 4.1) + round(v * 3.1) + trunc(v * -6.1) + modf(v * 3.1).fract + sign(v - 0.45) + step(w, v)",
+        "ceil(v * 4.1) + round(v * 3.1) + trunc(v * -6.1) + modf(v * 3.1).fract + sign(v - 0.45) + step(w, v) + fract(v * 2.1)",
         "smoothstep(vec3(0.2), w + 1, v) + mix(v, w, 0.3) + 2 * mix(w, v, v) + clamp(v, vec3(0.3), w) + saturate(v * 2)",
         "v - 0.3 * floor(v / 0.3) + abs(v - 0.4) - w + min(v + 0.2, w) + 2 * max(v, w - 0.3)",
         "normalize(v) + cross(v, w) + distance(v, w) + length(v.xy) + dot(v.xyzx, w.xyzy) + length(v)",
@@ -225,20 +225,31 @@ fn textures_are_sampled_loaded_and_measured() {
 }
 
 #[test]
-fn meshes_with_lights_and_shadows_match() {
-    let exact = Program::build(&gpu(), &plan_of(&load(&shaders().join("lighting.wgsl")))).unwrap();
-    let mut preview = interpreted(&exact);
-    // Only the meshes are interpreted, since painting their textures that way would take seconds.
-    for (job, exact) in preview.jobs.iter_mut().zip(&exact.jobs) {
-        if exact.variant.pipeline_desc.fixed.attributes.is_empty() {
-            *job = exact.clone();
-        }
-    }
-    assert!(preview.jobs.iter().any(BuiltJob::is_preview));
-    let [exact, preview] = [exact, preview].map(|program| draw(program, [96, 54]).unwrap());
-    let is_near = |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).all(|channel| a[channel].abs_diff(b[channel]) <= 4);
-    let near = exact.pixels.iter().zip(&preview.pixels).filter(is_near).count();
-    assert!(near * 100 >= exact.pixels.len() * 97, "only {near} of {} pixels match", exact.pixels.len());
+fn meshes_with_lights_shadows_and_holes_match() {
+    let text = "//! @linear @camera(position = (0, 2, 5))
+        //! @light(sun, directional, direction = (-1, -2, -1), shadows)
+        #include <lighting>
+        #include <mesh>
+        // @draw(torus, rotation = (30, 0, 0)) @draw(plane, position = (0, -1, 0), scale = 4)
+        @fragment fn main(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+            if surface.position.y > 0 && surface.position.x > 0.3 { discard; }
+            let normal = normalize(surface.normal);
+            let direct = saturate(dot(normal, to_light(light, surface.position))) * incoming(light, surface.position, normal);
+            return vec4f(0.6 * (direct + ambient(normal)) * vec3f(1, f32(is_front), surface.uv.x), 1.0);
+        }";
+    let (exact, preview) = pictures(&effect(text), [64, 36]);
+    assert!(exact.pixels.iter().collect::<std::collections::HashSet<_>>().len() > 50);
+    assert!(largest_difference(&exact, &preview) <= 2);
+}
+
+#[test]
+fn a_long_function_that_is_called_often_needs_few_registers() {
+    let terms: String = (0..300).map(|n| format!("sum += abs(p.x - {n}) * p.y * sin(time + {n});\n")).collect();
+    let text = format!(
+        "@group(0) @binding(0) var<uniform> time: f32;\nfn f(p: vec2f) -> f32 {{ var sum = 0.0;\n{terms}return sum; }}\n"
+    );
+    let body = "var x = f(at.xy) - f(at.xz); for (var i = 0; i < p.x; i++) { x += f(vec2(x)); } return vec4f(x);";
+    assert_eq!(refusal(&(text + &stage(body))), None);
 }
 
 #[test]
