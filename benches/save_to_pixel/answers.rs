@@ -90,7 +90,7 @@ impl OpenEffect {
 
 pub fn report(program: &str) -> Result<()> {
     println!(
-        "| lines | completion | hover | no problems | 1 error | 3 errors | 10 errors |\n|---:|{}",
+        "| lines | completion | hover | no problems | 1 error | 3 errors | 5 errors |\n|---:|{}",
         "---:|".repeat(6)
     );
     for lines in [1000, 10_000] {
@@ -98,7 +98,7 @@ pub fn report(program: &str) -> Result<()> {
         // The completion is of `s`, which most names match.
         let mut cells =
             vec![clean.time_request("textDocument/completion", 13)?, clean.time_request("textDocument/hover", 14)?];
-        for mistakes in [0, 1, 3, 10] {
+        for mistakes in [0, 1, 3, 5] {
             cells.push(OpenEffect::start(program, &effect(lines, mistakes))?.time_problems(mistakes)?);
         }
         println!("| {lines} | {} |", cells.join(" | "));

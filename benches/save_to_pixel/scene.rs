@@ -10,6 +10,7 @@ use clap::ValueEnum;
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Size {
     Small = 2,
+    Modest = 8,
     Medium = 16,
     Large = 100,
     /// A thousand lines

@@ -1,6 +1,7 @@
 //! This module keeps the problems of an editor's open files up to date. It checks only the effects that have changed.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,8 +16,10 @@ use crate::params::PresetFolder;
 use crate::source::{Options, Source, embedded};
 use crate::syntax::token::{Kind, Tokens};
 
-/// Each error behind the first takes one more run of naga.
-const MOST_FURTHER_ERRORS: usize = 9;
+/// Each error behind the first takes one more reading of the whole text. So a short text may have more of them.
+const FURTHER_ERRORS: RangeInclusive<usize> = 4..=19;
+/// Reading this many bytes takes about 15 ms.
+const BYTES_TO_READ_AGAIN: usize = 160_000;
 
 /// This is what the editor has open.
 #[derive(Clone, Default)]
@@ -224,10 +227,12 @@ impl Checker {
 fn further_errors(source: &Source, problems: &[Diagnostic]) -> Vec<Diagnostic> {
     let is_glsl = matches!(source.dialect, Dialect::Shadertoy | Dialect::Glslviewer);
     let Some(first) = problems.iter().find(|problem| problem.is_error()) else { return Vec::new() };
+    let length = source.text.len().max(source.root.text.len()).max(1);
+    let most = (BYTES_TO_READ_AGAIN / length).clamp(*FURTHER_ERRORS.start(), *FURTHER_ERRORS.end());
     // An error of the source itself, such as a missing include, leaves its text incomplete.
     match (is_glsl, source.problems.contains(first)) {
-        (true, true) => glsl_errors::after(source, first, MOST_FURTHER_ERRORS),
-        (false, false) => wgsl_errors::after(source, first, MOST_FURTHER_ERRORS),
+        (true, true) => glsl_errors::after(source, first, most),
+        (false, false) => wgsl_errors::after(source, first, most),
         _ => Vec::new(),
     }
 }

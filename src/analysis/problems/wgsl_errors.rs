@@ -17,8 +17,10 @@ use crate::syntax::{Block, Declaration, DeclarationKind, Names, Span, Statement,
 
 /// This takes the place of a `return`, so that its function still cannot end without a value. Both have six bytes.
 const NO_RETURN: &str = "loop{}";
+/// An item is joined to this many on each side at most, since minified code has all on one line.
+const LONGEST_RUN: usize = 16;
 
-/// Returns the errors that `first` hides, and runs naga once for each.
+/// Returns the errors that `first` hides. It runs naga `most` times at most.
 pub fn after(source: &Source, first: &Diagnostic, most: usize) -> Vec<Diagnostic> {
     let Ok(tree) = Tree::parse_within_limits(&source.text) else { return Vec::new() };
     // With a brace missing or left over, nobody can tell where a function ends.
@@ -29,20 +31,15 @@ pub fn after(source: &Source, first: &Diagnostic, most: usize) -> Vec<Diagnostic
     let mut errors = Vec::new();
     let mut error = first.clone();
     for round in 0..=most {
-        let Some(piece) = culprit(source, error.place()).and_then(|offset| blanker.piece_at(offset)) else { break };
-        let is_follow_on = blanker.may_have_caused(&error, piece);
-        if !blanker.blank(piece) {
-            break;
-        }
-        if effect::is_unknown_name(&error) {
-            blanker.blank_global_uses(error.place().text());
-        }
-        if round > 0 && !is_follow_on {
-            errors.push(error);
+        let piece = offset_of(source, error.place()).and_then(|offset| blanker.piece_at(offset));
+        let Some(piece) = piece.filter(|&piece| !blanker.is_blank(piece)) else { break };
+        if round > 0 && !blanker.may_have_caused(&error, piece) {
+            errors.push(error.clone());
         }
         if round == most {
             break;
         }
+        blanker.blank(piece, &error);
         let mut rest = source.clone();
         rest.text = blanker.text();
         let Ok(Some(next)) = catch_panic(|| effect::code_error(&rest)) else { break };
@@ -62,42 +59,36 @@ fn is_balanced(text: &str, open: char, close: char) -> bool {
     depth == 0
 }
 
-/// Returns an offset, in the source's text, of the code that has caused an error at `place`. A statement that lacks its
-/// end is noticed only at the token after it.
-fn culprit(source: &Source, place: &Place) -> Option<usize> {
-    let is_at_place = |range: Range<usize>| {
-        let written = source.place(range).written();
+/// Returns where the source's text has the token that `place` starts in.
+fn offset_of(source: &Source, place: &Place) -> Option<usize> {
+    let is_at_place = |range: &Range<usize>| {
+        let written = source.place(range.clone()).written();
         written.range.contains(&place.range.start) && written.file.path == place.file.path && !place.range.is_empty()
     };
-    let mut unfinished = None;
-    for token in Tokens::new(&source.text).filter(|token| token.kind != Kind::Comment) {
-        if is_at_place(token.range.clone()) {
-            return unfinished.or(Some(token.range.start));
-        }
-        unfinished = (!matches!(token.kind, Kind::Symbol(';' | '{' | '}'))).then_some(token.range.start);
-    }
-    None
+    Tokens::new(&source.text).map(|token| token.range).find(is_at_place).map(|range| range.start)
 }
 
-/// A piece of the text that can be blanked as a whole.
+/// A piece of the text that can be blanked as a whole. It has several items where the tree may have cut one in parts.
 #[derive(Clone, Copy)]
 enum Piece<'t> {
-    Declaration(&'t Declaration),
+    Declarations(&'t [Declaration]),
     /// This is all that stands between the braces of a function.
     Body(Span),
-    Statement {
-        block: &'t Block,
-        index: usize,
+    /// The names that they declare can be used up to `scope_end`.
+    Statements {
+        statements: &'t [Statement],
+        scope_end: usize,
     },
 }
 
 impl Piece<'_> {
     fn span(self) -> Span {
-        match self {
-            Self::Declaration(declaration) => declaration.span,
-            Self::Body(inside) => inside,
-            Self::Statement { block, index } => block.statements[index].span,
-        }
+        let (first, last) = match self {
+            Self::Body(inside) => return inside,
+            Self::Declarations(all) => (all[0].span, all[all.len() - 1].span),
+            Self::Statements { statements: all, .. } => (all[0].span, all[all.len() - 1].span),
+        };
+        Span::new(first.start()..last.end())
     }
 }
 
@@ -106,7 +97,10 @@ struct Blanker<'t> {
     names: Names<'t>,
     /// Each name has its uses here, in the order of the text.
     uses: HashMap<&'t str, Vec<Span>>,
-    blanked: HashSet<Span>,
+    /// Each blank span has the code that stands in for it, which may be none.
+    blanked: HashMap<Span, &'static str>,
+    /// These words stand in pieces that have an error, so the user may have meant to declare any of them.
+    damaged_words: HashSet<&'t str>,
 }
 
 impl<'t> Blanker<'t> {
@@ -115,132 +109,132 @@ impl<'t> Blanker<'t> {
         for name in tree.references() {
             uses.entry(tree.text_of(name)).or_default().push(name);
         }
-        Self { tree, names: Names::new(tree), uses, blanked: HashSet::new() }
+        Self { tree, names: Names::new(tree), uses, blanked: HashMap::new(), damaged_words: HashSet::new() }
     }
 
     fn text(&self) -> String {
-        let blank = |&span: &Span| {
-            let may_return = token::words(self.tree.text_of(span)).any(|word| word == "return");
-            let is_in_function = !matches!(self.piece_at(span.start()), Some(Piece::Declaration(_)));
-            let stand_in = if may_return && is_in_function { NO_RETURN } else { "" };
+        let change = |(span, &stand_in): (&Span, &&str)| {
             Change::new(span.range(), stand_in.to_owned() + &" ".repeat(span.range().len() - stand_in.len()))
         };
-        Spliced::new(self.tree.text, self.blanked.iter().map(blank).collect()).text
+        Spliced::new(self.tree.text, self.blanked.iter().map(change).collect()).text
     }
 
     /// Returns the smallest piece around `offset`. A directive is none, since all the code may depend on it.
     fn piece_at(&self, offset: usize) -> Option<Piece<'t>> {
-        let declarations = &self.tree.declarations;
-        let declaration = &declarations[index_around(declarations, |declaration| declaration.span, offset)?];
-        let body = match &declaration.kind {
-            DeclarationKind::Directive(_) => return None,
-            DeclarationKind::Function(function) if offset > function.body.brace?.start() => &function.body,
-            _ => return Some(Piece::Declaration(declaration)),
+        let tree = self.tree;
+        let declarations = run_around(tree.text, &tree.declarations, |declaration| declaration.span, offset)?;
+        if declarations.iter().any(|declaration| matches!(declaration.kind, DeclarationKind::Directive(_))) {
+            return None;
+        }
+        let mut bodies = declarations.iter().filter_map(|declaration| match &declaration.kind {
+            DeclarationKind::Function(function) => Some(&function.body),
+            _ => None,
+        });
+        let Some(body) = bodies.find(|body| body.span.start() < offset && offset < body.span.end()) else {
+            return Some(Piece::Declarations(declarations));
         };
-        // Where parentheses do not match, the tree may have cut one statement into several.
-        let is_whole = |piece: &Piece| is_balanced(self.tree.text_of(piece.span()), '(', ')');
-        let inside = Span::new(body.span.start() + 1..(body.span.end() - 1).max(body.span.start() + 1));
-        Some(statement_at(body, offset).filter(is_whole).unwrap_or(Piece::Body(inside)))
+        let is_whole = |piece: &Piece| is_balanced(tree.text_of(piece.span()), '(', ')');
+        let inside = Span::new(body.span.start() + 1..tree.text.floor_char_boundary(body.span.end() - 1));
+        Some(statements_at(tree.text, body, offset).filter(is_whole).unwrap_or(Piece::Body(inside)))
     }
 
-    /// An error at the name of a function that has lost a statement may be that it lacks a `return`.
+    fn is_blank(&self, piece: Piece) -> bool {
+        self.blanked.keys().any(|span| span.contains(piece.span()))
+    }
+
+    /// Tells whether the error may be one that only the blanking has made.
     fn may_have_caused(&self, error: &Diagnostic, piece: Piece) -> bool {
-        let Piece::Declaration(declaration) = piece else { return false };
-        error.place().text() == self.tree.text_of(declaration.name)
-            && self.blanked.iter().any(|&span| declaration.span.contains(span))
+        let word = error.place().text();
+        // A function that has lost a statement may lack its `return`, which is reported at its name.
+        let has_lost_statement = |function: &Declaration| {
+            self.tree.text_of(function.name) == word && self.blanked.keys().any(|&span| function.span.contains(span))
+        };
+        effect::is_unknown_name(error) && self.damaged_words.contains(word)
+            || matches!(piece, Piece::Declarations(declarations) if declarations.iter().any(has_lost_statement))
     }
 
-    /// Blanks the piece and all that depends on it. Returns false if it was blank already.
-    fn blank(&mut self, piece: Piece<'t>) -> bool {
-        let is_new = !self.blanked.iter().any(|span| span.contains(piece.span()));
-        self.blank_all(vec![piece]);
-        is_new
-    }
-
-    /// One error is enough for a name that is missing everywhere.
-    fn blank_global_uses(&mut self, name: &str) {
-        self.blank_all(self.pieces_at(self.global_uses(name)));
-    }
-
-    fn blank_all(&mut self, mut waiting: Vec<Piece<'t>>) {
+    /// Blanks the piece that has `error`, and all that depends on it.
+    fn blank(&mut self, damaged: Piece<'t>, error: &Diagnostic) {
+        let mut waiting = vec![damaged];
+        if effect::is_unknown_name(error) {
+            // One error is enough for a name that is missing everywhere.
+            waiting.extend(self.global_uses(error.place().text()).filter_map(|name| self.piece_at(name.start())));
+        } else {
+            self.damaged_words.extend(token::words(self.tree.text_of(damaged.span())));
+        }
         while let Some(piece) = waiting.pop() {
-            if self.blanked.insert(piece.span()) {
-                waiting.extend(self.dependents(piece));
+            if self.blanked.contains_key(&piece.span()) {
+                continue;
             }
+            let has_return = token::words(self.tree.text_of(piece.span())).any(|word| word == "return");
+            let is_in_function = !matches!(piece, Piece::Declarations(_));
+            self.blanked.insert(piece.span(), if has_return && is_in_function { NO_RETURN } else { "" });
+            waiting.extend(self.uses_of(piece).into_iter().filter_map(|name| self.piece_at(name.start())));
         }
     }
 
-    fn dependents(&self, piece: Piece<'t>) -> Vec<Piece<'t>> {
+    /// Returns the uses of the names that a piece declares.
+    fn uses_of(&self, piece: Piece<'t>) -> Vec<Span> {
         match piece {
             Piece::Body(_) => Vec::new(),
-            Piece::Declaration(declaration) => {
-                let declared = match declaration.kind {
-                    DeclarationKind::Other => self.leading_words(declaration.span),
-                    _ => vec![self.tree.text_of(declaration.name)],
-                };
-                self.pieces_at(declared.into_iter().flat_map(|name| self.global_uses(name)))
-            }
-            Piece::Statement { block, index } => {
-                let statement = &block.statements[index];
-                let scope = statement.span.end()..block.span.end();
-                let declared = self.declared_by(statement);
-                let mut dependents = self.pieces_at(declared.into_iter().flat_map(|name| self.uses_in(name, &scope)));
-                // A statement that lacks its end has swallowed the `if` after it.
-                let next = block.statements.get(index + 1).map_or("", |next| self.tree.text_of(next.span));
-                if token::leading_word(next) == "else" {
-                    dependents.push(Piece::Statement { block, index: index + 1 });
-                }
-                dependents
+            Piece::Declarations(declarations) => declarations
+                .iter()
+                .flat_map(|declaration| self.global_uses(self.tree.text_of(declaration.name)))
+                .collect(),
+            Piece::Statements { statements, scope_end } => {
+                let declared = statements.iter().flat_map(|statement| self.declared_by(statement));
+                declared.flat_map(|name| self.uses_in(name, piece.span().end()..scope_end)).collect()
             }
         }
     }
 
+    /// Something unreadable, such as `float x = 1;`, may be meant to declare any name before its `=`.
     fn declared_by(&self, statement: &Statement) -> Vec<&'t str> {
         match &statement.kind {
-            StatementKind::Declaration(variable) if !variable.name.range().is_empty() => {
-                vec![self.tree.text_of(variable.name)]
+            StatementKind::Declaration(variable) => vec![self.tree.text_of(variable.name)],
+            StatementKind::Unknown => {
+                self.tree.text_of(statement.span).split('=').take(1).flat_map(token::words).collect()
             }
-            StatementKind::Declaration(_) | StatementKind::Unknown => self.leading_words(statement.span),
             _ => Vec::new(),
         }
     }
 
-    /// Returns the names that something unreadable, such as `float x = 1;`, may be meant to declare.
-    fn leading_words(&self, span: Span) -> Vec<&'t str> {
-        let tokens = Tokens::new(self.tree.text_of(span));
-        let head = tokens.take_while(|token| !matches!(token.kind, Kind::Symbol('=' | ':' | '{')));
-        head.filter(|token| token.kind == Kind::Word).map(|token| &self.tree.text_of(span)[token.range]).collect()
-    }
-
-    fn uses_in(&self, name: &str, scope: &Range<usize>) -> Vec<Span> {
+    fn uses_in(&self, name: &str, scope: Range<usize>) -> impl Iterator<Item = Span> + use<'_, 't> {
         let uses = self.uses.get(name).map_or(&[][..], Vec::as_slice);
         let from = uses.partition_point(|name| name.start() < scope.start);
-        uses[from..].iter().copied().take_while(|name| name.start() < scope.end).collect()
+        uses[from..].iter().copied().take_while(move |name| name.start() < scope.end)
     }
 
     /// Returns the uses of `name` that do not stand for a local variable.
-    fn global_uses(&self, name: &str) -> Vec<Span> {
-        let mut uses = self.uses_in(name, &(0..self.tree.text.len()));
-        uses.retain(|&name| self.names.is_global(name) || self.names.find(name).is_none());
-        uses
-    }
-
-    fn pieces_at(&self, uses: impl IntoIterator<Item = Span>) -> Vec<Piece<'t>> {
-        uses.into_iter().filter_map(|name| self.piece_at(name.start())).collect()
+    fn global_uses(&self, name: &str) -> impl Iterator<Item = Span> + use<'_, 't> {
+        let uses = self.uses_in(name, 0..self.tree.text.len());
+        uses.filter(|&name| self.names.is_global(name) || self.names.find(name).is_none())
     }
 }
 
-/// Returns the innermost statement around `offset`.
-fn statement_at(block: &Block, offset: usize) -> Option<Piece<'_>> {
-    let index = index_around(&block.statements, |statement| statement.span, offset)?;
-    let mut inner_blocks = block.statements[index].blocks.iter();
-    inner_blocks.find_map(|inner| statement_at(inner, offset)).or(Some(Piece::Statement { block, index }))
+/// Returns the innermost statements around `offset`.
+fn statements_at<'t>(text: &str, block: &'t Block, offset: usize) -> Option<Piece<'t>> {
+    let statements = run_around(text, &block.statements, |statement| statement.span, offset)?;
+    let mut inner_blocks = statements.iter().flat_map(|statement| &statement.blocks);
+    let inner = inner_blocks.find_map(|inner| statements_at(text, inner, offset));
+    inner.or(Some(Piece::Statements { statements, scope_end: block.span.end() }))
 }
 
-/// The `items` are in the order of the text.
-fn index_around<T>(items: &[T], span_of: impl Fn(&T) -> Span, offset: usize) -> Option<usize> {
+/// Returns the item around `offset`, with each neighbour that the user may have meant as a part of it. That is one on the
+/// same line, or one with no `;` or `}` between. The `items` are in the order of the text.
+fn run_around<'t, T>(text: &str, items: &'t [T], span_of: impl Fn(&T) -> Span, offset: usize) -> Option<&'t [T]> {
     let index = items.partition_point(|item| span_of(item).end() <= offset);
-    items.get(index).filter(|item| span_of(item).start() <= offset).map(|_| index)
+    items.get(index).filter(|item| span_of(item).start() <= offset)?;
+    let are_joined = |pair: &&[T]| {
+        let end = span_of(&pair[0]).end();
+        let start = span_of(&pair[1]).start();
+        !text[..end].ends_with([';', '}'])
+            || !text[end..start].contains(['\n', '\r'])
+            || token::leading_word(&text[start..]) == "else"
+    };
+    let before = items[..=index].windows(2).rev().take(LONGEST_RUN).take_while(are_joined).count();
+    let after = items[index..].windows(2).take(LONGEST_RUN).take_while(are_joined).count();
+    Some(&items[index - before..=index + after])
 }
 
 #[cfg(test)]
@@ -316,15 +310,23 @@ mod tests {
     }
 
     #[test]
-    fn a_missing_sign_in_an_example_is_one_error() {
+    fn a_wrong_sign_or_an_unfinished_line_in_an_example_is_one_error() {
         let mut random = fastrand::Rng::with_seed(15);
         for (name, text) in embedded::examples() {
-            let is_sign = |token: &token::Token| matches!(token.kind, Kind::Symbol(sign) if ";,(){}=:".contains(sign));
-            let signs: Vec<_> = Tokens::new(text).filter(is_sign).collect();
-            for sign in random.choose_multiple(signs, 12) {
+            let is_sign = |token: &token::Token| matches!(token.kind, Kind::Symbol(sign) if ";,){}=*+".contains(sign));
+            let signs: Vec<_> = Tokens::new(text).filter(is_sign).map(|token| token.range).collect();
+            for sign in random.choose_multiple(signs, 30) {
+                let rest_of_line = sign.end..sign.end + token::line_length(&text[sign.end..]);
                 let mut broken = text.to_owned();
-                broken.replace_range(sign.range, " ");
-                let found: Vec<String> = errors(&broken).iter().map(ToString::to_string).collect();
+                match random.usize(..3) {
+                    0 => broken.replace_range(sign, " "),
+                    1 => broken.insert_str(sign.start, [" ; ", " ( ", " = ", " let "][random.usize(..4)]),
+                    _ => broken.replace_range(rest_of_line, ""),
+                }
+                // A member or an argument that is cut off is rightly missed where it is used.
+                let is_of_syntax = |error: &Diagnostic| error.message.starts_with("expected");
+                let found: Vec<String> =
+                    errors(&broken).iter().filter(|error| is_of_syntax(error)).map(ToString::to_string).collect();
                 assert!(found.len() <= 1, "{name}: {found:#?}");
             }
         }
