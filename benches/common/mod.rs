@@ -6,13 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use egui::{Event, Modifiers, PointerButton, Pos2, Rect, vec2};
-use shaderlive::internals::app::{App, AppOptions, Catalog, ControllerOptions, FrameInput};
+use shaderlive::internals::app::{App, AppOptions, Catalog, ControllerOptions, FrameInput, Pacer};
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::Activity;
 
 pub const PATIENCE: Duration = Duration::from_secs(120);
-/// As in the window, a frame that is done early waits for the next beat, or for a save.
-pub const BEAT: Duration = Duration::from_micros(16_667);
 
 pub fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
@@ -21,7 +19,7 @@ pub fn milliseconds_since(start: Instant) -> f64 {
 pub fn median(numbers: impl IntoIterator<Item = f64>) -> f64 {
     let mut numbers: Vec<f64> = numbers.into_iter().collect();
     numbers.sort_by(f64::total_cmp);
-    numbers[numbers.len() / 2]
+    numbers[(numbers.len() - 1) / 2].midpoint(numbers[numbers.len() / 2])
 }
 
 /// The timed runs follow one that is not counted. `measure` is told which run it is.
@@ -43,7 +41,7 @@ pub struct Window {
     egui: egui::Context,
     picture_size: [u32; 2],
     woken: std::sync::mpsc::Receiver<()>,
-    next_beat: Instant,
+    pacer: Pacer,
 }
 
 impl Window {
@@ -70,14 +68,14 @@ impl Window {
             egui,
             picture_size,
             woken,
-            next_beat: Instant::now(),
+            pacer: Pacer::new(Some(60.0)),
         })
     }
 
     /// Waits for the next beat or save. Returns the frame thread's milliseconds, less its last wait for the device.
     pub fn frame(&mut self, events: Vec<Event>) -> Result<f64> {
         while !self.app.is_due_at_once()
-            && self.woken.recv_timeout(self.next_beat.saturating_duration_since(Instant::now())).is_ok()
+            && self.woken.recv_timeout(self.next_frame_due().saturating_duration_since(Instant::now())).is_ok()
         {
             self.app.woken();
         }
@@ -101,11 +99,25 @@ impl Window {
         let spent = milliseconds_since(started);
         self.gpu.wait_for(Some(submission)).map_err(anyhow::Error::msg)?;
         self.reloads += usize::from(self.app.presented().is_some());
-        self.next_beat = started + BEAT;
+        self.pacer.frame_drawn(started);
         match self.app.effect.diagnostics().find(|problem| problem.is_error()) {
             Some(problem) => bail!("{problem}"),
             None => Ok(spent),
         }
+    }
+
+    fn next_frame_due(&self) -> Instant {
+        if self.gpu.driver.draws_on_cpu && self.app.effect.player().is_drawing() {
+            self.pacer.earliest_while_drawing()
+        } else {
+            self.pacer.earliest()
+        }
+    }
+
+    /// Waits for the effect's threads, since a driver may crash if the process ends while they use it.
+    pub fn close(mut self) {
+        self.app.close();
+        self.app.effect.close();
     }
 
     pub fn until(&mut self, holds: impl Fn(&Self) -> bool) -> Result<()> {

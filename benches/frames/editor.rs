@@ -42,6 +42,7 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     window.click(comment)?;
     let costs = (0..120).map(|_| window.frame(vec![Event::Text("x".into())])).collect::<Result<Vec<_>>>()?;
     ensure!(window.app.interface.editor.documents[0].text().contains(&"x".repeat(120)), "the keys went astray");
+    window.close();
 
     // In code, each key also asks for completions and a signature, and with Alt+Z the whole file is wrapped again.
     let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
@@ -49,6 +50,7 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     let code: String = format!("const c = {}", "smoothstep(0.0, 1.0, ".repeat(6)).chars().take(120).collect();
     let code_costs = code.chars().map(|key| window.frame(vec![Event::Text(key.into())])).collect::<Result<Vec<_>>>()?;
     ensure!(window.app.interface.editor.documents[0].text().contains(&code), "the keys went astray");
+    window.close();
 
     println!("\n| in {LINES} lines | median | worst |\n|---|---:|---:|");
     for (name, figures) in [

@@ -62,7 +62,9 @@ fn picture_size(gpu: &Gpu, path: &Path, window_size: [u32; 2]) -> Result<[u32; 2
     let mut window = start(gpu, path, window_size)?;
     window.settle()?;
     median_of(10, |_| window.frame(Vec::new()))?;
-    Ok(window.app.picture().context("nothing was drawn")?.1)
+    let (_, size) = window.app.picture().context("nothing was drawn")?;
+    window.close();
+    Ok(size)
 }
 
 /// Draws what the window's surface does, into a texture.
@@ -123,6 +125,7 @@ pub fn without_display(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
         frames.push(Instant::now());
     }
     let pictures = (picture_number(&window)? - first_picture) as usize;
+    window.close();
     print_table("without a display", size, plain_frame, &frames, pictures);
     Ok(())
 }

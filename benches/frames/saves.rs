@@ -7,10 +7,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use shaderlive::internals::gpu::Gpu;
 
 use crate::baseline::{Baseline, Built};
-use crate::common::{BEAT, median};
+use crate::common::median;
 use crate::editing::{Editing, Version};
 use crate::places::Places;
-use crate::viewer::{Shown, Viewer};
+use crate::viewer::{BEAT, Shown, Viewer};
 
 /// A picture counts only at this share of the width or more.
 const LEAST_WIDTH: f64 = 0.125;
@@ -50,7 +50,7 @@ impl Timing {
         firsts.sort_by(|a, b| a.took.total_cmp(&b.took));
         Self {
             baseline: median(timings.iter().map(|timing| timing.baseline)),
-            first: firsts[firsts.len() / 2],
+            first: FirstPicture { took: median(firsts.iter().map(|first| first.took)), ..firsts[firsts.len() / 2] },
             full: median(timings.iter().map(|timing| timing.full)),
             exact: median(timings.iter().map(|timing| timing.exact)),
         }

@@ -10,8 +10,11 @@ use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::live::{Activity, FrameRequest, Player, Session};
 use shaderlive::internals::params::ParameterStore;
 
-use crate::common::{BEAT, PATIENCE, milliseconds_since};
+use crate::common::{PATIENCE, milliseconds_since};
 use crate::texel::TexelReader;
+
+/// As in the window, a frame that is done early waits for the next beat, or for a save.
+pub const BEAT: Duration = Duration::from_micros(16_667);
 
 pub struct Viewer {
     session: Session,
@@ -21,6 +24,8 @@ pub struct Viewer {
     size: [u32; 2],
     woken: mpsc::Receiver<()>,
     next_beat: Instant,
+    /// The player's clock is this far ahead of the real one.
+    clock_lead: Duration,
     /// This is the number of the last picture that was read back.
     last_read: Option<u64>,
     /// This many saves have shown.
@@ -63,6 +68,7 @@ impl Viewer {
             size,
             woken,
             next_beat: Instant::now(),
+            clock_lead: Duration::ZERO,
             last_read: None,
             reloads: 0,
         })
@@ -84,6 +90,7 @@ impl Viewer {
     /// Draws one frame from its start to its end, and returns its milliseconds until a pixel was read back.
     pub fn whole_frame(&mut self) -> Result<f64> {
         let started = Instant::now();
+        self.skip_to_beat();
         self.session.update();
         self.draw(FrameRequest::in_window(started, self.size));
         self.finish_frame()?;
@@ -94,15 +101,23 @@ impl Viewer {
     /// Returns the milliseconds for which a frame holds the frame thread, if that does not wait for the device.
     pub fn host_time(&mut self) -> Result<f64> {
         let started = Instant::now();
+        self.skip_to_beat();
         self.draw(FrameRequest { patience: Duration::ZERO, ..FrameRequest::in_window(started, self.size) });
         let took = milliseconds_since(started);
         self.finish_frame()?;
         Ok(took)
     }
 
+    /// An effect with `@fps` would draw nothing in a frame that follows another at once.
+    fn skip_to_beat(&mut self) {
+        self.clock_lead += self.next_beat.saturating_duration_since(Instant::now());
+    }
+
     fn draw(&mut self, request: FrameRequest) {
         self.next_beat = request.now + BEAT;
-        self.player.draw(&self.session, request);
+        if !self.player.holds_new_save(&self.session) {
+            self.player.draw(&self.session, FrameRequest { now: request.now + self.clock_lead, ..request });
+        }
     }
 
     fn finish_frame(&mut self) -> Result<()> {
@@ -118,6 +133,9 @@ impl Viewer {
         if let Some(problem) = self.session.problems().chain(self.player.problem()).find(|problem| problem.is_error()) {
             bail!("{}", problem.summary());
         }
+        if self.player.has_tried(&self.session) && self.session.frame_finished().is_some() {
+            self.reloads += 1;
+        }
         let Some(frame) = self.player.shown().filter(|frame| Some(frame.number) != self.last_read) else {
             return Ok(None);
         };
@@ -125,9 +143,6 @@ impl Viewer {
         let encoder = self.gpu.device.create_command_encoder(&Default::default());
         let alpha = self.reader.read_alpha(encoder, frame.picture.view.texture())?;
         let read_at = Instant::now();
-        if self.player.has_tried(&self.session) && self.session.frame_finished().is_some() {
-            self.reloads += 1;
-        }
         if self.session.preview().is_some_and(|preview| Arc::ptr_eq(&preview.program, &frame.program)) {
             self.session.preview_shown();
         }
@@ -140,7 +155,7 @@ impl Viewer {
         let started = Instant::now();
         loop {
             self.wait_until_due();
-            // As in the window, the next frame starts before the one that has just ended is shown.
+            // As in the window, the next frame may start before the one that has just ended is shown.
             self.draw(FrameRequest::in_window(Instant::now(), self.size));
             let shown = self.present()?;
             if is_done(&self.session, shown.as_ref())? {

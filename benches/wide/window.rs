@@ -39,11 +39,11 @@ pub fn time(gpu: &Gpu, project: &Project, times: &mut Times) -> Result<()> {
         open().map(|_still_open| milliseconds_since(started))
     });
     times.insert("window: first picture", opening?);
-    let window = &mut open()?;
-    saves(window, project, times)?;
-    panel(window, times)?;
-    tools(window, times)?;
-    window.app.close();
+    let mut window = open()?;
+    saves(&mut window, project, times)?;
+    panel(&mut window, times)?;
+    tools(&mut window, times)?;
+    window.close();
     Ok(())
 }
 

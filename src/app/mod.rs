@@ -25,4 +25,5 @@ pub use event_loop::Display;
 pub use interrupt::Interrupt;
 pub use journal::Journal;
 pub use options::{AppOptions, ControllerOptions, DeviceOptions, EffectOptions, WindowOptions};
+pub use pacer::Pacer;
 pub use waker::Waker;
