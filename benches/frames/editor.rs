@@ -42,7 +42,6 @@ pub fn table(gpu: &Gpu, folder: &Path, size: [u32; 2]) -> Result<()> {
     window.click(comment)?;
     let costs = (0..120).map(|_| window.frame(vec![Event::Text("x".into())])).collect::<Result<Vec<_>>>()?;
     ensure!(window.app.interface.editor.documents[0].text().contains(&"x".repeat(120)), "the keys went astray");
-    window.close();
 
     // In code, each key also asks for completions and a signature, and with Alt+Z the whole file is wrapped again.
     let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
