@@ -44,7 +44,7 @@ pub struct Document<'a> {
 
 impl Document<'_> {
     pub fn complete(&self, offset: usize) -> Result<Completions, String> {
-        with_deep_stack(|| completion::complete(self, offset))?
+        with_deep_stack(|| completion::complete(self.path, self.root, self.options, offset))?
     }
 
     pub fn hover(&self, offset: usize) -> Result<Option<Hover>, String> {

@@ -28,7 +28,7 @@ pub use annotations::operand::{KeywordOperand, Operand};
 pub use annotations::outline::Outline;
 pub use annotations::reference::{Annotations, FileAnnotation, ReferenceKind};
 pub use annotations::widget::{WIDGET_ANNOTATIONS, Widget};
-pub use annotations::{argument, usage};
+pub use annotations::{argument, known, usage};
 pub use chain::Report;
 pub use color::{decode_srgb, encode_srgb, intensity};
 pub use definition::Effect;

@@ -252,13 +252,13 @@ fn parameters(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::effect::annotations::usage;
+    use crate::effect::annotations::known;
 
     #[test]
     fn each_key_that_an_annotation_offers_becomes_a_parameter() {
         let light = [names(&keys_of(LightKind::Spot)), vec!["shadows"]].concat();
         for (word, keys) in [("camera", names(CAMERA)), ("sky", names(SKY)), ("light", light)] {
-            let usage = usage::all().find(|usage| usage.word == word).unwrap();
+            let usage = known::all().find(|usage| usage.word == word).unwrap();
             assert_eq!(usage.keys.iter().map(|key| key.name).collect::<Vec<_>>(), keys);
         }
     }

@@ -9,8 +9,8 @@ use crate::analysis::index::Index;
 use crate::analysis::parameters::{HostValue, parameter_shape};
 use crate::diagnostic::Place;
 use crate::effect::argument::Term;
-use crate::effect::usage::{self, Subject, Takes, Usage};
-use crate::effect::{Builtin, HostTexture, TexelFormat, WIDGET_ANNOTATIONS};
+use crate::effect::usage::{Subject, Takes, Usage};
+use crate::effect::{Builtin, HostTexture, TexelFormat, WIDGET_ANNOTATIONS, known};
 use crate::syntax::token::is_word;
 use crate::syntax::{Definition, Variable, VariableKind};
 
@@ -22,7 +22,7 @@ pub fn offer(index: &Index, line: &Place, cursor: &Place, offers: &mut Offers) {
     if let Some(open) = OpenAnnotation::at_end_of(typed) {
         offer_arguments(index, &open, owner.and_then(Definition::variable), offers);
     } else if typed.trim_end_matches(is_word).strip_suffix('@').is_some_and(|prose| !prose.ends_with(is_word)) {
-        let mut usages: Vec<&Usage> = usage::all().collect();
+        let mut usages: Vec<&Usage> = known::all().collect();
         if is_for_file {
             usages.retain(|usage| usage.subjects.contains(&Subject::File));
         } else {

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::Rename;
+use super::request::Rename;
 use crate::analysis::answers::Edit;
 use crate::analysis::mentions::Meaning;
 use crate::analysis::navigation::is_shared;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Rename;
+use super::request::Rename;
 use crate::analysis::index::Index;
 use crate::analysis::mentions::{Meaning, Mention, is_same_place};
 use crate::analysis::navigation::is_shared;

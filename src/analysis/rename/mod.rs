@@ -5,6 +5,7 @@
 mod behaviour;
 mod conflicts;
 mod presets;
+mod request;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,21 +21,7 @@ use crate::dialect::Dialect;
 use crate::files::disk;
 use crate::source::{Options, Source, embedded};
 use crate::syntax::splice::{Change, Spliced};
-
-/// Holds one rename, as one effect sees it.
-struct Rename<'a, 't> {
-    index: &'a Index<'t>,
-    /// The old name is declared here.
-    declared: &'a Place,
-    meaning: &'a Meaning<'t>,
-    new: &'a str,
-}
-
-impl Rename<'_, '_> {
-    fn old(&self) -> &str {
-        self.declared.text()
-    }
-}
+use request::Rename;
 
 /// Returns the name at the cursor and where it is declared, or why it cannot be renamed.
 pub fn renamable<'t>(index: &Index<'t>, cursor: &Place) -> Result<(Mention<'t>, Place), String> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Rename;
+use super::request::Rename;
 use crate::analysis::answers::Edit;
 use crate::analysis::index::Index;
 use crate::analysis::mentions::{Meaning, is_same_place};

@@ -2,8 +2,8 @@
 
 use super::annotation::Annotation;
 use super::argument::{self, Argument};
+use super::known;
 use super::widget::WIDGET_ANNOTATIONS;
-use super::{known, usage};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::syntax::token::leading_word;
 
@@ -34,7 +34,7 @@ impl Comments {
             }
             let spelled = leading_word(&text[at..end]);
             at += spelled.len();
-            let Some(usage) = usage::all().find(|usage| usage.word == spelled) else {
+            let Some(usage) = known::all().find(|usage| usage.word == spelled) else {
                 problems.extend(known::misspelling(line.file.place(start..at)));
                 continue;
             };

@@ -5,7 +5,7 @@ pub mod argument;
 mod commented_code;
 pub mod comments;
 pub mod keyword;
-mod known;
+pub mod known;
 pub mod operand;
 pub mod outline;
 pub mod reference;

@@ -1,7 +1,7 @@
 //! Completion offers what is due at the cursor, with the likeliest first.
 
 use shaderlive::internals::analysis::{Completion, Kind};
-use shaderlive::internals::effect::{Builtin, usage};
+use shaderlive::internals::effect::{Builtin, known};
 
 use super::Workspace;
 use crate::support::{plain, problems};
@@ -122,7 +122,7 @@ fn annotations_suit_what_they_stand_on() {
     assert_starts("// @d§\n@fragment fn f() {}", &["draw", "depth"]);
     assert_starts("override a = 1.0; // @range(0, 1) @§", &["default", "toggle", "choice", "angle", "step"]);
     assert_eq!(labels("//! @li§"), ["linear", "light"]);
-    for usage in usage::all() {
+    for usage in known::all() {
         assert!(usage.summary.ends_with('.') && usage.example.contains(&format!("@{}", usage.word)));
     }
 }
