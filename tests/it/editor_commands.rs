@@ -166,6 +166,21 @@ fn a_wrapped_line_is_walked_and_clicked_row_by_row() {
 }
 
 #[test]
+fn the_headers_controls_never_overlap_in_a_narrow_pane() {
+    for width in [700.0, 900.0, 1150.0, 1400.0] {
+        let mut panel = editor(&plain("uv, 0.5"));
+        find(&mut panel, "0.5");
+        panel.set_size(vec2(width, 900.0));
+        panel.run();
+        let labels = ["File", "Make a slider", "Save the code", "Wrap", "See-through", "Close the editor"];
+        let rects = labels.map(|label| panel.get_by_label(label).rect());
+        for (index, rect) in rects.iter().enumerate() {
+            assert!(!rects[..index].iter().any(|other| other.intersects(*rect)), "{width}: {rects:?}");
+        }
+    }
+}
+
+#[test]
 fn the_key_sheet_opens_from_the_editor_and_lists_its_keys() {
     let mut panel = editor_with("");
     press(&mut panel, NONE, Key::F1);

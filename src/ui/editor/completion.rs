@@ -33,6 +33,8 @@ pub struct Completer {
     scrolled: f32,
     /// The pointer was on the list in the last frame.
     is_hovered: bool,
+    /// The list found no room under the caret's row.
+    pub is_above: bool,
 }
 
 impl Completer {
@@ -121,6 +123,7 @@ impl Completer {
         }
         self.question.poll(ui.ctx());
         let was_hovered = std::mem::take(&mut self.is_hovered);
+        self.is_above = false;
         let count = self.list()?.items.len();
         if was_hovered {
             self.follow_wheel(ui, count);
@@ -130,7 +133,7 @@ impl Completer {
         let start = list.range.start.min(caret.head);
         let word = Some(grid.rect_of(ui, &(start..start))).filter(|word| ui.clip_rect().intersects(*word))?;
         let mut clicked = None;
-        self.is_hovered = popup::menu(ui, "completions", word.translate(vec2(-10.0, 0.0)), |ui| {
+        let menu = popup::menu(ui, "completions", word.translate(vec2(-10.0, 0.0)), |ui| {
             ui.set_width(popup::WIDTH);
             ui.scope(|ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
@@ -145,7 +148,9 @@ impl Completer {
                 ui.separator();
                 popup::prose(ui, summary, theme::MUTED);
             }
-        });
+        })?;
+        self.is_hovered = menu.contains_pointer();
+        self.is_above = menu.rect.top() < word.top();
         clicked
     }
 

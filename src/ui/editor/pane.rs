@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use egui::{Align, Frame, Layout, Margin, Rect, RichText, Ui};
+use egui::{Align, Frame, Layout, Margin, Rect, RichText, Ui, vec2};
 
 use super::find::{self, FindBar};
 use super::go_to_line::{self, LineBar};
@@ -21,6 +21,9 @@ use crate::ui::inspector::InspectorState;
 use crate::ui::keys::{self, Action, EditorAction, PaneAction};
 use crate::ui::theme;
 use crate::ui::view::View;
+
+/// In a pane of fewer points, the header's buttons get a row of their own.
+const ONE_ROW_HEADER_WIDTH: f32 = 420.0;
 
 #[derive(Default)]
 pub struct Editor {
@@ -233,25 +236,40 @@ impl Editor {
     }
 
     fn header(&mut self, ui: &mut Ui, index: usize, view: &View, commands: &mut Vec<Command>) {
+        let fits_one_row = ui.available_width() >= ONE_ROW_HEADER_WIDTH;
         row_from_right(ui, |ui| {
             let tooltip = keys::tooltip(ui.ctx(), "Close", Action::ToggleEditor);
             if icons::button(ui, Icon::Close, "Close the editor", &tooltip).clicked() {
                 self.is_open = false;
             }
-            ui.toggle_value(&mut self.is_see_through, "See-through").on_hover_text("Show the code over the picture");
-            let tooltip =
-                keys::editor_tooltip(ui.ctx(), "Wrap long lines", EditorAction::Pane(PaneAction::ToggleWrapping));
-            ui.toggle_value(&mut self.wraps, "Wrap").on_hover_text(tooltip);
-            let save = named(ui.add_enabled(self.has_unsaved(), egui::Button::new("Save")), "Save the code");
-            if save.on_hover_text(keys::tooltip(ui.ctx(), "Save", Action::Save)).clicked() {
-                self.save(commands);
+            if fits_one_row {
+                self.buttons(ui, index, view, commands);
             }
-            self.promotion_button(ui, index, view);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.file_picker(ui, index));
         });
+        if !fits_one_row {
+            let row = vec2(ui.available_width(), theme::ROW);
+            let layout = Layout::right_to_left(Align::Center).with_main_wrap(true);
+            ui.allocate_ui_with_layout(row, layout, |ui| {
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                self.buttons(ui, index, view, commands);
+            });
+        }
         if let Some(reason) = self.documents[index].lock {
             ui.label(muted(reason));
         }
+    }
+
+    /// The buttons are added from right to left.
+    fn buttons(&mut self, ui: &mut Ui, index: usize, view: &View, commands: &mut Vec<Command>) {
+        ui.toggle_value(&mut self.is_see_through, "See-through").on_hover_text("Show the code over the picture");
+        let tooltip = keys::editor_tooltip(ui.ctx(), "Wrap long lines", EditorAction::Pane(PaneAction::ToggleWrapping));
+        ui.toggle_value(&mut self.wraps, "Wrap").on_hover_text(tooltip);
+        let save = named(ui.add_enabled(self.has_unsaved(), egui::Button::new("Save")), "Save the code");
+        if save.on_hover_text(keys::tooltip(ui.ctx(), "Save", Action::Save)).clicked() {
+            self.save(commands);
+        }
+        self.promotion_button(ui, index, view);
     }
 
     /// Offers to turn the number at the caret into a parameter.

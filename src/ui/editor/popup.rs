@@ -1,7 +1,7 @@
 //! This module draws the boxes that the editor shows next to its text, and the code and prose in them.
 
 use egui::text::{LayoutJob, TextFormat};
-use egui::{FontId, Frame, Id, Margin, Popup, PopupKind, Rect, RectAlign, Stroke, Ui};
+use egui::{FontId, Frame, Id, Margin, Popup, PopupKind, Rect, RectAlign, Response, Stroke, Ui, vec2};
 
 use super::highlight;
 use crate::diagnostic::printable;
@@ -20,18 +20,21 @@ pub fn code_font() -> FontId {
 
 fn beside<'a>(ui: &Ui, name: &str, text: Rect, side: RectAlign) -> Popup<'a> {
     let frame = Frame::new().fill(theme::PANEL).stroke(Stroke::new(1.0, theme::LINE)).corner_radius(4);
-    Popup::new(Id::unique(name), ui.ctx().clone(), text, ui.layer_id())
+    let popup = Popup::new(Id::unique(name), ui.ctx().clone(), text, ui.layer_id())
         .align(side)
-        .align_alternatives(&[RectAlign::BOTTOM_START, RectAlign::TOP_START, RectAlign::BOTTOM_END, RectAlign::TOP_END])
+        .align_alternatives(&[RectAlign::BOTTOM_START, RectAlign::TOP_START])
         .gap(2.0)
         .width(WIDTH)
-        .frame(frame.inner_margin(Margin::symmetric(6, 4)))
+        .frame(frame.inner_margin(Margin::symmetric(6, 4)));
+    // At the window's edge the box slides to the left, so that only its height decides which side it is on.
+    let width = popup.get_expected_size().map_or(WIDTH, |size| size.x);
+    let overhang = (text.left() + width + 4.0 - ui.ctx().content_rect().right()).max(0.0);
+    popup.anchor(text.translate(vec2(-overhang, 0.0)))
 }
 
-/// Shows a box under `text`, or above it if there is no room. Returns whether the pointer is on the box.
-pub fn menu(ui: &Ui, name: &str, text: Rect, contents: impl FnOnce(&mut Ui)) -> bool {
-    let shown = beside(ui, name, text, RectAlign::BOTTOM_START).show(contents);
-    shown.is_some_and(|shown| shown.response.contains_pointer())
+/// Shows a box under `text`, or above it if there is no room.
+pub fn menu(ui: &Ui, name: &str, text: Rect, contents: impl FnOnce(&mut Ui)) -> Option<Response> {
+    Some(beside(ui, name, text, RectAlign::BOTTOM_START).show(contents)?.response)
 }
 
 /// Shows a box above `text`, or under it if there is no room. The pointer passes through it.

@@ -153,7 +153,10 @@ impl TextView {
                 ui.request_repaint();
                 self.follow_include(old_line, document);
             }
-            self.signature.show(ui, analyzer, document, self.caret.head, caret);
+            // The tip goes above the caret, and gives way to a list that needs the same place.
+            if !self.completer.is_above {
+                self.signature.show(ui, analyzer, document, self.caret.head, caret);
+            }
             self.show_caret(ui, &response, caret, &metrics);
             self.definition.show(ui, analyzer, document, self.caret.head, caret)
         });
