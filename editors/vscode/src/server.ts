@@ -1,5 +1,6 @@
 // This module runs `shaderlive lsp` for as long as the editor is open.
 
+import { execFile } from "node:child_process";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
@@ -15,6 +16,14 @@ const SHADERS_AND_PRESETS = [
 
 /** These may be shaders too, which the server tells by their text. Most are not, so they do not start it. */
 const POSSIBLE_SHADERS = [{ scheme: "file", pattern: "**/*.{json,fs}" }];
+
+function hasServer(program: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    execFile(program, ["help", "lsp"], { timeout: 30_000 }, (error) => {
+      resolve(error === null);
+    });
+  });
+}
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -66,21 +75,19 @@ export class Server {
     if (command === undefined) {
       return;
     }
+    // Otherwise the client would try five times, and report each broken pipe.
+    if (!(await hasServer(command))) {
+      void vscode.window.showErrorMessage(`"${command}" has no language server. Install a newer shaderlive.`);
+      return;
+    }
     const options = {
       documentSelector: [...SHADERS_AND_PRESETS, ...POSSIBLE_SHADERS],
       // This is called again when the client restarts a server that has ended.
       initializationOptions: sharedSettings,
-      // This keeps the client from showing the error of the broken pipe, which names no cause.
-      initializationFailedHandler: () => false,
       outputChannel: this.output,
     };
     this.client = new LanguageClient(SECTION, "shaderlive", { command, args: ["lsp"] }, options);
-    try {
-      await this.client.start();
-    } catch (error) {
-      void vscode.window.showErrorMessage(`"${command} lsp" did not start. Is that program an older shaderlive?`);
-      throw error;
-    }
+    await this.client.start();
   }
 
   private async stopClient(): Promise<void> {
