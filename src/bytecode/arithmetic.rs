@@ -97,6 +97,9 @@ impl Builder {
         if let Some([a, b]) = self.factors(value) {
             return Some(self.apply(Operation::MultiplyAdd, [a, b, addend]));
         }
+        if let Some([_, dividend, divisor]) = self.nearby(value, Operation::Divide) {
+            return Some(self.apply(Operation::DivideAdd, [dividend, divisor, addend]));
+        }
         let [a, factor, b] = self.nearby(value, Operation::Absolute)?;
         (factor == self.one).then(|| self.apply(Operation::AbsoluteAdd, [a, b, addend]))
     }

@@ -103,7 +103,8 @@ operations! {
     Modulo, 10, "a - c * floor(a * b)", a - c * (a * b).floor();
     Saturate, 10, "saturate(x)", clamp(x, 0.0, 1.0);
     Mix, 20, "mix(b, c, a)", b * (1.0 - a) + c * a;
-    Divide, 12, "b / c", b / c;
+    Divide, 8, "b / c", b / c;
+    DivideAdd, 4, "a / b + c", a / b + c;
     SquareRoot, 5, "sqrt(x)", x.sqrt();
     InverseSquareRoot, 5, "inverseSqrt(x)", x.sqrt().recip();
     Select, 20, "select(uc, ub, ua != 0)", if ua != 0 { ub } else { uc };
