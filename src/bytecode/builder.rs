@@ -70,7 +70,9 @@ impl Builder {
     }
 
     pub fn word(&mut self, word: u32) -> Value {
-        *self.constants.entry(word).or_insert_with(|| self.graph.add(Kind::Constant(word), [Value::UNUSED; 3], 0))
+        // This map's hash keeps the zeros at the low end of a round float, so the high bits are folded into them.
+        let key = word ^ (word >> 16);
+        *self.constants.entry(key).or_insert_with(|| self.graph.add(Kind::Constant(word), [Value::UNUSED; 3], 0))
     }
 
     pub fn float(&mut self, number: f32) -> Value {
