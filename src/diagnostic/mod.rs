@@ -288,16 +288,16 @@ fn shortened(mut message: String) -> String {
     message
 }
 
-/// Returns the one of `known` that `word` is most likely a misspelling of.
+/// Returns the one of `known` that `word` is most likely a misspelling of. Letter case only breaks a tie.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = (word.len() <= LONGEST_MISSPELLING).then(|| word.to_lowercase())?;
-    let allowed = if word.len() < 7 { 1 } else { 2 };
+    let lower = (word.len() <= LONGEST_MISSPELLING).then(|| word.to_lowercase())?;
+    let allowed = if lower.len() < 7 { 1 } else { 2 };
     known
         .into_iter()
-        .filter(|name| name.len().abs_diff(word.len()) <= allowed)
-        .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name))
+        .filter(|name| name.len().abs_diff(lower.len()) <= allowed)
+        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
         .filter(|&(distance, _)| distance <= allowed)
-        .min_by_key(|&(distance, _)| distance)
+        .min_by_key(|&(distance, name)| (distance, strsim::osa_distance(word, name)))
         .map(|(_, name)| name)
 }
 
@@ -343,6 +343,7 @@ mod tests {
         assert_eq!(closest("Sepde", known), None);
         assert_eq!(closest("Seped", known), Some("speed"));
         assert_eq!(closest("brihgtnes", known), Some("brightness"));
+        assert_eq!(closest("parms", ["Params", "params"]), Some("params"));
     }
 
     #[test]

@@ -33,7 +33,7 @@ pub use chain::Report;
 pub use color::{decode_srgb, encode_srgb, intensity};
 pub use definition::Effect;
 pub use errors::advice::is_unknown_name;
-pub use errors::explain::{innermost, plain};
+pub use errors::explain::{innermost, plain, undeclared};
 pub use module::parse::{code_error, portable_capabilities};
 pub use module::value_parts::{ValuePart, parts_of};
 pub use parameters::builtin::{Builtin, LightValue};

@@ -86,6 +86,7 @@ fn several_errors_show_at_once_in_wgsl_and_in_dialects() {
     let helpers =
         "fn a() -> f32 { return 1 +; }\nfn b() -> f32 { return nothing; }\nfn c() -> f32 { return a() + b(); }\n";
     assert_eq!(lines("a.wgsl", &format!("{helpers}{}", plain("c(), 0, true + 1"))), [1, 2, 5]);
+    assert_eq!(lines("b.wgsl", &shader("a: f32, // @rnage(0, 2)", "parms.a, ligth, 0")), [2, 6, 6]);
     let toy = "#define N 2\n@compute @workgroup_size(1) fn main_image(@builtin(global_invocation_id) id: vec3u) {\n\
         let a = first * N;\ntextureStore(screen, id.xy, vec4f(second));\n}";
     assert_eq!(lines("toy.wgsl", toy), [3, 4]);

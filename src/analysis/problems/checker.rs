@@ -10,10 +10,11 @@ use super::{glsl_errors, owner, wgsl_errors};
 use crate::assets::AssetRequest;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::Dialect;
-use crate::effect;
+use crate::effect::{self, Outline};
 use crate::files::{access, disk};
 use crate::params::PresetFolder;
 use crate::source::{Options, Source, embedded};
+use crate::syntax::Tree;
 use crate::syntax::token::{Kind, Tokens};
 
 /// Each error behind the first takes one more reading of the whole text. So a short text may have more of them.
@@ -211,6 +212,7 @@ impl Checker {
         // The chain of backdrops is read up to the first file that has an error.
         if let Some(last) = report.sources.last().filter(|_| report.effect.is_none()) {
             report.problems.extend(further_errors(last, &report.problems));
+            report.problems.extend(misspelt_annotations(last));
         }
         let read = report.sources.iter().flat_map(|source| &source.dependencies).map(PathBuf::as_path);
         let dependencies = read.chain(assets.iter().filter_map(|request| request.origin.path()));
@@ -235,6 +237,17 @@ fn further_errors(source: &Source, problems: &[Diagnostic]) -> Vec<Diagnostic> {
         (false, false) => wgsl_errors::after(source, first, most),
         _ => Vec::new(),
     }
+}
+
+/// Returns the warnings that need no module, so that they do not come and go with each error in the code.
+fn misspelt_annotations(source: &Source) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    if let Ok(tree) = Tree::parse_within_limits(&source.text) {
+        Outline::scan(source, &tree, &mut problems);
+    }
+    // The others may come from a declaration that is half typed.
+    problems.retain(|problem| !problem.is_error() && !problem.fixes.is_empty());
+    problems
 }
 
 /// An include may use the names of whichever effect includes it, so a name that is not declared is no error here.

@@ -2,7 +2,8 @@
 //!
 //! The statement or declaration that holds an error is blanked, and so is all that uses a name which it declares. The
 //! rest keeps its offsets, and naga is asked again. Where it is unclear what an error has damaged, more is blanked or
-//! the search ends, since a hidden error misleads less than a false one.
+//! the search ends, since a hidden error misleads less than a false one. Blanked code is still searched for names that
+//! nothing declares, since one error can blank most of a function.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -45,7 +46,11 @@ pub fn after(source: &Source, first: &Diagnostic, most: usize) -> Vec<Diagnostic
         let Ok(Some(next)) = catch_panic(|| effect::code_error(&rest)) else { break };
         error = next;
     }
-    errors
+    let reported: HashSet<&str> = errors.iter().chain([first]).map(|error| error.place().text()).collect();
+    let unseen = blanker.unresolved_names().into_iter().filter(|&name| !reported.contains(tree.text_of(name)));
+    let undeclared: Vec<Diagnostic> =
+        unseen.filter_map(|name| effect::undeclared(source, &tree, name.range())).take(most).collect();
+    [errors, undeclared].concat()
 }
 
 fn is_balanced(text: &str, open: char, close: char) -> bool {
@@ -89,6 +94,17 @@ impl Piece<'_> {
             Self::Statements { statements: all, .. } => (all[0].span, all[all.len() - 1].span),
         };
         Span::new(first.start()..last.end())
+    }
+
+    /// Tells whether the tree has given up on a part of it.
+    fn is_unreadable(self) -> bool {
+        match self {
+            Self::Body(_) => true,
+            Self::Declarations(all) => all.iter().any(|one| matches!(one.kind, DeclarationKind::Other)),
+            Self::Statements { statements, .. } => {
+                statements.iter().any(|one| matches!(one.kind, StatementKind::Unknown))
+            }
+        }
     }
 }
 
@@ -138,6 +154,24 @@ impl<'t> Blanker<'t> {
         Some(statements_at(tree.text, body, offset).filter(is_whole).unwrap_or(Piece::Body(inside)))
     }
 
+    /// Returns the first use of each name that the blanked code has, and that the text cannot be meant to declare.
+    fn unresolved_names(&self) -> Vec<Span> {
+        // Attributes and declarations outside functions have words of their own, such as `position`.
+        let is_in_statement = |name: Span| {
+            matches!(self.piece_at(name.start()), Some(Piece::Statements { .. }))
+                && self.tree.attributes.iter().all(|attribute| !attribute.span.contains(name))
+        };
+        let is_unresolved = |name: &&Span| {
+            self.names.find(**name).is_none()
+                && self.blanked.keys().any(|span| span.contains(**name))
+                && is_in_statement(**name)
+        };
+        let undamaged = self.uses.iter().filter(|(word, _)| !self.damaged_words.contains(*word));
+        let mut names: Vec<Span> = undamaged.filter_map(|(_, uses)| uses.iter().find(is_unresolved).copied()).collect();
+        names.sort_by_key(|name| name.start());
+        names
+    }
+
     fn is_blank(&self, piece: Piece) -> bool {
         self.blanked.keys().any(|span| span.contains(piece.span()))
     }
@@ -165,6 +199,9 @@ impl<'t> Blanker<'t> {
         while let Some(piece) = waiting.pop() {
             if self.blanked.contains_key(&piece.span()) {
                 continue;
+            }
+            if piece.is_unreadable() {
+                self.damaged_words.extend(token::words(self.tree.text_of(piece.span())));
             }
             let has_return = token::words(self.tree.text_of(piece.span())).any(|word| word == "return");
             let is_in_function = !matches!(piece, Piece::Declarations(_));
@@ -302,6 +339,19 @@ mod tests {
             }
             fn d() -> f32 { return iTime; }",
         );
+    }
+
+    #[test]
+    fn each_misspelt_name_of_a_function_shows() {
+        let text = "fn f(@builtin(position) light: vec4f) -> vec3f {
+            let a = vec3f(parms.x) + ligth.xyz;
+            let b = sin(a) * array<f32, 2>(1, 2)[0] * colr * colr;
+            _ = b;
+            return b;
+        }";
+        let found = errors(text);
+        assert_eq!(found.iter().map(|error| error.place().text()).collect::<Vec<_>>(), ["parms", "ligth", "colr"]);
+        assert_eq!(found[1].fixes[0].title, "Write `light`");
     }
 
     #[test]

@@ -42,9 +42,12 @@ const REWORDED: &[(&[&str], &str)] = &[
     (&["gl_FragCoord"], "an argument such as `@builtin(position) pixel: vec4f`"),
 ];
 
+/// naga's error for a name that nothing declares starts with this.
+pub(super) const UNKNOWN_NAME: &str = "no definition in scope";
+
 /// Returns whether the problem is a name that nothing declares.
 pub fn is_unknown_name(problem: &Diagnostic) -> bool {
-    problem.message.starts_with("no definition in scope")
+    problem.message.starts_with(UNKNOWN_NAME)
 }
 
 /// Adds advice to `problem`, if there is any. `at` is where naga's error starts in the source's text.

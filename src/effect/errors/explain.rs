@@ -14,7 +14,7 @@ use naga::{Expression, Function, Handle, Module, Span, Statement, Type, TypeInne
 use super::{advice, mistakes};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir;
-use crate::polyfill::SyntaxError;
+use crate::polyfill::{self, SyntaxError};
 use crate::source::Source;
 use crate::syntax::token::{Kind, Tokens};
 use crate::syntax::{DeclarationKind, Tree};
@@ -48,6 +48,20 @@ pub fn syntax(source: &Source, tree: &Tree, error: &SyntaxError) -> Diagnostic {
         Some(at) => advice::add(source, tree, problem, at.start),
         None => problem,
     }
+}
+
+/// Returns the error for a name that the text does not declare, unless WGSL has that name. naga is asked about the name
+/// alone, so the rest of the text may have any errors.
+pub fn undeclared(source: &Source, tree: &Tree, name: std::ops::Range<usize>) -> Option<Diagnostic> {
+    let word =
+        Some(&tree.text[name.clone()]).filter(|word| !naga::keywords::wgsl::BUILTIN_IDENTIFIERS.contains(word))?;
+    // That list lacks short names of types, such as `vec3f`, which naga knows only where they are called.
+    let alone = format!("fn {word}_user() {{ _ = {word}(); }}");
+    let mut error = polyfill::parse(&Tree::parse(&alone)).err()?;
+    for (range, _) in &mut error.labels {
+        *range = name.clone();
+    }
+    error.message.starts_with(advice::UNKNOWN_NAME).then(|| syntax(source, tree, &error))
 }
 
 fn deepest_bracket(text: &str) -> std::ops::Range<usize> {
