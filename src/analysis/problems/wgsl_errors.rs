@@ -343,7 +343,7 @@ mod tests {
 
     #[test]
     fn each_misspelt_name_of_a_function_shows() {
-        let text = "fn f(@builtin(position) light: vec4f) -> vec3f {
+        let text = "@fragment fn f(@builtin(position) light: vec4f) -> @location(0) vec3f {
             let a = vec3f(parms.x) + ligth.xyz;
             let b = sin(a) * array<f32, 2>(1, 2)[0] * colr * colr;
             _ = b;
