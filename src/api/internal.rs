@@ -3,6 +3,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::error::Error;
 use super::live_effect::LiveEffect;
@@ -88,6 +89,11 @@ impl LiveEffect {
     pub fn play(&mut self, request: FrameRequest) {
         self.session.resize(request.size);
         self.player.draw(&self.session, request);
+        // A save that came meanwhile has cut the wait short, and can still make this display frame.
+        if self.session.has_new_code() {
+            self.update();
+            self.player.draw(&self.session, FrameRequest { now: Instant::now(), ..request });
+        }
     }
 
     /// Goes on with a new device in place of a lost one.

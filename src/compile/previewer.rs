@@ -17,8 +17,9 @@ use crate::gpu::{Assets, Driver, Gpu};
 use crate::pipeline::warm_up::{self, StandIn};
 use crate::pipeline::{DrawJobs, Job, Pipeline, PipelineKey, Plan, Variant, common_interpreters};
 
-/// A build that takes less than this, which is two display frames, gets no preview.
-pub const PREVIEW_AFTER: Duration = Duration::from_millis(33);
+/// A build that takes less than this, which is one display frame, is offered no preview. The frame thread knows what
+/// the frames will take, and has the last word.
+pub const PREVIEW_AFTER: Duration = Duration::from_millis(16);
 /// This many interpreters are kept, beyond one for each job of the current plan.
 const SPARE_INTERPRETERS: usize = 16;
 

@@ -66,7 +66,7 @@ impl Gpu {
     }
 
     /// A host's device is taken to be a full one. Where it is not, wgpu refuses the pipeline, which is reported.
-    fn downlevel_flags(&self) -> wgpu::DownlevelFlags {
+    pub fn downlevel_flags(&self) -> wgpu::DownlevelFlags {
         match &self.opener {
             Some(opener) => opener.adapter.get_downlevel_capabilities().flags,
             None => wgpu::DownlevelFlags::compliant(),
@@ -148,20 +148,11 @@ impl Gpu {
 
     /// Waits for one submission and those before it, or for `None`, all.
     pub fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), String> {
-        // There is no wait with a timeout, since wgpu 30 panics if one runs out while another thread polls or submits.
-        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
-    }
-
-    /// Runs the callbacks of the work that has finished, and does not wait.
-    pub fn run_callbacks(&self) -> Result<(), String> {
-        self.poll(wgpu::PollType::Poll)
-    }
-
-    fn poll(&self, poll_type: wgpu::PollType) -> Result<(), String> {
         self.ensure_alive()?;
         let _turn = self.turn();
         // wgpu panics if the driver reports a loss meanwhile.
-        let polled = crate::stack::catch_panic(|| self.device.poll(poll_type));
+        let polled =
+            crate::stack::catch_panic(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         self.ensure_alive()?;
         polled?.map(drop).map_err(|error| error.to_string())
     }

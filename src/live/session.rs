@@ -5,6 +5,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -65,6 +66,8 @@ pub struct Session {
     inputs_answered: Option<u64>,
     state: Option<StateFile>,
     updates: Receiver<Update>,
+    /// A save's program or preview is waiting among the updates.
+    has_new_code: Arc<AtomicBool>,
     reloader: Reloader,
 }
 
@@ -78,7 +81,8 @@ impl Session {
         state: Option<StateFile>,
         wake: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
-        let (reloader, updates) = start_reloader(gpu, path, &parameter_store, wake)?;
+        let has_new_code = Arc::<AtomicBool>::default();
+        let (reloader, updates) = start_reloader(gpu, path, &parameter_store, has_new_code.clone(), wake)?;
         Ok(Self {
             parameter_store,
             program: None,
@@ -95,13 +99,14 @@ impl Session {
             inputs_answered: None,
             state,
             updates,
+            has_new_code,
             reloader,
         })
     }
 
     /// Builds everything again for a new device. Values, presets and undo stay.
     pub fn move_to(&mut self, gpu: &Gpu, path: &Path, wake: impl Fn() + Send + 'static) -> io::Result<()> {
-        let (reloader, updates) = start_reloader(gpu, path, &self.parameter_store, wake)?;
+        let (reloader, updates) = start_reloader(gpu, path, &self.parameter_store, self.has_new_code.clone(), wake)?;
         self.reloader.detach();
         self.reloader = reloader;
         self.updates = updates;
@@ -206,6 +211,7 @@ impl Session {
     /// Takes in what the reload thread has done, and returns whether any of it may need a new frame. Call it between
     /// frames.
     pub fn update(&mut self) -> bool {
+        self.has_new_code.store(false, Ordering::Relaxed);
         let updates: Vec<Update> = self.updates.try_iter().collect();
         let has_news = updates.iter().any(|update| !matches!(update, Update::CaughtUp(_)));
         for update in updates {
@@ -232,6 +238,11 @@ impl Session {
             self.share_user_values();
         }
         has_news
+    }
+
+    /// Returns whether [`Self::update`] would bring a save to show. It may be asked in the middle of a frame.
+    pub fn has_new_code(&self) -> bool {
+        self.has_new_code.load(Ordering::Relaxed)
     }
 
     fn show(&mut self, program: Arc<Program>, save: Option<ShownSave>) {
@@ -302,11 +313,14 @@ fn start_reloader(
     gpu: &Gpu,
     path: &Path,
     parameter_store: &ParameterStore,
+    has_new_code: Arc<AtomicBool>,
     wake: impl Fn() + Send + 'static,
 ) -> io::Result<(Reloader, Receiver<Update>)> {
     let (sender, updates) = mpsc::channel();
     let publish = move |update| {
+        let is_code = matches!(update, Update::Program { save: Some(_), .. } | Update::Preview { .. });
         if sender.send(update).is_ok() {
+            has_new_code.fetch_or(is_code, Ordering::Relaxed);
             wake();
         }
     };

@@ -38,6 +38,8 @@ pub struct WindowFrame<'a> {
     pub softness: Softness,
     /// The calling thread draws a frame that should take no longer than this, for at most this long.
     pub patience: Duration,
+    /// It stops sooner once this returns true.
+    pub has_news: &'a dyn Fn() -> bool,
     /// Any other frame ends on another thread, which then calls this.
     pub wake: &'a Arc<dyn Fn() + Send + Sync>,
 }
@@ -51,20 +53,21 @@ impl Executor {
             return Ok(());
         };
         self.store.take_recorded_setups();
-        let ending = self.runner(queue, &steps).run_until(None);
+        let ending = self.runner(queue, &steps).run(|| false);
         ending.map_or(Ok(()), |ending| self.conclude(program, ending, &Softness::NONE))
     }
 
     /// Starts the window's next picture, and returns whether that differs from the last. [`Self::finish`] hands it out.
     pub fn start(&mut self, program: &Arc<Program>, steps: &[Step], frame: WindowFrame) -> Result<bool, Diagnostic> {
-        let WindowFrame { softness, patience, wake } = frame;
+        let WindowFrame { softness, patience, has_news, wake } = frame;
         let earlier = self.memory_before_frame();
         let Some(queue) = self.record_slices(program, steps, &softness)? else { return Ok(false) };
         let changes = self.changes_since(earlier);
         let patience = if queue.expected_seconds <= patience.as_secs_f64() { patience } else { Duration::ZERO };
         let mut runner = self.runner(queue, steps);
         let control = runner.control();
-        let drawer = match runner.run_until(Instant::now().checked_add(patience)) {
+        let started = Instant::now();
+        let drawer = match runner.run(|| started.elapsed() >= patience || has_news()) {
             Some(ending) => Drawer::Ended(ending),
             None => {
                 let (ending, thread) = draw_aside(runner, wake.clone()).map_err(|it| device_failure(program, &it))?;
@@ -258,7 +261,7 @@ fn draw_aside(
     let (sender, ending) = mpsc::channel();
     let draw = move || {
         // wgpu panics at many calls on a device that has just been lost.
-        let ending = crate::stack::catch_panic(|| runner.run_until(None)).unwrap_or_else(|it| Some(Ending::Failed(it)));
+        let ending = crate::stack::catch_panic(|| runner.run(|| false)).unwrap_or_else(|it| Some(Ending::Failed(it)));
         if ending.is_some_and(|ending| sender.send(ending).is_ok()) {
             wake();
         }

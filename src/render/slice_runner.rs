@@ -16,10 +16,9 @@ use super::loop_monitor::LoopMonitor;
 use super::slices::{self, Planned, SliceQueue};
 use crate::gpu::Gpu;
 
-/// The next slice is submitted once this share of a slice's expected time has passed, so the device never runs dry.
-const OVERLAP_FROM: f64 = 0.7;
-/// Until then, the runner looks this often whether the slice has ended early.
-const LOOK_EVERY: Duration = Duration::from_micros(250);
+/// The next slice is queued behind one that is shorter than this, so that the device does not run dry between them. After a
+/// longer one that gap matters less than the wait that a second slice would add to a save.
+const OVERLAP_BELOW_SECONDS: f64 = 0.004;
 /// A frame that makes way for a compiler rests this many times as long as each slice took.
 const REST_FOR_COMPILER: u32 = 2;
 
@@ -53,10 +52,9 @@ pub enum Ending {
 }
 
 struct SliceInFlight {
-    /// Whatever others submitted ahead of the slice ends with this empty submission. It is `None` once that is done.
+    /// Whatever others submitted ahead of the slice ends with this empty submission.
     marker: Option<SubmissionIndex>,
     submission: SubmissionIndex,
-    has_ended: Arc<AtomicBool>,
     /// The device began the slice at about this time.
     began: Instant,
     work: Vec<Planned>,
@@ -98,17 +96,19 @@ impl SliceRunner {
         self.control.clone()
     }
 
-    /// Draws until the frame ends, or until the first moment after `deadline` at which it is not waiting for a slice.
-    /// The first call always submits a slice.
-    pub fn run_until(&mut self, deadline: Option<Instant>) -> Option<Ending> {
+    /// Draws until the frame ends, or until `should_pause` says so between two waits. It submits at least one slice.
+    pub fn run(&mut self, should_pause: impl Fn() -> bool) -> Option<Ending> {
         loop {
-            let next_due = self.next_slice_due();
-            let step = match next_due {
-                Some(due) if due <= Instant::now() => self.submit_next(),
-                None if !self.has_more && !self.is_overdue && !self.waits_for_end => return Some(Ending::Submitted),
-                None if self.in_flight.is_empty() => return Some(self.ending()),
-                _ if deadline.is_some_and(|deadline| deadline <= Instant::now()) => return None,
-                _ => self.wait_for_oldest(next_due).map_err(Ending::Failed),
+            let step = if self.can_submit() {
+                self.submit_next()
+            } else if !self.has_more && !self.is_overdue && !self.waits_for_end {
+                return Some(Ending::Submitted);
+            } else if self.in_flight.is_empty() {
+                return Some(self.ending());
+            } else if should_pause() {
+                return None;
+            } else {
+                self.wait_for_oldest().map_err(Ending::Failed)
             };
             if let Err(ending) = step {
                 return Some(ending);
@@ -116,15 +116,16 @@ impl SliceRunner {
         }
     }
 
-    fn next_slice_due(&self) -> Option<Instant> {
-        if !self.has_more {
-            return None;
-        }
-        let Some(oldest) = self.in_flight.front() else { return Some(Instant::now()) };
-        let may_overlap =
-            self.in_flight.len() == 1 && oldest.marker.is_none() && !self.control.makes_way.load(Ordering::Relaxed);
-        let expected = slices::expected_seconds(&oldest.work).min(self.budget_seconds);
-        may_overlap.then(|| oldest.began + Duration::from_secs_f64(expected * OVERLAP_FROM))
+    fn can_submit(&self) -> bool {
+        let may_overlap = |oldest: &SliceInFlight| {
+            // The first part of a pass in doubt may show it to be far heavier.
+            let is_first_in_doubt = self.latest.is_none() && oldest.work.iter().any(|it| it.estimate.is_doubtful);
+            self.in_flight.len() == 1
+                && slices::expected_seconds(&oldest.work) < OVERLAP_BELOW_SECONDS
+                && !is_first_in_doubt
+                && !self.control.makes_way.load(Ordering::Relaxed)
+        };
+        self.has_more && self.in_flight.front().is_none_or(may_overlap)
     }
 
     fn submit_next(&mut self) -> Result<(), Ending> {
@@ -146,34 +147,22 @@ impl SliceRunner {
             // On a GPU, the window's own frames are too short to spoil the timing.
             let marker = gpu.driver.draws_on_cpu.then(|| gpu.queue.submit([]));
             let submission = gpu.queue.submit(slice.commands);
-            let has_ended = Arc::new(AtomicBool::new(false));
-            let flag = has_ended.clone();
-            gpu.queue.on_submitted_work_done(move || flag.store(true, Ordering::Relaxed));
             if let Some(work) = slice.ended {
                 work.end_parts(gpu);
             }
-            SliceInFlight { marker, submission, has_ended, began, work: slice.work }
+            SliceInFlight { marker, submission, began, work: slice.work }
         };
         self.in_flight.push_back(gpu.catch(submit).map_err(Ending::Failed)?);
         self.has_more = !queue.is_empty() && !self.is_overdue;
         Ok(())
     }
 
-    /// Waits for the oldest slice, but only for a moment if the next is due at some time.
-    fn wait_for_oldest(&mut self, next_due: Option<Instant>) -> Result<(), String> {
+    fn wait_for_oldest(&mut self) -> Result<(), String> {
         let Some(oldest) = self.in_flight.front_mut() else { return Ok(()) };
-        let asked = Instant::now();
         if let Some(marker) = oldest.marker.take() {
+            let asked = Instant::now();
             self.gpu.wait_for(Some(marker))?;
             oldest.began += asked.elapsed();
-            return Ok(());
-        }
-        if let Some(due) = next_due {
-            std::thread::sleep(due.saturating_duration_since(asked).min(LOOK_EVERY));
-            self.gpu.run_callbacks()?;
-            if !oldest.has_ended.load(Ordering::Relaxed) {
-                return Ok(());
-            }
         }
         self.gpu.wait_for(Some(oldest.submission.clone()))?;
         let ended = Instant::now();

@@ -12,7 +12,7 @@ use super::work::{Division, PassWork};
 use crate::gpu::Gpu;
 
 /// A pass whose time is in doubt is drawn in at least this many parts.
-const PARTS_IN_DOUBT: u64 = 8;
+const PARTS_IN_DOUBT: u64 = 4;
 /// A part that would take longer than this is cut further, even if that leaves much of the device idle.
 const LONGEST_SECONDS: f64 = 0.05;
 
@@ -61,7 +61,7 @@ impl SliceQueue {
         let whole = Planned { load, estimate: costs.estimate(&load) };
         let division = work.division(&self.gpu);
         self.expected_seconds += whole.estimate.seconds;
-        if part_units(division, whole.estimate, self.slice_seconds) < division.units {
+        if evened(part_units(division, whole.estimate, self.slice_seconds), division.units) < division.units {
             self.close(encoder);
             self.steps.push_back(Step::Divided { work: Box::new(work.into_owned()), division, whole, next_unit: 0 });
             return;
@@ -99,7 +99,8 @@ impl SliceQueue {
                 }
                 Step::Divided { work, division, whole, next_unit } if slice.work.is_empty() => {
                     let estimate = refined(whole, latest);
-                    let end = division.units.min(next_unit + part_units(division, estimate, self.slice_seconds));
+                    let units = part_units(division, estimate, self.slice_seconds);
+                    let end = next_unit + evened(units, division.units - next_unit);
                     let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
                     work.record_part(&self.gpu, &mut encoder, division, next_unit..end);
                     slice.commands.push(encoder.finish());
@@ -142,6 +143,11 @@ fn part_units(division: Division, estimate: Estimate, slice_seconds: f64) -> u64
     within(slice_seconds).min(most).max(least).max(1)
 }
 
+/// Returns a size near `units` that cuts what is `left` into equal parts, since a small last part costs a submission too.
+fn evened(units: u64, left: u64) -> u64 {
+    left.div_ceil((left.saturating_add(units / 2) / units).max(1))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -154,9 +160,10 @@ mod tests {
             part_units(Division { unit: Unit::Band, units: 128, least_units: 4 }, estimate, 1.0 / 256.0)
         };
         assert_eq!(units(0.001, false), 128);
-        assert_eq!(units(0.001, true), 16);
+        assert_eq!(units(0.001, true), 32);
         assert_eq!(units(1.0 / 32.0, false), 16);
         assert_eq!(units(1.0, false), 4);
         assert_eq!(units(60.0, false), 1);
+        assert_eq!([evened(10, 3), evened(10, 14), evened(10, 16), evened(10, 95)], [3, 14, 8, 10]);
     }
 }

@@ -43,7 +43,7 @@ impl Frames {
         let inputs = Inputs { values, integrals: &integrals, keyboard: &keyboard, moment, size: self.size };
         let wake: Arc<dyn Fn() + Send + Sync> = Arc::new(|| ());
         let steps = [Step { inputs, pace: Pace::Advance }];
-        self.executor.start(&self.program, &steps, WindowFrame { softness, patience, wake: &wake })
+        self.executor.start(&self.program, &steps, WindowFrame { softness, patience, has_news: &|| false, wake: &wake })
     }
 
     pub fn draw(&mut self, frame: u64, softness: Softness) -> Image {

@@ -11,7 +11,7 @@ use crate::compile::{Program, Tier};
 use crate::diagnostic::Diagnostic;
 use crate::effect::FrameMemory;
 use crate::live::clock::Tick;
-use crate::live::session::Session;
+use crate::live::session::{Preview, Session};
 use crate::live::versions::{Attempt, Version};
 use crate::live::window_frames::{Change, DroppedTicks, FrameRequest, ShownFrame, StartedFrame};
 use crate::reload::Activity;
@@ -25,6 +25,8 @@ const AFTER_SAVE_SECONDS: f64 = 0.004;
 const SOFT_SECONDS: f64 = LATE_SECONDS;
 /// A soft frame or a preview must come this many times sooner than the picture that it stands in for.
 const LEAST_GAIN: f64 = 2.0;
+/// New code gets a preview only if its exact picture would come later than this after the save.
+const TWO_DISPLAY_FRAMES_SECONDS: f64 = 0.033;
 /// A drag that rests for this long gets a full frame.
 const DRAG_PAUSE: Duration = Duration::from_millis(150);
 
@@ -117,7 +119,7 @@ impl Player {
             }
         } else {
             request.mouse = self.window.missed_press.take().filter(|_| !request.mouse.down).unwrap_or(request.mouse);
-            self.start_next(&newest, change, &request);
+            self.start_next(session, &newest, change, &request);
         }
         // A software driver shares the processor with its own compiler, which the user is waiting for.
         self.executor.make_way(self.gpu.driver.draws_on_cpu && session.status().activity == Activity::Compiling);
@@ -145,17 +147,29 @@ impl Player {
             return;
         };
         let is_playing = self.window.preview.as_ref().is_some_and(|it| Arc::ptr_eq(&it.program, &offer.program));
-        if is_playing || is_new && self.is_worth_previewing(&offer.program) {
+        if is_playing || self.is_worth_previewing(offer, is_new) {
             self.window.preview = Some(Version { program: offer.program.clone(), values: offer.values.clone() });
         }
     }
 
-    fn is_worth_previewing(&self, program: &Program) -> bool {
+    fn is_worth_previewing(&self, offer: &Preview, is_new: bool) -> bool {
+        let program = &offer.program;
+        let waited = offer.save.map_or(0.0, |save| save.saved_at.elapsed().as_secs_f64());
+        // A build that was not worth it at first, and is late, is taken to need as long again.
+        let to_wait = if is_new { program.expected_wait.as_secs_f64() } else { waited };
+        let own_frame = self.frame_cost().unwrap_or_default().as_secs_f64();
+        let exact_after = if is_new { waited + to_wait + own_frame } else { waited };
+        if exact_after <= TWO_DISPLAY_FRAMES_SECONDS || self.window.failed_preview.as_ptr() == Arc::as_ptr(program) {
+            return false;
+        }
         let Some(frame) = self.executor.soft_frame(program, AFTER_SAVE_SECONDS, None) else { return false };
         // A shader that has never been timed is just tried, where that takes nothing from the compiler.
-        let exact_seconds = program.expected_wait.as_secs_f64();
-        let comes_sooner = |seconds| seconds * LEAST_GAIN <= exact_seconds;
-        frame.seconds.map_or(!self.gpu.driver.draws_on_cpu, comes_sooner)
+        frame.seconds.map_or(!self.gpu.driver.draws_on_cpu, |seconds| seconds * LEAST_GAIN <= to_wait)
+    }
+
+    fn give_up_preview(&mut self, preview: &Version) {
+        self.window.failed_preview = Arc::downgrade(&preview.program);
+        self.window.preview.take_if(|playing| Arc::ptr_eq(&playing.program, &preview.program));
     }
 
     /// Drops the frame under way if `version` would then show sooner, and returns whether it did.
@@ -178,7 +192,7 @@ impl Player {
         true
     }
 
-    fn start_next(&mut self, newest: &Attempt, change: Option<Change>, request: &FrameRequest) {
+    fn start_next(&mut self, session: &Session, newest: &Attempt, change: Option<Change>, request: &FrameRequest) {
         self.window.has_sought = false;
         let ticks = match self.window.dropped_ticks.take() {
             Some(DroppedTicks { ticks, keyboard }) => {
@@ -188,12 +202,14 @@ impl Player {
             None => self.clock.tick(request.now, request.mouse, newest.version.program.effect.scene.fps),
         };
         let play = |player: &mut Self, version: &Version, ticks: &[Tick]| {
-            player.start(Attempt { version: version.clone(), ..newest.clone() }, ticks, change, request)
+            player.start(Attempt { version: version.clone(), ..newest.clone() }, ticks, change, request, &|| {
+                session.has_new_code()
+            })
         };
         if let Some(preview) = self.window.preview.clone() {
             // The exact build will tell what is wrong with a preview that fails.
             if play(self, &preview, &ticks).is_err() {
-                self.window.preview = None;
+                self.give_up_preview(&preview);
             }
             return;
         }
@@ -206,6 +222,7 @@ impl Player {
         ticks: &[Tick],
         change: Option<Change>,
         request: &FrameRequest,
+        has_news: &dyn Fn() -> bool,
     ) -> Result<(), Diagnostic> {
         let version = &attempt.version;
         let softness = self.softness(version, change, request);
@@ -213,7 +230,7 @@ impl Player {
         let keyboard = self.keyboard.clone();
         let ready = self.ready(version, ticks)?;
         let steps: Vec<_> = ready.iter().map(|tick| tick.step(version, attempt.size)).collect();
-        let frame = WindowFrame { softness, patience: request.patience, wake: &self.wake };
+        let frame = WindowFrame { softness, patience: request.patience, has_news, wake: &self.wake };
         if !self.executor.start(&version.program, &steps, frame)? {
             return Ok(());
         }
@@ -231,7 +248,7 @@ impl Player {
         let picture = match outcome {
             Ok(picture) => picture,
             Err(_) if version.program.tier() == Tier::Preview => {
-                self.window.preview = None;
+                self.give_up_preview(&version);
                 return Some(Ok(()));
             }
             Err(problem) => return Some(Err(problem)),
