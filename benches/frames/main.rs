@@ -98,5 +98,7 @@ fn main() -> Result<()> {
         Part::Reference => effects::reference(&gpu, folder, size),
         Part::Editor => editor::table(&gpu, folder, size),
         Part::Loading => effects::large_files(&gpu, folder),
-    })
+    })?;
+    drop(temporary);
+    shaderlive::internals::cli::exit(0)
 }

@@ -19,7 +19,7 @@ use crate::api::LiveEffect;
 use crate::controllers::{Controllers, Device, Signal};
 use crate::diagnostic::{self, Diagnostic};
 use crate::gpu::Gpu;
-use crate::live::{FrameRequest, Inspector, Previews, Reload, ShownFrame};
+use crate::live::{FrameRequest, Inspector, PresetPictures, Reload, ShownFrame};
 use crate::params::UserValues;
 use crate::params::state::{self, StateFile};
 use crate::render::{Picture, Thumbnail};
@@ -58,7 +58,7 @@ pub struct App {
     /// The user has been told that leaving this effect would lose something.
     is_warned: bool,
     controllers: Controllers,
-    previews: Previews,
+    preset_pictures: PresetPictures,
     exports: Exports,
     documents: OpenDocuments,
     editor_link: Option<EditorLink>,
@@ -90,7 +90,7 @@ impl App {
             picture_view: PictureView::default(),
             cost_read_at: Instant::now(),
             is_warned: false,
-            previews: start_previews(&gpu, &controllers)?,
+            preset_pictures: start_preset_pictures(&gpu, &controllers)?,
             controllers,
             exports: Exports::new(gpu.clone(), waker.clone())?,
             documents: OpenDocuments::default(),
@@ -136,7 +136,7 @@ impl App {
     fn enter_effect(&mut self) -> Result<()> {
         self.inspector = None;
         self.editor_link.iter_mut().for_each(EditorLink::forget_files);
-        self.previews = start_previews(&self.gpu, &self.controllers)?;
+        self.preset_pictures = start_preset_pictures(&self.gpu, &self.controllers)?;
         inputs::enter_effect(&mut self.controllers, self.effect.session())
     }
 
@@ -280,7 +280,8 @@ impl App {
         self.effect.session_mut().advance(now);
         self.controllers.feed_inputs(self.effect.session());
         let is_busy = self.exports.is_recording() || self.exports.is_exporting();
-        self.previews.follow(self.effect.session(), !self.interface.panel_hidden && old_problem.is_none() && !is_busy);
+        self.preset_pictures
+            .follow(self.effect.session(), !self.interface.panel_hidden && old_problem.is_none() && !is_busy);
         if let Err(error) = self.prepare_inspector() {
             self.report(&error);
         }
@@ -377,7 +378,7 @@ impl App {
             clock: &self.effect.player().clock,
             problems: &self.problems,
             thumbnails: frame.thumbnails,
-            preset_pictures: &self.previews.pictures(),
+            preset_pictures: &self.preset_pictures.pictures(),
             controllers: &inputs::view(&self.controllers, session),
             exports: &self.exports.view(session),
             status: session.status(),
@@ -478,7 +479,7 @@ fn open_effect(gpu: &Gpu, path: &Path, options: &EffectOptions, waker: &Waker) -
     Ok(LiveEffect::start(gpu, path, options.resumed_values(path, saved)?, state, wake)?)
 }
 
-fn start_previews(gpu: &Gpu, controllers: &Controllers) -> Result<Previews> {
+fn start_preset_pictures(gpu: &Gpu, controllers: &Controllers) -> Result<PresetPictures> {
     let sender = controllers.sender();
-    Previews::start(gpu.clone(), move || _ = sender.send(Signal::Repaint))
+    PresetPictures::start(gpu.clone(), move || _ = sender.send(Signal::Repaint))
 }

@@ -86,7 +86,7 @@ fn off_main_thread(command: impl FnOnce() -> Result<()> + Send + 'static) -> Res
 
 /// A build may still be inside the driver. Waiting for it would take seconds, and Mesa's exit
 /// handlers would tear the compiler down under it, so on Linux they are skipped.
-fn exit(status: i32) -> ! {
+pub fn exit(status: i32) -> ! {
     let _ = std::io::stdout().flush();
     // SAFETY: `_exit` takes no pointers, and every file of ours is written by now.
     #[cfg(target_os = "linux")]

@@ -19,4 +19,4 @@ mod usage_errors;
 mod watch;
 mod window;
 
-pub use dispatch::{command, run};
+pub use dispatch::{command, exit, run};

@@ -58,7 +58,8 @@ impl Previewer {
     pub fn switch(&mut self, is_on: bool) {
         // Where a build pauses the picture, no preview could be drawn during one.
         self.is_on = is_on && !self.driver.quirks.single_threaded;
-        if !self.is_on {
+        // On a software driver they would take the processor from the first build, whose preview they are for.
+        if !self.is_on || self.driver.draws_on_cpu {
             return;
         }
         for (desc, sources) in common_interpreters(self.driver) {

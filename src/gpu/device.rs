@@ -66,7 +66,7 @@ impl Gpu {
     }
 
     /// A host's device is taken to be a full one. Where it is not, wgpu refuses the pipeline, which is reported.
-    pub fn downlevel_flags(&self) -> wgpu::DownlevelFlags {
+    fn downlevel_flags(&self) -> wgpu::DownlevelFlags {
         match &self.opener {
             Some(opener) => opener.adapter.get_downlevel_capabilities().flags,
             None => wgpu::DownlevelFlags::compliant(),
@@ -146,7 +146,8 @@ impl Gpu {
         self.wait_for(None)
     }
 
-    /// Waits for one submission and those before it, or for `None`, all.
+    /// Waits for one submission and those before it, or for `None`, all. There is no timeout, since wgpu 30 panics if
+    /// one runs out while another thread polls or submits.
     pub fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), String> {
         self.ensure_alive()?;
         let _turn = self.turn();

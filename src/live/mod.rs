@@ -4,7 +4,7 @@ mod clock;
 mod inspector;
 mod player;
 #[cfg(feature = "app")]
-mod previews;
+mod preset_pictures;
 mod session;
 mod versions;
 mod window_frames;
@@ -13,7 +13,7 @@ pub use clock::{Clock, Transport, local_date};
 pub use inspector::{Findings, Inspection, Inspector, TIMES_KEPT};
 pub use player::Player;
 #[cfg(feature = "app")]
-pub use previews::{Pictures, Previews};
+pub use preset_pictures::{Pictures, PresetPictures};
 pub use session::{Preview, Reload, Session, Status};
 pub use window_frames::{FrameRequest, ShownFrame};
 

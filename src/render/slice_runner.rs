@@ -52,8 +52,6 @@ pub enum Ending {
 }
 
 struct SliceInFlight {
-    /// Whatever others submitted ahead of the slice ends with this empty submission.
-    marker: Option<SubmissionIndex>,
     submission: SubmissionIndex,
     /// The device began the slice at about this time.
     began: Instant,
@@ -121,15 +119,19 @@ impl SliceRunner {
             // The first part of a pass in doubt may show it to be far heavier.
             let is_first_in_doubt = self.latest.is_none() && oldest.work.iter().any(|it| it.estimate.is_doubtful);
             self.in_flight.len() == 1
+                && !self.gpu.driver.draws_on_cpu
                 && slices::expected_seconds(&oldest.work) < OVERLAP_BELOW_SECONDS
                 && !is_first_in_doubt
-                && !self.control.makes_way.load(Ordering::Relaxed)
         };
         self.has_more && self.in_flight.front().is_none_or(may_overlap)
     }
 
     fn submit_next(&mut self) -> Result<(), Ending> {
         let gpu = &self.gpu;
+        // What else a software driver has to draw, such as the interface, would be counted as the slice's time.
+        if gpu.driver.draws_on_cpu {
+            gpu.wait().map_err(Ending::Failed)?;
+        }
         let _turn = gpu.queue_turn.lock();
         let mut queue = self.control.queue.lock();
         let queue = queue.as_mut().ok_or(Ending::Cancelled)?;
@@ -144,13 +146,11 @@ impl SliceRunner {
                 slice.commands.push(monitor.watch_submission(self.budget_seconds));
             }
             let began = Instant::now();
-            // On a GPU, the window's own frames are too short to spoil the timing.
-            let marker = gpu.driver.draws_on_cpu.then(|| gpu.queue.submit([]));
             let submission = gpu.queue.submit(slice.commands);
             if let Some(work) = slice.ended {
                 work.end_parts(gpu);
             }
-            SliceInFlight { marker, submission, began, work: slice.work }
+            SliceInFlight { submission, began, work: slice.work }
         };
         self.in_flight.push_back(gpu.catch(submit).map_err(Ending::Failed)?);
         self.has_more = !queue.is_empty() && !self.is_overdue;
@@ -159,11 +159,6 @@ impl SliceRunner {
 
     fn wait_for_oldest(&mut self) -> Result<(), String> {
         let Some(oldest) = self.in_flight.front_mut() else { return Ok(()) };
-        if let Some(marker) = oldest.marker.take() {
-            let asked = Instant::now();
-            self.gpu.wait_for(Some(marker))?;
-            oldest.began += asked.elapsed();
-        }
         self.gpu.wait_for(Some(oldest.submission.clone()))?;
         let ended = Instant::now();
         let took = ended.saturating_duration_since(oldest.began);
@@ -173,7 +168,7 @@ impl SliceRunner {
             next.began = ended;
         }
         self.account(&work, took.as_secs_f64());
-        if self.has_more && self.in_flight.is_empty() && self.control.makes_way.load(Ordering::Relaxed) {
+        if self.has_more && self.control.makes_way.load(Ordering::Relaxed) {
             std::thread::sleep(took.min(Duration::from_millis(20)) * REST_FOR_COMPILER);
         }
         Ok(())

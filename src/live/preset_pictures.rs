@@ -32,7 +32,7 @@ const MAX_PRESETS: usize = 64;
 /// The key is the preset's file, or `None` for the defaults.
 pub type Pictures = HashMap<Option<PathBuf>, Arc<Image>>;
 
-struct PreviewBatch {
+struct PictureBatch {
     effect: Arc<Effect>,
     /// This is the user's backdrop that `effect` was read with.
     backdrop: Option<String>,
@@ -41,38 +41,38 @@ struct PreviewBatch {
 }
 
 /// Each of these ends the work on the one before it.
-enum PreviewCommand {
-    Draw(PreviewBatch),
+enum PictureCommand {
+    Draw(PictureBatch),
     Pause,
 }
 
 /// What pictures were asked for.
-struct PreviewedVersion {
+struct PicturedVersion {
     effect: Arc<Effect>,
     preset_readings: u64,
 }
 
-impl PartialEq for PreviewedVersion {
+impl PartialEq for PicturedVersion {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.effect, &other.effect) && self.preset_readings == other.preset_readings
     }
 }
 
-pub struct Previews {
-    commands: Sender<PreviewCommand>,
-    asked: Option<PreviewedVersion>,
+pub struct PresetPictures {
+    commands: Sender<PictureCommand>,
+    asked: Option<PicturedVersion>,
     pictures: Arc<Mutex<Pictures>>,
 }
 
-impl Previews {
+impl PresetPictures {
     /// Another thread calls `wake` when there is a new picture.
     pub fn start(mut gpu: Gpu, wake: impl Fn() + Send + 'static) -> Result<Self> {
         gpu.limits.frame_seconds.get_or_insert(FRAME_SECONDS);
         let (commands, inbox) = mpsc::channel();
         let pictures = Arc::<Mutex<Pictures>>::default();
         let thread =
-            PreviewThread { gpu, inbox, interruption: None, drawn: HashMap::new(), pictures: pictures.clone() };
-        crate::stack::spawn("previews", move || thread.run(wake))?;
+            PictureThread { gpu, inbox, interruption: None, drawn: HashMap::new(), pictures: pictures.clone() };
+        crate::stack::spawn("preset pictures", move || thread.run(wake))?;
         Ok(Self { commands, asked: None, pictures })
     }
 
@@ -85,50 +85,49 @@ impl Previews {
         let store = session.parameter_store();
         let is_due = are_visible && session.status().activity == Activity::Idle;
         let effect = store.effect().filter(|_| is_due);
-        let wanted =
-            effect.map(|effect| PreviewedVersion { effect: effect.clone(), preset_readings: store.readings() });
+        let wanted = effect.map(|effect| PicturedVersion { effect: effect.clone(), preset_readings: store.readings() });
         if wanted == self.asked {
             return;
         }
         self.asked = wanted;
         let _ = self.commands.send(match effect {
-            Some(effect) => PreviewCommand::Draw(PreviewBatch {
+            Some(effect) => PictureCommand::Draw(PictureBatch {
                 effect: effect.clone(),
                 backdrop: store.user_values().backdrop().map(str::to_owned),
                 presets: store.presets().iter().take(MAX_PRESETS).cloned().collect(),
                 scheduler: session.scheduler().clone(),
             }),
-            None => PreviewCommand::Pause,
+            None => PictureCommand::Pause,
         });
     }
 }
 
 /// What one picture was drawn from.
-struct PreviewInputs {
+struct PictureInputs {
     effect: Arc<Effect>,
     values: Values,
 }
 
-/// The previews' own device, which is open only while there is something to draw.
-struct PreviewDevice {
+/// The pictures have a device of their own, which is open only while there is something to draw.
+struct PictureDevice {
     gpu: Gpu,
     exporter: Exporter,
     last_program: Option<Arc<Program>>,
 }
 
-struct PreviewThread {
+struct PictureThread {
     gpu: Gpu,
-    inbox: Receiver<PreviewCommand>,
+    inbox: Receiver<PictureCommand>,
     /// This command came while a picture was being drawn.
-    interruption: Option<PreviewCommand>,
-    drawn: HashMap<Option<PathBuf>, PreviewInputs>,
+    interruption: Option<PictureCommand>,
+    drawn: HashMap<Option<PathBuf>, PictureInputs>,
     pictures: Arc<Mutex<Pictures>>,
 }
 
-impl PreviewThread {
+impl PictureThread {
     fn run(mut self, wake: impl Fn()) {
         while let Some(command) = self.interruption.take().or_else(|| self.inbox.recv().ok()) {
-            let PreviewCommand::Draw(batch) = command else { continue };
+            let PictureCommand::Draw(batch) = command else { continue };
             let is_edit = self.drawn.values().any(|drawn| !Arc::ptr_eq(&drawn.effect, &batch.effect));
             match self.inbox.recv_timeout(if is_edit { PAUSE_AFTER_EDIT } else { PAUSE }) {
                 Ok(newer) => self.interruption = Some(newer),
@@ -138,7 +137,7 @@ impl PreviewThread {
         }
     }
 
-    fn draw_batch(&mut self, batch: &PreviewBatch, wake: impl Fn()) {
+    fn draw_batch(&mut self, batch: &PictureBatch, wake: impl Fn()) {
         let presets: Vec<_> = [None].into_iter().chain(batch.presets.iter().cloned().map(Some)).collect();
         self.drawn.retain(|preset, drawn| presets.contains(preset) && Arc::ptr_eq(&drawn.effect, &batch.effect));
         self.pictures.lock().retain(|preset, _| presets.contains(preset));
@@ -161,12 +160,12 @@ impl PreviewThread {
     /// Returns the preset's new picture, or `None` if the one that it has is still right.
     fn draw(
         &mut self,
-        batch: &PreviewBatch,
+        batch: &PictureBatch,
         preset: &Option<PathBuf>,
-        device: &mut Option<PreviewDevice>,
+        device: &mut Option<PictureDevice>,
     ) -> Result<Option<Image>> {
         let user_values = UserValues::of_preset(preset.as_deref(), &batch.effect)?;
-        let inputs = PreviewInputs { effect: batch.effect.clone(), values: user_values.values(&batch.effect) };
+        let inputs = PictureInputs { effect: batch.effect.clone(), values: user_values.values(&batch.effect) };
         if self.drawn.get(preset).is_some_and(|drawn| drawn.values == inputs.values) {
             return Ok(None);
         }
@@ -174,7 +173,7 @@ impl PreviewThread {
             Some(device) => device,
             None => {
                 let gpu = self.gpu.aside()?;
-                device.insert(PreviewDevice { exporter: Exporter::new(gpu.clone()), gpu, last_program: None })
+                device.insert(PictureDevice { exporter: Exporter::new(gpu.clone()), gpu, last_program: None })
             }
         };
         let effect = if user_values.backdrop() == batch.backdrop.as_deref() {
