@@ -75,6 +75,11 @@ fn print_summary(all: &[(String, Measured)]) {
     let width = |timing: fn(&Measured) -> Timing| median(all.iter().map(|(_, it)| timing(it).first.width));
     print_row("code edit: median share of the width", width(|it| it.code), Target::AtLeast(0.25));
     print_row("number edit: median share of the width", width(|it| it.number), Target::AtLeast(0.25));
+    print_row(
+        "both edits: median share of the width",
+        median(edits().map(|(.., it)| it.first.width)),
+        Target::AtLeast(0.25),
+    );
     let previews = all.iter().filter(|(_, it)| it.code.first.is_preview).count();
     print_row("code edit: share of shaders with a preview", previews as f64 / all.len() as f64, Target::None);
     let exact = mean(&|it| it.code.exact / it.code.baseline);

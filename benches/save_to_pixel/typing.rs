@@ -79,23 +79,31 @@ impl Typist {
 }
 
 pub fn report_saves(program: &str, sizes: &[Size], saves: usize, save: Save) -> Result<()> {
-    println!("| scene | one frame | save alone | save after typing | its slowest |\n|---|---:|---:|---:|---:|");
+    println!(
+        "| scene | one frame | save alone | after one valid key | after five | its slowest |\n|---|---:|---:|---:|---:|---:|"
+    );
     for &size in sizes {
         let mut typist = Typist::start(program, size, false)?;
         let frame = typist.frame_time()?;
         let mut alone = Vec::new();
+        let mut after_one = Vec::new();
         let mut typed = Vec::new();
         for _ in 0..saves {
             let text = typist.trial.edit(Edit::Code);
             alone.push(typist.time_save(&text, save)?);
-            let text = typist.press_keys(KEYS_BEFORE_SAVE)?;
-            sleep(BEFORE_SAVE);
-            typed.push(typist.time_save(&text, save)?);
-            typist.editor.tell("didSave", &typist.trial.path)?;
+            for (keys, times) in [(1, &mut after_one), (KEYS_BEFORE_SAVE, &mut typed)] {
+                let text = typist.press_keys(keys)?;
+                sleep(BEFORE_SAVE);
+                times.push(typist.time_save(&text, save)?);
+                typist.editor.tell("didSave", &typist.trial.path)?;
+            }
         }
         let slowest = typed.iter().max().context("no saves")?.as_secs_f64() * 1e3;
-        let [alone, typed] = [alone, typed].map(|times| median(times).unwrap_or_default());
-        println!("| {} | {frame:.1} | {alone:.1} | {typed:.1} | {slowest:.1} |", format!("{size:?}").to_lowercase());
+        let [alone, after_one, typed] = [alone, after_one, typed].map(|times| median(times).unwrap_or_default());
+        println!(
+            "| {} | {frame:.1} | {alone:.1} | {after_one:.1} | {typed:.1} | {slowest:.1} |",
+            format!("{size:?}").to_lowercase()
+        );
     }
     Ok(())
 }

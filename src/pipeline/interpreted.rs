@@ -20,7 +20,7 @@ const UNEXPECTED: Unsupported = Unsupported::Feature("a stage that could not be 
 /// Returns about how many times as long an interpreted frame takes as the exact build's. These are geometric means
 /// from `frames -- interpreter`, around which shaders differ by a factor of two or three.
 pub fn interpreter_slowdown(driver: Driver) -> f64 {
-    if driver.draws_on_cpu { 55.0 } else { 20.0 }
+    if driver.draws_on_cpu { 55.0 } else { 30.0 }
 }
 
 impl Job {

@@ -41,5 +41,5 @@ pub use in_flight::FrameReport;
 pub use own_queue::{Step, WindowFrame};
 pub use pace::Pace;
 pub use picture::{Picture, Thumbnail};
-pub use soft::Softness;
+pub use soft::{SoftFrame, Softness};
 pub use viewer::{LOUPE, Survey};

@@ -134,7 +134,11 @@ impl Executor {
 
     /// Returns how long a frame of `program` should take at full size, if its passes have been timed.
     pub fn full_frame_seconds(&self, program: &Program) -> Option<f64> {
-        Softness::NONE.frame_seconds(&self.costs, program)
+        self.frame_seconds(program, &Softness::NONE)
+    }
+
+    pub fn frame_seconds(&self, program: &Program, softness: &Softness) -> Option<f64> {
+        softness.frame_seconds(&self.costs, program)
     }
 
     /// Returns the sharpest frame that should take no longer than `seconds`, or else the softest that there is.

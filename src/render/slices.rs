@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use wgpu::{CommandBuffer, CommandEncoder};
 
-use super::costs::{Costs, Estimate, Load};
+use super::costs::{Costs, Estimate, Load, Quality};
 use super::work::{Division, PassWork};
 use crate::gpu::Gpu;
 
@@ -15,6 +15,8 @@ use crate::gpu::Gpu;
 const PARTS_IN_DOUBT: u64 = 4;
 /// A part that would take longer than this is cut further, even if that leaves much of the device idle.
 const LONGEST_SECONDS: f64 = 0.05;
+/// The exact picture waits for a preview's slice, so those are kept shorter.
+const LONGEST_PREVIEW_SECONDS: f64 = 0.008;
 
 /// This is work with the time that it should take.
 #[derive(Clone, Copy)]
@@ -61,7 +63,7 @@ impl SliceQueue {
         let whole = Planned { load, estimate: costs.estimate(&load) };
         let division = work.division(&self.gpu);
         self.expected_seconds += whole.estimate.seconds;
-        if evened(part_units(division, whole.estimate, self.slice_seconds), division.units) < division.units {
+        if evened(part_units(division, whole, self.slice_seconds), division.units) < division.units {
             self.close(encoder);
             self.steps.push_back(Step::Divided { work: Box::new(work.into_owned()), division, whole, next_unit: 0 });
             return;
@@ -99,7 +101,7 @@ impl SliceQueue {
                 }
                 Step::Divided { work, division, whole, next_unit } if slice.work.is_empty() => {
                     let estimate = refined(whole, latest);
-                    let units = part_units(division, estimate, self.slice_seconds);
+                    let units = part_units(division, Planned { estimate, ..whole }, self.slice_seconds);
                     let end = next_unit + evened(units, division.units - next_unit);
                     let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
                     work.record_part(&self.gpu, &mut encoder, division, next_unit..end);
@@ -135,11 +137,12 @@ fn refined(whole: Planned, latest: Option<Planned>) -> Estimate {
     Estimate { seconds, ..whole.estimate }
 }
 
-/// Returns how many units the next part of a pass should have. `estimate` is for all of the pass.
-fn part_units(division: Division, estimate: Estimate, slice_seconds: f64) -> u64 {
+/// Returns how many units the next part of a pass should have. The estimate is for all of the pass.
+fn part_units(division: Division, Planned { load, estimate }: Planned, slice_seconds: f64) -> u64 {
     let within = |seconds: f64| (division.units as f64 * seconds / estimate.seconds) as u64;
     let most = if estimate.is_doubtful { division.units.div_ceil(PARTS_IN_DOUBT) } else { division.units };
-    let least = division.least_units.min(within(LONGEST_SECONDS.max(slice_seconds)));
+    let longest = if load.quality == Quality::Preview { LONGEST_PREVIEW_SECONDS } else { LONGEST_SECONDS };
+    let least = division.least_units.min(within(longest.max(slice_seconds)));
     within(slice_seconds).min(most).max(least).max(1)
 }
 
@@ -151,13 +154,26 @@ fn evened(units: u64, left: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::render::costs::PassKey;
     use crate::render::work::Unit;
 
     #[test]
     fn a_part_fits_a_slice_unless_that_would_leave_the_device_idle() {
+        let load = Load {
+            pass: PassKey::Pass(0),
+            quality: Quality::Full,
+            pipelines: 0,
+            size: 1.0,
+            may_take_long: true,
+            is_vertex_bound: false,
+        };
         let units = |seconds, is_doubtful| {
             let estimate = Estimate { seconds, is_doubtful, is_first_draw: false };
-            part_units(Division { unit: Unit::Band, units: 128, least_units: 4 }, estimate, 1.0 / 256.0)
+            part_units(
+                Division { unit: Unit::Band, units: 128, least_units: 4 },
+                Planned { load, estimate },
+                1.0 / 256.0,
+            )
         };
         assert_eq!(units(0.001, false), 128);
         assert_eq!(units(0.001, true), 32);

@@ -1,7 +1,4 @@
-//! This module plays frames for the window: it decides when one starts or is dropped, and whether it is soft.
-//!
-//! After a change the pictures only ever get sharper: a preview or a soft frame where a full one would be late, and
-//! then the full one.
+//! This module plays frames for the window: it decides when one starts, is dropped or is shown.
 
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -11,22 +8,12 @@ use crate::compile::{Program, Tier};
 use crate::diagnostic::Diagnostic;
 use crate::effect::FrameMemory;
 use crate::live::clock::Tick;
-use crate::live::session::{Preview, Session};
+use crate::live::session::Session;
 use crate::live::versions::{Attempt, Version};
 use crate::live::window_frames::{Change, DroppedTicks, FrameRequest, ShownFrame, StartedFrame};
 use crate::reload::Activity;
-use crate::render::{HostInputs, Picture, Softness, WindowFrame};
+use crate::render::{HostInputs, Picture, WindowFrame};
 
-/// A full frame that takes longer than this misses the display frame that it shares with the save and the interface.
-const LATE_SECONDS: f64 = 0.010;
-/// The first frame of a save gets this long. It shows for a moment only, and reading the save has taken time too.
-const AFTER_SAVE_SECONDS: f64 = 0.004;
-/// A drag's frames, and a preview's later ones, show for longer, so they get all that a display frame has room for.
-const SOFT_SECONDS: f64 = LATE_SECONDS;
-/// A soft frame or a preview must come this many times sooner than the picture that it stands in for.
-const LEAST_GAIN: f64 = 2.0;
-/// New code gets a preview only if its exact picture would come later than this after the save.
-const TWO_DISPLAY_FRAMES_SECONDS: f64 = 0.033;
 /// A drag that rests for this long gets a full frame.
 const DRAG_PAUSE: Duration = Duration::from_millis(150);
 
@@ -137,41 +124,6 @@ impl Player {
         Some(newest)
     }
 
-    /// A preview that is turned down leaves the one before it playing, which is newer than the session's program.
-    fn follow_preview(&mut self, session: &Session, request: &FrameRequest) {
-        let offer = session.preview();
-        let seen = offer.map(|offer| Arc::downgrade(&offer.program)).unwrap_or_default();
-        let is_new = !std::mem::replace(&mut self.window.seen_preview, seen.clone()).ptr_eq(&seen);
-        let Some(offer) = offer.filter(|_| request.may_be_soft && self.executor.capture.is_none()) else {
-            self.window.preview = None;
-            return;
-        };
-        let is_playing = self.window.preview.as_ref().is_some_and(|it| Arc::ptr_eq(&it.program, &offer.program));
-        if is_playing || self.is_worth_previewing(offer, is_new) {
-            self.window.preview = Some(Version { program: offer.program.clone(), values: offer.values.clone() });
-        }
-    }
-
-    fn is_worth_previewing(&self, offer: &Preview, is_new: bool) -> bool {
-        let program = &offer.program;
-        let waited = offer.save.map_or(0.0, |save| save.saved_at.elapsed().as_secs_f64());
-        // A build that was not worth it at first, and is late, is taken to need as long again.
-        let to_wait = if is_new { program.expected_wait.as_secs_f64() } else { waited };
-        let own_frame = self.frame_cost().unwrap_or_default().as_secs_f64();
-        let exact_after = if is_new { waited + to_wait + own_frame } else { waited };
-        if exact_after <= TWO_DISPLAY_FRAMES_SECONDS || self.window.failed_preview.as_ptr() == Arc::as_ptr(program) {
-            return false;
-        }
-        let Some(frame) = self.executor.soft_frame(program, AFTER_SAVE_SECONDS, None) else { return false };
-        // A shader that has never been timed is just tried, where that takes nothing from the compiler.
-        frame.seconds.map_or(!self.gpu.driver.draws_on_cpu, |seconds| seconds * LEAST_GAIN <= to_wait)
-    }
-
-    fn give_up_preview(&mut self, preview: &Version) {
-        self.window.failed_preview = Arc::downgrade(&preview.program);
-        self.window.preview.take_if(|playing| Arc::ptr_eq(&playing.program, &preview.program));
-    }
-
     /// Drops the frame under way if `version` would then show sooner, and returns whether it did.
     fn drop_frame_for(&mut self, version: &Version, change: Option<Change>, request: &FrameRequest) -> bool {
         let Some(last) = &self.window.last_started else { return false };
@@ -267,34 +219,5 @@ impl Player {
         }
         self.window.shown = Some(shown);
         Some(Ok(()))
-    }
-
-    fn softness(&self, version: &Version, change: Option<Change>, request: &FrameRequest) -> Softness {
-        let program = &version.program;
-        let last_divisor = self.shown().map(|shown| shown.divisor);
-        if program.tier() == Tier::Preview {
-            let shown = self.shown().filter(|shown| Arc::ptr_eq(&shown.program, program));
-            let seconds = if shown.is_some() { SOFT_SECONDS } else { AFTER_SAVE_SECONDS };
-            let softness = self.executor.soft_frame(program, seconds, None).map_or(Softness::NONE, |it| it.softness);
-            // A preview that turns out slow loses frames, and not sharpness.
-            let divisor = shown.map_or(softness.divisor, |shown| shown.divisor.min(softness.divisor));
-            return Softness { divisor, ..softness };
-        }
-        // Nothing is known of an effect's first frame, and the window is blank until it ends.
-        if request.may_be_soft && self.shown().is_none() && program.jobs.iter().any(|job| job.pipeline.has_long_loops) {
-            return self.executor.soft_frame(program, 0.0, None).map_or(Softness::NONE, |it| it.softness);
-        }
-        let seconds = match change {
-            _ if !request.may_be_soft => None,
-            _ if self.window.soft_until.is_some_and(|until| request.now < until) => Some(SOFT_SECONDS),
-            Some(Change::Save | Change::Drag) => Some(AFTER_SAVE_SECONDS),
-            Some(Change::ExactBuild) | None => None,
-        };
-        let soft = || {
-            let full = self.executor.full_frame_seconds(program).filter(|&full| full > LATE_SECONDS)?;
-            let frame = self.executor.soft_frame(program, seconds?, last_divisor.filter(|&divisor| divisor > 1))?;
-            (frame.seconds? * LEAST_GAIN <= full).then_some(frame.softness)
-        };
-        soft().unwrap_or(Softness::NONE)
     }
 }
