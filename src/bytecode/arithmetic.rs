@@ -85,7 +85,7 @@ impl Builder {
 
     pub fn add(&mut self, left: Value, right: Value) -> Value {
         let [a, c] = self.register_first(left, right);
-        if self.is_zero(c) {
+        if self.is_zero(c) && self.graph.constant(a).is_none() {
             return a;
         }
         let fused = self.with_addend(a, c).or_else(|| self.with_addend(c, a));
@@ -187,6 +187,13 @@ impl Builder {
             return self.function(Operation::Saturate, value);
         }
         self.apply(Operation::Clamp, [value, low, high])
+    }
+
+    /// Where the edges meet, the sign of their zero distance decides which way the step goes. Drivers take `0 - low`
+    /// for `-low`, as [`Self::subtract`] does, so `smoothstep(width, 0, x)` still falls when `width` reaches 0.
+    pub fn smooth_step(&mut self, low: Value, high: Value, value: Value) -> Value {
+        let distance = self.subtract(high, low);
+        self.apply(Operation::SmoothStep, [value, low, distance])
     }
 
     pub fn length(&mut self, vector: &[Value]) -> Value {

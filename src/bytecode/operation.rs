@@ -118,7 +118,7 @@ operations! {
     Exp, 4, "exp(x)", x.exp();
     Power, 4, "pow(b, c)", (c * b.log2()).exp2();
     Clamp, 4, "clamp(a, b, c)", clamp(a, b, c);
-    SmoothStep, 6, "smoothstep(b, c, a)", smooth_step(b, c, a);
+    SmoothStep, 6, "smoothstep(0, 1, (a - b) / c)", smooth_step((a - b) / c);
     Step, 3, "step(b, c)", f32::from(b <= c);
     Sign, 2, "sign(x)", f32::from(x > 0.0) - f32::from(x < 0.0);
     And, 3, "ub & uc", ub & uc;
@@ -213,7 +213,7 @@ fn clamp(value: f32, low: f32, high: f32) -> f32 {
     value.max(low).min(high)
 }
 
-fn smooth_step(low: f32, high: f32, value: f32) -> f32 {
-    let t = clamp((value - low) / (high - low), 0.0, 1.0);
+fn smooth_step(share: f32) -> f32 {
+    let t = clamp(share, 0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }

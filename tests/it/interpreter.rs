@@ -142,6 +142,21 @@ fn built_in_functions_match_on_the_device_and_on_the_host() {
 }
 
 #[test]
+fn a_smooth_step_of_no_width_keeps_its_direction() {
+    // The width is 0 in turn as a constant, on the host and on the device.
+    for width in ["0.0", "floor(params.level)", "floor(uv.x)"] {
+        let text = crate::support::shader("level: f32, // @default(0.2)", &format!("edges({width}, uv.x - 0.5)"))
+            + "fn edges(width: f32, x: f32) -> vec3f {
+                return vec3f(smoothstep(0, width, x), smoothstep(-width, width, x), smoothstep(width, 0, x));
+            }";
+        let (_, preview) = pictures(&effect(&text), SIZE);
+        // Two constant edges cannot tell which way they were meant, and rise.
+        let [before, after] = if width == "0.0" { [0, 255] } else { [255, 0] };
+        assert_eq!([preview.pixel(2, 0), preview.pixel(13, 0)], [[0, 0, before], [255, 255, after]], "{width}");
+    }
+}
+
+#[test]
 fn a_uniform_that_changes_needs_no_new_bytecode() {
     let text = crate::support::shader("level: f32, // @default(0.2)", "vec3f(sqrt(params.level), uv.x, 0)");
     let effect = effect(&text);

@@ -164,7 +164,7 @@ fn of_floats(builder: &mut Builder, function: MathFunction, [a, b, c]: [Value; 3
         M::Pow => builder.power(a, b),
         M::Clamp => builder.clamp(a, b, c),
         M::Mix => builder.mix(a, b, c),
-        M::SmoothStep => builder.apply(Operation::SmoothStep, [c, a, b]),
+        M::SmoothStep => builder.smooth_step(a, b, c),
         M::Fma => {
             let product = builder.multiply(a, b);
             builder.add(product, c)
