@@ -84,6 +84,8 @@ impl Interpreter {
             ("IS_NEGATED", IS_NEGATED),
             ("DESTINATIONS", DESTINATIONS),
             ("READ_MODES", READ_MODES),
+            ("SAMPLE_BIAS_MODE", ReadMode::SampleBias as u32),
+            ("SAMPLE_LEVEL_MODE", ReadMode::SampleLevel as u32),
         ];
         let mut text = String::from(include_str!("interpreter.wgsl"));
         for (name, number) in numbers {

@@ -26,6 +26,22 @@ fn is_active() -> bool {
     return waits_for <= address;
 }
 
+// A waiting pixel's registers hold unrelated values, which must not reach its neighbours through a derivative.
+fn is_quad_active() -> bool {
+    let is_row_active = is_active() & (dpdxFine(f32(is_active())) == 0);
+    return is_row_active & (dpdyFine(f32(is_row_active)) == 0);
+}
+
+fn slope(derivative: f32) -> f32 {
+    return select(0, derivative, is_quad_active());
+}
+
+// Without derivatives a texture is sampled at its full size, so a bias is the level itself.
+fn read_mode() -> u32 {
+    let mode = destination() % READ_MODES;
+    return select(mode, SAMPLE_LEVEL_MODE, (mode == SAMPLE_BIAS_MODE) & !is_quad_active());
+}
+
 fn is_before(opcode: u32) -> bool {
     return instruction.x < (opcode << OPCODE_SHIFT);
 }
@@ -140,7 +156,7 @@ fn run() -> bool {
         if !HAS_RESOURCES || (instruction.x >> OPCODE_SHIFT != READ_OPCODE) | (address >= last_address) {
             break;
         }
-        let texel = read_slot(destination() / READ_MODES, destination() % READ_MODES, vec3(a(), b(), c()));
+        let texel = read_slot(destination() / READ_MODES, read_mode(), vec3(a(), b(), c()));
         registers[0] = texel.x;
         registers[1] = texel.y;
         registers[2] = texel.z;

@@ -167,12 +167,12 @@ operations! {
     // From here on, the result is no function of the operands alone.
     LoadTable, 3, "load_table(ub + uc)", OnDevice;
     Load, 4, "registers[REGISTERS - 1 - ub - uc]", OnDevice;
-    Dpdx, 1, "dpdx(b)", OnDevice;
-    Dpdy, 1, "dpdy(b)", OnDevice;
-    DpdxFine, 1, "dpdxFine(b)", OnDevice;
-    DpdyFine, 1, "dpdyFine(b)", OnDevice;
-    DpdxCoarse, 1, "dpdxCoarse(b)", OnDevice;
-    DpdyCoarse, 1, "dpdyCoarse(b)", OnDevice;
+    Dpdx, 1, "slope(dpdx(b))", OnDevice;
+    Dpdy, 1, "slope(dpdy(b))", OnDevice;
+    DpdxFine, 1, "slope(dpdxFine(b))", OnDevice;
+    DpdyFine, 1, "slope(dpdyFine(b))", OnDevice;
+    DpdxCoarse, 1, "slope(dpdxCoarse(b))", OnDevice;
+    DpdyCoarse, 1, "slope(dpdyCoarse(b))", OnDevice;
     Store, 3, "store(ub + uc, ua)", OnDevice;
     Discard, 1, "discard_pixel()", OnDevice;
 }

@@ -203,6 +203,29 @@ fn derivatives_see_the_neighbouring_pixels() {
 }
 
 #[test]
+fn a_quad_that_a_branch_splits_has_no_slope_and_samples_the_full_size() {
+    let text = "diagnostic(off, derivative_uniformity);
+        @group(0) @binding(0) var stripes: texture_2d<f32>; // @buffer(size = 64, mips)
+        @group(0) @binding(1) var blocky: sampler; // @filter(nearest)
+        // @target(stripes)
+        @fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            return vec4f(f32(i32(at.x) % 2), 0, 0, 1);
+        }\n";
+    let body = "if p.x < 5 && p.y < 5 {
+            let texel = vec2f(p * 4) + 1.5;
+            return vec4f(textureSample(stripes, blocky, texel / 64).r, vec2f(dpdx(texel.x), dpdy(texel.y)) / 255, 1);
+        }
+        return vec4f(0, 0, 0, 1);";
+    let (_, preview) = pictures(&effect(&(text.to_owned() + &stage(body))), SIZE);
+    let [blended, across, down] = preview.pixel(3, 3);
+    assert!(blended.abs_diff(128) <= 1, "a whole quad sampled {blended}");
+    assert_eq!([across, down], [4, 4]);
+    for [x, y] in [[4, 2], [3, 4], [4, 4]] {
+        assert_eq!(preview.pixel(x, y), [255, 0, 0], "at {x}, {y}");
+    }
+}
+
+#[test]
 fn a_discarded_pixel_keeps_what_lay_under_it() {
     let body = "for (var i = 0; i < 9; i++) { if p.x == 3 { if i == 2 { discard; } } else if i == p.y { break; } }
         return vec4f(1, 0, 0, 1);";
