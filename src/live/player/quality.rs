@@ -22,7 +22,8 @@ const SOFT_SECONDS: f64 = LATE_SECONDS;
 const LEAST_GAIN: f64 = 2.0;
 /// New code gets a preview only if its exact picture would come later than this after the save.
 const TWO_DISPLAY_FRAMES_SECONDS: f64 = 0.033;
-/// A preview at a quarter of the width shows far more than a coarser one, so it may take this share of the compile.
+/// A preview at a quarter of the width shows far more than a coarser one, so it may take this share of the
+/// compile, within two display frames.
 const QUARTER_SHARE_OF_WAIT: f64 = 0.2;
 /// A pipeline that reads its numbers from a buffer takes about this many times as long as the exact one.
 const LIFTED_SLOWDOWN: f64 = 1.5;
@@ -63,6 +64,7 @@ impl Player {
         let quarter = Softness { divisor: 4, ..quickest.softness.clone() };
         let seconds = self.executor.frame_seconds(program, &quarter);
         let affordable = program.expected_wait.as_secs_f64() * QUARTER_SHARE_OF_WAIT;
+        let affordable = affordable.min(TWO_DISPLAY_FRAMES_SECONDS);
         let is_better = quickest.softness.divisor > 4 && seconds.is_some_and(|seconds| seconds <= affordable);
         Some(if is_better { SoftFrame { softness: quarter, seconds } } else { quickest })
     }
@@ -93,8 +95,11 @@ impl Player {
         let seconds = match change {
             _ if !request.may_be_soft => None,
             _ if self.window.soft_until.is_some_and(|until| request.now < until) => Some(SOFT_SECONDS),
-            Some(Change::Save | Change::Drag) => Some(AFTER_SAVE_SECONDS),
-            Some(Change::ExactBuild) | None => None,
+            Some(Change::ExactBuild) if self.shown().is_some_and(|shown| shown.program.is_same_version(program)) => {
+                None
+            }
+            Some(_) => Some(AFTER_SAVE_SECONDS),
+            None => None,
         };
         let was_exact = self.shown().is_some_and(|shown| shown.program.is_exact());
         let slowdown = if was_exact && !program.is_exact() { LIFTED_SLOWDOWN } else { 1.0 };
