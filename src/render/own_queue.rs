@@ -97,7 +97,11 @@ impl Executor {
         else {
             return None;
         };
-        if let Err(problem) = self.conclude(&program, ending, &softness).and_then(|()| self.check()) {
+        // Only this frame can be the spoilt one, so the `@once` passes of earlier ones must not run again.
+        let done_once = std::mem::take(&mut self.done_once);
+        let outcome = self.conclude(&program, ending, &softness).and_then(|()| self.check());
+        self.done_once = done_once;
+        if let Err(problem) = outcome {
             self.take_back(changes);
             return Some(Err(problem));
         }

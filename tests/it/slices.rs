@@ -66,7 +66,11 @@ pub fn patient_gpu() -> Gpu {
 
 /// Returns the third frame, drawn in slices of this length.
 fn third_frame(effect: &Arc<Effect>, slice_seconds: f64) -> Image {
-    let mut frames = Frames::new(patient_gpu(), effect.clone(), [403, 237]);
+    third_frame_on(patient_gpu(), effect, slice_seconds)
+}
+
+fn third_frame_on(gpu: Gpu, effect: &Arc<Effect>, slice_seconds: f64) -> Image {
+    let mut frames = Frames::new(gpu, effect.clone(), [403, 237]);
     frames.executor.slice_seconds = slice_seconds;
     (0..3).map(|frame| frames.draw(frame, Softness::NONE)).last().unwrap()
 }
@@ -84,20 +88,25 @@ fn every_example_looks_the_same_in_the_thinnest_slices() {
 #[test]
 fn each_thread_of_a_sliced_dispatch_runs_once_and_knows_its_place() {
     let text = "
-        @group(0) @binding(0) var<storage, read_write> runs: array<u32, 96000>;
-        // @threads(200, 480, 1) @repeat(2)
+        @group(0) @binding(0) var<storage, read_write> runs: array<u32, 192000>;
+        // @threads(400, 480, 1) @repeat(2)
         @compute @workgroup_size(4, 8)
         fn count(
             @builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u,
             @builtin(local_invocation_id) local: vec3u, @builtin(num_workgroups) groups: vec3u,
         ) {
-            let is_right = all(id == group * vec3(4, 8, 1) + local) && all(groups == vec3(50, 60, 1));
-            runs[id.y * 200 + id.x] += u32(is_right);
+            let is_right = all(id == group * vec3(4, 8, 1) + local) && all(groups == vec3(100, 60, 1));
+            runs[id.y * 400 + id.x] += u32(is_right);
         }
         @fragment fn show(@builtin(position) at: vec4f) -> @location(0) vec4f {
-            return vec4f(f32(runs[(u32(at.y) * 2 + u32(at.x) / 200) * 200 + u32(at.x) % 200]) / 255.0);
+            return vec4f(f32(runs[u32(at.y) * 2 * 400 + u32(at.x)]) / 255.0);
         }";
-    assert!(third_frame(&effect(text), 0.0).pixels.iter().all(|pixel| *pixel == [6; 3]));
+    // Only a GPU has a second slice queued while the first runs.
+    for draws_on_cpu in [true, false] {
+        let mut gpu = patient_gpu();
+        gpu.driver.draws_on_cpu = draws_on_cpu;
+        assert!(third_frame_on(gpu, &effect(text), 0.0).pixels.iter().all(|pixel| *pixel == [6; 3]));
+    }
 }
 
 #[test]
@@ -144,6 +153,28 @@ fn a_dropped_frame_leaves_no_trace_in_the_state() {
         assert!(frames.executor.drop_frame());
     }
     assert!(frames.draw(2, Softness::NONE).pixels.iter().all(|pixel| *pixel == [3, 3, 0]));
+}
+
+#[test]
+fn a_frame_that_fails_does_not_seed_the_state_again() {
+    let text = "
+        @group(0) @binding(0) var count: texture_2d<f32>; // @buffer(data)
+        @group(0) @binding(1) var<uniform> frame: u32;
+        // @target(count) @once(restart)
+        @fragment fn seed() -> @location(0) vec4f { return vec4f(10); }
+        // @target(count)
+        @fragment fn step() -> @location(0) vec4f { return textureLoad(count, vec2u(0), 0) + f32(frame != 2); }
+        @fragment fn show() -> @location(0) vec4f {
+            var x = 0.0;
+            while x < 1 { x += f32(frame != 2); }
+            return textureLoad(count, vec2u(0), 0) * x / 255;
+        }";
+    let mut frames = Frames::new(patient_gpu(), effect(text), [4, 4]);
+    frames.draw(0, Softness::NONE);
+    frames.draw(1, Softness::NONE);
+    assert!(frames.start(2, Softness::NONE, Duration::MAX).unwrap());
+    assert!(frames.executor.finish().unwrap().is_err());
+    assert_eq!(frames.draw(3, Softness::NONE).pixel(0, 0), [13; 3]);
 }
 
 #[test]

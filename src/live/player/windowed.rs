@@ -39,7 +39,9 @@ impl Player {
 
     /// Returns when a soft picture is to be replaced by a full one, if no frame is under way for that yet.
     pub fn sharpens_at(&self, now: Instant) -> Option<Instant> {
-        let is_waiting = self.shown()?.divisor > 1 && self.window.preview.is_none() && !self.is_drawing();
+        let shown = self.shown()?;
+        let is_waiting =
+            shown.divisor > 1 && !shown.is_preview() && self.window.preview.is_none() && !self.is_drawing();
         let has_version = self.suspension.is_none() || !self.good.is_empty();
         (is_waiting && has_version).then(|| self.window.soft_until.map_or(now, |until| until.max(now)))
     }
