@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::c_like::{self, Channel, ChannelSource, GlslPass, PassCode};
 use super::files::{SourceFiles, whole};
-use super::glsl::{self, Channel, ChannelSource, GlslPass, PassCode};
 use super::lex::{self, Kind, Token};
 use super::output::WgslOutput;
 use crate::diagnostic::Diagnostic;
@@ -68,7 +68,7 @@ pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(),
         };
         passes.push((pass, code));
     }
-    let warnings = glsl::translate(passes, &start, output)?;
+    let warnings = c_like::translate(passes, &start, output)?;
     files.warnings.extend(warnings);
     Ok(())
 }

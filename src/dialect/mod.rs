@@ -2,13 +2,13 @@
 //! nothing downstream knows of dialects.
 
 mod bevy;
+mod c_like;
 mod calculate;
 #[cfg(feature = "app")]
 mod command_line;
 mod conditions;
 mod files;
 mod fragment_toys;
-mod glsl;
 mod glsl_viewer;
 mod kind;
 pub mod lex;

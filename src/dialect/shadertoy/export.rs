@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::pass::{NO_CUBEMAP, NO_SOUND, code_of, new_pass};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::c_like::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode, Wrap};
 use crate::dialect::files::{SourceFiles, mention, not_fetched, whole};
-use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode, Wrap};
 use crate::dialect::media::{Media, MediaKind};
 use crate::dialect::output::WgslOutput;
 use crate::files::{json, number};

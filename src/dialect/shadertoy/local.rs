@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::pass::{NO_CUBEMAP, SILENT, code_of, new_pass};
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::c_like::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode, Wrap};
 use crate::dialect::files::{SourceFiles, folder_of, not_fetched, whole};
-use crate::dialect::glsl::{Channel, ChannelSource, Dimension, Filter, GlslPass, PassCode, Wrap};
 use crate::dialect::lex::Token;
 use crate::files::disk;
 

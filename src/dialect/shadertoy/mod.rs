@@ -5,8 +5,8 @@ mod export;
 mod local;
 mod pass;
 
+use super::c_like;
 use super::files::SourceFiles;
-use super::glsl;
 use super::output::WgslOutput;
 use crate::diagnostic::Diagnostic;
 pub use local::{is_side_tab, main_tab};
@@ -14,7 +14,7 @@ pub use local::{is_side_tab, main_tab};
 pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
     let is_json = files.root.text.trim_start().starts_with(['{', '[']);
     let passes = if is_json { export::passes(files, output)? } else { local::passes(files)? };
-    let warnings = glsl::translate(passes, &files.start(), output)?;
+    let warnings = c_like::translate(passes, &files.start(), output)?;
     files.warnings.extend(warnings);
     Ok(())
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::c_like::{Channel, GlslPass, PassCode};
 use crate::dialect::files::SourceFiles;
-use crate::dialect::glsl::{Channel, GlslPass, PassCode};
 
 /// This is the site's own call, for a shader that has made a macro of the name.
 const THROUGH_MACRO: &str = "void mainImage_(out vec4 color_, vec2 pixel_) { mainImage(color_, pixel_); }";
