@@ -71,6 +71,8 @@ pub struct Program {
     pub expected_wait: Duration,
     /// Its numbers are those of a text that is not parsed yet, and its effect is that of the text before.
     pub is_guessed: bool,
+    /// The passes of the outermost file are left out.
+    pub is_backdrop_alone: bool,
 }
 
 impl Program {
@@ -84,6 +86,7 @@ impl Program {
             assets,
             expected_wait: Duration::ZERO,
             is_guessed: false,
+            is_backdrop_alone: false,
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use naga::valid::Capabilities;
 
+use super::canvas::Canvas;
 use super::definition::{Effect, PICTURE};
 use super::parameters::builtin::Builtin;
 use super::parameters::parameter::ParameterLocation;
@@ -159,7 +160,7 @@ impl Effect {
     }
 }
 
-/// Adds what only the outermost file has: the scene's parameters, and the slots of the sky and the sound.
+/// Adds what only the outermost file has: the scene's parameters, the settings, and the slots of the sky and the sound.
 fn finish(mut effect: Effect) -> Result<Effect, Diagnostic> {
     if reads_builtin(&effect, Builtin::is_camera) {
         effect.scene.ensure_camera()?;
@@ -170,6 +171,10 @@ fn finish(mut effect: Effect) -> Result<Effect, Diagnostic> {
     for parameter in effect.scene.parameters() {
         effect.parameters.entry(parameter.name.clone()).or_insert_with(|| parameter.clone());
     }
+    let settings = Canvas::settings(effect.scene.canvas);
+    // A uniform of the user's keeps its name.
+    let settings = settings.filter(|setting| !effect.parameters.contains_key(&setting.name));
+    effect.settings = settings.map(|setting| (setting.name.clone(), setting)).collect();
     if let Some((_, Some(map))) = &effect.scene.sky {
         effect.slots.insert("sky.map".into(), map.clone());
     }

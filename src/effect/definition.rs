@@ -13,7 +13,7 @@ use super::annotations::reference::Annotations;
 use super::module::constants;
 use super::module::prepare::{self, Prepared};
 use super::parameters::builtin::Builtin;
-use super::parameters::parameter::Parameters;
+use super::parameters::parameter::{Parameter, Parameters};
 use super::parameters::uniforms::{Field, Fill, Uniform, Uniforms};
 use super::passes::frame_memory::FrameMemory;
 use super::passes::gather::Gathered;
@@ -38,6 +38,9 @@ pub struct Effect {
     /// This is true if the file's shaders work in linear light.
     pub linear: bool,
     pub parameters: Parameters,
+    /// Every effect has these, such as `canvas.size`. They are set, undone and kept like parameters, but no shader
+    /// reads them, they never blend, and a preset holds only those that differ from their defaults.
+    pub settings: Parameters,
     pub slots: Slots,
     pub uniforms: Uniforms,
     pub(super) gathered: Option<Gathered>,
@@ -55,6 +58,15 @@ impl Effect {
         let mut layers: Vec<_> = std::iter::successors(Some(self), |layer| layer.backdrop.as_deref()).collect();
         layers.reverse();
         layers
+    }
+
+    /// Returns the parameter or the setting of this name.
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.get(name).or_else(|| self.settings.get(name))
+    }
+
+    pub fn parameters_and_settings(&self) -> impl Iterator<Item = (&String, &Parameter)> {
+        self.parameters.iter().chain(&self.settings)
     }
 
     /// Returns every pass of the chain, in order, with its file.

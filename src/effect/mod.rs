@@ -4,6 +4,7 @@
 //! before it: `errors`, `annotations`, `module`, `parameters`, `resources`, `passes`.
 
 mod annotations;
+mod canvas;
 mod chain;
 mod color;
 mod definition;
@@ -29,6 +30,7 @@ pub use annotations::outline::Outline;
 pub use annotations::reference::{Annotations, FileAnnotation, ReferenceKind};
 pub use annotations::widget::{WIDGET_ANNOTATIONS, Widget};
 pub use annotations::{argument, known, usage};
+pub use canvas::{Canvas, CanvasShape};
 pub use chain::Report;
 pub use color::{decode_srgb, encode_srgb, intensity};
 pub use definition::Effect;

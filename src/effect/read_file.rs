@@ -14,7 +14,7 @@ use super::passes::draw::DrawReader;
 use super::passes::gather::Gathered;
 use super::passes::{checks, frame_memory, plan};
 use super::resources::slot::{BACKDROP, SOUND, Slot, SlotKind, Slots};
-use super::resources::{canvas, collect, sound};
+use super::resources::{collect, compute_screen, sound};
 use super::scene::Scene;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
@@ -32,7 +32,7 @@ pub fn read_file(
 ) -> Result<Effect, Diagnostic> {
     let (tree, mut module, info) = parse::parse(source, capabilities)?;
     let outline = Outline::scan(source, &tree, problems);
-    canvas::adopt_canvas(&mut module, &outline);
+    compute_screen::adopt_screen(&mut module, &outline);
     let constants = constants::named_in_annotations(source, &outline);
     let (uniforms, scope) = uniforms::reflect(&module, &info, &outline, constants, prefix, problems)?;
 
@@ -60,6 +60,7 @@ pub fn read_file(
         description: outline.file.tooltip,
         linear: scope.linear,
         parameters: scope.parameters,
+        settings: Default::default(),
         slots,
         gathered: Gathered::of(&uniforms, &passes),
         uniforms,

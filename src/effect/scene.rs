@@ -8,6 +8,7 @@ use super::annotations::comments::Comments;
 use super::annotations::keyword::LightKind;
 use super::annotations::operand::Operand;
 use super::annotations::widget::Widget;
+use super::canvas::Canvas;
 use super::parameters::parameter::{DefaultSite, Parameter, ParameterLocation};
 use super::parameters::scope::Scope;
 use super::resources::slot::{Slot, SlotKind};
@@ -35,6 +36,7 @@ pub struct Scene {
     pub sky: Option<(Vec<Parameter>, Option<Slot>)>,
     pub samples: Option<u32>,
     pub fps: Option<f64>,
+    pub canvas: Option<Canvas>,
 }
 
 /// One key of a scene annotation, such as the `fov` of `@camera`.
@@ -99,6 +101,7 @@ impl Scene {
                 _ => return Err(annotation.misuse("takes a rate from 0.1 to 1000")),
             };
         }
+        scene.canvas = comments.get("canvas")?.map(|annotation| Canvas::read(annotation, scope)).transpose()?;
         if let Some(annotation) = comments.get("camera")? {
             let arguments = annotation.by_key()?.without_positional()?;
             scene.camera = Some(parameters(
@@ -143,6 +146,7 @@ impl Scene {
             sky: self.sky.or(backdrop.sky),
             samples: self.samples.or(backdrop.samples),
             fps: self.fps.or(backdrop.fps),
+            canvas: self.canvas.or(backdrop.canvas),
         }
     }
 

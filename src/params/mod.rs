@@ -4,6 +4,7 @@
 mod assignment;
 mod blend;
 mod camera;
+mod canvas;
 mod convert;
 mod copy_on_write;
 mod defaults;
@@ -29,6 +30,7 @@ mod values;
 
 pub use assignment::Assignment;
 pub use camera::{Camera, DEPTH_RANGE, Eye};
+pub use canvas::Viewport;
 pub use edit::{Edit, Selection};
 pub use keyboard::Keyboard;
 pub use limits::{Limits, SHADOW_SIDE};

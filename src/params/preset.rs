@@ -119,7 +119,7 @@ impl Preset {
 
     /// Returns the values that `effect` can use, and as many others as any real preset has.
     pub fn values(&self, effect: Option<&Effect>) -> Map<String, Value> {
-        let has = |effect: &Effect, name: &str| effect.parameters.contains_key(name) || effect.slots.contains_key(name);
+        let has = |effect: &Effect, name: &str| effect.parameter(name).is_some() || effect.slots.contains_key(name);
         let mut values = Map::new();
         for (entry, _) in self.entries.iter().zip(&self.overruled).filter(|(_, is_overruled)| !**is_overruled) {
             let name = self.name(entry);
@@ -257,8 +257,9 @@ fn inline(value: &Value) -> String {
 }
 
 pub(super) fn parameter_named<'a>(effect: &'a Effect, name: &str, place: &Place) -> Result<&'a Parameter, Diagnostic> {
-    effect.parameters.get(name).ok_or_else(|| {
+    effect.parameter(name).ok_or_else(|| {
         let problem = place.clone().error(format!("the effect has no parameter `{name}`"));
-        problem.suggest(name, effect.parameters.keys().chain(effect.slots.keys()).map(String::as_str))
+        let names = effect.parameters_and_settings().map(|(name, _)| name).chain(effect.slots.keys());
+        problem.suggest(name, names.map(String::as_str))
     })
 }

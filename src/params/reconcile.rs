@@ -25,7 +25,7 @@ impl UserValues {
         if self.fixed {
             return;
         }
-        for (name, parameter) in &effect.parameters {
+        for (name, parameter) in effect.parameters_and_settings() {
             let written = parameter.default_is_written.then(|| parameter.to_json(&parameter.default));
             let is_retyped = |old: &Value| convert(old, parameter).is_some_and(|old| old == parameter.default);
             self.follow_default(name, written.unwrap_or_default(), is_retyped);

@@ -381,7 +381,7 @@ impl ParameterStore {
     }
 
     fn set(&mut self, name: &str, components: &[f64], in_gesture: bool) {
-        let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameters.get(name)) else {
+        let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameter(name)) else {
             return;
         };
         if !in_gesture {

@@ -188,8 +188,9 @@ impl UserValues {
     }
 
     pub fn values(&self, effect: &Effect) -> Values {
-        let numbers =
-            effect.parameters.iter().map(|(name, parameter)| (name[..].into(), self.value_of(parameter).into()));
+        let numbers = effect
+            .parameters_and_settings()
+            .map(|(name, parameter)| (name[..].into(), self.value_of(parameter).into()));
         let files = effect.slots.iter().filter_map(|(name, slot)| {
             let text = self.candidates(name).find_map(Value::as_str)?;
             let origin = slot.kind.origin(text, effect.folder());

@@ -31,6 +31,11 @@ impl Values {
         self.numbers.get(&*parameter.name).map_or(&parameter.default, |components| components)
     }
 
+    /// Returns the value of a setting, unless a parameter has taken its name.
+    pub fn setting<'a>(&'a self, effect: &'a Effect, name: &str) -> Option<&'a [f64]> {
+        effect.settings.get(name).map(|setting| self.of(setting))
+    }
+
     pub(super) fn set(&mut self, parameter: &Parameter, components: Vec<f64>) {
         match self.numbers.get_mut(&*parameter.name) {
             Some(known) => *known = components.into(),

@@ -73,9 +73,9 @@ impl<'a> FrameRecorder<'a> {
         let passes = program.effect.all_passes().zip(&*program.routes).enumerate();
         // The host's colour takes the backdrop's place, also before the effect has been built again without it.
         let draws_backdrop = self.host.color().is_none();
-        passes
-            .map(|(index, ((layer, pass), routes))| ChainPass { layer, pass, routes, index })
-            .filter(move |placed| draws_backdrop || std::ptr::eq(placed.layer, &*program.effect))
+        passes.map(|(index, ((layer, pass), routes))| ChainPass { layer, pass, routes, index }).filter(move |placed| {
+            if std::ptr::eq(placed.layer, &*program.effect) { !program.is_backdrop_alone } else { draws_backdrop }
+        })
     }
 
     pub fn record(&mut self) {

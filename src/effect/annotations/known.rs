@@ -180,6 +180,17 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
         Input::new("ground", Takes::Color, "This is the colour below."),
         INTENSITY,
     ]),
+    Usage::of_file(
+        "canvas",
+        "//! @canvas(320, 180, pixelated) or @canvas(aspect = 1.5)",
+        "Fixes the picture's size or shape, in the window and in exports.",
+    )
+    .positional(&[Input::numbers("width", "It is in pixels."), Input::numbers("height", "It is in pixels.")])
+    .keys(&[
+        Input::numbers("aspect", "This is the width divided by the height, or both, as in (16, 9)."),
+        Input::flag("pixelated", "The picture is enlarged by whole steps, with sharp pixels."),
+        Input::flag("transparent", "The window shows a chequer behind the picture, and exports keep its alpha."),
+    ]),
     Usage::of_file("samples", "//! @samples(4)", "Turns on multisampling for meshes on the screen.")
         .positional(&[Input::numbers("count", "It is 1 or 4.")]),
     Usage::of_file("fps", "//! @fps(60)", "Fixes the frame rate, for an effect that counts frames.")

@@ -29,7 +29,7 @@ pub enum ParameterLocation {
     },
     /// It is an override of a backdrop.
     Backdrop,
-    /// It belongs to the camera, a light or the sky.
+    /// It belongs to the camera, a light or the sky, or is a setting.
     Scene,
 }
 
@@ -83,6 +83,27 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// Makes one of an effect's settings. `is_written` says that an annotation gives the default.
+    pub fn setting(name: &str, shape: Shape, widget: Widget, default: Vec<f64>, is_written: bool) -> Self {
+        Self {
+            name: name.into(),
+            label: name.into(),
+            groups: Vec::new(),
+            tooltip: "".into(),
+            shape,
+            widget,
+            range: None,
+            step: None,
+            logarithmic: false,
+            hidden: true,
+            midi: None,
+            default,
+            default_is_written: is_written,
+            default_site: None,
+            location: ParameterLocation::Scene,
+        }
+    }
+
     /// Returns the value as presets and `reflect` spell it.
     pub fn to_json(&self, components: &[f64]) -> Value {
         let number = |&number: &f64| match number {

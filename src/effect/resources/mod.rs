@@ -1,8 +1,8 @@
 //! Describes an effect's textures, storage buffers and samplers, and the slots that take files.
 
 pub mod buffer;
-pub mod canvas;
 pub mod collect;
+pub mod compute_screen;
 pub mod format;
 pub mod resource;
 pub mod slot;

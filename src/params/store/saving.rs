@@ -31,11 +31,14 @@ impl ParameterStore {
         let mut values = Map::new();
         if let Some(effect) = &self.effect {
             let current = user_values.values(effect);
-            for (name, parameter) in &effect.parameters {
+            for (name, parameter) in effect.parameters_and_settings() {
                 // A value of the wrong type stays in its file until the user gives the parameter another.
                 let is_misfit = old_values.get(name).is_some_and(|saved| parameter.read_json(saved).is_err());
-                if !is_misfit || current.of(parameter) != parameter.default {
-                    values.insert(name.clone(), parameter.to_json(current.of(parameter)));
+                let is_default = current.of(parameter) == parameter.default;
+                if !is_misfit || !is_default {
+                    let is_left_out = is_default && effect.settings.contains_key(name);
+                    let value = (!is_left_out).then(|| parameter.to_json(current.of(parameter)));
+                    values.insert(name.clone(), value.into());
                 }
             }
             for name in effect.slots.keys() {
@@ -45,7 +48,7 @@ impl ParameterStore {
                 }
             }
             // A tweak of another type is not in the file as it stands, and the parameter may get that type back.
-            user_values.tweaks.retain(|name, tweak| match effect.parameters.get(name) {
+            user_values.tweaks.retain(|name, tweak| match effect.parameter(name) {
                 Some(parameter) => !tweak.is_null() && parameter.read_json(tweak).is_err(),
                 None => !effect.slots.contains_key(name),
             });
