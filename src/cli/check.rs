@@ -26,6 +26,9 @@ pub struct Args {
     /// How to print the problems
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
+    /// Fail if there are warnings too
+    #[arg(long)]
+    deny_warnings: bool,
     #[command(flatten)]
     reading: SourceArgs,
 }
@@ -78,7 +81,8 @@ pub fn run(args: &Args) -> Result<()> {
             count(problems.len() - errors, "warning")
         ));
     }
-    if errors > 0 { Err(Reported::Errors.into()) } else { Ok(()) }
+    let has_failed = errors > 0 || args.deny_warnings && !problems.is_empty();
+    if has_failed { Err(Reported::Errors.into()) } else { Ok(()) }
 }
 
 fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {

@@ -32,6 +32,9 @@ fn check_has_three_formats_and_three_statuses() {
     folder.write("presets/good/x.json", r#"{"b": 1}"#);
     let (status, out, _) = run(&folder, "check shaders --format short");
     assert!(status == 0 && out.ends_with("x.json:1:2: warning: the effect has no parameter `b`\n"), "{out}");
+    assert_eq!(run(&folder, "check shaders --format short --deny-warnings"), (1, out, String::new()));
+    folder.write("presets/good/x.json", r#"{"a": 1}"#);
+    assert_eq!(run(&folder, "check shaders --deny-warnings").0, 0);
 
     folder.write("bad.wgsl", "/* 雨 */ oops");
     let (status, out, _) = run(&folder, "check bad.wgsl --format json");
