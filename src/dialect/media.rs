@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::files::disk;
+use crate::files::disk::{self, IMAGE_ENDINGS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MediaKind {
@@ -20,7 +20,7 @@ impl MediaKind {
 
     fn endings(self) -> &'static [&'static str] {
         match self {
-            Self::Image => &["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"],
+            Self::Image => IMAGE_ENDINGS,
             Self::Video => &["mp4", "webm", "ogv", "mov", "mkv"],
             Self::Audio => &["mp3", "ogg", "wav", "flac", "m4a"],
         }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 pub use super::error::{failure, reason};
-pub use super::paths::{GLSL_ENDINGS, has_ending, has_shader_ending, identity, in_real_folder, stem, without_dots};
+pub use super::paths::{
+    GLSL_ENDINGS, IMAGE_ENDINGS, has_ending, has_shader_ending, identity, in_real_folder, stem, without_dots,
+};
 pub use super::staged::write_with;
 use super::{access, staged};
 use crate::diagnostic::{Diagnostic, File};

@@ -36,6 +36,9 @@ pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| without_dots(&in_real_folder(path)))
 }
 
+pub const IMAGE_ENDINGS: &[&str] =
+    &["png", "apng", "jpg", "jpeg", "webp", "gif", "tga", "tif", "tiff", "bmp", "hdr", "exr"];
+
 pub const GLSL_ENDINGS: [&str; 5] = ["glsl", "frag", "fs", "fsh", "glslf"];
 
 /// Returns whether a file of this name may be a shader.

@@ -20,7 +20,7 @@ fn showing(annotation: &str) -> String {
 #[test]
 fn images_show_their_own_colours_in_either_colour_space() {
     let folder = Folder::new();
-    for name in ["a.png", "a.JPG", "a.webp", "a.gif"] {
+    for name in ["a.png", "a.JPG", "a.webp", "a.gif", "a.TGA", "a.bmp"] {
         image_file(&folder, name, [8, 8], |_, _| [200, 100, 50]);
         for (mode, data, expected) in [
             ("", "", [200.0, 100.0, 50.0]),

@@ -9,11 +9,14 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
 use super::error::{MAX_SIDE, check_size, damaged, failure};
-use super::openexr;
 use super::profile::Profile;
+use super::{openexr, tiff};
 use crate::dialect::Wgs;
 use crate::effect::{Space, plain};
 use crate::files::disk;
+
+/// This much of a file tells its format. No signature is as long as the header of a TGA, which has none.
+const TGA_HEADER_BYTES: usize = 18;
 
 /// Reads a texture inside a wgshadertoy file, which a path such as `a.wgs#1` names.
 pub fn wgs_texture(path: &Path) -> Result<DynamicImage, String> {
@@ -55,13 +58,13 @@ impl ImageFile {
         let mut start = Vec::new();
         let read = disk::check_size(path, u64::MAX)
             .and_then(|()| std::fs::File::open(path))
-            .and_then(|file| file.take(16).read_to_end(&mut start));
+            .and_then(|file| file.take(TGA_HEADER_BYTES as u64).read_to_end(&mut start));
         read.is_ok() && format_of(&start).is_some()
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>, String> {
         let bytes = crate::assets::bytes::read(path)?;
-        let format = format_of(&bytes).ok_or("it is no PNG, JPEG, WebP, GIF, HDR or EXR image")?;
+        let format = format_of(&bytes).ok_or("it is no PNG, JPEG, WebP, GIF, TGA, TIFF, BMP, HDR or EXR image")?;
         Ok(Arc::new(Self { bytes, format }))
     }
 
@@ -69,6 +72,14 @@ impl ImageFile {
     pub fn decode(&self, space: Space, warnings: &mut Vec<String>) -> Result<DynamicImage, String> {
         if self.format == ImageFormat::OpenExr {
             return openexr::decode(&self.bytes, space, warnings).map(DynamicImage::from);
+        }
+        if self.format == ImageFormat::Tiff {
+            let tiff::TiffImage { image, orientation, icc_profile, is_grey } =
+                tiff::decode(&self.bytes, space, warnings)?;
+            let profile = icc_profile.filter(|_| space != Space::Data).map(|icc| Profile::of_icc(&icc, is_grey));
+            let mut image = or_srgb(profile.unwrap_or(Ok(Profile::Srgb)), warnings).to_srgb(image)?;
+            image.apply_orientation(orientation);
+            return Ok(image);
         }
         let mut header = self.header(space, warnings)?;
         if header.profile.is_cmyk() {
@@ -99,11 +110,7 @@ impl ImageFile {
                 None => Ok(Profile::Srgb),
             },
         };
-        let profile = profile.unwrap_or_else(|reason| {
-            warnings.push(profile_ignored(&reason));
-            Profile::Srgb
-        });
-        Ok(ImageHeader { size, orientation, profile })
+        Ok(ImageHeader { size, orientation, profile: or_srgb(profile, warnings) })
     }
 
     pub fn png_reader(&self) -> Result<png::Reader<Cursor<&[u8]>>, String> {
@@ -128,7 +135,22 @@ fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
     if bytes.starts_with(b"#?") {
         return Some(ImageFormat::Hdr);
     }
-    image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled)
+    let by_signature = image::guess_format(bytes).ok();
+    let is_read = |format: &ImageFormat| format.reading_enabled() || *format == ImageFormat::Tiff;
+    by_signature.filter(is_read).or_else(|| is_tga(bytes).then_some(ImageFormat::Tga))
+}
+
+/// Tells whether the header's colour map, image type and bits per pixel go together.
+fn is_tga(bytes: &[u8]) -> bool {
+    let Some(header) = bytes.first_chunk::<TGA_HEADER_BYTES>() else { return false };
+    matches!((header[1], header[2], header[16]), (1, 1 | 9, 8 | 16) | (0 | 1, 2 | 3 | 10 | 11, 8 | 15 | 16 | 24 | 32))
+}
+
+fn or_srgb(profile: Result<Profile, String>, warnings: &mut Vec<String>) -> Profile {
+    profile.unwrap_or_else(|reason| {
+        warnings.push(profile_ignored(&reason));
+        Profile::Srgb
+    })
 }
 
 fn profile_ignored(reason: &str) -> String {

@@ -8,6 +8,7 @@ pub mod panorama;
 pub mod pattern;
 pub mod pixels;
 mod profile;
+mod tiff;
 
 pub use file::{ImageFile, ImageHeader, wgs_texture};
 pub use pixels::{Pixels, Texel};

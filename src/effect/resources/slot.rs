@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::argument::{Argument, Term};
 use crate::effect::annotations::keyword::{BuiltinMesh, Keyword};
-use crate::files::disk;
+use crate::files::disk::{self, IMAGE_ENDINGS};
 
 /// This names the backdrop's slot. No WGSL name can collide with it.
 pub const BACKDROP: &str = "@over";
@@ -24,7 +24,6 @@ const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "black", "f
 const SOUNDS: &[&str] = &[BEAT, MICROPHONE, "silence"];
 const SOUND_FILES: &[&str] = &["mp3", "wav", "flac", "ogg", "oga", "opus", "m4a", "aac", "aif", "aiff", "mka"];
 const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", CAMERA, "none"];
-const IMAGES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "gif", "hdr", "exr"];
 const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "flv"];
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
 
@@ -105,11 +104,11 @@ impl SlotKind {
     /// Tells by a file's ending whether it suits such a slot.
     pub fn takes(self, path: &Path) -> bool {
         let endings: &[&[&str]] = match self {
-            Self::Texture { cube: false, .. } => &[IMAGES, VIDEOS],
-            Self::Texture { cube: true, .. } | Self::Sky => &[IMAGES],
+            Self::Texture { cube: false, .. } => &[IMAGE_ENDINGS, VIDEOS],
+            Self::Texture { cube: true, .. } | Self::Sky => &[IMAGE_ENDINGS],
             Self::Mesh => &[MESHES],
             Self::Sound => &[SOUND_FILES],
-            Self::Backdrop => &[IMAGES, VIDEOS, &["wgsl"]],
+            Self::Backdrop => &[IMAGE_ENDINGS, VIDEOS, &["wgsl"]],
         };
         endings.concat().iter().any(|ending| disk::has_ending(path, ending))
     }
