@@ -5,7 +5,7 @@ use super::index::Index;
 use crate::diagnostic::{File, Place};
 use crate::effect::argument::{Argument, Term};
 use crate::effect::usage::{Input, Takes, Usage};
-use crate::effect::{Annotation, Comments, Keyword, SlotKind, Space, Topology};
+use crate::effect::{Annotation, Choices, Comments, Keyword, SlotKind, Space, Topology};
 use crate::syntax::Variable;
 use crate::syntax::token::is_word;
 
@@ -73,7 +73,8 @@ pub fn slot_kind(takes: Takes) -> Option<SlotKind> {
 
 /// Returns the labels of the `@choice` among these comments.
 pub fn labels(comments: &Comments) -> &[Argument] {
-    comments.peek("choice").and_then(|choice| choice.arguments().ok()).unwrap_or_default()
+    let arguments = comments.peek("choice").and_then(|choice| choice.arguments().ok());
+    Choices::labels_among(arguments.unwrap_or_default())
 }
 
 impl<'t> Index<'t> {

@@ -70,7 +70,7 @@ fn parameter(parameter: &Parameter, values: &Values) -> Value {
         Widget::Number if parameter.range.is_some() => "slider",
         other => other.name(),
     };
-    let choices = if let Widget::Choice(labels) = &parameter.widget { Some(&labels[..]) } else { None };
+    let choices = if let Widget::Choice(labels) = &parameter.widget { Some(labels) } else { None };
     json!({
         "name": parameter.name,
         "type": parameter.shape.to_string(),
@@ -82,7 +82,9 @@ fn parameter(parameter: &Parameter, values: &Values) -> Value {
         "range": parameter.range.as_ref().map(|ends| ends.each_ref().map(operand)),
         "step": parameter.step.as_ref().map(operand),
         "log": parameter.logarithmic,
-        "choices": choices,
+        "choices": choices.map(|labels| &labels[..]),
+        "choice_values": choices.map(|choices| &choices.values[..]),
+        "label": parameter.title(),
         "hidden": parameter.hidden,
         "midi": parameter.midi,
         "groups": parameter.groups.iter().map(|title| &**title).collect::<Vec<_>>(),
@@ -154,7 +156,8 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
 
 fn add_buffer(entry: &mut Value, effect: &Effect, buffer: &Buffer, values: &Values) {
     let (size, scale) = match &buffer.extent {
-        Extent::Pixels(_) => (Some(values.size_of(buffer, [0; 2])), None),
+        Extent::Formulas(_) if buffer.extent.follows_screen() => (None, None),
+        Extent::Pixels(_) | Extent::Formulas(_) => (Some(values.size_of(buffer, [0; 2])), None),
         Extent::Scale(scale) => (None, Some(values.operand(scale))),
     };
     entry["size"] = json!(size);

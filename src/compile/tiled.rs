@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::program::Program;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Content, Effect, Extent, ResourceKind};
+use crate::effect::{Content, Effect, ResourceKind};
 use crate::gpu::Gpu;
 use crate::pipeline::{Pipeline, PipelineDesc, StageCode, Stages, Variant};
 use crate::rewrite::tile::{Tile, draw_tile};
@@ -14,7 +14,7 @@ pub fn check_tiling(effect: &Effect) -> Result<(), Diagnostic> {
     for (layer, pass) in effect.all_passes() {
         for resource in pass.usage.reads.iter().chain(&pass.writes).map(|name| &layer.resources[name]) {
             let reason = match &resource.kind {
-                ResourceKind::Texture(Content::Buffer(buffer)) if matches!(buffer.extent, Extent::Scale(_)) => {
+                ResourceKind::Texture(Content::Buffer(buffer)) if buffer.extent.follows_screen() => {
                     "is a buffer that grows with the picture"
                 }
                 ResourceKind::Texture(Content::Screen | Content::SceneDepth | Content::PreviousFrame) => {

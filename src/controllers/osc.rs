@@ -118,7 +118,7 @@ fn set(name: &str, mut arguments: Vec<Value>, parameter_store: &ParameterStore) 
         format!("the effect has no such parameter{}", near.unwrap_or_default())
     })?;
     // Most controllers send nothing but floats.
-    if !parameter.shape.is_float() || matches!(parameter.widget, Widget::Toggle | Widget::Choice(_)) {
+    if !parameter.shape.is_float() || matches!(parameter.widget, Widget::Toggle | Widget::Button | Widget::Choice(_)) {
         for value in &mut arguments {
             if let Some(number) = value.as_f64() {
                 *value = json!(number.round());

@@ -37,9 +37,9 @@ impl WgslOutput {
         }
     }
 
-    /// Adds a line about the whole file. Nothing in `prose` becomes an annotation.
-    pub fn describe(&mut self, prose: &str, place: &Place) {
-        self.write(&format!("//! {}\n", comment_text(prose).replace('@', "(at)").trim_end()), place);
+    /// Adds a line about the whole file. Nothing in `text` becomes an annotation.
+    pub fn describe(&mut self, text: &str, place: &Place) {
+        self.write(&format!("//! {}\n", prose(text)), place);
     }
 
     pub fn finish(self, path: &Path) -> Arc<File> {
@@ -50,4 +50,14 @@ impl WgslOutput {
 /// Returns `text` without anything that would end a line comment.
 pub fn comment_text(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+}
+
+/// Returns `text` as part of a line comment in which nothing is an annotation.
+pub fn prose(text: &str) -> String {
+    comment_text(text).replace('@', "(at)").trim_end().to_owned()
+}
+
+/// Returns `text` as an argument of an annotation. Arguments have no escapes, so a double quote becomes a single one.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", comment_text(text).replace('"', "'"))
 }

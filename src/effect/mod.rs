@@ -20,6 +20,7 @@ mod shape;
 pub(crate) mod testing;
 
 pub use annotations::annotation::Annotation;
+pub use annotations::choices::Choices;
 pub use annotations::comments::Comments;
 pub use annotations::keyword::{
     BlendMode, ColorMask, CompareFunction, CullMode, FilterMode, Keyword, LightKind, StencilOperation, Topology,
@@ -47,7 +48,7 @@ pub use passes::frame_memory::FrameMemory;
 pub use passes::pass::{Pass, Raster, Threads, Work};
 pub use passes::render_state::RenderState;
 pub use passes::vertex::{Attribute, VertexStage, returns_builtin};
-pub use resources::buffer::{Buffer, Extent};
+pub use resources::buffer::{Buffer, Extent, SizeTerm};
 pub use resources::format::TexelFormat;
 pub use resources::resource::{Content, Resource, ResourceKind, Resources};
 pub use resources::slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, SOUND, Slot, SlotKind, SlotSource, Slots, Space};

@@ -223,6 +223,7 @@ fn parameters(
         let mut parameter = Parameter {
             name: format!("{stem}.{key}"),
             label: (*key).into(),
+            caption: None,
             groups: groups.iter().map(|&group| Arc::from(group)).collect(),
             tooltip: "".into(),
             shape,

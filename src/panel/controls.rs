@@ -1,7 +1,7 @@
 //! This module shows the control that each kind of parameter gets.
 
 use egui::style::WidgetVisuals;
-use egui::{ComboBox, Rect, Slider, SliderClamping, Ui, vec2};
+use egui::{Button, ComboBox, Rect, Slider, SliderClamping, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::number::{self, brief, snap};
@@ -26,7 +26,7 @@ pub fn height(ui: &Ui, parameter: &Parameter) -> f32 {
     let lines = match parameter.widget {
         Widget::Number if parameter.shape.columns > 1 || parameter.range.is_some() => parameter.shape.rows,
         Widget::Color { hdr: true } => 2,
-        Widget::Pad | Widget::Direction => PAD_LINES,
+        Widget::Pad { .. } | Widget::Direction => PAD_LINES,
         _ => 1,
     };
     height_of_lines(ui, lines)
@@ -61,6 +61,7 @@ pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mu
                 components[0] = is_on.into();
             }
         }
+        Widget::Button => button(ui, parameter, &mut components[0]),
         Widget::Choice(labels) => {
             let mut index = components[0] as usize;
             let choice = drop_down(ui, name).show_index(ui, &mut index, labels.len(), |index| labels[index].as_str());
@@ -74,9 +75,11 @@ pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mu
                 numbers.field(ui, 0, &mut components[0], ui.available_width());
             });
         }
-        Widget::Pad => {
+        &Widget::Pad { y_up } => {
             ui.horizontal_top(|ui| {
-                spatial::pad(ui, name, height_of_lines(ui, PAD_LINES), range.unwrap_or([-1.0, 1.0]), step, components);
+                let [least, greatest] = range.unwrap_or([-1.0, 1.0]);
+                let ends = [[least, greatest], if y_up { [greatest, least] } else { [least, greatest] }];
+                spatial::pad(ui, name, height_of_lines(ui, PAD_LINES), ends, step, components);
                 numbers.stacked_fields(ui, components);
             });
         }
@@ -86,6 +89,21 @@ pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mu
                 numbers.stacked_fields(ui, components);
             });
         }
+    }
+}
+
+/// Shows a button that sets `value` to 1 while it is held. A click within one frame holds it for that frame.
+fn button(ui: &mut Ui, parameter: &Parameter, value: &mut f64) {
+    let button = Button::new(parameter.title()).selected(*value != 0.0).truncate();
+    let response = named(ui.add_sized(vec2(ui.available_width(), row_height(ui)), button), &parameter.name);
+    let is_held = response.is_pointer_button_down_on() || response.clicked();
+    // Only a change sets the value, so that a controller can hold the button too.
+    let was_held = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(response.id), is_held));
+    if is_held != was_held {
+        *value = is_held.into();
+    }
+    if response.clicked() {
+        ui.ctx().request_repaint();
     }
 }
 

@@ -38,6 +38,7 @@ pub struct Group {
 struct Candidate<'a> {
     item: Item,
     name: &'a str,
+    title: &'a str,
     groups: &'a [Arc<str>],
     tooltip: &'a str,
 }
@@ -48,7 +49,13 @@ impl Group {
         for (index, (name, parameter)) in effect.parameters.iter().enumerate() {
             if !parameter.hidden {
                 let item = Item::Parameter(index);
-                candidates.push(Candidate { item, name, groups: &parameter.groups, tooltip: &parameter.tooltip });
+                candidates.push(Candidate {
+                    item,
+                    name,
+                    title: parameter.title(),
+                    groups: &parameter.groups,
+                    tooltip: &parameter.tooltip,
+                });
             }
         }
         for (index, (name, slot)) in effect.slots.iter().enumerate() {
@@ -56,6 +63,7 @@ impl Group {
                 candidates.push(Candidate {
                     item: Item::Slot(index),
                     name,
+                    title: &slot.label,
                     groups: &slot.groups,
                     tooltip: &slot.tooltip,
                 });
@@ -93,7 +101,7 @@ impl Candidate<'_> {
     }
 
     fn mentions_all(&self, words: &[String]) -> bool {
-        let text = format!("{} {} {}", self.name, self.groups.join(" "), self.tooltip).to_lowercase();
+        let text = format!("{} {} {} {}", self.name, self.title, self.groups.join(" "), self.tooltip).to_lowercase();
         words.iter().all(|word| text.contains(word))
     }
 }

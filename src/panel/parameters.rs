@@ -143,12 +143,12 @@ impl Rows<'_, '_> {
         let parameter = &effect.parameters[index];
         let name = &parameter.name;
         if is_set_by_host(name) {
-            return self.host_row(ui, name, &parameter.label, indent);
+            return self.host_row(ui, name, parameter.title(), indent);
         }
         let Some(mut cells) = self.allocate(ui, name, controls::height(ui, parameter), indent) else { return };
         let text = RowText {
             name,
-            title: &parameter.label,
+            title: parameter.title(),
             tooltip: &parameter.tooltip,
             kind: parameter.shape.to_string(),
             default: parameter.to_arguments(&parameter.default),

@@ -36,28 +36,29 @@ pub fn dial(ui: &mut Ui, name: &str, range: Option<[f64; 2]>, step: Option<f64>,
     ui.painter().line_segment([center, tip], Stroke::new(2.0, palette.accent));
 }
 
-/// The pad's y grows downwards, as it does in `uv`.
-pub fn pad(ui: &mut Ui, name: &str, side: f32, [least, greatest]: [f64; 2], step: Option<f64>, point: &mut [f64]) {
+/// `ends` has the values at the left and the right, and then those at the top and the bottom.
+pub fn pad(ui: &mut Ui, name: &str, side: f32, ends: [[f64; 2]; 2], step: Option<f64>, point: &mut [f64]) {
     let response = allocate(ui, side, name, "pad");
     let rect = response.rect;
     let inner = rect.shrink(4.0);
     if let Some(pointer) = response.interact_pointer_pos() {
         let fraction = (inner.clamp(pointer) - inner.min) / inner.size();
         // Without a step of its own, the pad rounds to a power of ten near a hundredth of its range.
-        let fine = 10_f64.powf(((greatest - least).abs().max(1e-30) / 100.0).log10().floor());
-        for axis in 0..2 {
-            point[axis] = snap(egui::lerp(least..=greatest, f64::from(fraction[axis])), least, step.or(Some(fine)));
+        for (axis, [from, to]) in ends.into_iter().enumerate() {
+            let fine = 10_f64.powf(((to - from).abs().max(1e-30) / 100.0).log10().floor());
+            point[axis] = snap(egui::lerp(from..=to, f64::from(fraction[axis])), from.min(to), step.or(Some(fine)));
         }
     }
-    let fraction =
-        |value: f64| egui::emath::inverse_lerp(least..=greatest, value).unwrap_or(0.5).clamp(0.0, 1.0) as f32;
+    let fraction = |axis: usize| {
+        egui::emath::inverse_lerp(ends[axis][0]..=ends[axis][1], point[axis]).unwrap_or(0.5).clamp(0.0, 1.0) as f32
+    };
     let palette = Palette::of(ui);
     let painter = ui.painter();
     let line = Stroke::new(1.0, palette.line);
     painter.rect(rect, 4, palette.sunken, line, egui::StrokeKind::Inside);
     painter.hline(rect.x_range(), rect.center().y, line);
     painter.vline(rect.center().x, rect.y_range(), line);
-    painter.circle_filled(inner.lerp_inside(vec2(fraction(point[0]), fraction(point[1]))), 4.0, palette.accent);
+    painter.circle_filled(inner.lerp_inside(vec2(fraction(0), fraction(1))), 4.0, palette.accent);
 }
 
 /// The ball is seen from +z with y up. Dragging rolls it, so the far side can be reached too.

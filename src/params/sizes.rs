@@ -2,7 +2,7 @@
 
 use super::values::Values;
 use crate::effect::{
-    BlendMode, Buffer, Draw, Effect, Extent, Operand, Pass, RenderState, ResourceKind, Storage, Threads,
+    BlendMode, Buffer, Draw, Effect, Extent, Operand, Pass, RenderState, ResourceKind, SizeTerm, Storage, Threads,
 };
 
 impl Values {
@@ -21,6 +21,13 @@ impl Values {
         match &buffer.extent {
             Extent::Pixels(sides) => sides.each_ref().map(|side| self.count(side).max(1)),
             Extent::Scale(scale) => screen.map(|side| ((f64::from(side) * self.operand(scale)).round() as u32).max(1)),
+            Extent::Formulas(sides) => {
+                let value_of = |term: &SizeTerm| match term {
+                    SizeTerm::Screen(axis) => screen[*axis].into(),
+                    SizeTerm::Number(operand) => self.operand(operand),
+                };
+                sides.each_ref().map(|side| (side.evaluate(value_of).round() as u32).max(1))
+            }
         }
     }
 

@@ -4,6 +4,7 @@
 //! What it cannot read becomes a `Missing` expression or an `Unknown` statement or declaration.
 
 mod declarations;
+pub mod formula;
 pub mod lexer;
 mod limits;
 mod names;

@@ -27,6 +27,9 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
     Usage::of_value("default", "@default(1)", "Sets the value that it starts at, and is reset to.").positional(&[
         Input::new("value…", Takes::Default, "It is numbers, `true`, `#rrggbb` or a label. One number fills a vector."),
     ]),
+    Usage::of_value("label", "@label(\"Rim power\")", "Gives it another name in the panel.")
+        .on(&[Subject::Value, Subject::Texture])
+        .positional(&[Input::new("text", Takes::Text, "Presets and `--set` keep to its own name.")]),
     Usage::of_value("section", "@section(\"Foam\")", "Starts a folding section of the panel.")
         .positional(&[Input::new("title", Takes::Text, "")]),
     Usage::of_value("hidden", "@hidden", "Leaves it out of the panel. A hidden vertex stage is used only by name.")
@@ -61,7 +64,10 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
         "Makes the texture a target that keeps its contents between frames.",
     )
     .keys(&[
-        Input::numbers("size", "It is in pixels, and by default that of the screen."),
+        Input::numbers(
+            "size",
+            "It is in pixels, and by default that of the screen. A side may be a formula in quotes.",
+        ),
         Input::numbers("scale", "The size is this share of the screen's."),
         Input::new("format", Takes::Format, "By default it is `rgba16float`."),
         Input::new("start", Takes::Fill, "Every texel holds this at first."),

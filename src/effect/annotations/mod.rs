@@ -2,6 +2,7 @@
 
 pub mod annotation;
 pub mod argument;
+pub mod choices;
 mod commented_code;
 pub mod comments;
 pub mod keyword;

@@ -3,16 +3,12 @@
 //! A new widget needs a variant of [`Widget`] and a row of [`WIDGET_ANNOTATIONS`]. Every `match` here names all the
 //! variants, so the compiler asks for the rest.
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
 use super::annotation::Annotation;
+use super::choices::Choices;
 use super::usage::{Input, Takes, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::effect::color;
 use crate::effect::shape::{Scalar, Shape};
-
-const MAX_LABELS: usize = 1000;
 
 /// The control that the panel shows for a parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,9 +19,13 @@ pub enum Widget {
         hdr: bool,
     },
     Toggle,
-    Choice(Arc<[String]>),
+    /// A button is 1 while it is held.
+    Button,
+    Choice(Choices),
     Angle,
-    Pad,
+    Pad {
+        y_up: bool,
+    },
     Direction,
 }
 
@@ -54,15 +54,22 @@ pub const WIDGET_ANNOTATIONS: &[WidgetAnnotation] = &[
         read: |annotation| annotation.no_arguments().map(|()| Widget::Toggle),
     },
     WidgetAnnotation {
+        usage: Usage::of_value("button", "@button", "Shows a button, which gives the shader 1 while it is held."),
+        needs: "one number",
+        fits: |shape| shape.is_sized(1..=1),
+        read: |annotation| annotation.no_arguments().map(|()| Widget::Button),
+    },
+    WidgetAnnotation {
         usage: Usage::of_value(
             "choice",
-            "@choice(soft, hard)",
+            "@choice(soft, hard) or @choice(low, high, values = (2, 8))",
             "Shows a drop-down, which gives the shader the index of the chosen label.",
         )
-        .positional(&[Input::new("labels…", Takes::Label, "Presets hold a choice by its label.")]),
+        .positional(&[Input::new("labels…", Takes::Label, "Presets hold a choice by its label.")])
+        .keys(&[Input::new("values", Takes::Text, "The shader gets these numbers in place of the indices.")]),
         needs: "one number",
         fits: |shape| shape.is_sized(1..=1) && shape.scalar != Scalar::Bool,
-        read: read_choice,
+        read: |annotation| Choices::read(annotation).map(Widget::Choice),
     },
     WidgetAnnotation {
         usage: Usage::of_value(
@@ -75,10 +82,11 @@ pub const WIDGET_ANNOTATIONS: &[WidgetAnnotation] = &[
         read: |annotation| annotation.no_arguments().map(|()| Widget::Angle),
     },
     WidgetAnnotation {
-        usage: Usage::of_value("pad", "@pad", "Shows a 2D pad over its `@range`, or from -1 to 1, with y down."),
+        usage: Usage::of_value("pad", "@pad or @pad(y_up)", "Shows a 2D pad over its `@range`, or from -1 to 1.")
+            .keys(&[Input::flag("y_up", "Its y grows upwards, and not downwards as in `uv`.")]),
         needs: "a `vec2`",
         fits: |shape| shape.is_sized(2..=2),
-        read: |annotation| annotation.no_arguments().map(|()| Widget::Pad),
+        read: |annotation| Ok(Widget::Pad { y_up: annotation.by_key()?.without_positional()?.has("y_up") }),
     },
     WidgetAnnotation {
         usage: Usage::of_value("direction", "@direction", "Shows a trackball, which gives the shader a unit vector."),
@@ -96,9 +104,10 @@ impl Widget {
             Self::Color { hdr: false } => "color",
             Self::Color { hdr: true } => "hdr_color",
             Self::Toggle => "toggle",
+            Self::Button => "button",
             Self::Choice(_) => "choice",
             Self::Angle => "angle",
-            Self::Pad => "pad",
+            Self::Pad { .. } => "pad",
             Self::Direction => "direction",
         }
     }
@@ -106,8 +115,8 @@ impl Widget {
     /// Tells whether `@range`, `@step` and `@log` apply to it.
     pub fn takes_range(&self) -> bool {
         match self {
-            Self::Number | Self::Angle | Self::Pad => true,
-            Self::Color { .. } | Self::Toggle | Self::Choice(_) | Self::Direction => false,
+            Self::Number | Self::Angle | Self::Pad { .. } => true,
+            Self::Color { .. } | Self::Toggle | Self::Button | Self::Choice(_) | Self::Direction => false,
         }
     }
 
@@ -116,8 +125,8 @@ impl Widget {
         match self {
             Self::Color { .. } => Some(vec![1.0; shape.rows]),
             Self::Direction => Some(vec![0.0, 1.0, 0.0]),
-            Self::Toggle | Self::Choice(_) | Self::Angle => Some(vec![0.0]),
-            Self::Number | Self::Pad => None,
+            Self::Toggle | Self::Button | Self::Choice(_) | Self::Angle => Some(vec![0.0]),
+            Self::Number | Self::Pad { .. } => None,
         }
     }
 
@@ -127,8 +136,8 @@ impl Widget {
         match self {
             Self::Number | Self::Color { .. } => Some([0.0, 1.0]),
             Self::Angle => Some([0.0, 360.0]),
-            Self::Pad | Self::Direction => Some([-1.0, 1.0]),
-            Self::Toggle | Self::Choice(_) => None,
+            Self::Pad { .. } | Self::Direction => Some([-1.0, 1.0]),
+            Self::Toggle | Self::Button | Self::Choice(_) => None,
         }
     }
 
@@ -137,16 +146,21 @@ impl Widget {
         match self {
             Self::Angle => components.iter().map(|degrees| degrees.to_radians()).collect(),
             Self::Direction => glam::DVec3::from_slice(components).normalize_or(glam::DVec3::Y).to_array().into(),
+            Self::Choice(choices) => components.iter().map(|&index| choices.values[index as usize]).collect(),
             Self::Color { .. } if linear => color::to_linear(components),
-            Self::Color { .. } | Self::Number | Self::Toggle | Self::Choice(_) | Self::Pad => components.to_vec(),
+            Self::Color { .. } | Self::Number | Self::Toggle | Self::Button | Self::Pad { .. } => components.to_vec(),
         }
     }
 
-    /// Converts a number in the shader's unit, such as an initialiser, into the unit that the user sees.
+    /// Converts a number in the shader's unit, such as an initialiser, into the unit that the user sees. A number that
+    /// is no value of a choice becomes NaN, which fits no parameter.
     pub fn to_shown(&self, number: f64) -> f64 {
         match self {
             Self::Angle => number.to_degrees(),
-            Self::Number | Self::Color { .. } | Self::Toggle | Self::Choice(_) | Self::Pad | Self::Direction => number,
+            Self::Choice(choices) => choices.index_of(number).map_or(f64::NAN, |index| index as f64),
+            Self::Number | Self::Color { .. } | Self::Toggle | Self::Button | Self::Pad { .. } | Self::Direction => {
+                number
+            }
         }
     }
 
@@ -154,7 +168,13 @@ impl Widget {
     pub fn unit(&self) -> &'static str {
         match self {
             Self::Angle => "°",
-            Self::Number | Self::Color { .. } | Self::Toggle | Self::Choice(_) | Self::Pad | Self::Direction => "",
+            Self::Number
+            | Self::Color { .. }
+            | Self::Toggle
+            | Self::Button
+            | Self::Choice(_)
+            | Self::Pad { .. }
+            | Self::Direction => "",
         }
     }
 }
@@ -164,17 +184,6 @@ fn read_color(annotation: &Annotation) -> Result<Widget, Diagnostic> {
         [] => Ok(Widget::Color { hdr: false }),
         [only] if only.spelling().eq_ignore_ascii_case("hdr") => Ok(Widget::Color { hdr: true }),
         _ => Err(annotation.misuse("takes `hdr` or nothing; the colour itself goes in `@default`")),
-    }
-}
-
-fn read_choice(annotation: &Annotation) -> Result<Widget, Diagnostic> {
-    let labels = annotation.arguments()?;
-    let mut seen = HashSet::new();
-    match labels.iter().take(MAX_LABELS).find(|label| !seen.insert(label.spelling())) {
-        Some(again) => Err(again.place.clone().error("this label is given twice")),
-        None if labels.len() > MAX_LABELS => Err(annotation.misuse(format!("takes {MAX_LABELS} labels at most"))),
-        None if labels.is_empty() => Err(annotation.misuse("needs its labels")),
-        None => Ok(Widget::Choice(labels.iter().map(|label| label.spelling().to_owned()).collect())),
     }
 }
 

@@ -81,6 +81,7 @@ fn describe(value: &AnnotatedValue, module: &Module, scope: &Scope) -> Result<Pa
     let mut parameter = Parameter {
         name: flat.name.clone(),
         label: flat.label.clone(),
+        caption: value.own_comments().argument_of("label")?.map(|text| text.spelling().into()),
         groups: flat.groups.clone(),
         tooltip: value.own_comments().tooltip.as_str().into(),
         shape: flat.shape,
@@ -169,6 +170,13 @@ fn widget_of(value: &AnnotatedValue) -> Result<Widget, Diagnostic> {
     if !(kind.fits)(shape) {
         let message = format!("`@{}` needs {}, but `{}` is `{shape}`", kind.usage.word, kind.needs, value.flat.name);
         return Err(annotation.place.clone().error(message));
+    }
+    let [least, greatest] = shape.limits();
+    let fits = |value: &f64| shape.is_float() || value.fract() == 0.0 && (least..=greatest).contains(value);
+    if let Widget::Choice(choices) = &widget
+        && let Some(misfit) = choices.values.iter().find(|value| !fits(value))
+    {
+        return Err(annotation.misuse(format!("has the value {misfit}, which does not fit `{shape}`")));
     }
     Ok(widget)
 }

@@ -64,6 +64,8 @@ pub struct Parameter {
     pub name: String,
     /// The label is the last part of the name.
     pub label: String,
+    /// This is the text of its `@label`.
+    pub caption: Option<Arc<str>>,
     /// These are the sections, structs and arrays around it, outermost first.
     pub groups: Vec<Arc<str>>,
     pub tooltip: Arc<str>,
@@ -88,6 +90,7 @@ impl Parameter {
         Self {
             name: name.into(),
             label: name.into(),
+            caption: None,
             groups: Vec::new(),
             tooltip: "".into(),
             shape,
@@ -104,6 +107,11 @@ impl Parameter {
         }
     }
 
+    /// Returns what the panel calls it.
+    pub fn title(&self) -> &str {
+        self.caption.as_deref().unwrap_or(&self.label)
+    }
+
     /// Returns the value as presets and `reflect` spell it.
     pub fn to_json(&self, components: &[f64]) -> Value {
         let number = |&number: &f64| match number {
@@ -111,7 +119,7 @@ impl Parameter {
             other => json!(other),
         };
         match (&self.widget, components) {
-            (Widget::Toggle, [on]) => json!(*on != 0.0),
+            (Widget::Toggle | Widget::Button, [on]) => json!(*on != 0.0),
             (Widget::Choice(labels), [index]) => json!(labels.get(*index as usize)),
             (_, [single]) => number(single),
             _ => components.iter().map(number).collect(),
@@ -121,10 +129,10 @@ impl Parameter {
     /// Returns the components that `value` stands for, or why it does not fit.
     pub fn read_json(&self, value: &Value) -> Result<Vec<f64>, String> {
         let numbers = match (value, &self.widget) {
-            (Value::Bool(on), Widget::Toggle) => Some(vec![f64::from(*on)]),
+            (Value::Bool(on), Widget::Toggle | Widget::Button) => Some(vec![f64::from(*on)]),
             (Value::String(label), Widget::Choice(_)) => self.choice(label).map(|index| vec![index]),
             (Value::String(hex), Widget::Color { .. }) => argument::parse_color(hex),
-            (Value::Number(number), _) => number.as_f64().map(|number| vec![number]),
+            (Value::Number(number), _) => number.as_f64().map(|number| vec![self.component_for(number)]),
             (Value::Array(columns), _) if self.shape.columns > 1 && columns.iter().all(Value::is_array) => {
                 columns.iter().filter_map(Value::as_array).flatten().map(Value::as_f64).collect()
             }
@@ -159,13 +167,14 @@ impl Parameter {
         for argument in arguments {
             match (self.choice(argument.spelling()), &argument.term) {
                 (Some(index), _) => numbers.push(index),
-                (_, Term::Number(number)) => numbers.push(*number),
+                (_, Term::Number(number)) => numbers.push(self.component_for(*number)),
                 (_, Term::Color(color)) => numbers.extend(color),
                 (_, Term::List(_, inner)) => numbers.extend(self.flatten(inner, look_up)?),
                 (_, Term::Word(word)) if word.eq_ignore_ascii_case("true") => numbers.push(1.0),
                 (_, Term::Word(word)) if word.eq_ignore_ascii_case("false") => numbers.push(0.0),
                 _ if matches!(self.widget, Widget::Choice(_)) => {
-                    numbers.extend(look_up(argument).map_err(|_| self.misfit(&argument.place))?)
+                    let values = look_up(argument).map_err(|_| self.misfit(&argument.place))?;
+                    numbers.extend(values.into_iter().map(|value| self.component_for(value)));
                 }
                 _ => numbers.extend(look_up(argument)?),
             }
@@ -186,7 +195,7 @@ impl Parameter {
             return hex;
         }
         match self.to_json(components) {
-            Value::String(label) if label.chars().all(crate::syntax::token::is_word) => label,
+            Value::String(label) if !label.is_empty() && label.chars().all(crate::syntax::token::is_word) => label,
             Value::String(label) if label.contains('"') => format!("'{label}'"),
             Value::String(label) => format!("\"{label}\""),
             Value::Array(numbers) => numbers.iter().map(Value::to_string).collect::<Vec<_>>().join(", "),
@@ -219,6 +228,11 @@ impl Parameter {
         self.widget.to_shader(components, linear)
     }
 
+    /// A number that the user gives a choice is a value of it, and not an index.
+    fn component_for(&self, number: f64) -> f64 {
+        if matches!(self.widget, Widget::Choice(_)) { self.widget.to_shown(number) } else { number }
+    }
+
     fn choice(&self, label: &str) -> Option<f64> {
         let Widget::Choice(labels) = &self.widget else { return None };
         let exact = labels.iter().position(|known| known == label);
@@ -231,7 +245,7 @@ impl Parameter {
             numbers.resize(self.shape.rows, 1.0);
         }
         let ([least, greatest], whole) = match &self.widget {
-            Widget::Toggle => ([0.0, 1.0], true),
+            Widget::Toggle | Widget::Button => ([0.0, 1.0], true),
             Widget::Choice(labels) => ([0.0, labels.len() as f64 - 1.0], true),
             _ => (self.shape.limits(), !self.shape.is_float()),
         };
@@ -251,7 +265,7 @@ impl Parameter {
             _ => ("number", ""),
         };
         match (&self.widget, self.shape.components()) {
-            (Widget::Toggle, _) => "true or false".into(),
+            (Widget::Toggle | Widget::Button, _) => "true or false".into(),
             (Widget::Choice(labels), _) => format!("one of: {}", labels.join(", ")),
             (Widget::Color { .. }, 3) => "a colour: 3 numbers or #rrggbb".into(),
             (Widget::Color { .. }, _) => "a colour: 3 or 4 numbers, #rrggbb or #rrggbbaa".into(),

@@ -136,6 +136,9 @@ impl Scope {
             (Term::Word(_), Some(parameter)) => {
                 let operands = match parameter.shape.components() {
                     1 if spelled.starts_with('!') => vec![Operand::Not(parameter.name.clone())],
+                    1 if let Widget::Choice(choices) = &parameter.widget => {
+                        vec![Operand::Chosen(parameter.name.clone(), choices.values.clone())]
+                    }
                     1 => vec![Operand::Parameter(parameter.name.clone())],
                     count => (0..count).map(|index| Operand::Component(parameter.name.clone(), index)).collect(),
                 };

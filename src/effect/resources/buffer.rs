@@ -6,8 +6,10 @@ use super::format::TexelFormat;
 use super::texture_type::TextureType;
 use crate::diagnostic::Diagnostic;
 use crate::effect::annotations::annotation::Annotation;
+use crate::effect::annotations::argument::{Argument, Term};
 use crate::effect::annotations::operand::Operand;
 use crate::effect::parameters::scope::Scope;
+use crate::syntax::formula::Formula;
 
 const MAX_LAYERS: f64 = 256.0;
 /// A 1D or a 3D texture cannot take its size from the screen, and has these sizes by default.
@@ -19,6 +21,51 @@ pub enum Extent {
     Pixels([Operand; 2]),
     /// The size is this share of the screen's size.
     Scale(Operand),
+    Formulas([Formula<SizeTerm>; 2]),
+}
+
+/// What a name in the formula for a side stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SizeTerm {
+    /// This is the screen's width for axis 0, and its height for axis 1.
+    Screen(usize),
+    Number(Operand),
+}
+
+impl Extent {
+    pub fn follows_screen(&self) -> bool {
+        match self {
+            Self::Pixels(_) => false,
+            Self::Scale(_) => true,
+            Self::Formulas(sides) => {
+                sides.iter().flat_map(Formula::names).any(|term| matches!(term, SizeTerm::Screen(_)))
+            }
+        }
+    }
+
+    fn read(size: &Argument, scope: &Scope) -> Result<Self, Diagnostic> {
+        let (width, height) = match &size.term {
+            Term::List(_, sides) if let [width, height] = &sides[..] => (width, height),
+            _ => (size, size),
+        };
+        if [width, height].iter().any(|side| matches!(side.term, Term::Text(_))) {
+            Ok(Self::Formulas([read_formula(width, scope)?, read_formula(height, scope)?]))
+        } else {
+            scope.vector(size).map(Self::Pixels)
+        }
+    }
+}
+
+fn read_formula(side: &Argument, scope: &Scope) -> Result<Formula<SizeTerm>, Diagnostic> {
+    let quote = usize::from(matches!(side.term, Term::Text(_)));
+    let text = side.place.file.place(side.place.range.start + quote..side.place.range.end - quote);
+    Formula::parse(&text, |name| match name.text() {
+        "screen_width" => Ok(SizeTerm::Screen(0)),
+        "screen_height" => Ok(SizeTerm::Screen(1)),
+        word => scope
+            .number(&Argument { key: None, term: Term::Word(word.into()), place: name.clone() })
+            .map(SizeTerm::Number),
+    })
 }
 
 /// A texture that keeps its contents between frames.
@@ -80,7 +127,7 @@ impl Buffer {
         buffer.extent = match (arguments.get("size"), arguments.get("scale")) {
             (Some(_), Some(_)) => return Err(annotation.misuse("takes `size` or `scale`, not both")),
             (Some(length), None) if is_row => Extent::Pixels([scope.number(length)?, Operand::Fixed(1.0)]),
-            (Some(size), None) => Extent::Pixels(scope.vector(size)?),
+            (Some(size), None) => Extent::read(size, scope)?,
             (None, Some(_)) if is_row => return Err(annotation.misuse("on a 1D texture takes `size`, not `scale`")),
             (None, Some(scale)) => Extent::Scale(scope.number(scale)?),
             (None, None) => buffer.extent,
@@ -88,6 +135,7 @@ impl Buffer {
         let sides = match &buffer.extent {
             Extent::Pixels(sides) => &sides[..],
             Extent::Scale(scale) => std::slice::from_ref(scale),
+            Extent::Formulas(_) => &[],
         };
         if sides.iter().any(|side| matches!(side, Operand::Fixed(side) if *side <= 0.0)) {
             return Err(annotation.misuse("needs a size above zero"));

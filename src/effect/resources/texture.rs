@@ -76,6 +76,9 @@ pub fn read(
     };
     resource.kind = ResourceKind::Texture(content);
     if let Some(slot) = &mut slot {
+        if let Some(text) = comments.argument_of("label")? {
+            slot.label = text.spelling().into();
+        }
         slot.tooltip = comments.tooltip.clone();
         slot.hidden = comments.flag("hidden")?;
     }
