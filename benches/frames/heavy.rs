@@ -62,7 +62,7 @@ fn picture_size(gpu: &Gpu, path: &Path, window_size: [u32; 2]) -> Result<[u32; 2
     let mut window = start(gpu, path, window_size)?;
     window.settle()?;
     median_of(10, |_| window.frame(Vec::new()))?;
-    let (_, size) = window.app.picture().context("nothing was drawn")?;
+    let size = window.app.picture().context("nothing was drawn")?.viewport.size;
     window.close();
     Ok(size)
 }
@@ -96,8 +96,8 @@ impl Painter {
         self.egui.update_buffers(device, queue, encoder, shapes, &screen);
         let mut pass =
             Attachments::cleared(&self.target, wgpu::Color::BLACK).begin(encoder, "window").forget_lifetime();
-        if let Some((picture, area)) = app.picture() {
-            self.blitter.show(&mut pass, picture, area, target);
+        if let Some(picture) = app.picture() {
+            self.blitter.show(&mut pass, picture, target);
         }
         self.egui.render(&mut pass, shapes, &screen);
     }

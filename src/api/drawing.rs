@@ -95,7 +95,8 @@ impl LiveEffect {
         self.player.transport(Transport::Restart);
     }
 
-    /// Records one frame of the last good version into `encoder`, and fills all of `target` with it, opaque.
+    /// Records one frame of the last good version into `encoder`, and fills all of `target` with it, opaque. An
+    /// effect with a `@canvas` is drawn at that size or shape, with black bars around it.
     ///
     /// It never waits and never submits. You may record several draws before one submit, or drop the encoder. Submit
     /// encoders in the order in which they were drawn into.
@@ -114,10 +115,14 @@ impl LiveEffect {
         }
         let target = HostTexture::new(target);
         self.session.advance(Instant::now());
-        self.session.resize(target.size());
-        let is_drawn = self.player.record(&self.session, encoder, &self.host, target.size(), time, self.mouse);
+        let shape = self.session.parameter_store().canvas().shape;
+        let size = shape.size_for(target.size());
+        let viewport = shape.letterbox(size, target.size());
+        let mouse = self.mouse.mapped(|point| viewport.to_picture(point, size));
+        self.session.resize(size);
+        let is_drawn = self.player.record(&self.session, encoder, &self.host, size, time, mouse);
         if is_drawn {
-            self.player.executor.show_picture(encoder, &target);
+            self.player.executor.show_picture(encoder, shape, &target);
             self.session.frame_finished();
         } else {
             self.player.executor.show_host_color(encoder, &self.host, &target);

@@ -14,16 +14,17 @@ use super::exports::Exports;
 use super::journal::Journal;
 use super::options::{AppOptions, EffectOptions};
 use super::waker::Waker;
+use super::wipe::WipeSide;
 use super::{external_editor, folders, inputs, terminal};
 use crate::api::LiveEffect;
 use crate::controllers::{Controllers, Device, Signal};
 use crate::diagnostic::{self, Diagnostic};
 use crate::gpu::Gpu;
-use crate::live::{FrameRequest, Inspector, PresetPictures, Reload, ShownFrame};
+use crate::live::{Comparison, FrameRequest, Inspector, PresetPictures, Reload, ShownFrame, Transport};
 use crate::params::UserValues;
 use crate::params::state::{self, StateFile};
-use crate::render::{Picture, Thumbnail};
-use crate::ui::{Command, Interface, InterfaceOutput, PictureView, Thumbnails, View};
+use crate::render::{Presentation, Thumbnail};
+use crate::ui::{Command, Interface, InterfaceOutput, PictureLayout, PictureView, Thumbnails, View};
 
 /// The cost on show changes this often, since nobody could read it if it changed any faster.
 const COST_SHOWN_FOR: Duration = Duration::from_millis(500);
@@ -49,8 +50,8 @@ pub struct App {
     gpu: Gpu,
     problems: Vec<Diagnostic>,
     visible_slots: Vec<String>,
-    /// The picture fills this many pixels of the window.
-    picture_area: [u32; 2],
+    layout: PictureLayout,
+    wipe: WipeSide,
     last_request: Option<FrameRequest>,
     /// The status line says this of the picture, and its cost is from that time.
     picture_view: PictureView,
@@ -85,7 +86,8 @@ impl App {
             effect_options: options.effect,
             problems: Vec::new(),
             visible_slots: Vec::new(),
-            picture_area: [1; 2],
+            layout: PictureLayout::default(),
+            wipe: WipeSide::default(),
             last_request: None,
             picture_view: PictureView::default(),
             cost_read_at: Instant::now(),
@@ -119,6 +121,7 @@ impl App {
     pub fn close(&mut self) {
         self.effect.session_mut().close_state();
         self.effect.player_mut().executor.stop();
+        self.wipe.comparison = None;
         self.editor_link = None;
         self.exports.close();
         self.documents = OpenDocuments::default();
@@ -135,6 +138,7 @@ impl App {
     /// Restarts whatever was working on another effect, or on another device.
     fn enter_effect(&mut self) -> Result<()> {
         self.inspector = None;
+        self.wipe.leave(&mut self.effect);
         self.editor_link.iter_mut().for_each(EditorLink::forget_files);
         self.preset_pictures = start_preset_pictures(&self.gpu, &self.controllers)?;
         inputs::enter_effect(&mut self.controllers, self.effect.session())
@@ -155,8 +159,10 @@ impl App {
         self.follow_editors();
         let old_problems = self.problems.clone();
         self.gather_problems();
-        // While the inspector is open, the news may be that a probe is ready.
-        if effect_has_changed || self.interface.inspector.is_open || self.problems != old_problems {
+        self.note_version();
+        // While the inspector or the wipe is open, the news may be that a probe or the other side is ready.
+        let is_awaited = self.interface.inspector.is_open || self.interface.wipe.is_open;
+        if effect_has_changed || is_awaited || self.problems != old_problems {
             self.request_frame();
         }
     }
@@ -173,6 +179,12 @@ impl App {
     /// Returns whether the picture is made from text that is being typed, here or in another editor.
     pub(super) fn shows_unsaved_text(&self) -> bool {
         self.interface.editor.has_unsaved() || self.effect.session().shows_linked_text()
+    }
+
+    fn note_version(&mut self) {
+        if !self.shows_unsaved_text() {
+            self.wipe.note_version(&self.effect);
+        }
     }
 
     fn take_notices(&mut self) {
@@ -222,9 +234,17 @@ impl App {
         self.effect.player().is_due_at_once(self.effect.session())
     }
 
-    /// Returns what to show in the picture's place, and the size that it has there.
-    pub fn picture(&self) -> Option<(&Picture, [u32; 2])> {
-        Some((&self.effect.player().shown()?.view, self.picture_area))
+    /// Returns what the window shows in the picture's place.
+    pub fn picture(&self) -> Option<Presentation<'_>> {
+        let presentation = self.layout.in_window(&self.effect.player().shown()?.view);
+        let columns = self.interface.wipe.columns_of(presentation.viewport.size[0]);
+        let compared = self.wipe.comparison.as_ref().and_then(Comparison::picture).map(|other| (other, columns));
+        Some(Presentation { compared, ..presentation })
+    }
+
+    /// Returns what a projector's window of this size shows, which is never the wipe or the inspector's view.
+    pub fn projected_picture(&self, size: [u32; 2]) -> Option<Presentation<'_>> {
+        Some(self.layout.on_projector(&self.effect.player().shown()?.picture, size))
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
@@ -253,23 +273,33 @@ impl App {
         } else {
             Some(started)
         };
-        let is_for_app = |command: &mut Command| !matches!(command, Command::ToggleFullscreen | Command::Quit);
-        for command in output.commands.extract_if(.., is_for_app) {
+        for command in output.commands.extract_if(.., |command| !command.is_for_window()) {
             let outcome = self.obey(command);
             self.tell(outcome);
         }
 
-        self.picture_area = [0, 1].map(|axis| output.picture_size[axis].clamp(1, window_size[axis]));
-        let settings = self.interface.picture_settings;
+        let area = [0, 1].map(|axis| output.area_size[axis].min(window_size[axis]));
+        self.layout = self.interface.layout(self.effect.parameter_store(), area);
         self.draw_picture(FrameRequest {
-            mouse: output.mouse.scaled(settings.render_scale),
+            mouse: output.mouse.scaled(self.layout.render_scale),
             is_dragging: egui.input(|input| input.pointer.any_down()),
-            may_be_soft: settings.soft_frames && !self.exports.is_recording(),
-            ..FrameRequest::in_window(started, settings.size_in(self.picture_area))
+            may_be_soft: self.may_be_soft(),
+            is_transparent: self.layout.canvas.is_transparent,
+            ..FrameRequest::in_window(started, self.layout.drawn_size())
         });
         self.request_frame_at(for_inspector);
         self.visible_slots = output.visible_slots;
         (painted, output.commands)
+    }
+
+    fn may_be_soft(&self) -> bool {
+        let canvas = self.layout.canvas;
+        // The layout follows a new canvas only once its effect is built, so a preview would have the wrong shape.
+        let preview = self.effect.session().preview();
+        self.interface.picture_settings.soft_frames
+            && !self.exports.is_recording()
+            && !canvas.shape.is_pixelated()
+            && preview.is_none_or(|preview| preview.values.canvas(&preview.program.effect) == canvas)
     }
 
     fn draw_picture(&mut self, request: FrameRequest) {
@@ -286,8 +316,14 @@ impl App {
             self.report(&error);
         }
 
+        self.wipe.choose(self.interface.wipe.subject(), &mut self.effect);
         if !self.effect.player().holds_new_save(self.effect.session()) {
             self.effect.play(request);
+        }
+        self.wipe.follow(&mut self.effect, request);
+        let notice = self.wipe.comparison.as_ref().and_then(Comparison::notice);
+        if std::mem::replace(&mut self.interface.wipe.notice, notice) != self.interface.wipe.notice {
+            self.repaint_at = Some(now);
         }
 
         self.controllers.play_sound(self.effect.session(), &self.effect.player().clock, now);
@@ -330,6 +366,7 @@ impl App {
         let for_inspector = self.gather_findings();
         self.request_frame_at(for_inspector);
         self.follow_editors();
+        self.note_version();
         let (session, player) = self.effect.parts_mut();
         let reload = if player.has_tried(session) { session.frame_finished() } else { None };
         if player.shown().zip(session.preview()).is_some_and(|(shown, it)| Arc::ptr_eq(&shown.program, &it.program)) {
@@ -402,7 +439,14 @@ impl App {
         match command {
             Command::Edit(edit) => return Ok(self.effect.edit(edit)?),
             Command::File(command, path) => return documents::obey(command, &path, &mut self.interface.editor),
-            Command::Transport(transport) => self.effect.player_mut().transport(transport),
+            Command::Transport(transport) => {
+                self.effect.player_mut().transport(transport);
+                self.wipe
+                    .comparison
+                    .iter_mut()
+                    .filter(|_| transport == Transport::Restart)
+                    .for_each(Comparison::restart);
+            }
             Command::Open(path) => self.open(&path)?,
             Command::OpenNeighbour(step) => {
                 if let Some(path) = self.catalog.neighbour(step) {
@@ -415,7 +459,10 @@ impl App {
             Command::ReleaseKeys => self.effect.player_mut().keyboard.release_all(),
             Command::Controller(command) => inputs::obey(&mut self.controllers, command)?,
             Command::Export(command) => self.exports.obey(command, &self.effect)?,
-            Command::ToggleFullscreen | Command::Quit => {}
+            Command::ToggleFullscreen
+            | Command::ToggleProjector
+            | Command::ToggleProjectorFullscreen
+            | Command::Quit => {}
         }
         Ok(None)
     }

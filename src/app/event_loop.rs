@@ -75,15 +75,15 @@ impl ApplicationHandler for Handler {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         if let Ok(Some(window)) = &mut self.window {
-            window.handle_event(event_loop, &event);
+            window.handle_event(event_loop, id, &event);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Ok(Some(window)) = &mut self.window {
-            event_loop.set_control_flow(window.schedule());
+            event_loop.set_control_flow(window.schedule(event_loop));
             if window.is_interrupted() {
                 event_loop.exit();
             }

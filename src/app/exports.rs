@@ -154,12 +154,14 @@ impl Exports {
     }
 
     fn screenshot(&mut self, effect: &LiveEffect) -> Result<()> {
-        let image = PictureReader::new(self.gpu.clone()).read(effect.player().exact_picture().context(NO_PICTURE)?)?;
+        let picture = effect.player().exact_picture().context(NO_PICTURE)?;
+        let has_alpha = effect.parameter_store().canvas().is_transparent;
+        let save = PictureReader::new(self.gpu.clone()).read_png(picture, has_alpha)?;
         let path = export::dated(effect.path(), "screenshots", "png");
         check_beside(effect.path(), &path)?;
         staged::remove_abandoned(&path);
         self.spawn_writer(move || {
-            image.save_png(&path)?;
+            save(&path)?;
             Ok(format!("Saved {}", path.display()))
         })
     }
@@ -169,7 +171,8 @@ impl Exports {
         let path = export::dated(effect.path(), "recordings", "mp4");
         let fps = if self.gpu.driver.draws_on_cpu { 30.0 } else { 60.0 };
         check_beside(effect.path(), &path)?;
-        self.recorder = Some(Recorder::start(self.gpu.clone(), &path, size, fps)?);
+        let shape = effect.parameter_store().canvas().shape;
+        self.recorder = Some(Recorder::start(self.gpu.clone(), &path, size, shape, fps)?);
         self.interrupt.defer(true);
         Ok(())
     }

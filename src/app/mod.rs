@@ -3,6 +3,7 @@
 
 mod application;
 mod catalog;
+mod desktop;
 mod documents;
 mod editor_link;
 mod event_loop;
@@ -14,10 +15,13 @@ mod interrupt;
 mod journal;
 mod options;
 mod pacer;
+mod projector;
 mod surface;
+mod swap_chain;
 pub mod terminal;
 mod waker;
 mod window;
+mod wipe;
 
 pub use application::{App, FrameInput};
 pub use catalog::Catalog;

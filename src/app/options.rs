@@ -18,7 +18,9 @@ use crate::ui::PictureSettings;
 pub struct WindowOptions {
     /// The size is in pixels.
     pub size: Option<[u32; 2]>,
+    /// With a projector, it is that window which goes full screen.
     pub fullscreen: bool,
+    pub projector: bool,
     pub max_fps: Option<f64>,
     pub device: DeviceOptions,
 }

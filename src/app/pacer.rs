@@ -50,6 +50,11 @@ impl Pacer {
         self.last_start + self.interval.max(INTERVAL_WHILE_DRAWING)
     }
 
+    /// Returns a time for the next frame where no display sets the pace.
+    pub fn earliest_at(&self, frames_a_second: f64) -> Instant {
+        self.last_start + self.interval.max(Duration::from_secs_f64(1.0 / frames_a_second))
+    }
+
     pub fn frame_drawn(&mut self, started: Instant) {
         // A timer that fires a little late does not delay the frames after this one.
         let due = self.earliest();

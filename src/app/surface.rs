@@ -2,21 +2,17 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use wgpu::CurrentSurfaceTexture;
+use anyhow::Result;
 use winit::window::Window;
 
+use super::swap_chain::{Pacing, SwapChain};
 use crate::gpu::{Attachments, Gpu};
-use crate::render::{Blitter, Picture, Thumbnail};
+use crate::render::{Blitter, Presentation, Thumbnail};
 use crate::ui::{ThumbnailImage, Thumbnails};
 
 pub struct WindowSurface {
+    pub swap_chain: SwapChain,
     gpu: Gpu,
-    window: Arc<Window>,
-    /// A lost surface is dropped before a new one is made, since a window takes only one at a time.
-    surface: Option<wgpu::Surface<'static>>,
-    configuration: wgpu::SurfaceConfiguration,
-    is_configured: bool,
     blitter: Blitter,
     /// egui has been told of these thumbnails.
     registered: Vec<(wgpu::TextureView, egui::TextureId)>,
@@ -25,65 +21,12 @@ pub struct WindowSurface {
 
 impl WindowSurface {
     pub fn new(gpu: Gpu, window: Arc<Window>, surface: wgpu::Surface<'static>) -> Result<Self> {
-        let adapter = &gpu.opener().context("a window needs a device of its own")?.adapter;
-        let mut configuration =
-            surface.get_default_config(adapter, 1, 1).context("the graphics adapter cannot show this window")?;
-        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)?;
-        configuration.present_mode = wgpu::PresentMode::Fifo;
-        // Each frame that waits in a queue is time between a save and its pixels.
-        configuration.desired_maximum_frame_latency = 1;
+        let swap_chain = SwapChain::new(gpu.clone(), window, surface, Pacing::Display)?;
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
+        let painter = egui_wgpu::Renderer::new(&gpu.device, swap_chain.format(), options);
         let mut blitter = Blitter::new(gpu.clone());
-        blitter.build_window_pipelines(configuration.format);
-        Ok(Self {
-            blitter,
-            registered: Vec::new(),
-            gpu,
-            window,
-            surface: Some(surface),
-            configuration,
-            is_configured: false,
-            painter,
-        })
-    }
-
-    /// Waits for the display to have room for a frame. Returns `None` if it takes none at the moment.
-    pub fn acquire(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
-        let limit = self.gpu.device.limits().max_texture_dimension_2d;
-        let [width, height] = size.map(|side| side.min(limit));
-        if self.surface.is_none() {
-            self.surface = self.gpu.opener()?.instance.create_surface(self.window.clone()).ok();
-        }
-        let surface = self.surface.as_ref()?;
-        if !self.is_configured || width != self.configuration.width || height != self.configuration.height {
-            self.configuration.width = width;
-            self.configuration.height = height;
-            let configure = || {
-                let _turn = self.gpu.queue_turn.lock();
-                surface.configure(&self.gpu.device, &self.configuration)
-            };
-            if self.gpu.catch(configure).is_err() {
-                self.release();
-                return None;
-            }
-        }
-        let current = surface.get_current_texture();
-        self.surface.take_if(|_| matches!(current, CurrentSurfaceTexture::Lost));
-        self.is_configured = matches!(
-            current,
-            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
-        );
-        match current {
-            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
-            _ => None,
-        }
-    }
-
-    /// Lets go of the window, so that another surface can have it.
-    pub fn release(&mut self) {
-        self.surface = None;
-        self.is_configured = false;
+        blitter.build_window_pipelines(swap_chain.format());
+        Ok(Self { swap_chain, blitter, registered: Vec::new(), gpu, painter })
     }
 
     /// Makes `thumbnails`, and no others, known to egui.
@@ -107,21 +50,36 @@ impl WindowSurface {
         texture
     }
 
-    /// The picture comes with the size that it is stretched to.
+    /// Keeps egui's textures up to date through a frame that is not shown.
+    pub fn skip(&mut self, mut ui: egui::FullOutput) {
+        self.upload_textures(&mut ui.textures_delta);
+        self.free_textures(&mut ui.textures_delta);
+    }
+
+    fn upload_textures(&mut self, textures: &mut egui::TexturesDelta) {
+        for (id, deltas) in textures.set.drain() {
+            for delta in deltas.iter() {
+                self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta);
+            }
+        }
+    }
+
+    fn free_textures(&mut self, textures: &mut egui::TexturesDelta) {
+        for id in textures.free.drain() {
+            self.painter.free_texture(&id);
+        }
+    }
+
     pub fn present(
         &mut self,
         frame: wgpu::SurfaceTexture,
         mut encoder: wgpu::CommandEncoder,
-        picture: Option<(&Picture, [u32; 2])>,
+        picture: Option<Presentation>,
         egui: &egui::Context,
         mut ui: egui::FullOutput,
     ) {
+        self.upload_textures(&mut ui.textures_delta);
         let Gpu { device, queue, .. } = &self.gpu;
-        for (id, deltas) in ui.textures_delta.set.drain() {
-            for delta in deltas.iter() {
-                self.painter.update_texture(device, queue, id, delta);
-            }
-        }
         let shapes = egui.tessellate(ui.shapes, ui.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [frame.texture.width(), frame.texture.height()],
@@ -131,15 +89,13 @@ impl WindowSurface {
         let mut pass = Attachments::cleared(&frame.texture.create_view(&Default::default()), wgpu::Color::BLACK)
             .begin(&mut encoder, "window")
             .forget_lifetime();
-        if let Some((picture, area)) = picture {
-            self.blitter.show(&mut pass, picture, area, &frame.texture);
+        if let Some(picture) = picture {
+            self.blitter.show(&mut pass, picture, &frame.texture);
         }
         self.painter.render(&mut pass, &shapes, &screen);
         drop(pass);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         queue.present(frame);
-        for id in ui.textures_delta.free.drain() {
-            self.painter.free_texture(&id);
-        }
+        self.free_textures(&mut ui.textures_delta);
     }
 }

@@ -9,12 +9,14 @@ use anyhow::{Context, Result};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::window::{Fullscreen, Window};
+use winit::window::{Fullscreen, Window, WindowId};
 
 use super::application::{App, FrameInput};
 use super::catalog::Catalog;
+use super::desktop;
 use super::options::{AppOptions, DeviceOptions, WindowOptions};
 use super::pacer::Pacer;
+use super::projector::{Handling, Projector};
 use super::surface::WindowSurface;
 use super::waker::Waker;
 use crate::diagnostic;
@@ -28,6 +30,15 @@ const RETRY_MINIMISED: Duration = Duration::from_secs(1);
 const RETRY_LOST_DEVICE: Duration = Duration::from_secs(2);
 /// A covered window waits for an event, such as being uncovered, so this is only a fallback.
 const RETRY_COVERED: Duration = Duration::from_secs(3600);
+/// A hidden window may get no frames. Once it has kept one waiting for this long, the projector goes on without it.
+const PROJECTOR_PATIENCE: Duration = Duration::from_millis(50);
+
+/// These windows get a frame.
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    Everywhere,
+    OnProjector,
+}
 
 pub struct AppWindow {
     window: Arc<Window>,
@@ -41,6 +52,9 @@ pub struct AppWindow {
     thumbnails: ui::Thumbnails,
     /// While the window cannot be seen, no frame is drawn before this time.
     resting_until: Option<Instant>,
+    /// A frame has been due since then, and this window has not shown it.
+    overdue_since: Option<Instant>,
+    projector: Option<Projector>,
 }
 
 impl AppWindow {
@@ -53,22 +67,17 @@ impl AppWindow {
     ) -> Result<Self> {
         let size =
             options.size.map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::<u32>::from(size).into());
-        let fullscreen = options.fullscreen.then_some(Fullscreen::Borderless(None));
+        let fullscreen = (options.fullscreen && !options.projector).then_some(Fullscreen::Borderless(None));
         let title = title(&catalog.current, false);
-        let attributes =
-            Window::default_attributes().with_title(&title).with_inner_size(size).with_fullscreen(fullscreen);
-        // This sets Wayland's app id and X11's class, by which a desktop groups windows and applies its rules.
-        #[cfg(target_os = "linux")]
-        let attributes =
-            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "shaderlive", "shaderlive");
+        let attributes = desktop::attributes(&title).with_inner_size(size).with_fullscreen(fullscreen);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (gpu, surface) = options.device.open_for(&window)?;
         silence_panics_after_loss(&gpu);
         let app = App::new(gpu.clone(), app_options, catalog, waker)?;
         let input = start_egui(&window, &gpu);
         // A software driver may not wait for the display at all.
-        let pacer = Pacer::new(options.max_fps.or(gpu.driver.draws_on_cpu.then(|| refresh_rate(&window))));
-        Ok(Self {
+        let pacer = Pacer::new(options.max_fps.or(gpu.driver.draws_on_cpu.then(|| desktop::refresh_rate(&window))));
+        let mut opened = Self {
             surface: WindowSurface::new(gpu.clone(), window.clone(), surface)?,
             device_options: options.device,
             window,
@@ -79,7 +88,15 @@ impl AppWindow {
             pacer,
             thumbnails: Default::default(),
             resting_until: None,
-        })
+            overdue_since: None,
+            projector: None,
+        };
+        if options.projector {
+            let command =
+                if options.fullscreen { Command::ToggleProjectorFullscreen } else { Command::ToggleProjector };
+            opened.obey(event_loop, command);
+        }
+        Ok(opened)
     }
 
     /// Finishes what is being written. The rest is left to the end of the process, which waits for no build.
@@ -96,11 +113,14 @@ impl AppWindow {
         }
     }
 
-    pub fn handle_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
+    pub fn handle_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: &WindowEvent) {
+        if id != self.window.id() {
+            return self.handle_projector_event(id, event);
+        }
         match event {
             WindowEvent::CloseRequested if !self.app.may_leave() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => self.redraw(event_loop),
+            WindowEvent::RedrawRequested => self.redraw(event_loop, Shown::Everywhere),
             WindowEvent::Occluded(true) => self.resting_until = Some(Instant::now() + RETRY_COVERED),
             other => {
                 self.resting_until = None;
@@ -111,12 +131,24 @@ impl AppWindow {
         }
     }
 
+    /// A window that has been closed may still send events.
+    fn handle_projector_event(&mut self, id: WindowId, event: &WindowEvent) {
+        let Some(projector) = self.projector.as_mut().filter(|projector| projector.id() == id) else { return };
+        match projector.handle_event(event) {
+            Handling::Done => return,
+            Handling::Redraw => {}
+            Handling::Close => self.projector = None,
+            Handling::Forward => _ = self.input.on_window_event(&self.window, event),
+        }
+        self.app.request_frame();
+    }
+
     pub fn is_interrupted(&self) -> bool {
         self.app.is_interrupted()
     }
 
     /// Asks for a frame if one is due, and says how long the loop may sleep.
-    pub fn schedule(&self) -> ControlFlow {
+    pub fn schedule(&mut self, event_loop: &ActiveEventLoop) -> ControlFlow {
         let now = Instant::now();
         let Some(wanted) = self.app.is_animating().then_some(now).or(self.app.repaint_at) else {
             return ControlFlow::Wait;
@@ -130,19 +162,28 @@ impl AppWindow {
         } else {
             self.pacer.earliest()
         };
-        let due = wanted.max(earliest).max(self.resting_until.unwrap_or(now));
+        let due = wanted.max(earliest);
         if due > now {
             return ControlFlow::WaitUntil(due);
         }
-        self.window.request_redraw();
-        ControlFlow::Wait
+        let resting_until = self.resting_until.filter(|until| *until > now);
+        if resting_until.is_none() {
+            self.window.request_redraw();
+        }
+        let given_up_at = *self.overdue_since.get_or_insert(now) + PROJECTOR_PATIENCE;
+        let projector = self.projector.as_ref().filter(|_| self.gpu.loss().is_none());
+        let projector_due = projector.map(|it| given_up_at.max(self.pacer.earliest_at(it.refresh_rate())));
+        if projector_due.is_some_and(|due| due <= now) {
+            self.redraw(event_loop, Shown::OnProjector);
+        }
+        projector_due.into_iter().chain(resting_until).min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
     }
 
-    fn redraw(&mut self, event_loop: &ActiveEventLoop) {
+    fn redraw(&mut self, event_loop: &ActiveEventLoop, shown: Shown) {
         let gpu = self.gpu.clone();
         let _turn = gpu.turn();
         // wgpu and egui panic at many calls on a device that has just been lost.
-        if let Err(panic) = std::panic::catch_unwind(AssertUnwindSafe(|| self.frame(event_loop)))
+        if let Err(panic) = std::panic::catch_unwind(AssertUnwindSafe(|| self.frame(event_loop, shown)))
             && gpu.loss().is_none()
         {
             std::panic::resume_unwind(panic);
@@ -156,7 +197,7 @@ impl AppWindow {
     }
 
     fn reconnect(&mut self) -> Result<()> {
-        self.surface.release();
+        self.surface.swap_chain.release();
         let (gpu, surface) = self.device_options.open_for(&self.window)?;
         silence_panics_after_loss(&gpu);
         self.surface = WindowSurface::new(gpu.clone(), self.window.clone(), surface)?;
@@ -164,23 +205,61 @@ impl AppWindow {
         self.input = start_egui(&self.window, &gpu);
         self.thumbnails.clear();
         self.gpu = gpu.clone();
+        let moved = self.projector.take().map(|projector| projector.moved_to(&gpu));
+        self.keep_projector(moved);
         self.app.move_to(gpu)
     }
 
-    fn frame(&mut self, event_loop: &ActiveEventLoop) {
-        let size: [u32; 2] = self.window.inner_size().into();
+    fn keep_projector(&mut self, opened: Option<Result<Projector>>) {
+        let outcome = opened.transpose().map(|projector| self.projector = projector);
+        self.app.tell(outcome.map(|()| None));
+    }
+
+    fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) {
+        match command {
+            Command::Quit if !self.app.may_leave() => {}
+            Command::Quit => event_loop.exit(),
+            Command::ToggleFullscreen => desktop::toggle_fullscreen(&self.window),
+            Command::ToggleProjector if self.projector.is_some() => self.projector = None,
+            Command::ToggleProjector | Command::ToggleProjectorFullscreen => {
+                if self.projector.is_none() {
+                    self.keep_projector(Some(Projector::open(event_loop, &self.window, &self.gpu)));
+                }
+                if let Some(projector) = self.projector.as_ref().filter(|_| command != Command::ToggleProjector) {
+                    projector.toggle_fullscreen();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns the texture for this window's next frame, or starts a rest if it takes none.
+    fn acquire(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
         let is_visible = !size.contains(&0) && self.gpu.loss().is_none();
-        let Some(frame) = is_visible.then(|| self.surface.acquire(size)).flatten() else {
+        let frame = is_visible.then(|| self.surface.swap_chain.acquire(size)).flatten();
+        if frame.is_some() {
+            self.overdue_since = None;
+        } else {
             self.resting_until = Some(Instant::now() + if is_visible { RETRY_BUSY } else { RETRY_MINIMISED });
-            self.app.repaint_at = self.resting_until;
+            self.app.request_frame();
+        }
+        frame
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop, shown: Shown) {
+        let size = self.surface.swap_chain.limited(self.window.inner_size().into());
+        let frame = if shown == Shown::Everywhere { self.acquire(size) } else { None };
+        if frame.is_none() && shown == Shown::Everywhere {
             return;
-        };
+        }
         // The frame starts after the wait for the display, so that it shows the newest save.
         let started = Instant::now();
+        let projector_size = &mut self.app.interface.projector_size;
+        *projector_size = self.projector.as_ref().and_then(|projector| projector.size().or(*projector_size));
         let frame_input = FrameInput {
             input: self.input.take_egui_input(&self.window),
             egui: self.input.egui_ctx(),
-            size: [frame.texture.width(), frame.texture.height()],
+            size: frame.as_ref().map_or(size, |frame| [frame.texture.width(), frame.texture.height()]),
             thumbnails: &self.thumbnails,
             frame_time: self.pacer.frame_time(),
             fullscreen: self.window.fullscreen().is_some(),
@@ -188,13 +267,7 @@ impl AppWindow {
         let (mut painted, commands) = self.app.draw(frame_input, started);
         self.input.handle_platform_output(&self.window, std::mem::take(&mut painted.platform_output));
         for command in commands {
-            match command {
-                Command::Quit if !self.app.may_leave() => {}
-                Command::Quit => event_loop.exit(),
-                Command::ToggleFullscreen if self.window.fullscreen().is_some() => self.window.set_fullscreen(None),
-                Command::ToggleFullscreen => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
-                _ => {}
-            }
+            self.obey(event_loop, command);
         }
         let title = title(&self.app.catalog.current, self.app.shows_unsaved_text());
         if title != self.title {
@@ -202,20 +275,34 @@ impl AppWindow {
             self.title = title;
         }
 
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let thumbnails = self.app.thumbnails(&mut encoder);
-        self.window.pre_present_notify();
-        self.surface.present(frame, encoder, self.app.picture(), self.input.egui_ctx(), painted);
+        match frame {
+            Some(frame) => self.present(frame, painted),
+            None => self.surface.skip(painted),
+        }
+        if let Some(projector) = &mut self.projector {
+            projector.present(&self.app);
+        }
         if self.gpu.driver.draws_on_cpu {
             // A software driver would otherwise queue frames faster than it draws them.
             let _ = self.gpu.wait();
         }
+        self.finish_frame(started);
+    }
+
+    fn present(&mut self, frame: wgpu::SurfaceTexture, painted: egui::FullOutput) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let thumbnails = self.app.thumbnails(&mut encoder);
+        self.window.pre_present_notify();
+        self.surface.present(frame, encoder, self.app.picture(), self.input.egui_ctx(), painted);
         if let Some(thumbnails) = thumbnails.map(|thumbnails| self.surface.register(thumbnails))
             && thumbnails != self.thumbnails
         {
             self.thumbnails = thumbnails;
-            self.app.repaint_at = Some(started);
+            self.app.request_frame();
         }
+    }
+
+    fn finish_frame(&mut self, started: Instant) {
         let reload = self.app.presented();
         self.pacer.frame_drawn(started);
         match self.app.effect.player().shown().filter(|_| self.app.is_running()) {
@@ -253,10 +340,4 @@ fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
 fn title(path: &Path, is_unsaved: bool) -> String {
     let name = diagnostic::printable(&path.file_name().unwrap_or_default().to_string_lossy());
     format!("{name}{} - shaderlive", if is_unsaved { " (unsaved)" } else { "" })
-}
-
-/// Returns the monitor's frames a second. Virtual screens report none, or an implausibly low number.
-fn refresh_rate(window: &Window) -> f64 {
-    let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-    f64::from(millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)) / 1e3
 }

@@ -72,8 +72,8 @@ pub fn run(
 
 fn draw(gpu: &Gpu, script: ExportSource, settings: &ExportSettings, pixel: [u32; 2]) -> Result<Readings> {
     let job = ExportJob::new(gpu, script, settings)?;
-    let size @ [width, height] = job.stream.size;
-    ensure!(job.is_one_whole_frame(), "`--pick` needs one frame, with no tiles and no supersampling");
+    let size @ [width, height] =
+        job.size_of_only_frame().context("`--pick` needs one frame, with no tiles and no supersampling")?;
     ensure!(pixel[0] < width && pixel[1] < height, "that pixel is outside the picture of {width} x {height}");
     let mut capture = PassCapture::new(gpu);
     let mut exporter = Exporter::new(gpu.clone());

@@ -12,8 +12,8 @@ use super::reading::{effect_with_values, preset_file, values_of};
 use super::{pick, progress, watch};
 use crate::app::{EffectOptions, Interrupt};
 use crate::diagnostic;
-use crate::effect::Effect;
-use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter, LARGEST_SIDE, Output};
+use crate::effect::{CanvasShape, Effect};
+use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter, LARGEST_SIDE, Output, SpriteSheet};
 use crate::files::{access, number};
 use crate::params::Mouse;
 use crate::source::{Options, Source, folder};
@@ -26,9 +26,12 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT", value_parser = |text: &str| Output::new(text), allow_hyphen_values = true, required_unless_present = "pick")]
     #[arg(value_hint = clap::ValueHint::FilePath)]
     output: Option<Output>,
-    /// The size in pixels [default: that of the video or image behind the effect, or 1280x720]
+    /// The size in pixels [default: that of its @canvas, or of the video or image behind it, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = |text: &str| options::size_up_to(text, LARGEST_SIDE))]
     size: Option<[u32; 2]>,
+    /// Write a sprite sheet, with frames spread evenly over the length. --size is one cell's
+    #[arg(long, value_name = "COLUMNSxROWS", value_parser = sheet, conflicts_with = "pick")]
+    sheet: Option<SpriteSheet>,
     /// The time of the picture, or of the first frame, in seconds
     #[arg(long, value_name = "T", default_value = "0", value_parser = options::number, allow_negative_numbers = true)]
     time: f64,
@@ -83,6 +86,7 @@ impl Args {
         let Self { size, time, duration, fps, alpha, supersample, crf, tile, .. } = *self;
         let patience = self.stall_timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         let mut output = self.output.clone().unwrap_or_else(|| Output::plain(""));
+        output.sheet = self.sheet;
         output.alpha = alpha;
         output.deep = self.depth == "16";
         output.crf = crf;
@@ -97,6 +101,11 @@ fn frames(text: &str) -> Result<Range<u64>, &'static str> {
     let number = |text: &str| text.trim().parse::<u32>().ok().map(u64::from);
     let range = text.split_once("..").and_then(|(first, end)| Some(number(first)?..number(end)?));
     range.filter(|range| !range.is_empty()).ok_or("expected A..B with B above A, such as 0..600")
+}
+
+fn sheet(text: &str) -> Result<SpriteSheet, &'static str> {
+    let [columns, rows] = options::size_up_to(text, u32::MAX).map_err(|_| "expected COLUMNSxROWS, such as 8x4")?;
+    Ok(SpriteSheet { columns, rows })
 }
 
 fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
@@ -144,10 +153,21 @@ pub fn run(mut args: Args) -> Result<()> {
         to.iter().all(|to| to.user_values().backdrop() == backdrop),
         "the presets have different backdrops; give both one with `--over`"
     );
-    let source = Source::open(&args.file, &Options { size: settings.drawn_size(), ..from.options.clone() });
-    let analysis = Effect::analyse(source, backdrop, gpu.capabilities());
+    let analyse = |shape| {
+        let source = Source::open(&args.file, &Options { size: settings.drawn_size(shape), ..from.options.clone() });
+        Effect::analyse(source, backdrop, gpu.capabilities())
+    };
+    let mut analysis = analyse(CanvasShape::Free);
+    // Some dialects have the size in their text, and the canvas is known only once that has been read.
+    let sized = analysis.effect.as_ref().filter(|effect| effect.layers().iter().any(|layer| layer.source.uses_size));
+    if let Some(shape) = sized.map(|effect| from.user_values().values_if_adopted(effect).canvas(effect).shape)
+        && shape != CanvasShape::Free
+    {
+        analysis = analyse(shape);
+    }
     let (effect, from) = effect_with_values(analysis, |effect| values_of(from, effect))?;
     let to = to.map(|to| values_of(to, &effect)).transpose()?;
+    let settings = settings.for_canvas(from.canvas(&effect));
     let script = ExportSource::build(&gpu, &effect, from, to)?;
     diagnostic::say_all(&script.program.file_warnings());
     if let Some(pixel) = args.pick {

@@ -25,7 +25,7 @@ struct LastExport {
 
 pub fn run(file: &Path, start: &StartArgs, settings: &ExportSettings) -> Result<()> {
     let mut store = start.effect_options().fixed_values(file)?;
-    store.options.size = settings.drawn_size();
+    store.options.size = settings.drawn_size(Default::default());
     let gpu = start.device_options().open_headless()?;
     let (wake, woken) = mpsc::channel();
     let mut effect = LiveEffect::start(&gpu, file, store, None, move || _ = wake.send(()))?;
@@ -36,6 +36,9 @@ pub fn run(file: &Path, start: &StartArgs, settings: &ExportSettings) -> Result<
     diagnostic::say(format_args!("watching {}; press Ctrl+C to stop", file.display()));
     for () in woken {
         effect.update();
+        let canvas = effect.parameter_store().canvas();
+        let settings = &settings.clone().for_canvas(canvas);
+        effect.session_mut().resize(settings.drawn_size(canvas.shape));
         terminal::print_new_problems(&mut printed_problems, effect.diagnostics());
         let Some(program) = effect.session().program() else { continue };
         let values = effect.parameter_store().values();

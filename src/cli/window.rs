@@ -25,9 +25,12 @@ pub struct Args {
     /// Start with the picture alone; H brings the panel back
     #[arg(long)]
     no_panel: bool,
-    /// Start in full screen
+    /// Start in full screen. With --projector, it is that window which does
     #[arg(long)]
     fullscreen: bool,
+    /// Open a second window with the picture alone, on another monitor if there is one
+    #[arg(long)]
+    projector: bool,
     /// Draw no more frames a second than this [default: the display's rate]
     #[arg(long, value_name = "N", value_parser = options::rate)]
     max_fps: Option<f64>,
@@ -110,6 +113,7 @@ pub fn run(args: Args) -> Result<()> {
     let window_options = WindowOptions {
         size: args.size,
         fullscreen: args.fullscreen,
+        projector: args.projector,
         max_fps: args.max_fps,
         device: args.start.device_options(),
     };

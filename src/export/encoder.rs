@@ -13,6 +13,7 @@ use super::gif::{self, GifFile};
 use super::movie::Movie;
 use super::output::{FileFormat, Output};
 use super::picture;
+use super::sheet_file::SheetFile;
 use super::sink::{FrameSink, StreamInfo};
 use crate::files::staged;
 
@@ -57,11 +58,21 @@ impl Encoder {
         // A worker holds up to three frames: one waiting, one in hand and one done.
         let workers = cores.min(frames_that_fit / 3).min(frames as usize).max(1);
         let alpha = output.alpha;
+        if let Some(grid) = output.sheet {
+            let file = SheetFile::new(output, grid, stream.size)?;
+            return Ok(Self::spawn(file, workers, 1, |frame| Ok(SheetFile::prepare(frame))));
+        }
         Ok(match output.format {
             FileFormat::Png | FileFormat::Exr => {
                 let output = output.clone();
                 Self::spawn(SeparatePictures, workers, 1, move |frame| {
-                    Ok(picture::save(&frame, &output.path_of(frame.number), alpha)?)
+                    Ok(picture::save(
+                        frame.size,
+                        frame.layout,
+                        &frame.pixels.bytes,
+                        &output.path_of(frame.number),
+                        alpha,
+                    )?)
                 })
             }
             FileFormat::Gif => {

@@ -169,11 +169,12 @@ fn draw_frames(
     let mut stepping = Stopwatch::default();
     let mut drawing = Stopwatch::default();
     stepper.restart();
-    for (done, (region, tile)) in (1..).zip(job.frames.clone().flat_map(|number| job.tiling.regions(number))) {
-        let frame = region.number;
+    for (done, (region, tile)) in (1..).zip(job.frames.clone().flat_map(|number| job.regions(number))) {
+        let frame = job.frame_of(region.number);
+        let time = job.time_of(region.number);
         let on_earlier_frame =
             &mut |earlier| on_progress(stepping.progress("steps to the first frame", earlier, frame));
-        let picture = stepper.draw(FrameSetup { tile, ..setup }, frame, job.time_of(frame), on_earlier_frame)?;
+        let picture = stepper.draw(FrameSetup { tile, ..setup }, frame, time, on_earlier_frame)?;
         drawn(stepper, &picture, region)?;
         on_progress(drawing.progress(unit, done, total))?;
     }

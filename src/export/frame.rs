@@ -55,6 +55,7 @@ pub struct Frame {
     pub sound: Vec<Sample>,
 }
 
+#[derive(Clone)]
 pub struct FrameBytes {
     pub bytes: Vec<u8>,
     /// The bytes are sent back here to be filled again, since fresh pages would cost more than the copy into them.

@@ -3,7 +3,9 @@
 //! [`ExportSettings`] and an [`ExportSource`] make an [`ExportJob`]. An [`Exporter`] steps through its frames,
 //! a ring of buffers reads them back, and an [`Encoder`] writes them on other threads, all at the same time.
 
+mod bleed;
 mod encoder;
+mod enlargement;
 mod exporter;
 mod ffmpeg_process;
 mod frame;
@@ -15,8 +17,10 @@ mod picture;
 mod readback;
 mod recorder;
 mod settings;
+mod sheet_file;
 mod sink;
 mod source;
+mod sprite_sheet;
 mod stepper;
 mod still;
 mod tiling;
@@ -33,4 +37,5 @@ pub use readback::{FrameRegion, Packing, ReadbackRing};
 pub use recorder::Recorder;
 pub use sink::StreamInfo;
 pub use source::ExportSource;
+pub use sprite_sheet::SpriteSheet;
 pub use still::{Image, PictureReader};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::frame::PixelLayout;
+use super::sprite_sheet::SpriteSheet;
 use crate::diagnostic::Diagnostic;
 use crate::files::access::{self, Inputs};
 use crate::files::disk;
@@ -43,6 +44,14 @@ impl FileFormat {
         if self == Self::Gif { fps / (fps / MAX_GIF_FPS).ceil() } else { fps }
     }
 
+    pub fn has_alpha(self) -> bool {
+        self != Self::Mp4
+    }
+
+    fn is_picture(self) -> bool {
+        matches!(self, Self::Png | Self::Exr)
+    }
+
     /// Returns whether ffmpeg writes this format. Only those formats have sound.
     pub fn is_movie(self) -> bool {
         matches!(self, Self::Mp4 | Self::WebM | Self::ProRes)
@@ -55,6 +64,8 @@ pub struct Output {
     pub format: FileFormat,
     /// A sequence has this pattern for the names of its files.
     numbering: Option<Numbering>,
+    /// The frames go into the cells of one picture.
+    pub sheet: Option<SpriteSheet>,
     pub alpha: bool,
     /// A PNG gets 16 bits a channel.
     pub deep: bool,
@@ -69,7 +80,7 @@ impl Output {
         let path = path.into();
         let format = FileFormat::ALL.into_iter().find(|format| disk::has_ending(&path, format.ending()));
         let format = format.ok_or("the name must end in .png, .exr, .gif, .mp4, .webm or .mov")?;
-        let numbering = Numbering::of(&path).filter(|_| matches!(format, FileFormat::Png | FileFormat::Exr));
+        let numbering = Numbering::of(&path).filter(|_| format.is_picture());
         Ok(Self { format, numbering, ..Self::plain(path) })
     }
 
@@ -80,6 +91,7 @@ impl Output {
             path: path.into(),
             format: FileFormat::Png,
             numbering: None,
+            sheet: None,
             alpha: false,
             deep: false,
             crf: None,
@@ -89,7 +101,7 @@ impl Output {
 
     /// Returns whether it holds one frame.
     pub fn is_still(&self) -> bool {
-        matches!(self.format, FileFormat::Png | FileFormat::Exr) && self.numbering.is_none()
+        self.format.is_picture() && self.numbering.is_none() && self.sheet.is_none()
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -138,7 +150,10 @@ impl Output {
     /// Fails, with the reason, if its options do not go with its format.
     pub fn check(&self) -> Result<(), &'static str> {
         match self.format {
-            FileFormat::Mp4 if self.alpha => Err("MP4 has no alpha; .webm, .mov, .png, .exr and .gif do"),
+            format if self.sheet.is_some() && (!format.is_picture() || self.is_sequence()) => {
+                Err("a sprite sheet is one .png or .exr file, with no number in its name")
+            }
+            format if self.alpha && !format.has_alpha() => Err("MP4 has no alpha; .webm, .mov, .png, .exr and .gif do"),
             format if self.deep && format != FileFormat::Png => Err("only PNG has a choice of depth"),
             format if self.crf.is_some() && !matches!(format, FileFormat::Mp4 | FileFormat::WebM) => {
                 Err("only MP4 and WebM have a `--crf`")

@@ -25,6 +25,11 @@ fn fetch(at: vec2i) -> vec4f {
     return vec4f(texel.rgb, select(1.0, saturate(texel.a), ALPHA));
 }
 
+// Returns the pixel of the picture that a pixel of its enlargement repeats.
+fn unzoomed(at: vec2i) -> vec2i {
+    return select(at / ZOOM, vec2i(-1), at < vec2i(0));
+}
+
 // Returns a texel with straight alpha, clamped unless it is for floats.
 fn straight(texel: vec4f) -> vec4f {
     var color = texel;
@@ -40,7 +45,7 @@ fn straight(texel: vec4f) -> vec4f {
 fn light(at: vec2i) -> vec4f {
     var sum = vec4f(0);
     for (var index = 0; index < SAMPLES * SAMPLES; index++) {
-        let color = straight(fetch(at * SAMPLES + vec2i(index % SAMPLES, index / SAMPLES)));
+        let color = straight(fetch(unzoomed(at) * SAMPLES + vec2i(index % SAMPLES, index / SAMPLES)));
         let weight = select(color.a, 1.0, PREMULTIPLIED && color.a == 0);
         sum += vec4f(select(decode(color.rgb), color.rgb, LINEAR) * weight, color.a);
     }
@@ -50,7 +55,7 @@ fn light(at: vec2i) -> vec4f {
 // Returns a pixel in sRGB, with straight alpha.
 fn shown(at: vec2i) -> vec4f {
     if SAMPLES == 1 {
-        let color = straight(fetch(at));
+        let color = straight(fetch(unzoomed(at)));
         return vec4f(select(color.rgb, encode(color.rgb), LINEAR), color.a);
     }
     let mean = light(at);

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage, f16};
 
-use super::frame::{Frame, PixelLayout};
+use super::frame::PixelLayout;
 use crate::diagnostic::Diagnostic;
 use crate::files::disk;
 
-pub fn save(frame: &Frame, path: &Path, alpha: bool) -> Result<(), Diagnostic> {
-    if frame.layout != PixelLayout::Half {
-        return save_png(frame.size, frame.layout, &frame.pixels.bytes, path);
+pub fn save(size: [u32; 2], layout: PixelLayout, bytes: &[u8], path: &Path, alpha: bool) -> Result<(), Diagnostic> {
+    if layout != PixelLayout::Half {
+        return save_png(size, layout, bytes, path);
     }
-    let written = disk::write_with(path, |file| file.write_all(&exr(frame, alpha).map_err(io::Error::other)?));
+    let written = disk::write_with(path, |file| file.write_all(&exr(size, bytes, alpha).map_err(io::Error::other)?));
     written.map_err(|error| disk::failure("write", path, &error))
 }
 
@@ -33,9 +33,9 @@ pub fn save_png([width, height]: [u32; 2], layout: PixelLayout, bytes: &[u8], pa
     written.map_err(|error| disk::failure("write", path, &error))
 }
 
-fn exr(frame: &Frame, alpha: bool) -> exr::error::Result<Vec<u8>> {
-    let size = Vec2(frame.size[0] as usize, frame.size[1] as usize);
-    let pixels = frame.pixels.bytes.as_chunks::<8>().0;
+fn exr([width, height]: [u32; 2], bytes: &[u8], alpha: bool) -> exr::error::Result<Vec<u8>> {
+    let size = Vec2(width as usize, height as usize);
+    let pixels = bytes.as_chunks::<8>().0;
     let pixel = |Vec2(x, y): Vec2<usize>| {
         let halves: [[u8; 2]; 4] = bytemuck::cast(pixels[y * size.0 + x]);
         halves.map(f16::from_le_bytes)

@@ -25,11 +25,13 @@ pub struct Packing {
     pub alpha: bool,
     /// The picture has this many pixels, each way, for one of the frame.
     pub supersample: u32,
+    /// Each pixel is repeated this many times, each way.
+    pub zoom: u32,
 }
 
 impl Packing {
     pub fn opaque(layout: PixelLayout) -> Self {
-        Self { layout, alpha: false, supersample: 1 }
+        Self { layout, alpha: false, supersample: 1, zoom: 1 }
     }
 }
 
@@ -40,7 +42,7 @@ pub struct FrameRegion {
     pub frame_size: [u32; 2],
     pub origin: [u32; 2],
     pub size: [u32; 2],
-    /// The region's first pixel lies here in the picture. What is outside the picture is black.
+    /// The region's first pixel lies here in the picture, once that is enlarged. What is outside the picture is black.
     pub corner: [i32; 2],
 }
 
@@ -255,13 +257,14 @@ fn copy_into_frame(band: &[u8], region: FrameRegion, layout: PixelLayout, frame:
 }
 
 fn create_packer(device: &wgpu::Device, key: PackerKey) -> wgpu::ComputePipeline {
-    let PackerKey { packing: Packing { layout, alpha, supersample }, linear, premultiplied } = key;
+    let PackerKey { packing: Packing { layout, alpha, supersample, zoom }, linear, premultiplied } = key;
     let pixel_bytes = layout.pixel_bytes();
     let floats = layout == PixelLayout::Half;
     let nv12 = layout == PixelLayout::Nv12;
     let text = format!(
         "const PIXEL_BYTES = {pixel_bytes}u; const FLOATS = {floats}; const NV12 = {nv12}; const LINEAR = {linear};
-        const ALPHA = {alpha}; const PREMULTIPLIED = {premultiplied}; const SAMPLES = {supersample}i;\n{}",
+        const ALPHA = {alpha}; const PREMULTIPLIED = {premultiplied}; const SAMPLES = {supersample}i;
+        const ZOOM = {zoom}i;\n{}",
         include_str!("pack.wgsl")
     );
     let label = Some("pack");

@@ -7,16 +7,21 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::encoder::Encoder;
+use super::enlargement::Enlargement;
 use super::frame::PixelLayout;
 use super::output::Output;
 use super::readback::{FrameRegion, Packing, ReadbackRing};
 use super::sink::StreamInfo;
 use crate::assets::{Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
+use crate::effect::CanvasShape;
 use crate::gpu::{Gpu, TextureSpec};
 use crate::render::{Blit, Blitter, Picture};
 
 /// A microphone may be early or late by this many samples.
 const MAX_DRIFT: usize = SAMPLE_RATE as usize / 8;
+
+/// A small pixelated picture is enlarged to fill most of this, since a video would smear the colours of single pixels.
+const PIXELATED_SIZE: [u32; 2] = [1920, 1080];
 
 /// A sound, the clock's time in it, and the clock's speed, which is 0 while it is paused.
 pub type Heard<'a> = (&'a Sound, f64, f64);
@@ -26,6 +31,7 @@ pub struct Recorder {
     ring: ReadbackRing,
     encoder: Encoder,
     stream: StreamInfo,
+    is_pixelated: bool,
     path: PathBuf,
     started: Option<Instant>,
     next_frame: u64,
@@ -44,7 +50,9 @@ pub struct Recorder {
 
 impl Recorder {
     /// The video has the picture's `size`, less a pixel where that is odd.
-    pub fn start(gpu: Gpu, path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
+    pub fn start(gpu: Gpu, path: &Path, size: [u32; 2], shape: CanvasShape, fps: f64) -> Result<Self> {
+        let zoom = Enlargement::of_canvas(shape, PIXELATED_SIZE).map(Enlargement::zoom);
+        let size = zoom.map_or(size, |zoom| size.map(|side| (side * zoom).next_multiple_of(2)));
         let stream = StreamInfo { size: size.map(|side| side.max(2) & !1), fps, is_srgb: true, is_live: true };
         let output = Output::new(path).map_err(anyhow::Error::msg)?;
         Ok(Self {
@@ -53,6 +61,7 @@ impl Recorder {
             blitter: Blitter::new(gpu.clone()),
             gpu,
             stream,
+            is_pixelated: shape.is_pixelated(),
             path: path.to_owned(),
             started: None,
             next_frame: 0,
@@ -88,12 +97,20 @@ impl Recorder {
         let number = (seconds * self.stream.fps).round() as u64;
         if number >= self.next_frame && !self.ring.is_full() {
             self.next_frame = number + 1;
-            let picture = self.fit(picture);
-            let corner = [0, 1].map(|axis| (picture.size()[axis] as i32 - self.stream.size[axis] as i32) / 2);
-            let region = FrameRegion { corner, ..FrameRegion::whole(number, self.stream.size) };
-            self.ring.submit(&picture, Packing::opaque(PixelLayout::Nv12), region)?;
+            self.read_back(picture, number)?;
         }
         Ok(())
+    }
+
+    fn read_back(&mut self, picture: &Picture, number: u64) -> Result<()> {
+        let packing = Packing::opaque(PixelLayout::Nv12);
+        if let Some(enlargement) = Enlargement::new(picture.size(), self.stream.size).filter(|_| self.is_pixelated) {
+            let packing = Packing { zoom: enlargement.zoom(), ..packing };
+            return self.ring.submit(picture, packing, enlargement.region(number));
+        }
+        let picture = self.fit(picture);
+        let corner = [0, 1].map(|axis| (picture.size()[axis] as i32 - self.stream.size[axis] as i32) / 2);
+        self.ring.submit(&picture, packing, FrameRegion { corner, ..FrameRegion::whole(number, self.stream.size) })
     }
 
     /// Makes the sound `length` samples long.
@@ -126,8 +143,7 @@ impl Recorder {
         if picture.size().map(|side| side & !1) == self.stream.size {
             return picture.clone();
         }
-        let scales = [0, 1].map(|axis| f64::from(self.stream.size[axis]) / f64::from(picture.size()[axis]));
-        let size = picture.size().map(|side| ((f64::from(side) * scales[0].min(scales[1])).round() as u32).max(1));
+        let size = CanvasShape::Free.letterbox(picture.size(), self.stream.size).size;
         let view = self.fitted.take().filter(|fitted| fitted.size() == size).map_or_else(
             || self.gpu.texture("recording", &TextureSpec::new(size, crate::gpu::SCREEN_FORMAT)),
             |fitted| fitted.view,

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use super::enlargement::Enlargement;
 use super::output::{FileFormat, MAX_GIF_FPS, Output};
+use super::sprite_sheet::SpriteSheet;
 use crate::compile::Program;
-use crate::effect::BACKDROP;
+use crate::effect::{BACKDROP, Canvas, CanvasShape};
 use crate::gpu::Loaded;
 use crate::params::{Mouse, Values};
 
@@ -36,8 +38,16 @@ pub struct ExportSettings {
 
 impl ExportSettings {
     /// Returns the screen's size as a shader sees it, unless a backdrop decides it.
-    pub fn drawn_size(&self) -> [u32; 2] {
-        self.size.unwrap_or(DEFAULT_SIZE).map(|side| side.saturating_mul(self.supersample))
+    pub fn drawn_size(&self, shape: CanvasShape) -> [u32; 2] {
+        let size = self.size.or(size_of_canvas(shape)).unwrap_or(DEFAULT_SIZE);
+        let size = Enlargement::of_canvas(shape, size).map_or(size, |enlargement| enlargement.picture);
+        size.map(|side| side.saturating_mul(self.supersample))
+    }
+
+    /// Keeps the alpha of a transparent canvas, where the format has any.
+    pub fn for_canvas(mut self, canvas: Canvas) -> Self {
+        self.output.alpha |= canvas.is_transparent && self.output.format.has_alpha();
+        self
     }
 
     pub fn new(output: Output) -> Self {
@@ -68,6 +78,12 @@ impl ExportSettings {
         );
         let pixels = self.size.map_or(0, |[width, height]| u64::from(width) * u64::from(height));
         ensure!(pixels <= MAX_PIXELS, "a picture may have {MAX_PIXELS} pixels at most, such as 32768x32768");
+        if let Some(grid) = self.output.sheet {
+            let most = SpriteSheet::MAX_CELLS;
+            ensure!((1..=most.into()).contains(&grid.cells()), "a sprite sheet may have 1 to {most} cells");
+            ensure!(self.frames.is_none(), "a sprite sheet is written whole, so it takes no `--frames`");
+            grid.size_for(self.size.unwrap_or([1; 2]))?;
+        }
         Ok(())
     }
 }
@@ -81,16 +97,26 @@ pub struct ExportDefaults {
 }
 
 impl ExportDefaults {
-    /// A video behind the effect gives all three, and an image that the user put there gives the size.
+    /// A video behind the effect gives all three, and an image that the user put there gives the size. A canvas
+    /// wins over both.
     pub fn of(program: &Program, values: &Values) -> Self {
         let picture = program.effect.picture_slot().and_then(|slot| program.assets.get(slot)).and_then(Loaded::spec);
         let picture = picture.filter(|_| program.clip().is_some() || values.swapped(BACKDROP).is_some());
         Self {
-            size: picture.map_or(DEFAULT_SIZE, |spec| spec.size),
+            size: size_of_canvas(values.canvas(&program.effect).shape)
+                .or(picture.map(|spec| spec.size))
+                .unwrap_or(DEFAULT_SIZE),
             fps: program.clip().map(|clip| clip.fps).or(program.effect.scene.fps).unwrap_or(DEFAULT_FPS),
             seconds: length_of(program).unwrap_or(DEFAULT_SECONDS),
         }
     }
+}
+
+fn size_of_canvas(shape: CanvasShape) -> Option<[u32; 2]> {
+    let CanvasShape::Aspect(aspect) = shape else { return shape.size() };
+    let [_, height] = DEFAULT_SIZE;
+    // Videos want even sides.
+    Some([2 * (aspect * f64::from(height) / 2.0).round() as u32, height])
 }
 
 /// Returns the seconds of the video behind an effect, or else of its sound.

@@ -1,6 +1,7 @@
 //! This module plays a session's program. A version that cannot finish a frame is suspended, and the last good one
 //! plays on. This file has what the window and a host share, and the host's side. `player/` has the window's.
 
+pub(super) mod comparison;
 mod quality;
 mod windowed;
 

@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 
 use super::session::Session;
 use crate::compile::{Priority, Program, Scheduler};
-use crate::effect::Effect;
-use crate::export::{ExportJob, ExportSettings, ExportSource, Exporter, Image, Output};
+use crate::effect::{CanvasShape, Effect};
+use crate::export::{DEFAULT_SIZE, ExportJob, ExportSettings, ExportSource, Exporter, Image, Output};
 use crate::gpu::Gpu;
 use crate::params::{UserValues, Values};
 use crate::reload::Activity;
@@ -192,15 +192,25 @@ impl PictureThread {
             }
         };
         device.last_program = Some(program.clone());
+        let settings = settings_for(values.canvas(&effect).shape);
         let script = ExportSource::new(program, values);
-        let settings =
-            ExportSettings { size: Some(SIZE), time: TIME, supersample: 2, ..ExportSettings::new(Output::plain("")) };
         let image = device.exporter.image(&ExportJob::new(&device.gpu, script, &settings)?, &mut |_| {
             self.interruption = self.interruption.take().or_else(|| self.inbox.try_recv().ok());
             ensure!(self.interruption.is_none(), "something has changed");
             Ok(())
         })?;
         self.drawn.insert(preset.clone(), inputs);
-        Ok(Some(image))
+        Ok(Some(image.letterboxed(SIZE)))
     }
+}
+
+/// An effect with a size of its own may count on it, so it is drawn at that and shrunk afterwards.
+fn settings_for(shape: CanvasShape) -> ExportSettings {
+    let fitted = |area| shape.letterbox(shape.size_for(area), area).size;
+    let (size, supersample) = match shape.size() {
+        Some(size @ [width, height]) if width <= DEFAULT_SIZE[0] && height <= DEFAULT_SIZE[1] => (size, 1),
+        Some(_) => (fitted(DEFAULT_SIZE), 1),
+        None => (fitted(SIZE), 2),
+    };
+    ExportSettings { size: Some(size), time: TIME, supersample, ..ExportSettings::new(Output::plain("")) }
 }

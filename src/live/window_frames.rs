@@ -21,6 +21,8 @@ pub struct FrameRequest {
     pub is_dragging: bool,
     /// The frame may be soft, or a preview.
     pub may_be_soft: bool,
+    /// The screen starts clear, as in an export with alpha.
+    pub is_transparent: bool,
     /// The caller waits for a frame that should take no longer than this.
     pub patience: Duration,
 }
@@ -32,7 +34,15 @@ impl FrameRequest {
 
     /// Asks for a full frame, and waits for it.
     pub fn exact(now: Instant, size: [u32; 2]) -> Self {
-        Self { now, size, mouse: Mouse::default(), is_dragging: false, may_be_soft: false, patience: Duration::MAX }
+        Self {
+            now,
+            size,
+            mouse: Mouse::default(),
+            is_dragging: false,
+            may_be_soft: false,
+            is_transparent: false,
+            patience: Duration::MAX,
+        }
     }
 }
 
@@ -89,6 +99,8 @@ pub(super) struct WindowFrames {
     /// A frame has been dropped since the last one finished. The next one is not, or quick saves would show nothing.
     pub has_dropped: bool,
     pub dropped_ticks: Option<DroppedTicks>,
+    /// While there is a comparison, these are the ticks that it has not taken yet.
+    pub kept_ticks: Option<Vec<Tick>>,
     pub has_sought: bool,
     /// The button went down while a frame was under way, and may be up again before the next.
     pub missed_press: Option<Mouse>,

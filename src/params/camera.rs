@@ -4,6 +4,7 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 
 use super::edit::Edit;
 use super::values::Values;
+use crate::effect::Effect;
 
 /// Things are drawn between these distances along the view axis.
 pub const DEPTH_RANGE: [f32; 2] = [0.05, 1000.0];
@@ -68,5 +69,16 @@ impl Camera {
             Edit::Set(name.into(), point.to_array().map(|at| (f64::from(at) * 1e4).round() / 1e4).into())
         };
         [set("camera.position", target + turn * Vec3::Z * length), set("camera.target", target)]
+    }
+}
+
+impl Values {
+    /// Returns these values of `effect`, seen through the camera of `other`.
+    pub fn with_camera_of(&self, other: &Self, effect: &Effect) -> Self {
+        let mut values = self.clone();
+        for parameter in effect.scene.camera.iter().flatten() {
+            values.set(parameter, other.of(parameter).to_vec());
+        }
+        values
     }
 }

@@ -1,5 +1,6 @@
 //! Gives the canvas that the values ask for, and works out where its picture lies in whatever shows it.
 
+use super::store::ParameterStore;
 use super::values::Values;
 use crate::effect::{Canvas, CanvasShape, Effect};
 
@@ -11,11 +12,25 @@ impl Values {
     }
 }
 
+impl ParameterStore {
+    pub fn canvas(&self) -> Canvas {
+        self.effect().map(|effect| self.values().canvas(effect)).unwrap_or_default()
+    }
+}
+
 /// A rectangle of whole pixels in a window, a target or a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Viewport {
     pub origin: [u32; 2],
     pub size: [u32; 2],
+}
+
+impl Viewport {
+    /// Converts a point of the window or the target to pixels of the `picture` that is stretched over this.
+    pub fn to_picture(self, point: [f64; 2], picture: [u32; 2]) -> [f64; 2] {
+        let scale = |axis: usize| f64::from(picture[axis]) / f64::from(self.size[axis]);
+        [0, 1].map(|axis| (point[axis] - f64::from(self.origin[axis])) * scale(axis))
+    }
 }
 
 impl CanvasShape {

@@ -31,9 +31,13 @@ impl Mouse {
 
     /// Returns the same pointer for a picture that is `factor` times as large.
     pub fn scaled(self, factor: f64) -> Self {
-        let scale = |point: [f64; 2]| point.map(|at| at * factor);
-        let drag = Drag { ends: self.drag.ends.map(|ends| ends.map(scale)), ..self.drag };
-        Self { position: self.position.map(scale), press: self.press.map(scale), drag, ..self }
+        self.mapped(|point| point.map(|at| at * factor))
+    }
+
+    /// Returns the same pointer with each of its points converted.
+    pub fn mapped(self, convert: impl Fn([f64; 2]) -> [f64; 2] + Copy) -> Self {
+        let drag = Drag { ends: self.drag.ends.map(|ends| ends.map(convert)), ..self.drag };
+        Self { position: self.position.map(convert), press: self.press.map(convert), drag, ..self }
     }
 
     /// Returns the position in pixels of `target`, which may differ in size from the `screen`. It starts in the middle.

@@ -158,6 +158,14 @@ impl UserValues {
         self.tweaks.get(BACKDROP).or(self.preset_values.get(BACKDROP))?.as_str()
     }
 
+    /// Returns these values over the backdrop of `other`, unless they name one of their own.
+    pub fn over_backdrop_of(mut self, other: &Self) -> Self {
+        if let (None, Some(backdrop)) = (self.backdrop(), other.backdrop()) {
+            self.tweaks.insert(BACKDROP.into(), backdrop.into());
+        }
+        self
+    }
+
     pub(super) fn set(&mut self, parameter: &Parameter, components: &[f64]) {
         let components: Vec<f64> = components.iter().map(|&number| parameter.shape.nearest(number)).collect();
         self.tweaks.insert(parameter.name.clone(), parameter.to_json(&components));

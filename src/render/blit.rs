@@ -6,13 +6,20 @@ use wgpu::{CommandEncoder, TextureFormat, TextureSampleType, TextureView};
 
 use super::host::HostTexture;
 use super::picture::Picture;
+use super::presentation::{Background, Presentation};
+use crate::effect::CanvasShape;
 use crate::gpu::{Attachments, Gpu, SCREEN_FORMAT};
+use crate::params::Viewport;
 use crate::pipeline::{FixedState, create_render};
 
 /// This says what a copy does to the texels. Each field is a constant of blit.wgsl.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blit {
     pub scaled: bool,
+    /// A scaled copy takes the nearest texel, and blends none.
+    pub nearest: bool,
+    /// A scaled copy is smaller, and each of its pixels is the mean of the texels that it covers.
+    pub averaged: bool,
     /// A scaled copy is turned upside down.
     pub flipped: bool,
     /// The target is the next mip level. With `decode` and `encode`, sRGB is averaged as light.
@@ -27,11 +34,15 @@ pub struct Blit {
     pub opaque: bool,
     /// Colours are clamped and made opaque, for a target that holds sRGB numbers as whole steps.
     pub shown: bool,
+    /// The colours are laid over this by their alpha.
+    pub background: Option<Background>,
 }
 
 impl Blit {
     pub const SCALED: Self = Self {
         scaled: true,
+        nearest: false,
+        averaged: false,
         flipped: false,
         halved: false,
         premultiply: false,
@@ -40,6 +51,7 @@ impl Blit {
         decode: false,
         opaque: false,
         shown: false,
+        background: None,
     };
 
     pub fn halving(as_light: bool) -> Self {
@@ -53,6 +65,13 @@ impl Blit {
     /// Returns the last step of a frame, which leaves an opaque picture.
     fn showing(from_linear: bool, to_linear: bool) -> Self {
         Self { opaque: to_linear, shown: !to_linear, ..Self::default() }.converting(from_linear, to_linear)
+    }
+
+    /// Returns the same copy, from a picture of this size into a viewport.
+    fn stretching(self, picture: [u32; 2], viewport: Viewport, is_pixelated: bool) -> Self {
+        let averaged = picture[0] > viewport.size[0] || picture[1] > viewport.size[1];
+        let nearest = !averaged && (is_pixelated || picture == viewport.size);
+        Self { scaled: true, nearest, averaged, ..self }
     }
 }
 
@@ -130,20 +149,42 @@ impl Blitter {
         }
     }
 
-    /// Draws `picture` over `area` at the top left of `target`, which `pass` draws into and which holds sRGB numbers.
-    pub fn show(&mut self, pass: &mut wgpu::RenderPass, picture: &Picture, area: [u32; 2], target: &wgpu::Texture) {
-        // Two screens take turns, and any older picture can be let go.
-        self.groups.drain(..self.groups.len().saturating_sub(2));
-        pass.set_viewport(0.0, 0.0, area[0] as f32, area[1] as f32, 0.0, 1.0);
-        let blit = Blit { scaled: picture.size() != area, ..Blit::showing(picture.linear, false) };
-        self.draw(pass, blit, &picture.view, target);
+    /// `pass` draws into `target`, which holds sRGB numbers.
+    pub fn show(&mut self, pass: &mut wgpu::RenderPass, presentation: Presentation, target: &wgpu::Texture) {
+        let Presentation { picture, viewport, is_pixelated, background, compared } = presentation;
+        // Two screens take turns on each side of a wipe, and any older picture can be let go.
+        self.groups.drain(..self.groups.len().saturating_sub(if compared.is_some() { 4 } else { 2 }));
+        set_viewport(pass, viewport);
+        let Viewport { origin: [left, top], size: [width, height] } = viewport;
+        let (other, split) = compared.unwrap_or((picture, 0));
+        for (picture, columns) in [(other, 0..split), (picture, split..width)] {
+            if !columns.is_empty() {
+                let unpremultiply = picture.premultiplied && background.is_some();
+                let blit = Blit { background, unpremultiply, ..Blit::showing(picture.linear, false) };
+                pass.set_scissor_rect(left + columns.start, top, columns.end - columns.start, height);
+                self.draw(pass, blit.stretching(picture.size(), viewport, is_pixelated), &picture.view, target);
+            }
+        }
     }
 
-    /// Fills a host's `target` with `picture`.
-    pub fn show_to_host(&mut self, encoder: &mut CommandEncoder, picture: &Picture, target: &HostTexture) {
-        let scaled = !target.has_size(picture.size());
-        let blit = Blit { scaled, ..Blit::showing(picture.linear, target.is_linear()) };
-        self.copy(encoder, blit, &picture.view, &target.view);
+    /// Fills a host's `target` with `picture`, and with black bars where that has a `shape` of its own.
+    pub fn show_to_host(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        picture: &Picture,
+        shape: CanvasShape,
+        target: &HostTexture,
+    ) {
+        let blit = Blit::showing(picture.linear, target.is_linear());
+        if shape == CanvasShape::Free {
+            let scaled = !target.has_size(picture.size());
+            return self.copy(encoder, Blit { scaled, ..blit }, &picture.view, &target.view);
+        }
+        let viewport = shape.letterbox(picture.size(), target.size());
+        let mut pass = Attachments::cleared(&target.view, wgpu::Color::BLACK).begin(encoder, "blit");
+        set_viewport(&mut pass, viewport);
+        let blit = blit.stretching(picture.size(), viewport, shape.is_pixelated());
+        self.draw(&mut pass, blit, &picture.view, target.view.texture());
     }
 
     pub fn copy(&mut self, encoder: &mut CommandEncoder, blit: Blit, source: &TextureView, target: &TextureView) {
@@ -166,13 +207,20 @@ impl Blitter {
     }
 }
 
+fn set_viewport(pass: &mut wgpu::RenderPass, Viewport { origin: [left, top], size: [width, height] }: Viewport) {
+    pass.set_viewport(left as f32, top as f32, width as f32, height as f32, 0.0, 1.0);
+}
+
 fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipeline {
     let scalar = match key.source_type {
         TextureSampleType::Uint => "u32",
         TextureSampleType::Sint => "i32",
         _ => "f32",
     };
-    let Blit { scaled, flipped, halved, premultiply, unpremultiply, encode, decode, opaque, shown } = key.blit;
+    let Blit { scaled, flipped, halved, premultiply, unpremultiply, encode, decode, opaque, shown, .. } = key.blit;
+    let Blit { nearest, averaged, background, .. } = key.blit;
+    let has_background = background.is_some();
+    let chequer = background == Some(Background::Chequer);
     let multisampled = key.is_source_multisampled;
     let integers = key.source_type != PipelineKey::FLOATS;
     let texture = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
@@ -180,7 +228,8 @@ fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipel
         "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>;
         const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown}; const OPAQUE = {opaque};
         const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
-        const ENCODE = {encode}; const DECODE = {decode}; const FLIPPED = {flipped};\n{}",
+        const ENCODE = {encode}; const DECODE = {decode}; const FLIPPED = {flipped}; const NEAREST = {nearest};
+        const AVERAGED = {averaged}; const HAS_BACKGROUND = {has_background}; const CHEQUER = {chequer};\n{}",
         concat!(include_str!("cover.wgsl"), include_str!("blit.wgsl"))
     );
     let label = Some("blit");

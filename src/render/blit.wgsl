@@ -7,13 +7,40 @@ fn fetch(at: vec2f) -> Texel {
     return textureLoad(source, clamp(vec2i(at), vec2i(0), vec2i(textureDimensions(source)) - 1), 0);
 }
 
+// Where alpha counts, texels are blended multiplied by it, so that a clear one lends no colour.
+fn weighted(at: vec2f) -> vec4f {
+    let color = vec4f(fetch(at));
+    return vec4f(color.rgb * select(1.0, saturate(color.a), HAS_BACKGROUND && !UNPREMULTIPLY), color.a);
+}
+
 // This filters by hand, since not every format can be filtered.
 fn filtered(uv: vec2f) -> vec4f {
     let at = uv * vec2f(textureDimensions(source)) - 0.5;
     let corner = floor(at);
-    let top = mix(vec4f(fetch(corner)), vec4f(fetch(corner + vec2f(1, 0))), fract(at.x));
-    let bottom = mix(vec4f(fetch(corner + vec2f(0, 1))), vec4f(fetch(corner + 1)), fract(at.x));
+    let top = mix(weighted(corner), weighted(corner + vec2f(1, 0)), fract(at.x));
+    let bottom = mix(weighted(corner + vec2f(0, 1)), weighted(corner + 1), fract(at.x));
     return mix(top, bottom, fract(at.y));
+}
+
+// Returns the mean of the area that a pixel covers, or of its middle if that is over 16 texels wide.
+fn averaged(uv: vec2f) -> vec4f {
+    let center = uv * vec2f(textureDimensions(source));
+    let span = clamp(fwidth(center), vec2f(1), vec2f(16));
+    let low = center - span / 2;
+    let high = center + span / 2;
+    var sum = vec4f(0);
+    for (var y = floor(low.y); y < high.y; y += 1) {
+        for (var x = floor(low.x); x < high.x; x += 1) {
+            let overlap = min(vec2(x, y) + 1, high) - max(vec2(x, y), low);
+            sum += overlap.x * overlap.y * weighted(vec2(x, y));
+        }
+    }
+    return sum / (span.x * span.y);
+}
+
+fn background(pixel: vec2f) -> vec3f {
+    let square = vec2u(pixel) / 12;
+    return vec3f(select(0.0, 0.24 + 0.08 * f32((square.x + square.y) % 2), CHEQUER));
 }
 
 fn decode(rgb: vec3f) -> vec3f {
@@ -56,12 +83,20 @@ fn blit(corner: Corner) -> @location(0) Texel {
         return fetch(corner.uv * vec2f(textureDimensions(source)));
     }
     var color = vec4f(textureLoad(source, vec2i(corner.pixel.xy), 0));
-    if SCALED {
+    if NEAREST {
+        color = weighted(corner.uv * vec2f(textureDimensions(source)));
+    } else if AVERAGED {
+        color = averaged(corner.uv);
+    } else if SCALED {
         color = filtered(vec2f(corner.uv.x, select(corner.uv.y, 1 - corner.uv.y, FLIPPED)));
     } else if HALVED {
         color = halved(floor(corner.pixel.xy));
     }
-    if UNPREMULTIPLY {
+    if HAS_BACKGROUND && UNPREMULTIPLY {
+        // Added light covers as much as it is bright, as it does in an export.
+        color.a = max(color.a, max(color.r, max(color.g, color.b)));
+    }
+    if UNPREMULTIPLY || HAS_BACKGROUND {
         color = straight(color);
     }
     var rgb = select(color.rgb, saturate(color.rgb), SHOWN);
@@ -70,7 +105,9 @@ fn blit(corner: Corner) -> @location(0) Texel {
     } else if DECODE {
         rgb = decode(rgb);
     }
-    if PREMULTIPLY {
+    if HAS_BACKGROUND {
+        rgb = mix(background(corner.pixel.xy), rgb, color.a);
+    } else if PREMULTIPLY {
         rgb *= saturate(color.a);
     }
     // Drivers may round a tie either way; this makes 0.5 give 128 on all of them.

@@ -47,6 +47,8 @@ pub struct CaptureRequest {
     /// The middle of the view and the picked point go from 0 to 1 across the subject.
     pub center: [f32; 2],
     pub pick: Option<[f32; 2]>,
+    /// The view has this size, or else the picture's.
+    pub view_size: Option<[u32; 2]>,
     pub marks_faults: bool,
     /// The thumbnails of these subjects are in sight.
     pub thumbnails: Vec<Subject>,
@@ -64,6 +66,7 @@ impl Default for CaptureRequest {
             zoom: 1.0,
             center: [0.5; 2],
             pick: None,
+            view_size: None,
             marks_faults: false,
             thumbnails: Vec::new(),
             switched_off: BTreeSet::new(),
@@ -316,7 +319,7 @@ impl PassCapture {
         self.components = painter.map_or(4, |probe| probe.components);
         let request = &self.request;
         let size = gpu::size_of(&source);
-        let room = picture.size();
+        let room = request.view_size.unwrap_or(picture.size());
         let settings = ViewerSettings {
             origin: [0, 1].map(|axis| size[axis] as f32 * (request.center[axis] - 0.5 / request.zoom)),
             scale: [0, 1].map(|axis| size[axis] as f32 / room[axis] as f32 / request.zoom),

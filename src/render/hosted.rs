@@ -22,6 +22,7 @@ use super::soft::Softness;
 use super::submission::{Submission, SubmissionState};
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
+use crate::effect::CanvasShape;
 use crate::effect::ResourceKind;
 use crate::gpu::Gpu;
 use crate::params::Inputs;
@@ -132,9 +133,9 @@ impl Executor {
     }
 
     /// Fills a host's `target` with the last picture.
-    pub fn show_picture(&mut self, encoder: &mut CommandEncoder, target: &HostTexture) {
+    pub fn show_picture(&mut self, encoder: &mut CommandEncoder, shape: CanvasShape, target: &HostTexture) {
         if let Some(picture) = &self.picture {
-            self.store.blitter.show_to_host(encoder, picture, target);
+            self.store.blitter.show_to_host(encoder, picture, shape, target);
         }
     }
 
@@ -143,7 +144,7 @@ impl Executor {
         self.follow_host_textures(host);
         let Some(color) = host.color().filter(|color| color.view.texture() != target.view.texture()) else { return };
         let picture = Picture { view: color.view.clone(), linear: color.is_linear(), premultiplied: false };
-        self.store.blitter.show_to_host(encoder, &picture, target);
+        self.store.blitter.show_to_host(encoder, &picture, CanvasShape::Free, target);
     }
 
     /// Returns how each frame has ended that the device has finished since the last call, the oldest first.

@@ -31,7 +31,17 @@ pub enum Command {
     },
     ReleaseKeys,
     ToggleFullscreen,
+    ToggleProjector,
+    /// This opens the projector's window first, if it is closed.
+    ToggleProjectorFullscreen,
     Quit,
+}
+
+impl Command {
+    /// Returns whether it takes a window to obey it.
+    pub fn is_for_window(&self) -> bool {
+        matches!(self, Self::ToggleFullscreen | Self::ToggleProjector | Self::ToggleProjectorFullscreen | Self::Quit)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! This module lays out the whole window around the picture, and turns keys into commands.
 
-use egui::{Context, Rect, Ui};
+use egui::{Context, Rect, Stroke, StrokeKind, Ui};
 
 use super::command::{Command, ControllerCommand, ExportCommand};
 use super::editor::Editor;
@@ -9,12 +9,14 @@ use super::file_drop::FileDrop;
 use super::inspector::{self, InspectorState};
 use super::keys::{self, Action};
 use super::overlay::Overlay;
-use super::picture_menu::PictureSettings;
+use super::picture_layout::PictureLayout;
+use super::picture_menu::{PictureMenu, PictureSettings};
 use super::pointer::Pointer;
 use super::side_panel::SidePanel;
 use super::toast::Toasts;
 use super::transport::TransportBar;
 use super::view::View;
+use super::wipe::Wipe;
 use super::{shader_keys, task_cards, theme};
 use crate::controllers::Device;
 use crate::diagnostic::Place;
@@ -22,13 +24,14 @@ use crate::effect::Content;
 use crate::live::{Activity, Transport};
 use crate::panel::gesture::Gesture;
 use crate::panel::number;
-use crate::params::{Edit, Mouse};
+use crate::params::{Edit, Mouse, ParameterStore};
 
 #[derive(Default)]
 pub struct InterfaceOutput {
     pub commands: Vec<Command>,
-    /// The panels leave this many pixels free. The picture goes there, at the top left.
-    pub picture_size: [u32; 2],
+    /// The panels leave this many pixels free for the picture, at the top left.
+    pub area_size: [u32; 2],
+    /// This is in pixels of the picture's full size.
     pub mouse: Mouse,
     /// Only these slots need fresh thumbnails.
     pub visible_slots: Vec<String>,
@@ -42,8 +45,11 @@ pub struct Interface {
     pub toasts: Toasts,
     pub editor: Editor,
     pub inspector: InspectorState,
-    /// The status line is laid out before the picture, so it shows the size from the last frame.
-    picture_size: [u32; 2],
+    pub wipe: Wipe,
+    /// The projector's window has this size, if it is open.
+    pub projector_size: Option<[u32; 2]>,
+    /// The status line is laid out before the picture, so it goes by the size from the last frame.
+    area_size: [u32; 2],
     help_open: bool,
     export_sheet: Option<ExportSheet>,
     panel: SidePanel,
@@ -69,14 +75,14 @@ impl Interface {
         }
 
         self.show_panels(ui, view, &mut commands);
-        let picture = ui.available_rect_before_wrap();
-        let picture_size = <[f32; 2]>::from(picture.size() * ui.pixels_per_point()).map(|side| side.round() as u32);
-        if picture_size != self.picture_size {
-            self.picture_size = picture_size;
+        let area = ui.available_rect_before_wrap();
+        let area_size = <[f32; 2]>::from(area.size() * ui.pixels_per_point()).map(|side| side.round() as u32);
+        if area_size != self.area_size {
+            self.area_size = area_size;
             ui.request_repaint();
         }
-        self.follow_pointer(ui, picture, view, &mut commands);
-        self.show_over_picture(ui, picture, view, &mut commands);
+        self.show_on_canvas(ui, area, view, &mut commands);
+        self.show_over_picture(ui, area, view, &mut commands);
 
         for action in saves {
             self.act(ui.ctx(), action, view, &mut commands);
@@ -89,7 +95,12 @@ impl Interface {
         let end_of_gesture = self.gesture.follow(ui, edits);
         commands.extend(end_of_gesture.map(Command::Edit));
         let visible_slots = std::mem::take(&mut self.panel.visible_slots);
-        InterfaceOutput { commands, picture_size, mouse: self.pointer.mouse, visible_slots }
+        InterfaceOutput { commands, area_size, mouse: self.pointer.mouse, visible_slots }
+    }
+
+    /// Returns how the picture lies in an area of this size.
+    pub fn layout(&self, store: &ParameterStore, area: [u32; 2]) -> PictureLayout {
+        PictureLayout::new(store.canvas(), area, self.projector_size, self.picture_settings.render_scale)
     }
 
     /// Drops what belongs to the effect that was open.
@@ -98,6 +109,7 @@ impl Interface {
         self.overlay = Overlay::default();
         self.transport = TransportBar::default();
         self.export_sheet = None;
+        self.wipe = Wipe::default();
         self.editor = Editor::default();
         self.inspector = InspectorState::default();
     }
@@ -107,8 +119,13 @@ impl Interface {
         if !self.panel_hidden {
             self.panel.show(ui, view, commands);
             let hides_edits = !self.editor.is_open && self.editor.has_unsaved();
-            let settings = &mut self.picture_settings;
-            if let Some(action) = self.transport.show(ui, view, self.picture_size, settings, hides_edits, commands) {
+            let menu = PictureMenu {
+                layout: self.layout(view.parameter_store, self.area_size),
+                settings: &mut self.picture_settings,
+                has_wipe: self.wipe.is_open,
+                has_projector: self.projector_size.is_some(),
+            };
+            if let Some(action) = self.transport.show(ui, view, menu, hides_edits, commands) {
                 self.act(ui.ctx(), action, view, commands);
             }
         }
@@ -116,18 +133,28 @@ impl Interface {
         self.editor.show_beside(ui, view, &mut self.inspector, commands);
     }
 
-    fn follow_pointer(&mut self, ui: &Ui, picture: Rect, view: &View, commands: &mut Vec<Command>) {
+    /// Shows what has its place in the picture's own pixels, and follows the pointer there.
+    fn show_on_canvas(&mut self, ui: &mut Ui, area: Rect, view: &View, commands: &mut Vec<Command>) {
+        let layout = self.layout(view.parameter_store, self.area_size);
+        let picture = layout.rect_in(area, ui.pixels_per_point());
+        if !self.panel_hidden && layout.viewport.size != self.area_size {
+            // The edge of a dark picture would be lost in the bars.
+            let edge = Stroke::new(1.0, theme::LINE);
+            ui.painter().with_clip_rect(area).rect_stroke(picture, 0, edge, StrokeKind::Outside);
+        }
         if self.inspector.is_open && !ui.input(|input| input.modifiers.alt) {
             inspector::follow_pointer(ui, picture, view, &mut self.inspector);
         } else {
-            self.pointer.follow(ui, picture, view.parameter_store, commands);
+            self.pointer.follow(ui, area, &layout, view.parameter_store, commands);
         }
+        self.inspector.inspection.request.view_size = Some(layout.viewport.size);
+        if let Some(effect) = view.parameter_store.effect().filter(|_| self.inspector.is_open) {
+            inspector::show_loupe(ui, area, picture, effect, &mut self.inspector);
+        }
+        self.wipe.show(ui, area, picture, view);
     }
 
     fn show_over_picture(&mut self, ui: &mut Ui, picture: Rect, view: &View, commands: &mut Vec<Command>) {
-        if let Some(effect) = view.parameter_store.effect().filter(|_| self.inspector.is_open) {
-            inspector::show_loupe(ui, picture, effect, &mut self.inspector);
-        }
         if let Some(place) = self.inspector.destination.take() {
             self.editor.go_to(place);
             ui.request_repaint();
@@ -187,6 +214,16 @@ impl Interface {
             }
             Action::Randomise => commands.push(Command::Edit(Edit::Randomise(fastrand::u64(..)))),
             Action::Fullscreen => commands.push(Command::ToggleFullscreen),
+            Action::ToggleProjector => commands.push(Command::ToggleProjector),
+            Action::ProjectorFullscreen => commands.push(Command::ToggleProjectorFullscreen),
+            Action::ToggleWipe => {
+                self.wipe.toggle(view);
+                // The inspector's values are those of one side only.
+                if self.inspector.is_open {
+                    self.inspector.toggle();
+                }
+                ctx.request_repaint();
+            }
             Action::Quit => commands.push(Command::Quit),
             Action::OpenInEditor => {
                 let first_problem = view.problems.first().map(|problem| problem.place().clone());
@@ -202,6 +239,7 @@ impl Interface {
             }
             Action::ToggleInspector => {
                 self.inspector.toggle();
+                self.wipe.is_open = false;
                 // If the editor opened only at the first pick, the picture would move under the pointer.
                 self.editor.is_open |= self.inspector.is_open;
                 ctx.request_repaint();
@@ -231,6 +269,8 @@ impl Interface {
             commands.push(Command::Controller(ControllerCommand::CancelLearning));
         } else if self.overlay.is_showing(view.problems) {
             self.overlay.dismiss(view.problems);
+        } else if self.wipe.is_open {
+            self.wipe.is_open = false;
         } else if view.fullscreen {
             commands.push(Command::ToggleFullscreen);
         }

@@ -27,6 +27,9 @@ pub enum Action {
     Recall(usize),
     Randomise,
     Fullscreen,
+    ToggleProjector,
+    ProjectorFullscreen,
+    ToggleWipe,
     TogglePanel,
     ToggleEditor,
     ToggleInspector,
@@ -119,6 +122,7 @@ const KEYS: KeyTable<Action> = &[
     ("Edit the code here", &[bind(NONE, Key::C, Action::ToggleEditor)]),
     ("Open the effect, or its first problem, in your editor", &[bind(NONE, Key::E, Action::OpenInEditor)]),
     ("Inspect pixels, passes and buffers", &[bind(NONE, Key::I, Action::ToggleInspector)]),
+    ("Compare with the backdrop, a preset or the last code", &[bind(NONE, Key::W, Action::ToggleWipe)]),
     (
         "Previous or next effect",
         &[bind(NONE, Key::PageUp, Action::NextEffect(-1)), bind(NONE, Key::PageDown, Action::NextEffect(1))],
@@ -128,6 +132,10 @@ const KEYS: KeyTable<Action> = &[
     ("Export a picture or a video", &[bind(NONE, Key::X, Action::Export)]),
     ("Sound off or on", &[bind(NONE, Key::M, Action::Mute)]),
     ("Full screen", &[bind(NONE, Key::F, Action::Fullscreen), bind(NONE, Key::F11, Action::Fullscreen)]),
+    (
+        "Projector window, or that in full screen",
+        &[bind(NONE, Key::P, Action::ToggleProjector), bind(SHIFT, Key::P, Action::ProjectorFullscreen)],
+    ),
     ("Hide or show the panel", &[bind(NONE, Key::H, Action::TogglePanel)]),
     ("Hide the problems, or leave full screen", &[bind(NONE, Key::Escape, Action::Dismiss)]),
     ("This sheet", &[bind(NONE, Key::Questionmark, Action::Help), bind(NONE, Key::F1, Action::Help)]),
@@ -218,7 +226,8 @@ pub fn pressed(ctx: &Context, shader_has_keys: bool) -> Vec<Action> {
     let without_shift = bindings(KEYS).filter(|binding| !binding.modifiers.shift);
     let mut actions = Vec::new();
     for binding in with_shift.chain(without_shift).filter(is_free) {
-        let modifiers = if shader_has_keys && binding.is_wanted_by_shaders() { ALT } else { binding.modifiers };
+        let needs_alt = shader_has_keys && binding.is_wanted_by_shaders();
+        let modifiers = if needs_alt { binding.modifiers.plus(ALT) } else { binding.modifiers };
         let presses = ctx.input_mut(|input| input.count_and_consume_key(modifiers, binding.key));
         actions.extend(std::iter::repeat_n(binding.action, presses));
     }
@@ -227,7 +236,7 @@ pub fn pressed(ctx: &Context, shader_has_keys: bool) -> Vec<Action> {
 
 impl<A> Binding<A> {
     fn is_wanted_by_shaders(&self) -> bool {
-        self.modifiers == NONE
+        (self.modifiers == NONE || self.modifiers == SHIFT)
             && !matches!(self.key, Key::Escape | Key::F1 | Key::F11 | Key::F12 | Key::PageUp | Key::PageDown)
     }
 

@@ -2,6 +2,7 @@
 //! [`View`] and returns [`Command`]s, so it runs in tests without a window or a GPU. The widgets that other programs
 //! can show too are in `panel`.
 
+mod canvas_menu;
 mod command;
 mod editor;
 mod export_sheet;
@@ -12,6 +13,7 @@ mod keys;
 mod midi_menu;
 mod overlay;
 mod perform;
+mod picture_layout;
 mod picture_menu;
 mod pointer;
 mod preset_card;
@@ -22,11 +24,13 @@ mod theme;
 mod toast;
 mod transport;
 mod view;
+mod wipe;
 
 pub use command::{Command, ControllerCommand, ExportCommand, FileCommand};
 pub use editor::Editor;
 pub use inspector::{InspectorState, format_part};
 pub use interface::{Interface, InterfaceOutput};
+pub use picture_layout::PictureLayout;
 pub use picture_menu::PictureSettings;
 pub use theme::install;
 pub use view::{ControllersView, ExportsView, PictureView, View};

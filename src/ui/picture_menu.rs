@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use egui::{Label, Popup, PopupCloseBehavior, Ui};
 
-use super::theme;
+use super::command::Command;
+use super::keys::{self, Action};
+use super::picture_layout::PictureLayout;
 use super::view::View;
+use super::{canvas_menu, theme};
 use crate::panel::style::{muted, named};
 
 const OFFERED_SCALES: [f64; 5] = [0.25, 0.5, 0.75, 1.0, 2.0];
+const MENU_WIDTH: f32 = 330.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PictureSettings {
@@ -24,29 +28,64 @@ impl Default for PictureSettings {
     }
 }
 
-impl PictureSettings {
-    pub fn size_in(&self, area: [u32; 2]) -> [u32; 2] {
-        area.map(|side| ((f64::from(side) * self.render_scale).round() as u32).max(1))
+/// This is what the menu shows and changes.
+pub struct PictureMenu<'a> {
+    pub settings: &'a mut PictureSettings,
+    pub layout: PictureLayout,
+    pub has_wipe: bool,
+    pub has_projector: bool,
+}
+
+impl PictureMenu<'_> {
+    /// Shows the picture's size as a button that opens the menu. Returns the action of whatever was clicked.
+    pub fn show(mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Action> {
+        let [width, height] = self.layout.drawn_size();
+        let scale = match self.layout.viewport.size[0] / width {
+            zoom @ 1.. if self.layout.canvas.shape.is_pixelated() => format!("×{zoom}"),
+            0 if self.layout.canvas.shape.is_pixelated() => "shrunk".into(),
+            _ => percent(self.layout.render_scale),
+        };
+        let text = muted(format!("{width} × {height} ({scale})")).color(ui.visuals().text_color());
+        let button = named(ui.link(text), "Picture settings").on_hover_text("Canvas, render scale, wipe and projector");
+        let menu = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            ui.set_width(MENU_WIDTH);
+            if let Some(effect) = view.parameter_store.effect() {
+                canvas_menu::show(ui, effect, &self.layout, commands);
+                ui.separator();
+            }
+            ui.add_enabled_ui(!self.layout.canvas.shape.is_pixelated(), |ui| self.quality_controls(ui))
+                .response
+                .on_disabled_hover_text("A pixelated canvas is always drawn at its own size");
+            ui.separator();
+            self.switches(ui)
+        });
+        menu?.inner
     }
 
-    /// Shows the picture's size as a button that opens the settings.
-    pub fn show(&mut self, ui: &mut Ui, area: [u32; 2]) {
-        let [width, height] = self.size_in(area);
-        let text =
-            muted(format!("{width} × {height} ({})", percent(self.render_scale))).color(ui.visuals().text_color());
-        let button = named(ui.link(text), "Picture settings").on_hover_text("Render scale and soft frames");
-        Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-            ui.label(muted("Render scale"));
-            ui.horizontal(|ui| {
-                for scale in OFFERED_SCALES {
-                    ui.selectable_value(&mut self.render_scale, scale, percent(scale));
-                }
-            });
-            ui.separator();
-            ui.checkbox(&mut self.soft_frames, "Soft frames and previews").on_hover_text(
-                "Where the full picture would be late, a save or a drag shows at a lower resolution first",
-            );
+    fn quality_controls(&mut self, ui: &mut Ui) {
+        ui.label(muted("Render scale"));
+        ui.horizontal(|ui| {
+            for scale in OFFERED_SCALES {
+                ui.selectable_value(&mut self.settings.render_scale, scale, percent(scale));
+            }
         });
+        ui.checkbox(&mut self.settings.soft_frames, "Soft frames and previews")
+            .on_hover_text("Where the full picture would be late, a save or a drag shows at a lower resolution first");
+    }
+
+    fn switches(&self, ui: &mut Ui) -> Option<Action> {
+        let switches = [
+            (self.has_wipe, "Wipe", "Compare with the backdrop, a preset or the last code", Action::ToggleWipe),
+            (self.has_projector, "Projector", "Show the picture alone in a second window", Action::ToggleProjector),
+        ];
+        let mut clicked = None;
+        for (mut is_on, name, hint, action) in switches {
+            if ui.checkbox(&mut is_on, name).on_hover_text(keys::tooltip(ui.ctx(), hint, action)).changed() {
+                clicked = Some(action);
+                ui.close();
+            }
+        }
+        clicked
     }
 }
 

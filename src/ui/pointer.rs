@@ -4,6 +4,7 @@ use egui::{PointerButton, Rect, Response, Sense, Ui};
 use glam::Vec2;
 
 use super::command::Command;
+use super::picture_layout::PictureLayout;
 use crate::params::{Camera, Mouse, ParameterStore};
 
 #[derive(Default)]
@@ -12,25 +13,33 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// Only what happens over the picture itself counts, since the panels keep their own input.
-    pub fn follow(&mut self, ui: &Ui, picture: Rect, store: &ParameterStore, commands: &mut Vec<Command>) {
-        let response = ui.interact(picture, ui.scope_id().with("picture"), Sense::DRAG);
+    /// The camera is moved anywhere in the `area` that the panels leave. The shader's pointer stays out of the bars
+    /// around the picture unless it is dragged there, and is in pixels of the picture's full size.
+    pub fn follow(
+        &mut self,
+        ui: &Ui,
+        area: Rect,
+        layout: &PictureLayout,
+        store: &ParameterStore,
+        commands: &mut Vec<Command>,
+    ) {
+        let interact = |rect| ui.interact(rect, ui.scope_id().with("picture"), Sense::DRAG);
         let holds_alt = ui.input(|input| input.modifiers.alt);
         if store.effect().is_some_and(|effect| effect.scene.camera.is_some() && (holds_alt || !effect.reads_mouse())) {
-            move_camera(ui, &response, store, commands);
+            move_camera(ui, &interact(area), store, commands);
             self.mouse.down = false;
             self.mouse.drag.button = 0;
         } else {
-            self.move_mouse(ui, &response);
+            self.move_mouse(ui, &interact(layout.rect_in(area, ui.pixels_per_point())), area, layout);
         }
     }
 
-    fn move_mouse(&mut self, ui: &Ui, response: &Response) {
+    fn move_mouse(&mut self, ui: &Ui, response: &Response, area: Rect, layout: &PictureLayout) {
         let pointer = ui.input(|input| input.pointer.clone());
         // Positions are rounded to a 64th of a pixel.
         let to_pixels = |point: egui::Pos2| {
-            <[f32; 2]>::from((point - response.rect.min) * ui.pixels_per_point())
-                .map(|coordinate| f64::from(coordinate * 64.0).round() / 64.0)
+            let in_area = <[f32; 2]>::from((point - area.min) * ui.pixels_per_point()).map(f64::from);
+            layout.viewport.to_picture(in_area, layout.full_size).map(|coordinate| (coordinate * 64.0).round() / 64.0)
         };
         let is_held = |button| response.is_pointer_button_down_on() && pointer.button_down(button);
         let is_down = is_held(PointerButton::Primary);

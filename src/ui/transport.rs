@@ -4,7 +4,7 @@ use egui::{Align, Label, Layout, Margin, Slider, SliderClamping, Ui, vec2};
 
 use super::command::Command;
 use super::keys::{self, Action};
-use super::picture_menu::{self, PictureSettings};
+use super::picture_menu::{self, PictureMenu};
 use super::theme::{self, ROW};
 use super::view::View;
 use crate::controllers::Device;
@@ -101,8 +101,7 @@ impl TransportBar {
         &mut self,
         ui: &mut Ui,
         view: &View,
-        picture_size: [u32; 2],
-        settings: &mut PictureSettings,
+        picture_menu: PictureMenu,
         hides_edits: bool,
         commands: &mut Vec<Command>,
     ) -> Option<Action> {
@@ -123,7 +122,7 @@ impl TransportBar {
             ui.spacing_mut().interact_size.y = 16.0;
             ui.horizontal(|ui| {
                 ui.add_space(4.0);
-                settings.show(ui, picture_size);
+                buttons.clicked = buttons.clicked.or(picture_menu.show(ui, view, commands));
                 if width >= Medium {
                     picture_menu::show_speed(ui, view);
                 }

@@ -334,8 +334,9 @@ fn the_status_line_sets_the_render_scale_and_turns_soft_frames_off() {
     click(&mut panel, Role::Link, "Picture settings");
     click(&mut panel, Role::Button, "50%");
     click(&mut panel, Role::CheckBox, "Soft frames and previews");
-    let settings = panel.state().interface.picture_settings;
-    assert_eq!((settings.size_in([641, 360]), settings.soft_frames), ([321, 180], false));
+    let Host { interface, parameter_store, .. } = panel.state();
+    let size = interface.layout(parameter_store, [641, 360]).drawn_size();
+    assert_eq!((size, interface.picture_settings.soft_frames), ([321, 180], false));
 }
 
 #[test]

@@ -153,7 +153,12 @@ impl Player {
                 self.keyboard.take_back_presses(&keyboard);
                 ticks.into_iter().map(|tick| Tick { elapsed: 0.0, ..tick }).collect()
             }
-            None => self.clock.tick(request.now, request.mouse, newest.version.program.effect.scene.fps),
+            None => {
+                let mut ticks = self.clock.tick(request.now, request.mouse, newest.version.program.effect.scene.fps);
+                ticks.iter_mut().for_each(|tick| tick.moment.framing.transparent = request.is_transparent);
+                self.window.kept_ticks.iter_mut().for_each(|kept| kept.extend(&ticks));
+                ticks
+            }
         };
         let play = |player: &mut Self, version: &Version, ticks: &[Tick]| {
             player.start(Attempt { version: version.clone(), ..newest.clone() }, ticks, change, request, &|| {
@@ -170,7 +175,7 @@ impl Player {
         self.play_best(newest, ticks, play);
     }
 
-    fn start(
+    pub(super) fn start(
         &mut self,
         attempt: Attempt,
         ticks: &[Tick],

@@ -13,7 +13,8 @@ use crate::ui::theme;
 const CELL: f32 = 7.0;
 const CARD_WIDTH: f32 = 214.0;
 
-pub fn show(ui: &Ui, picture: Rect, effect: &Effect, state: &mut InspectorState) {
+/// The card may lie anywhere in the `area` around the `picture`.
+pub fn show(ui: &Ui, area: Rect, picture: Rect, effect: &Effect, state: &mut InspectorState) {
     let request = &state.inspection.request;
     let readings = &state.findings.readings;
     let Some(pick) = request.pick else { return };
@@ -24,7 +25,7 @@ pub fn show(ui: &Ui, picture: Rect, effect: &Effect, state: &mut InspectorState)
     }
     // The card goes in the half of the picture that the pick is not in.
     let corner = if ring.y > picture.center().y { Align2::LEFT_TOP } else { Align2::LEFT_BOTTOM };
-    let position = corner.pos_in_rect(&picture.shrink(8.0));
+    let position = corner.pos_in_rect(&area.shrink(8.0));
     let area = egui::Area::new(egui::Id::unique("loupe")).pivot(corner).fixed_pos(position).fade_in(false);
     let mut clicked = None;
     area.show(ui.ctx(), |ui| {
