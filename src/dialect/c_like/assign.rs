@@ -1,9 +1,9 @@
 //! This module translates assignments, `++` and `--`. WGSL has them only as statements, and naga cannot assign to a
 //! swizzle.
 
-use super::expression::{Selection, coerce, selection};
+use super::expression::{Selection, selection};
 use super::syntax::{Expression, ExpressionKind};
-use super::translator::{Access, Symbol, Translated, Translator};
+use super::translator::{Access, Language, Symbol, Translated, Translator};
 use super::types::{Scalar, Type};
 use super::value::{COMPONENTS, Precedence, Purity, Value};
 use crate::diagnostic::Place;
@@ -63,6 +63,10 @@ impl AssignTarget {
     fn pick(self, picked: &[usize]) -> Self {
         let picked: Vec<_> = picked.iter().map(|&at| self.swizzle.as_ref().map_or(at, |outer| outer[at])).collect();
         match (&picked[..], self.ty.elements()) {
+            (&[at], Some((column @ Type::Basic(_, rows @ 2..), _))) => {
+                let index = Value::literal(Scalar::Int, (at / rows) as f64);
+                self.select(Selector::Index(index), column).pick(&[at % rows])
+            }
             (&[at], Some((ty, _))) => self.select(Selector::Member(COMPONENTS[at].into()), ty),
             ([_], None) => Self { swizzle: None, ..self },
             _ => Self { swizzle: Some(picked), pointer: None, ..self },
@@ -70,16 +74,16 @@ impl AssignTarget {
     }
 }
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     pub fn is_assignable(&self, expression: &Expression) -> bool {
         expression.root().is_some_and(|name| match self.find(name) {
             Some(Symbol::Variable(_, access)) => *access != Access::ReadOnly,
             Some(_) => false,
-            None => &**name == "gl_FragColor",
+            None => self.pass.is_writable_input(name),
         })
     }
 
-    fn target(&mut self, expression: &Expression) -> Translated<AssignTarget> {
+    pub fn target(&mut self, expression: &Expression) -> Translated<AssignTarget> {
         let mut target = self.locate(expression)?;
         target.check_swizzle(&expression.place)?;
         // In `a[a[0]] = 1`, the assignment would move the element whose value it then gives.
@@ -109,7 +113,7 @@ impl Translator<'_> {
             }
             ExpressionKind::Member(base, name) => {
                 let base = self.locate(base)?;
-                Ok(match selection(&base.read().ty, name)? {
+                Ok(match selection::<L>(&base.read().ty, name)? {
                     Selection::Components(picked) => base.pick(&picked),
                     Selection::Member(_, member) => {
                         base.select(Selector::Member(member.spelling.clone()), member.ty.clone())
@@ -153,6 +157,12 @@ impl Translator<'_> {
 
     pub fn write(&mut self, target: &AssignTarget, value: Value) {
         let base = target.base();
+        if let (Some(picked), Type::Matrix(..)) = (&target.swizzle, &base.ty) {
+            for (&at, cell) in picked.iter().zip(self.store(&value).elements()) {
+                self.line(format!("{} = {};", base.swizzle(&[at]).text, cell.text));
+            }
+            return;
+        }
         let (Some(picked), &Type::Basic(_, size)) = (&target.swizzle, &base.ty) else {
             return self.line(format!("{} = {};", base.text, value.text));
         };
@@ -176,7 +186,8 @@ impl Translator<'_> {
         let mut target = self.target(target)?;
         let given = self.value_after(&mut target, value)?;
         if operator.is("=") {
-            self.write(&target, coerce(given, &target.read().ty, "the value", &value.place)?);
+            let given = self.coerce(given, &target.read().ty, "the value", &value.place)?;
+            self.write(&target, given);
         } else {
             self.update(&target, &operator.text[..operator.text.len() - 1], given, operator)?;
         }
@@ -201,7 +212,7 @@ impl Translator<'_> {
         let bracketed = given.bracketed_text(Precedence::Primary);
         let plain = given.text.clone();
         let new = self.binary(old.clone(), symbol, given, &operator.place)?;
-        let new = coerce(new, &old.ty, "the result", &operator.place)?;
+        let new = self.coerce(new, &old.ty, "the result", &operator.place)?;
         match new.text.strip_prefix(&format!("{} {symbol} ", old.text)).filter(|_| target.swizzle.is_none()) {
             Some(rest) => {
                 self.line(format!("{} {symbol}= {};", old.text, if rest == bracketed { &plain } else { rest }))

@@ -1,14 +1,12 @@
-//! This module translates calls of GLSL's built-in functions, other than those for textures.
+//! This module translates calls of built-in functions, other than those for textures. It knows them by GLSL's names
+//! and rules, and HLSL's intrinsics are put in those terms first.
 
-use super::assign::AssignTarget;
 use super::builtin_names::{COMPARISONS, Packing, comparison_operator};
 use super::operator::infix;
-use super::order::Operand;
-use super::translator::Translator;
+use super::translator::{Language, Translator};
 use super::types::{Scalar, Type};
 use super::value::{Precedence, Purity, Value};
 use super::{constant, texture};
-use crate::dialect::lex::Token;
 
 /// WGSL has these functions of floats too. The lists are for one, two and three arguments.
 const FLOAT_FUNCTIONS: [&str; 3] = [
@@ -33,7 +31,7 @@ const RENAMED: &[(&str, &str)] = &[
 const OTHERS: &str = "any all not isnan isinf modf transpose determinant inverse matrixCompMult outerProduct \
     floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat";
 
-fn is_listed(list: &str, name: &str) -> bool {
+pub fn is_listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)
 }
 
@@ -46,17 +44,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     listed.chain(COMPARISONS.iter().map(|(name, _)| *name))
 }
 
-/// Returns whether a built-in function has an `out` parameter at this index.
-pub fn writes(function: &str, at: usize) -> bool {
-    (function, at) == ("modf", 1)
-}
-
-impl Translator<'_> {
-    /// Returns `None` if there is no such function, or none for these arguments.
-    pub fn builtin(&mut self, name: &Token, operands: &[Operand]) -> Option<Value> {
-        let mut values: Vec<Value> = operands.iter().map(|operand| operand.value.clone()).collect();
-        let numbers = constant::call(&name.text, &values);
-        let refused = constant::refused_argument(&name.text, &values, numbers.is_some());
+impl<L: Language> Translator<'_, L> {
+    /// Works like [`Language::builtin`].
+    pub fn builtin(&mut self, name: &str, values: &[Value], written: &mut Vec<Value>) -> Option<Value> {
+        let mut values = values.to_vec();
+        let numbers = constant::call(name, &values);
+        let refused = constant::refused_argument(name, &values, numbers.is_some());
         let first_line = self.lines.len();
         if let Some(at) = refused.filter(|_| numbers.is_none()) {
             values[at] = self.hide_constant(&values[at]);
@@ -67,8 +60,7 @@ impl Translator<'_> {
         {
             self.make_calls(&mut values);
         }
-        let target = operands.iter().find_map(|operand| operand.target.as_ref());
-        let Some(result) = self.builtin_call(name, &values, target) else {
+        let Some(result) = self.builtin_call(name, &values, written) else {
             self.lines.truncate(first_line);
             return None;
         };
@@ -78,7 +70,7 @@ impl Translator<'_> {
         })
     }
 
-    fn builtin_call(&mut self, name: &Token, values: &[Value], target: Option<&AssignTarget>) -> Option<Value> {
+    fn builtin_call(&mut self, name: &str, values: &[Value], written: &mut Vec<Value>) -> Option<Value> {
         let types: Vec<_> = values.iter().map(|value| &value.ty).collect();
         let call = |function: &str, ty: Type| Value::call(function, values, ty, Purity::Immutable);
         let bitcast = |scalar, size| {
@@ -88,11 +80,11 @@ impl Translator<'_> {
             let given = if values[0].purity == Purity::Constant { &given } else { values };
             Value::call(&format!("bitcast<{}>", ty.wgsl()), given, ty, Purity::Immutable)
         };
-        Some(match (&*name.text, &types[..]) {
-            (_, [Type::Sampler(_), ..]) => return self.texture(&name.text, values),
+        Some(match (name, &types[..]) {
+            (_, [Type::Sampler(_), ..]) => return self.texture(name, values),
             ("st_assert", [Type::Basic(Scalar::Bool, 1), ..]) => Value::new("", Type::Void, Purity::Immutable),
-            ("any" | "all", [Type::Basic(Scalar::Bool, _)]) => call(&name.text, Type::BOOL),
-            ("not", &[ty @ Type::Basic(Scalar::Bool, _)]) => Value { ty: ty.clone(), ..values[0].negated_condition() },
+            ("any" | "all", [Type::Basic(Scalar::Bool, _)]) => call(name, Type::BOOL),
+            ("not", [Type::Basic(Scalar::Bool, _)]) => values[0].negated_condition(),
             ("mix", &[ty @ Type::Basic(_, size), other, Type::Basic(Scalar::Bool, count)]) => {
                 return (ty == other && size == count).then(|| call("select", ty.clone()));
             }
@@ -101,14 +93,12 @@ impl Translator<'_> {
             ("intBitsToFloat" | "uintBitsToFloat", [Type::Basic(Scalar::Int | Scalar::Uint, size)]) => {
                 bitcast(Scalar::Float, *size)
             }
-            ("isnan" | "isinf", &[&Type::Basic(Scalar::Float, size)]) => {
-                self.test_bits(&name.text, values[0].clone(), size)
-            }
+            ("isnan" | "isinf", &[&Type::Basic(Scalar::Float, size)]) => self.test_bits(name, values[0].clone(), size),
             ("modf", &[ty @ Type::Basic(Scalar::Float, _), whole]) if ty == whole => {
                 let given = self.store(&values[0]);
                 let parts = self.store(&Value::call("modf", &[given], Type::Void, Purity::Immutable)).text;
                 let part = |name: &str| Value::new(format!("{parts}.{name}"), ty.clone(), Purity::Immutable);
-                self.write(target?, part("whole"));
+                written.push(part("whole"));
                 part("fract")
             }
             ("transpose", [Type::Matrix(columns, rows)]) => call("transpose", Type::Matrix(*rows, *columns)),
@@ -130,16 +120,27 @@ impl Translator<'_> {
         })
     }
 
-    /// Writes `isnan` or `isinf` as a test of the bits, since a compiler may assume that floats are finite.
+    /// Writes `isnan`, `isinf` or `isfinite` as a test of the bits, since a compiler may assume that floats are finite.
     pub fn test_bits(&mut self, name: &str, value: Value, size: usize) -> Value {
         let bits = Type::Basic(Scalar::Uint, size).wgsl();
-        let test = if name == "isnan" { ">" } else { "==" };
+        let test = match name {
+            "isnan" => ">",
+            "isinf" => "==",
+            _ => "<",
+        };
         let body = format!("return (bitcast<{bits}>(x) & {bits}(0x7fffffff)) {test} {bits}(0x7f800000);");
         self.call_helper(name, &["x"], &[value], Type::Basic(Scalar::Bool, size), &body)
     }
 
     /// Calls a function of our own, of which there is one for each type of first argument.
-    fn call_helper(&mut self, name: &str, parameters: &[&str], values: &[Value], returns: Type, body: &str) -> Value {
+    pub fn call_helper(
+        &mut self,
+        name: &str,
+        parameters: &[&str],
+        values: &[Value],
+        returns: Type,
+        body: &str,
+    ) -> Value {
         let list = parameters.iter().zip(values).map(|(name, value)| format!("{name}: {}", value.ty.wgsl()));
         let list = list.collect::<Vec<_>>().join(", ");
         let body = body.replace('\n', "\n    ");
@@ -196,8 +197,7 @@ impl Translator<'_> {
         let result = Value::call(function, &values, ty, least);
         self.module.takes_derivatives |= matches!(function, "dpdx" | "dpdy" | "fwidth");
         Some(match function {
-            // The screen's rows run from the top, and GLSL's from the bottom.
-            "dpdy" if self.pass.target.is_none() => {
+            "dpdy" if self.pass.has_y_up() => {
                 Value { text: format!("-{}", result.text), precedence: Precedence::Unary, ..result }
             }
             _ => result,

@@ -2,38 +2,34 @@
 
 use std::rc::Rc;
 
-use super::builtin;
 use super::module::reference;
 use super::order::Operand;
 use super::syntax::{Expression, TypeName};
-use super::translator::{Parameter, Signature, Symbol, Translated, Translator};
-use super::types::Type;
+use super::translator::{Language, Parameter, Signature, Symbol, Translated, Translator};
+use super::types::{Conversion, Type};
 use super::value::{Purity, Value};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::lex::Token;
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     pub fn call(&mut self, callee: &TypeName, arguments: &[Expression], place: &Place) -> Translated<Value> {
         let name = &callee.name;
-        if Type::named(&name.text).is_some() || matches!(self.find(&name.text), Some(Symbol::Type(_))) {
+        if L::GRAMMAR.type_named(&name.text).is_some() || matches!(self.find(&name.text), Some(Symbol::Type(_))) {
             let ty = self.resolve(callee)?;
             let values = self.values(arguments)?;
             return self.construct(ty, values, place);
         }
         let overloads = self.functions.get(&name.text).cloned().unwrap_or_default();
         let mut operands = self.arguments(name, arguments)?;
-        let find = |fits: fn(&Type, &Parameter) -> bool| {
-            overloads.iter().find(|signature| {
-                let mut pairs = operands.iter().zip(&signature.parameters);
-                signature.parameters.len() == operands.len()
-                    && pairs.all(|(operand, parameter)| fits(&operand.value.ty, parameter))
-            })
-        };
-        let exact = find(|given, wanted| *given == wanted.ty);
-        let signature =
-            exact.or(find(|given, wanted| *given == wanted.ty || !wanted.is_out && given.converts_to(&wanted.ty)));
+        let ranked =
+            overloads.iter().filter_map(|signature| Some((conversions::<L>(signature, &operands)?, signature)));
+        let best = ranked.min_by(|(one, _), (other, _)| one.cmp(other));
+        let hides_builtin =
+            best.as_ref().is_some_and(|(needed, _)| needed.iter().all(|&each| each <= L::HIDES_BUILTIN));
+        let signature = best.map(|(_, signature)| signature);
         for (at, (operand, argument)) in operands.iter_mut().zip(arguments).enumerate() {
-            let is_out = signature.map_or(builtin::writes(&name.text, at), |signature| signature.parameters[at].is_out);
+            let is_out =
+                signature.map_or(L::builtin_writes(&name.text, at), |signature| signature.parameters[at].is_out);
             match &operand.target {
                 _ if !is_out => operand.target = None,
                 Some(target) => target.check_swizzle(&argument.place)?,
@@ -42,9 +38,12 @@ impl Translator<'_> {
             }
         }
         let values = self.sequence(&mut operands);
-        if exact.is_none()
-            && let Some(result) = self.builtin(name, &operands)
-        {
+        let mut written = Vec::new();
+        if !hides_builtin && let Some(result) = L::builtin(self, &name.text, &values, &mut written) {
+            for (target, value) in operands.iter().flat_map(|operand| &operand.target).zip(written) {
+                let value = self.coerce(value, &target.read().ty, "what it writes", place)?;
+                self.write(target, value);
+            }
             return Ok(result);
         }
         match signature {
@@ -55,8 +54,8 @@ impl Translator<'_> {
 
     /// The types choose the overload, so each argument that some overload writes to is read as a target.
     fn arguments(&mut self, function: &Token, arguments: &[Expression]) -> Translated<Vec<Operand>> {
-        if let Some(channel) = self.unwired_channel(function, arguments) {
-            return Ok(self.unwired_arguments(channel, &arguments[1..])?.into_iter().map(Operand::from).collect());
+        if let Some(values) = L::own_arguments(self, function, arguments)? {
+            return Ok(values.into_iter().map(Operand::from).collect());
         }
         let translate = |(at, argument): (usize, &Expression)| {
             if self.may_write(&function.text, at) && self.is_assignable(argument) {
@@ -71,14 +70,21 @@ impl Translator<'_> {
     /// Returns whether some function of this name has an `out` parameter at this index.
     pub fn may_write(&self, function: &str, at: usize) -> bool {
         let mut overloads = self.functions.get(function).into_iter().flatten();
-        builtin::writes(function, at)
+        L::builtin_writes(function, at)
             || overloads.any(|signature| signature.parameters.get(at).is_some_and(|parameter| parameter.is_out))
     }
 
-    fn call_own(&mut self, name: &Token, signature: &Signature, operands: Vec<Operand>) -> Translated<Value> {
+    fn call_own(&mut self, name: &Token, signature: &Rc<Signature>, mut operands: Vec<Operand>) -> Translated<Value> {
         if self.function.as_ref().is_some_and(|current| current.item == signature.item) {
-            return Err(name.error(format!("`{}` calls itself, which GLSL does not allow", name.text)));
+            return Err(name.error(format!(
+                "`{}` calls itself, which {} does not allow",
+                name.text,
+                L::GRAMMAR.name()
+            )));
         }
+        self.pass.note_call(signature, &name.place);
+        let left_out = signature.parameters.len() - operands.len();
+        operands.extend(signature.defaults[signature.defaults.len() - left_out..].iter().cloned().map(Operand::from));
         let mut passed = Vec::<Value>::new();
         let mut copies = Vec::new();
         for (Operand { value, target, .. }, Parameter { ty, .. }) in operands.into_iter().zip(&signature.parameters) {
@@ -88,15 +94,16 @@ impl Translator<'_> {
             } else if let Some(target) = target {
                 // WGSL refuses two pointers to one variable, so the second goes through a copy too.
                 let pointer = target.pointer.clone().filter(|own| passed.iter().all(|other| other.text != *own));
-                let pointer = pointer.unwrap_or_else(|| {
+                let pointer = pointer.filter(|_| value.ty == *ty).unwrap_or_else(|| {
                     let copy = self.temporary();
+                    let value = L::convert(self, value, ty);
                     self.line(format!("var {copy} = {};", value.text));
                     copies.push((target, Value::new(&copy, ty.clone(), Purity::Immutable)));
                     format!("&{copy}")
                 });
                 passed.push(Value::new(pointer, Type::Void, Purity::Immutable));
             } else {
-                passed.extend(value.converted(ty));
+                passed.push(L::convert(self, value, ty));
             }
         }
         let mut result = Value::call(&reference(signature.item), &passed, signature.returns.clone(), Purity::Effectful);
@@ -107,15 +114,19 @@ impl Translator<'_> {
             result = self.store(&result);
         }
         for (target, copy) in copies {
+            let copy = L::convert(self, copy, &target.read().ty);
             self.write(&target, copy);
         }
         Ok(result)
     }
 
     fn no_such_function(&self, name: &Token, values: &[Value], overloads: &[Rc<Signature>]) -> Diagnostic {
-        let list = |types: &mut dyn Iterator<Item = &Type>| types.map(Type::to_string).collect::<Vec<_>>().join(", ");
-        if overloads.is_empty() && !builtin::names().any(|known| name.is(known)) {
-            let known = self.functions.keys().map(|known| &**known).chain(builtin::names().map(|known| known as &str));
+        let list = |types: &mut dyn Iterator<Item = &Type>| {
+            types.map(|ty| L::GRAMMAR.type_name(ty)).collect::<Vec<_>>().join(", ")
+        };
+        if overloads.is_empty() && !L::builtin_names().any(|known| name.is(known)) {
+            let known =
+                self.functions.keys().map(|known| &**known).chain(L::builtin_names().map(|known| known as &str));
             return name.error(format!("there is no function `{}`", name.text)).suggest(&name.text, known);
         }
         let given = list(&mut values.iter().map(|value| &value.ty));
@@ -123,4 +134,18 @@ impl Translator<'_> {
             problem.note(format!("it can take ({})", list(&mut known.parameters.iter().map(|parameter| &parameter.ty))))
         })
     }
+}
+
+/// Returns the conversions that the arguments need, the furthest first, or `None` if they do not fit.
+fn conversions<L: Language>(signature: &Signature, operands: &[Operand]) -> Option<Vec<Conversion>> {
+    if signature.parameters.len().checked_sub(operands.len())? > signature.defaults.len() {
+        return None;
+    }
+    let conversion = |(operand, parameter): (&Operand, &Parameter)| {
+        let back = if parameter.is_out { L::conversion(&parameter.ty, &operand.value.ty)? } else { Conversion::None };
+        Some(L::conversion(&operand.value.ty, &parameter.ty)?.max(back))
+    };
+    let mut needed = operands.iter().zip(&signature.parameters).map(conversion).collect::<Option<Vec<_>>>()?;
+    needed.sort_by(|one, other| other.cmp(one));
+    Some(needed)
 }

@@ -1,13 +1,12 @@
-//! This module translates constructors. GLSL's take any mix of components, and drop those that are left over.
+//! This module translates constructors. They take any mix of components, and drop those that are left over.
 
-use super::expression::coerce;
 use super::syntax::{Expression, ExpressionKind};
-use super::translator::{Translated, Translator};
+use super::translator::{Language, Translated, Translator};
 use super::types::{Scalar, Type};
 use super::value::{Purity, Value};
-use crate::diagnostic::Place;
+use crate::diagnostic::{Diagnostic, Place};
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     pub fn construct(&mut self, ty: Type, mut values: Vec<Value>, place: &Place) -> Translated<Value> {
         let is_taken_apart = |value: &Value| {
             matches!(
@@ -19,14 +18,14 @@ impl Translator<'_> {
             self.make_calls(&mut values);
         }
         let miscount =
-            |wanted: usize| place.clone().error(format!("`{ty}` needs {wanted} values, but gets {}", values.len()));
+            |wanted: usize| Self::about_type(&ty, &format!("needs {wanted} values, but gets {}", values.len()), place);
         let wanted: Vec<Type> = match &ty {
             Type::Array(element, length) if *length == values.len() || *length == 0 && !values.is_empty() => {
                 vec![(**element).clone(); values.len()]
             }
             Type::Array(_, length) => return Err(miscount(*length.max(&1))),
             Type::Struct(known) if known.members.len() != values.len() => return Err(miscount(known.members.len())),
-            Type::Struct(known) => known.members.iter().map(|member| member.ty.clone()).collect(),
+            Type::Struct(_) => ty.parts(),
             &Type::Basic(scalar, size) => {
                 let mut parts = self.gather(&ty, scalar, size, values, place)?;
                 return Ok(match &parts[..] {
@@ -35,9 +34,9 @@ impl Translator<'_> {
                 });
             }
             &Type::Matrix(columns, rows) => return self.matrix_of(columns, rows, values, place),
-            Type::Void | Type::Sampler(_) => return Err(place.clone().error(format!("`{ty}` cannot be constructed"))),
+            _ => return Err(Self::about_type(&ty, "cannot be constructed", place)),
         };
-        let fitted = values.into_iter().zip(&wanted).map(|(value, ty)| coerce(value, ty, "each value", place));
+        let fitted = values.into_iter().zip(&wanted).map(|(value, ty)| self.coerce(value, ty, "each value", place));
         let values = fitted.collect::<Translated<Vec<_>>>()?;
         Ok(Value::construct(
             if let Type::Array(element, _) = ty { Type::Array(element, values.len()) } else { ty },
@@ -47,20 +46,15 @@ impl Translator<'_> {
 
     /// Translates what follows the `=` of a declaration, which may be a list in braces.
     pub fn initialiser(&mut self, expression: &Expression, ty: &Type) -> Translated<Value> {
-        let ExpressionKind::List(parts) = &expression.kind else { return self.value(expression) };
-        let mut operands = Vec::new();
-        for (at, part) in parts.iter().enumerate() {
-            let part_type = match ty {
-                Type::Struct(known) => known.members.get(at).map(|member| member.ty.clone()),
-                _ => ty.elements().map(|(element, _)| element),
-            };
-            operands.push(self.operand(|translator| match &part_type {
-                Some(part_type) => translator.initialiser(part, part_type),
-                None => translator.value(part),
-            })?);
+        match &expression.kind {
+            ExpressionKind::List(parts) => L::list(self, parts, ty, &expression.place),
+            _ => self.value(expression),
         }
-        let values = self.sequence(&mut operands);
-        self.construct(ty.clone(), values, &expression.place)
+    }
+
+    /// Makes an error that starts with the name of a type.
+    pub fn about_type(ty: &Type, complaint: &str, place: &Place) -> Diagnostic {
+        place.clone().error(format!("`{}` {complaint}", L::GRAMMAR.type_name(ty)))
     }
 
     /// Returns scalars and vectors that hold `count` components in all, or else one scalar.
@@ -76,22 +70,28 @@ impl Translator<'_> {
         let mut missing = count;
         for value in values {
             let pieces = match &value.ty {
-                _ if missing == 0 => return Err(at.clone().error(format!("`{ty}` gets too many values"))),
+                _ if missing == 0 => return Err(Self::about_type(ty, "gets too many values", at)),
                 Type::Basic(..) => vec![value],
                 Type::Matrix(..) => self.repeatable(value).elements(),
-                other => return Err(at.clone().error(format!("`{ty}` cannot be made of `{other}`"))),
+                other => {
+                    return Err(Self::about_type(
+                        ty,
+                        &format!("cannot be made of `{}`", L::GRAMMAR.type_name(other)),
+                        at,
+                    ));
+                }
             };
             for piece in pieces {
                 let size = piece.ty.elements().map_or(1, |(_, size)| size).min(missing);
                 if size > 0 {
-                    parts.push(piece.swizzle(&[0, 1, 2, 3][..size]).cast(scalar));
+                    parts.push(piece.truncated(size).cast(scalar));
                 }
                 missing -= size;
             }
         }
         match count - missing {
             given if given == count || given == 1 => Ok(parts),
-            given => Err(at.clone().error(format!("`{ty}` needs {count} components, but gets {given}"))),
+            given => Err(Self::about_type(ty, &format!("needs {count} components, but gets {given}"), at)),
         }
     }
 

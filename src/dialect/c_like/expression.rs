@@ -5,14 +5,17 @@ use std::rc::Rc;
 
 use super::module::{Line, Section, comment_lines, reference};
 use super::syntax::{Expression, ExpressionKind};
-use super::translator::{Symbol, Translated, Translator};
+use super::translator::{Language, Symbol, Translated, Translator};
 use super::types::{Member, Scalar, Type};
 use super::value::{Purity, Value};
-use crate::diagnostic::Place;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::lex::{Number, Token};
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     pub fn value(&mut self, expression: &Expression) -> Translated<Value> {
+        if let Some(value) = L::own_expression(self, expression)? {
+            return Ok(value);
+        }
         let place = &expression.place;
         match &expression.kind {
             ExpressionKind::Number(token) => self.number(token),
@@ -20,8 +23,11 @@ impl Translator<'_> {
             ExpressionKind::Call(callee, arguments) => self.call(callee, arguments, place),
             ExpressionKind::Member(base, name) => {
                 let base = self.value(base)?;
-                Ok(match selection(&base.ty, name)? {
+                Ok(match selection::<L>(&base.ty, name)? {
                     Selection::Member(at, member) => base.member(at, member),
+                    Selection::Components(picked) if picked.len() > 1 && matches!(base.ty, Type::Matrix(..)) => {
+                        self.repeatable(base).swizzle(&picked)
+                    }
                     Selection::Components(picked) => base.swizzle(&picked),
                 })
             }
@@ -34,9 +40,6 @@ impl Translator<'_> {
                 }
             }
             ExpressionKind::Index(base, index) => {
-                if let Some(size) = self.channel_resolution(base, index)? {
-                    return Ok(size);
-                }
                 // A variable is read after its index. Copying a whole array for each `a[i++]` would be slow.
                 let is_variable = base.is_variable_or_member();
                 let base = self.value(base)?;
@@ -58,6 +61,9 @@ impl Translator<'_> {
             ExpressionKind::Sequence(parts) => {
                 parts[..parts.len() - 1].iter().try_for_each(|part| self.side_effects(part))?;
                 self.value(&parts[parts.len() - 1])
+            }
+            ExpressionKind::Cast(..) | ExpressionKind::Method(..) => {
+                Err(place.clone().error(format!("{} has no such expression", L::GRAMMAR.name())))
             }
             ExpressionKind::List(_) => {
                 Err(place.clone().error("a list in braces needs an array, a struct, a vector or a matrix"))
@@ -89,7 +95,25 @@ impl Translator<'_> {
     }
 
     pub fn value_of_type(&mut self, expression: &Expression, ty: &Type, what: &str) -> Translated<Value> {
-        coerce(self.value(expression)?, ty, what, &expression.place)
+        let value = self.value(expression)?;
+        self.coerce(value, ty, what, &expression.place)
+    }
+
+    /// Converts `value` implicitly, or fails with a message that calls it `what`.
+    pub fn coerce(&mut self, value: Value, ty: &Type, what: &str, place: &Place) -> Translated<Value> {
+        if L::conversion(&value.ty, ty).is_none() {
+            let [wanted, found] = [ty, &value.ty].map(|ty| L::GRAMMAR.type_name(ty));
+            return Err(place.clone().error(format!("{what} must be `{wanted}`, not `{found}`")));
+        }
+        Ok(L::convert(self, value, ty))
+    }
+
+    /// Converts `value` to an `int`, unless it is a whole number already.
+    pub fn whole_number(&mut self, value: Value, what: &str, place: &Place) -> Translated<Value> {
+        match value.ty {
+            Type::Basic(Scalar::Int | Scalar::Uint, 1) => Ok(value),
+            _ => self.coerce(value, &Type::INT, what, place),
+        }
     }
 
     pub fn integer_constant(&mut self, expression: &Expression, what: &str) -> Translated<Value> {
@@ -116,7 +140,7 @@ impl Translator<'_> {
         let module = &mut *self.module;
         let name = &constant.name;
         let text = self.defines.entry(Rc::as_ptr(constant).addr()).or_insert_with(|| {
-            let item = module.reserve(&name.place, &name.text, &self.pass.name);
+            let item = module.reserve(&name.place, &name.text, self.pass.name());
             let mut text = format!("const {} = {};", reference(item), value.text);
             let comment = constant.comment.iter().flat_map(|comment| comment_lines(&comment.text)).take(1);
             text.extend(comment.map(|comment| format!(" {comment}")));
@@ -129,15 +153,18 @@ impl Translator<'_> {
     pub fn named(&mut self, name: &Token) -> Translated<Value> {
         match (self.find(&name.text).cloned(), &*name.text) {
             (Some(Symbol::Variable(value, _)), _) => Ok(value),
-            (Some(Symbol::Input(ty)), _) => self.declared_input(name, &ty),
             (Some(Symbol::Type(_)), _) => Err(name.error(format!("`{}` is a type, not a value", name.text))),
             (None, "true" | "false") => Ok(Value::literal(Scalar::Bool, name.is("true").into())),
-            (None, _) => self.input(name)?.ok_or_else(|| {
-                let known = self.scopes.iter().flat_map(|scope| scope.keys()).map(|known| &**known);
-                let known = known.chain(["iTime", "iResolution", "iMouse", "iFrame"]).filter(|known| known.len() > 2);
-                name.error(format!("`{}` is not declared", name.text)).suggest(&name.text, known)
-            }),
+            (Some(Symbol::Input(ty)), _) => L::input(self, name, Some(&ty)),
+            (None, _) => L::input(self, name, None),
         }
+    }
+
+    /// `inputs` are the names, other than those in scope, that may have been meant.
+    pub fn not_declared<'n>(&'n self, name: &Token, inputs: impl IntoIterator<Item = &'n str>) -> Diagnostic {
+        let known = self.scopes.iter().flat_map(|scope| scope.keys()).map(|known| &**known).chain(inputs);
+        name.error(format!("`{}` is not declared", name.text))
+            .suggest(&name.text, known.filter(|known| known.len() > 2))
     }
 
     pub fn element(&mut self, base: &Value, index: Value, place: &Place) -> Translated<Value> {
@@ -151,11 +178,9 @@ impl Translator<'_> {
 
     /// Returns the type of an element, and the index as WGSL takes it: a constant one must be in bounds.
     pub fn checked_index(&mut self, base: &Type, index: Value, place: &Place) -> Translated<(Type, Value)> {
-        let error = |message: String| place.clone().error(message);
-        let (ty, count) = base.elements().ok_or_else(|| error(format!("`{base}` cannot be indexed")))?;
-        if !matches!(index.ty, Type::Basic(Scalar::Int | Scalar::Uint, 1)) {
-            return Err(error(format!("an index must be an `int`, not `{}`", index.ty)));
-        }
+        let not_indexable = || place.clone().error(format!("`{}` cannot be indexed", L::GRAMMAR.type_name(base)));
+        let (ty, count) = base.elements().ok_or_else(not_indexable)?;
+        let index = self.whole_number(index, "an index", place)?;
         let is_outside = index.number().is_some_and(|at| !(0.0..count as f64).contains(&at));
         Ok((ty, if is_outside { self.hide_constant(&index) } else { index }))
     }
@@ -163,7 +188,8 @@ impl Translator<'_> {
     /// Translates a binary operator. The statements that the right side of `&&` or `||` needs go inside an `if`.
     fn combine(&mut self, left: Value, operator: &Token, right: &Expression) -> Translated<Value> {
         let (mut lines, right) = self.capture_lines(|translator| translator.value(right))?;
-        if !lines.is_empty() && matches!(&*operator.text, "&&" | "||") && [&left.ty, &right.ty] == [&Type::BOOL; 2] {
+        let may_skip_right = L::SHORT_CIRCUITS && matches!(&*operator.text, "&&" | "||");
+        if !lines.is_empty() && may_skip_right && [&left.ty, &right.ty] == [&Type::BOOL; 2] {
             let result = Value::new(self.temporary(), Type::BOOL, Purity::Immutable);
             self.line(format!("var {} = {};", result.text, left.text));
             lines.push(Line {
@@ -186,8 +212,8 @@ impl Translator<'_> {
         let (mut yes_lines, yes) = self.capture_lines(|translator| translator.value(chosen))?;
         let (mut no_lines, no) = self.capture_lines(|translator| translator.value(other))?;
         let ty = if yes.ty.converts_to(&no.ty) { no.ty.clone() } else { yes.ty.clone() };
-        let yes = coerce(yes, &ty, "this", &chosen.place)?;
-        let no = coerce(no, &ty, "like the other side, this", &other.place)?;
+        let yes = self.coerce(yes, &ty, "this", &chosen.place)?;
+        let no = self.coerce(no, &ty, "like the other side, this", &other.place)?;
         // `select` evaluates both sides and its condition last, and naga nests only so deep.
         let too_impure = if condition.purity == Purity::Effectful { Purity::Mutable } else { Purity::Effectful };
         let is_plain = |side: &Value| side.purity < too_impure && side.text.len() < 400;
@@ -224,12 +250,6 @@ impl Translator<'_> {
     }
 }
 
-/// Converts `value` implicitly, or fails with a message that calls it `what`.
-pub fn coerce(value: Value, ty: &Type, what: &str, place: &Place) -> Translated<Value> {
-    let found = value.ty.clone();
-    value.converted(ty).ok_or_else(|| place.clone().error(format!("{what} must be `{ty}`, not `{found}`")))
-}
-
 /// Says what the name after a dot stands for.
 pub enum Selection<'a> {
     /// It is the member at this index of a struct.
@@ -237,18 +257,19 @@ pub enum Selection<'a> {
     Components(Vec<usize>),
 }
 
-pub fn selection<'a>(ty: &'a Type, name: &Token) -> Translated<Selection<'a>> {
-    let missing = || name.error(format!("`{ty}` has no `{}`", name.text));
+pub fn selection<'a, L: Language>(ty: &'a Type, name: &Token) -> Translated<Selection<'a>> {
+    let missing = || name.error(format!("`{}` has no `{}`", L::GRAMMAR.type_name(ty), name.text));
     match ty {
         Type::Struct(known) => match known.members.iter().position(|member| member.name == name.text) {
             Some(at) => Ok(Selection::Member(at, &known.members[at])),
             None => Err(missing().suggest(&name.text, known.members.iter().map(|member| &*member.name))),
         },
-        &Type::Basic(_, size) => {
-            let read = |set: &str| name.text.chars().map(|letter| set[..size].find(letter)).collect::<Option<Vec<_>>>();
-            let picked = ["xyzw", "rgba", "stpq"].into_iter().find_map(read).filter(|picked| picked.len() <= 4);
-            picked.map(Selection::Components).ok_or_else(missing)
-        }
-        _ => Err(missing()),
+        _ => L::components(ty, &name.text).filter(|all| all.len() <= 4).map(Selection::Components).ok_or_else(missing),
     }
+}
+
+/// Returns the components of a scalar or a vector that `letters` pick, if they are all from one of `sets`.
+pub fn swizzle_components(ty: &Type, letters: &str, sets: &[&str]) -> Option<Vec<usize>> {
+    let &Type::Basic(_, size) = ty else { return None };
+    sets.iter().find_map(|set| letters.chars().map(|letter| set[..size].find(letter)).collect())
 }

@@ -23,7 +23,7 @@ enum Pending {
     EndOf(Rc<str>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Macros {
     defined: HashMap<Rc<str>, Rc<Macro>>,
     expanding: HashSet<Rc<str>>,

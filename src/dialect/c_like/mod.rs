@@ -1,4 +1,4 @@
-//! This module turns GLSL into WGSL that reads like its source, with the same names, comments and order.
+//! This module turns GLSL and HLSL into WGSL that reads like its source, with the same names, comments and order.
 //!
 //! naga has a GLSL front end, but it refuses many public shaders, and what comes out of it has no comments, no
 //! expressions longer than a step, and no way back to the user's lines. docs/dialects.md has the measurements.
@@ -6,9 +6,12 @@
 //! | step | files |
 //! |---|---|
 //! | preprocess | `preprocess`, `macros`, `editor_uniform` |
-//! | parse | `parse` and `parse_expression`, into `syntax` |
+//! | parse | `parse`, `parse_statement` and `parse_expression`, into `syntax` |
 //! | check types and write WGSL | `program` runs a `translator` over each pass. `declare`, `statement`, `expression` and their neighbours add its methods |
 //! | merge the passes | `module`, `wrap` |
+//!
+//! What the languages do differently is in `glsl/` and `hlsl/`. The parser asks a `Grammar`, and the translator a
+//! `Language`.
 
 mod assign;
 mod builtin;
@@ -20,13 +23,19 @@ mod construct;
 mod declare;
 mod editor_uniform;
 mod expression;
+mod function;
+mod glsl;
+mod grammar;
+pub mod hlsl;
 mod input;
 mod macros;
 mod module;
 mod operator;
 mod order;
+mod parameter;
 mod parse;
 mod parse_expression;
+mod parse_statement;
 mod pass;
 mod preprocess;
 mod program;
@@ -40,7 +49,9 @@ mod value;
 mod wrap;
 
 pub use channel::{Channel, ChannelSource, Filter, Wrap};
+pub use hlsl::{Host, HostTexture, HostValue, Semantic, Stage, StageInput, StageKind, Stages};
+pub use module::{Line, Section, WgslModule};
 pub use pass::GlslPass;
 pub use preprocess::PassCode;
 pub use program::translate;
-pub use types::Dimension;
+pub use types::{Dimension, Scalar, Type};

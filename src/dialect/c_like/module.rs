@@ -45,6 +45,10 @@ struct WgslItem {
 pub struct WgslModule {
     /// This has every name in the source, which names of our own must avoid.
     words: HashSet<Rc<str>>,
+    /// The host's own WGSL has these names, which the user's must avoid.
+    claimed: HashSet<String>,
+    /// This is set if a declaration is left out unless an entry point reaches it.
+    pub drops_unused: bool,
     /// Text that no user wrote is reported at this place.
     pub start: Place,
     items: Vec<WgslItem>,
@@ -69,6 +73,8 @@ impl WgslModule {
     pub fn new(words: HashSet<Rc<str>>, start: Place) -> Self {
         Self {
             words,
+            claimed: HashSet::new(),
+            drops_unused: false,
             start,
             items: Vec::new(),
             order: Vec::new(),
@@ -79,6 +85,11 @@ impl WgslModule {
             takes_derivatives: false,
             warnings: Vec::new(),
         }
+    }
+
+    /// Keeps these names for the host. A user's name that is among them is spelled differently.
+    pub fn claim_names(&mut self, names: impl IntoIterator<Item = impl Into<String>>) {
+        self.claimed.extend(names.into_iter().map(Into::into));
     }
 
     pub fn is_word(&self, name: &str) -> bool {
@@ -106,7 +117,8 @@ impl WgslModule {
     /// Spells a user's name for anything but a member, so that it hides nothing that the translation needs.
     pub fn spell(&self, name: &str) -> String {
         let is_alias = name.ends_with(['f', 'i', 'u']) && BUILTIN_IDENTIFIER_SET.contains(&name[..name.len() - 1]);
-        if BUILTIN_IDENTIFIER_SET.contains(name) || is_alias || matches!(name, "params" | "Params" | "main") {
+        let is_ours = matches!(name, "params" | "Params" | "main") || self.claimed.contains(name);
+        if BUILTIN_IDENTIFIER_SET.contains(name) || is_alias || is_ours {
             self.fresh(&format!("{name}_"))
         } else {
             self.spell_member(name)
@@ -133,6 +145,23 @@ impl WgslModule {
     pub fn fill(&mut self, item: usize, section: Section, lines: Vec<Line>) -> bool {
         self.order.push((section, item));
         self.items[item].lines.replace(lines).is_none()
+    }
+
+    /// Returns the index that the next item will have.
+    pub fn next_item(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Puts `lines` at the start of an item, if there is such an item and it has lines.
+    pub fn prepend(&mut self, item: usize, lines: Vec<Line>) {
+        if let Some(WgslItem { lines: Some(own), .. }) = self.items.get_mut(item) {
+            own.splice(..0, lines);
+        }
+    }
+
+    /// Orders the items as they were declared, rather than as they got their lines.
+    pub fn sort_as_declared(&mut self) {
+        self.order.sort_by_key(|&(_, item)| item);
     }
 
     /// Adds lines that nothing refers to.
@@ -181,10 +210,18 @@ impl WgslModule {
         let mut merger = CopyMerger { items: &self.items, firsts: HashMap::new(), by_text: HashMap::new() };
         let mut kept = IndexMap::new();
         let mut names = HashMap::new();
-        for &(section, item) in &self.order {
-            kept.entry(merger.first_copy(item, 0)?).or_insert(section);
+        // Only an item with a name can be referred to. Finding an item's first copy visits all that it reaches.
+        for &(_, item) in &self.order {
+            if !self.drops_unused || self.items[item].spelling.is_empty() {
+                merger.first_copy(item, 0)?;
+            }
         }
-        let mut taken: HashSet<String> = self.own_names.values().cloned().collect();
+        for &(section, item) in &self.order {
+            if let Some(&Some(first)) = merger.firsts.get(&item) {
+                kept.entry(first).or_insert(section);
+            }
+        }
+        let mut taken: HashSet<String> = self.own_names.values().chain(&self.claimed).cloned().collect();
         for (&index, item) in kept.keys().map(|index| (index, &self.items[*index])) {
             let mut name = item.spelling.clone();
             let mut count = 0;
@@ -254,7 +291,7 @@ impl CopyMerger<'_> {
         let WgslItem { name, spelling, lines, .. } = &self.items[index];
         let error = |complaint: &str| name.clone().error(format!("`{spelling}` {complaint}"));
         if let Some(&known) = self.firsts.get(&index) {
-            return known.ok_or_else(|| error("calls itself through another function, which GLSL does not allow"));
+            return known.ok_or_else(|| error("calls itself through another function, which a shader may not do"));
         } else if depth > MAX_CALL_DEPTH {
             return Err(error(&format!("ends a chain of more than {MAX_CALL_DEPTH} calls")));
         }

@@ -1,13 +1,13 @@
 //! This module translates unary and binary operators.
 
 use super::constant;
-use super::translator::{Translated, Translator};
+use super::translator::{Language, Translated, Translator};
 use super::types::{Scalar, Type};
 use super::value::{Precedence, Purity, Value};
 use crate::diagnostic::Place;
 use crate::dialect::lex::Token;
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     pub fn unary(&mut self, operator: &Token, operand: Value) -> Translated<Value> {
         let (scalar, size, change): (_, _, fn(f64) -> f64) = match (&*operator.text, &operand.ty) {
             ("+", Type::Basic(..) | Type::Matrix(..)) => return Ok(operand),
@@ -20,7 +20,9 @@ impl Translator<'_> {
             ("-", &Type::Basic(scalar, size)) if scalar != Scalar::Bool => (scalar, size, |number| -number),
             ("~", &Type::Basic(scalar, size)) if scalar.is_integer() => (scalar, size, |number| -number - 1.0),
             ("!", &Type::BOOL) => (Scalar::Bool, 1, |number| 1.0 - number),
-            (symbol, ty) => return Err(operator.error(format!("`{symbol}` cannot work on `{ty}`"))),
+            (symbol, ty) => {
+                return Err(operator.error(format!("`{symbol}` cannot work on `{}`", L::GRAMMAR.type_name(ty))));
+            }
         };
         if operand.number() == Some(i32::MIN.into()) && scalar == Scalar::Int {
             return Ok(Value::literal(scalar, change(i32::MIN.into())));
@@ -36,29 +38,19 @@ impl Translator<'_> {
     }
 
     pub fn binary(&mut self, left: Value, operator: &str, right: Value, place: &Place) -> Translated<Value> {
-        let types = (left.ty.clone(), right.ty.clone());
-        let result = match (&types, operator) {
-            // People test for NaN like this, and naga's `!=` is false for one.
-            ((Type::Basic(Scalar::Float, 1), _), "!=")
-                if left.text == right.text && left.purity != Purity::Effectful =>
-            {
-                Some(self.test_bits("isnan", left, 1))
-            }
-            ((Type::Basic(..), Type::Basic(..)), _) => self.basic(left, operator, right),
-            ((Type::Matrix(..) | Type::Array(..) | Type::Struct(_), _), "==" | "!=") if types.0 == types.1 => {
-                let same = self.equal(left, right, place)?;
-                Some(if operator == "==" { same } else { same.negated_condition() })
-            }
-            ((Type::Matrix(..), _) | (_, Type::Matrix(..)), "+" | "-" | "*" | "/") => {
-                self.matrix(left, operator, right)
-            }
-            _ => None,
-        };
-        let (left, right) = types;
-        result.ok_or_else(|| place.clone().error(format!("`{operator}` cannot combine `{left}` and `{right}`")))
+        // People test for NaN like this, and naga's `!=` is false for one.
+        if left.ty == Type::FLOAT && operator == "!=" && left.text == right.text && left.purity != Purity::Effectful {
+            return Ok(self.test_bits("isnan", left, 1));
+        }
+        let types = [left.ty.clone(), right.ty.clone()];
+        L::binary(self, left, operator, right)?.ok_or_else(|| {
+            let [left, right] = types.map(|ty| L::GRAMMAR.type_name(&ty));
+            place.clone().error(format!("`{operator}` cannot combine `{left}` and `{right}`"))
+        })
     }
 
-    fn basic(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
+    /// Applies an arithmetic or a bitwise operator to scalars and vectors of numbers.
+    pub fn arithmetic(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
         let (&Type::Basic(a, left_size), &Type::Basic(b, right_size)) = (&left.ty, &right.ty) else { return None };
         let scalar = a.max(b);
         let size = left_size.max(right_size);
@@ -75,24 +67,9 @@ impl Translator<'_> {
             "<<" | ">>" if are_integers && left_size == size => {
                 (left, right.cast(Scalar::Uint).splat(size), Type::Basic(a, size))
             }
-            "<" | ">" | "<=" | ">=" if are_numbers && size == 1 => (left.cast(scalar), right.cast(scalar), Type::BOOL),
-            "==" | "!=" if (are_numbers || a == b) && left_size == right_size => {
-                let each = infix(left.cast(scalar), operator, right.cast(scalar), Type::Basic(Scalar::Bool, size));
-                let function = if operator == "==" { "all" } else { "any" };
-                return Some(if size == 1 {
-                    each
-                } else {
-                    let each = [each];
-                    let numbers = constant::call(function, &each);
-                    Value { numbers, ..Value::call(function, &each, Type::BOOL, Purity::Constant) }
-                });
-            }
-            "&&" | "||" | "^^" if scalar == Scalar::Bool && size == 1 => {
-                return Some(infix(left, if operator == "^^" { "!=" } else { operator }, right, Type::BOOL));
-            }
             _ => return None,
         };
-        // What would overflow or divide by zero is an error between WGSL's constants, and GLSL lets it happen.
+        // What would overflow or divide by zero is an error between WGSL's constants, and the source lets it happen.
         let divisors = right.numbers.as_deref().unwrap_or_default();
         let is_refused = match operator {
             "/" | "%" => are_integers && divisors.contains(&0.0),
@@ -104,12 +81,13 @@ impl Translator<'_> {
     }
 
     /// Leaves a constant result that WGSL would refuse to be worked out at run time.
-    fn unchecked_infix(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Value {
+    pub fn unchecked_infix(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Value {
         let left = if constant::overflows(&left, operator, &right, &ty) { self.hide_constant(&left) } else { left };
         infix(left, operator, right, ty)
     }
 
-    fn matrix(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
+    /// Applies an arithmetic operator where a side is a matrix. `*` is the product of linear algebra.
+    pub fn matrix(&mut self, left: Value, operator: &str, right: Value) -> Option<Value> {
         let left = left.cast(Scalar::Float);
         let right = right.cast(Scalar::Float);
         let ty = match (&left.ty, operator, &right.ty) {
@@ -135,20 +113,8 @@ impl Translator<'_> {
     pub fn by_column(&mut self, left: Value, operator: &str, right: Value, ty: Type) -> Option<Value> {
         let [left, right] = self.repeatable_pair([left, right]).map(|side| side.elements());
         let columns = (0..left.len().max(right.len()))
-            .map(|at| self.basic(left[at % left.len()].clone(), operator, right[at % right.len()].clone()));
+            .map(|at| self.arithmetic(left[at % left.len()].clone(), operator, right[at % right.len()].clone()));
         Some(Value::construct(ty, &columns.collect::<Option<Vec<_>>>()?))
-    }
-
-    fn equal(&mut self, left: Value, right: Value, place: &Place) -> Translated<Value> {
-        self.check_size(left.ty.elements().map_or(0, |(_, count)| count * 256))?;
-        let [left, right] = self.repeatable_pair([left, right]).map(|side| side.elements());
-        let mut all = Value::literal(Scalar::Bool, 1.0);
-        for (at, (left, right)) in left.into_iter().zip(right).enumerate() {
-            let same = self.binary(left, "==", right, place)?;
-            all = if at == 0 { same } else { infix(all, "&&", same, Type::BOOL) };
-            self.check_size(all.text.len())?;
-        }
-        Ok(all)
     }
 }
 

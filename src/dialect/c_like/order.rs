@@ -1,10 +1,10 @@
-//! This module keeps GLSL's order of evaluation, from left to right and once each, although parts of an expression
+//! This module keeps the source's order of evaluation, from left to right and once each, although parts of an expression
 //! become statements that run ahead of it.
 
 use super::assign::AssignTarget;
 use super::module::Line;
 use super::syntax::Expression;
-use super::translator::{Translated, Translator};
+use super::translator::{Language, Translated, Translator};
 use super::value::{Purity, Value};
 
 /// Holds a translated argument whose statements are still to be written.
@@ -21,7 +21,7 @@ impl From<Value> for Operand {
     }
 }
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     pub fn operand(&mut self, translate: impl FnOnce(&mut Self) -> Translated<Value>) -> Translated<Operand> {
         let (lines, value) = self.capture_lines(translate)?;
         Ok(Operand { lines, value, target: None })

@@ -1,19 +1,19 @@
-//! This module parses preprocessed tokens into declarations and statements.
+//! This module parses preprocessed tokens into declarations.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+use std::rc::Rc;
 
+use super::grammar::{Grammar, Qualifier};
 use super::syntax::*;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::lex::{Kind, Token};
 
 const MAX_NESTING: usize = 2000;
-const IGNORED_QUALIFIERS: &[&str] =
-    &["highp", "mediump", "lowp", "flat", "smooth", "noperspective", "centroid", "invariant", "precise"];
-const QUALIFIERS: &[&str] = &["const", "uniform", "in", "varying", "out", "inout", "layout", "struct"];
 
-type Parsed<T> = Result<T, Diagnostic>;
+pub type Parsed<T> = Result<T, Diagnostic>;
 
-pub struct GlslParser {
+pub struct Parser {
+    pub grammar: Grammar,
     /// These have no comments among them, and the last one is empty.
     tokens: Vec<Token>,
     /// Each comment has the index of the token that follows it.
@@ -21,11 +21,17 @@ pub struct GlslParser {
     at: usize,
     pub depth: usize,
     pub changes: Changes,
+    /// The code has declared types of these names so far.
+    pub type_names: HashSet<Rc<str>>,
+    /// The last declaration of each of these names was in a `for` that has ended.
+    pub ended_loop_variables: HashSet<Rc<str>>,
+    /// This is set inside a `cbuffer`.
+    pub is_in_buffer: bool,
 }
 
 /// `end` is where a missing last token is reported.
-pub fn items(all: Vec<Token>, end: &Place) -> Parsed<Vec<Commented<Item>>> {
-    let mut tokens = Vec::new();
+pub fn items(all: Vec<Token>, grammar: Grammar, end: &Place) -> Parsed<Vec<Commented<Item>>> {
+    let mut tokens = Vec::with_capacity(all.len() + 1);
     let mut comments = VecDeque::new();
     for token in all {
         if token.kind == Kind::Comment { comments.push_back((tokens.len(), token)) } else { tokens.push(token) }
@@ -34,16 +40,26 @@ pub fn items(all: Vec<Token>, end: &Place) -> Parsed<Vec<Commented<Item>>> {
     let kind = Kind::Symbol;
     let text = "".into();
     tokens.push(Token { kind, text, place, breaks: 1, after_space: true, is_unexpandable: false, constant: None });
-    let mut parser = GlslParser { tokens, comments, at: 0, depth: 0, changes: Changes::default() };
+    let mut parser = Parser {
+        grammar,
+        tokens,
+        comments,
+        at: 0,
+        depth: 0,
+        changes: Changes::default(),
+        type_names: HashSet::new(),
+        ended_loop_variables: HashSet::new(),
+        is_in_buffer: false,
+    };
     let mut items = Vec::new();
     while !parser.peek(0).is("") {
-        items.push(parser.commented(GlslParser::item)?);
+        items.push(parser.commented(Parser::item)?);
     }
     items.push(parser.commented(|_| Ok(Item::Empty))?);
     Ok(items)
 }
 
-impl GlslParser {
+impl Parser {
     pub fn peek(&self, ahead: usize) -> &Token {
         &self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
@@ -105,7 +121,7 @@ impl GlslParser {
         ahead
     }
 
-    fn commented<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Commented<T>> {
+    pub fn commented<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Commented<T>> {
         let at = self.at;
         let depth = self.depth;
         let first = self.peek(0).clone();
@@ -123,22 +139,24 @@ impl GlslParser {
         Ok(Commented { inner, place: self.place_since(&first.place), above, after_gap: first.breaks > 1, beside })
     }
 
-    fn skip_precision(&mut self) -> bool {
-        let found = self.take("precision");
+    /// Skips GLSL's `precision` statement, and returns whether there was one.
+    pub fn skip_precision(&mut self) -> bool {
+        let found = self.grammar == Grammar::Glsl && self.take("precision");
         while found && !matches!(&*self.advance().text, ";" | "") {}
         found
     }
 
     fn item(&mut self) -> Parsed<Item> {
-        if self.take(";") || self.skip_precision() {
+        if self.take(";") || self.skip_precision() || self.skip_buffer_edge()? {
             return Ok(Item::Empty);
         }
-        let (storage, returns) = self.qualified_type()?;
+        self.skip_attributes()?;
+        let head = self.qualified_type()?;
         if self.peek(0).is("{") {
-            return Err(returns.name.error("blocks of uniforms are not supported").note("declare each by itself"));
+            return Err(head.ty.name.error("blocks of uniforms are not supported").note("declare each by itself"));
         }
         if !self.peek(1).is("(") {
-            return self.variables(storage, returns).map(Item::Declare);
+            return self.variables(head).map(Item::Declare);
         }
         let name = self.name()?;
         let mut parameters = Vec::new();
@@ -150,33 +168,48 @@ impl GlslParser {
             if !parameters.is_empty() {
                 self.expect(",")?;
             }
-            let (storage, ty) = self.qualified_type()?;
+            let parameter = self.qualified_type()?;
             let variables = if self.peek(0).kind == Kind::Word { vec![self.variable()?] } else { Vec::new() };
-            parameters.push(Declaration { storage, ty, variables });
+            parameters.push(Declaration { variables, ..parameter });
         }
+        let semantic = self.semantic()?;
+        self.ended_loop_variables.clear();
         let body = if self.take(";") { None } else { Some(self.block()?) };
         let changes = std::mem::take(&mut self.changes);
-        Ok(Item::Function(Box::new(Function { returns, name, parameters, body, changes })))
+        Ok(Item::Function(Box::new(Function { returns: head.ty, name, parameters, semantic, body, changes })))
     }
 
-    fn qualified_type(&mut self) -> Parsed<(Storage, TypeName)> {
+    /// Reads the start of a declaration, which has no variables yet.
+    pub fn qualified_type(&mut self) -> Parsed<Declaration> {
         let mut storage = Storage::Plain;
-        loop {
-            match &*self.peek(0).text {
-                "const" => storage = Storage::Const,
-                "uniform" => storage = Storage::Uniform,
-                "in" | "varying" => storage = Storage::In,
-                "out" | "inout" => storage = Storage::Out,
-                "layout" => {
+        let mut interpolation = Interpolation::default();
+        while let Some(qualifier) = self.qualifier() {
+            match (qualifier, storage) {
+                (Qualifier::Storage(Storage::Static), Storage::Const) => {}
+                (Qualifier::Storage(Storage::Out), Storage::In) | (Qualifier::Storage(Storage::In), Storage::Out) => {
+                    storage = Storage::InOut;
+                }
+                (Qualifier::Storage(given), _) => storage = given,
+                (Qualifier::Interpolation(given), _) => interpolation = given,
+                (Qualifier::Layout, _) => {
                     while !matches!(&*self.peek(0).text, ")" | "") {
                         self.advance();
                     }
                 }
-                word if IGNORED_QUALIFIERS.contains(&word) => {}
-                _ => break,
+                (Qualifier::Ignored | Qualifier::IgnoredBeforeType, _) => {}
             }
             self.advance();
         }
+        Ok(Declaration { storage, interpolation, ty: self.type_name()?, variables: Vec::new() })
+    }
+
+    pub fn qualifier(&self) -> Option<Qualifier> {
+        let is_before_type = || self.peek(1).kind == Kind::Word && self.peek(2).kind == Kind::Word;
+        let qualifier = self.grammar.qualifier(&self.peek(0).text);
+        qualifier.filter(|qualifier| *qualifier != Qualifier::IgnoredBeforeType || is_before_type())
+    }
+
+    fn type_name(&mut self) -> Parsed<TypeName> {
         if self.peek(0).kind != Kind::Word {
             return Err(self.expected("a type"));
         }
@@ -184,13 +217,19 @@ impl GlslParser {
         let mut members = None;
         if name.is("struct") {
             name = if self.peek(0).is("{") { Token { text: "Unnamed".into(), ..name } } else { self.name()? };
+            self.type_names.insert(name.text.clone());
             self.expect("{")?;
             let members = members.insert(Vec::new());
             while !self.take("}") {
-                members.push(self.commented(Self::declaration)?);
+                // A macro that stands for nothing leaves its semicolon.
+                if !self.take(";") {
+                    members.push(self.commented(Self::declaration)?);
+                }
             }
+        } else if self.grammar == Grammar::Hlsl {
+            name = self.finish_type_name(name)?;
         }
-        Ok((storage, TypeName { name, members, sizes: self.sizes()? }))
+        Ok(TypeName { name, members, sizes: self.sizes()? })
     }
 
     pub fn sizes(&mut self) -> Parsed<Sizes> {
@@ -203,12 +242,15 @@ impl GlslParser {
         Ok(sizes)
     }
 
-    fn variable(&mut self) -> Parsed<Variable> {
+    pub fn variable(&mut self) -> Parsed<Variable> {
         let depth = self.depth;
         let name = self.name()?;
         let sizes = self.sizes()?;
         self.depth = depth;
-        Ok(Variable { name, sizes, value: if self.take("=") { Some(self.initialiser()?) } else { None } })
+        self.ended_loop_variables.remove(&name.text);
+        let semantic = self.semantic()?;
+        self.skip_sampler_state()?;
+        Ok(Variable { name, sizes, semantic, value: if self.take("=") { Some(self.initialiser()?) } else { None } })
     }
 
     fn initialiser(&mut self) -> Parsed<Expression> {
@@ -226,12 +268,12 @@ impl GlslParser {
         Ok(Expression { kind: ExpressionKind::List(parts), place: self.place_since(&start) })
     }
 
-    fn declaration(&mut self) -> Parsed<Declaration> {
-        let (storage, ty) = self.qualified_type()?;
-        self.variables(storage, ty)
+    pub fn declaration(&mut self) -> Parsed<Declaration> {
+        let head = self.qualified_type()?;
+        self.variables(head)
     }
 
-    fn variables(&mut self, storage: Storage, ty: TypeName) -> Parsed<Declaration> {
+    fn variables(&mut self, head: Declaration) -> Parsed<Declaration> {
         let mut variables = Vec::new();
         if self.peek(0).kind == Kind::Word {
             variables.push(self.variable()?);
@@ -240,132 +282,9 @@ impl GlslParser {
             variables.push(self.variable()?);
         }
         self.expect(";")?;
-        Ok(Declaration { storage, ty, variables })
-    }
-
-    fn block(&mut self) -> Parsed<Block> {
-        let opening = self.peek(0).clone();
-        self.expect("{")?;
-        let block = self.statements()?;
-        if self.peek(0).is("") {
-            return Err(opening.error("this `{` is not closed"));
+        if head.storage == Storage::Typedef {
+            self.type_names.extend(variables.iter().map(|variable| variable.name.text.clone()));
         }
-        self.expect("}")?;
-        Ok(block)
-    }
-
-    fn statements(&mut self) -> Parsed<Block> {
-        let mut block = Vec::new();
-        while !matches!(&*self.peek(0).text, "}" | "" | "case" | "default") {
-            block.push(self.commented(Self::statement)?);
-        }
-        let last = self.commented(|_| Ok(Statement::Empty))?;
-        // An empty statement carries the comments at the end of the block.
-        if !last.above.is_empty() {
-            block.push(Commented { after_gap: false, ..last });
-        }
-        Ok(block)
-    }
-
-    fn body(&mut self) -> Parsed<Block> {
-        if self.peek(0).is("{") { self.block() } else { Ok(vec![self.commented(Self::statement)?]) }
-    }
-
-    fn condition(&mut self) -> Parsed<Expression> {
-        self.expect("(")?;
-        let condition = self.expression()?;
-        self.expect(")")?;
-        Ok(condition)
-    }
-
-    fn loop_condition(&mut self) -> Parsed<Condition> {
-        if !self.starts_declaration() {
-            return self.expression().map(Condition::Test);
-        }
-        let (storage, ty) = self.qualified_type()?;
-        match self.variable()? {
-            Variable { value: None, .. } => Err(self.expected("`=`")),
-            variable => Ok(Condition::Declare(Declaration { storage, ty, variables: vec![variable] })),
-        }
-    }
-
-    fn expression_until(&mut self, end: &str) -> Parsed<Option<Expression>> {
-        let expression = if self.peek(0).is(end) { None } else { Some(self.expression()?) };
-        self.expect(end)?;
-        Ok(expression)
-    }
-
-    fn statement(&mut self) -> Parsed<Statement> {
-        let first = self.peek(0).clone();
-        Ok(match &*first.text {
-            "{" => Statement::Block(self.block()?),
-            _ if self.skip_precision() => Statement::Empty,
-            _ if self.take("if") => {
-                let mut branches = vec![(self.condition()?, self.body()?)];
-                while self.peek(0).is("else") && self.peek(1).is("if") {
-                    self.at += 2;
-                    branches.push((self.condition()?, self.body()?));
-                }
-                Statement::If(branches, if self.take("else") { self.body()? } else { Vec::new() })
-            }
-            _ if self.take("for") => {
-                self.expect("(")?;
-                let inner = self.statement()?;
-                let place = self.place_since(&first.place);
-                let start = vec![Commented { inner, place, above: Vec::new(), after_gap: false, beside: None }];
-                let condition = if self.peek(0).is(";") { None } else { Some(self.loop_condition()?) };
-                self.expect(";")?;
-                let step = self.expression_until(")")?;
-                Statement::Loop { start, condition, step, body: self.body()? }
-            }
-            _ if self.take("while") => {
-                self.expect("(")?;
-                let condition = Some(self.loop_condition()?);
-                self.expect(")")?;
-                Statement::Loop { start: Vec::new(), condition, step: None, body: self.body()? }
-            }
-            _ if self.take("do") => {
-                let body = self.body()?;
-                self.expect("while")?;
-                let condition = self.condition()?;
-                self.expect(";")?;
-                Statement::DoWhile(body, condition)
-            }
-            _ if self.take("switch") => Statement::Switch(self.condition()?, self.cases()?),
-            _ if self.take("return") => Statement::Return(self.expression_until(";")?),
-            "break" | "continue" | "discard" => {
-                self.advance();
-                self.expect(";")?;
-                Statement::Jump(first)
-            }
-            "else" => return Err(first.error("this `else` follows no `if`")),
-            _ if self.starts_declaration() => Statement::Declare(self.declaration()?),
-            _ => self.expression_until(";")?.map_or(Statement::Empty, Statement::Evaluate),
-        })
-    }
-
-    fn starts_declaration(&self) -> bool {
-        let first = self.peek(0);
-        let next = self.peek(self.past_brackets());
-        let is_built_in = || super::types::Type::named(&first.text).is_some();
-        QUALIFIERS.iter().chain(IGNORED_QUALIFIERS).any(|word| first.is(word))
-            || first.kind == Kind::Word && (next.kind == Kind::Word || !next.is("(") && is_built_in())
-    }
-
-    fn cases(&mut self) -> Parsed<Vec<Case>> {
-        self.expect("{")?;
-        let mut cases = Vec::new();
-        while !self.take("}") {
-            let mut labels = Vec::new();
-            while matches!(&*self.peek(0).text, "case" | "default") {
-                labels.push(if self.advance().is("case") { Some(self.expression()?) } else { None });
-                self.expect(":")?;
-            }
-            if labels.is_empty() {
-                return Err(self.expected("`case`, `default` or `}`"));
-            }
-            cases.push(Case { labels, body: self.statements()? });
-        }
-        Ok(cases)
+        Ok(Declaration { variables, ..head })
     }
 }

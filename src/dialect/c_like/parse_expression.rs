@@ -1,13 +1,14 @@
 //! This module parses expressions, and notes which variables they may change.
 
-use super::parse::GlslParser;
+use super::grammar::Grammar;
+use super::parse::Parser;
 use super::syntax::{Expression, ExpressionKind, PassedVariable, TypeName};
 use crate::diagnostic::Diagnostic;
-use crate::dialect::lex::{Kind, precedence};
+use crate::dialect::lex::{Kind, Token, precedence};
 
 type Parsed = Result<Expression, Diagnostic>;
 
-impl GlslParser {
+impl Parser {
     pub fn expression(&mut self) -> Parsed {
         let first = self.assignment()?;
         if !self.peek(0).is(",") {
@@ -66,6 +67,11 @@ impl GlslParser {
                 ExpressionKind::Unary(operator, operand)
             };
             Expression { kind, place }
+        } else if self.starts_cast() {
+            let start = self.advance().place;
+            let ty = self.qualified_type()?.ty;
+            self.expect(")")?;
+            Expression { kind: ExpressionKind::Cast(ty, self.unary()?.into()), place: self.place_since(&start) }
         } else {
             self.postfix()?
         };
@@ -83,6 +89,10 @@ impl GlslParser {
                 ExpressionKind::Index(base.into(), index.into())
             } else if self.take(".") {
                 match self.name()? {
+                    name if self.grammar == Grammar::Hlsl && self.peek(0).is("(") => {
+                        let arguments = self.arguments(&name)?;
+                        ExpressionKind::Method(base.into(), name, arguments)
+                    }
                     name if name.is("length") && self.take("(") => {
                         self.expect(")")?;
                         ExpressionKind::Length(base.into())
@@ -103,9 +113,14 @@ impl GlslParser {
     fn primary(&mut self) -> Parsed {
         let start = self.peek(0).place.clone();
         let kind = match self.peek(0).kind {
+            Kind::Number if self.grammar == Grammar::Hlsl => self.hlsl_number(),
             Kind::Number => ExpressionKind::Number(self.advance()),
             Kind::Word if self.peek(self.past_brackets()).is("(") => self.call()?,
-            Kind::Word => ExpressionKind::Name(self.advance()),
+            Kind::Word => {
+                let name = self.advance();
+                self.changes.outlive_loops.extend(self.ended_loop_variables.get(&name.text).cloned());
+                ExpressionKind::Name(name)
+            }
             _ if self.peek(0).is("(") => {
                 self.advance();
                 let inner = self.expression()?;
@@ -120,6 +135,11 @@ impl GlslParser {
     fn call(&mut self) -> Result<ExpressionKind, Diagnostic> {
         let name = self.advance();
         let sizes = self.sizes()?;
+        let arguments = self.arguments(&name)?;
+        Ok(ExpressionKind::Call(TypeName { name, members: None, sizes }, arguments))
+    }
+
+    fn arguments(&mut self, name: &Token) -> Result<Vec<Expression>, Diagnostic> {
         let mut arguments = Vec::new();
         self.expect("(")?;
         self.take("void");
@@ -137,6 +157,6 @@ impl GlslParser {
             }
             arguments.push(argument);
         }
-        Ok(ExpressionKind::Call(TypeName { name, members: None, sizes }, arguments))
+        Ok(arguments)
     }
 }

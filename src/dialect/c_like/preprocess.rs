@@ -1,11 +1,13 @@
-//! This module is GLSL's preprocessor. It keeps comments, follows `#include`, and sets aside the directives of editors.
+//! This module is the preprocessor. It keeps comments, follows `#include`, and sets aside the directives of editors.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use super::editor_uniform;
 use super::macros::Macros;
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::calculate::{Arithmetic, calculate};
 use crate::dialect::conditions::Conditions;
 use crate::dialect::files::SourceFiles;
@@ -14,19 +16,36 @@ use crate::dialect::lex::{self, Kind, Token};
 /// Each token costs up to a kilobyte on its way to WGSL.
 const MAX_TOKENS: usize = 300_000;
 
+/// Finds the file that an `#include` line names, given the number of includes that have led to that line.
+pub type IncludeResolver = fn(&mut SourceFiles, &Place, usize) -> Result<Arc<File>, Diagnostic>;
+
 /// Holds the preprocessed code of one pass.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PassCode {
     pub tokens: Vec<Token>,
     /// This has each directive such as `#iChannel0`, from its name on.
     pub settings: Vec<Vec<Token>>,
     pub macros: Macros,
     included: HashSet<PathBuf>,
+    /// Without this, an include is looked for beside its file and in each `--include-dir`.
+    resolver: Option<IncludeResolver>,
     /// The macros in these tokens are still to be expanded, since a macro's arguments may have an `#if` among them.
     waiting: Vec<Token>,
 }
 
 impl PassCode {
+    pub fn with_includes(resolver: IncludeResolver) -> Self {
+        Self { resolver: Some(resolver), ..Self::default() }
+    }
+
+    /// Returns every name in the code, some of them several times.
+    pub fn words(&self) -> impl Iterator<Item = Rc<str>> {
+        let words = self.tokens.iter().flat_map(|token| {
+            token.constant.iter().map(|constant| &constant.name).chain((token.kind == Kind::Word).then_some(token))
+        });
+        words.map(|word| word.text.clone())
+    }
+
     pub fn define(&mut self, name: &str, value: &str, place: &Place) -> Result<(), Diagnostic> {
         let tokens = lex::tokens_at(&format!("{name} {value}"), place);
         self.macros.define(&tokens[0], &tokens[1..], None)
@@ -131,8 +150,11 @@ impl PassCode {
                     self.define("GL_ES", "1", line)?;
                 }
             }
-            "include" => {
-                let file = files.include(line, depth)?;
+            "include" | "include_with_pragmas" => {
+                let file = match self.resolver {
+                    Some(resolve) => resolve(files, line, depth)?,
+                    None => files.include(line, depth)?,
+                };
                 if self.included.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())) {
                     self.add(&file.place(0..file.text.len()), files, depth + 1)?;
                 }
@@ -141,7 +163,7 @@ impl PassCode {
                 return Err(line.clone().error("glslify's modules are not loaded").note("run `glslify` on the file"));
             }
             "line" => self.renumber(rest, line)?,
-            "pragma" | "extension" | "iFirstPersonControls" => {}
+            "pragma" | "extension" | "warning" | "iFirstPersonControls" => {}
             "error" => return Err(line.clone().error(line.text())),
             "iUniform" => {
                 self.waiting.extend(editor_uniform::declaration(rest, line));

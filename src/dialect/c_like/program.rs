@@ -1,6 +1,7 @@
 //! This module translates the passes of a shader one by one, and gives each its entry point.
 
 use super::channel::{ChannelSource, Filter};
+use super::grammar::Grammar;
 use super::module::{Section, WgslModule, reference};
 use super::parse;
 use super::pass::GlslPass;
@@ -9,7 +10,7 @@ use super::syntax::Commented;
 use super::translator::{Parameter, Translated, Translator};
 use super::types::Type;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::dialect::lex::{Kind, Token};
+use crate::dialect::lex::Token;
 use crate::dialect::output::WgslOutput;
 
 /// Writes the passes, which run in this order, and returns warnings.
@@ -18,10 +19,7 @@ pub fn translate(
     start: &Place,
     output: &mut WgslOutput,
 ) -> Translated<Vec<Diagnostic>> {
-    let words = passes.iter().flat_map(|(_, code)| &code.tokens).flat_map(|token| {
-        token.constant.iter().map(|constant| &constant.name).chain((token.kind == Kind::Word).then_some(token))
-    });
-    let mut module = WgslModule::new(words.map(|word| word.text.clone()).collect(), start.clone());
+    let mut module = WgslModule::new(passes.iter().flat_map(|(_, code)| code.words()).collect(), start.clone());
     for (pass, _) in &passes {
         let Some(target) = &pass.target else { continue };
         let mut readers = passes.iter().flat_map(|(reader, _)| reader.channels.values());
@@ -31,7 +29,7 @@ pub fn translate(
         module.bind(target, "texture_2d<f32>", &annotation, None);
     }
     for (pass, code) in passes {
-        let mut items = parse::items(code.tokens, &pass.place)?;
+        let mut items = parse::items(code.tokens, Grammar::Glsl, &pass.place)?;
         let mut translator = Translator::new(&mut module, &pass);
         translator.keep_opening_comments(&mut items[0]);
         for item in &items {

@@ -1,13 +1,12 @@
 //! This module translates statements.
 
-use super::expression::coerce;
 use super::module::Line;
 use super::syntax::{Block, Case, Commented, Condition, Expression, Statement};
-use super::translator::{Translated, Translator};
+use super::translator::{Language, Translated, Translator};
 use super::types::{Scalar, Type};
 use super::value::{Purity, Value};
 
-impl Translator<'_> {
+impl<L: Language> Translator<'_, L> {
     /// Translates the statements in the current scope.
     pub fn statements(&mut self, block: &[Commented<Statement>]) -> Translated {
         block.iter().try_for_each(|statement| self.commented(statement, Self::statement))
@@ -30,6 +29,8 @@ impl Translator<'_> {
             }
             Statement::If(branches, otherwise) => self.branches(branches, otherwise)?,
             Statement::Loop { start, condition, step, body } => {
+                let (before, start) = start.split_at(if self.outlives_loop(start) { start.len() } else { 0 });
+                self.statements(before)?;
                 let lines = self
                     .capture_scope(|translator| translator.for_loop(start, condition.as_ref(), step.as_ref(), body))?;
                 let declares = lines.first().is_some_and(|first| !first.text.ends_with('{'));
@@ -58,6 +59,13 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Returns whether the start of a `for` declares a variable that the code after the loop uses.
+    fn outlives_loop(&self, start: &Block) -> bool {
+        let [Commented { inner: Statement::Declare(declaration), .. }] = &start[..] else { return false };
+        let mut names = declaration.variables.iter().map(|variable| &variable.name.text);
+        names.clone().all(|name| self.find(name).is_none()) && names.any(|name| self.outlive_loops.contains(name))
+    }
+
     fn condition(&mut self, condition: &Expression) -> Translated<Value> {
         self.place = condition.place.clone();
         self.value_of_type(condition, &Type::BOOL, "a condition")
@@ -69,7 +77,8 @@ impl Translator<'_> {
             Condition::Declare(declaration) => {
                 self.locals(declaration)?;
                 let name = &declaration.variables[0].name;
-                coerce(self.named(name)?, &Type::BOOL, "a condition", &name.place)
+                let value = self.named(name)?;
+                self.coerce(value, &Type::BOOL, "a condition", &name.place)
             }
         }
     }
@@ -122,7 +131,7 @@ impl Translator<'_> {
     /// Writes a `for` or a `while` where the header fits WGSL's, and otherwise a `loop`.
     fn for_loop(
         &mut self,
-        start: &Block,
+        start: &[Commented<Statement>],
         test: Option<&Condition>,
         step: Option<&Expression>,
         body: &Block,
@@ -171,9 +180,8 @@ impl Translator<'_> {
 
     fn switch(&mut self, selector: &Expression, cases: &[Case]) -> Translated {
         let value = self.value(selector)?;
-        let Type::Basic(scalar @ (Scalar::Int | Scalar::Uint), 1) = value.ty else {
-            return coerce(value, &Type::INT, "what a `switch` tests", &selector.place).map(drop);
-        };
+        let value = self.whole_number(value, "what a `switch` tests", &selector.place)?;
+        let scalar = if value.ty == Type::INT { Scalar::Int } else { Scalar::Uint };
         let inside = self.capture_scope(|translator| {
             for (at, case) in cases.iter().enumerate() {
                 let mut labels = Vec::new();

@@ -1,4 +1,4 @@
-//! This module defines the syntax tree of GLSL, which keeps its comments.
+//! This module defines the syntax tree of GLSL and HLSL, which keeps its comments.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -18,6 +18,10 @@ pub enum ExpressionKind {
     Call(TypeName, Vec<Expression>),
     Member(Box<Expression>, Token),
     Length(Box<Expression>),
+    /// This is HLSL's `object.method(arguments)`.
+    Method(Box<Expression>, Token, Vec<Expression>),
+    /// This is HLSL's `(type)value`.
+    Cast(TypeName, Box<Expression>),
     Index(Box<Expression>, Box<Expression>),
     Unary(Token, Box<Expression>),
     /// This is `++` or `--`.
@@ -72,18 +76,39 @@ pub enum Storage {
     Const,
     Uniform,
     In,
-    /// This stands for `inout` too.
     Out,
+    InOut,
+    Static,
+    /// The declaration names types rather than variables.
+    Typedef,
+}
+
+impl Storage {
+    pub fn is_out(self) -> bool {
+        matches!(self, Self::Out | Self::InOut)
+    }
+}
+
+/// Says how an output of the vertex stage is spread over a triangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Interpolation {
+    #[default]
+    Perspective,
+    Linear,
+    Flat,
 }
 
 pub struct Variable {
     pub name: Token,
     pub sizes: Sizes,
+    /// This is the word after the colon in HLSL's `float2 uv : TEXCOORD0`.
+    pub semantic: Option<Token>,
     pub value: Option<Expression>,
 }
 
 pub struct Declaration {
     pub storage: Storage,
+    pub interpolation: Interpolation,
     pub ty: TypeName,
     pub variables: Vec<Variable>,
 }
@@ -148,6 +173,8 @@ pub struct Changes {
     pub assigned: HashSet<Rc<str>>,
     /// These change only if the callee turns out to have an `out` parameter there.
     pub passed: Vec<PassedVariable>,
+    /// These are declared by a `for`, and are used again after it, as HLSL allows.
+    pub outlive_loops: HashSet<Rc<str>>,
 }
 
 pub struct PassedVariable {
@@ -161,6 +188,7 @@ pub struct Function {
     pub returns: TypeName,
     pub name: Token,
     pub parameters: Vec<Declaration>,
+    pub semantic: Option<Token>,
     /// A prototype has no body.
     pub body: Option<Block>,
     pub changes: Changes,

@@ -9,7 +9,7 @@ use super::channel::{Channel, ChannelSource, Filter};
 use super::module::Section;
 use super::operator::infix;
 use super::syntax::{Expression, ExpressionKind};
-use super::translator::{Translated, Translator};
+use super::translator::{Language, Translated, Translator};
 use super::types::{Dimension, Scalar, Type};
 use super::value::{Purity, TextureBinding, Value};
 use crate::dialect::lex::Token;
@@ -17,7 +17,7 @@ use crate::dialect::lex::Token;
 pub const NAMES: &str = "texture texture2D textureCube textureLod texture2DLod textureGrad textureProj textureOffset \
     textureLodOffset texelFetch texelFetchOffset textureSize";
 
-const UPRIGHT: &str = "// GLSL's v runs up an image.
+const UPRIGHT: &str = "// The shader's v runs up an image.
 fn $(uv: vec2f, flip: bool) -> vec2f {
     return select(uv, vec2f(uv.x, 1.0 - uv.y), flip);
 }";
@@ -95,7 +95,9 @@ impl Translator<'_> {
         values.insert(0, self.channel(name, is_cube.then_some(Dimension::Cube)));
         Ok(values)
     }
+}
 
+impl<L: Language> Translator<'_, L> {
     /// Translates a call whose first argument is a sampler. Returns `None` if there is no such function for its arguments.
     pub fn texture(&mut self, name: &str, values: &[Value]) -> Option<Value> {
         // The sampler's type says what old names such as `texture2DLodEXT` spell out.

@@ -1,12 +1,14 @@
 //! This module holds the state of one pass's translation: the names in scope, and the lines written so far.
+//! What GLSL and HLSL do differently, the translator leaves to a [`Language`].
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::grammar::Grammar;
 use super::module::{Line, WgslModule, comment_lines};
 use super::pass::GlslPass;
-use super::syntax::Commented;
-use super::types::Type;
+use super::syntax::{Commented, Expression};
+use super::types::{Conversion, Type};
 use super::value::{Precedence, Purity, Value};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::lex::Token;
@@ -44,12 +46,80 @@ pub struct Signature {
     /// This is the function's index among the items of the module.
     pub item: usize,
     pub parameters: Vec<Parameter>,
+    /// These are the values of the last parameters, for a call that leaves them out.
+    pub defaults: Vec<Value>,
     pub returns: Type,
 }
 
-pub struct Translator<'a> {
+/// Gives the rules of a language. The type that implements it holds the pass that is being translated.
+pub trait Language: Sized {
+    const GRAMMAR: Grammar;
+    /// This is set if `&&` and `||` evaluate their right side only where it matters.
+    const SHORT_CIRCUITS: bool;
+    /// A function of the user's hides a built-in one if its arguments need no more than this.
+    const HIDES_BUILTIN: Conversion;
+
+    /// Returns the name of the pass, which tells its declarations from unequal copies in other passes.
+    fn name(&self) -> &str;
+
+    /// Returns whether the shader's y runs up the rows of its target, and so against WGSL's.
+    fn has_y_up(&self) -> bool;
+
+    /// Returns what it takes for a value of one type to stand where the other is due, if it may.
+    fn conversion(from: &Type, to: &Type) -> Option<Conversion>;
+
+    /// Makes a conversion that [`Self::conversion`] allows.
+    fn convert(translator: &mut Translator<Self>, value: Value, ty: &Type) -> Value;
+
+    /// Returns the components that the letters after a dot pick.
+    fn components(ty: &Type, letters: &str) -> Option<Vec<usize>>;
+
+    /// Returns what the host gives for a name that no variable has. `declared` is the type of a [`Symbol::Input`].
+    fn input(translator: &mut Translator<Self>, name: &Token, declared: Option<&Type>) -> Translated<Value>;
+
+    /// Returns whether the code may assign to what [`Self::input`] gives for this name.
+    fn is_writable_input(&self, name: &str) -> bool;
+
+    /// Translates an expression, if the language has a rule of its own for it.
+    fn own_expression(translator: &mut Translator<Self>, expression: &Expression) -> Translated<Option<Value>>;
+
+    /// Returns `None` if the operator cannot combine these.
+    fn binary(
+        translator: &mut Translator<Self>,
+        left: Value,
+        operator: &str,
+        right: Value,
+    ) -> Translated<Option<Value>>;
+
+    /// Translates an initialiser in braces, which has these parts.
+    fn list(translator: &mut Translator<Self>, parts: &[Expression], ty: &Type, place: &Place) -> Translated<Value>;
+
+    fn builtin_names() -> impl Iterator<Item = &'static str>;
+
+    /// Returns whether a built-in function has an `out` parameter at this index.
+    fn builtin_writes(function: &str, at: usize) -> bool;
+
+    /// Calls a built-in function, and adds what it leaves in each `out` parameter to `written`, in order. Returns
+    /// `None` if there is no such function, or none for these arguments.
+    fn builtin(
+        translator: &mut Translator<Self>,
+        name: &str,
+        values: &[Value],
+        written: &mut Vec<Value>,
+    ) -> Option<Value>;
+
+    /// Translates the arguments of a call, if what one of them means depends on the others.
+    fn own_arguments(_: &mut Translator<Self>, _function: &Token, _: &[Expression]) -> Translated<Option<Vec<Value>>> {
+        Ok(None)
+    }
+
+    /// Hears of each call of one of the shader's own functions.
+    fn note_call(&mut self, _callee: &Rc<Signature>, _place: &Place) {}
+}
+
+pub struct Translator<'a, L = &'a GlslPass> {
     pub module: &'a mut WgslModule,
-    pub pass: &'a GlslPass,
+    pub pass: L,
     pub scopes: Vec<HashMap<Rc<str>, Symbol>>,
     pub functions: HashMap<Rc<str>, Vec<Rc<Signature>>>,
     /// This has the `const` that stands for each `#define` of a number, by the address of that definition.
@@ -61,6 +131,8 @@ pub struct Translator<'a> {
     pub function: Option<Rc<Signature>>,
     /// The current function may assign to these names.
     pub changed: HashSet<Rc<str>>,
+    /// The current function uses these variables after the `for` that declares them.
+    pub outlive_loops: HashSet<Rc<str>>,
     /// The entry point runs these lines first, to set the inputs.
     pub inputs: Vec<String>,
     /// The entry point runs these next, to set the globals that are no constants.
@@ -72,8 +144,8 @@ pub struct Translator<'a> {
     written: usize,
 }
 
-impl<'a> Translator<'a> {
-    pub fn new(module: &'a mut WgslModule, pass: &'a GlslPass) -> Self {
+impl<'a, L: Language> Translator<'a, L> {
+    pub fn new(module: &'a mut WgslModule, pass: L) -> Self {
         Self {
             place: module.start.clone(),
             module,
@@ -85,6 +157,7 @@ impl<'a> Translator<'a> {
             temporaries: 0,
             function: None,
             changed: HashSet::new(),
+            outlive_loops: HashSet::new(),
             inputs: Vec::new(),
             start: Vec::new(),
             color: None,

@@ -1,8 +1,11 @@
-//! This module defines GLSL's types, and their names in both languages.
+//! This module defines the types that GLSL and HLSL share, and their names in WGSL.
 
 use std::rc::Rc;
 
-/// The variants are in the order in which GLSL converts implicitly.
+use super::syntax::Interpolation;
+use crate::dialect::lex::Token;
+
+/// The variants are in the order in which an operator promotes its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scalar {
     Bool,
@@ -39,6 +42,8 @@ pub struct Member {
     pub name: Rc<str>,
     pub spelling: String,
     pub ty: Type,
+    pub semantic: Option<Token>,
+    pub interpolation: Interpolation,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,32 +51,47 @@ pub enum Type {
     Void,
     /// This is a scalar, or a vector of that many components.
     Basic(Scalar, usize),
-    /// The numbers are the columns, and then the rows.
+    /// The numbers are WGSL's columns, and then its rows. A row of HLSL is held in a column, so indexing is the same.
     Matrix(usize, usize),
     /// A length of 0 is still to come from the initialiser.
     Array(Rc<Type>, usize),
     Struct(Rc<Struct>),
+    /// This is a texture together with a sampler.
     Sampler(Dimension),
+    /// This is HLSL's sampler without a texture.
+    SamplerState,
 }
 
-/// Holds the ways in which the two languages spell a scalar type.
-struct ScalarNames {
-    glsl: &'static str,
-    glsl_vector_prefix: &'static str,
-    wgsl: &'static str,
-    wgsl_vector_suffix: &'static str,
-    wgsl_zero: &'static str,
+/// Says how far an implicit conversion goes. A call takes the overload that needs the earliest of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Conversion {
+    None,
+    /// The components become a later kind of [`Scalar`].
+    Promotion,
+    Demotion,
+    /// A scalar fills a vector or a matrix.
+    Spread,
+    Truncation,
 }
 
 impl Scalar {
-    fn names(self) -> ScalarNames {
-        let (glsl, glsl_vector_prefix, wgsl, wgsl_vector_suffix, wgsl_zero) = match self {
-            Self::Bool => ("bool", "b", "bool", "<bool>", "false"),
-            Self::Int => ("int", "i", "i32", "i", "0"),
-            Self::Uint => ("uint", "u", "u32", "u", "0u"),
-            Self::Float => ("float", "", "f32", "f", "0.0"),
-        };
-        ScalarNames { glsl, glsl_vector_prefix, wgsl, wgsl_vector_suffix, wgsl_zero }
+    fn wgsl(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "i32",
+            Self::Uint => "u32",
+            Self::Float => "f32",
+        }
+    }
+
+    /// Returns the name that both GLSL and HLSL have for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Float => "float",
+        }
     }
 
     pub fn is_integer(self) -> bool {
@@ -88,45 +108,27 @@ impl Type {
         Self::Basic(Scalar::Float, size)
     }
 
-    pub fn named(name: &str) -> Option<Self> {
-        let size = |digit: &str| digit.parse().ok().filter(|size| digit.len() == 1 && (2..=4).contains(size));
-        Some(match (name, name.split_once("vec")) {
-            ("void", _) => Self::Void,
-            ("bool", _) => Self::BOOL,
-            ("int", _) => Self::INT,
-            ("uint", _) => Self::Basic(Scalar::Uint, 1),
-            ("float", _) => Self::FLOAT,
-            ("sampler2D", _) => Self::Sampler(Dimension::Flat),
-            ("samplerCube", _) => Self::Sampler(Dimension::Cube),
-            ("sampler3D", _) => Self::Sampler(Dimension::Volume),
-            (_, Some(("", digit))) => Self::floats(size(digit)?),
-            (_, Some(("b", digit))) => Self::Basic(Scalar::Bool, size(digit)?),
-            (_, Some(("i", digit))) => Self::Basic(Scalar::Int, size(digit)?),
-            (_, Some(("u", digit))) => Self::Basic(Scalar::Uint, size(digit)?),
-            _ => {
-                let sides = name.strip_prefix("mat")?;
-                let (columns, rows) = sides.split_once('x').unwrap_or((sides, sides));
-                Self::Matrix(size(columns)?, size(rows)?)
-            }
-        })
-    }
-
     pub fn wgsl(&self) -> String {
         match self {
             Self::Void => String::new(),
-            Self::Basic(scalar, 1) => scalar.names().wgsl.into(),
-            Self::Basic(scalar, size) => format!("vec{size}{}", scalar.names().wgsl_vector_suffix),
+            Self::Basic(scalar, 1) => scalar.wgsl().into(),
+            Self::Basic(Scalar::Bool, size) => format!("vec{size}<bool>"),
+            Self::Basic(scalar, size) => format!("vec{size}{}", &scalar.wgsl()[..1]),
             Self::Matrix(columns, rows) => format!("mat{columns}x{rows}f"),
             Self::Array(element, length) => format!("array<{}, {length}>", element.wgsl()),
             Self::Struct(known) => known.reference.clone(),
             Self::Sampler(Dimension::Cube) => "texture_cube<f32>".into(),
             Self::Sampler(_) => "texture_2d<f32>".into(),
+            Self::SamplerState => "sampler".into(),
         }
     }
 
     pub fn zero(&self) -> String {
         match self {
-            Self::Basic(scalar, 1) => scalar.names().wgsl_zero.into(),
+            &Self::BOOL => "false".into(),
+            &Self::INT => "0".into(),
+            Self::Basic(Scalar::Uint, 1) => "0u".into(),
+            &Self::FLOAT => "0.0".into(),
             _ => format!("{}()", self.wgsl()),
         }
     }
@@ -141,7 +143,20 @@ impl Type {
         }
     }
 
-    /// Returns whether a value of this type may stand where `other` is due.
+    /// Returns whether a variable or a member can hold it.
+    pub fn is_data(&self) -> bool {
+        !matches!(self, Self::Void | Self::Sampler(_) | Self::SamplerState)
+    }
+
+    /// Returns the types of its components, columns, elements or members. A scalar has none.
+    pub fn parts(&self) -> Vec<Self> {
+        match self {
+            Self::Struct(known) => known.members.iter().map(|member| member.ty.clone()).collect(),
+            _ => self.elements().map(|(element, count)| vec![element; count]).unwrap_or_default(),
+        }
+    }
+
+    /// Returns whether it is `other`, or becomes that by promoting integers. GLSL converts nothing else implicitly.
     pub fn converts_to(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Basic(from, size), Self::Basic(to, wanted)) if from != to => {
@@ -149,43 +164,5 @@ impl Type {
             }
             _ => self == other,
         }
-    }
-}
-
-impl std::fmt::Display for Type {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Void => f.write_str("void"),
-            Self::Basic(scalar, 1) => f.write_str(scalar.names().glsl),
-            Self::Basic(scalar, size) => write!(f, "{}vec{size}", scalar.names().glsl_vector_prefix),
-            Self::Matrix(columns, rows) if columns == rows => write!(f, "mat{rows}"),
-            Self::Matrix(columns, rows) => write!(f, "mat{columns}x{rows}"),
-            Self::Array(element, length) => write!(f, "{element}[{length}]"),
-            Self::Struct(known) => f.write_str(&known.name),
-            Self::Sampler(Dimension::Flat) => f.write_str("sampler2D"),
-            Self::Sampler(Dimension::Cube) => f.write_str("samplerCube"),
-            Self::Sampler(Dimension::Volume) => f.write_str("sampler3D"),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_type_has_a_name_in_both_languages() {
-        for (glsl, wgsl) in [("uint", "u32"), ("bvec3", "vec3<bool>"), ("mat3", "mat3x3f"), ("mat2x4", "mat2x4f")] {
-            let ty = Type::named(glsl).unwrap();
-            assert_eq!([ty.to_string(), ty.wgsl()], [glsl, wgsl]);
-        }
-        assert_eq!(["vec5", "vec02", "material"].map(Type::named), [None, None, None]);
-    }
-
-    #[test]
-    fn only_integers_convert_implicitly() {
-        assert!(Type::INT.converts_to(&Type::FLOAT));
-        assert!(!Type::FLOAT.converts_to(&Type::INT) && !Type::BOOL.converts_to(&Type::INT));
-        assert!(!Type::INT.converts_to(&Type::floats(2)));
     }
 }

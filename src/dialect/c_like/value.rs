@@ -31,7 +31,8 @@ pub enum Purity {
     Effectful,
 }
 
-/// Holds the WGSL of the three things that a GLSL sampler becomes.
+/// Holds the WGSL of the three things that a sampler becomes.
+#[derive(Clone)]
 pub struct TextureBinding {
     pub texture: String,
     pub sampler: String,
@@ -46,7 +47,7 @@ pub struct Value {
     pub ty: Type,
     pub precedence: Precedence,
     pub purity: Purity,
-    /// These are the components of a scalar, a vector or a matrix that is constant in GLSL.
+    /// These are the components of a scalar, a vector or a matrix that is constant in the source.
     pub numbers: Option<Vec<f64>>,
     /// These are the elements or members of a constant array or struct, without their text.
     pub parts: Option<Rc<[Value]>>,
@@ -164,7 +165,13 @@ impl Value {
         self.part(&format!(".{}", member.spelling), member.ty.clone()).known_as_part_of(self, at)
     }
 
+    /// A matrix's components are counted column by column, and each of them repeats the text.
     pub fn swizzle(&self, components: &[usize]) -> Self {
+        if let Type::Matrix(_, rows) = self.ty {
+            let columns = self.elements();
+            let mut cells: Vec<_> = components.iter().map(|at| columns[at / rows].swizzle(&[at % rows])).collect();
+            return if cells.len() == 1 { cells.remove(0) } else { Self::construct(Type::floats(cells.len()), &cells) };
+        }
         let Type::Basic(scalar, size) = self.ty else { return self.clone() };
         if size == 1 {
             return self.clone().splat(components.len());
@@ -174,6 +181,14 @@ impl Value {
         let letters: String = components.iter().map(|&at| COMPONENTS[at]).collect();
         let numbers = self.numbers.as_ref().map(|numbers| components.iter().map(|&at| numbers[at]).collect());
         Self { numbers, ..self.part(&format!(".{letters}"), Type::Basic(scalar, components.len())) }
+    }
+
+    /// A longer vector loses its last components; anything else stays.
+    pub fn truncated(self, size: usize) -> Self {
+        match self.ty {
+            Type::Basic(_, own) if own > size => self.swizzle(&[0, 1, 2, 3][..size]),
+            _ => self,
+        }
     }
 
     /// Returns each component, column, element or member. Each of them repeats the text.
@@ -219,7 +234,7 @@ impl Value {
         }
     }
 
-    /// Converts it to `ty`, if GLSL does that implicitly.
+    /// Converts it to `ty`, if that takes no more than promoting integers.
     pub fn converted(self, ty: &Type) -> Option<Self> {
         self.ty.converts_to(ty).then(|| if let Type::Basic(scalar, _) = ty { self.cast(*scalar) } else { self })
     }
@@ -229,7 +244,7 @@ impl Value {
         Self {
             precedence: Precedence::Unary,
             numbers,
-            ..Self::new(format!("!{}", self.bracketed_text(Precedence::Primary)), Type::BOOL, self.purity)
+            ..Self::new(format!("!{}", self.bracketed_text(Precedence::Primary)), self.ty.clone(), self.purity)
         }
     }
 }
