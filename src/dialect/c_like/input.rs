@@ -2,6 +2,7 @@
 
 use super::channel::ChannelSource;
 use super::module::{Line, Section};
+use super::pass::GlslPass;
 use super::syntax::{Expression, ExpressionKind};
 use super::translator::{Translated, Translator};
 use super::types::{Dimension, Scalar, Type};
@@ -52,7 +53,7 @@ pub fn is_supplied(name: &str, ty: &Type) -> bool {
     }
 }
 
-impl Translator<'_> {
+impl Translator<'_, &GlslPass> {
     /// Declares a uniform that the host fills: by `binding`, or by its name if that is empty.
     fn host_uniform(&mut self, name: &str, ty: Type, binding: &str) -> Value {
         let note = if binding.is_empty() { String::new() } else { format!(" // @bind({binding})") };

@@ -40,7 +40,7 @@ pub fn translate(
     module.link(output)
 }
 
-impl Translator<'_> {
+impl Translator<'_, &GlslPass> {
     /// Keeps the comments that open a file at the top, unless they are about its first declaration.
     fn keep_opening_comments<T>(&mut self, first: &mut Commented<T>) {
         let count = first.detached_comments();

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::channel::{Channel, ChannelSource, Filter};
 use super::module::Section;
 use super::operator::infix;
+use super::pass::GlslPass;
 use super::syntax::{Expression, ExpressionKind};
 use super::translator::{Language, Translated, Translator};
 use super::types::{Dimension, Scalar, Type};
@@ -37,7 +38,7 @@ fn $(image: texture_2d<f32>, sampling: sampler, at: vec3f) -> vec4f {
     return mix(near, far, fract(depth));
 }";
 
-impl Translator<'_> {
+impl Translator<'_, &GlslPass> {
     /// Declares what the channel needs, at its first use.
     pub fn channel(&mut self, name: &Token, dimension: Option<Dimension>) -> Value {
         let fits =

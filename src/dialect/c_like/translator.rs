@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use super::grammar::Grammar;
 use super::module::{Line, WgslModule, comment_lines};
-use super::pass::GlslPass;
 use super::syntax::{Commented, Expression};
 use super::types::{Conversion, Type};
 use super::value::{Precedence, Purity, Value};
@@ -117,7 +116,7 @@ pub trait Language: Sized {
     fn note_call(&mut self, _callee: &Rc<Signature>, _place: &Place) {}
 }
 
-pub struct Translator<'a, L = &'a GlslPass> {
+pub struct Translator<'a, L> {
     pub module: &'a mut WgslModule,
     pub pass: L,
     pub scopes: Vec<HashMap<Rc<str>, Symbol>>,

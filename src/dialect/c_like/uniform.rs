@@ -3,12 +3,13 @@
 use super::input::is_supplied;
 use super::module::{Section, comment_lines};
 use super::parameter::is_annotated;
+use super::pass::GlslPass;
 use super::syntax::{Commented, Declaration, Item, Storage, Variable};
 use super::translator::{Access, Symbol, Translated, Translator};
 use super::types::Type;
 use super::value::Value;
 
-impl Translator<'_> {
+impl Translator<'_, &GlslPass> {
     pub fn uniforms(&mut self, declaration: &Declaration, item: &Commented<Item>) -> Translated {
         let detached = item.detached_comments();
         self.comments(&item.above[..detached]);

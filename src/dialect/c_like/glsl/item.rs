@@ -1,10 +1,11 @@
 //! This module translates GLSL's declarations outside functions, each where it stands.
 
 use crate::dialect::c_like::module::{Section, comment_lines};
+use crate::dialect::c_like::pass::GlslPass;
 use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage};
 use crate::dialect::c_like::translator::{Translated, Translator};
 
-impl Translator<'_> {
+impl Translator<'_, &GlslPass> {
     pub fn item(&mut self, item: &Commented<Item>) -> Translated {
         if let Item::Declare(declaration @ Declaration { storage: Storage::Uniform | Storage::In, .. }) = &item.inner {
             return self.uniforms(declaration, item);

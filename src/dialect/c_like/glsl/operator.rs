@@ -2,11 +2,12 @@
 
 use crate::dialect::c_like::constant;
 use crate::dialect::c_like::operator::infix;
+use crate::dialect::c_like::pass::GlslPass;
 use crate::dialect::c_like::translator::{Translated, Translator};
 use crate::dialect::c_like::types::{Scalar, Type};
 use crate::dialect::c_like::value::{Purity, Value};
 
-impl Translator<'_> {
+impl Translator<'_, &GlslPass> {
     pub fn glsl_binary(&mut self, left: Value, operator: &str, right: Value) -> Translated<Option<Value>> {
         Ok(match (&left.ty, operator, &right.ty) {
             (Type::Basic(..), "<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "^^", _) => {
