@@ -19,9 +19,22 @@ const MAX_LINKS: usize = 40;
 #[derive(Default)]
 pub struct WatchedFiles {
     /// These paths are free of symbolic links, except as their last part.
-    files: BTreeSet<PathBuf>,
+    files: BTreeSet<CaselessPath>,
     /// Every `.json` file in this folder belongs to the set.
-    json_folder: Option<PathBuf>,
+    json_folder: Option<CaselessPath>,
+    /// These hold the files.
+    nearest_folders: BTreeSet<PathBuf>,
+}
+
+/// An event spells a name as the disk does. Where that ignores case, the user may have spelled it otherwise. Where it
+/// does not, a match with another file only costs a reading.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CaselessPath(PathBuf);
+
+impl CaselessPath {
+    fn of(path: &Path) -> Self {
+        Self(path.to_string_lossy().to_lowercase().into())
+    }
 }
 
 impl WatchedFiles {
@@ -30,7 +43,12 @@ impl WatchedFiles {
         let mut files: BTreeSet<_> = files.into_iter().map(|file| real_path(file, &mut links)).collect();
         let json_folder = json_folder.map(|folder| real_path(folder, &mut links));
         files.extend(links);
-        Self { files, json_folder }
+        let nearest_folders = files.iter().filter_map(|file| file.parent()).chain(json_folder.as_deref());
+        Self {
+            nearest_folders: nearest_folders.map(Path::to_owned).collect(),
+            files: files.iter().map(|file| CaselessPath::of(file)).collect(),
+            json_folder: json_folder.as_deref().map(CaselessPath::of),
+        }
     }
 
     /// Returns what `event` means for these files, if anything.
@@ -52,22 +70,23 @@ impl WatchedFiles {
 
     /// Returns whether `event` is about a folder on the way to these files.
     pub fn is_about_folder(&self, event: &Event) -> bool {
-        let leads_here = |path: &PathBuf| self.nearest_folders().any(|folder| folder.starts_with(path));
+        let leads_here = |path: &PathBuf| {
+            let path = CaselessPath::of(path);
+            self.nearest_folders.iter().any(|folder| CaselessPath::of(folder).0.starts_with(&path.0))
+        };
         !event.kind.is_access() && event.paths.iter().any(leads_here)
     }
 
     fn contains(&self, path: &Path) -> bool {
-        let is_in_json_folder = self.json_folder.as_deref().is_some_and(|folder| path.parent() == Some(folder));
-        self.files.contains(path) || (is_in_json_folder && disk::has_ending(path, "json"))
-    }
-
-    fn nearest_folders(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter_map(|file| file.parent()).chain(self.json_folder.as_deref())
+        let path = CaselessPath::of(path);
+        let is_in_json_folder = self.json_folder.as_ref().is_some_and(|folder| path.0.parent() == Some(&folder.0));
+        self.files.contains(&path) || (is_in_json_folder && disk::has_ending(&path.0, "json"))
     }
 
     fn folders_to_watch(&self) -> impl Iterator<Item = &Path> {
-        let distinct: BTreeSet<&Path> = self.nearest_folders().collect();
-        distinct.into_iter().flat_map(|folder| folder.ancestors().filter(|folder| folder.is_dir()).take(FOLDERS_ABOVE))
+        self.nearest_folders
+            .iter()
+            .flat_map(|folder| folder.ancestors().filter(|folder| folder.is_dir()).take(FOLDERS_ABOVE))
     }
 }
 
@@ -138,5 +157,20 @@ impl Watcher {
         for folder in std::mem::take(&mut self.watched) {
             let _ = self.watcher.unwatch(&folder);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_may_spell_a_name_in_another_case() {
+        let watched = WatchedFiles::new([Path::new("/fx/ÉTÉ.wgsl")], Some(Path::new("/fx/Presets")));
+        let change = |path: &str| watched.change_from(&Event::new(EventKind::Any).add_path(path.into()));
+        assert!(matches!(change("/FX/été.WGSL"), Some(Change::SaveStarted)));
+        assert!(matches!(change("/fx/presets/a.json"), Some(Change::SaveStarted)));
+        assert!(matches!(change("/Fx"), Some(Change::FolderChanged)));
+        assert!(change("/fx/hiver.wgsl").is_none());
     }
 }
