@@ -10,8 +10,13 @@ use std::time::Duration;
 
 use crate::files::disk;
 
-pub const NO_FFMPEG: &str =
-    "video and sound need ffmpeg; install it (on Debian: apt-get install ffmpeg) and start again";
+pub const NO_FFMPEG: &str = if cfg!(windows) {
+    "video and sound need ffmpeg; install it (winget install ffmpeg) and start again"
+} else if cfg!(target_os = "macos") {
+    "video and sound need ffmpeg; install it (brew install ffmpeg) and start again"
+} else {
+    "video and sound need ffmpeg; install it (on Debian: apt-get install ffmpeg) and start again"
+};
 const FORMATS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,flv,gif,mp3,wav,flac,aac,aiff";
 /// An ffmpeg that gives nothing for this long counts as stalled.
 pub(super) const STALL_TIMEOUT: Duration = Duration::from_secs(30);
@@ -32,6 +37,11 @@ pub fn command(program: &str) -> Command {
     // Ctrl+C is for us: we end our processes ourselves, and a recording has to be finished first.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+    }
     command
 }
 
@@ -42,7 +52,7 @@ pub(super) fn reading(program: &str, before_input: &[&str], path: &Path) -> Comm
     command
 }
 
-fn start_failure(error: std::io::Error) -> String {
+pub(super) fn start_failure(error: std::io::Error) -> String {
     if error.kind() == ErrorKind::NotFound { NO_FFMPEG.into() } else { format!("cannot start ffmpeg: {error}") }
 }
 

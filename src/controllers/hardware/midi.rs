@@ -19,21 +19,22 @@ pub fn listen(sender: SignalSender, closed: &Receiver<()>) -> Result<(), String>
     let finder = client()?;
     let mut open = HashMap::new();
     loop {
-        let ports = finder.ports();
-        for (_, (name, _)) in open.extract_if(|id: &String, _| ports.iter().all(|port| port.id() != *id)) {
+        // On Windows all ports of a device have its id, and differ only in their names.
+        let identify = |port: MidiInputPort| ((port.id(), finder.port_name(&port).unwrap_or_else(|_| port.id())), port);
+        let ports: HashMap<(String, String), MidiInputPort> = finder.ports().into_iter().map(identify).collect();
+        for ((_, name), _) in open.extract_if(|identity, _| !ports.contains_key(identity)) {
             sender.send(Signal::Notice(Err(anyhow!(
                 "the MIDI device “{name}” was unplugged; it works again once it is back"
             ))));
         }
-        for port in &ports {
-            open.entry(port.id()).or_insert_with(|| {
-                let name = finder.port_name(port).unwrap_or_else(|_| port.id());
-                let connection = connect(port, sender.clone());
+        for (identity, port) in ports {
+            open.entry(identity).or_insert_with_key(|(_, name)| {
+                let connection = connect(&port, sender.clone());
                 sender.send(Signal::Notice(match &connection {
                     Ok(_) => Ok(format!("Listening to the MIDI device “{name}”")),
                     Err(reason) => Err(anyhow!("cannot use the MIDI device “{name}”: {reason}")),
                 }));
-                (name, connection)
+                connection
             });
         }
         if closed.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Timeout) {
