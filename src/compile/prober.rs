@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use naga::BinaryOperator as Op;
 use wgpu::CompareFunction;
 
 use super::build_thread::{BuildRequest, Priority};
@@ -15,7 +16,7 @@ use crate::pipeline::{
     FixedState, PassPlanner, Pipeline, PipelineDesc, PipelineKey, Plan, StageCode, Stages, Variant, decides_coverage,
     warm_up,
 };
-use crate::probe::{self, MarkedModule, ProbeGoal, StoreCost};
+use crate::probe::{self, Comparison, MarkedModule, ProbeGoal, StoreCost, VisibilityTest};
 
 /// A lifted vertex stage may round its depth differently from the exact one, by this many units.
 const LIFTED_DEPTH_BIAS: i32 = 4;
@@ -79,18 +80,22 @@ impl Prober {
             if jobs.iter().any(|(original, _)| *original == route.main) {
                 continue;
             }
-            let fixed = self.read_only_state(&program.jobs[route.main].variant.pipeline_desc.fixed);
+            let mut fixed = self.read_only_state(&program.jobs[route.main].variant.pipeline_desc.fixed);
             let vertex = Some(&draw.vertex);
             let plain =
                 if self.is_live { planner.lifted(vertex, &fixed, None)? } else { planner.exact(vertex, &fixed)? };
             let Stages::Render { vertex, fragment: Some(fragment) } = &plain.pipeline_desc.stages else { continue };
             let mut fragment = fragment.to_module()?;
-            let tests_early = driver.tests_early && fixed.depth_stencil.is_some() && !decides_coverage(&fragment);
+            let may_be_hidden = fixed.depth_stencil.is_some() && !decides_coverage(&fragment);
             match goal {
                 ProbeGoal::Log => probe::add_logging(&mut fragment, &marked, store_cost)?,
                 ProbeGoal::Paint(_) | ProbeGoal::PaintRounds => probe::add_painting(&mut fragment, &marked, painted),
             }
+            let tests_early = may_be_hidden && driver.tests_early;
             fragment.entry_points[0].early_depth_test = tests_early.then_some(naga::EarlyDepthTest::Force);
+            if let Some(state) = fixed.depth_stencil.take_if(|_| may_be_hidden && !tests_early) {
+                probe::add_visibility_test(&mut fragment, visibility_test(&state, fixed.multisample.count));
+            }
             let stages = Stages::Render { vertex: vertex.clone(), fragment: Some(StageCode::from_module(fragment)) };
             let desc = PipelineDesc::new("probe", stages, fixed, plain.pipeline_desc.bindings.clone())?;
             let variant = Variant { pipeline_desc: Arc::new(desc), ..plain };
@@ -139,5 +144,27 @@ impl Prober {
             state.stencil = Default::default();
         }
         fixed
+    }
+}
+
+fn visibility_test(state: &wgpu::DepthStencilState, samples: u32) -> VisibilityTest {
+    let comparison = |function| match function {
+        CompareFunction::Never => Comparison::Constant(false),
+        CompareFunction::Always => Comparison::Constant(true),
+        CompareFunction::Less => Comparison::Operator(Op::Less),
+        CompareFunction::LessEqual => Comparison::Operator(Op::LessEqual),
+        CompareFunction::Greater => Comparison::Operator(Op::Greater),
+        CompareFunction::GreaterEqual => Comparison::Operator(Op::GreaterEqual),
+        CompareFunction::Equal => Comparison::Operator(Op::Equal),
+        CompareFunction::NotEqual => Comparison::Operator(Op::NotEqual),
+    };
+    VisibilityTest {
+        depth: comparison(state.depth_compare.unwrap_or(CompareFunction::Always)),
+        depth_bias: state.bias.constant,
+        slope_bias: state.bias.slope_scale,
+        front_stencil: comparison(state.stencil.front.compare),
+        back_stencil: comparison(state.stencil.back.compare),
+        stencil_mask: state.stencil.read_mask,
+        samples,
     }
 }

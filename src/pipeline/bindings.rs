@@ -5,7 +5,7 @@ use naga::{ImageClass, Module, ScalarKind, StorageAccess};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use crate::effect::{Effect, FilterMode, Resource, ResourceKind, TexelFormat, TextureType};
-use crate::gpu::{self, Driver};
+use crate::gpu::{self, Bound, Driver, Gpu};
 use crate::probe::{LOG_BYTES, PROBE_BINDING};
 use crate::rewrite::extract::{MAX_NUMBERS, NUMBERS_BINDING};
 use crate::rewrite::guard::{REPORT_BINDING, REPORT_BYTES};
@@ -93,16 +93,39 @@ pub fn extras(reporting: ShaderStages) -> Vec<BindGroupLayoutEntry> {
     entries
 }
 
-/// Returns the one entry of group 2, if the module is a probe.
-pub fn probe_output(module: &Module) -> Option<BindGroupLayoutEntry> {
-    let (_, variable) = module.global_variables.iter().find(|(_, variable)| variable.binding == Some(PROBE_BINDING))?;
-    let ty = match variable.space {
-        naga::AddressSpace::Handle => BindingType::StorageTexture {
-            access: wgpu::StorageTextureAccess::WriteOnly,
-            format: PAINT_FORMAT,
-            view_dimension: wgpu::TextureViewDimension::D2,
-        },
-        _ => buffer(WRITABLE, LOG_BYTES as u64),
+/// Returns the entries of group 2, which only a probe has: its output, and what it tests depth and stencil against.
+pub fn of_probe(module: &Module) -> Vec<BindGroupLayoutEntry> {
+    let describe = |(_, variable): (_, &naga::GlobalVariable)| {
+        let binding = variable.binding.filter(|binding| binding.group == PROBE_BINDING.group)?;
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let ty = match module.types[variable.ty].inner {
+            naga::TypeInner::Image { class: ImageClass::Sampled { kind, multi }, .. } => {
+                let sample_type = match kind {
+                    ScalarKind::Uint => TextureSampleType::Uint,
+                    _ => TextureSampleType::Float { filterable: false },
+                };
+                BindingType::Texture { sample_type, view_dimension, multisampled: multi }
+            }
+            naga::TypeInner::Image { .. } => {
+                let access = wgpu::StorageTextureAccess::WriteOnly;
+                BindingType::StorageTexture { access, format: PAINT_FORMAT, view_dimension }
+            }
+            _ if variable.space == naga::AddressSpace::Uniform => buffer(BufferBindingType::Uniform, 4),
+            _ => buffer(WRITABLE, LOG_BYTES as u64),
+        };
+        Some(entry(binding.binding, ShaderStages::FRAGMENT, ty))
     };
-    Some(entry(PROBE_BINDING.binding, ShaderStages::FRAGMENT, ty))
+    module.global_variables.iter().filter_map(describe).collect()
+}
+
+/// Returns the entries of group 2 that follow the output, for a probe that tests `depth_stencil` by itself.
+pub fn visibility_inputs(gpu: &Gpu, depth_stencil: &wgpu::TextureView, stencil_reference: u32) -> [Bound; 3] {
+    let aspect = |aspect| {
+        Bound::Texture(
+            depth_stencil.texture().create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() }),
+        )
+    };
+    let reference = gpu.buffer("stencil reference", 16, wgpu::BufferUsages::UNIFORM);
+    gpu.queue.write_buffer(&reference, 0, &stencil_reference.to_ne_bytes());
+    [aspect(wgpu::TextureAspect::DepthOnly), aspect(wgpu::TextureAspect::StencilOnly), Bound::Buffer(reference)]
 }

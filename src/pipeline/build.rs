@@ -3,7 +3,7 @@
 use super::bindings;
 use super::desc::{PipelineDesc, Stages};
 use super::fixed::FixedState;
-use super::shader::Shader;
+use super::shader::{GuardLevel, Shader};
 use crate::assets::Vertex;
 use crate::gpu::Gpu;
 use crate::rewrite::extract::MAX_NUMBERS;
@@ -20,27 +20,36 @@ pub struct Pipeline {
     /// This is the layout of group 0, the effect's resources.
     pub layout: wgpu::BindGroupLayout,
     extras_layout: wgpu::BindGroupLayout,
-    /// A probe has the layout of group 2 here, with the type of its one binding.
-    pub probe_layout: Option<(wgpu::BindGroupLayout, wgpu::BindingType)>,
+    /// A probe has the layout of group 2 here, with its entries.
+    pub probe_layout: Option<(wgpu::BindGroupLayout, Vec<wgpu::BindGroupLayoutEntry>)>,
 }
 
 impl Pipeline {
-    /// Blocks while the driver compiles.
+    /// Blocks while the driver compiles. If it refuses a guarded shader, a plainer guard is tried, and at last none.
     pub fn build(gpu: &Gpu, desc: &PipelineDesc) -> Result<Self, String> {
         check_uniform_count(gpu, desc)?;
-        gpu.catch(|| Self::create(gpu, desc)).flatten()
+        let shaders_at = |level| {
+            let shaders = desc.stages.codes().map(|code| Shader::new(gpu, code, &desc.fixed, level));
+            gpu.catch(|| shaders.collect::<Result<Vec<_>, _>>()).flatten()
+        };
+        for level in [GuardLevel::Full, GuardLevel::ConstantBudget] {
+            let shaders = shaders_at(level)?;
+            let outcome = gpu.catch(|| Self::create(gpu, desc, &shaders));
+            if outcome.is_ok() || shaders.iter().all(|shader| shader.reporting_stage().is_empty()) {
+                return outcome;
+            }
+        }
+        let shaders = shaders_at(GuardLevel::None)?;
+        gpu.catch(|| Self::create(gpu, desc, &shaders))
     }
 
-    fn create(gpu: &Gpu, desc: &PipelineDesc) -> Result<Self, String> {
+    fn create(gpu: &Gpu, desc: &PipelineDesc, shaders: &[Shader]) -> Self {
         let device = &gpu.device;
         let label = Some(desc.label.as_str());
-        let shaders = desc.stages.codes().map(|code| Shader::new(gpu, code, &desc.fixed));
-        let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
-
         let layout_of =
             |entries: &[_]| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let reporting: wgpu::ShaderStages = shaders.iter().map(Shader::reporting_stage).collect();
-        let probe_output = shaders.iter().find_map(|shader| bindings::probe_output(shader.module()));
+        let probe_entries: Vec<_> = shaders.iter().flat_map(|shader| bindings::of_probe(shader.module())).collect();
         let mut pipeline = Self {
             render: None,
             compute: None,
@@ -48,7 +57,7 @@ impl Pipeline {
             reports: !reporting.is_empty(),
             layout: layout_of(&desc.bindings),
             extras_layout: layout_of(&bindings::extras(reporting)),
-            probe_layout: probe_output.map(|entry| (layout_of(&[entry]), entry.ty)),
+            probe_layout: (!probe_entries.is_empty()).then(|| (layout_of(&probe_entries), probe_entries)),
         };
         let layout = pipeline.create_layout(device, label);
         let modules: Vec<_> = shaders.iter().map(|shader| shader.create(gpu, label)).collect();
@@ -63,7 +72,7 @@ impl Pipeline {
                     Some(create_render(device, label, Some(&layout), &modules[0], modules.get(1), &fixed));
             }
         }
-        Ok(pipeline)
+        pipeline
     }
 
     fn create_layout(&self, device: &wgpu::Device, label: Option<&str>) -> wgpu::PipelineLayout {

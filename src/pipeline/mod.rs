@@ -14,7 +14,7 @@ mod shader;
 mod translate;
 pub mod warm_up;
 
-pub use bindings::PAINT_FORMAT;
+pub use bindings::{PAINT_FORMAT, visibility_inputs};
 pub use build::{Pipeline, create_compute, create_render};
 pub use desc::{PipelineDesc, PipelineKey, StageCode, Stages};
 pub use fixed::FixedState;

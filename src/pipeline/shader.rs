@@ -7,9 +7,18 @@ use naga::{BuiltIn, Module};
 use super::desc::StageCode;
 use super::fixed::FixedState;
 use crate::gpu::Gpu;
-use crate::rewrite::guard::{self, GuardOptions, Guarded};
+use crate::rewrite::guard::{self, BudgetSource, GuardOptions, Guarded};
 use crate::rewrite::{flatten, nesting, placement};
 use crate::{effect, ir, polyfill};
+
+/// How much of the loop guard a stage gets. A compiler that refuses one of these may take the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GuardLevel {
+    Full,
+    /// FXC allows no derivative or barrier in a loop whose end depends on a writable buffer.
+    ConstantBudget,
+    None,
+}
 
 /// One stage, ready for the driver. Its fields are private, since `unsafe` code relies on `guarded` being true of it.
 pub struct Shader {
@@ -19,7 +28,7 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn new(gpu: &Gpu, code: &StageCode, fixed: &FixedState) -> Result<Self, String> {
+    pub fn new(gpu: &Gpu, code: &StageCode, fixed: &FixedState, level: GuardLevel) -> Result<Self, String> {
         let driver = gpu.driver;
         let mut module = code.to_module()?;
         placement::follow_placement(&mut module);
@@ -31,9 +40,9 @@ impl Shader {
         if let StageCode::Interpreter { .. } = code {
             // The interpreter counts its own steps, and reports as the guard does.
             guarded = Some(Guarded { has_long_loop: true, reports: true, has_unbounded_loop: true });
-        } else if driver.guards.contains(stage_of(&module)) {
+        } else if level != GuardLevel::None && driver.guards.contains(stage_of(&module)) {
             let tests_early = driver.tests_early && can_test_early(&module, fixed);
-            let outcome = guard::guard(&mut module, counted_loops, guard_options(gpu));
+            let outcome = guard::guard(&mut module, counted_loops, guard_options(gpu, level));
             // Drivers would otherwise run a shader that writes to a buffer for hidden pixels too.
             if outcome.reports && tests_early {
                 module.entry_points[0].early_depth_test = Some(naga::EarlyDepthTest::Force);
@@ -88,12 +97,16 @@ impl Shader {
     }
 }
 
-fn guard_options(gpu: &Gpu) -> GuardOptions {
+fn guard_options(gpu: &Gpu, level: GuardLevel) -> GuardOptions {
     let driver = gpu.driver;
     GuardOptions {
         least_budget: gpu.loop_budget().min(driver.quirks.largest_loop_budget().unwrap_or(u32::MAX)),
-        // Such a driver would pay for a read in every iteration.
-        polls: !driver.quirks.runs_untaken_branches,
+        budget_source: match level {
+            GuardLevel::ConstantBudget => BudgetSource::Constant,
+            // Such a driver would pay for a read in every iteration.
+            _ if driver.quirks.runs_untaken_branches => BudgetSource::ReadOnce,
+            _ => BudgetSource::Polled,
+        },
         shares_budget_with_helpers: driver.quirks.helpers_read_zeros,
         detects_driver_cap: driver.quirks.max_loop_iterations.is_some(),
         reports_beginning: driver.quirks.compiles_at_first_draw,

@@ -3,7 +3,7 @@
 //! Lavapipe's machine code depends on each sampler, and on each texture's format, whether it has mipmaps and whether
 //! its sides are powers of two. The stand-ins that are bound here agree with the real resources in those.
 
-use super::bindings::PAINT_FORMAT;
+use super::bindings::{PAINT_FORMAT, visibility_inputs};
 use super::build::Pipeline;
 use super::desc::PipelineDesc;
 use super::fixed::FixedState;
@@ -104,7 +104,7 @@ fn real_texture(resource: &Resource, content: &Content, values: &Values, assets:
 /// Submits the draw, and waits until the driver has compiled for it.
 pub fn run(gpu: &Gpu, pipeline: &Pipeline, desc: &PipelineDesc, stand_ins: &[StandIn]) -> Result<(), String> {
     gpu.catch(|| {
-        let groups = bind_groups(gpu, pipeline, stand_ins);
+        let groups = bind_groups(gpu, pipeline, &desc.fixed, stand_ins);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if let Some((compute, _)) = &pipeline.compute {
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -121,7 +121,7 @@ pub fn run(gpu: &Gpu, pipeline: &Pipeline, desc: &PipelineDesc, stand_ins: &[Sta
     gpu.wait()
 }
 
-fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, stand_ins: &[StandIn]) -> Vec<wgpu::BindGroup> {
+fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, fixed: &FixedState, stand_ins: &[StandIn]) -> Vec<wgpu::BindGroup> {
     let resources: Vec<_> = stand_ins.iter().map(|stand_in| stand_in.create(gpu)).collect();
     let report = gpu.buffer(LABEL, REPORT_BYTES, wgpu::BufferUsages::STORAGE);
     let numbers = Pipeline::numbers(gpu, &[]);
@@ -134,12 +134,17 @@ fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, stand_ins: &[StandIn]) -> Vec<wgp
             Some(report.as_entire_buffer_binding()),
         ),
     ];
-    if let Some((layout, ty)) = &pipeline.probe_layout {
-        let output = match ty {
+    if let Some((layout, entries)) = &pipeline.probe_layout {
+        let output = match entries[0].ty {
             wgpu::BindingType::Buffer { .. } => StandIn::Buffer(LOG_BYTES, wgpu::BufferUsages::STORAGE),
             _ => StandIn::Texture(TextureSpec { storage: true, ..TextureSpec::new([3; 2], PAINT_FORMAT) }),
         };
-        groups.push(gpu.bind(LABEL, layout, [output.create(gpu).resource()]));
+        let mut resources = vec![output.create(gpu)];
+        if entries.len() > 1 {
+            let spec = TextureSpec { samples: fixed.multisample.count, ..TextureSpec::new([3; 2], gpu::DEPTH_FORMAT) };
+            resources.extend(visibility_inputs(gpu, &gpu.texture(LABEL, &spec), 0));
+        }
+        groups.push(gpu.bind(LABEL, layout, resources.iter().map(Bound::resource)));
     }
     groups
 }

@@ -9,6 +9,7 @@ mod marks;
 mod paint;
 mod site;
 mod trace;
+mod visibility;
 
 pub use deferral::StoreCost;
 pub use layout::{LOG_BYTES, PROBE_BINDING};
@@ -17,3 +18,4 @@ pub use marked_module::MarkedModule;
 pub use paint::{UNPAINTED, add_painting};
 pub use site::{ProbeGoal, ProbedVariable, Site, SiteRole};
 pub use trace::{Focus, Trace, TraceEvent};
+pub use visibility::{Comparison, VisibilityTest, add_visibility_test};

@@ -12,13 +12,24 @@ const POLL_INTERVAL: u32 = 256;
 /// A pixel that can do no more than this needs no guard, since its frame can be stopped between two slices.
 const MAX_UNGUARDED_OPERATIONS: u64 = 1_000_000;
 
+/// Where a shader gets its budget from.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum BudgetSource {
+    /// It reads the report once, at its start.
+    #[default]
+    ReadOnce,
+    /// It reads the report again as loops run, so that the host can stop them.
+    Polled,
+    /// It reads nothing, and takes [`GuardOptions::least_budget`]. Each invocation then runs out on its own.
+    Constant,
+}
+
 /// How the guard is to be written for one driver.
 #[derive(Clone, Copy, Default)]
 pub struct GuardOptions {
     /// The budget is at least this, and the driver ends no loop sooner.
     pub least_budget: u32,
-    /// The budget is read again as loops run, so that the host can stop them. Otherwise it is read once, at the start.
-    pub polls: bool,
+    pub budget_source: BudgetSource,
     /// Helper invocations take the budget from their neighbours. This applies only where it is read once.
     pub shares_budget_with_helpers: bool,
     /// The shader tests whether the driver has ended its loops.
@@ -27,6 +38,12 @@ pub struct GuardOptions {
     pub reports_beginning: bool,
     /// The report's variable gets these decorations.
     pub memory_decorations: naga::MemoryDecorations,
+}
+
+impl GuardOptions {
+    fn polls(&self) -> bool {
+        self.budget_source == BudgetSource::Polled
+    }
 }
 
 /// What guarding did to a shader.
@@ -60,7 +77,7 @@ pub fn guard(module: &mut Module, counted: &[bool], options: GuardOptions) -> Gu
     let has_barriers = loops.iter().any(|info| needs_guard(info) && info.has_barrier);
     let guard = Guard::declare(module, options, has_barriers);
     let prepare = |(number, info): (u32, LoopInfo)| {
-        let polls = options.polls && info.bound == LoopBound::Unknown;
+        let polls = options.polls() && info.bound == LoopBound::Unknown;
         let is_paused = polls.then(|| ir::add_private(module, TypeInner::Scalar(Scalar::BOOL)));
         needs_guard(&info).then_some(GuardedLoop { number, info, is_paused })
     };
@@ -163,9 +180,13 @@ impl Guard {
     }
 
     fn write_start(&self, writer: &mut Writer) {
-        if !self.options.polls {
-            for counter in self.counters() {
-                self.read_budget(writer, counter);
+        for counter in self.counters() {
+            match self.options.budget_source {
+                BudgetSource::ReadOnce => self.read_budget(writer, counter),
+                BudgetSource::Constant => {
+                    writer.set_number(counter.budget, self.options.least_budget.min(MAX_LOOP_BUDGET))
+                }
+                BudgetSource::Polled => {}
             }
         }
     }
@@ -173,7 +194,7 @@ impl Guard {
     fn read_budget(&self, writer: &mut Writer, counter: Counter) {
         let pointer = writer.member(self.report, ReportWord::Budget as u32);
         let mut budget = writer.load(pointer);
-        if self.options.shares_budget_with_helpers && !self.options.polls && self.is_fragment {
+        if self.options.shares_budget_with_helpers && !self.options.polls() && self.is_fragment {
             budget = share_with_helpers(writer, budget);
         }
         if let Some(agreed) = counter.agreed_budget {
@@ -195,7 +216,7 @@ impl Guard {
         if let Some(is_paused) = guarded.is_paused {
             writer.repeat(|writer| self.run_one_interval(writer, statement, counter, is_paused));
         } else {
-            if self.options.polls {
+            if self.options.polls() {
                 self.read_budget(writer, counter);
             }
             let budget = writer.get(counter.budget);
@@ -378,9 +399,9 @@ mod tests {
             ("while x > 0.0 { if x > 9.0 { discard; } }", true, true),
         ];
         for (body, reports, has_unbounded_loop) in cases {
-            for polls in [false, true] {
+            for budget_source in [BudgetSource::ReadOnce, BudgetSource::Polled, BudgetSource::Constant] {
                 let mut module = fragment("", body);
-                let guarded = guard(&mut module, &[], GuardOptions { polls, ..GuardOptions::default() });
+                let guarded = guard(&mut module, &[], GuardOptions { budget_source, ..GuardOptions::default() });
                 assert_eq!(guarded, Guarded { has_long_loop: reports, reports, has_unbounded_loop }, "{body}");
                 assert_eq!(ir::writes_resources(&module), reports, "{body}");
                 validate(&module);

@@ -7,6 +7,6 @@ mod instrument;
 mod loops;
 mod report;
 
-pub use instrument::{GuardOptions, Guarded, guard};
+pub use instrument::{BudgetSource, GuardOptions, Guarded, guard};
 pub use loops::{counted_when_lifted, survey};
 pub use report::{Cause, MAX_LOOP_BUDGET, REPORT_BINDING, REPORT_BYTES, ReportWord, Verdict};
