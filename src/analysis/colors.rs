@@ -171,7 +171,8 @@ fn in_annotations(index: &Index) -> Vec<WrittenColor> {
                 Term::Color(_) => {
                     let digits = leading_word(&file.text[range.start + 1..]).len();
                     let is_vec4 = |it| matches!(index.element_type(it), Some(Type::Numeric(Shape::Vector(4), _)));
-                    let takes_alpha = found.takes == Takes::Fill || owner.is_some_and(is_vec4);
+                    let takes_alpha =
+                        found.takes == Takes::Fill || annotation.word == "gradient" || owner.is_some_and(is_vec4);
                     let place = file.place(range.start..range.start + 1 + digits);
                     colors.push(WrittenColor { place, spelling: Spelling::Hex { takes_alpha } });
                 }

@@ -102,8 +102,9 @@ impl<'t> Index<'t> {
             return None;
         }
         if self.handle_type(variable).is_some_and(|ty| ty.starts_with("texture") && !ty.contains("storage")) {
-            let has_source =
-                ["image", "video", "audio", "buffer", "target"].iter().any(|it| comments.peek(it).is_some());
+            let has_source = ["image", "video", "audio", "buffer", "target", "gradient", "curve"]
+                .iter()
+                .any(|it| comments.peek(it).is_some());
             return HostTexture::named(name).filter(|_| !has_source).map(HostValue::of_texture);
         }
         let is_plain_struct =

@@ -1,6 +1,8 @@
 //! This module holds a parameter's value as a host gives and gets it.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
+
+use crate::effect::{Ramp, Widget};
 
 /// This is a parameter's value, as the panel shows it and a preset holds it: an angle is in degrees, and a colour is in
 /// sRGB.
@@ -21,8 +23,12 @@ pub enum Value {
     Numbers(Vec<f64>),
     /// This is the state of a `@toggle`.
     Bool(bool),
-    /// This is the label of a `@choice`, or a colour as `#rrggbb`.
+    /// This is the label of a `@choice`, a colour as `#rrggbb`, or stops as a `@gradient` or a `@curve` lists them.
     Text(String),
+    /// These are the stops of a `@gradient`, from left to right: red, green and blue times any intensity, alpha, place.
+    Gradient(Vec<[f64; 5]>),
+    /// These are the points of a `@curve`, from left to right.
+    Curve(Vec<[f64; 2]>),
 }
 
 impl Value {
@@ -33,11 +39,15 @@ impl Value {
             Self::Numbers(numbers) => Json::from(numbers.clone()),
             Self::Bool(is_on) => Json::from(*is_on),
             Self::Text(text) => Json::from(text.clone()),
+            Self::Gradient(stops) => json!({ Ramp::Gradient.word(): stops }),
+            Self::Curve(points) => json!({ Ramp::Curve.word(): points }),
         }
     }
 
     pub(super) fn of(parameter: &crate::effect::Parameter, components: &[f64]) -> Self {
         match (parameter.to_json(components), components) {
+            _ if parameter.widget == Widget::Ramp(Ramp::Gradient) => Self::Gradient(components.as_chunks().0.into()),
+            _ if parameter.widget == Widget::Ramp(Ramp::Curve) => Self::Curve(components.as_chunks().0.into()),
             (Json::Bool(is_on), _) => Self::Bool(is_on),
             (Json::String(label), _) => Self::Text(label),
             (_, [number]) => Self::Number(*number),

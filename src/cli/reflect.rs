@@ -64,7 +64,10 @@ fn operand(operand: &Operand) -> Value {
 fn parameter(parameter: &Parameter, values: &Values) -> Value {
     let (uniform, offset) = match &parameter.location {
         ParameterLocation::Uniform { variable, offset } => (Some(variable), Some(offset)),
-        ParameterLocation::Override { .. } | ParameterLocation::Backdrop | ParameterLocation::Scene => (None, None),
+        ParameterLocation::Override { .. }
+        | ParameterLocation::Texture
+        | ParameterLocation::Backdrop
+        | ParameterLocation::Scene => (None, None),
     };
     let widget = match &parameter.widget {
         Widget::Number if parameter.range.is_some() => "slider",
@@ -73,7 +76,7 @@ fn parameter(parameter: &Parameter, values: &Values) -> Value {
     let choices = if let Widget::Choice(labels) = &parameter.widget { Some(labels) } else { None };
     json!({
         "name": parameter.name,
-        "type": parameter.shape.to_string(),
+        "type": parameter.type_name(),
         "offset": offset,
         "default": parameter.to_json(&parameter.default),
         "value": parameter.to_json(values.of(parameter)),
@@ -136,6 +139,7 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
             let source = match content {
                 Content::Slot => origin.map(|origin| origin.label()).unwrap_or_default(),
                 Content::Buffer(_) => "buffer".into(),
+                Content::Ramp => effect.parameters[&resource.id].type_name(),
                 Content::Screen => "screen".into(),
                 Content::SceneDepth => "scene_depth".into(),
                 Content::PreviousFrame => "previous_frame".into(),

@@ -1,4 +1,6 @@
-//! Converts colours between sRGB numbers and linear light.
+//! Converts colours between sRGB numbers, linear light and hex.
+
+use super::shape::Shape;
 
 /// Returns how many times brighter an HDR colour is than the picker's colour.
 pub fn intensity(color: &[f64]) -> f64 {
@@ -21,6 +23,34 @@ pub fn to_linear(color: &[f64]) -> Vec<f64> {
         *channel = decode_srgb(*channel / intensity) * intensity;
     }
     linear
+}
+
+/// A colour as `#rrggbb` or `#rrggbbaa`, and how many times brighter than that it is.
+pub struct Hex {
+    pub digits: String,
+    pub intensity: f64,
+}
+
+impl Hex {
+    /// Returns `None` unless some spelling reads back as exactly this colour.
+    pub fn of(color: &[f64]) -> Option<Self> {
+        let at = |intensity: f64| {
+            let digits = |(&component, scale): (&f64, f64)| {
+                let byte = (component / scale * 255.0).round() as u8;
+                (Shape::floats(1).nearest(f64::from(byte) / 255.0 * scale) == component).then(|| format!("{byte:02x}"))
+            };
+            let digits = color.iter().zip([intensity, intensity, intensity, 1.0]).map(digits).collect::<Option<_>>()?;
+            Some(Self { digits, intensity })
+        };
+        at(1.0).or_else(|| {
+            // The brightest channel may have been any byte. The intensity with the fewest decimals is the likeliest.
+            let brightest = Some(intensity(color)).filter(|&brightest| brightest > 1.0)?;
+            let mut intensities = [1.0, 1e1, 1e2, 1e3, 1e4].into_iter().flat_map(|steps| {
+                (1..=255).rev().map(move |byte| (brightest * 255.0 / f64::from(byte) * steps).round() / steps)
+            });
+            intensities.find_map(at)
+        })
+    }
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::passes::draw::DrawReader;
 use super::passes::gather::Gathered;
 use super::passes::{checks, frame_memory, plan};
 use super::resources::slot::{BACKDROP, SOUND, Slot, SlotKind, Slots};
-use super::resources::{collect, compute_screen, sound};
+use super::resources::{collect, compute_screen, ramp, sound};
 use super::scene::Scene;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Source;
@@ -34,10 +34,12 @@ pub fn read_file(
     let outline = Outline::scan(source, &tree, problems);
     compute_screen::adopt_screen(&mut module, &outline);
     let constants = constants::named_in_annotations(source, &outline);
-    let (uniforms, scope) = uniforms::reflect(&module, &info, &outline, constants, prefix, problems)?;
+    let (uniforms, mut scope) = uniforms::reflect(&module, &info, &outline, constants, prefix, problems)?;
 
     let mut slots = Slots::from([(BACKDROP.to_owned(), backdrop_slot(source, &outline.file)?)]);
     let resources = collect::resources(&module, &info, &outline, &scope, &mut slots)?;
+    let ramps = ramp::parameters(&resources, &outline, &scope)?;
+    scope.parameters.extend(ramps);
     if let Some(slot) = sound::of_file(&outline.file)? {
         slots.insert(SOUND.into(), slot);
     }

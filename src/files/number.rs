@@ -1,4 +1,11 @@
-//! This module recognises the usual mistakes in writing a number.
+//! This module spells a number in JSON, and recognises the usual mistakes in writing one.
+
+use serde_json::Value;
+
+/// A whole number gets no decimal point.
+pub fn to_json(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).into() } else { number.into() }
+}
 
 /// Returns what to add to a message that `text` is not the number, or the numbers, that were due. It may be empty.
 pub fn advice(text: &str) -> &'static str {

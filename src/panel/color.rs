@@ -3,18 +3,19 @@
 use egui::color_picker::{self, Alpha};
 use egui::ecolor::{Hsva, gamma_from_linear, linear_from_gamma};
 use egui::{Align2, Color32, FontId, Id, Key, Popup, PopupCloseBehavior, Role, Sense, Slider, SliderClamping};
-use egui::{Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2};
+use egui::{SetOpenCommand, Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2};
 
 use super::number;
 use super::style::{GAP, Palette, named, row_height, text_scale};
 use crate::effect::{argument, intensity};
 
 const HEX_WIDTH: f32 = 84.0;
+const INTENSITY_WIDTH: f32 = 96.0;
 
 /// The picker knows more than the value does, since a grey has no hue and a dim colour has no intensity. It is kept
 /// while the value still equals `components`, so that neither of those jumps during a drag.
 #[derive(Clone)]
-struct Picker {
+pub struct Picker {
     hsva: Hsva,
     intensity: f64,
     components: Vec<f64>,
@@ -42,13 +43,13 @@ impl Picker {
         ui.scope_id().with("picker")
     }
 
-    fn load(ui: &Ui, components: &[f64], intensity: f64) -> Self {
+    pub fn load(ui: &Ui, components: &[f64], intensity: f64) -> Self {
         let remembered = ui.data(|data| data.get_temp::<Self>(Self::id(ui)));
         remembered.filter(|picker| picker.matches(components)).unwrap_or_else(|| Self::new(components, intensity))
     }
 
     /// Writes the picked colour into `components`, and remembers the picker for the next frame.
-    fn store(mut self, ui: &Ui, components: &mut [f64]) {
+    pub fn store(mut self, ui: &Ui, components: &mut [f64]) {
         let scales = [self.intensity, self.intensity, self.intensity, 1.0];
         for ((component, byte), scale) in components.iter_mut().zip(self.bytes()).zip(scales) {
             *component = f64::from(byte) / 255.0 * scale;
@@ -70,13 +71,13 @@ pub fn show(ui: &mut Ui, name: &str, components: &mut [f64]) {
 pub fn show_hdr(ui: &mut Ui, name: &str, components: &mut [f64]) {
     let mut picker = Picker::load(ui, components, intensity(components));
     let color_changed = color_row(ui, name, &mut picker);
-    let intensity_changed = ui.horizontal(|ui| intensity_controls(ui, name, &mut picker.intensity)).inner;
+    let intensity_changed = ui.horizontal(|ui| intensity_controls(ui, name, &mut picker)).inner;
     if color_changed || intensity_changed {
         picker.store(ui, components);
     }
 }
 
-fn field_size(ui: &Ui) -> Vec2 {
+pub fn field_size(ui: &Ui) -> Vec2 {
     vec2(HEX_WIDTH * text_scale(ui), row_height(ui))
 }
 
@@ -88,7 +89,7 @@ fn width_beside_field(ui: &Ui) -> f32 {
 /// Returns whether the colour changed.
 fn color_row(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
     ui.horizontal(|ui| {
-        let is_picked = swatch(ui, name, picker);
+        let is_picked = swatch(ui, name, picker, width_beside_field(ui), false);
         let is_typed = hex_field(ui, name, picker);
         is_picked || is_typed
     })
@@ -96,18 +97,33 @@ fn color_row(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
 }
 
 /// Returns whether the intensity changed.
-fn intensity_controls(ui: &mut Ui, name: &str, intensity: &mut f64) -> bool {
-    ui.spacing_mut().slider_width = width_beside_field(ui);
-    let slider = Slider::new(intensity, 1.0..=64.0).logarithmic(true).show_value(false).clamping(SliderClamping::Edits);
-    let slider = named(ui.add(slider), &format!("{name} intensity")).on_hover_text("Intensity");
-    let field = number::field(ui.ctx(), intensity).range(1.0..=1e4).speed(0.02).suffix("×");
-    let field = named(ui.add_sized(field_size(ui), field), &format!("{name} intensity value"));
-    slider.changed() || field.changed()
+fn intensity_controls(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
+    let field_width = intensity_width(ui);
+    ui.spacing_mut().slider_width = (ui.available_width() - field_width - GAP).max(10.0);
+    let slider = Slider::new(&mut picker.intensity, 1.0..=64.0)
+        .logarithmic(true)
+        .show_value(false)
+        .clamping(SliderClamping::Edits);
+    let is_slid = named(ui.add(slider), &format!("{name} intensity")).changed();
+    let is_typed = intensity_field(ui, name, picker);
+    is_slid || is_typed
 }
 
-/// Returns whether a colour was picked in the popup.
-fn swatch(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
-    let response = ui.allocate_response(vec2(width_beside_field(ui), row_height(ui)), Sense::click());
+pub fn intensity_width(ui: &Ui) -> f32 {
+    INTENSITY_WIDTH * text_scale(ui)
+}
+
+/// Returns whether the intensity changed.
+pub fn intensity_field(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
+    ui.spacing_mut().button_padding.x = 2.0;
+    let field = number::field(ui.ctx(), &mut picker.intensity).range(1.0..=1e4).clamp_existing_to_range(false);
+    let field = field.speed(0.02).max_decimals(2).prefix("intensity ");
+    named(ui.add_sized(vec2(intensity_width(ui), row_height(ui)), field), &format!("{name} intensity value")).changed()
+}
+
+/// Returns whether a colour was picked in the popup. With `opens`, that opens without a click on the swatch.
+pub fn swatch(ui: &mut Ui, name: &str, picker: &mut Picker, width: f32, opens: bool) -> bool {
+    let response = ui.allocate_response(vec2(width, row_height(ui)), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::ColorWell, true, name));
     let before @ [red, green, blue, alpha] = picker.bytes();
     let rect = response.rect;
@@ -121,7 +137,11 @@ fn swatch(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
         ui.painter().rect_filled(gauge, 1, Color32::BLACK);
         ui.painter().rect_filled(level, 1, Color32::WHITE);
     }
-    let popup = Popup::menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+    let mut popup = Popup::menu(&response);
+    if opens {
+        popup = popup.open_memory(SetOpenCommand::Bool(true));
+    }
+    let popup = popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.spacing_mut().slider_width = 250.0;
         let alpha_mode = if has_alpha { Alpha::OnlyBlend } else { Alpha::Opaque };
         color_picker::color_picker_hsva_2d(ui, &mut picker.hsva, alpha_mode)
@@ -131,7 +151,7 @@ fn swatch(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
 }
 
 /// Returns whether a new colour was typed.
-fn hex_field(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
+pub fn hex_field(ui: &mut Ui, name: &str, picker: &mut Picker) -> bool {
     let id = ui.scope_id().with("hex");
     let count = picker.components.len();
     let digits: String = picker.bytes()[..count].iter().map(|byte| format!("{byte:02x}")).collect();

@@ -5,9 +5,10 @@ use egui::{Button, ComboBox, Rect, Slider, SliderClamping, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::number::{self, brief, snap};
+use super::ramp::{curve, gradient};
 use super::style::{GAP, Palette, named, row_height, text_scale};
 use super::{color, spatial};
-use crate::effect::{Parameter, Widget};
+use crate::effect::{Parameter, Ramp, Widget};
 use crate::params::Values;
 
 const FIELD_WIDTH: f32 = 54.0;
@@ -27,13 +28,15 @@ pub fn height(ui: &Ui, parameter: &Parameter) -> f32 {
         Widget::Number if parameter.shape.columns > 1 || parameter.range.is_some() => parameter.shape.rows,
         Widget::Color { hdr: true } => 2,
         Widget::Pad { .. } | Widget::Direction => PAD_LINES,
+        Widget::Ramp(Ramp::Gradient) => return gradient::height(ui),
+        Widget::Ramp(Ramp::Curve) => return curve::height(ui),
         _ => 1,
     };
     height_of_lines(ui, lines)
 }
 
 /// Shows the control for `parameter`, which edits `components` in place.
-pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mut [f64]) {
+pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mut Vec<f64>) {
     let range = parameter.range.as_ref().map(|ends| ends.each_ref().map(|end| values.operand(end)));
     let integer_step = (!parameter.shape.is_float()).then_some(1.0);
     let step = parameter.step.as_ref().map(|step| values.operand(step)).filter(|&step| step > 0.0).or(integer_step);
@@ -83,6 +86,8 @@ pub fn show(ui: &mut Ui, parameter: &Parameter, values: &Values, components: &mu
                 numbers.stacked_fields(ui, components);
             });
         }
+        Widget::Ramp(Ramp::Gradient) => gradient::show(ui, name, components),
+        Widget::Ramp(Ramp::Curve) => curve::show(ui, name, range, components),
         Widget::Direction => {
             ui.horizontal_top(|ui| {
                 spatial::trackball(ui, name, height_of_lines(ui, PAD_LINES), components);

@@ -17,6 +17,7 @@ pub(crate) mod number;
 pub(crate) mod parameters;
 pub(crate) mod presets;
 pub(crate) mod problems;
+mod ramp;
 pub(crate) mod slots;
 mod spatial;
 pub(crate) mod style;

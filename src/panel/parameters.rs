@@ -10,7 +10,7 @@ use super::heading::{Folding, Heading, INDENT};
 use super::icons::{self, Icon};
 use super::slots::{self, SlotControl, Thumbnails};
 use super::style::{Palette, muted, row_height, shorten, text_scale};
-use crate::effect::{Effect, Fill, Parameter, SOUND};
+use crate::effect::{Effect, Fill, Parameter, SOUND, Widget};
 use crate::params::{Edit, Values};
 
 /// In a list that is narrower than this, each label stands above its control and not beside it.
@@ -73,13 +73,22 @@ impl ParameterList {
         }
         let id = ui.scope_id();
         let is_narrow = ui.available_width() < NARROWEST_FOR_COLUMNS * text_scale(ui);
-        let mut rows = Rows { input, id, is_searching, is_narrow, output: ListOutput::default() };
+        let layout = if is_narrow { RowLayout::Stacked } else { RowLayout::Columns };
+        let mut rows = Rows { input, id, is_searching, layout, output: ListOutput::default() };
         rows.group(ui, &cache.root, id, 0.0);
         if !is_searching {
             filled_fields(ui, input.effect);
         }
         rows.output
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum RowLayout {
+    /// The label stands beside the control.
+    Columns,
+    /// The label stands above the control, and each has the whole width.
+    Stacked,
 }
 
 /// These are the three parts of one row.
@@ -103,7 +112,8 @@ struct Rows<'a, 'b> {
     input: &'b ListInput<'a>,
     id: Id,
     is_searching: bool,
-    is_narrow: bool,
+    /// A row has this layout unless it needs more room.
+    layout: RowLayout,
     output: ListOutput<'a>,
 }
 
@@ -145,12 +155,13 @@ impl Rows<'_, '_> {
         if is_set_by_host(name) {
             return self.host_row(ui, name, parameter.title(), indent);
         }
-        let Some(mut cells) = self.allocate(ui, name, controls::height(ui, parameter), indent) else { return };
+        let layout = if matches!(parameter.widget, Widget::Ramp(_)) { RowLayout::Stacked } else { self.layout };
+        let Some(mut cells) = self.allocate(ui, name, layout, controls::height(ui, parameter), indent) else { return };
         let text = RowText {
             name,
             title: parameter.title(),
             tooltip: &parameter.tooltip,
-            kind: parameter.shape.to_string(),
+            kind: parameter.type_name(),
             default: parameter.to_arguments(&parameter.default),
         };
         let is_changed = self.is_changed(Item::Parameter(index));
@@ -177,7 +188,7 @@ impl Rows<'_, '_> {
             return self.host_row(ui, name, &slot.label, indent);
         }
         let control = SlotControl { name, slot, folder: effect.folder(), swapped: values.swapped(name), thumbnails };
-        let Some(mut cells) = self.allocate(ui, name, control.height(ui), indent) else { return };
+        let Some(mut cells) = self.allocate(ui, name, self.layout, control.height(ui), indent) else { return };
         let text = RowText {
             name,
             title: &slot.label,
@@ -197,23 +208,23 @@ impl Rows<'_, '_> {
     }
 
     fn host_row(&self, ui: &mut Ui, name: &str, title: &str, indent: f32) {
-        if let Some(mut cells) = self.allocate(ui, name, row_height(ui), indent) {
+        if let Some(mut cells) = self.allocate(ui, name, self.layout, row_height(ui), indent) {
             cells.label.horizontal(|ui| ui.add(Label::new(title).truncate()));
             cells.control.horizontal(|ui| ui.add(Label::new(muted("set by the program")).truncate()));
         }
     }
 
     /// Takes the room for one row. A row that is scrolled out of sight gets no cells, and so costs nothing more.
-    fn allocate(&self, ui: &mut Ui, name: &str, control_height: f32, indent: f32) -> Option<Cells> {
+    fn allocate(&self, ui: &mut Ui, name: &str, layout: RowLayout, control_height: f32, indent: f32) -> Option<Cells> {
         let row = row_height(ui);
-        let height = if self.is_narrow { row + control_height } else { control_height };
+        let height = if layout == RowLayout::Stacked { row + control_height } else { control_height };
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
         if !ui.is_rect_visible(rect) {
             return None;
         }
         let indented = rect.with_min_x(rect.left() + indent.max(INDENT));
         let reset = rect.with_min_x(rect.right() - row);
-        let [label, control] = if self.is_narrow {
+        let [label, control] = if layout == RowLayout::Stacked {
             [indented.with_max_x(reset.left()), indented.with_min_y(rect.top() + row)]
         } else {
             let split = rect.left() + (rect.width() * LABEL_SHARE).round();

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, File, Place};
 use crate::effect::{DefaultSite, Effect, Parameter, ParameterLocation};
 use crate::files::{access, disk};
 use crate::source::{Source, embedded};
-use crate::syntax::token::{Kind, Tokens, line_length};
+use crate::syntax::token::{Kind, Tokens, leading_word, line_length};
 
 fn selection_of(parameter: &Parameter) -> Selection {
     let is_camera = parameter.location == ParameterLocation::Scene && parameter.name.starts_with("camera.");
@@ -181,7 +181,10 @@ fn arguments(site: &DefaultSite, sharing: &[&Parameter], values: &Values) -> Str
 fn replacement(site: &DefaultSite, arguments: &str) -> (Range<usize>, String) {
     let annotation = format!("@default({arguments})");
     match site {
-        DefaultSite::Annotation(place) => (place.range.clone(), annotation),
+        // The annotation of a gradient or a curve holds its default too.
+        DefaultSite::Annotation(place) => {
+            (place.range.clone(), format!("@{}({arguments})", leading_word(&place.text()[1..])))
+        }
         DefaultSite::Initialiser(place) if arguments.contains(['.', 'e']) => (place.range.clone(), arguments.into()),
         DefaultSite::Initialiser(place) => (place.range.clone(), format!("{arguments}.0")),
         DefaultSite::Argument(place) => (place.range.clone(), arguments.into()),

@@ -234,6 +234,8 @@ impl<'a> FrameRecorder<'a> {
         for name in pass.usage.reads.iter().filter(|read| pass.writes.iter().all(|written| id(written) != id(read))) {
             (self.done_once.get(id(name)), self.program.assets.get(id(name)).map(Loaded::serial)).hash(&mut hasher);
             self.host.textures.get(id(name)).map(|texture| &texture.view).hash(&mut hasher);
+            let ramp = layer.parameters.get(id(name)).map(|ramp| values.of(ramp));
+            ramp.map(bytemuck::cast_slice::<f64, u64>).hash(&mut hasher);
         }
         if pass.schedule.ignores_edits {
             hasher = Default::default();

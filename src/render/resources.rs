@@ -1,5 +1,7 @@
 //! This module decides what each name in a shader stands for at each point of a frame.
 
+mod ramp;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -378,6 +380,7 @@ impl<'a> FrameResources<'a> {
                 self.store.gpu.write_rows(&keys.view, 0, [0, 0], self.inputs.keyboard.0.as_flattened());
                 keys
             }
+            Content::Ramp => ramp::texture(self.store, layer, id, self.inputs.values, self.uniform_set),
             // Shaders find texels by their full-size positions.
             Content::Screen if self.screen.size() != self.inputs.size => {
                 let small = self.screen();

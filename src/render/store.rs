@@ -1,6 +1,7 @@
 //! This module owns the textures, buffers and samplers that outlast a frame. Each is made when it is first asked for.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
 use wgpu::TextureView;
@@ -28,6 +29,7 @@ pub enum Role {
     SceneDepth,
     ShadowMaps,
     Keyboard,
+    Ramp,
     Blank,
     Video,
     /// This is a host's texture, converted for the slot that reads it.
@@ -109,6 +111,8 @@ struct TextureEntry {
     surface: Arc<StoredTexture>,
     /// The surface has been asked for since the last sweep.
     is_used: bool,
+    /// If the host works out its texels, this is the hash of what they were last made from.
+    made_from: Option<u64>,
 }
 
 /// These commands are recorded for a texture only once, so they must be recorded again if they never run.
@@ -198,8 +202,31 @@ impl ResourceStore {
             return stored.surface.clone();
         }
         let surface = Arc::new(StoredTexture::new(&self.gpu, &format!("{role:?} {name}"), spec));
-        if self.surfaces.insert(key, TextureEntry { surface: surface.clone(), is_used: true }).is_some() {
+        if self
+            .surfaces
+            .insert(key, TextureEntry { surface: surface.clone(), is_used: true, made_from: None })
+            .is_some()
+        {
             self.blitter.forget();
+        }
+        surface
+    }
+
+    /// Returns a texture that holds `texels()`, which are written through the queue whenever `inputs` change.
+    pub fn computed(
+        &mut self,
+        role: Role,
+        name: &str,
+        spec: TextureSpec,
+        inputs: impl Hash,
+        texels: impl FnOnce() -> Vec<u8>,
+    ) -> Arc<StoredTexture> {
+        let surface = self.surface(role, name, spec);
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(inputs);
+        if let Some(stored) = self.surfaces.get_mut(&(role, name.to_owned()))
+            && stored.made_from.replace(hash) != Some(hash)
+        {
+            self.gpu.write_rows(&surface.view, 0, [0, 0], &texels());
         }
         surface
     }

@@ -48,6 +48,22 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
         .positional(&[Input::new("file", Takes::Picture, "It is a path from this file, or `camera`.")])
         .keys(COLOR_SPACES),
     Usage::of_texture(
+        "gradient",
+        "@gradient(#000000, (#ff4000, 0.3), #ffffff)",
+        "Fills the texture with a colour ramp along x, whose stops can be dragged in the panel.",
+    )
+    .positional(&[Input::new(
+        "stop…",
+        Takes::Color,
+        "It is a colour, `(colour, place)` or `(colour, place, intensity)`.",
+    )]),
+    Usage::of_texture(
+        "curve",
+        "@curve((0, 0), (0.3, 1), (1, 0))",
+        "Fills the texture's red with a smooth curve along x, whose points can be dragged in the panel.",
+    )
+    .positional(&[Input::numbers("point…", "It is `(x, y)`, with x from 0 to 1.")]),
+    Usage::of_texture(
         "audio",
         "@audio(\"song.mp3\") or @audio(input)",
         "Plays a sound. A texture gets its spectrum above its waveform, in 512 x 2 texels.",

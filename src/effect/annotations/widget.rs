@@ -8,6 +8,7 @@ use super::choices::Choices;
 use super::usage::{Input, Takes, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::effect::color;
+use crate::effect::ramp::Ramp;
 use crate::effect::shape::{Scalar, Shape};
 
 /// The control that the panel shows for a parameter.
@@ -27,6 +28,8 @@ pub enum Widget {
         y_up: bool,
     },
     Direction,
+    /// The annotation for this one stands on a texture.
+    Ramp(Ramp),
 }
 
 /// An annotation that chooses a widget.
@@ -109,6 +112,7 @@ impl Widget {
             Self::Angle => "angle",
             Self::Pad { .. } => "pad",
             Self::Direction => "direction",
+            Self::Ramp(ramp) => ramp.word(),
         }
     }
 
@@ -116,6 +120,7 @@ impl Widget {
     pub fn takes_range(&self) -> bool {
         match self {
             Self::Number | Self::Angle | Self::Pad { .. } => true,
+            Self::Ramp(ramp) => *ramp == Ramp::Curve,
             Self::Color { .. } | Self::Toggle | Self::Button | Self::Choice(_) | Self::Direction => false,
         }
     }
@@ -126,6 +131,7 @@ impl Widget {
             Self::Color { .. } => Some(vec![1.0; shape.rows]),
             Self::Direction => Some(vec![0.0, 1.0, 0.0]),
             Self::Toggle | Self::Button | Self::Choice(_) | Self::Angle => Some(vec![0.0]),
+            Self::Ramp(ramp) => Some(ramp.rising()),
             Self::Number | Self::Pad { .. } => None,
         }
     }
@@ -134,7 +140,7 @@ impl Widget {
     /// does not get them. A widget with no values in between has none, and switches halfway through a blend of presets.
     pub fn implied_range(&self) -> Option<[f64; 2]> {
         match self {
-            Self::Number | Self::Color { .. } => Some([0.0, 1.0]),
+            Self::Number | Self::Color { .. } | Self::Ramp(_) => Some([0.0, 1.0]),
             Self::Angle => Some([0.0, 360.0]),
             Self::Pad { .. } | Self::Direction => Some([-1.0, 1.0]),
             Self::Toggle | Self::Button | Self::Choice(_) => None,
@@ -148,7 +154,9 @@ impl Widget {
             Self::Direction => glam::DVec3::from_slice(components).normalize_or(glam::DVec3::Y).to_array().into(),
             Self::Choice(choices) => components.iter().map(|&index| choices.values[index as usize]).collect(),
             Self::Color { .. } if linear => color::to_linear(components),
-            Self::Color { .. } | Self::Number | Self::Toggle | Self::Button | Self::Pad { .. } => components.to_vec(),
+            Self::Color { .. } | Self::Number | Self::Toggle | Self::Button | Self::Pad { .. } | Self::Ramp(_) => {
+                components.to_vec()
+            }
         }
     }
 
@@ -158,9 +166,13 @@ impl Widget {
         match self {
             Self::Angle => number.to_degrees(),
             Self::Choice(choices) => choices.index_of(number).map_or(f64::NAN, |index| index as f64),
-            Self::Number | Self::Color { .. } | Self::Toggle | Self::Button | Self::Pad { .. } | Self::Direction => {
-                number
-            }
+            Self::Number
+            | Self::Color { .. }
+            | Self::Toggle
+            | Self::Button
+            | Self::Pad { .. }
+            | Self::Direction
+            | Self::Ramp(_) => number,
         }
     }
 
@@ -174,7 +186,8 @@ impl Widget {
             | Self::Button
             | Self::Choice(_)
             | Self::Pad { .. }
-            | Self::Direction => "",
+            | Self::Direction
+            | Self::Ramp(_) => "",
         }
     }
 }

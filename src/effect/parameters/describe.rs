@@ -214,18 +214,20 @@ fn midi_controller(midi: &Annotation, scope: &Scope) -> Result<u8, Diagnostic> {
     }
 }
 
-fn read_range(value: &AnnotatedValue, parameter: &mut Parameter, scope: &Scope) -> Result<(), Diagnostic> {
-    let operand = |argument| scope.operand(argument, &value.flat.name);
-    if let Some(range) = value.get("range")? {
-        let [least, greatest] = range.exactly()?;
-        let ends = [operand(least)?, operand(greatest)?];
-        if matches!(ends, [Operand::Fixed(least), Operand::Fixed(greatest)] if least >= greatest) {
-            return Err(range.misuse("must run from the smaller number to the larger"));
-        }
-        parameter.range = Some(ends);
+/// Reads the `@range` of the parameter called `name`.
+pub fn range_ends(range: &Annotation, name: &str, scope: &Scope) -> Result<[Operand; 2], Diagnostic> {
+    let [least, greatest] = range.exactly()?;
+    let ends = [scope.operand(least, name)?, scope.operand(greatest, name)?];
+    if matches!(ends, [Operand::Fixed(least), Operand::Fixed(greatest)] if least >= greatest) {
+        return Err(range.misuse("must run from the smaller number to the larger"));
     }
+    Ok(ends)
+}
+
+fn read_range(value: &AnnotatedValue, parameter: &mut Parameter, scope: &Scope) -> Result<(), Diagnostic> {
+    parameter.range = value.get("range")?.map(|range| range_ends(range, &value.flat.name, scope)).transpose()?;
     if let Some(step) = value.get("step")? {
-        parameter.step = Some(operand(step.only_argument()?)?);
+        parameter.step = Some(scope.operand(step.only_argument()?, &value.flat.name)?);
         if matches!(parameter.step, Some(Operand::Fixed(size)) if size <= 0.0) {
             return Err(step.misuse("must be above zero"));
         }

@@ -5,6 +5,7 @@ pub mod builtin;
 pub mod describe;
 pub mod flat_values;
 pub mod parameter;
+mod ramp_spelling;
 pub mod scope;
 mod shared_default;
 pub mod uniforms;

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::argument::{self, Argument, Term};
 use crate::effect::annotations::operand::Operand;
 use crate::effect::annotations::widget::Widget;
-use crate::effect::color::intensity;
+use crate::effect::color::Hex;
 use crate::effect::shape::{Scalar, Shape};
 use crate::files::number;
 
@@ -27,6 +27,8 @@ pub enum ParameterLocation {
         key: String,
         follows_initialiser: bool,
     },
+    /// It is a gradient or a curve, which fills the texture of its own name.
+    Texture,
     /// It is an override of a backdrop.
     Backdrop,
     /// It belongs to the camera, a light or the sky, or is a setting.
@@ -69,6 +71,7 @@ pub struct Parameter {
     /// These are the sections, structs and arrays around it, outermost first.
     pub groups: Vec<Arc<str>>,
     pub tooltip: Arc<str>,
+    /// That of a gradient or a curve has no components, since their number changes with its stops.
     pub shape: Shape,
     pub widget: Widget,
     pub range: Option<[Operand; 2]>,
@@ -114,21 +117,19 @@ impl Parameter {
 
     /// Returns the value as presets and `reflect` spell it.
     pub fn to_json(&self, components: &[f64]) -> Value {
-        let number = |&number: &f64| match number {
-            whole if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
-            other => json!(other),
-        };
         match (&self.widget, components) {
             (Widget::Toggle | Widget::Button, [on]) => json!(*on != 0.0),
             (Widget::Choice(labels), [index]) => json!(labels.get(*index as usize)),
-            (_, [single]) => number(single),
-            _ => components.iter().map(number).collect(),
+            (Widget::Ramp(ramp), _) => ramp.to_json(components),
+            (_, &[single]) => number::to_json(single),
+            _ => components.iter().copied().map(number::to_json).collect(),
         }
     }
 
     /// Returns the components that `value` stands for, or why it does not fit.
     pub fn read_json(&self, value: &Value) -> Result<Vec<f64>, String> {
         let numbers = match (value, &self.widget) {
+            (_, Widget::Ramp(ramp)) => return ramp.read_json(value).map_err(|rest| format!("`{}` {rest}", self.name)),
             (Value::Bool(on), Widget::Toggle | Widget::Button) => Some(vec![f64::from(*on)]),
             (Value::String(label), Widget::Choice(_)) => self.choice(label).map(|index| vec![index]),
             (Value::String(hex), Widget::Color { .. }) => argument::parse_color(hex),
@@ -150,6 +151,9 @@ impl Parameter {
         arguments: &[Argument],
         look_up: &dyn Fn(&Argument) -> Result<Vec<f64>, Diagnostic>,
     ) -> Result<Option<Vec<f64>>, Diagnostic> {
+        if let Widget::Ramp(ramp) = self.widget {
+            return (!arguments.is_empty()).then(|| ramp.read_arguments(arguments, look_up)).transpose();
+        }
         let mut numbers = self.flatten(arguments, look_up)?;
         if let ([single], 1) = (&numbers[..], self.shape.columns) {
             let is_color = matches!(self.widget, Widget::Color { .. });
@@ -189,10 +193,12 @@ impl Parameter {
 
     /// Returns the value as `@default` spells it.
     pub fn to_arguments(&self, components: &[f64]) -> String {
-        if matches!(self.widget, Widget::Color { .. })
-            && let Some(hex) = self.to_hex(components)
-        {
-            return hex;
+        match self.widget {
+            Widget::Ramp(ramp) => return ramp.to_arguments(components),
+            Widget::Color { .. } if let Some(Hex { digits, intensity }) = Hex::of(components) => {
+                return if intensity == 1.0 { format!("#{digits}") } else { format!("#{digits} * {intensity}") };
+            }
+            _ => {}
         }
         match self.to_json(components) {
             Value::String(label) if !label.is_empty() && label.chars().all(crate::syntax::token::is_word) => label,
@@ -203,24 +209,9 @@ impl Parameter {
         }
     }
 
-    /// Spells a colour as `#rrggbb`, or if it is brighter than that, as `#rrggbb * 4`, provided that this is exact.
-    fn to_hex(&self, color: &[f64]) -> Option<String> {
-        let digits_at = |intensity: f64| {
-            let digits = |(&component, scale): (&f64, f64)| {
-                let byte = (component / scale * 255.0).round() as u8;
-                (self.shape.nearest(f64::from(byte) / 255.0 * scale) == component).then(|| format!("{byte:02x}"))
-            };
-            color.iter().zip([intensity, intensity, intensity, 1.0]).map(digits).collect::<Option<String>>()
-        };
-        if let Some(digits) = digits_at(1.0) {
-            return Some(format!("#{digits}"));
-        }
-        // The brightest channel may have been any byte. The intensity with the fewest decimals is the likeliest.
-        let brightest = Some(intensity(color)).filter(|&brightest| brightest > 1.0)?;
-        let mut intensities = [1.0, 1e1, 1e2, 1e3, 1e4].into_iter().flat_map(|steps| {
-            (1..=255).rev().map(move |byte| (brightest * 255.0 / f64::from(byte) * steps).round() / steps)
-        });
-        intensities.find_map(|intensity| Some(format!("#{} * {intensity}", digits_at(intensity)?)))
+    /// Returns its type, as `reflect` and the panel give it.
+    pub fn type_name(&self) -> String {
+        if let Widget::Ramp(ramp) = self.widget { ramp.word().into() } else { self.shape.to_string() }
     }
 
     /// Returns the numbers that the shader gets.
@@ -267,6 +258,7 @@ impl Parameter {
         match (&self.widget, self.shape.components()) {
             (Widget::Toggle | Widget::Button, _) => "true or false".into(),
             (Widget::Choice(labels), _) => format!("one of: {}", labels.join(", ")),
+            (Widget::Ramp(ramp), _) => ramp.expectation().into(),
             (Widget::Color { .. }, 3) => "a colour: 3 numbers or #rrggbb".into(),
             (Widget::Color { .. }, _) => "a colour: 3 or 4 numbers, #rrggbb or #rrggbbaa".into(),
             (_, 1) => format!("one {kind}{limits}"),

@@ -17,6 +17,8 @@ pub enum Content {
     /// The texture holds the file or pattern in its slot.
     Slot,
     Buffer(Box<Buffer>),
+    /// The texture holds the gradient or the curve that is the parameter of its name.
+    Ramp,
     /// This is `scene_color`, or a storage texture that names no other.
     Screen,
     SceneDepth,
@@ -80,7 +82,7 @@ impl Resource {
     pub fn format(&self) -> Option<TexelFormat> {
         match self.content()? {
             Content::Buffer(buffer) => Some(buffer.format),
-            Content::Screen | Content::PreviousFrame => Some(TexelFormat::SCREEN),
+            Content::Screen | Content::PreviousFrame | Content::Ramp => Some(TexelFormat::SCREEN),
             Content::SceneDepth => Some(TexelFormat(StorageFormat::R32Float)),
             Content::Keyboard => Some(TexelFormat(StorageFormat::R8Unorm)),
             Content::Slot | Content::ShadowMaps | Content::Blank => None,

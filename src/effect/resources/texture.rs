@@ -26,7 +26,7 @@ pub fn read(
     beside_screen: &HashSet<&str>,
 ) -> Result<Option<Slot>, Diagnostic> {
     let Some(ty) = resource.texture_type() else { return Ok(None) };
-    let given = comments.one_of(&["image", "video", "audio", "buffer", "bind"])?;
+    let given = comments.one_of(&["image", "video", "audio", "buffer", "bind", "gradient", "curve"])?;
     resource.place = given.map_or(&resource.name, |annotation| &annotation.place).clone();
     let name = resource.name.text();
     let cube = ty.dimension == ImageDimension::Cube;
@@ -53,6 +53,7 @@ pub fn read(
             slot = Some(Slot::new(name, "Sound", SlotKind::Sound, Some(origin), resource.place.clone()));
             Content::Slot
         }
+        Some(annotation) if matches!(annotation.word, "gradient" | "curve") => Content::Ramp,
         Some(annotation) if annotation.word == "bind" => {
             let misuse =
                 || annotation.misuse("on a texture takes scene_color, scene_depth, previous_frame or keyboard");
