@@ -51,6 +51,10 @@ impl Editor {
         keep_under(&mut command, home).args(["lsp", "--stdio"]).env_remove("XDG_RUNTIME_DIR");
         command.env("XDG_CACHE_HOME", home.join("cache"));
         command.stderr(std::fs::File::options().create(true).append(true).open(home.join("server.log"))?);
+        Self::talk_to(command, hello)
+    }
+
+    pub fn talk_to(mut command: Command, hello: Value) -> Result<Self> {
         let mut server = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
         let mut output = BufReader::new(server.0.stdout.take().context("the server has no output")?);
         let (sender, messages) = mpsc::channel();

@@ -98,19 +98,33 @@ fn a_long_pass_is_logged_whole_or_refused() {
     }
 }
 
+/// The middle layer is drawn first, the nearest has a hole on the right, and the farthest comes last.
+pub const LAYERS: &str = "@vertex fn layers(@builtin(vertex_index) i: u32, @builtin(instance_index) n: u32) -> @builtin(position) vec4f {
+        return vec4f(vec2f(vec2u(i << 1, i) & vec2u(2)) * 2 - 1, array(0.5, 0.25, 0.75)[n], 1); }
+    // @draw(vertices(3), vertex = layers, instances = 3) @cull(none) @depth(write = true)
+    @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        let depth = p.z;
+        if depth < 0.3 && p.x > 4.0 { discard; }
+        return vec4f(depth); }";
+
+#[test]
+fn a_fragment_that_fails_the_stencil_test_does_not_count() {
+    let folder = Folder::new();
+    let text = "// @stencil(ref = 3, pass = replace)
+        @fragment fn mark(@builtin(position) p: vec4f) -> @location(0) vec4f { if p.x > 4.0 { discard; } return vec4f(); }
+        // @stencil(compare = equal, ref = 1, read_mask = 1)
+        @fragment fn inside() -> @location(0) vec4f { let grey = 0.5; return vec4f(grey); }";
+    folder.write("a.wgsl", text);
+    let pass_at = |pixel| pick(&folder, &format!("a.wgsl --size 8x8 --pick {pixel}"));
+    assert!(listed(&pass_at("1,1")).contains(&"grey 4 0.5".into()));
+    assert!(!listed(&pass_at("6,1")).contains(&"grey 4 0.5".into()));
+}
+
 #[test]
 fn on_a_mesh_the_visible_fragment_counts() {
     let folder = Folder::new();
     for samples in ["", "//! @samples(4)"] {
-        // The middle layer is drawn first, the nearest has a hole on the right, and the farthest comes last.
-        let text = "@vertex fn layers(@builtin(vertex_index) i: u32, @builtin(instance_index) n: u32) -> @builtin(position) vec4f {
-                return vec4f(vec2f(vec2u(i << 1, i) & vec2u(2)) * 2 - 1, array(0.5, 0.25, 0.75)[n], 1); }
-            // @draw(vertices(3), vertex = layers, instances = 3) @cull(none) @depth(write = true)
-            @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
-                let depth = p.z;
-                if depth < 0.3 && p.x > 4.0 { discard; }
-                return vec4f(depth); }";
-        folder.write("a.wgsl", format!("{samples}\n{text}"));
+        folder.write("a.wgsl", format!("{samples}\n{LAYERS}"));
         for (pixel, depth) in [("1,1", 0.25), ("6,1", 0.5)] {
             let report = pick(&folder, &format!("a.wgsl --size 8x8 --pick {pixel}"));
             assert!(listed(&report).contains(&format!("depth 6 {depth}")) && report["color"][0] == depth, "{report}");
