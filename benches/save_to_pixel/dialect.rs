@@ -4,9 +4,10 @@ use shaderlive::internals::dialect::Dialect;
 
 const GLOBALS: &str =
     "struct Globals { mouse: vec2f, time: f32 }\n@group(0) @binding(0) var<uniform> globals: Globals;\n";
+const GLSL_MAIN: &str = "void main() { gl_FragColor = picture(gl_FragCoord.xy); }";
 
 pub fn file_name(dialect: Dialect) -> &'static str {
-    if matches!(dialect, Dialect::Shadertoy | Dialect::Glslviewer) { "scene.frag" } else { "scene.wgsl" }
+    if dialect.is_glsl() { "scene.frag" } else { "scene.wgsl" }
 }
 
 /// Returns the size of every viewer's window. wgsl-playground and wgpu-compute-toy each have only one.
@@ -24,9 +25,9 @@ pub fn rewrite(scene: &str, dialect: Dialect) -> String {
             fn main(@builtin(global_invocation_id) id: vec3u) { textureStore(screen, id.xy, picture(vec2f(id.xy))); }",
         ),
         Dialect::Shadertoy => ("", "iTime", "void mainImage(out vec4 color, vec2 pixel) { color = picture(pixel); }"),
-        Dialect::Glslviewer => {
-            ("uniform float u_time;\n", "u_time", "void main() { gl_FragColor = picture(gl_FragCoord.xy); }")
-        }
+        Dialect::Glslviewer => ("uniform float u_time;\n", "u_time", GLSL_MAIN),
+        Dialect::Isf => ("/*{ \"ISFVSN\": \"2\" }*/\n", "TIME", GLSL_MAIN),
+        Dialect::Bonzomatic => ("uniform float fGlobalTime;\n", "fGlobalTime", GLSL_MAIN),
         Dialect::Shadplay => (
             "#import bevy_sprite::{mesh2d_vertex_output::VertexOutput, mesh2d_view_bindings::globals}\n",
             "globals.time",

@@ -18,6 +18,8 @@ const PLATFORM: &str = if cfg!(windows) {
 } else {
     "PLATFORM_LINUX"
 };
+/// GLSL Sandbox and KodeLife give the last frame under these names.
+const PREVIOUS_FRAME: [&str; 2] = ["backbuffer", "prevFrame"];
 const UNSUPPORTED: [&str; 5] = ["POSTPROCESSING", "PYRAMID_0", "CONVOLUTION_PYRAMID_0", "FLOOD_0", "SCENE_BUFFER_0"];
 
 pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
@@ -35,6 +37,7 @@ pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(),
     }
     let mut channels: HashMap<_, _> =
         buffers.iter().map(|(_, name)| (name.clone(), Channel::new(ChannelSource::Buffer(name.clone())))).collect();
+    channels.extend(PREVIOUS_FRAME.map(|name| (name.into(), Channel::new(ChannelSource::PreviousFrame))));
     // A shader that tests a texture's size can do without that texture, as it must in glslViewer with no file.
     for [size, next, _, after] in tokens.array_windows() {
         let operator = if next.is(".") { after } else { next };
@@ -53,18 +56,13 @@ pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(),
         code.add(&text, files, 0)?;
         let target = buffer.map(|(_, name)| name.clone());
         let pass = GlslPass {
-            name: target.clone().unwrap_or_else(|| "image".into()),
-            place: start.clone(),
             buffer: format!(
                 "format = rgba32float, data, bottom_up{}",
                 target.as_ref().and_then(|name| size_of(name, &tokens)).unwrap_or_default()
             ),
-            target,
-            has_main: true,
             blends: true,
             channels: channels.clone(),
-            unwired: Channel::stand_in("testcard", Some("has a stand-in, since no file is given for it".into())),
-            has_own_channels: false,
+            ..GlslPass::new(target, &start)
         };
         passes.push((pass, code));
     }

@@ -1,7 +1,7 @@
 //! This module names the dialects, and tells from a file's words which of them it is written in.
 
-use super::lex;
 use super::toys::directives::OWN_DIRECTIVES;
+use super::{bonzomatic, isf, lex};
 use crate::diagnostic::File;
 use crate::files::disk;
 use crate::syntax::Tree;
@@ -14,6 +14,8 @@ pub enum Dialect {
     ComputeToys,
     Shadertoy,
     Glslviewer,
+    Isf,
+    Bonzomatic,
     Shadplay,
     Wgshadertoy,
     WebgpuShaderToy,
@@ -21,11 +23,13 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Wgsl,
         Self::ComputeToys,
         Self::Shadertoy,
         Self::Glslviewer,
+        Self::Isf,
+        Self::Bonzomatic,
         Self::Shadplay,
         Self::Wgshadertoy,
         Self::WebgpuShaderToy,
@@ -39,6 +43,8 @@ impl Dialect {
             Self::ComputeToys => "compute-toys",
             Self::Shadertoy => "shadertoy",
             Self::Glslviewer => "glslviewer",
+            Self::Isf => "isf",
+            Self::Bonzomatic => "bonzomatic",
             Self::Shadplay => "shadplay",
             Self::Wgshadertoy => "wgshadertoy",
             Self::WebgpuShaderToy => "webgpu-shader-toy",
@@ -53,11 +59,17 @@ impl Dialect {
             Self::ComputeToys => "compute.toys and wgpu-compute-toy",
             Self::Shadertoy => "GLSL with `mainImage`: one file, a folder of tabs, or exported JSON",
             Self::Glslviewer => "GLSL with `main` and loose uniforms",
+            Self::Isf => "The Interactive Shader Format: GLSL under a JSON header",
+            Self::Bonzomatic => "GLSL with `fGlobalTime`, `v2Resolution` or `texFFT`",
             Self::Shadplay => "WGSL with Bevy's `#import` lines",
             Self::Wgshadertoy => "WGSL with `main_image`, or a .wgs file",
             Self::WebgpuShaderToy => "WGSL with `fragmentMain` and an undeclared `inputs`",
             Self::Glowberry => "WGSL that uses `iTime` or `iResolution` without declaring it",
         }
+    }
+
+    pub fn is_glsl(self) -> bool {
+        matches!(self, Self::Shadertoy | Self::Glslviewer | Self::Isf | Self::Bonzomatic)
     }
 
     /// Returns `None` for a file that gives no sign of being a whole shader, such as an include.
@@ -152,13 +164,33 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// VEDA's shaders have a JSON header too, but with none of the keys or names that only ISF has.
+    fn is_isf(&self) -> bool {
+        let has_header = isf::find_header(self.text).map(|header| &self.text[header]).is_some_and(|header| {
+            isf::OWN_KEYS.iter().any(|key| header.contains(key)) || self.has("RENDERSIZE") || self.has("TIME")
+        });
+        // A shader from Shadertoy keeps its `mainImage`, and gains a `main`.
+        let is_ported = self.has_pair("void", &["main"]) || !self.has("mainImage");
+        (has_header || self.has("isf_FragNormCoord") && self.has_pair("void", &["main"])) && is_ported
+    }
+
     fn glsl_dialect(&self) -> Option<Dialect> {
+        if self.has("isf_vertShaderInit") && !self.has("gl_FragColor") {
+            return None;
+        }
+        if self.is_isf() {
+            return Some(Dialect::Isf);
+        }
         if self.has_pair("void", &["mainImage", "mainSound", "mainCubemap"]) || self.has_pair("define", &["mainImage"])
         {
             return Some(Dialect::Shadertoy);
         }
         if !self.has_pair("void", &["main"]) {
             return None;
+        }
+        // A port to or from Bonzomatic has the other host's names only as macros.
+        if bonzomatic::NAMES.iter().any(|name| self.has(name) && !self.has_pair("define", &[name])) {
+            return Some(Dialect::Bonzomatic);
         }
         if self.has_pair("#", &["iChannel0", "iUniform", "iKeyboard"]) || self.has("iResolution") {
             return Some(Dialect::Shadertoy);
@@ -188,6 +220,12 @@ mod tests {
             ("a.glsl", "void mainImage(out vec4 c, vec2 p) {}", Some(Dialect::Shadertoy)),
             ("a.frag", "void main() { iResolution; }", Some(Dialect::Shadertoy)),
             ("a.frag", "void main() {}", Some(Dialect::Glslviewer)),
+            ("a.fs", "// a\n/*{ \"INPUTS\": [ */ void mainImage() {} void main() {}", Some(Dialect::Isf)),
+            ("a.fs", "/*{ \"CREDIT\": \"\" }*/ void mainImage(out vec4 c, vec2 p) {}", Some(Dialect::Shadertoy)),
+            ("a.frag", "/*{ \"pixelRatio\": 1 }*/ void main() {}", Some(Dialect::Glslviewer)),
+            ("a.vs", "void main() { isf_vertShaderInit(); isf_FragNormCoord; }", None),
+            ("a.glsl", "uniform float fGlobalTime; void main() {}", Some(Dialect::Bonzomatic)),
+            ("a.glsl", "#define fGlobalTime u_time\nvoid main() {}", Some(Dialect::Glslviewer)),
             ("a.glsl", "void main() { gl_Position = vec4(0); }", None),
         ] {
             assert_eq!(Dialect::of(&File::new(name, text)), dialect, "{text}");

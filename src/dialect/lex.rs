@@ -1,5 +1,6 @@
 //! This module splits GLSL, and the directives of every dialect, into tokens. It accepts any text.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, Place};
@@ -91,16 +92,25 @@ pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
     })
 }
 
+fn ranges(text: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let (kind, length) = (!rest.is_empty()).then(|| measure(rest))?;
+        let start = text.len() - rest.len();
+        rest = &rest[length..];
+        Some((kind, start..start + length))
+    })
+}
+
 /// Returns the text of each token that is no comment.
-pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
-    let all = std::iter::from_fn(move || {
-        text = text.trim_start();
-        let (kind, length) = (!text.is_empty()).then(|| measure(text))?;
-        let (word, rest) = text.split_at(length);
-        text = rest;
-        Some((kind, word))
-    });
-    all.filter(|(kind, _)| *kind != Kind::Comment).map(|(_, word)| word)
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    ranges(text).filter(|(kind, _)| *kind != Kind::Comment).map(|(_, range)| &text[range])
+}
+
+/// Returns where each comment is.
+pub fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
+    ranges(text).filter(|(kind, _)| *kind == Kind::Comment).map(|(_, range)| range)
 }
 
 /// Returns the tokens of text that we wrote, as if they stood at `place`.

@@ -2,6 +2,7 @@
 //! nothing downstream knows of dialects.
 
 mod bevy;
+mod bonzomatic;
 mod c_like;
 mod calculate;
 #[cfg(feature = "app")]
@@ -10,6 +11,7 @@ mod conditions;
 mod files;
 mod fragment_toys;
 mod glsl_viewer;
+mod isf;
 mod kind;
 pub mod lex;
 mod media;
@@ -17,10 +19,12 @@ mod options;
 mod output;
 mod prelude;
 mod shadertoy;
+mod sound_pass;
 mod toys;
 mod translate;
 mod wgs;
 
+pub use isf::fragment_shader_of;
 pub use kind::{Dialect, is_export};
 pub use options::Options;
 pub use shadertoy::{is_side_tab, main_tab};

@@ -27,7 +27,7 @@ pub struct Features<'a> {
 
 /// Tells whether the file may hold WGSL. Presets and GLSL only have problems.
 pub fn serves(path: &Path) -> bool {
-    !disk::GLSL_ENDINGS.iter().chain(&["json", "jsonc"]).any(|ending| disk::has_ending(path, ending))
+    !disk::GLSL_ENDINGS.iter().chain(&["vs", "json", "jsonc"]).any(|ending| disk::has_ending(path, ending))
 }
 
 impl Features<'_> {

@@ -45,7 +45,7 @@ impl Source {
     /// that. A file in another language gives an empty text.
     pub fn as_written(root: Arc<File>, options: &Options) -> Self {
         let mut source = Self::empty(root, options);
-        let is_glsl = matches!(source.dialect, Dialect::Shadertoy | Dialect::Glslviewer);
+        let is_glsl = source.dialect.is_glsl();
         let path = &source.root.path;
         if is_glsl && !disk::has_ending(path, "wgsl") || disk::has_ending(path, "wgs") || disk::has_ending(path, "json")
         {

@@ -9,7 +9,6 @@ use super::check::{AssetOutcome, check};
 use super::{glsl_errors, owner, wgsl_errors};
 use crate::assets::AssetRequest;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::dialect::Dialect;
 use crate::effect::{self, Outline};
 use crate::files::{access, disk};
 use crate::params::PresetFolder;
@@ -227,7 +226,7 @@ impl Checker {
 
 /// Returns the errors of `source` that the first error among `problems` hides.
 fn further_errors(source: &Source, problems: &[Diagnostic]) -> Vec<Diagnostic> {
-    let is_glsl = matches!(source.dialect, Dialect::Shadertoy | Dialect::Glslviewer);
+    let is_glsl = source.dialect.is_glsl();
     let Some(first) = problems.iter().find(|problem| problem.is_error()) else { return Vec::new() };
     let length = source.text.len().max(source.root.text.len()).max(1);
     let most = (BYTES_TO_READ_AGAIN / length).clamp(*FURTHER_ERRORS.start(), *FURTHER_ERRORS.end());

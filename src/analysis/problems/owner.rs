@@ -27,7 +27,7 @@ pub fn is_effect(file: &File) -> bool {
     }
 }
 
-/// Returns an effect that has the file as an include, a tab, a sidecar or a preset. It reads many files.
+/// Returns an effect that has the file as an include, a tab, a vertex shader, a sidecar or a preset. It reads many files.
 pub fn find(path: &Path, folders: &[PathBuf], options: &Options) -> Option<PathBuf> {
     if dialect::is_side_tab(path) {
         return dialect::main_tab(path.parent()?);
@@ -38,6 +38,9 @@ pub fn find(path: &Path, folders: &[PathBuf], options: &Options) -> Option<PathB
         let source = file.filter(|file| mentions(&file.text) && is_effect(file)).map(|file| Source::of(file, options));
         source.is_some_and(|source| source.dependencies.iter().any(|read| disk::identity(read) == identity))
     };
+    if let Some(effect) = dialect::fragment_shader_of(path).filter(|effect| reads_it(effect, |_| true)) {
+        return Some(effect);
+    }
     if disk::has_ending(path, "json") {
         let mut beside = [path.with_extension(""), path.with_extension("wgsl")].into_iter();
         return PresetFolder::effect_of(path).or_else(|| beside.find(|effect| reads_it(effect, |_| true)));

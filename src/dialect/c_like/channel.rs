@@ -9,6 +9,9 @@ pub enum ChannelSource {
     /// This names the target of a pass.
     Buffer(String),
     Keyboard,
+    /// This is the screen as the backdrop left it.
+    Backdrop,
+    PreviousFrame,
     Media(Media),
 }
 
@@ -51,31 +54,36 @@ pub struct Channel {
     pub place: Option<Place>,
     /// This follows the slot's name in a warning, if the channel is used.
     pub warning: Option<String>,
+    /// These are the tooltip and the `@label` of its slot.
+    pub captions: String,
 }
 
 impl Channel {
     pub fn new(source: ChannelSource) -> Self {
         let is_image = matches!(&source, ChannelSource::Media(media) if media.kind != MediaKind::Audio);
+        let is_screen = matches!(source, ChannelSource::Backdrop | ChannelSource::PreviousFrame);
         let (filter, wrap) = if is_image { (Filter::Mipmap, Wrap::Repeat) } else { (Filter::Linear, Wrap::Clamp) };
         Self {
             source,
             dimension: Dimension::Flat,
             filter,
             wrap,
-            flip: is_image,
+            flip: is_image || is_screen,
             srgb: false,
             place: None,
             warning: None,
+            captions: String::new(),
         }
     }
 
     /// Returns the annotation that loads `media` as OpenGL does, which averages the bytes of a texture that is not sRGB.
     pub(super) fn annotation(&self, media: &Media) -> String {
-        match media.kind {
+        let loading = match media.kind {
             MediaKind::Audio => media.annotation(&[]),
             _ if self.srgb => media.annotation(&["linear"]),
             _ => media.annotation(&["gamma"]),
-        }
+        };
+        format!("{} {loading}", self.captions).trim_start().to_owned()
     }
 
     /// Returns a channel that holds a generated image.

@@ -1,4 +1,4 @@
-//! This module makes what Shadertoy and glslViewer give a shader from the values that our host fills.
+//! This module makes what Shadertoy, glslViewer and their kin give a shader from the values that our host fills.
 
 use super::channel::ChannelSource;
 use super::module::{Line, Section};
@@ -34,8 +34,11 @@ fn $() -> mat4x4f {
     return mat4x4f(vec4f(axes[0] * mirror, 0.0), vec4f(axes[1] * mirror, 0.0), vec4f(-axes[2] * mirror, 0.0), vec4f(eye * mirror, 1.0));
 }";
 
+const BONZOMATIC_NAMES: [(&str, &str); 2] = [("fGlobalTime", "time"), ("fFrameTime", "delta")];
+
 /// Returns the name that a declared input is known by here: `u_time`, `iTime` and `time` are one.
 fn plain_name(name: &str) -> String {
+    let name = BONZOMATIC_NAMES.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, plain)| plain);
     let is_prefixed = name.get(1..).is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()));
     name.strip_prefix(['i', 'u', 'v']).filter(|_| is_prefixed).unwrap_or(name).replace('_', "").to_ascii_lowercase()
 }
@@ -70,6 +73,14 @@ impl Translator<'_, &GlslPass> {
         self.host_uniform("iResolution", Type::floats(3), "")
     }
 
+    /// Returns WGSL for the target's height, from the shader's own uniform if that has been bound to the size.
+    fn height(&mut self) -> String {
+        let is_size = |lines: &&Vec<Line>| matches!(&lines[..], [note, _] if note.text == "// @bind(resolution)");
+        let own =
+            self.module.uniforms.iter().find(|(_, lines)| is_size(lines)).map(|(name, _)| format!("params.{name}"));
+        own.unwrap_or_else(|| self.resolution().text) + ".y"
+    }
+
     /// Declares a global that the entry point sets to `value`.
     fn set_at_start(&mut self, name: &Token, ty: Type, value: &str) -> Value {
         let declaration = format!("var<private> $: {};", ty.wgsl());
@@ -86,7 +97,7 @@ impl Translator<'_, &GlslPass> {
         let at = self.module.fresh("position");
         match self.pass.target {
             Some(_) => format!("{at}.xy"),
-            None => format!("vec2f({at}.x, {}.y - {at}.y)", self.resolution().text),
+            None => format!("vec2f({at}.x, {} - {at}.y)", self.height()),
         }
     }
 
@@ -166,6 +177,10 @@ impl Translator<'_, &GlslPass> {
         let sized = name.text.strip_suffix("Resolution").filter(|texture| self.find(texture).is_some()).map(alias);
         let value = match (&*plain_name(&name.text), ty) {
             (_, Type::Sampler(dimension)) => return Ok(self.channel(name, Some(*dimension))),
+            (_, Type::Struct(block)) => {
+                let members = block.members.iter().map(|member| self.declared_input(&alias(&member.name), &member.ty));
+                Value::construct(ty.clone(), &members.collect::<Translated<Vec<_>>>()?)
+            }
             _ if name.text.starts_with('i')
                 && let Some(value) = self.input(name)? =>
             {

@@ -39,6 +39,7 @@ mod parse_statement;
 mod pass;
 mod preprocess;
 mod program;
+mod respell;
 mod statement;
 mod syntax;
 mod texture;
@@ -46,6 +47,7 @@ mod translator;
 mod types;
 mod uniform;
 mod value;
+mod vertex;
 mod wrap;
 
 pub use channel::{Channel, ChannelSource, Filter, Wrap};

@@ -37,7 +37,8 @@ impl<L: Language> Translator<'_, L> {
                 } else {
                     ty.clone()
                 };
-                let mut notes = Vec::from_iter((*ty == Type::BOOL).then(|| "@toggle".to_owned()));
+                let is_toggle = *ty == Type::BOOL && !is_annotated(comments, "@button");
+                let mut notes = Vec::from_iter(is_toggle.then(|| "@toggle".to_owned()));
                 notes.extend(default_annotation(ty, start, comments));
                 let notes = if notes.is_empty() { String::new() } else { format!(" // {}", notes.join(" ")) };
                 let lines = comments.iter().cloned().chain([format!("{name}: {},{notes}", stored.wgsl())]);

@@ -56,6 +56,8 @@ impl Translator<'_, &GlslPass> {
         let texture = match &channel.source {
             ChannelSource::Buffer(_) => self.module.declare_once(&slot, Section::Inputs, "", None),
             ChannelSource::Keyboard => self.module.bind("keyboard", "texture_2d<f32>", "@bind(keyboard)", None),
+            ChannelSource::Backdrop => self.module.bind(&slot, &ty.wgsl(), "@bind(scene_color)", Some(place)),
+            ChannelSource::PreviousFrame => self.module.bind(&slot, &ty.wgsl(), "@bind(previous_frame)", Some(place)),
             ChannelSource::Media(media) => self.module.bind(&slot, &ty.wgsl(), &channel.annotation(media), Some(place)),
         };
         if let Some(reason) = channel.warning.as_ref().filter(|_| self.warned.insert(name.text.clone())) {

@@ -20,11 +20,12 @@ impl Translator<'_, &GlslPass> {
         for variable in &declaration.variables {
             let name = &variable.name;
             let ty = self.sized(base.clone(), &variable.sizes)?;
-            let wants_widget = ["@range", "@default", "@color"].iter().any(|word| is_annotated(&comments, word))
-                || variable.value.is_some();
+            let is_described =
+                ["@range", "@default", "@color", "@bind"].iter().any(|word| is_annotated(&comments, word))
+                    || variable.value.is_some();
             // Shadertoy fills only its own names, and leaves any other at zero.
             let may_be_filled = self.pass.has_main || name.text.starts_with('i') || matches!(ty, Type::Sampler(_));
-            if declaration.storage == Storage::In || may_be_filled && is_supplied(&name.text, &ty) && !wants_widget {
+            if declaration.storage == Storage::In || may_be_filled && is_supplied(&name.text, &ty) && !is_described {
                 self.declare(name, Symbol::Input(ty))?;
                 continue;
             }

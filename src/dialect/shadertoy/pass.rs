@@ -41,14 +41,11 @@ pub fn new_pass(
     unwired: Channel,
 ) -> GlslPass {
     GlslPass {
-        name: target.clone().unwrap_or_else(|| "image".into()),
-        place: text.file.place(0..0),
-        target,
         buffer: "format = rgba32float, data, crop, bottom_up".into(),
         has_main: false,
-        blends: false,
         channels,
         unwired,
         has_own_channels: true,
+        ..GlslPass::new(target, &text.file.place(0..0))
     }
 }
