@@ -5,9 +5,23 @@ use shaderlive::internals::dialect::Dialect;
 const GLOBALS: &str =
     "struct Globals { mouse: vec2f, time: f32 }\n@group(0) @binding(0) var<uniform> globals: Globals;\n";
 const GLSL_MAIN: &str = "void main() { gl_FragColor = picture(gl_FragCoord.xy); }";
+/// HLSL's constructors take no single number, so the scene calls these.
+const UNITY_HEAD: &str = "Shader \"Scene\" { SubShader { Pass { CGPROGRAM
+#pragma vertex vert_img
+#pragma fragment frag
+#include \"UnityCG.cginc\"
+#define mix lerp
+#define fract frac
+float3 spread(float a) { return a; }
+float3 spread(float x, float y, float z) { return float3(x, y, z); }
+";
 
 pub fn file_name(dialect: Dialect) -> &'static str {
-    if dialect.is_glsl() { "scene.frag" } else { "scene.wgsl" }
+    match dialect {
+        Dialect::Unity => "scene.shader",
+        _ if dialect.is_c_like() => "scene.frag",
+        _ => "scene.wgsl",
+    }
 }
 
 /// Returns the size of every viewer's window. wgsl-playground and wgpu-compute-toy each have only one.
@@ -28,6 +42,9 @@ pub fn rewrite(scene: &str, dialect: Dialect) -> String {
         Dialect::Glslviewer => ("uniform float u_time;\n", "u_time", GLSL_MAIN),
         Dialect::Isf => ("/*{ \"ISFVSN\": \"2\" }*/\n", "TIME", GLSL_MAIN),
         Dialect::Bonzomatic => ("uniform float fGlobalTime;\n", "fGlobalTime", GLSL_MAIN),
+        Dialect::Unity => {
+            (UNITY_HEAD, "_Time.y", "float4 frag(v2f_img i) : SV_Target { return picture(i.pos.xy); }\nENDCG } } }")
+        }
         Dialect::Shadplay => (
             "#import bevy_sprite::{mesh2d_vertex_output::VertexOutput, mesh2d_view_bindings::globals}\n",
             "globals.time",
@@ -43,7 +60,8 @@ pub fn rewrite(scene: &str, dialect: Dialect) -> String {
         ),
     };
     let body = scene.split("@fragment").next().unwrap_or_default().replace(GLOBALS, "").replace("globals.time", time);
-    let body = if file_name(dialect).ends_with("frag") { body.lines().map(glsl_line).collect() } else { body };
+    let body = if dialect.is_c_like() { body.lines().map(glsl_line).collect() } else { body };
+    let body = if dialect == Dialect::Unity { body.replace("vec3(", "spread(").replace("vec", "float") } else { body };
     format!("{head}{body}{entry}\n")
 }
 

@@ -48,9 +48,24 @@ impl<'a> SourceFiles<'a> {
 
     /// Counts `file` against the limit.
     pub fn count_bytes(&mut self, file: &File, asker: &Place) -> Result<(), Diagnostic> {
-        self.bytes += file.text.len() + 256;
+        self.count(file.text.len(), asker)
+    }
+
+    /// Counts code against the limit, each time that it is read.
+    pub fn count(&mut self, bytes: usize, asker: &Place) -> Result<(), Diagnostic> {
+        self.bytes += bytes + 256;
         let message = || format!("another tool's shader may have {} MiB at most, with its includes", MAX_BYTES >> 20);
         if self.bytes > MAX_BYTES { Err(asker.clone().error(message())) } else { Ok(()) }
+    }
+
+    /// Returns how much has been counted so far.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Returns each file that has been read so far.
+    pub fn opened(&self) -> Vec<Arc<File>> {
+        self.opened.values().cloned().collect()
     }
 
     /// Reads a shader. Returns `None` if there is no such file, which is then waited for. A failure is reported at

@@ -16,6 +16,7 @@ pub enum Dialect {
     Glslviewer,
     Isf,
     Bonzomatic,
+    Unity,
     Shadplay,
     Wgshadertoy,
     WebgpuShaderToy,
@@ -23,13 +24,14 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Wgsl,
         Self::ComputeToys,
         Self::Shadertoy,
         Self::Glslviewer,
         Self::Isf,
         Self::Bonzomatic,
+        Self::Unity,
         Self::Shadplay,
         Self::Wgshadertoy,
         Self::WebgpuShaderToy,
@@ -45,6 +47,7 @@ impl Dialect {
             Self::Glslviewer => "glslviewer",
             Self::Isf => "isf",
             Self::Bonzomatic => "bonzomatic",
+            Self::Unity => "unity",
             Self::Shadplay => "shadplay",
             Self::Wgshadertoy => "wgshadertoy",
             Self::WebgpuShaderToy => "webgpu-shader-toy",
@@ -61,6 +64,7 @@ impl Dialect {
             Self::Glslviewer => "GLSL with `main` and loose uniforms",
             Self::Isf => "The Interactive Shader Format: GLSL under a JSON header",
             Self::Bonzomatic => "GLSL with `fGlobalTime`, `v2Resolution` or `texFFT`",
+            Self::Unity => "A Unity shader: ShaderLab, with programs in HLSL",
             Self::Shadplay => "WGSL with Bevy's `#import` lines",
             Self::Wgshadertoy => "WGSL with `main_image`, or a .wgs file",
             Self::WebgpuShaderToy => "WGSL with `fragmentMain` and an undeclared `inputs`",
@@ -68,8 +72,9 @@ impl Dialect {
         }
     }
 
-    pub fn is_glsl(self) -> bool {
-        matches!(self, Self::Shadertoy | Self::Glslviewer | Self::Isf | Self::Bonzomatic)
+    /// Tells whether its code is GLSL or HLSL, and not WGSL.
+    pub fn is_c_like(self) -> bool {
+        matches!(self, Self::Shadertoy | Self::Glslviewer | Self::Isf | Self::Bonzomatic | Self::Unity)
     }
 
     /// Returns `None` for a file that gives no sign of being a whole shader, such as an include.
@@ -81,6 +86,9 @@ impl Dialect {
             return Some(Self::Wgshadertoy);
         }
         let words = Words::of(file);
+        if words.is_shaderlab() {
+            return Some(Self::Unity);
+        }
         if words.has_pair("#", &["import"]) {
             return words.has_fragment_stage().then_some(Self::Shadplay);
         }
@@ -90,7 +98,8 @@ impl Dialect {
     /// Guesses where [`Self::of`] cannot tell, since the user has asked for this file.
     pub fn likeliest(file: &File) -> Self {
         let is_glsl = disk::GLSL_ENDINGS.iter().chain(&["json"]).any(|ending| disk::has_ending(&file.path, ending));
-        Self::of(file).unwrap_or(if is_glsl { Self::Shadertoy } else { Self::Wgsl })
+        let by_ending = if is_glsl { Self::Shadertoy } else { Self::Wgsl };
+        Self::of(file).unwrap_or(if disk::has_ending(&file.path, "shader") { Self::Unity } else { by_ending })
     }
 }
 
@@ -124,6 +133,10 @@ impl<'a> Words<'a> {
     /// Returns whether `first` is ever followed by one of `seconds`.
     fn has_pair(&self, first: &str, seconds: &[&str]) -> bool {
         self.words.array_windows().any(|[a, b]| *a == first && seconds.contains(b))
+    }
+
+    fn is_shaderlab(&self) -> bool {
+        matches!(self.words[..], [first, name, ..] if first.eq_ignore_ascii_case("Shader") && name.starts_with('"'))
     }
 
     fn has_fragment_stage(&self) -> bool {
@@ -226,6 +239,8 @@ mod tests {
             ("a.vs", "void main() { isf_vertShaderInit(); isf_FragNormCoord; }", None),
             ("a.glsl", "uniform float fGlobalTime; void main() {}", Some(Dialect::Bonzomatic)),
             ("a.glsl", "#define fGlobalTime u_time\nvoid main() {}", Some(Dialect::Glslviewer)),
+            ("a.shader", "// a\nshader \"a\" { GLSLPROGRAM void main() {} ENDGLSL }", Some(Dialect::Unity)),
+            ("a.shader", "shader_type canvas_item; void fragment() {}", None),
             ("a.glsl", "void main() { gl_Position = vec4(0); }", None),
         ] {
             assert_eq!(Dialect::of(&File::new(name, text)), dialect, "{text}");

@@ -22,6 +22,7 @@ mod shadertoy;
 mod sound_pass;
 mod toys;
 mod translate;
+mod unity;
 mod wgs;
 
 pub use isf::fragment_shader_of;
@@ -29,4 +30,5 @@ pub use kind::{Dialect, is_export};
 pub use options::Options;
 pub use shadertoy::{is_side_tab, main_tab};
 pub use translate::{Translation, spelled_out_names, translate};
+pub use unity::{Material, materials_of};
 pub use wgs::Wgs;

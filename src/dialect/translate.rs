@@ -7,7 +7,7 @@ use super::files::{self, SourceFiles};
 use super::kind::Dialect;
 use super::options::Options;
 use super::output::WgslOutput;
-use super::{bevy, bonzomatic, fragment_toys, glsl_viewer, isf, shadertoy, toys};
+use super::{bevy, bonzomatic, fragment_toys, glsl_viewer, isf, shadertoy, toys, unity};
 use crate::diagnostic::{Diagnostic, File};
 use crate::files::disk;
 use crate::stack::with_deep_stack;
@@ -54,6 +54,7 @@ fn write(dialect: Dialect, files: &mut SourceFiles) -> Result<Arc<File>, Diagnos
         Dialect::Glslviewer => glsl_viewer::translate(files, &mut output)?,
         Dialect::Isf => isf::translate(files, &mut output)?,
         Dialect::Bonzomatic => bonzomatic::translate(files, &mut output)?,
+        Dialect::Unity => unity::translate(files, &mut output)?,
         Dialect::Shadplay => bevy::translate(files, &mut output)?,
         Dialect::Wgshadertoy => fragment_toys::wgshadertoy(files, &mut output)?,
         Dialect::Glowberry => fragment_toys::glowberry(files, &mut output),

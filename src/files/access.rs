@@ -132,7 +132,9 @@ fn has_any_ending(path: &Path, endings: &[&str]) -> bool {
 }
 
 fn has_code_ending(path: &Path) -> bool {
-    paths::has_shader_ending(path) || has_any_ending(path, &INCLUDE_ENDINGS)
+    paths::has_shader_ending(path)
+        || has_any_ending(path, &INCLUDE_ENDINGS)
+        || has_any_ending(path, &paths::HLSL_ENDINGS)
 }
 
 /// An effect's own file may have any name, but a link must not pass another file off as one.

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 pub use super::error::{failure, reason};
 pub use super::paths::{
-    GLSL_ENDINGS, IMAGE_ENDINGS, has_ending, has_shader_ending, identity, in_real_folder, stem, without_dots,
+    GLSL_ENDINGS, HLSL_ENDINGS, IMAGE_ENDINGS, has_ending, has_shader_ending, identity, in_real_folder, stem, walk,
+    without_dots,
 };
 pub use super::staged::write_with;
 use super::{access, staged};

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+/// These folders hold other people's files, often by the thousand.
+const SKIPPED: [&str; 2] = ["target", "node_modules"];
+
 pub fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }
@@ -36,12 +39,25 @@ pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| without_dots(&in_real_folder(path)))
 }
 
+/// Returns the files and folders up to `depth` levels below `folder`, in no order, less those that are hidden.
+pub fn walk(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || SKIPPED.contains(&&*name))
+    };
+    let entries = walkdir::WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(wanted).flatten();
+    entries.map(walkdir::DirEntry::into_path)
+}
+
 pub const IMAGE_ENDINGS: &[&str] =
     &["png", "apng", "jpg", "jpeg", "webp", "gif", "tga", "tif", "tiff", "bmp", "hdr", "exr"];
 
 pub const GLSL_ENDINGS: [&str; 5] = ["glsl", "frag", "fs", "fsh", "glslf"];
 
+/// A Unity shader includes files with these endings.
+pub const HLSL_ENDINGS: [&str; 5] = ["cginc", "hlsl", "cg", "hlslinc", "fxh"];
+
 /// Returns whether a file of this name may be a shader.
 pub fn has_shader_ending(path: &Path) -> bool {
-    ["wgsl", "wgs"].iter().chain(&GLSL_ENDINGS).any(|ending| has_ending(path, ending))
+    ["wgsl", "wgs", "shader"].iter().chain(&GLSL_ENDINGS).any(|ending| has_ending(path, ending))
 }

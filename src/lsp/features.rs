@@ -25,9 +25,10 @@ pub struct Features<'a> {
     pub client: &'a Client,
 }
 
-/// Tells whether the file may hold WGSL. Presets and GLSL only have problems.
+/// Tells whether the file may hold WGSL. Presets, GLSL and HLSL only have problems.
 pub fn serves(path: &Path) -> bool {
-    !disk::GLSL_ENDINGS.iter().chain(&["vs", "json", "jsonc"]).any(|ending| disk::has_ending(path, ending))
+    let others = disk::GLSL_ENDINGS.iter().chain(&disk::HLSL_ENDINGS);
+    !others.chain(&["vs", "shader", "json", "jsonc"]).any(|ending| disk::has_ending(path, ending))
 }
 
 impl Features<'_> {

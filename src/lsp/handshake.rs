@@ -32,7 +32,8 @@ pub fn answer(encoding: Encoding) -> Value {
 
 /// Includes and presets also change outside the editor, as when a window saves a preset.
 pub fn ask_to_watch_files() {
-    let pattern = format!("**/*.{{wgsl,vs,json,{}}}", disk::GLSL_ENDINGS.join(","));
+    let pattern =
+        format!("**/*.{{wgsl,vs,shader,json,{}}}", [disk::GLSL_ENDINGS, disk::HLSL_ENDINGS].concat().join(","));
     let registration = json!({
         "id": "files",
         "method": "workspace/didChangeWatchedFiles",

@@ -5,9 +5,6 @@ use std::path::{Path, PathBuf};
 use crate::dialect::{self, Dialect};
 use crate::files::disk;
 
-/// These folders hold other people's files, often by the thousand.
-const SKIPPED: [&str; 2] = ["target", "node_modules"];
-
 /// Returns the shaders of any dialect that have a pass, up to `depth` levels below `folder`. Those nearest the top come
 /// first.
 pub fn effects_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
@@ -23,18 +20,8 @@ fn is_candidate(path: &Path) -> bool {
     disk::has_shader_ending(path) || disk::has_ending(path, "json")
 }
 
-/// Returns the files and folders up to `depth` levels below `folder`, in no order, less those that are hidden.
-pub fn walk(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
-    let wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || SKIPPED.contains(&&*name))
-    };
-    let entries = walkdir::WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(wanted).flatten();
-    entries.map(walkdir::DirEntry::into_path)
-}
-
 pub fn files_in(folder: &Path, depth: usize, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = walk(folder, depth).filter(|path| keep(path)).collect();
+    let mut paths: Vec<PathBuf> = disk::walk(folder, depth).filter(|path| keep(path)).collect();
     paths.sort_by_cached_key(|path| (path.components().count(), path.to_string_lossy().to_lowercase()));
     paths
 }

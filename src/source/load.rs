@@ -45,14 +45,16 @@ impl Source {
     /// that. A file in another language gives an empty text.
     pub fn as_written(root: Arc<File>, options: &Options) -> Self {
         let mut source = Self::empty(root, options);
-        let is_glsl = source.dialect.is_glsl();
+        let is_c_like = source.dialect.is_c_like();
         let path = &source.root.path;
-        if is_glsl && !disk::has_ending(path, "wgsl") || disk::has_ending(path, "wgs") || disk::has_ending(path, "json")
+        if is_c_like && !disk::has_ending(path, "wgsl")
+            || disk::has_ending(path, "wgs")
+            || disk::has_ending(path, "json")
         {
             return source;
         }
         include::expand(&mut source);
-        if source.dialect != Dialect::Wgsl && !is_glsl {
+        if source.dialect != Dialect::Wgsl && !is_c_like {
             source.append_supplied();
         }
         if let Some(names) = dialect::spelled_out_names(source.dialect, &source.root) {

@@ -226,12 +226,12 @@ impl Checker {
 
 /// Returns the errors of `source` that the first error among `problems` hides.
 fn further_errors(source: &Source, problems: &[Diagnostic]) -> Vec<Diagnostic> {
-    let is_glsl = source.dialect.is_glsl();
+    let is_c_like = source.dialect.is_c_like();
     let Some(first) = problems.iter().find(|problem| problem.is_error()) else { return Vec::new() };
     let length = source.text.len().max(source.root.text.len()).max(1);
     let most = (BYTES_TO_READ_AGAIN / length).clamp(*FURTHER_ERRORS.start(), *FURTHER_ERRORS.end());
     // An error of the source itself, such as a missing include, leaves its text incomplete.
-    match (is_glsl, source.problems.contains(first)) {
+    match (is_c_like, source.problems.contains(first)) {
         (true, true) => glsl_errors::after(source, first, most),
         (false, false) => wgsl_errors::after(source, first, most),
         _ => Vec::new(),

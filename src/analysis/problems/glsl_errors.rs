@@ -1,4 +1,4 @@
-//! This module finds the errors behind the first one in GLSL, where the translation stops.
+//! This module finds the errors behind the first one in GLSL or HLSL, where the translation stops.
 //!
 //! The body of the function that holds an error is blanked in the user's file, and the shader is translated again. So
 //! each function shows one error at most, and an error outside the functions ends the search.
@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::dialect::lex::{self, Kind};
+use crate::dialect::lex::{self, Kind, Token};
 use crate::source::Source;
 
 /// Returns the errors that `first` hides, and translates once for each.
@@ -35,8 +35,9 @@ fn without_body_around(place: &Place) -> Option<String> {
     let mut blanked = None;
     let mut depth = 0_usize;
     let mut is_in_directive = false;
-    let mut follows_parameters = false;
-    let mut function_start = None;
+    let mut last_three: [Option<Token>; 3] = Default::default();
+    // In a Unity shader, functions stand inside other blocks.
+    let mut function: Option<(usize, usize)> = None;
     let mut inside: Vec<Range<usize>> = Vec::new();
     for token in lex::tokens(&file.place(0..file.text.len())) {
         if token.breaks > 0 {
@@ -47,22 +48,35 @@ fn without_body_around(place: &Place) -> Option<String> {
         }
         let range = token.place.range.clone();
         depth = depth.checked_sub(usize::from(token.is("}")))?;
-        if depth > 0 {
-            inside.push(range);
-        } else if token.is("{") {
-            function_start = follows_parameters.then_some(range.end);
-            inside.clear();
-        } else if token.is("}") && function_start.is_some_and(|start| (start..range.end).contains(&place.range.start)) {
-            blanked = Some(std::mem::take(&mut inside));
+        match function {
+            Some((_, outer_depth)) if depth > outer_depth => inside.push(range),
+            Some((start, _)) => {
+                if (start..range.end).contains(&place.range.start) {
+                    blanked = Some(std::mem::take(&mut inside));
+                }
+                function = None;
+            }
+            None if token.is("{") && ends_with_parameters(&last_three) => {
+                function = Some((range.end, depth));
+                inside.clear();
+            }
+            None => {}
         }
         depth += usize::from(token.is("{"));
-        follows_parameters = token.is(")");
+        last_three.rotate_left(1);
+        last_three[2] = Some(token);
     }
     let mut text = file.text.clone();
     for range in blanked.filter(|_| depth == 0)? {
         text.replace_range(range.clone(), &" ".repeat(range.len()));
     }
     Some(text)
+}
+
+/// HLSL may have a semantic after the parameters, as in `) : SV_Target`.
+fn ends_with_parameters([first, second, last]: &[Option<Token>; 3]) -> bool {
+    let is = |token: &Option<Token>, text| token.as_ref().is_some_and(|token| token.is(text));
+    is(last, ")") || is(first, ")") && is(second, ":")
 }
 
 #[cfg(test)]

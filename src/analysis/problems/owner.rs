@@ -52,6 +52,6 @@ pub fn find(path: &Path, folders: &[PathBuf], options: &Options) -> Option<PathB
 /// Returns the shaders that may include the file, the nearest first. One may come more than once.
 pub fn shaders_around<'a>(path: &'a Path, folders: &'a [PathBuf]) -> impl Iterator<Item = PathBuf> + 'a {
     let near = path.ancestors().skip(1).take(1 + FOLDERS_ABOVE).flat_map(|folder| folder::candidates_in(folder, 1));
-    let far = folders.iter().flat_map(|top| folder::walk(top, usize::MAX)).take(MOST_ENTRIES);
+    let far = folders.iter().flat_map(|top| disk::walk(top, usize::MAX)).take(MOST_ENTRIES);
     near.chain(far).filter(|candidate| disk::has_shader_ending(candidate))
 }

@@ -8,6 +8,8 @@ pub fn generate(name: &str) -> DynamicImage {
     DynamicImage::from(match name {
         "white" => solid([255; 4]),
         "black" => solid([0, 0, 0, 255]),
+        "grey" => solid([128, 128, 128, 255]),
+        "red" => solid([255, 0, 0, 255]),
         "flat_normal" => solid([128, 128, 255, 255]),
         "checker" => RgbaImage::from_fn(256, 256, |x, y| grey(if (x / 32 + y / 32) % 2 == 0 { 230 } else { 60 })),
         "noise" => RgbaImage::from_fn(256, 256, |x, y| {
