@@ -12,6 +12,7 @@ mod harness;
 mod heavy;
 mod interpreter;
 mod places;
+mod projector;
 mod real_window;
 mod report;
 mod saves;
@@ -36,6 +37,8 @@ enum Part {
     Heavy,
     /// The same through the real window. It needs Xvfb, and a driver that can show a window there
     Window,
+    /// Pictures a second in the real window, without the projector and with it. It needs the same
+    Projector,
     /// Each --file drawn by the interpreter at full size, beside its exact build
     Interpreter,
     /// Making bytecode for ray marchers of 100 to 10,000 lines
@@ -67,7 +70,7 @@ struct Args {
     /// The height of the 16:9 picture, or for `heavy`, of the window
     #[arg(long, default_value_t = 360)]
     height: u32,
-    /// The build of shaderlive that `window` starts
+    /// The build of shaderlive that `window` and `projector` start
     #[arg(long, default_value = env!("CARGO_BIN_EXE_shaderlive"), hide_default_value = true)]
     program: PathBuf,
     /// `cargo bench` passes it
@@ -93,6 +96,7 @@ fn main() -> Result<()> {
         }
         Part::Heavy => heavy::without_display(&gpu, folder, size),
         Part::Window => real_window::table(&gpu, folder, &args.program),
+        Part::Projector => projector::table(folder, &args.program),
         Part::Interpreter => interpreter::table(&gpu, &args.file, size),
         Part::Bytecode => interpreter::growth(&gpu),
         Part::Reference => effects::reference(&gpu, folder, size),

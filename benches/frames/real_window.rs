@@ -22,7 +22,7 @@ const IN_EDITOR: [i16; 2] = [600, 400];
 const SELECTION_WIDTH: u16 = 320;
 /// This is wider than a character, so that every step changes the selection.
 const SELECTION_STEP: usize = 10;
-const LOOK_EVERY: Duration = Duration::from_millis(3);
+pub const LOOK_EVERY: Duration = Duration::from_millis(3);
 
 pub fn table(gpu: &Gpu, folder: &Path, program: &Path) -> Result<()> {
     let size = Screen::SIZE.map(|side| side as u32);
@@ -32,14 +32,14 @@ pub fn table(gpu: &Gpu, folder: &Path, program: &Path) -> Result<()> {
     let mut command = screen.command(program, folder);
     command.arg(&path).arg("--size").arg(format!("{}x{}", size[0], size[1])).stderr(Stdio::null());
     let _viewer = Running(command.spawn()?);
-    wait_for_pictures(&screen, 3)?;
+    wait_for_pictures(&screen, IN_PICTURE, 3)?;
     screen.focus()?;
-    wait_for_pictures(&screen, 2)?;
+    wait_for_pictures(&screen, IN_PICTURE, 2)?;
     screen.press('c')?;
-    wait_for_pictures(&screen, 5)?;
+    wait_for_pictures(&screen, IN_PICTURE, 5)?;
     screen.send(MOTION_NOTIFY_EVENT, 0, IN_EDITOR)?;
     screen.send(BUTTON_PRESS_EVENT, 1, IN_EDITOR)?;
-    wait_for_pictures(&screen, 2)?;
+    wait_for_pictures(&screen, IN_PICTURE, 2)?;
 
     let mut frames = vec![Instant::now()];
     let mut picture = vec![screen.pixel(IN_PICTURE)?];
@@ -63,13 +63,13 @@ pub fn table(gpu: &Gpu, folder: &Path, program: &Path) -> Result<()> {
     Ok(())
 }
 
-fn wait_for_pictures(screen: &Screen, count: usize) -> Result<()> {
+pub fn wait_for_pictures(screen: &Screen, place: [i16; 2], count: usize) -> Result<()> {
     let started = Instant::now();
-    let mut seen = vec![screen.pixel(IN_PICTURE)?];
+    let mut seen = vec![screen.pixel(place)?];
     while seen.len() <= count {
         ensure!(started.elapsed() < PATIENCE, "the window's picture does not move");
         sleep(LOOK_EVERY);
-        seen.push(screen.pixel(IN_PICTURE)?);
+        seen.push(screen.pixel(place)?);
         seen.dedup();
     }
     Ok(())

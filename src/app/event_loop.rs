@@ -40,9 +40,8 @@ impl Display {
             Handler { pending: Some(PendingWindow { window_options, app_options, catalog, waker }), window: Ok(None) };
         let ended = self.event_loop.run_app(&mut handler);
         // The window is closed even if the display has gone, since a recording may be left to finish.
-        if let Some(window) = handler.window? {
-            window.close();
-        }
+        handler.close_window();
+        handler.window?;
         ended.map_err(|_| anyhow!("the display has closed"))
     }
 }
@@ -58,6 +57,14 @@ struct PendingWindow {
 struct Handler {
     pending: Option<PendingWindow>,
     window: Result<Option<AppWindow>>,
+}
+
+impl Handler {
+    fn close_window(&mut self) {
+        if let Some(window) = self.window.as_mut().ok().and_then(Option::take) {
+            window.close();
+        }
+    }
 }
 
 impl ApplicationHandler for Handler {
@@ -79,6 +86,11 @@ impl ApplicationHandler for Handler {
         if let Ok(Some(window)) = &mut self.window {
             window.handle_event(event_loop, id, &event);
         }
+    }
+
+    /// On macOS, Cmd+Q ends the process right after this.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.close_window();
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

@@ -120,3 +120,16 @@ impl Canvas {
         })
     }
 }
+
+/// It is spelled as its annotation.
+impl std::fmt::Display for Canvas {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let flag = if self.is_transparent { ", transparent" } else { "" };
+        match self.shape {
+            CanvasShape::Free => write!(f, "@canvas(transparent = {})", self.is_transparent),
+            CanvasShape::Aspect(aspect) => write!(f, "@canvas(aspect = {aspect}{flag})"),
+            CanvasShape::Size([width, height]) => write!(f, "@canvas({width}, {height}{flag})"),
+            CanvasShape::Pixelated([width, height]) => write!(f, "@canvas({width}, {height}, pixelated{flag})"),
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use egui::style::StyleModifier;
 use egui::{Label, Popup, PopupCloseBehavior, Ui};
 
 use super::command::Command;
@@ -12,7 +13,7 @@ use super::{canvas_menu, theme};
 use crate::panel::style::{muted, named};
 
 const OFFERED_SCALES: [f64; 5] = [0.25, 0.5, 0.75, 1.0, 2.0];
-const MENU_WIDTH: f32 = 330.0;
+const MENU_WIDTH: f32 = 350.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PictureSettings {
@@ -47,7 +48,9 @@ impl PictureMenu<'_> {
         };
         let text = muted(format!("{width} × {height} ({scale})")).color(ui.visuals().text_color());
         let button = named(ui.link(text), "Picture settings").on_hover_text("Canvas, render scale, wipe and projector");
-        let menu = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        // A menu's own style would leave the number fields without their frames.
+        let menu = Popup::menu(&button).style(StyleModifier::default());
+        let menu = menu.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             ui.set_width(MENU_WIDTH);
             if let Some(effect) = view.parameter_store.effect() {
                 canvas_menu::show(ui, effect, &self.layout, commands);

@@ -79,20 +79,26 @@ impl Screen {
         command
     }
 
+    /// Returns the windows that are showing, from the lowest up.
+    pub fn windows(&self) -> Result<Vec<Window>> {
+        let mut showing = Vec::new();
+        for window in self.connection.query_tree(self.root)?.reply()?.children {
+            let attributes = self.connection.get_window_attributes(window)?.reply();
+            showing.extend(attributes.is_ok_and(|found| found.map_state == MapState::VIEWABLE).then_some(window));
+        }
+        Ok(showing)
+    }
+
     /// Gives the keyboard to the window that is showing, if there is one yet.
     pub fn focus(&self) -> Result<Option<Window>> {
-        for window in self.connection.query_tree(self.root)?.reply()?.children {
-            if self
-                .connection
-                .get_window_attributes(window)?
-                .reply()
-                .is_ok_and(|found| found.map_state == MapState::VIEWABLE)
-            {
-                self.connection.set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME)?.check()?;
-                return Ok(Some(window));
-            }
-        }
-        Ok(None)
+        let Some(&window) = self.windows()?.first() else { return Ok(None) };
+        self.connection.set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME)?.check()?;
+        Ok(Some(window))
+    }
+
+    pub fn place(&self, window: Window, [x, y]: [i32; 2], [width, height]: [u32; 2]) -> Result<()> {
+        let place = x11rb::protocol::xproto::ConfigureWindowAux::new().x(x).y(y).width(width).height(height);
+        Ok(self.connection.configure_window(window, &place)?.check()?)
     }
 
     pub fn send(&self, event: u8, detail: u8, [x, y]: [i16; 2]) -> Result<()> {

@@ -326,3 +326,18 @@ fn examples_with_meshes_shadows_and_compute_draw_on_a_default_device_and_another
         std::thread::scope(|scope| scope.spawn(draw).join().unwrap());
     }
 }
+
+#[test]
+fn a_canvas_is_letterboxed_in_the_target_and_gets_the_mouse_in_its_own_pixels() {
+    let host = Host::new();
+    let color = "params.resolution.x / 5, params.mouse.x / 2.5, uv.x";
+    let mut effect =
+        host.embed(&format!("//! @canvas(2, 1, pixelated)\n{}", shader("resolution: vec2f, mouse: vec2f,", color)));
+    effect.set_mouse([3.0, 2.0], false);
+    // Twice the canvas fills the middle two rows of the four.
+    assert_eq!(host.draw(&mut effect, 0.0), [102, 153, 191]);
+    let larger = host.texture_for(Rgba8Unorm, 16, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+    assert_eq!(host.draw_into(&mut effect, &larger, 0.0), [0; 3]);
+    effect.set("canvas.size", [0, 0]).unwrap();
+    assert_eq!(host.draw(&mut effect, 0.0), [204, 255, 159]);
+}

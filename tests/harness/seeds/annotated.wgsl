@@ -1,5 +1,5 @@
 //! All kinds. @linear @over(<pool>) @camera(position = (0, 2, 5), fov = 45) @samples(4) @fps(30)
-//! @light(lamp, spot, cone = 30, color = #ffc080, shadows) @sky(top = #58c, intensity = 2) @audio(beat)
+//! @light(lamp, spot, cone = 30, color = #ffc080, shadows) @sky(top = #58c, intensity = 2) @audio(beat) @canvas(32, N, pixelated, transparent)
 #include <mesh>
 const N = 4;
 struct Wave { /* @range(0, N) */ height: f32, way: vec3f /* @direction */ }
