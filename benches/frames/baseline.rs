@@ -133,7 +133,7 @@ impl Baseline {
     fn fill_uniforms(&self, time: f64) {
         let Plan { effect, values, .. } = &self.plan;
         let mut integrals = Integrals::default();
-        integrals.advance(effect, values, time);
+        integrals.advance(effect, values, 0.0..time);
         let moment = Moment { time, delta_time: 1.0 / 60.0, frame: (time * 60.0) as u64, ..Default::default() };
         let inputs = Inputs { values, integrals: &integrals, keyboard: &Default::default(), moment, size: self.size };
         let draw = DrawInputs {

@@ -102,6 +102,7 @@ impl LiveEffect {
     /// encoders in the order in which they were drawn into.
     ///
     /// `time` is in seconds. Buffers and simulations move on whenever it changes, so the same time again is a pause.
+    /// A preset's keys follow it, and the effect's `@loop` wraps it.
     /// `target` needs the usage `RENDER_ATTACHMENT`. It gets linear light if its format is a float one, and else sRGB.
     ///
     /// It returns `false` if there is nothing to draw: the first build has not finished, no version has ever worked,
@@ -121,6 +122,7 @@ impl LiveEffect {
         let mouse = self.mouse.mapped(|point| viewport.to_picture(point, size));
         self.session.resize(size);
         let is_drawn = self.player.record(&self.session, encoder, &self.host, size, time, mouse);
+        self.session.seek(self.player.clock.time());
         if is_drawn {
             self.player.executor.show_picture(encoder, shape, &target);
             self.session.frame_finished();

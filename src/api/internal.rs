@@ -94,6 +94,7 @@ impl LiveEffect {
             self.update();
             self.player.draw(&self.session, FrameRequest { now: Instant::now(), ..request });
         }
+        self.session.seek(self.player.clock.time());
     }
 
     /// Goes on with a new device in place of a lost one.

@@ -23,6 +23,7 @@ pub struct Parameter {
 
 impl LiveEffect {
     /// Sets a parameter. The value outlives saves, until a preset is loaded or the parameter's default is edited.
+    /// It wins over the parameter's keys.
     ///
     /// ```no_run
     /// # fn game(effect: &mut shaderlive::LiveEffect) -> Result<(), shaderlive::Error> {
@@ -47,13 +48,15 @@ impl LiveEffect {
         let components = parameter.read_json(&value.to_json()).map_err(Error::InvalidValue)?;
         // An early value that did not fit must not come back over this one.
         self.early_edits.values.shift_remove(name);
-        if store.is_fading() || store.values().of(parameter) != components {
+        let may_move = store.is_fading() || store.values().playing_track(name).is_some();
+        if may_move || store.values().of(parameter) != components {
             self.session.edit(Edit::Set(name.to_owned(), components)).map_err(|it| Error::InvalidValue(it.message))?;
         }
         Ok(())
     }
 
-    /// Returns a parameter's value, or `None` if the effect has no such parameter or has not been built yet.
+    /// Returns a parameter's value, or `None` if the effect has no such parameter or has not been built yet. One
+    /// that has keys is as it was last drawn.
     pub fn get(&self, name: &str) -> Option<Value> {
         let store = self.session.parameter_store();
         let parameter = store.effect()?.parameters.get(name)?;

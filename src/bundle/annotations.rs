@@ -93,7 +93,9 @@ impl<'a> AnnotationRewriter<'a> {
                 [name, light.kind.word().into()].into_iter().chain(light.shadows.then(|| "shadows".into())).collect();
             added.extend(self.write("light", own_lights.next(), head, &light.parameters, edits));
         }
-        for (word, number) in [("samples", scene.samples.map(f64::from)), ("fps", scene.fps)] {
+        for (word, number) in
+            [("samples", scene.samples.map(f64::from)), ("fps", scene.fps), ("loop", scene.loop_seconds)]
+        {
             added.extend(number.filter(|_| self.own(word).count() == 0).map(|number| format!("@{word}({number})")));
         }
         edits.insert(0, added.iter().map(|annotation| format!("//! {annotation}\n")).collect());

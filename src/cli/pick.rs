@@ -22,7 +22,7 @@ pub fn run(
     pixel: [u32; 2],
     pass: Option<&str>,
 ) -> Result<()> {
-    let program = &script.program;
+    let program = script.program_at(settings.time);
     let effect = &program.effect;
     let drawing: Vec<_> = effect.all_passes().enumerate().filter(|(_, (_, pass))| pass.raster().is_some()).collect();
     let is_wanted = |layer, found: &crate::effect::Pass| {

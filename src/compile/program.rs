@@ -1,5 +1,7 @@
 //! A program is one version of an effect with all that it needs to be drawn, and is what a reload swaps in.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -92,7 +94,7 @@ impl Program {
 
     /// Builds the exact program where there is no scheduler to share.
     pub fn build(gpu: &Gpu, plan: &Plan) -> Result<Self, Diagnostic> {
-        Self::build_with(&Scheduler::default(), Priority::Export, gpu, plan)
+        Self::build_with(&Scheduler::default(), Priority::Export, gpu, plan, &[])
     }
 
     /// Checks `effect` against the limits, plans it for `values`, and builds its exact program.
@@ -103,25 +105,55 @@ impl Program {
         effect: &Arc<Effect>,
         values: &Values,
     ) -> Result<Self, Diagnostic> {
-        gpu.limits.check(effect, values, [1, 1], 0)?;
-        Self::build_with(scheduler, priority, gpu, &Plan::new(effect.clone(), values.clone(), gpu.driver)?)
+        Self::build_with(scheduler, priority, gpu, &checked_plan(gpu, effect, values)?, &[])
+    }
+
+    /// Builds an export's program for other `values`. It shares all files and pipelines that it can with `others`.
+    #[cfg(feature = "app")]
+    pub fn build_beside(
+        others: &[Arc<Self>],
+        gpu: &Gpu,
+        effect: &Arc<Effect>,
+        values: &Values,
+    ) -> Result<Self, Diagnostic> {
+        Self::build_with(&Scheduler::default(), Priority::Export, gpu, &checked_plan(gpu, effect, values)?, others)
     }
 
     /// Loads the files, has the exact pipelines built side by side, and waits for them.
-    fn build_with(scheduler: &Scheduler, priority: Priority, gpu: &Gpu, plan: &Plan) -> Result<Self, Diagnostic> {
+    fn build_with(
+        scheduler: &Scheduler,
+        priority: Priority,
+        gpu: &Gpu,
+        plan: &Plan,
+        others: &[Arc<Self>],
+    ) -> Result<Self, Diagnostic> {
+        let of_others = others.iter().flat_map(|other| {
+            let orders = other.plan.orders.iter();
+            orders.filter_map(|order| Some(((&order.slot, &order.request), other.assets.get(&order.slot)?.clone())))
+        });
+        let mut all_loaded: HashMap<_, _> = of_others.collect();
         let mut assets = Assets::new();
         for order in &plan.orders {
-            gpu.limits.check(&plan.effect, &plan.values, [1, 1], assets.values().map(|loaded| loaded.bytes()).sum())?;
-            let loaded = gpu.load(&order.request, || ()).map_err(|reason| order.failure(&order.request, &reason))?;
-            assets.insert(order.slot.clone(), loaded);
+            gpu.limits.check(&plan.effect, &plan.values, [1, 1], all_loaded.values().map(|it| it.bytes()).sum())?;
+            let loaded = match all_loaded.entry((&order.slot, &order.request)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new
+                    .insert(gpu.load(&order.request, || ()).map_err(|reason| order.failure(&order.request, &reason))?),
+            };
+            assets.insert(order.slot.clone(), loaded.clone());
         }
-        let request = |job: &Job| BuildRequest { desc: job.exact.pipeline_desc.clone(), priority, stand_ins: None };
-        let results = scheduler.build_all(gpu, plan.jobs.iter().map(request).collect());
-        let mut jobs = Vec::new();
-        for (job, result) in plan.jobs.iter().zip(results) {
-            jobs.push(BuiltJob::new(job, &job.exact, result.map_err(|reason| build_failure(job, &reason))?));
+        let built = others.iter().flat_map(|other| &other.jobs);
+        let mut pipelines: HashMap<_, _> =
+            built.map(|job| (job.variant.pipeline_desc.key, job.pipeline.clone())).collect();
+        let missing: Vec<&Job> =
+            plan.jobs.iter().filter(|job| !pipelines.contains_key(&job.exact.pipeline_desc.key)).collect();
+        let request = |job: &&Job| BuildRequest { desc: job.exact.pipeline_desc.clone(), priority, stand_ins: None };
+        for (job, result) in missing.iter().zip(scheduler.build_all(gpu, missing.iter().map(request).collect())) {
+            pipelines.insert(job.exact.pipeline_desc.key, result.map_err(|reason| build_failure(job, &reason))?);
         }
-        Ok(Self::new(plan, jobs, assets))
+        let jobs =
+            plan.jobs.iter().map(|job| BuiltJob::new(job, &job.exact, pipelines[&job.exact.pipeline_desc.key].clone()));
+        Ok(Self::new(plan, jobs.collect(), assets))
     }
 
     /// Returns the lowest tier of its pipelines.
@@ -148,6 +180,11 @@ impl Program {
     pub fn is_exact(&self) -> bool {
         self.tier() == Tier::Exact
     }
+}
+
+fn checked_plan(gpu: &Gpu, effect: &Arc<Effect>, values: &Values) -> Result<Plan, Diagnostic> {
+    gpu.limits.check(effect, values, [1, 1], 0)?;
+    Plan::new(effect.clone(), values.clone(), gpu.driver)
 }
 
 pub(super) fn lowest_tier(jobs: &[BuiltJob]) -> Tier {

@@ -171,7 +171,7 @@ fn finish(mut effect: Effect) -> Result<Effect, Diagnostic> {
     for parameter in effect.scene.parameters() {
         effect.parameters.entry(parameter.name.clone()).or_insert_with(|| parameter.clone());
     }
-    let settings = Canvas::settings(effect.scene.canvas);
+    let settings = Canvas::settings(effect.scene.canvas).chain(effect.scene.loop_settings());
     // A uniform of the user's keeps its name.
     let settings = settings.filter(|setting| !effect.parameters.contains_key(&setting.name));
     effect.settings = settings.map(|setting| (setting.name.clone(), setting)).collect();

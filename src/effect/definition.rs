@@ -69,6 +69,11 @@ impl Effect {
         self.parameters.iter().chain(&self.settings)
     }
 
+    #[cfg(feature = "app")]
+    pub fn has_once_pass(&self) -> bool {
+        self.all_passes().any(|(_, pass)| pass.schedule.once)
+    }
+
     /// Returns every pass of the chain, in order, with its file.
     pub fn all_passes(&self) -> impl Iterator<Item = (&Self, &Pass)> {
         self.layers().into_iter().flat_map(|layer| layer.passes.iter().map(move |pass| (layer, pass)))

@@ -1,5 +1,7 @@
 //! Reads the file annotations for the camera, the lights and the sky. Each becomes ordinary parameters.
 
+mod looping;
+
 use std::sync::Arc;
 
 use super::annotations::annotation::{Annotation, KeyedArguments};
@@ -36,6 +38,7 @@ pub struct Scene {
     pub sky: Option<(Vec<Parameter>, Option<Slot>)>,
     pub samples: Option<u32>,
     pub fps: Option<f64>,
+    pub loop_seconds: Option<f64>,
     pub canvas: Option<Canvas>,
 }
 
@@ -101,6 +104,7 @@ impl Scene {
                 _ => return Err(annotation.misuse("takes a rate from 0.1 to 1000")),
             };
         }
+        scene.loop_seconds = comments.get("loop")?.map(|annotation| Self::read_loop(annotation, scope)).transpose()?;
         scene.canvas = comments.get("canvas")?.map(|annotation| Canvas::read(annotation, scope)).transpose()?;
         if let Some(annotation) = comments.get("camera")? {
             let arguments = annotation.by_key()?.without_positional()?;
@@ -146,6 +150,7 @@ impl Scene {
             sky: self.sky.or(backdrop.sky),
             samples: self.samples.or(backdrop.samples),
             fps: self.fps.or(backdrop.fps),
+            loop_seconds: self.loop_seconds.or(backdrop.loop_seconds),
             canvas: self.canvas.or(backdrop.canvas),
         }
     }

@@ -13,7 +13,6 @@ use super::job::ExportJob;
 use super::readback::{FrameRegion, ReadbackRing};
 use super::stepper::{FrameSetup, Stepper};
 use super::still::Image;
-use crate::assets::sample_at;
 use crate::gpu::Gpu;
 use crate::render::{Executor, Picture};
 
@@ -183,9 +182,8 @@ fn draw_frames(
 
 fn with_sound(job: &ExportJob, mut frame: Frame) -> Result<Frame> {
     let [start, end] = [frame.number, frame.number + 1].map(|number| job.time_of(number));
-    if let Some(sound) = job.source.program.sound().filter(|sound| job.output.format.is_movie() && sound.is_track()) {
-        let samples = sound.read(sample_at(start), (sample_at(end) - sample_at(start)) as usize, true);
-        frame.sound = samples.map_err(|reason| anyhow!("cannot read the sound: {reason}"))?;
+    if job.output.format.is_movie() && job.source.has_sound_track() {
+        frame.sound = job.source.sound_during(start..end)?;
     }
     Ok(frame)
 }

@@ -7,12 +7,11 @@ use anyhow::{Result, ensure};
 use super::enlargement::Enlargement;
 use super::output::{FileFormat, Output};
 use super::readback::{FrameRegion, Packing};
-use super::settings::{ExportDefaults, ExportSettings, length_of};
+use super::settings::{ExportDefaults, ExportSettings, export_loop, length_of};
 use super::sink::StreamInfo;
 use super::source::ExportSource;
 use super::tiling::Tiling;
 use super::timing::{Rates, Timing, ValuesOverTime};
-use crate::effect::FrameMemory;
 use crate::gpu::Gpu;
 use crate::params::Mouse;
 use crate::rewrite::tile::Tile;
@@ -59,7 +58,9 @@ pub struct ExportJob {
 impl ExportJob {
     pub fn new(gpu: &Gpu, mut source: ExportSource, settings: &ExportSettings) -> Result<Self> {
         settings.check()?;
+        source.build_missing_programs(gpu)?;
         let program = source.program.clone();
+        let settings = &settings.over_loop(export_loop(&program, &source.values));
         let effect = &program.effect;
         let output = settings.output.clone();
         let defaults = ExportDefaults::of(&program, &source.values);
@@ -110,7 +111,7 @@ impl ExportJob {
         };
         let last = job.frame_of(job.frames.end.saturating_sub(1));
         ensure!(
-            effect.memory == FrameMemory::None || last.max(rates.step_of(last)) <= MAX_STEPS,
+            !job.source.has_state() || last.max(rates.step_of(last)) <= MAX_STEPS,
             "this effect has state, so it can be stepped {MAX_STEPS} frames at most"
         );
         Ok(job)
@@ -172,8 +173,7 @@ impl std::fmt::Display for ExportJob {
         if !self.output.is_still() {
             write!(f, ", {frames} frame{} at {} fps", if frames == 1 { "" } else { "s" }, (fps * 1e3).round() / 1e3)?;
         }
-        let has_sound =
-            self.output.format.is_movie() && self.source.program.sound().is_some_and(|sound| sound.is_track());
+        let has_sound = self.output.format.is_movie() && self.source.has_sound_track();
         f.write_str(if has_sound { ", with sound" } else { "" })
     }
 }

@@ -10,7 +10,7 @@ use super::sprite_sheet::SpriteSheet;
 use crate::compile::Program;
 use crate::effect::{BACKDROP, Canvas, CanvasShape};
 use crate::gpu::Loaded;
-use crate::params::{Mouse, Values};
+use crate::params::{Loop, Mouse, Values};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 pub const DEFAULT_SECONDS: f64 = 10.0;
@@ -64,6 +64,14 @@ impl ExportSettings {
         }
     }
 
+    /// Gives several frames the loop's length unless they have one, and starts them no earlier than the loop.
+    pub(super) fn over_loop(&self, looping: Option<Loop>) -> Self {
+        let Some(looping) = looping else { return self.clone() };
+        let time =
+            if self.output.is_still() && self.frames.is_none() { self.time } else { self.time.max(looping.start) };
+        Self { time, duration: self.duration.or(Some(looping.length())), ..self.clone() }
+    }
+
     /// Fails if the settings are wrong whatever the effect.
     pub fn check(&self) -> Result<()> {
         self.output.check().map_err(anyhow::Error::msg)?;
@@ -107,7 +115,7 @@ impl ExportDefaults {
                 .or(picture.map(|spec| spec.size))
                 .unwrap_or(DEFAULT_SIZE),
             fps: program.clip().map(|clip| clip.fps).or(program.effect.scene.fps).unwrap_or(DEFAULT_FPS),
-            seconds: length_of(program).unwrap_or(DEFAULT_SECONDS),
+            seconds: export_loop(program, values).map(Loop::length).or(length_of(program)).unwrap_or(DEFAULT_SECONDS),
         }
     }
 }
@@ -117,6 +125,11 @@ fn size_of_canvas(shape: CanvasShape) -> Option<[u32; 2]> {
     let [_, height] = DEFAULT_SIZE;
     // Videos want even sides.
     Some([2 * (aspect * f64::from(height) / 2.0).round() as u32, height])
+}
+
+/// Returns the loop that gives an export its range, unless a video behind the effect does.
+pub(super) fn export_loop(program: &Program, values: &Values) -> Option<Loop> {
+    Loop::of(&program.effect, values).filter(|_| program.clip().is_none())
 }
 
 /// Returns the seconds of the video behind an effect, or else of its sound.

@@ -9,9 +9,8 @@ use anyhow::{Context, Result};
 use super::source::ExportSource;
 use super::timing::Rates;
 use crate::compile::Program;
-use crate::effect::FrameMemory;
 use crate::gpu::Gpu;
-use crate::params::{Framing, Inputs, Keyboard, Moment, Mouse};
+use crate::params::{Framing, Inputs, Keyboard, Moment, Mouse, wrapped};
 use crate::render::{Executor, Pace, Picture};
 use crate::rewrite::tile::Tile;
 
@@ -79,10 +78,9 @@ impl Stepper {
         time: f64,
         on_earlier_frame: &mut dyn FnMut(u64) -> Result<()>,
     ) -> Result<Picture> {
-        let effect = &setup.source.program.effect;
-        if effect.memory == FrameMemory::None {
+        if !setup.source.has_state() {
             // A pass that runs once sees time 0, wherever the frames start.
-            if self.next_frame == 0 && frame > 0 && effect.all_passes().any(|(_, pass)| pass.schedule.once) {
+            if self.next_frame == 0 && frame > 0 && setup.source.program.effect.has_once_pass() {
                 self.step(setup, 0, 0.0, Pace::StateOnly)?;
             }
             self.next_frame = frame.saturating_add(1);
@@ -129,14 +127,15 @@ impl Stepper {
         if self.last_program.replace(program.clone()).is_some_and(|last| !Arc::ptr_eq(&last, program)) {
             self.executor.verify()?;
         }
+        let effect_time = wrapped(source.looping(), time);
         let moment = Moment {
-            time,
+            time: effect_time,
             delta_time: 1.0 / setup.rates.steps,
             frame: step,
             mouse,
             previous_mouse: mouse,
             date: [2000.0, 1.0, 1.0, 0.0],
-            levels: program.levels_at(time, true)?,
+            levels: program.levels_at(effect_time, true)?,
             framing: Framing { whole: tile.map(|tile| tile.whole), transparent },
         };
         let values = &source.values_at(time);

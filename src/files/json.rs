@@ -104,25 +104,42 @@ pub struct Member {
 
 /// Returns the members of the object whose `{` is at `start`.
 pub fn members(text: &str, start: usize) -> impl Iterator<Item = Member> {
+    let mut parts = items(text, start);
+    std::iter::from_fn(move || Some(Member { key: parts.next()?, value: parts.next()? }))
+}
+
+/// Returns where each item is of the list whose `[` is at `start`. Of an object, it returns keys and values in turn.
+pub fn items(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
     let is_content = |token: &Token| !is_comment(token) && !matches!(token, Token::Comma | Token::Colon);
     let mut content = tokens(text, start + 1).filter(move |(token, _)| is_content(token));
     std::iter::from_fn(move || {
-        let (_, key) = content.next().filter(|(token, _)| *token != Token::CloseBrace)?;
-        let mut value_start = None;
-        let mut depth = 0;
+        let mut item_start = None;
+        let mut depth = 0_usize;
         loop {
             let (token, range) = content.next()?;
-            let start = *value_start.get_or_insert(range.start);
+            let start = *item_start.get_or_insert(range.start);
             match token {
                 Token::OpenBrace | Token::OpenBracket => depth += 1,
-                Token::CloseBrace | Token::CloseBracket => depth -= 1,
+                Token::CloseBrace | Token::CloseBracket => depth = depth.checked_sub(1)?,
                 _ => {}
             }
             if depth == 0 {
-                return Some(Member { key, value: start..range.end });
+                return Some(start..range.end);
             }
         }
     })
+}
+
+/// Spells a value on one line, which keeps diffs small.
+pub fn inline(value: &Value) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Value::Object(members) => {
+            let members = members.iter().map(|(key, value)| format!("{}: {}", Value::from(&**key), inline(value)));
+            format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::params::{Moment, Mouse};
+use crate::params::{Loop, Moment, Mouse, wrapped};
 
 const USUAL_FPS: f64 = 60.0;
 /// One shown frame takes at most this many steps. Past that, an effect with a fixed rate runs slow.
@@ -13,8 +13,10 @@ const HIGHEST_SPEED: f64 = 64.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transport {
     TogglePause,
+    Pause,
     /// Pauses, and moves by this many frames.
     Step(i64),
+    /// Sets the time. A paused clock can stand outside its loop, and at its very end.
     Seek(f64),
     Speed(f64),
     Restart,
@@ -34,6 +36,7 @@ pub struct Clock {
     moment: Moment,
     paused: bool,
     speed: f64,
+    looping: Option<Loop>,
     /// The clock last ran at this instant. It is `None` if the time since then does not count.
     last_tick: Option<Instant>,
     /// A host last gave this time.
@@ -54,6 +57,7 @@ impl Default for Clock {
             moment,
             paused: false,
             speed: 1.0,
+            looping: None,
             last_tick: None,
             host_time: None,
             ticked_time: 0.0,
@@ -73,7 +77,23 @@ impl Clock {
     /// Returns the time that a frame at `now` would have. [`Self::time`] stands still while a heavy frame is drawn.
     pub fn time_at(&self, now: Instant) -> f64 {
         let since_tick = self.last_tick.map(|last| now.saturating_duration_since(last)).unwrap_or_default();
-        self.moment.time + since_tick.as_secs_f64() * self.speed
+        wrapped(self.looping, self.moment.time + since_tick.as_secs_f64() * self.speed)
+    }
+
+    /// Returns how far a step of one frame goes.
+    pub fn frame_seconds(&self) -> f64 {
+        self.step
+    }
+
+    pub fn looping(&self) -> Option<Loop> {
+        self.looping
+    }
+
+    pub fn set_loop(&mut self, looping: Option<Loop>) {
+        if std::mem::replace(&mut self.looping, looping) != looping {
+            // The same time from a host may now mean another.
+            self.host_time = None;
+        }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -88,13 +108,16 @@ impl Clock {
         let moment = &mut self.moment;
         match transport {
             Transport::TogglePause => self.paused = !self.paused,
+            Transport::Pause => self.paused = true,
             Transport::Step(frames @ 1..) => {
                 self.paused = true;
                 self.steps_due += frames.unsigned_abs();
             }
             Transport::Step(frames) => {
                 self.paused = true;
-                moment.time = (moment.time + frames as f64 * self.step).max(0.0);
+                let time = moment.time + frames as f64 * self.step;
+                let left_loop = self.looping.filter(|it| moment.time >= it.start && time < it.start - self.step / 2.0);
+                moment.time = (time + left_loop.map_or(0.0, Loop::length)).max(0.0);
                 moment.frame = moment.frame.saturating_add_signed(frames);
             }
             Transport::Seek(time) => moment.time = time.clamp(0.0, 1e9),
@@ -103,7 +126,7 @@ impl Clock {
                 return;
             }
             Transport::Restart => {
-                moment.time = 0.0;
+                moment.time = self.looping.map_or(0.0, |looping| looping.start);
                 moment.frame = 0;
                 self.ticked_time = 0.0;
                 self.host_time = None;
@@ -137,7 +160,7 @@ impl Clock {
             Some(last) if time < last => vec![self.step],
             Some(_) => Vec::new(),
             None => {
-                self.moment.time = time;
+                self.moment.time = wrapped(self.looping, time);
                 Vec::new()
             }
         };
@@ -172,7 +195,7 @@ impl Clock {
             moment.date = local_date();
         }
         if let Some(seconds) = step {
-            moment.time += seconds;
+            moment.time = wrapped(self.looping, moment.time + seconds);
             moment.delta_time = seconds;
             moment.frame += 1;
             moment.previous_mouse = std::mem::replace(&mut self.ticked_mouse, mouse);

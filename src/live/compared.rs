@@ -71,6 +71,8 @@ impl SavedVersions {
 struct Wanted {
     code: Code,
     user_values: UserValues,
+    /// This counts only where a key steps an override or a file.
+    time: f64,
 }
 
 impl PartialEq for Wanted {
@@ -108,7 +110,10 @@ impl ComparedVersion {
             self.building = None;
         }
         let wanted = self.wanted(session, saved)?;
-        if self.found.as_ref().is_none_or(|(known, _)| *known != wanted) {
+        let is_current = |(known, Version { values, .. }): &(Wanted, Version)| {
+            *known == wanted && values.rebuilds_before(known.time) == values.rebuilds_before(wanted.time)
+        };
+        if !self.found.as_ref().is_some_and(is_current) {
             match self.version_for(&wanted)? {
                 Some(version) => self.found = Some((wanted, version)),
                 None if self.building.is_none() => self.start_build(wanted, session.scheduler().clone())?,
@@ -116,7 +121,7 @@ impl ComparedVersion {
             }
         }
         let (_, Version { program, values }) = self.found.as_ref().ok_or(COMPILING)?;
-        let own_values = session.parameter_store().values();
+        let own_values = session.parameter_store().played_values();
         let values = match self.subject {
             Compared::Backdrop => own_values.clone(),
             Compared::LastVersion | Compared::Preset(_) => values.with_camera_of(own_values, &program.effect),
@@ -128,25 +133,26 @@ impl ComparedVersion {
         let store = session.parameter_store();
         let code = Code::of(session).ok_or(COMPILING)?;
         let effect = &code.program.effect;
+        let time = store.time();
         match &self.subject {
             Compared::Backdrop if effect.backdrop.is_none() => Err("This effect has no backdrop".into()),
-            Compared::Backdrop => Ok(Wanted { code, user_values: UserValues::default() }),
+            Compared::Backdrop => Ok(Wanted { code, user_values: UserValues::default(), time }),
             Compared::LastVersion => {
                 let code = saved.last_before(&code.program).ok_or("The code has not changed yet")?.clone();
-                Ok(Wanted { code, user_values: store.user_values().clone() })
+                Ok(Wanted { code, user_values: store.user_values().clone(), time })
             }
             Compared::Preset(path) => {
                 self.preset.take_if(|(readings, _)| *readings != store.readings());
                 let read = || UserValues::of_preset(path.as_deref(), effect).map_err(|problem| problem.message);
                 let (_, user_values) = self.preset.get_or_insert_with(|| (store.readings(), read()));
-                Ok(Wanted { user_values: user_values.clone()?.over_backdrop_of(store.user_values()), code })
+                Ok(Wanted { user_values: user_values.clone()?.over_backdrop_of(store.user_values()), code, time })
             }
         }
     }
 
     /// Returns `None` if a program has to be built for it.
     fn version_for(&self, wanted: &Wanted) -> Result<Option<Version>, String> {
-        let Wanted { code, user_values } = wanted;
+        let Wanted { code, user_values, time } = wanted;
         if self.subject == Compared::Backdrop {
             let program = Arc::new(Program { is_backdrop_alone: true, ..Program::clone(&code.program) });
             return Ok(Some(Version { program, values: Default::default() }));
@@ -158,7 +164,7 @@ impl ComparedVersion {
         });
         let suiting = own.into_iter().chain(built.and_then(|built| built.program.as_ref().ok())).find_map(|program| {
             let values = user_values.values_if_adopted(&program.effect);
-            program.plan.suits(&values).then(|| Version { program: program.clone(), values })
+            program.plan.suits(&values.at(&program.effect, *time)).then(|| Version { program: program.clone(), values })
         });
         match built {
             Some(Built { wanted: tried, program: Err(reason) }) if suiting.is_none() && tried == wanted => {
@@ -184,13 +190,13 @@ impl ComparedVersion {
     }
 }
 
-fn build(Wanted { code, user_values }: &Wanted, gpu: &Gpu, scheduler: &Scheduler) -> Result<Program, String> {
+fn build(Wanted { code, user_values, time }: &Wanted, gpu: &Gpu, scheduler: &Scheduler) -> Result<Program, String> {
     let mut effect = code.program.effect.clone();
     if code.backdrop.as_deref() != user_values.backdrop() {
         let report = Effect::analyse(Source::clone(&effect.source), user_values.backdrop(), gpu.capabilities());
         let reason = report.problems.first().map(|problem| problem.message.clone());
         effect = report.effect.ok_or(reason.unwrap_or_default())?;
     }
-    let values = user_values.values_if_adopted(&effect);
+    let values = user_values.values_if_adopted(&effect).at(&effect, *time);
     Program::plan_and_build(scheduler, Priority::Thumbnail, gpu, &effect, &values).map_err(|problem| problem.message)
 }

@@ -14,7 +14,7 @@ use super::window_frames::WindowFrames;
 use crate::compile::Program;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
-use crate::params::{Inputs, Integrals, Keyboard, Moment, Mouse};
+use crate::params::{Inputs, Integrals, Keyboard, Loop, Moment, Mouse, Values};
 use crate::pipeline::Plan;
 use crate::render::{Executor, FrameReport, HostInputs, Pace, Step};
 
@@ -29,14 +29,15 @@ struct Trial {
 struct ReadyTick {
     moment: Moment,
     pace: Pace,
+    values: Values,
     integrals: Integrals,
     keyboard: Keyboard,
 }
 
 impl ReadyTick {
-    fn step<'a>(&'a self, version: &'a Version, size: [u32; 2]) -> Step<'a> {
-        let Self { moment, pace, integrals, keyboard } = self;
-        Step { inputs: Inputs { values: &version.values, integrals, keyboard, moment: *moment, size }, pace: *pace }
+    fn step(&self, size: [u32; 2]) -> Step<'_> {
+        let Self { moment, pace, values, integrals, keyboard } = self;
+        Step { inputs: Inputs { values, integrals, keyboard, moment: *moment, size }, pace: *pace }
     }
 }
 
@@ -146,7 +147,7 @@ impl Player {
         }
         self.play_best(&newest, ticks, |player, version, ticks| {
             for tick in player.ready(version, ticks)? {
-                let Step { inputs, pace } = tick.step(version, size);
+                let Step { inputs, pace } = tick.step(size);
                 player.executor.record(encoder, &version.program, &inputs, pace, host)?;
             }
             Ok(())
@@ -166,7 +167,8 @@ impl Player {
             Some((plain, probed)) if Arc::ptr_eq(plain, program) => probed,
             _ => program,
         };
-        let version = Version { program: program.clone(), values: session.parameter_store().values().clone() };
+        let version = Version { program: program.clone(), values: session.parameter_store().played_values().clone() };
+        self.clock.set_loop(Loop::of(&program.effect, &version.values));
         Some(Attempt { version, size, retries: session.retries(), host_layout: host.layout_hash() })
     }
 
@@ -176,7 +178,7 @@ impl Player {
     }
 
     fn take_report(&mut self, report: FrameReport, newest: &Attempt) {
-        let version = Version { program: report.program, values: report.values };
+        let version = Version { values: report.values.at(&report.program.effect, 0.0), program: report.program };
         match report.problem {
             None => self.keep(version),
             Some(problem) => self.fail(Attempt { version, size: report.size, ..newest.clone() }, problem),
@@ -191,7 +193,8 @@ impl Player {
         host: &HostInputs,
     ) {
         let mut executor = self.executor.blank_copy();
-        let Version { program, values } = &attempt.version;
+        let program = &attempt.version.program;
+        let values = &attempt.version.values.at(&program.effect, moment.time);
         let inputs =
             Inputs { values, integrals: &self.integrals, keyboard: &self.keyboard, moment, size: attempt.size };
         match executor.record(encoder, program, &inputs, Pace::Advance, host) {
@@ -241,7 +244,7 @@ impl Player {
         self.good.push(version);
     }
 
-    /// Moves the sums and the keyboard on through `ticks`, and returns what each tick's frame reads.
+    /// Moves the keys, the sums and the keyboard on through `ticks`, and returns what each tick's frame reads.
     fn ready(&mut self, Version { program, values }: &Version, ticks: &[Tick]) -> Result<Vec<ReadyTick>, Diagnostic> {
         self.submitted = Some(program.plan.clone());
         let mut ready = Vec::new();
@@ -253,9 +256,22 @@ impl Player {
             } else {
                 Pace::Advance
             };
-            self.integrals.advance(&program.effect, values, tick.elapsed);
+            let time = tick.moment.time;
+            let mut since = time - tick.elapsed;
+            // A moved slider leaves its mark on a sum. Each lap, and each look back at keys, starts without that.
+            if tick.elapsed < 0.0 && (self.clock.looping().is_some() || values.is_animated()) {
+                self.integrals = Integrals::default();
+                since = 0.0;
+            }
+            self.integrals.advance(&program.effect, values, since..time);
             let moment = Moment { levels: program.levels_at(tick.moment.time, false)?, ..tick.moment };
-            ready.push(ReadyTick { moment, pace, integrals: self.integrals.clone(), keyboard: self.keyboard.clone() });
+            ready.push(ReadyTick {
+                moment,
+                pace,
+                values: values.at(&program.effect, time),
+                integrals: self.integrals.clone(),
+                keyboard: self.keyboard.clone(),
+            });
             if tick.advances {
                 self.keyboard.end_frame();
             }

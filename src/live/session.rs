@@ -62,6 +62,8 @@ pub struct Session {
     undrawn: Option<ShownSave>,
     /// These are the values that the reload thread and the state file last heard of.
     shared_user_values: UserValues,
+    /// The reload thread plans with the values at this time.
+    planned_time: f64,
     /// This is how many inputs the reload thread had received when it last had nothing left to do.
     inputs_answered: Option<u64>,
     state: Option<StateFile>,
@@ -96,6 +98,7 @@ impl Session {
             status: Status { activity: Activity::Compiling, last_reload: None },
             undrawn: None,
             shared_user_values: UserValues::default(),
+            planned_time: 0.0,
             inputs_answered: None,
             state,
             updates,
@@ -111,6 +114,7 @@ impl Session {
         self.reloader = reloader;
         self.updates = updates;
         self.inputs_answered = None;
+        self.planned_time = 0.0;
         self.program = None;
         self.preview = None;
         self.undrawn = None;
@@ -283,6 +287,15 @@ impl Session {
         self.parameter_store.advance(now);
     }
 
+    /// Follows the clock. An override or a file that steps at a key shows once its program has been built.
+    pub fn seek(&mut self, time: f64) {
+        self.parameter_store.seek(time);
+        let values = self.parameter_store.settled_values();
+        if values.rebuilds_before(time) != values.rebuilds_before(self.planned_time) {
+            self.send_values();
+        }
+    }
+
     pub fn state(&self) -> Option<&StateFile> {
         self.state.as_ref()
     }
@@ -301,11 +314,21 @@ impl Session {
         if let Some(preview) = &mut self.preview {
             preview.values = user_values.values_if_adopted(&preview.program.effect);
         }
-        let preset = self.parameter_store.current_preset().map(Path::to_owned);
-        self.reloader.send(Input::Values { user_values: Box::new(user_values.clone()), preset });
         if let Some(state) = &self.state {
             state.note(user_values.clone());
         }
+        self.send_values();
+    }
+
+    fn send_values(&mut self) {
+        let store = &self.parameter_store;
+        self.planned_time = store.time();
+        let preset = store.current_preset().map(Path::to_owned);
+        self.reloader.send(Input::Values {
+            user_values: Box::new(store.user_values().clone()),
+            preset,
+            time: store.time(),
+        });
     }
 }
 

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::params::Values;
 use crate::pipeline::Plan;
 
-/// This is code with its values, since a slider can make a loop endless too.
+/// This is code with its values, since a slider can make a loop endless too. Keys are not applied to them yet.
 #[derive(Clone)]
 pub struct Version {
     pub program: Arc<Program>,

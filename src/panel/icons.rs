@@ -30,6 +30,9 @@ pub enum Icon {
     Help,
     Folded,
     Unfolded,
+    Next,
+    Previous,
+    Timeline,
 }
 
 /// `name` is for screen readers and tests.
@@ -53,7 +56,7 @@ pub fn button(ui: &mut Ui, icon: Icon, name: &str, tooltip: &str) -> Response {
 /// Each icon is about 14 points wide. Its coordinates are relative to `center`, with y growing downwards.
 pub fn paint(painter: &Painter, icon: Icon, center: Pos2, color: Color32) {
     let stroke = Stroke::new(1.5, color);
-    let mirror = if matches!(icon, Icon::Redo | Icon::StepBack) { -1.0 } else { 1.0 };
+    let mirror = if matches!(icon, Icon::Redo | Icon::StepBack | Icon::Previous) { -1.0 } else { 1.0 };
     let place = |points: &[(f32, f32)]| points.iter().map(|&(x, y)| center + vec2(x * mirror, y)).collect();
     let line = |points: &[(f32, f32)]| _ = painter.add(Shape::line(place(points), stroke));
     let solid = |points: &[(f32, f32)]| _ = painter.add(Shape::convex_polygon(place(points), color, Stroke::NONE));
@@ -162,7 +165,11 @@ pub fn paint(painter: &Painter, icon: Icon, center: Pos2, color: Color32) {
             line(&[(0.3, 0.3), (0.0, 2.3)]);
             painter.circle_filled(center + vec2(0.0, 5.0), 1.1, color);
         }
-        Icon::Folded => line(&[(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)]),
+        Icon::Timeline => {
+            line(&[(-7.0, 0.0), (7.0, 0.0)]);
+            solid(&[(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)]);
+        }
+        Icon::Folded | Icon::Next | Icon::Previous => line(&[(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)]),
         Icon::Unfolded => line(&[(-4.0, -2.0), (0.0, 2.0), (4.0, -2.0)]),
     }
 }

@@ -11,10 +11,12 @@ use super::icons::{self, Icon};
 use super::slots::{self, SlotControl, Thumbnails};
 use super::style::{Palette, muted, row_height, shorten, text_scale};
 use crate::effect::{Effect, Fill, Parameter, SOUND, Widget};
+use crate::params::keys::Role;
 use crate::params::{Edit, Values};
 
 /// In a list that is narrower than this, each label stands above its control and not beside it.
 const NARROWEST_FOR_COLUMNS: f32 = 240.0;
+const GUTTER_WIDTH: f32 = 16.0;
 const LABEL_SHARE: f32 = 0.36;
 const MOST_FILLED_FIELDS: usize = 200;
 
@@ -40,6 +42,8 @@ pub struct ListOutput<'a> {
     pub edits: Vec<Edit>,
     pub visible_parameters: Vec<ParameterRow<'a>>,
     pub visible_slots: Vec<String>,
+    /// Each row in sight has this room before its label, for a button of the caller's.
+    pub gutters: Vec<(String, Rect)>,
 }
 
 /// The groups are kept between frames, since an effect may have thousands of parameters.
@@ -118,12 +122,17 @@ struct Rows<'a, 'b> {
 }
 
 impl Rows<'_, '_> {
+    /// What has keys counts as changed only while a tweak wins over them, since that is all that a reset undoes.
     fn is_changed(&self, item: Item) -> bool {
         let ListInput { effect, values, .. } = self.input;
-        match item {
-            Item::Parameter(index) => values.of(&effect.parameters[index]) != effect.parameters[index].default,
-            Item::Slot(index) => values.swapped(&effect.slots.keys()[index]).is_some(),
-        }
+        let (name, differs) = match item {
+            Item::Parameter(index) => {
+                let parameter = &effect.parameters[index];
+                (&parameter.name, values.of(parameter) != parameter.default)
+            }
+            Item::Slot(index) => (&effect.slots.keys()[index], values.swapped(&effect.slots.keys()[index]).is_some()),
+        };
+        values.track(name).map_or(differs, |track| track.role == Role::Overruled)
     }
 
     fn group(&mut self, ui: &mut Ui, group: &Group, id: Id, indent: f32) {
@@ -207,7 +216,7 @@ impl Rows<'_, '_> {
         self.output.visible_slots.push(name.clone());
     }
 
-    fn host_row(&self, ui: &mut Ui, name: &str, title: &str, indent: f32) {
+    fn host_row(&mut self, ui: &mut Ui, name: &str, title: &str, indent: f32) {
         if let Some(mut cells) = self.allocate(ui, name, self.layout, row_height(ui), indent) {
             cells.label.horizontal(|ui| ui.add(Label::new(title).truncate()));
             cells.control.horizontal(|ui| ui.add(Label::new(muted("set by the program")).truncate()));
@@ -215,14 +224,23 @@ impl Rows<'_, '_> {
     }
 
     /// Takes the room for one row. A row that is scrolled out of sight gets no cells, and so costs nothing more.
-    fn allocate(&self, ui: &mut Ui, name: &str, layout: RowLayout, control_height: f32, indent: f32) -> Option<Cells> {
+    fn allocate(
+        &mut self,
+        ui: &mut Ui,
+        name: &str,
+        layout: RowLayout,
+        control_height: f32,
+        indent: f32,
+    ) -> Option<Cells> {
         let row = row_height(ui);
         let height = if layout == RowLayout::Stacked { row + control_height } else { control_height };
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
         if !ui.is_rect_visible(rect) {
             return None;
         }
-        let indented = rect.with_min_x(rect.left() + indent.max(INDENT));
+        let indented = rect.with_min_x(rect.left() + indent.max(INDENT) - INDENT + GUTTER_WIDTH);
+        let gutter = Rect::from_min_size(indented.min - vec2(GUTTER_WIDTH + 1.0, 0.0), vec2(GUTTER_WIDTH, row));
+        self.output.gutters.push((name.to_owned(), gutter));
         let reset = rect.with_min_x(rect.right() - row);
         let [label, control] = if layout == RowLayout::Stacked {
             [indented.with_max_x(reset.left()), indented.with_min_y(rect.top() + row)]
@@ -243,7 +261,9 @@ impl Rows<'_, '_> {
     }
 
     fn reset_button(&mut self, ui: &mut Ui, RowText { name, default, .. }: &RowText) {
-        if icons::button(ui, Icon::Reset, &format!("Reset {name}"), &format!("Reset to {default}")).clicked() {
+        let has_keys = self.input.values.track(name).is_some();
+        let hint = if has_keys { "Go back to its keys".to_owned() } else { format!("Reset to {default}") };
+        if icons::button(ui, Icon::Reset, &format!("Reset {name}"), &hint).clicked() {
             self.output.edits.push(Edit::Reset((*name).to_owned()));
         }
     }

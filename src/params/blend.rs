@@ -2,22 +2,29 @@
 
 use std::collections::HashSet;
 
+use super::mix::{blendable, mix};
 use super::values::Values;
-use crate::effect::{Effect, Parameter, ParameterLocation, Widget, intensity};
+use crate::effect::{Effect, Parameter, Widget, intensity};
 
 impl Values {
-    /// Goes `share` of the way to `other`. What has no values in between, or is compiled in, switches halfway.
+    /// Goes `share` of the way to `other`, and leaves the keys of both behind. What has no values in between, or is
+    /// compiled in, switches halfway.
     pub fn blend(&self, other: &Self, share: f64, effect: &Effect) -> Self {
         let mut blend = if share < 0.5 { self.clone() } else { other.clone() };
+        blend.tracks = Default::default();
         for parameter in blendable(effect).filter(|_| 0.0 < share && share < 1.0) {
             let from = self.of(parameter);
             let to = other.of(parameter);
-            if from != to && from.len() == to.len() {
-                let between = |(&from, &to)| parameter.shape.nearest(between(parameter, from, to, share));
-                blend.set(parameter, from.iter().zip(to).map(between).collect());
+            if from != to {
+                blend.set(parameter, mix(parameter, from, to, share));
             }
         }
         blend
+    }
+
+    /// Blends the values that both have at `time`.
+    pub fn blend_at(&self, other: &Self, share: f64, effect: &Effect, time: f64) -> Self {
+        self.at(effect, time).blend(&other.at(effect, time), share, effect)
     }
 
     /// Returns the value of one component at `position` along its range, where that runs from 0 to 1.
@@ -38,13 +45,14 @@ impl Values {
         parameter.shape.nearest(stepped)
     }
 
-    /// Picks new values for what the effect's own file gives a range, and for its colours. Switches are left alone.
+    /// Picks new values for what the effect's own file gives a range, and for its colours. Switches and keyed values
+    /// are left alone.
     pub(super) fn randomised<'a>(&self, effect: &'a Effect, seed: u64) -> Vec<(&'a Parameter, Vec<f64>)> {
         let mut random = fastrand::Rng::with_seed(seed);
         let own: HashSet<&String> = effect.fields().map(|field| &field.name).collect();
         let is_eligible = |parameter: &&Parameter| {
             let has_range = parameter.range.is_some() || parameter.widget != Widget::Number;
-            has_range && !parameter.hidden && own.contains(&parameter.name)
+            has_range && !parameter.hidden && own.contains(&parameter.name) && self.track(&parameter.name).is_none()
         };
         let pick = |parameter: &'a Parameter| {
             let mut components = self.of(parameter).to_vec();
@@ -60,30 +68,6 @@ impl Values {
             (parameter, components)
         };
         blendable(effect).filter(is_eligible).map(pick).collect()
-    }
-}
-
-/// Returns the parameters that can change smoothly. A storage buffer's length cannot, since each change empties it.
-fn blendable(effect: &Effect) -> impl Iterator<Item = &Parameter> {
-    let resources = effect.layers().into_iter().flat_map(|layer| layer.resources.values());
-    let lengths = resources.filter_map(|resource| {
-        let (_, length) = resource.storage()?.elements.as_ref()?;
-        length.parameter()
-    });
-    let lengths: HashSet<&String> = lengths.collect();
-    effect.parameters.values().filter(move |parameter| {
-        matches!(parameter.location, ParameterLocation::Uniform { .. } | ParameterLocation::Scene)
-            && parameter.widget.implied_range().is_some()
-            && !lengths.contains(&parameter.name)
-    })
-}
-
-fn between(parameter: &Parameter, from: f64, to: f64, share: f64) -> f64 {
-    match parameter.widget {
-        // A dial without ends turns the short way round.
-        Widget::Angle if parameter.range.is_none() => from + ((to - from + 180.0).rem_euclid(360.0) - 180.0) * share,
-        _ if parameter.logarithmic && from * to > 0.0 => from * (to / from).powf(share),
-        _ => from + (to - from) * share,
     }
 }
 

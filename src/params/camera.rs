@@ -78,6 +78,8 @@ impl Values {
         let mut values = self.clone();
         for parameter in effect.scene.camera.iter().flatten() {
             values.set(parameter, other.of(parameter).to_vec());
+            values.tracks.shift_remove(&parameter.name);
+            values.tracks.extend(other.track(&parameter.name).map(|track| (parameter.name.clone(), track.clone())));
         }
         values
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::keys::KeyList;
 use super::midi::Controller;
 
 /// Which values are written into the source. The camera moves at any drag on the picture, so it is written apart.
@@ -16,6 +17,8 @@ pub enum Selection {
 pub enum Edit {
     /// Sets a parameter's components. Until `EndGesture`, further changes share one undo step.
     Set(String, Vec<f64>),
+    /// Replaces the keys of these parameters and slots. Until `EndGesture`, further changes share one undo step.
+    Keys(Vec<(String, KeyList)>),
     EndGesture,
     /// Gives a slot a file, named from the current folder, or a built-in word.
     SetFile(String, PathBuf),

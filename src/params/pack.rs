@@ -1,10 +1,9 @@
 //! Packs parameters, and what the host knows of a frame, into the bytes of a uniform.
 
-use std::collections::HashMap;
-
 use glam::{Mat4, Quat, Vec3};
 
 use super::camera::Eye;
+use super::integrals::Integrals;
 use super::keyboard::Keyboard;
 use super::mouse::{Mouse, rescale};
 use super::scene_state::SceneState;
@@ -32,28 +31,6 @@ pub struct Moment {
     /// These are the levels of all of the sound, and of its bass, its mid and its treble.
     pub levels: [f64; 4],
     pub framing: Framing,
-}
-
-/// The running sum of each `@integrate` value, by name.
-#[derive(Clone, Debug, Default)]
-pub struct Integrals(HashMap<String, Vec<f64>>);
-
-impl Integrals {
-    pub fn advance(&mut self, effect: &Effect, values: &Values, seconds: f64) {
-        let layers = effect.layers().into_iter();
-        for (layer, field) in layers.flat_map(|layer| layer.fields().map(move |field| (layer, field))) {
-            let rates = match &field.fill {
-                Fill::Integral(Operand::Fixed(rate)) => vec![*rate],
-                Fill::Integral(Operand::Parameter(name)) => shader_value(layer, values, name),
-                _ => continue,
-            };
-            let sums = self.0.entry(field.name.clone()).or_default();
-            sums.resize(field.shape.components(), 0.0);
-            for (sum, rate) in sums.iter_mut().zip(rates.iter().cycle()) {
-                *sum += rate * seconds;
-            }
-        }
-    }
 }
 
 fn shader_value(effect: &Effect, values: &Values, name: &str) -> Vec<f64> {
@@ -108,7 +85,7 @@ impl Inputs<'_> {
                     lighting(*builtin, field, draw, layer.linear).into_iter().map(f64::from).collect()
                 }
                 Fill::Builtin(builtin) => self.builtin(*builtin, field.shape, draw),
-                Fill::Integral(_) => self.integrals.0.get(&field.name).cloned().unwrap_or_default(),
+                Fill::Integral(_) => self.integrals.of(&field.name),
             };
             field.shape.write(&components, &mut bytes[field.offset..]);
         }
@@ -264,8 +241,8 @@ mod tests {
         let effect = effect_with_members("speed: f32, // @default(3)\nphase: f32, // @integrate(speed)");
         let values = UserValues::default().values(&effect);
         let mut integrals = Integrals::default();
-        integrals.advance(&effect, &values, 0.5);
-        integrals.advance(&effect, &values, 1.5);
+        integrals.advance(&effect, &values, 0.0..0.5);
+        integrals.advance(&effect, &values, 0.5..2.0);
         assert_eq!(
             packed(&effect, Moment::default(), &integrals, &[UpdateRate::OnEdit, UpdateRate::EachFrame]),
             [3.0, 6.0]

@@ -1,5 +1,7 @@
 //! Reads and writes preset files. A preset keeps its file's text and knows where each value is in it.
 
+mod keyframes;
+
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -8,16 +10,18 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::keys::list::KeyLists;
+use super::keys::text::WrittenKeys;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, Parameter};
+use crate::effect::{BACKDROP, Effect, Parameter, Ramp};
 use crate::files::json::{self, Member};
 use crate::files::{access, disk, number};
 use crate::source::Options;
 
-/// This release writes this version of the format, and reads none that is newer.
-pub const VERSION: u64 = 1;
-/// The largest value is a `mat4x4f` as a list of columns, which has 46 tokens with its commas and brackets.
-const MAX_TOKENS: usize = 48;
+/// This release reads no newer version of the format. It writes version 1 unless a file needs more.
+pub const VERSION: u64 = 2;
+/// The largest value is a gradient with every stop that it may have, counted with its commas and brackets.
+const MAX_TOKENS: usize = 12 * Ramp::MAX_STOPS + 8;
 /// This many values are read whatever their names, so that they are at hand before there is an effect.
 const ALWAYS_READ: usize = 10_000;
 const MAX_MISFITS: usize = 50;
@@ -33,13 +37,21 @@ pub struct Preset {
     entries: Vec<Member>,
     /// This tells for each entry whether a later one has its key.
     overruled: Vec<bool>,
-    /// These are the top-level keys other than `version` and `values`.
+    /// These are the top-level keys other than `version`, `values` and, from version 2, `keys`.
     extras: Vec<Member>,
+    keys: WrittenKeys,
 }
 
 impl Default for Preset {
     fn default() -> Self {
-        Self { file: File::new("", ""), start: 0, entries: Vec::new(), overruled: Vec::new(), extras: Vec::new() }
+        Self {
+            file: File::new("", ""),
+            start: 0,
+            entries: Vec::new(),
+            overruled: Vec::new(),
+            extras: Vec::new(),
+            keys: WrittenKeys::default(),
+        }
     }
 }
 
@@ -80,18 +92,25 @@ impl Preset {
             if value.as_f64().is_some_and(|number| number > VERSION as f64) {
                 let message = format!("this preset has version {value}, but this shaderlive reads up to {VERSION}");
                 return Err(place.error(message).note("update shaderlive; the file is left as it is"));
-            } else if value.as_f64() != Some(VERSION as f64) {
-                let message = format!("`version` must be the number {VERSION}{}", number::advice(place.text()));
+            } else if !matches!(value.as_f64(), Some(1.0 | 2.0)) {
+                let message = format!("`version` must be the number 1 or {VERSION}{}", number::advice(place.text()));
                 return Err(place.error(message).note(shape));
             }
         }
-        let is_object = |member: &Member| file.text[member.value.clone()].starts_with('{');
+        if versions.last().is_some_and(|version| preset.value(version).as_f64() != Some(1.0)) {
+            let mut found: Vec<Member> = top.extract_if(.., |member| preset.name(member) == "keys").collect();
+            if let Some(second) = found.get(1) {
+                return Err(file.place(second.key.clone()).error("a preset may have `keys` only once"));
+            } else if let Some(keys) = found.pop() {
+                preset.keys = WrittenKeys::parse(file, keys.value, read_value)?;
+            }
+        }
         let wrapper = top.iter().find(|member| preset.name(member) == "values");
-        if let Some(wrapper) = wrapper.filter(|wrapper| is_object(wrapper) || !versions.is_empty()) {
+        if let Some(wrapper) = wrapper.filter(|wrapper| preset.is_object(wrapper) || !versions.is_empty()) {
             preset.start = wrapper.value.start;
             let wrappers: Vec<Member> = top.extract_if(.., |member| preset.name(member) == "values").collect();
             for wrapper in wrappers {
-                if !is_object(&wrapper) {
+                if !preset.is_object(&wrapper) {
                     return Err(file.place(wrapper.value).error("`values` must be an object").note(shape));
                 }
                 preset.entries.extend(json::members(&file.text, wrapper.value.start));
@@ -112,9 +131,12 @@ impl Preset {
         json::unquoted(&self.file.text[member.key.clone()])
     }
 
-    /// A value that is too large for any parameter is given as an empty object, which fits none either.
     fn value(&self, member: &Member) -> Value {
-        json::small_value(&self.file.text[member.value.clone()], MAX_TOKENS).unwrap_or_else(|| Map::new().into())
+        read_value(&self.file.text[member.value.clone()])
+    }
+
+    fn is_object(&self, member: &Member) -> bool {
+        self.file.text[member.value.clone()].starts_with('{')
     }
 
     /// Returns the values that `effect` can use, and as many others as any real preset has.
@@ -140,7 +162,8 @@ impl Preset {
         self.entries.iter().rfind(|entry| self.name(entry) == name).map(|entry| self.file.place(entry.value.clone()))
     }
 
-    /// Warns of each key that `effect` lacks or cannot take, or that a later one overrules.
+    /// Warns of each key that `effect` lacks or cannot take, or that a later one overrules. A keyframe that it
+    /// cannot take is an error.
     pub fn misfits(&self, effect: &Effect) -> Vec<Diagnostic> {
         self.misfits_over(effect, false)
     }
@@ -169,10 +192,10 @@ impl Preset {
         };
         let entries = self.entries.iter().zip(&self.overruled);
         let misfits = entries.filter_map(|(entry, &is_overruled)| check(entry, is_overruled).err());
-        misfits
-            .take(MAX_MISFITS)
-            .map(|problem| problem.into_warning().labelled("ignored, and kept in the file"))
-            .collect()
+        let misfits = misfits.map(|problem| problem.into_warning().labelled("ignored, and kept in the file"));
+        let mut of_keys: Vec<Diagnostic> = self.key_misfits(effect, is_left_over).collect();
+        of_keys.sort_by_key(|problem| problem.severity);
+        of_keys.into_iter().chain(misfits).take(MAX_MISFITS).collect()
     }
 
     /// Returns the comments that belong to no value, and by an entry's index, those that stand above, beside or
@@ -185,7 +208,7 @@ impl Preset {
                 let index = members.partition_point(|member| member.value.end <= comment.start);
                 members.get(index).is_some_and(|member| member.value.start < comment.start).then_some(index)
             };
-            if around(&self.extras).is_some() {
+            if around(&self.extras).is_some() || self.keys.range.contains(&comment.start) {
                 continue;
             }
             let line = self.file.line_at(comment.start);
@@ -202,6 +225,11 @@ impl Preset {
 
     /// Returns the file's text with `values` in it, less those that are null. All else that it holds is kept.
     pub fn text_with(&self, values: &Map<String, Value>) -> String {
+        self.text_with_keys(values, &KeyLists::new())
+    }
+
+    /// Works like [`Self::text_with`], and also replaces these lists of keyframes.
+    pub fn text_with_keys(&self, values: &Map<String, Value>, keys: &KeyLists) -> String {
         let text = |range: &Range<usize>| &self.file.text[range.clone()];
         // A value is kept as the user wrote it, since not every number survives being read.
         let spelled = |member: &Member| format!("{}: {}", text(&member.key), text(&member.value));
@@ -234,26 +262,31 @@ impl Preset {
                 for overruled in indices {
                     add(Some(overruled), None);
                 }
-                add(last, Some(format!("{}: {}", Value::from(&**name), inline(value))));
+                add(last, Some(format!("{}: {}", Value::from(&**name), json::inline(value))));
             }
         }
         for index in others {
             add(Some(index), None);
         }
 
-        let heading: String = heading.iter().flat_map(|comment| [text(comment), "\n"]).collect();
+        let (lists, loose_comments) = self.keys.text_with(&self.file.text, keys);
+        let heading: String = heading.iter().map(text).chain(loose_comments).flat_map(|it| [it, "\n"]).collect();
         let extras: String = self.extras.iter().map(|member| format!("  {},\n", spelled(member))).collect();
-        let whole = format!("{heading}{{\n  \"version\": {VERSION},\n{extras}  \"values\": {{{members}\n  }}\n}}\n");
+        // Only a gradient or a curve is an object.
+        let version = if lists.is_empty() && !values.values().any(Value::is_object) { 1 } else { VERSION };
+        let keys = match lists.join(",\n    ") {
+            none if none.is_empty() => none,
+            lists => format!(",\n  \"keys\": {{\n    {lists}\n  }}"),
+        };
+        let whole =
+            format!("{heading}{{\n  \"version\": {version},\n{extras}  \"values\": {{{members}\n  }}{keys}\n}}\n");
         if self.file.text.contains("\r\n") { whole.lines().flat_map(|line| [line, "\r\n"]).collect() } else { whole }
     }
 }
 
-/// One line for each value keeps diffs small.
-fn inline(value: &Value) -> String {
-    match value {
-        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
-        other => other.to_string(),
-    }
+/// A value that is too large for any parameter is given as an empty object, which fits none either.
+fn read_value(text: &str) -> Value {
+    json::small_value(text, MAX_TOKENS).unwrap_or_else(|| Map::new().into())
 }
 
 pub(super) fn parameter_named<'a>(effect: &'a Effect, name: &str, place: &Place) -> Result<&'a Parameter, Diagnostic> {

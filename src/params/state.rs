@@ -13,7 +13,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::files::{BackgroundWriter, disk, staged};
 pub use file_names::{Fingerprint, follow_move, name_for};
 
-const VERSION: u64 = 1;
+/// Version 2 has keys. A file without any stays at version 1, which earlier releases read.
+const VERSION: u64 = 2;
 /// A drag changes the values in every frame, but they are written only this often.
 const WRITE_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -103,7 +104,7 @@ fn write(
             None => after.clone(),
         };
         let saved = SavedState {
-            version: VERSION,
+            version: if user_values.has_keys() { VERSION } else { 1 },
             effect: effect.to_string_lossy().into(),
             fingerprint: fingerprint.cloned(),
             user_values,

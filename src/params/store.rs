@@ -1,17 +1,18 @@
 //! Owns one effect's values and presets, and applies the user's edits to them.
 
+mod blending;
+mod keying;
 mod saving;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::Map;
-
 use super::assignment::{Assignment, spell_file};
 use super::defaults;
 use super::edit::{Edit, Selection};
 use super::history::{FileChange, History, contents};
+use super::keys::Ease;
 use super::preset::Preset;
 use super::preset_folder::PresetFolder;
 use super::user_values::UserValues;
@@ -51,6 +52,9 @@ pub struct ParameterStore {
     history: History,
     in_gesture: bool,
     values: Values,
+    /// These are the values at `time`.
+    present: Values,
+    time: f64,
     fade: Option<Fade>,
     /// These are the values as the preset has them.
     untweaked: Values,
@@ -82,6 +86,8 @@ impl ParameterStore {
             history: History::default(),
             in_gesture: false,
             values: Values::default(),
+            present: Values::default(),
+            time: 0.0,
             fade: None,
             untweaked: Values::default(),
             modified: false,
@@ -123,9 +129,7 @@ impl ParameterStore {
 
     /// Moves to a new version of the effect.
     pub fn adopt(&mut self, effect: Arc<Effect>) {
-        if let Some(Ok(preset)) = &self.preset {
-            self.user_values.preset_values = preset.values(Some(&effect)).into();
-        }
+        self.follow_preset(Some(&effect));
         let mut before = self.user_values.clone();
         self.user_values.follow_defaults(&effect);
         // An edited default that changes the picture is a step to undo.
@@ -147,7 +151,13 @@ impl ParameterStore {
         &self.user_values
     }
 
+    /// Returns the values at the clock's time.
     pub fn values(&self) -> &Values {
+        &self.present
+    }
+
+    /// Returns the values to play. Unlike [`Self::values`], they do not change as the clock runs.
+    pub fn played_values(&self) -> &Values {
         &self.values
     }
 
@@ -210,10 +220,17 @@ impl ParameterStore {
         self.blend_ends = None;
         let current = self.current_preset().filter(|path| self.embedded_preset(path).is_some() || path.exists());
         self.preset = current.map(|path| self.read_preset(path));
-        if let Some(Ok(preset)) = &self.preset {
-            self.user_values.preset_values = preset.values(self.effect.as_deref()).into();
-        }
+        self.follow_preset(self.effect.clone().as_deref());
         self.check_preset();
+    }
+
+    /// A preset with a key that the effect cannot take counts as broken, and leaves the values as they are.
+    fn follow_preset(&mut self, effect: Option<&Effect>) {
+        if let Some(Ok(preset)) = &self.preset
+            && effect.is_none_or(|effect| preset.check_keys(effect).is_ok())
+        {
+            self.user_values.follow_preset(preset, effect);
+        }
     }
 
     /// Adds a preset that is on no disk, in place of an earlier one with the same path.
@@ -233,6 +250,13 @@ impl ParameterStore {
         self.embedded_preset(path).map_or_else(|| Preset::read(path), Preset::parse)
     }
 
+    /// Reads a preset that is to be shown. Without a `path`, it is an empty one.
+    fn load_preset(&self, path: Option<&Path>) -> Result<Preset, Diagnostic> {
+        let preset = path.map(|path| self.read_preset(path)).transpose()?.unwrap_or_default();
+        self.effect.iter().try_for_each(|effect| preset.check_keys(effect))?;
+        Ok(preset)
+    }
+
     fn check_preset(&mut self) {
         self.preset_problems = match (&self.preset, &self.effect) {
             (Some(Err(problem)), _) => vec![problem.clone()],
@@ -246,13 +270,14 @@ impl ParameterStore {
 
     fn resolve(&mut self) {
         let Some(effect) = &self.effect else { return };
-        self.values =
-            if self.user_values.tweaks.is_empty() { self.untweaked.clone() } else { self.user_values.values(effect) };
+        let is_unchanged = self.user_values.tweaks.is_empty() && self.user_values.keys.is_empty();
+        self.values = if is_unchanged { self.untweaked.clone() } else { self.user_values.values(effect) };
         self.modified = self.values != self.untweaked;
         if let Some(fade) = &mut self.fade {
             fade.to = std::mem::take(&mut self.values);
-            self.values = fade.from.blend(&fade.to, fade.share, effect);
+            self.values = fade.from.blend_at(&fade.to, fade.share, effect, self.time);
         }
+        self.follow_time();
     }
 
     pub fn is_fading(&self) -> bool {
@@ -263,9 +288,12 @@ impl ParameterStore {
     pub fn advance(&mut self, now: Instant) {
         let (Some(fade), Some(effect)) = (&mut self.fade, &self.effect) else { return };
         let passed = (now - *fade.started.get_or_insert(now)).div_duration_f64(fade.length).min(1.0);
-        fade.share = passed * passed * (3.0 - 2.0 * passed);
-        self.values = fade.from.blend(&fade.to, fade.share, effect);
-        self.fade.take_if(|_| passed == 1.0);
+        fade.share = Ease::Smooth.apply(passed);
+        self.values = fade.from.blend_at(&fade.to, fade.share, effect, self.time);
+        if let Some(fade) = self.fade.take_if(|_| passed == 1.0) {
+            self.values = fade.to;
+        }
+        self.follow_time();
     }
 
     /// Returns what to tell the user, if the result is not plain to see.
@@ -286,6 +314,7 @@ impl ParameterStore {
                 self.set(&name, &components, in_gesture);
                 return Ok(None);
             }
+            Edit::Keys(lists) => return self.set_keys(lists, in_gesture).map(|()| None),
             Edit::EndGesture => return Ok(None),
             Edit::EmbedPreset(path, text) => return self.embed_preset(File::new(path, text)).map(|()| None),
             Edit::HostBackdrop(is_given) => {
@@ -313,12 +342,12 @@ impl ParameterStore {
             Edit::Reset(name) => user_values.reset(&name),
             Edit::ResetAll => {
                 user_values.preset = None;
-                user_values.preset_values = Default::default();
-                user_values.tweaks = Default::default();
+                user_values.follow_preset(&Preset::default(), None);
+                user_values.drop_changes();
             }
             Edit::LoadPreset(path) => {
-                user_values.preset_values = self.read_preset(&path)?.values(self.effect.as_deref()).into();
-                user_values.tweaks = Default::default();
+                user_values.follow_preset(&self.load_preset(Some(&path))?, self.effect.as_deref());
+                user_values.drop_changes();
                 user_values.preset = Some(path);
             }
             Edit::Recall(preset, length) => {
@@ -356,11 +385,8 @@ impl ParameterStore {
             Edit::DeletePreset(path) => {
                 access::check_folders(&self.preset_folder.base, &path)?;
                 notice = Some(format!("Deleted “{}”. Undo brings it back.", disk::stem(&path)));
-                // The picture stays as it is: the preset's values become tweaks.
-                if user_values.preset.take_if(|current| *current == path).is_some() {
-                    let tweaks =
-                        std::mem::replace(&mut user_values.tweaks, std::mem::take(&mut user_values.preset_values));
-                    user_values.tweaks.extend(Map::clone(&tweaks));
+                if user_values.preset.as_ref() == Some(&path) {
+                    user_values.leave_preset();
                 }
                 files.push(FileChange::Content { from: contents(&path)?, path, to: None });
             }
@@ -389,55 +415,17 @@ impl ParameterStore {
         }
         self.user_values.set(parameter, components);
         if let Some(fade) = &mut self.fade {
+            fade.from.tracks.shift_remove(name);
             fade.from.set(parameter, components.to_vec());
         }
         self.in_gesture = true;
-        if self.fade.is_some() || matches!(parameter.location, ParameterLocation::Override { .. }) {
+        let is_override = matches!(parameter.location, ParameterLocation::Override { .. });
+        if self.fade.is_some() || is_override || self.values.playing_track(name).is_some() {
             self.resolve();
         } else {
             self.values.set(parameter, self.user_values.value_of(parameter));
             self.modified = self.values != self.untweaked;
+            self.follow_time();
         }
-    }
-
-    /// The nearer preset becomes the current one, and each value that differs from it becomes a tweak.
-    fn blend(&mut self, presets: &[Option<PathBuf>; 2], share: f64, in_gesture: bool) -> Result<(), Diagnostic> {
-        let Some(effect) = self.effect.clone() else { return Ok(()) };
-        let is_same_drag =
-            |ends: &[BlendEnd; 2]| in_gesture && ends.iter().map(|end| &end.user_values.preset).eq(presets);
-        let known = self.blend_ends.take().filter(is_same_drag);
-        let is_new = known.is_none();
-        let [from, to] = match known {
-            Some(ends) => ends,
-            None => [self.blend_end(presets[0].as_deref(), &effect)?, self.blend_end(presets[1].as_deref(), &effect)?],
-        };
-        let blend = from.values.blend(&to.values, share, &effect);
-        let nearer = if share >= 0.5 { &to } else { &from };
-        if !in_gesture {
-            self.history.remember(self.user_values.clone());
-        }
-        let has_crossed = self.user_values.preset != nearer.user_values.preset;
-        self.user_values.preset = nearer.user_values.preset.clone();
-        self.user_values.preset_values = nearer.user_values.preset_values.clone();
-        self.user_values.tweaks = Default::default();
-        for parameter in effect.parameters.values() {
-            if blend.of(parameter) != nearer.values.of(parameter) {
-                self.user_values.set(parameter, blend.of(parameter));
-            }
-        }
-        if is_new || has_crossed {
-            self.reread_presets();
-        } else {
-            self.resolve();
-        }
-        self.in_gesture = true;
-        self.blend_ends = Some([from, to]);
-        Ok(())
-    }
-
-    fn blend_end(&self, path: Option<&Path>, effect: &Effect) -> Result<BlendEnd, Diagnostic> {
-        let preset = path.map(|path| self.read_preset(path)).transpose()?.unwrap_or_default();
-        let user_values = UserValues { preset: path.map(Path::to_owned), ..UserValues::with_values(&preset, effect) };
-        Ok(BlendEnd { values: user_values.values(effect), user_values })
     }
 }

@@ -9,10 +9,11 @@ use serde_json::{Map, Value};
 use super::assignment::Assignment;
 use super::convert::convert;
 use super::copy_on_write::CopyOnWrite;
+use super::keys::KeyLists;
 use super::midi::{Controller, Learnt};
 use super::preset::Preset;
 use super::preset_folder::PresetFolder;
-use super::values::{SlotFile, Values};
+use super::values::Values;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{BACKDROP, Effect, Parameter};
 
@@ -24,7 +25,7 @@ pub(super) struct GivenTweak {
     replaced: Option<Value>,
 }
 
-/// A parameter's value is its tweak, or else the preset's value, or else its default.
+/// A parameter's value is its tweak, or else what its keys give, or else the preset's value, or else its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct UserValues {
     /// This preset was last loaded or saved.
@@ -32,6 +33,11 @@ pub struct UserValues {
     pub(super) preset_values: CopyOnWrite<Map<String, Value>>,
     /// These are the changes since then. Null stands for the default, whatever that becomes.
     pub(super) tweaks: CopyOnWrite<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "has_no_lists")]
+    pub(super) preset_keys: CopyOnWrite<KeyLists>,
+    /// These lists have been edited, and take the place of the preset's.
+    #[serde(default, skip_serializing_if = "has_no_lists")]
+    pub(super) keys: CopyOnWrite<KeyLists>,
     /// This has the last default that the source gave each name, or null, so that an edit to one can be noticed.
     pub(super) defaults: CopyOnWrite<Map<String, Value>>,
     /// By name and then by an earlier default, this has the tweak that went with it, or null if the preset's value did.
@@ -56,6 +62,10 @@ fn is_empty(map: &CopyOnWrite<Map<String, Value>>) -> bool {
     map.is_empty()
 }
 
+fn has_no_lists(lists: &CopyOnWrite<KeyLists>) -> bool {
+    lists.is_empty()
+}
+
 impl UserValues {
     /// Holds nothing but a preset's values, or without a `path`, nothing at all, which gives the defaults.
     pub fn of_preset(path: Option<&Path>, effect: &Effect) -> Result<Self, Diagnostic> {
@@ -64,7 +74,32 @@ impl UserValues {
     }
 
     pub fn with_values(preset: &Preset, effect: &Effect) -> Self {
-        Self { preset_values: preset.values(Some(effect)).into(), ..Self::default() }
+        let mut user_values = Self::default();
+        user_values.follow_preset(preset, Some(effect));
+        user_values
+    }
+
+    /// Takes a preset's values and keys, under the user's own.
+    pub(super) fn follow_preset(&mut self, preset: &Preset, effect: Option<&Effect>) {
+        self.preset_values = preset.values(effect).into();
+        self.preset_keys = preset.keys().into();
+    }
+
+    pub(super) fn drop_changes(&mut self) {
+        self.tweaks = Default::default();
+        self.keys = Default::default();
+    }
+
+    /// Makes the preset's values and keys the user's own, so that the picture stays as it is without the preset.
+    pub(super) fn leave_preset(&mut self) {
+        self.preset = None;
+        let mut values = std::mem::take(&mut self.preset_values);
+        // As a tweak, the value of a name would win over its keys.
+        values.retain(|name, _| self.keys_of(name).is_none());
+        let tweaks = std::mem::replace(&mut self.tweaks, values);
+        self.tweaks.extend(Map::clone(&tweaks));
+        let keys = std::mem::replace(&mut self.keys, std::mem::take(&mut self.preset_keys));
+        self.keys.extend(KeyLists::clone(&keys));
     }
 
     /// Applies the assignments, and returns those that do not fit.
@@ -107,7 +142,11 @@ impl UserValues {
 
     /// Tells whether it holds anything of the user's that should outlive the window.
     pub(super) fn is_worth_keeping(&self) -> bool {
-        !self.tweaks.is_empty() || self.preset.is_some() || self.has_learnt() || !self.set_aside.is_empty()
+        !self.tweaks.is_empty()
+            || self.has_keys()
+            || self.preset.is_some()
+            || self.has_learnt()
+            || !self.set_aside.is_empty()
     }
 
     /// Follows the current preset, if it has moved with the project since the presets were in `from`.
@@ -123,7 +162,11 @@ impl UserValues {
         if before.preset != after.preset || self.preset == after.preset {
             self.preset = after.preset.clone();
             self.preset_values = after.preset_values.clone();
+            self.preset_keys = after.preset_keys.clone();
         }
+        self.keys.retain(|name, _| after.keys.contains_key(name) || !before.keys.contains_key(name));
+        let changed = after.keys.iter().filter(|(name, keys)| before.keys.get(*name) != Some(keys));
+        self.keys.extend(changed.map(|(name, keys)| (name.clone(), keys.clone())));
         for (own, before, after) in [
             (&mut self.tweaks, &before.tweaks, &after.tweaks),
             (&mut self.defaults, &before.defaults, &after.defaults),
@@ -167,8 +210,7 @@ impl UserValues {
     }
 
     pub(super) fn set(&mut self, parameter: &Parameter, components: &[f64]) {
-        let components: Vec<f64> = components.iter().map(|&number| parameter.shape.nearest(number)).collect();
-        self.tweaks.insert(parameter.name.clone(), parameter.to_json(&components));
+        self.tweaks.insert(parameter.name.clone(), parameter.nearest_json(components));
     }
 
     pub(super) fn reset(&mut self, name: &str) {
@@ -180,7 +222,7 @@ impl UserValues {
     }
 
     pub(super) fn untweaked(&self) -> Self {
-        Self { tweaks: CopyOnWrite::default(), ..self.clone() }
+        Self { tweaks: CopyOnWrite::default(), keys: CopyOnWrite::default(), ..self.clone() }
     }
 
     /// Returns the tweak and then the preset's value. The first that fits counts, but nothing after a null.
@@ -196,26 +238,17 @@ impl UserValues {
     }
 
     pub fn values(&self, effect: &Effect) -> Values {
+        self.values_without_keys(effect).animated(effect, self.tracks(effect))
+    }
+
+    /// Does not work out an override that follows others either.
+    pub(super) fn values_without_keys(&self, effect: &Effect) -> Values {
         let numbers = effect
             .parameters_and_settings()
             .map(|(name, parameter)| (name[..].into(), self.value_of(parameter).into()));
-        let files = effect.slots.iter().filter_map(|(name, slot)| {
-            let text = self.candidates(name).find_map(Value::as_str)?;
-            let origin = slot.kind.origin(text, effect.folder());
-            let is_default = slot.default.as_ref().map_or(text == "none", |default| {
-                *default == origin || default.path().is_none() && default.label() == text
-            });
-            (!is_default).then(|| (name.clone(), SlotFile { spelling: text.to_owned(), origin }))
-        });
-        let mut values = Values::new(numbers.collect(), files.collect());
-        let given = values.overrides(effect);
-        if !given.is_empty() {
-            for (name, derived) in effect.derived_overrides(&given) {
-                let Some(parameter) = effect.parameters.get(&name) else { continue };
-                if values.of(parameter) == parameter.default {
-                    values.set(parameter, derived.iter().map(|&number| parameter.widget.to_shown(number)).collect());
-                }
-            }
+        let mut values = Values::new(numbers.collect());
+        for name in effect.slots.keys() {
+            values.set_file(effect, name, self.candidates(name).find_map(Value::as_str));
         }
         values
     }

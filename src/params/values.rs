@@ -4,27 +4,30 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::copy_on_write::CopyOnWrite;
+use super::keys::track::Tracks;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Effect, Keyword, KeywordOperand, Operand, Parameter, ParameterLocation, SlotSource};
 
 /// A file or a built-in word that the user has put into a slot.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct SlotFile {
+struct SlotFile {
     /// Presets hold this text, which is relative to the effect's folder.
-    pub spelling: String,
-    pub origin: SlotSource,
+    spelling: String,
+    origin: SlotSource,
 }
 
 /// The components of every parameter of one version of an effect, and the files that the user gave its slots.
+/// Those that have keys are as at time 0, until [`Self::at`] moves them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Values {
     numbers: CopyOnWrite<HashMap<Arc<str>, Arc<[f64]>>>,
     files: HashMap<String, SlotFile>,
+    pub(super) tracks: CopyOnWrite<Tracks>,
 }
 
 impl Values {
-    pub(super) fn new(numbers: HashMap<Arc<str>, Arc<[f64]>>, files: HashMap<String, SlotFile>) -> Self {
-        Self { numbers: numbers.into(), files }
+    pub(super) fn new(numbers: HashMap<Arc<str>, Arc<[f64]>>) -> Self {
+        Self { numbers: numbers.into(), ..Self::default() }
     }
 
     pub fn of<'a>(&'a self, parameter: &'a Parameter) -> &'a [f64] {
@@ -43,6 +46,34 @@ impl Values {
                 self.numbers.insert(parameter.name[..].into(), components.into());
             }
         }
+    }
+
+    /// Puts a file or a built-in word, as presets spell it, into a slot. Without one, the slot has its own.
+    pub(super) fn set_file(&mut self, effect: &Effect, name: &str, spelling: Option<&str>) {
+        self.files.remove(name);
+        let Some((slot, text)) = effect.slots.get(name).zip(spelling) else { return };
+        let origin = slot.kind.origin(text, effect.folder());
+        let is_default = slot.default.as_ref().map_or(text == "none", |default| {
+            *default == origin || default.path().is_none() && default.label() == text
+        });
+        if !is_default {
+            self.files.insert(name.to_owned(), SlotFile { spelling: text.to_owned(), origin });
+        }
+    }
+
+    /// Works out the overrides whose initialisers read others, unless they have values of their own.
+    pub(super) fn with_derived_overrides(&self, effect: &Effect) -> Self {
+        let mut values = self.clone();
+        let given = self.overrides(effect);
+        if !given.is_empty() {
+            for (name, derived) in effect.derived_overrides(&given) {
+                let Some(parameter) = effect.parameters.get(&name) else { continue };
+                if values.of(parameter) == parameter.default {
+                    values.set(parameter, derived.iter().map(|&number| parameter.widget.to_shown(number)).collect());
+                }
+            }
+        }
+        values
     }
 
     /// Returns the first three components of a parameter, or zeros where there are none.

@@ -7,7 +7,7 @@ use super::fixed::FixedState;
 use super::planner::{PassPlanner, Variant};
 use crate::assets::SlotRequest;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Effect, Geometry, Operand, Raster, SlotSource, VertexStage};
+use crate::effect::{Content, Effect, Operand, Raster, SlotSource, VertexStage};
 use crate::gpu::Driver;
 use crate::params::Values;
 use crate::stack::catch_panic;
@@ -86,7 +86,7 @@ impl Plan {
     /// Returns whether a plan for `values` would be this one. Most values only fill uniforms.
     pub fn suits(&self, values: &Values) -> bool {
         let effect = &self.effect;
-        let mut compiled_in = effect.all_passes().filter_map(|(_, pass)| pass.raster()).flat_map(operands_compiled_in);
+        let mut compiled_in = effect.all_passes().filter_map(|(_, pass)| pass.raster()).flat_map(Raster::compiled_in);
         effect.layers().iter().all(|layer| values.overrides(layer) == self.values.overrides(layer))
             && effect.slots.keys().all(|slot| values.swapped(slot) == self.values.swapped(slot))
             && compiled_in.all(|operand| values.operand(operand) == self.values.operand(operand))
@@ -96,15 +96,6 @@ impl Plan {
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         self.orders.iter().map(|order| &order.request.origin).filter_map(SlotSource::path)
     }
-}
-
-/// Returns the operands whose values become part of a pass's pipelines.
-fn operands_compiled_in(raster: &Raster) -> impl Iterator<Item = &Operand> {
-    let topologies = raster.draws.iter().filter_map(|draw| match &draw.geometry {
-        Geometry::Vertices { topology, .. } => Some(&topology.index),
-        Geometry::Mesh { .. } => None,
-    });
-    raster.state.compiled_in().into_iter().chain(topologies)
 }
 
 /// Adds the jobs of one pass to a plan's. Draws that differ only in their mesh or place share a job.

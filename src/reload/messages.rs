@@ -14,6 +14,8 @@ pub enum Input {
     Values {
         user_values: Box<UserValues>,
         preset: Option<PathBuf>,
+        /// Overrides and files that have keys are planned as they are at this time.
+        time: f64,
     },
     /// Some dialects have the picture's size in their text.
     Size([u32; 2]),

@@ -67,6 +67,8 @@ pub struct Texts {
     pub linked: LinkedTexts,
     /// This is a copy of the session's values. Nothing here changes it or sends it back.
     pub user_values: UserValues,
+    /// Keys give the values that they have at this time.
+    pub time: f64,
     /// These are the last good texts, newest first.
     recent: Vec<Arc<ParsedText>>,
     /// This is the last text that was parsed ahead of its save. It takes no place among those kept for undo.
@@ -81,6 +83,7 @@ impl Texts {
             options,
             linked: LinkedTexts::default(),
             user_values,
+            time: 0.0,
             recent: Vec::new(),
             ahead: None,
         }
@@ -174,7 +177,7 @@ impl Texts {
 
     pub fn plan(&self, effect: &Arc<Effect>, current: Option<&Plan>) -> PlanOutcome<RealPayloads> {
         // Asking the session for its values would cost a save one frame.
-        let values = self.user_values.values_if_adopted(effect);
+        let values = self.user_values.values_if_adopted(effect).at(effect, self.time);
         if current.is_some_and(|plan| plan.suits(&values) && SlotRequest::all(effect, &plan.values) == plan.orders) {
             return PlanOutcome::Kept;
         }

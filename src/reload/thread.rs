@@ -84,12 +84,13 @@ impl ReloadThread {
     fn take_input(&mut self, input: Input) {
         self.inputs_received += 1;
         match input {
-            Input::Values { user_values, preset } => {
+            Input::Values { user_values, preset, time } => {
                 self.files.set_preset(preset);
                 if user_values.backdrop() != self.texts.user_values.backdrop() {
                     self.step(Event::Changed(Change::Unknown));
                 }
                 self.texts.user_values = *user_values;
+                self.texts.time = time;
                 self.step(Event::ValuesChanged);
             }
             Input::Size(size) => {

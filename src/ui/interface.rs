@@ -13,6 +13,7 @@ use super::picture_layout::PictureLayout;
 use super::picture_menu::{PictureMenu, PictureSettings};
 use super::pointer::Pointer;
 use super::side_panel::SidePanel;
+use super::timeline::{self, Timeline};
 use super::toast::Toasts;
 use super::transport::TransportBar;
 use super::view::View;
@@ -24,7 +25,7 @@ use crate::effect::Content;
 use crate::live::{Activity, Transport};
 use crate::panel::gesture::Gesture;
 use crate::panel::number;
-use crate::params::{Edit, Mouse, ParameterStore};
+use crate::params::{Edit, Mouse, ParameterStore, wrapped};
 
 #[derive(Default)]
 pub struct InterfaceOutput {
@@ -55,6 +56,7 @@ pub struct Interface {
     panel: SidePanel,
     overlay: Overlay,
     transport: TransportBar,
+    timeline: Timeline,
     pointer: Pointer,
     file_drop: FileDrop,
     gesture: Gesture,
@@ -88,6 +90,7 @@ impl Interface {
             self.act(ui.ctx(), action, view, &mut commands);
             ui.request_repaint();
         }
+        timeline::key_instead_of_setting(view, &mut commands);
         let edits = commands.iter().filter_map(|command| match command {
             Command::Edit(edit) => Some(edit),
             _ => None,
@@ -108,6 +111,7 @@ impl Interface {
         self.panel = SidePanel::default();
         self.overlay = Overlay::default();
         self.transport = TransportBar::default();
+        self.timeline = Timeline::default();
         self.export_sheet = None;
         self.wipe = Wipe::default();
         self.editor = Editor::default();
@@ -118,6 +122,7 @@ impl Interface {
     fn show_panels(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         if !self.panel_hidden {
             self.panel.show(ui, view, commands);
+            self.transport.has_timeline = self.timeline.is_open();
             let hides_edits = !self.editor.is_open && self.editor.has_unsaved();
             let menu = PictureMenu {
                 layout: self.layout(view.parameter_store, self.area_size),
@@ -128,6 +133,7 @@ impl Interface {
             if let Some(action) = self.transport.show(ui, view, menu, hides_edits, commands) {
                 self.act(ui.ctx(), action, view, commands);
             }
+            self.timeline.show(ui, view, commands);
         }
         inspector::show_pane(ui, view, &mut self.inspector);
         self.editor.show_beside(ui, view, &mut self.inspector, commands);
@@ -195,7 +201,12 @@ impl Interface {
         match action {
             Action::Pause => commands.push(Command::Transport(Transport::TogglePause)),
             Action::Step(frames) => commands.push(Command::Transport(Transport::Step(frames))),
-            Action::Scrub(seconds) => commands.push(Command::Transport(Transport::Seek(view.clock.time() + seconds))),
+            Action::Scrub(seconds) => {
+                let time = wrapped(view.clock.looping(), view.clock.time() + seconds);
+                commands.push(Command::Transport(Transport::Seek(time)));
+            }
+            Action::KeyAll => timeline::key_all(view, commands),
+            Action::ToggleTimeline => self.timeline.toggle(),
             Action::Speed(factor) => commands.push(Command::Transport(Transport::Speed(view.clock.speed() * factor))),
             Action::Restart => commands.push(Command::Transport(Transport::Restart)),
             Action::Undo => commands.push(Command::Edit(Edit::Undo)),

@@ -17,9 +17,10 @@ pub fn show(ui: &Ui, row: &ParameterRow, user_values: &UserValues, commands: &mu
     let parameter = row.parameter;
     let count = parameter.shape.components().min(MOST_COMPONENTS);
     if (0..count).any(|component| user_values.controller(parameter, component).is_some()) {
-        ui.painter().circle_filled(row.label.rect.left_center() - vec2(6.0, 0.0), 2.0, theme::ACCENT);
+        ui.painter().circle_filled(row.label.rect.right_center() + vec2(4.0, 0.0), 2.0, theme::ACCENT);
     }
-    let is_clicked = ui.rect_contains_pointer(row.rect) && ui.input(|input| input.pointer.secondary_clicked());
+    let is_clicked =
+        count > 0 && ui.rect_contains_pointer(row.rect) && ui.input(|input| input.pointer.secondary_clicked());
     let menu = Popup::menu(&row.label).open_memory(is_clicked.then_some(SetOpenCommand::Bool(true)));
     menu.at_pointer_fixed().show(|ui| {
         let names = match parameter.widget {

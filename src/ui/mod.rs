@@ -21,6 +21,7 @@ mod shader_keys;
 mod side_panel;
 mod task_cards;
 mod theme;
+mod timeline;
 mod toast;
 mod transport;
 mod view;

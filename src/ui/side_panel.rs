@@ -9,7 +9,7 @@ use super::command::Command;
 use super::keys::{self, Action};
 use super::perform::Perform;
 use super::view::View;
-use super::{midi_menu, preset_card, theme};
+use super::{midi_menu, preset_card, theme, timeline};
 use crate::diagnostic::Place;
 use crate::effect::Effect;
 use crate::files::disk;
@@ -98,6 +98,7 @@ impl SidePanel {
         for row in &output.visible_parameters {
             midi_menu::show(ui, row, view.parameter_store.user_values(), commands);
         }
+        timeline::key_buttons(ui, view, &output.gutters, commands);
         self.visible_slots.extend(output.visible_slots);
     }
 }

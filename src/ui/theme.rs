@@ -12,6 +12,8 @@ pub const TEXT: Color32 = Color32::from_rgb(0xe2, 0xe5, 0xec);
 pub const MUTED: Color32 = Color32::from_rgb(0x98, 0x9f, 0xae);
 pub const ACCENT: Color32 = Color32::from_rgb(0x6c, 0xb6, 0xff);
 pub const CHANGED: Color32 = CHANGED_ON_DARK;
+/// Keyframes have this colour.
+pub const KEY: Color32 = Color32::from_rgb(0x7e, 0xe0, 0xb5);
 pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xcc, 0x60);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x7b, 0x72);
 

@@ -78,6 +78,7 @@ impl Buttons {
             None => self.show(ui, Medium, Icon::Record, "Record", Action::Record),
         }
         self.show(ui, Medium, Icon::Camera, "Screenshot", Action::Screenshot);
+        self.show(ui, Medium, Icon::Timeline, "Timeline", Action::ToggleTimeline);
         if view.controllers.has_track {
             if view.controllers.switches.is_on(Device::Speaker) {
                 self.show(ui, Medium, Icon::Sound, "Turn the sound off", Action::Mute);
@@ -90,6 +91,8 @@ impl Buttons {
 
 #[derive(Default)]
 pub struct TransportBar {
+    /// While the timeline is open, its ruler takes the place of the scrub bar.
+    pub has_timeline: bool,
     /// The scrub bar covers this many seconds. That grows with time, but never under a dragging pointer.
     span: f64,
     is_scrubbing: bool,
@@ -141,16 +144,22 @@ impl TransportBar {
         let field =
             number::drag(ui.ctx(), &mut time).speed(0.02).fixed_decimals(2).suffix(" s").update_while_editing(false);
         let field = named(ui.add_sized(vec2(72.0, ROW), field), "Time").on_hover_text("Time: drag, or click to type");
+        self.is_scrubbing = !self.has_timeline && self.scrub_bar(ui, view, &mut time);
+        let seeks = field.changed() || self.is_scrubbing || time != view.clock.time();
+        new_speed.map(Transport::Speed).or(seeks.then_some(Transport::Seek(time)))
+    }
+
+    /// Returns whether it is being dragged.
+    fn scrub_bar(&mut self, ui: &mut Ui, view: &View, time: &mut f64) -> bool {
         if !self.is_scrubbing {
-            // The span doubles each time that the clock reaches its end.
-            self.span = SHORTEST_SPAN * (time / SHORTEST_SPAN).max(1.0).log2().ceil().exp2();
+            // Without a loop, the span doubles each time that the clock reaches its end.
+            let doubled = SHORTEST_SPAN * (*time / SHORTEST_SPAN).max(1.0).log2().ceil().exp2();
+            self.span = view.clock.looping().map_or(doubled, |looping| looping.end);
         }
         ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(10.0);
         let scrub =
-            Slider::new(&mut time, 0.0..=self.span).show_value(false).smart_aim(false).clamping(SliderClamping::Edits);
-        self.is_scrubbing = named(ui.add(scrub), "Scrub").is_pointer_button_down_on();
-        let seeks = field.changed() || self.is_scrubbing || time != view.clock.time();
-        new_speed.map(Transport::Speed).or(seeks.then_some(Transport::Seek(time)))
+            Slider::new(time, 0.0..=self.span).show_value(false).smart_aim(false).clamping(SliderClamping::Edits);
+        named(ui.add(scrub), "Scrub").is_pointer_button_down_on()
     }
 }
 

@@ -8,10 +8,14 @@ use crate::assets::{AssetRequest, SlotRequest};
 use crate::diagnostic::Diagnostic;
 use crate::effect::{self, BACKDROP, Effect, Report};
 use crate::gpu::Driver;
+use crate::params::keys::Motion;
 use crate::params::preset::Preset;
 use crate::params::{Limits, UserValues, Values};
 use crate::pipeline::Plan;
 use crate::source::{Options, Source};
+
+/// Each step of a keyed override is compiled, so only this many different ones are checked.
+const MAX_STEPS: usize = 256;
 
 /// This holds the warnings of an image, a mesh, a clip or a sound, or the reason why it does not load.
 pub type AssetOutcome = Result<Vec<String>, String>;
@@ -65,7 +69,8 @@ impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
 
     /// A file that the preset names and that does not load is an error at its name.
     fn preset(&mut self, preset: &Preset, path: &Path, effect: &Arc<Effect>) -> Vec<Diagnostic> {
-        let at_key = |key: &str, problem: Diagnostic| match preset.place_of(key).or_else(|| preset.place_of(BACKDROP)) {
+        let place_of = |key: &str| preset.place_of_key(key, 0.0).or_else(|| preset.place_of(key));
+        let at_key = |key: &str, problem: Diagnostic| match place_of(key).or_else(|| preset.place_of(BACKDROP)) {
             Some(place) => place.error(problem.message),
             None => problem,
         };
@@ -90,6 +95,28 @@ impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
         let refusal = self.values(&effect, &values).err();
         problems.extend(refusal.map(|problem| problem.note(format!("with the values of {}", path.display()))));
         problems.extend(self.files(&effect, &values).into_iter().map(|(slot, problem)| at_key(&slot, problem)));
+        problems.extend(self.keyed_steps(preset, &effect, &values));
+        problems
+    }
+
+    /// Checks the overrides, files and buffer lengths that keys step through, until one has an error.
+    fn keyed_steps(&mut self, preset: &Preset, effect: &Arc<Effect>, values: &Values) -> Vec<Diagnostic> {
+        let mut problems = Vec::new();
+        for (time, values) in values.at_each_rebuild(effect).filter(|(time, _)| *time > 0.0).take(MAX_STEPS) {
+            let at_key = |name: &str, problem: Diagnostic| match preset.place_of_key(name, time) {
+                Some(place) if problem.is_error() => place.error(problem.message),
+                _ => problem,
+            };
+            if let Err(problem) = self.values(effect, &values) {
+                let mut tracks = values.tracks();
+                let stepped = tracks.find(|(_, it)| it.motion == Motion::Rebuilt && it.keys.key_at(time).is_some());
+                problems.push(at_key(stepped.map_or("", |(name, _)| name), problem));
+            }
+            problems.extend(self.files(effect, &values).into_iter().map(|(slot, problem)| at_key(&slot, problem)));
+            if problems.iter().any(Diagnostic::is_error) {
+                break;
+            }
+        }
         problems
     }
 

@@ -113,11 +113,10 @@ fn edits_of_preset(rename: &Rename, after: &Index, holder: &Holder, path: &Path)
     let mut edits = Vec::new();
     let mut kept = HashSet::new();
     let mut moved = Vec::new();
-    for (key, value) in preset.entries() {
+    for (key, values) in preset.entries().map(|(key, value)| (key, vec![value])).chain(preset.keyed_entries()) {
         let name = json::unquoted(key.text()).into_owned();
-        if is_renamed_label(rename, name.strip_prefix(&holder.prefix), &value) {
-            edits.push(edit(value, rename.new));
-        }
+        let labels = values.into_iter().filter(|it| is_renamed_label(rename, name.strip_prefix(&holder.prefix), it));
+        edits.extend(labels.map(|label| edit(label, rename.new)));
         match renamed_key(rename, after, holder, &name).filter(|new| *new != name) {
             Some(new) => {
                 edits.push(edit(key, &new));

@@ -126,6 +126,11 @@ impl Parameter {
         }
     }
 
+    /// Works like [`Self::to_json`], for numbers that the parameter's type may not hold exactly.
+    pub fn nearest_json(&self, components: &[f64]) -> Value {
+        self.to_json(&components.iter().map(|&number| self.shape.nearest(number)).collect::<Vec<_>>())
+    }
+
     /// Returns the components that `value` stands for, or why it does not fit.
     pub fn read_json(&self, value: &Value) -> Result<Vec<f64>, String> {
         let numbers = match (value, &self.widget) {

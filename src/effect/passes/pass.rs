@@ -1,6 +1,6 @@
 //! Defines a pass: what it draws or computes, when it runs, and what it reads and writes.
 
-use super::draw::Draw;
+use super::draw::{Draw, Geometry};
 use super::render_state::RenderState;
 use crate::diagnostic::Place;
 use crate::effect::annotations::operand::Operand;
@@ -100,6 +100,15 @@ impl Pass {
 }
 
 impl Raster {
+    /// Returns the operands whose values become part of its pipelines.
+    pub fn compiled_in(&self) -> impl Iterator<Item = &Operand> {
+        let topologies = self.draws.iter().filter_map(|draw| match &draw.geometry {
+            Geometry::Vertices { topology, .. } => Some(&topology.index),
+            Geometry::Mesh { .. } => None,
+        });
+        self.state.compiled_in().into_iter().chain(topologies)
+    }
+
     pub fn formats(&self, resources: &Resources) -> Vec<TexelFormat> {
         let formats = self.targets.iter().filter_map(|name| resources[name].format());
         formats.chain(self.targets.is_empty().then_some(TexelFormat::SCREEN)).collect()

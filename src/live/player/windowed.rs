@@ -188,7 +188,7 @@ impl Player {
         let divisor = softness.divisor;
         let keyboard = self.keyboard.clone();
         let ready = self.ready(version, ticks)?;
-        let steps: Vec<_> = ready.iter().map(|tick| tick.step(version, attempt.size)).collect();
+        let steps: Vec<_> = ready.iter().map(|tick| tick.step(attempt.size)).collect();
         let frame = WindowFrame { softness, patience: request.patience, has_news, wake: &self.wake };
         if !self.executor.start(&version.program, &steps, frame)? {
             return Ok(());
