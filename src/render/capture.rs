@@ -8,8 +8,8 @@ use super::picture::{Picture, Thumbnail};
 use super::store::{ResourceStore, Role};
 use super::viewer::{SURVEY_BYTES, Survey, VIEW_FORMAT, Viewer, ViewerSettings};
 use crate::compile::{AttachedProbe, Program};
-use crate::gpu::{self, Attachments, Gpu, TextureSpec};
-use crate::pipeline::PAINT_FORMAT;
+use crate::gpu::{self, Attachments, Bound, Gpu, TextureSpec};
+use crate::pipeline::{PAINT_FORMAT, create_compute};
 use crate::probe::{LOG_BYTES, ProbeGoal, Trace, UNPAINTED};
 
 const THUMBNAIL: [u32; 2] = [224, 126];
@@ -106,8 +106,8 @@ pub(super) struct ViewedTexture {
 
 /// This is where a probe writes.
 pub(super) struct ProbeOutput {
-    /// The probe binds this as group 2.
-    pub group: wgpu::BindGroup,
+    /// The probe binds this first in group 2.
+    pub resource: Bound,
     /// A probe that logs draws only this pixel.
     pub pixel: Option<[u32; 2]>,
 }
@@ -115,6 +115,8 @@ pub(super) struct ProbeOutput {
 struct Timestamps {
     query_set: wgpu::QuerySet,
     resolved: wgpu::Buffer,
+    /// Apple's GPUs leave out a pass with no work, and its stamp then reads zero. So each stamp's pass runs this.
+    idle_pipeline: wgpu::ComputePipeline,
 }
 
 /// These bytes are to be read back.
@@ -151,7 +153,10 @@ impl PassCapture {
         let stamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let set = wgpu::QuerySetDescriptor { label: Some("pass times"), ty: wgpu::QueryType::Timestamp, count };
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+            let source = wgpu::ShaderSource::Wgsl("@compute @workgroup_size(1) fn idle() {}".into());
+            let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: set.label, source });
             Timestamps {
+                idle_pipeline: create_compute(&gpu.device, set.label, None, &module),
                 query_set: gpu.device.create_query_set(&set),
                 resolved: gpu.buffer("pass times", 8 * count as usize, usage),
             }
@@ -172,6 +177,10 @@ impl PassCapture {
             thumbnails: HashMap::new(),
             view: None,
         }
+    }
+
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     pub fn ask(&mut self, request: &CaptureRequest) {
@@ -206,7 +215,7 @@ impl PassCapture {
         }
     }
 
-    /// Returns whether it took the time. Every back end can do so at the edge of a pass, so an empty one is used.
+    /// Returns whether it took the time. Every back end can do so at the edge of a pass, so a tiny one is made.
     fn stamp(&self, encoder: &mut CommandEncoder, index: usize) -> bool {
         let Some(stamps) = self.stamps.as_ref().filter(|_| self.timed.len() < MOST_PASSES) else { return false };
         let writes = wgpu::ComputePassTimestampWrites {
@@ -214,7 +223,10 @@ impl PassCapture {
             beginning_of_pass_write_index: Some(index as u32),
             end_of_pass_write_index: None,
         };
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+        pass.set_pipeline(&stamps.idle_pipeline);
+        pass.dispatch_workgroups(1, 1, 1);
         true
     }
 
@@ -246,7 +258,6 @@ impl PassCapture {
         store: &mut ResourceStore,
         encoder: &mut CommandEncoder,
         fitted: &AttachedProbe,
-        layout: &wgpu::BindGroupLayout,
         size: [u32; 2],
         is_bottom_up: bool,
     ) -> Option<ProbeOutput> {
@@ -255,8 +266,7 @@ impl PassCapture {
             let pixel = [x, if is_bottom_up { size[1] - 1 - y } else { y }];
             encoder.clear_buffer(&self.log, 0, None);
             self.logged = Some(fitted.clone());
-            let group = self.gpu.bind("probe", layout, [self.log.as_entire_binding()]);
-            return Some(ProbeOutput { group, pixel: Some(pixel) });
+            return Some(ProbeOutput { resource: Bound::Buffer(self.log.clone()), pixel: Some(pixel) });
         }
         if self.request.subject != Subject::Painting {
             return None;
@@ -269,8 +279,7 @@ impl PassCapture {
         Attachments::cleared(&painting.view, wgpu::Color { r: UNPAINTED.into(), ..wgpu::Color::BLACK })
             .begin(encoder, "probe");
         self.subject = Some(ViewedTexture { view: painting.view.clone(), is_linear: false, is_bottom_up });
-        let group = self.gpu.bind("probe", layout, [wgpu::BindingResource::TextureView(&painting.view)]);
-        Some(ProbeOutput { group, pixel: None })
+        Some(ProbeOutput { resource: Bound::Texture(painting.view.clone()), pixel: None })
     }
 
     fn take_thumbnail(&mut self, encoder: &mut CommandEncoder, subject: &Subject, source: &ViewedTexture) {

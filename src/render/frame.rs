@@ -19,7 +19,7 @@ use crate::compile::{AttachedProbe, Program};
 use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
 use crate::gpu::{self, Bound, Loaded};
 use crate::params::{DrawInputs, Inputs, SceneState};
-use crate::pipeline::{DrawJobs, PipelineKey};
+use crate::pipeline::{DrawJobs, PipelineKey, visibility_inputs};
 use crate::rewrite::placement::Placement;
 
 /// This is a pass with its place in the chain of files.
@@ -161,20 +161,25 @@ impl<'a> FrameRecorder<'a> {
         let is_bottom_up = written.is_some_and(|name| layer.resources[name].is_bottom_up());
         for ReadyProbe { fitted, draws: ready } in probes {
             let Some(raster) = pass.raster() else { continue };
-            let Some((layout, _)) =
+            let Some((layout, entries)) =
                 ready.first().and_then(|first| self.program.jobs[first.job].pipeline.probe_layout.as_ref())
             else {
                 continue;
             };
             let PassTargets { colors, depth_stencil, .. } = self.targets(placed, raster);
             let FrameResources { store, encoder, .. } = &mut self.resources;
-            let Some(ProbeOutput { group, pixel }) =
-                capture.ready_probe(store, encoder, fitted, layout, gpu::size_of(&colors[0]), is_bottom_up)
+            let Some(ProbeOutput { resource, pixel }) =
+                capture.ready_probe(store, encoder, fitted, gpu::size_of(&colors[0]), is_bottom_up)
             else {
                 continue;
             };
-            let work = self.raster_work(Some(raster), &ready, colors, depth_stencil);
-            let work = RasterWork { probe_output: Some(group), ..work };
+            let mut work = self.raster_work(Some(raster), &ready, colors, depth_stencil);
+            let gpu = capture.gpu();
+            let mut bound = vec![resource];
+            if let Some(tested) = work.depth_stencil.take_if(|_| entries.len() > 1) {
+                bound.extend(visibility_inputs(gpu, &tested.view, work.stencil_reference.unwrap_or(0)));
+            }
+            work.probe_output = Some(gpu.bind("probe", layout, bound.iter().map(Bound::resource)));
             match pixel {
                 Some(_) => work.record(self.resources.encoder, "probe", pixel),
                 None => self.run(PassWork {
