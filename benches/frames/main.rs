@@ -11,6 +11,7 @@ mod effects;
 mod harness;
 mod heavy;
 mod interpreter;
+mod keys;
 mod places;
 mod projector;
 mod real_window;
@@ -49,6 +50,8 @@ enum Part {
     Editor,
     /// Frames while a large file loads
     Loading,
+    /// Frames with 1,000 and 10,000 keyframes, and the timeline open
+    Keys,
 }
 
 #[derive(Parser)]
@@ -101,6 +104,7 @@ fn main() -> Result<()> {
         Part::Bytecode => interpreter::growth(&gpu),
         Part::Reference => effects::reference(&gpu, folder, size),
         Part::Editor => editor::table(&gpu, folder, size),
+        Part::Keys => keys::table(&gpu, folder),
         Part::Loading => effects::large_files(&gpu, folder),
     })?;
     drop(temporary);

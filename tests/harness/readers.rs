@@ -60,7 +60,11 @@ pub const ALL: [Reader; 9] = [
             ask_everything(&String::from_utf8_lossy(bytes), &[bytes.len(), random.usize(..=bytes.len())])
         },
     },
-    Reader { name: "presets", seeds: || vec![include_bytes!("seeds/preset.json").into()], read: preset },
+    Reader {
+        name: "presets",
+        seeds: || vec![include_bytes!("seeds/preset.json").into(), include_bytes!("seeds/keyed_preset.json").into()],
+        read: preset,
+    },
     Reader {
         name: "set",
         seeds: || {
@@ -174,6 +178,9 @@ fn preset(bytes: &[u8]) -> bool {
     let saved = preset.text_with(&Default::default());
     let again = Preset::parse(&File::new("a.json", &*saved)).unwrap_or_else(|problem| panic!("{problem} in {saved}"));
     assert_eq!(again.values(None), preset.values(None), "in {saved}");
+    assert_eq!(again.keys(), preset.keys(), "in {saved}");
+    let values = UserValues::with_values(&preset, &EFFECT).values(&EFFECT);
+    assert_eq!(values.at(&EFFECT, 0.75).at(&EFFECT, 0.0), values);
     let misfits = preset.misfits(&EFFECT);
     show(&misfits) && misfits.is_empty()
 }

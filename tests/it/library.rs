@@ -2,6 +2,7 @@
 
 mod game;
 mod host;
+mod keys;
 
 use std::sync::mpsc;
 use std::time::Duration;

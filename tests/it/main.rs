@@ -43,6 +43,7 @@ mod import_circles;
 mod include_dirs;
 mod inspecting;
 mod interpreter;
+mod keys;
 mod language_server;
 mod layout;
 mod library;

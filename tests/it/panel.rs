@@ -1,6 +1,7 @@
 //! The interface, driven by label without a window.
 
 mod host;
+mod timeline;
 
 use std::path::{Path, PathBuf};
 
@@ -66,6 +67,7 @@ impl Host {
             }
             ui.request_repaint();
         }
+        self.parameter_store.seek(self.clock.time());
     }
 }
 

@@ -139,7 +139,7 @@ fn a_newer_or_broken_file_is_reported_and_never_overwritten() {
     let folder = Folder::new();
     let mut parameter_store = parameter_store(&folder);
     for (text, cause) in [
-        (r#"{"version": 2, "values": {}}"#, "version 2"),
+        (r#"{"version": 3, "values": {}}"#, "version 3"),
         (r#"{"speed": 1,5}"#, "decimal point"),
         ("[]", "object"),
         ("", "object"),
@@ -248,11 +248,11 @@ fn tweaks_and_the_preset_outlive_a_restart_and_a_newer_state_file_is_left_alone(
     );
 
     let file = std::fs::read_dir(folder.path("state")).unwrap().next().unwrap().unwrap().path();
-    std::fs::write(&file, r#"{"version": 2}"#).unwrap();
+    std::fs::write(&file, r#"{"version": 3}"#).unwrap();
     let (state, _) = open();
     state.note(before.user_values().clone());
     assert!(state.flush().unwrap_err().message.contains("newer"));
-    assert_eq!(std::fs::read_to_string(file).unwrap(), r#"{"version": 2}"#);
+    assert_eq!(std::fs::read_to_string(file).unwrap(), r#"{"version": 3}"#);
 }
 
 #[test]

@@ -65,6 +65,16 @@ fn a_parameter_takes_its_annotations_and_presets_along() {
 }
 
 #[test]
+fn keyframes_follow_a_renamed_parameter_and_a_renamed_label() {
+    let preset =
+        r#"{"version": 2, "values": {"$": 1}, "keys": {"$": [{"time": 0, "value": 1}, {"time": 1, "value": 2}]}}"#;
+    assert_renames("value", "rate", &[("a.wgsl", &with_params("§$: f32,", "")), ("presets/a/p.json", preset)]);
+    let preset = r#"{"version": 2, "keys": {"mode": [{"time": 1, "value": "$"}, {"time": 0, "value": "hard"}]}}"#;
+    let effect = with_params("mode: u32, // @choice(§$, hard)", "");
+    assert_renames("soft", "mild", &[("a.wgsl", &effect), ("presets/a/p.json", preset)]);
+}
+
+#[test]
 fn a_shared_member_is_renamed_in_each_effect_and_in_those_over_them() {
     let user = |uniform: &str| {
         format!("#include \"wave.wgsl\"\n@group(0) @binding(0) var<uniform> {uniform};\n{}", plain("uv, 0"))
