@@ -217,6 +217,8 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
         .positional(&[Input::numbers("count", "It is 1 or 4.")]),
     Usage::of_file("fps", "//! @fps(60)", "Fixes the frame rate, for an effect that counts frames.")
         .positional(&[Input::numbers("rate", "")]),
+    Usage::of_file("loop", "//! @loop(2)", "Makes time start again after this long, which is then an export's length.")
+        .positional(&[Input::numbers("seconds", "")]),
 ];
 
 pub const WGSL_ATTRIBUTES: &[&str] = &[
