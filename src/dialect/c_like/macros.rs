@@ -76,7 +76,9 @@ impl Macros {
         let mut pending: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
         let mut done = Vec::with_capacity(pending.len());
         while let Some(mut token) = self.next(&mut pending) {
-            if let Some(number) = self.position(&token) {
+            if follows_defined(&done) {
+                token.is_unexpandable = true;
+            } else if let Some(number) = self.position(&token) {
                 token = Token { kind: Kind::Number, text: number.to_string().into(), ..token };
             }
             let known =
@@ -198,6 +200,11 @@ impl Macros {
         }
         Ok(body)
     }
+}
+
+/// Returns whether the next token is the name that `defined` asks about.
+pub fn follows_defined(before: &[Token]) -> bool {
+    before.iter().rev().take(2).find(|token| !token.is("(")).is_some_and(|token| token.is("defined"))
 }
 
 fn is_called(pending: &[Pending]) -> bool {

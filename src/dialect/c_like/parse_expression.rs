@@ -28,7 +28,7 @@ impl Parser {
         let start = left.place.clone();
         let next = &self.peek(0).text;
         let kind = if next.ends_with('=') && precedence(next).is_none() {
-            self.changes.assigned.extend(left.root().cloned());
+            self.changes.assign(&left);
             ExpressionKind::Assign(self.advance(), left.into(), self.assignment()?.into())
         } else if self.take("?") {
             let chosen = self.expression()?;
@@ -61,7 +61,7 @@ impl Parser {
             let operand = Box::new(self.unary()?);
             let place = self.place_since(&operator.place);
             let kind = if operator.is("++") || operator.is("--") {
-                self.changes.assigned.extend(operand.root().cloned());
+                self.changes.assign(&operand);
                 ExpressionKind::Increment { operator, target: operand, gives_old: false }
             } else {
                 ExpressionKind::Unary(operator, operand)
@@ -100,7 +100,7 @@ impl Parser {
                     name => ExpressionKind::Member(base.into(), name),
                 }
             } else if matches!(&*self.peek(0).text, "++" | "--") {
-                self.changes.assigned.extend(base.root().cloned());
+                self.changes.assign(&base);
                 ExpressionKind::Increment { operator: self.advance(), target: base.into(), gives_old: true }
             } else {
                 return Ok(base);
@@ -153,6 +153,7 @@ impl Parser {
                     callee: name.text.clone(),
                     position: arguments.len(),
                     variable,
+                    member: argument.first_member().cloned(),
                 });
             }
             arguments.push(argument);

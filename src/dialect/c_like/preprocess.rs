@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::editor_uniform;
-use super::macros::Macros;
+use super::macros::{Macros, follows_defined};
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::calculate::{Arithmetic, calculate};
 use crate::dialect::conditions::Conditions;
@@ -117,18 +117,16 @@ impl PassCode {
         if directive.text.ends_with("def") {
             return Ok(self.macros.has(&macro_name(directive, rest)?.text));
         }
-        let mut tokens = rest.to_vec();
-        let mut follows_defined = false;
-        for token in tokens.iter_mut().filter(|token| token.kind == Kind::Word) {
-            let is_defined_operator = token.is("defined");
-            if follows_defined {
-                token.kind = Kind::Number;
-                token.text = if self.macros.has(&token.text) { "1" } else { "0" }.into();
+        // A macro may give a `defined` too.
+        let mut tokens = self.macros.expand(rest.to_vec(), 0)?;
+        for at in 0..tokens.len() {
+            if tokens[at].kind == Kind::Word && follows_defined(&tokens[..at]) {
+                tokens[at].text = if self.macros.has(&tokens[at].text) { "1" } else { "0" }.into();
+                tokens[at].kind = Kind::Number;
             }
-            follows_defined = is_defined_operator;
         }
         tokens.retain(|token| !token.is("defined"));
-        Ok(calculate(&self.macros.expand(tokens, 0)?, Arithmetic::C, line)?.value() != 0.0)
+        Ok(calculate(&tokens, Arithmetic::C, line)?.value() != 0.0)
     }
 
     fn directive(

@@ -50,6 +50,15 @@ impl Expression {
         }
     }
 
+    /// Returns `b` of `a.b.c` or `a.b[0]`.
+    pub fn first_member(&self) -> Option<&Rc<str>> {
+        match &self.kind {
+            ExpressionKind::Member(base, name) => base.first_member().or(Some(&name.text)),
+            ExpressionKind::Index(base, _) => base.first_member(),
+            _ => None,
+        }
+    }
+
     pub fn is_variable_or_member(&self) -> bool {
         match &self.kind {
             ExpressionKind::Name(_) => true,
@@ -171,10 +180,19 @@ pub struct Case {
 #[derive(Default)]
 pub struct Changes {
     pub assigned: HashSet<Rc<str>>,
+    /// This has the [`Expression::first_member`] of each assignment.
+    pub assigned_members: HashSet<Rc<str>>,
     /// These change only if the callee turns out to have an `out` parameter there.
     pub passed: Vec<PassedVariable>,
     /// These are declared by a `for`, and are used again after it, as HLSL allows.
     pub outlive_loops: HashSet<Rc<str>>,
+}
+
+impl Changes {
+    pub fn assign(&mut self, target: &Expression) {
+        self.assigned.extend(target.root().cloned());
+        self.assigned_members.extend(target.first_member().cloned());
+    }
 }
 
 pub struct PassedVariable {
@@ -182,6 +200,7 @@ pub struct PassedVariable {
     /// This is the index of the argument.
     pub position: usize,
     pub variable: Rc<str>,
+    pub member: Option<Rc<str>>,
 }
 
 pub struct Function {
@@ -198,4 +217,10 @@ pub enum Item {
     Empty,
     Declare(Declaration),
     Function(Box<Function>),
+}
+
+impl Item {
+    pub fn function(&self) -> Option<&Function> {
+        if let Self::Function(function) = self { Some(function) } else { None }
+    }
 }

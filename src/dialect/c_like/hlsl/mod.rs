@@ -2,7 +2,7 @@
 //!
 //! | job | files |
 //! |---|---|
-//! | what a host gives and gets | `host` |
+//! | what a host gives and gets | `host`, `outline` |
 //! | syntax that GLSL lacks | `parse`, `types` |
 //! | a pass, from its entry points to all that they reach | `program`, `pass`, `uniform`, `stage`, `semantic` |
 //! | the rules of expressions | `language`, `convert`, `operator`, `intrinsic`, `texture` |
@@ -12,6 +12,7 @@ mod host;
 mod intrinsic;
 mod language;
 mod operator;
+mod outline;
 mod parse;
 mod pass;
 mod program;
@@ -22,5 +23,6 @@ pub(super) mod types;
 mod uniform;
 
 pub use host::{Host, HostTexture, HostValue, Stage, StageInput, Stages};
+pub use outline::{MemberOutline, Outline};
 pub use program::translate_pass;
 pub use semantic::{Semantic, StageKind};

@@ -13,7 +13,7 @@ use crate::dialect::c_like::grammar::Grammar;
 use crate::dialect::c_like::module::{Line, Section, WgslModule, comment_lines, reference};
 use crate::dialect::c_like::parse;
 use crate::dialect::c_like::preprocess::PassCode;
-use crate::dialect::c_like::syntax::{Commented, Declaration, Function, Item, Storage};
+use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage};
 use crate::dialect::c_like::translator::{Signature, Translated, Translator};
 use crate::dialect::lex::Token;
 
@@ -21,7 +21,7 @@ use crate::dialect::lex::Token;
 pub fn translate_pass(module: &mut WgslModule, code: PassCode, stages: &Stages, host: &mut dyn Host) -> Translated {
     let start = &stages.fragment.function.place;
     let items = parse::items(code.tokens, Grammar::Hlsl, start)?;
-    let functions = || items.iter().filter_map(function_of);
+    let functions = || items.iter().filter_map(|item| item.inner.function());
     let pass = HlslPass {
         name: &stages.name,
         host,
@@ -127,7 +127,7 @@ impl<'p> HlslTranslator<'_, 'p> {
     /// Returns a blank line and the comments that are about the item.
     fn comments_above(&mut self, item: &Commented<Item>) -> Translated<Vec<Line>> {
         let (lines, ()) = self.capture_lines(|translator| {
-            if item.after_gap || function_of(item).is_some() {
+            if item.after_gap || item.inner.function().is_some() {
                 translator.line("");
             }
             translator.comments(&item.above[item.detached_comments()..]);
@@ -184,10 +184,6 @@ impl<'p> HlslTranslator<'_, 'p> {
         self.module.fill(signature.item, Section::Code, lines);
         Ok(())
     }
-}
-
-fn function_of(item: &Commented<Item>) -> Option<&Function> {
-    if let Item::Function(function) = &item.inner { Some(function) } else { None }
 }
 
 /// Moves a problem out of a stand-in, to the user's call that led there.
