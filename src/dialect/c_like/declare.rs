@@ -70,6 +70,9 @@ impl<L: Language> Translator<'_, L> {
     fn members(&mut self, declaration: &Declaration, members: &mut Vec<Member>) -> Translated {
         let base = self.resolve(&declaration.ty)?;
         for Variable { name, sizes, semantic, .. } in &declaration.variables {
+            if sizes.iter().chain(&declaration.ty.sizes).any(Option::is_none) || matches!(base, Type::Array(_, 0)) {
+                return Err(name.error("this array needs a size"));
+            }
             let ty = self.sized(base.clone(), sizes)?;
             let spelling = self.module.spell_member(&name.text);
             if !base.is_data() {

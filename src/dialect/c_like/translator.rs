@@ -190,6 +190,12 @@ impl<'a, L: Language> Translator<'a, L> {
         Ok(())
     }
 
+    /// Counts text that is about to be made against the limit, where a short expression gives much of it.
+    pub fn count_text(&mut self, bytes: usize) -> Translated {
+        self.written += bytes;
+        self.check_size(0)
+    }
+
     pub fn indent(&mut self, lines: Vec<Line>) {
         self.lines.extend(lines.into_iter().map(|line| Line { depth: line.depth + 1, ..line }));
     }

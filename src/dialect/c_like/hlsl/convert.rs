@@ -14,6 +14,7 @@ use crate::dialect::c_like::value::{Purity, Value};
 
 /// A cast or a list may fill this many scalars, since each is written out.
 const MAX_SCALARS: usize = 1 << 16;
+const BYTES_PER_SCALAR: usize = 32;
 
 pub fn conversion(from: &Type, to: &Type) -> Option<Conversion> {
     Some(match (from, to) {
@@ -80,6 +81,7 @@ impl HlslTranslator<'_, '_> {
         }
         let wanted = scalar_count(&ty, place)?;
         let given = scalar_count(&value.ty, place)?;
+        self.count_text(wanted * BYTES_PER_SCALAR)?;
         let values = match value.ty {
             Type::Basic(_, 1) if wanted > 0 => vec![self.repeatable(value); wanted],
             _ if (1..=given).contains(&wanted) => vec![value],
@@ -103,6 +105,7 @@ impl HlslTranslator<'_, '_> {
                 count => count,
             };
         }
+        self.count_text(given * BYTES_PER_SCALAR)?;
         let ty = match ty {
             Type::Array(element, 0) => {
                 Type::Array(element.clone(), given.div_ceil(scalar_count(element, place)?.max(1)))

@@ -1,7 +1,6 @@
 //! This module tells a host what some code declares, so that it can write the code that calls that.
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
 
 use super::semantic::Semantic;
 use crate::diagnostic::{Diagnostic, Place};
@@ -65,14 +64,16 @@ impl Outline {
             by_name.entry(&known.name.text).or_default().push(known);
         }
         let overloads = |name: &str| by_name.get(name).into_iter().flatten();
-        let is_out = |callee: &Rc<str>, at: usize| {
-            overloads(callee).any(|known| known.parameters.get(at).is_some_and(|parameter| parameter.storage.is_out()))
-        };
+        let mut outs = HashSet::new();
+        for known in self.functions() {
+            let positions = known.parameters.iter().enumerate().filter(|(_, parameter)| parameter.storage.is_out());
+            outs.extend(positions.map(|(at, _)| (&*known.name.text, at)));
+        }
         let mut reached = HashSet::from([function]);
         let mut waiting = vec![function];
         while let Some(name) = waiting.pop() {
             for Function { changes, .. } in overloads(name) {
-                let written = changes.passed.iter().filter(|passed| is_out(&passed.callee, passed.position));
+                let written = changes.passed.iter().filter(|passed| outs.contains(&(&*passed.callee, passed.position)));
                 if changes.assigned_members.contains(member)
                     || written.clone().any(|passed| passed.member.as_deref() == Some(member))
                 {
