@@ -38,6 +38,7 @@ mod format;
 mod glsl;
 mod guard;
 mod hardening;
+mod hlsl;
 mod images;
 mod import_circles;
 mod include_dirs;

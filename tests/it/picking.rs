@@ -99,7 +99,8 @@ fn a_long_pass_is_logged_whole_or_refused() {
 }
 
 /// The middle layer is drawn first, the nearest has a hole on the right, and the farthest comes last.
-pub const LAYERS: &str = "@vertex fn layers(@builtin(vertex_index) i: u32, @builtin(instance_index) n: u32) -> @builtin(position) vec4f {
+pub const LAYERS: &str =
+    "@vertex fn layers(@builtin(vertex_index) i: u32, @builtin(instance_index) n: u32) -> @builtin(position) vec4f {
         return vec4f(vec2f(vec2u(i << 1, i) & vec2u(2)) * 2 - 1, array(0.5, 0.25, 0.75)[n], 1); }
     // @draw(vertices(3), vertex = layers, instances = 3) @cull(none) @depth(write = true)
     @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {

@@ -5,9 +5,9 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | preprocess | `preprocess`, `macros`, `editor_uniform` |
+//! | preprocess | `preprocess`, `macros` |
 //! | parse | `parse`, `parse_statement` and `parse_expression`, into `syntax` |
-//! | check types and write WGSL | `program` runs a `translator` over each pass. `declare`, `statement`, `expression` and their neighbours add its methods |
+//! | check types and write WGSL | a `translator` runs over each pass. `declare`, `statement`, `expression` and their neighbours add its methods |
 //! | merge the passes | `module`, `wrap` |
 //!
 //! What the languages do differently is in `glsl/` and `hlsl/`. The parser asks a `Grammar`, and the translator a
@@ -17,17 +17,14 @@ mod assign;
 mod builtin;
 mod builtin_names;
 mod call;
-mod channel;
 mod constant;
 mod construct;
 mod declare;
-mod editor_uniform;
 mod expression;
 mod function;
 mod glsl;
 mod grammar;
 pub mod hlsl;
-mod input;
 mod macros;
 mod module;
 mod operator;
@@ -36,24 +33,19 @@ mod parameter;
 mod parse;
 mod parse_expression;
 mod parse_statement;
-mod pass;
 mod preprocess;
-mod program;
-mod respell;
 mod statement;
 mod syntax;
 mod texture;
 mod translator;
 mod types;
-mod uniform;
 mod value;
-mod vertex;
 mod wrap;
 
-pub use channel::{Channel, ChannelSource, Filter, Wrap};
+pub use glsl::channel::{Channel, ChannelSource, Filter, Wrap};
+pub use glsl::pass::GlslPass;
+pub use glsl::program::translate;
 pub use hlsl::{Host, HostTexture, HostValue, Semantic, Stage, StageInput, StageKind, Stages};
 pub use module::{Line, Section, WgslModule};
-pub use pass::GlslPass;
 pub use preprocess::PassCode;
-pub use program::translate;
 pub use types::{Dimension, Scalar, Type};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::editor_uniform;
+use super::glsl::editor_uniform;
 use super::macros::{Macros, follows_defined};
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::calculate::{Arithmetic, calculate};

@@ -362,6 +362,27 @@ fn host_StandInShadow(position: vec3f, normal: vec3f) -> f32 {
     return shadow(light, host_mirror(position), normalize(host_mirror(normal)));
 }
 
+fn host_StandInLightCount() -> u32 {
+    return light_count;
+}
+
+fn host_StandInLightPosition(index: u32) -> vec4f {
+    return host_light_position(lights[index]);
+}
+
+fn host_StandInLightColor(index: u32) -> vec3f {
+    return lights[index].color;
+}
+
+fn host_StandInLightAttenuation(index: u32, position: vec3f) -> f32 {
+    return attenuation(lights[index], host_mirror(position));
+}
+
+// The shadow is looked up a few texels along `lift`.
+fn host_StandInLightShadow(index: u32, position: vec3f, lift: vec3f) -> f32 {
+    return shadow(lights[index], host_mirror(position), host_mirror(lift));
+}
+
 // Puts a vertex out of sight, unless the pass's light is of this kind.
 fn host_for_light(clip: vec4f, kind: u32) -> vec4f {
     return select(vec4f(2.0, 2.0, 2.0, 1.0), clip, light.kind == kind);

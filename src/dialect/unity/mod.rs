@@ -3,7 +3,7 @@
 //! | step | files |
 //! |---|---|
 //! | read the file | `shaderlab` |
-//! | choose the passes | `subshader`, `pragmas`, `fixed_function`, `project` |
+//! | choose the passes | `subshader`, `pragmas`, `fixed_function`, `surface`, `project` |
 //! | preprocess each variant | `variants`, `keywords`, `includes` |
 //! | declare what the panel shows | `properties`, `textures` |
 //! | give the code Unity's values | `host`, `engine` |
@@ -25,6 +25,7 @@ mod properties;
 mod shaderlab;
 mod state;
 mod subshader;
+mod surface;
 mod textures;
 mod translate;
 mod variants;

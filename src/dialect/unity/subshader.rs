@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::fixed_function;
 use super::pragmas::Pragmas;
 use super::project::ShaderIndex;
 use super::shaderlab::{self, Language, Pass, Program, Shader, Step, SubShader, Tags};
+use super::surface::{PassKind, Surface};
+use super::{comments, fixed_function};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::files::SourceFiles;
 
@@ -43,6 +44,8 @@ pub struct DrawnPass {
     pub light_mode: LightMode,
     pub program: Program,
     pub pragmas: Pragmas,
+    /// This is set for a pass that a surface shader gives.
+    pub surface: Option<(Rc<Surface>, PassKind)>,
 }
 
 pub enum DrawnStep {
@@ -77,12 +80,15 @@ struct Chooser<'a, 'b> {
     files: &'a mut SourceFiles<'b>,
     index: ShaderIndex,
     references: usize,
+    /// Unless the shader's comments set the scene's lights, there is only one.
+    sets_lights: bool,
 }
 
 /// Returns what the first SubShader that can be drawn does, in order.
 pub fn drawn_steps(shader: &Shader, files: &mut SourceFiles) -> Result<Vec<DrawnStep>, Diagnostic> {
     let index = ShaderIndex::around(&files.root.path);
-    Chooser { files, index, references: 0 }.shader(shader)
+    let sets_lights = ["light", "over"].iter().any(|word| comments::find(&shader.comments, word).is_some());
+    Chooser { files, index, references: 0, sets_lights }.shader(shader)
 }
 
 impl Chooser<'_, '_> {
@@ -129,11 +135,31 @@ impl Chooser<'_, '_> {
                 // A 2D renderer draws its own pass in place of the forward one.
                 let is_replaced = pass.tags.get("lightmode") == "universal2d" && has_forward_pass(subshader);
                 if let Some(light_mode) = LightMode::of(&pass.tags).filter(|_| !is_replaced) {
-                    steps.push(DrawnStep::Pass(Box::new(drawn(pass, light_mode)?)));
+                    let passes = self.forward_passes(drawn(pass, light_mode)?)?;
+                    steps.extend(passes.into_iter().map(|pass| DrawnStep::Pass(Box::new(pass))));
                 }
             }
         }
         Ok(steps)
+    }
+
+    /// Returns the passes that a surface shader's program stands for. Any other pass stays as it is.
+    fn forward_passes(&mut self, drawn: DrawnPass) -> Result<Vec<DrawnPass>, Diagnostic> {
+        let Some(words) = drawn.pragmas.line("surface") else { return Ok(vec![drawn]) };
+        let surface = Rc::new(Surface::read(words, &mut self.files.warnings)?);
+        let mut kinds = vec![(PassKind::Base, LightMode::ForwardBase)];
+        if self.sets_lights && !surface.has("noforwardadd") {
+            kinds.push((PassKind::Add, LightMode::ForwardAdd));
+        }
+        let mut program = drawn.program;
+        program.code.insert(0, surface.preamble());
+        let passes = kinds.into_iter().map(|(kind, light_mode)| {
+            let mut pass = drawn.pass.clone();
+            surface.set_state(kind, &mut pass.state);
+            let pragmas = Pragmas::of(&program.code);
+            DrawnPass { pass, light_mode, program: program.clone(), pragmas, surface: Some((surface.clone(), kind)) }
+        });
+        Ok(passes.collect())
     }
 
     /// Adds the passes that a `UsePass` names, from the first SubShader that has any.
@@ -194,7 +220,7 @@ fn drawn(pass: Pass, light_mode: LightMode) -> Result<DrawnPass, Refusal> {
         let problem = stage.error(format!("WebGPU has no {} stage, so this pass cannot be drawn", stage.text));
         return Err(Refusal::Unsupported(problem));
     }
-    Ok(DrawnPass { pass, light_mode, program, pragmas })
+    Ok(DrawnPass { pass, light_mode, program, pragmas, surface: None })
 }
 
 fn nothing_to_draw(shader: &Shader) -> Diagnostic {

@@ -157,6 +157,9 @@ impl Preprocessor<'_> {
             files.count(part.range.len(), place)?;
             code.add(part, files, 0)?;
         }
+        if let Some((surface, kind)) = &pass.surface {
+            code.add(&surface.stages(*kind, &code)?, files, 0)?;
+        }
         upgrade_projections(&mut code.tokens);
         Ok(code)
     }

@@ -1,7 +1,7 @@
 //! This module translates GLSL's declarations outside functions, each where it stands.
 
+use super::pass::GlslPass;
 use crate::dialect::c_like::module::{Section, comment_lines};
-use crate::dialect::c_like::pass::GlslPass;
 use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage};
 use crate::dialect::c_like::translator::{Translated, Translator};
 

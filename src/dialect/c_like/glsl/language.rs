@@ -1,10 +1,10 @@
 //! This module gives the translator GLSL's rules.
 
+use super::pass::GlslPass;
 use crate::diagnostic::Place;
 use crate::dialect::c_like::builtin;
 use crate::dialect::c_like::expression::swizzle_components;
 use crate::dialect::c_like::grammar::Grammar;
-use crate::dialect::c_like::pass::GlslPass;
 use crate::dialect::c_like::syntax::{Expression, ExpressionKind};
 use crate::dialect::c_like::translator::{Language, Translated, Translator};
 use crate::dialect::c_like::types::{Conversion, Type};

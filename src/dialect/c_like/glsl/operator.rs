@@ -1,8 +1,8 @@
 //! This module has GLSL's rules for binary operators: `*` multiplies matrices, and `==` compares whole values.
 
+use super::pass::GlslPass;
 use crate::dialect::c_like::constant;
 use crate::dialect::c_like::operator::infix;
-use crate::dialect::c_like::pass::GlslPass;
 use crate::dialect::c_like::translator::{Translated, Translator};
 use crate::dialect::c_like::types::{Scalar, Type};
 use crate::dialect::c_like::value::{Purity, Value};

@@ -1,12 +1,12 @@
 //! This module makes what Shadertoy, glslViewer and their kin give a shader from the values that our host fills.
 
 use super::channel::ChannelSource;
-use super::module::{Line, Section};
 use super::pass::GlslPass;
-use super::syntax::{Expression, ExpressionKind};
-use super::translator::{Translated, Translator};
-use super::types::{Dimension, Scalar, Type};
-use super::value::{Precedence, Purity, Value};
+use crate::dialect::c_like::module::{Line, Section};
+use crate::dialect::c_like::syntax::{Expression, ExpressionKind};
+use crate::dialect::c_like::translator::{Translated, Translator};
+use crate::dialect::c_like::types::{Dimension, Scalar, Type};
+use crate::dialect::c_like::value::{Precedence, Purity, Value};
 use crate::dialect::lex::Token;
 use crate::dialect::media::MediaKind;
 

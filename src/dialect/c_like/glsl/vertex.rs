@@ -5,12 +5,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::module::{Section, reference};
 use super::pass::GlslPass;
-use super::syntax::{Commented, Item, Storage};
-use super::translator::{Symbol, Translated, Translator};
-use super::types::{Scalar, Type};
-use super::value::Value;
+use crate::dialect::c_like::module::{Section, reference};
+use crate::dialect::c_like::syntax::{Commented, Item, Storage};
+use crate::dialect::c_like::translator::{Symbol, Translated, Translator};
+use crate::dialect::c_like::types::{Scalar, Type};
+use crate::dialect::c_like::value::Value;
 use crate::dialect::lex::Token;
 
 /// These stand before the code of a vertex shader. `gl_Vertex` is a corner of the target, from -1 to 1.

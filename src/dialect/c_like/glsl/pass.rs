@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::channel::Channel;
-use super::preprocess::PassCode;
 use crate::diagnostic::Place;
+use crate::dialect::c_like::preprocess::PassCode;
 use crate::dialect::lex::Token;
 
 pub struct GlslPass {

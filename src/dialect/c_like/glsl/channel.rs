@@ -1,7 +1,7 @@
 //! This module describes what a sampler of the shader reads, and how.
 
-use super::types::Dimension;
 use crate::diagnostic::Place;
+use crate::dialect::c_like::types::Dimension;
 use crate::dialect::media::{Media, MediaKind};
 
 #[derive(Clone, Debug, PartialEq)]

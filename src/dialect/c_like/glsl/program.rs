@@ -1,17 +1,17 @@
 //! This module translates the passes of a shader one by one, and gives each its entry point.
 
 use super::channel::{ChannelSource, Filter};
-use super::grammar::Grammar;
-use super::module::{Section, WgslModule, reference};
-use super::parse;
 use super::pass::GlslPass;
-use super::preprocess::PassCode;
 use super::respell::respell;
-use super::syntax::{Commented, Storage};
-use super::translator::{Parameter, Translated, Translator};
-use super::types::Type;
 use super::vertex::{self, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::dialect::c_like::grammar::Grammar;
+use crate::dialect::c_like::module::{Section, WgslModule, reference};
+use crate::dialect::c_like::parse;
+use crate::dialect::c_like::preprocess::PassCode;
+use crate::dialect::c_like::syntax::{Commented, Storage};
+use crate::dialect::c_like::translator::{Parameter, Translated, Translator};
+use crate::dialect::c_like::types::Type;
 use crate::dialect::lex::{Token, tokens_at};
 use crate::dialect::output::WgslOutput;
 

@@ -1,13 +1,13 @@
 //! This module translates loose uniforms. Those that the host does not supply become parameters, with their comments.
 
 use super::input::is_supplied;
-use super::module::{Section, comment_lines};
-use super::parameter::is_annotated;
 use super::pass::GlslPass;
-use super::syntax::{Commented, Declaration, Item, Storage, Variable};
-use super::translator::{Access, Symbol, Translated, Translator};
-use super::types::Type;
-use super::value::Value;
+use crate::dialect::c_like::module::{Section, comment_lines};
+use crate::dialect::c_like::parameter::is_annotated;
+use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage, Variable};
+use crate::dialect::c_like::translator::{Access, Symbol, Translated, Translator};
+use crate::dialect::c_like::types::Type;
+use crate::dialect::c_like::value::Value;
 
 impl Translator<'_, &GlslPass> {
     pub fn uniforms(&mut self, declaration: &Declaration, item: &Commented<Item>) -> Translated {
