@@ -44,7 +44,7 @@ impl LiveEffect {
             self.early_edits.values.insert(name.to_owned(), value);
             return Ok(());
         };
-        let parameter = effect.parameters.get(name).ok_or_else(|| Error::UnknownParameter(name.to_owned()))?;
+        let parameter = effect.parameter(name).ok_or_else(|| Error::UnknownParameter(name.to_owned()))?;
         let components = parameter.read_json(&value.to_json()).map_err(Error::InvalidValue)?;
         // An early value that did not fit must not come back over this one.
         self.early_edits.values.shift_remove(name);
@@ -59,7 +59,7 @@ impl LiveEffect {
     /// that has keys is as it was last drawn.
     pub fn get(&self, name: &str) -> Option<Value> {
         let store = self.session.parameter_store();
-        let parameter = store.effect()?.parameters.get(name)?;
+        let parameter = store.effect()?.parameter(name)?;
         Some(Value::of(parameter, store.values().of(parameter)))
     }
 

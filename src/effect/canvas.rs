@@ -51,7 +51,10 @@ impl Canvas {
     pub(super) fn read(annotation: &Annotation, scope: &Scope) -> Result<Self, Diagnostic> {
         let arguments = annotation.by_key()?;
         let numbers = |argument: &Argument| scope.numbers(argument, &scope.prefix);
-        let sides = arguments.positional.iter().map(|&side| numbers(side)).collect::<Result<Vec<_>, _>>()?.concat();
+        let read_side = |side: &&Argument| {
+            numbers(side).map_err(|problem| problem.suggest(side.spelling(), ["pixelated", "transparent"]))
+        };
+        let sides = arguments.positional.iter().map(read_side).collect::<Result<Vec<_>, _>>()?.concat();
         let aspect = arguments.get("aspect").map(numbers).transpose()?;
         let is_pixelated = arguments.has("pixelated");
         let is_side = |side: f64| side.fract() == 0.0 && Self::SIDES.contains(&(side as u32));

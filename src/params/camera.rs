@@ -73,11 +73,16 @@ impl Camera {
 }
 
 impl Values {
-    /// Returns these values of `effect`, seen through the camera of `other`.
+    /// Returns these values of `effect`, seen through the camera of `other`, with its keys.
     pub fn with_camera_of(&self, other: &Self, effect: &Effect) -> Self {
         let mut values = self.clone();
         for parameter in effect.scene.camera.iter().flatten() {
             values.set(parameter, other.of(parameter).to_vec());
+            match other.tracks.get(&parameter.name) {
+                track if track == values.tracks.get(&parameter.name) => {}
+                Some(track) => _ = values.tracks.insert(parameter.name.clone(), track.clone()),
+                None => _ = values.tracks.shift_remove(&parameter.name),
+            }
             values.tracks.shift_remove(&parameter.name);
             values.tracks.extend(other.track(&parameter.name).map(|track| (parameter.name.clone(), track.clone())));
         }

@@ -17,6 +17,7 @@ macro_rules! examples {
 /// built in.
 static EXAMPLES: &[(&str, &str)] = examples!(
     "bloom",
+    "crt",
     "life",
     "lighting",
     "partial_lighting",

@@ -8,7 +8,7 @@ use crate::commands::run;
 use crate::export::render;
 use crate::media::{assert_close, frames};
 use crate::panel::{click, panel_for, press};
-use crate::support::{Folder, effect, image_file, plain, problems, read_png, shader};
+use crate::support::{Folder, effect, image_file, plain, problems, read_png, report, shader};
 
 /// Red and green count the pixels, and blue is the width.
 fn ruler(annotation: &str) -> String {
@@ -40,11 +40,11 @@ fn the_annotation_gives_a_size_or_an_aspect_and_refuses_anything_else() {
         ("aspect = 0", "from 0.05 to 20"),
         ("aspect = (1, 0)", "from 0.05 to 20"),
         ("aspect = 2, pixelated", "needs a width and a height"),
-        ("320, 180, pixellated", "did you mean `pixelated`"),
     ] {
         let found = problems(&text(arguments)).concat();
         assert!(found.starts_with("a.wgsl:1:") && found.contains(complaint), "{arguments}: {found}");
     }
+    assert_eq!(report(&text("320, 180, pixellated")).problems[0].notes, ["did you mean `pixelated`?"]);
 }
 
 #[test]

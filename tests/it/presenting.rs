@@ -1,12 +1,16 @@
 //! The canvas, the wipe and the projector, in the real window. That is 600 x 400 pixels, at the screen's top left.
 
+use shaderlive::internals::export::PictureReader;
+use shaderlive::internals::live::{Compared, Comparison, FrameRequest, Player, Transport};
+use shaderlive::internals::params::Edit;
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ClientMessageEvent, ConnectionExt, EventMask, InputFocus,
     MOTION_NOTIFY_EVENT,
 };
 
 use crate::harness::{Save, Screen};
-use crate::support::{Folder, eventually, plain, read_png, shader};
+use crate::media::{assert_close, ffmpeg};
+use crate::support::{Folder, Live, eventually, gpu, plain, read_png, shader};
 use crate::window::Window;
 
 const LEFT: [i16; 2] = [40, 380];
@@ -44,6 +48,16 @@ fn a_pixelated_canvas_is_sharp_whatever_the_render_scale_and_gets_the_pointer_in
     assert_eq!(screen.row([0, 25], 600).unwrap(), expected.collect::<Vec<_>>());
     assert_eq!([window.pixel([300, 24]), window.pixel([300, 375])], [[0; 3]; 2]);
     assert_eq!(read_png(&screenshot(&screen, &folder)).size, [80, 70]);
+
+    // A recording is fifteen times the canvas.
+    screen.press('v').unwrap();
+    eventually("the recording", || folder.path("recordings").exists());
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    screen.press('v').unwrap();
+    let name = format!("recordings/{}", Window::says(&folder, "Saved recordings/").split(';').next().unwrap());
+    let row = ffmpeg(&folder, &format!("-i {name} -frames:v 1 -vf format=rgb24,crop=iw:1:0:0 -f rawvideo -"));
+    assert_eq!(row.len(), 3 * 1200);
+    assert_close([row[3 * 7], row[3 * 607], row[3 * 1192]], [0, 40, 79], 4);
 }
 
 #[test]
@@ -106,6 +120,44 @@ fn the_wipe_shows_the_last_saved_code_that_worked() {
         Save::Rename.write(&path, &text(color)).unwrap();
         window.shows(RIGHT, right);
         window.shows(LEFT, left);
+    }
+}
+
+#[test]
+fn a_preset_is_compared_with_its_own_overrides_and_keys_through_the_present_camera() {
+    let folder = Folder::new();
+    let members = "green: f32, // @default(0)\ncamera_position: vec3f,";
+    let text = format!("override red = 0.2;\n{}", shader(members, "red, params.green, params.camera_position.z / 10"));
+    let mut live = Live::open(&folder.write("a.wgsl", text));
+    let keys = r#"{"green": [{"time": 0, "value": 0}, {"time": 5, "value": 1}],
+        "camera.position": [{"time": 0, "value": [0, 0, 1]}, {"time": 5, "value": [0, 0, 2]}]}"#;
+    let preset =
+        folder.write("presets/a/b.json", format!(r#"{{"version": 2, "values": {{"red": 0.8}}, "keys": {keys}}}"#));
+    live.settle();
+    live.session.edit(Edit::Set("camera.position".into(), vec![0.0, 0.0, 6.0])).unwrap();
+    let mut player = Player::new(gpu(), || ());
+    player.transport(Transport::Pause);
+    player.transport(Transport::Seek(2.0));
+    player.keep_ticks(true);
+    let mut frame = |comparison: &mut Comparison| {
+        let request = FrameRequest::exact(std::time::Instant::now(), [4, 4]);
+        player.draw(&live.session, request);
+        comparison.follow(&mut player, &live.session, &Default::default(), request);
+        let color = |picture| PictureReader::new(gpu()).read(picture).unwrap().pixel(0, 0);
+        [comparison.picture(), player.exact_picture()].map(|picture| picture.map(color))
+    };
+    let compared_with = |subject| Comparison::new(subject, &Player::new(gpu(), || ()));
+
+    let mut comparison = compared_with(Compared::Preset(Some(preset)));
+    eventually("both sides", || frame(&mut comparison) == [Some([204, 102, 153]), Some([51, 0, 153])]);
+    for (subject, reason) in [
+        (Compared::Backdrop, "no backdrop"),
+        (Compared::LastVersion, "not changed"),
+        (Compared::Preset(Some(folder.path("gone.json"))), "cannot read"),
+    ] {
+        let mut comparison = compared_with(subject);
+        assert_eq!(frame(&mut comparison), [None, Some([51, 0, 153])]);
+        assert!(comparison.notice().unwrap().contains(reason), "{:?}", comparison.notice());
     }
 }
 

@@ -123,8 +123,10 @@ fn the_examples_that_filter_a_backdrop_keep_its_transparency() {
     let folder = Folder::new();
     let square = |x: u32, y: u32| [255, 255, 255, if (8..24).contains(&x) && (24..40).contains(&y) { 255 } else { 0 }];
     image::RgbaImage::from_fn(64, 64, |x, y| square(x, y).into()).save(folder.path("a.png")).unwrap();
-    for example in ["bloom", "rain", "zigzag"] {
-        let image = exported(&folder, &format!("'{}/{example}.wgsl' --over a.png --alpha", shaders().display()));
+    let flat = "--set tube=false";
+    for (example, options) in [("bloom", ""), ("crt", flat), ("rain", ""), ("zigzag", "")] {
+        let image =
+            exported(&folder, &format!("'{}/{example}.wgsl' --over a.png --alpha {options}", shaders().display()));
         assert!(image.get_pixel(16, 32)[3] == 255 && image.get_pixel(63, 0)[3] < 16, "{example}");
         if example == "bloom" {
             let halo = image.get_pixel(27, 32);

@@ -84,6 +84,7 @@ impl Comparison {
             self.player.integrals = main.integrals.clone();
             ticks.iter_mut().for_each(|tick| tick.elapsed = 0.0);
         }
+        self.player.clock.set_loop(main.clock.looping());
         self.player.keyboard = main.keyboard.clone();
         let newest = Attempt { version, size: request.size, retries: session.retries(), host_layout: 0 };
         self.player.suspension.take_if(|suspension| !suspension.holds_for(&newest));
