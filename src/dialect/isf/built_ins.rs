@@ -83,6 +83,24 @@ pub fn define<'a>(
     Ok(())
 }
 
+/// Drops what a shader for several hosts declares of the built-ins itself, such as `uniform float TIME;`.
+pub fn without_own_declarations(code: Vec<Token>) -> Vec<Token> {
+    let mut kept: Vec<Token> = Vec::with_capacity(code.len());
+    for token in code {
+        match &kept[..] {
+            [.., storage, _, name]
+                if token.is(";")
+                    && matches!(&*storage.text, "uniform" | "varying" | "in" | "out")
+                    && names().any(|known| name.is(known)) =>
+            {
+                kept.truncate(kept.len() - 3);
+            }
+            _ => kept.push(token),
+        }
+    }
+    kept
+}
+
 /// Returns the declarations of all that `code` uses, however indirectly, in the pass with this index.
 pub fn declarations(code: &[Token], stage: Stage, pass_index: usize, start: &Place) -> Vec<Token> {
     let index = format!("int {PASS_INDEX} = {pass_index};");

@@ -3,7 +3,8 @@
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, File, Origin, Place};
+use crate::dialect::files::whole;
 use crate::dialect::lex;
 
 const MAX_BYTES: usize = 256 << 10;
@@ -110,10 +111,15 @@ impl Node {
         if let Content::Text(text) = &self.content { text } else { self.place.text() }
     }
 
-    /// Returns the place of [`Self::spelling`].
+    /// Returns a place that holds [`Self::spelling`]. For a text with escapes, such as `\/`, that stands for all of it.
     pub fn inside(&self) -> Place {
         let quote = usize::from(self.place.text().starts_with(['"', '\'']));
-        self.place.file.place(self.place.range.start + quote..self.place.range.end - quote)
+        let written = self.place.file.place(self.place.range.start + quote..self.place.range.end - quote);
+        if written.text() == self.spelling() {
+            return written;
+        }
+        let origin = Origin { start: 0, place: written, is_copy: false };
+        whole(&File::translated(&self.place.file.path, self.spelling().into(), vec![origin]))
     }
 
     /// Reads a number, which may stand in quotes.

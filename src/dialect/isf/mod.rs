@@ -72,7 +72,7 @@ fn preprocess(text: &Place, inputs: &Inputs, files: &mut SourceFiles) -> Result<
     let mut code = PassCode::default();
     built_ins::define(&mut code, inputs.channels.keys(), &files.start())?;
     code.add(text, files, 0)?;
-    Ok(code.tokens)
+    Ok(built_ins::without_own_declarations(code.tokens))
 }
 
 /// Writes the comments that speak for the whole file.
@@ -110,6 +110,17 @@ fn suggest_built_in(problem: Diagnostic) -> Diagnostic {
         return problem;
     }
     problem.place().clone().error(problem.message.clone()).suggest(&word, built_ins::names())
+}
+
+/// Ports from Shadertoy, which ignores alpha, may set `gl_FragColor.rgb` alone. Their picture is then opaque.
+fn sets_alpha(code: &[Token]) -> bool {
+    let mut uses = code.array_windows().filter(|[name, ..]| name.is("gl_FragColor")).peekable();
+    let may_set_it = |[_, next, letters]: &[Token; 3]| match &*next.text {
+        "." => letters.text.contains(['a', 'w', 'q']),
+        "=" | "+=" | "-=" | "[" | "," | ")" => true,
+        _ => false,
+    };
+    uses.peek().is_none() || uses.any(may_set_it)
 }
 
 struct Shader {
@@ -161,7 +172,9 @@ impl Shader {
         pass.vertex =
             self.vertex.as_ref().map(|code| PassCode::of(self.complete(code.of_pass(index), Stage::Vertex, index)));
         let stage = if self.vertex.is_some() { Stage::AfterVertex } else { Stage::FragmentAlone };
-        (pass, PassCode::of(self.complete(self.fragment.of_pass(index), stage, index)))
+        let code = self.fragment.of_pass(index);
+        pass.blends &= sets_alpha(&code);
+        (pass, PassCode::of(self.complete(code, stage, index)))
     }
 
     /// Puts the inputs and the built-ins before `code`.

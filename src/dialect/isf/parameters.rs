@@ -8,6 +8,8 @@ use crate::dialect::output::{prose, quoted};
 
 /// A point without limits is in pixels, and its pad reaches this far.
 const FARTHEST_PIXEL: f64 = 1920.0;
+/// Converters list every number that an `int` may have. A list that is longer than this becomes a slider.
+const LONGEST_MENU: usize = 256;
 
 /// Holds the GLSL type of an input, and the annotations of its widget.
 pub struct Uniform {
@@ -36,13 +38,24 @@ pub fn float(input: &Node) -> Result<Uniform, Diagnostic> {
 
 pub fn long(input: &Node) -> Result<Uniform, Diagnostic> {
     let whole = |number: f64| f64::from(number as i32);
-    let labels = input.list("LABELS")?;
-    let mut values =
-        input.list("VALUES")?.iter().map(|value| value.number().map(whole)).collect::<Result<Vec<_>, _>>()?;
+    let mut labels = input.list("LABELS")?;
+    let mut listed = input.list("VALUES")?;
+    // MadMapper's menus have their labels in `VALUES`, and send the index.
+    if labels.is_empty() && listed.iter().any(|value| value.number().is_err()) {
+        labels = std::mem::take(&mut listed);
+    }
+    let mut values = listed.iter().map(|value| value.number().map(whole)).collect::<Result<Vec<_>, _>>()?;
     if values.is_empty() {
         values = (0..labels.len()).map(|index| index as f64).collect();
     }
-    let annotations = if values.is_empty() { slider(input, whole)? } else { menu(input, labels, &values)? };
+    let annotations = match values[..] {
+        [] => slider(input, whole)?,
+        [first, ..] if values.len() > LONGEST_MENU => {
+            let ends = [f64::min, f64::max].map(|pick| values.iter().copied().fold(first, pick));
+            format!("{}@default({})", range(ends), input.number_at("DEFAULT")?.map_or(first, whole))
+        }
+        _ => menu(input, labels, &values)?,
+    };
     Ok(Uniform { ty: "int", annotations })
 }
 
