@@ -21,7 +21,8 @@ impl Source {
             Ok(file) => Self::of(file, options),
             Err(error) => {
                 let mut source = Self::join(File::new(path, ""));
-                source.problems.push(disk::failure("read", path, &error));
+                // What an empty text lacks is not the cause.
+                source.problems = vec![disk::failure("read", path, &error)];
                 source
             }
         }

@@ -1,0 +1,1 @@
+//! The names that Bonzomatic, GLSL Sandbox and KodeLife give a shader.

@@ -1,0 +1,1 @@
+//! Labels, buttons, choices with values, pads whose y is up, and formulas for a buffer's size.
