@@ -37,6 +37,10 @@ fn glsl(message: &'static str, top: String, body: &str) -> Case {
     file(message, "a.glsl", format!("{top}\nvoid mainImage(out vec4 o, vec2 p) {{\n{body}\n}}"))
 }
 
+fn isf(message: &'static str, members: String, body: &str) -> Case {
+    file(message, "a.fs", format!("/*{{\"ISFVSN\": 2, {members}}}*/\nvoid main() {{\n{body}\n}}"))
+}
+
 fn uniform(message: &'static str, rest: &str) -> Case {
     top(message, format!("@group(0) @binding(0) var<uniform> {rest}"))
 }
@@ -124,6 +128,12 @@ pub fn cases() -> Vec<Case> {
         glsl("256 parameters", format!("#define A({}z) z", many(9000, "p$, ")), ""),
         glsl("256 functions of one name", many(300, "void f(float a[$$]) {}\n"), ""),
         glsl("300000 tokens", String::new(), &";".repeat(400_000)),
+        isf("256 KiB at most", " ".repeat(300_000), ""),
+        isf("nesting depth", format!("\"a\": {}", nested("[", "", "]")), ""),
+        isf("1000 inputs", format!("\"INPUTS\": [{}]", "{},".repeat(2000)), ""),
+        isf("64 passes at most", format!("\"PASSES\": [{}]", "{},".repeat(100)), ""),
+        isf("1000000 tokens", format!("\"PASSES\": [{}]", "{},".repeat(64)), &";".repeat(20_000)),
+        isf("15 vectors at most", String::new(), "").with("a.vs", "varying mat4 a[1000000]; void main() {}"),
         glsl("4 MiB at most", " ".repeat(5 << 20), ""),
         file("macros expand", "a.wgsl", format!("#define A0 x\n{}@compute", many(60, "#define A$$ A$ A$\n"))),
     ]

@@ -25,7 +25,7 @@ pub struct Reader {
 
 const ANNOTATED: &str = include_str!("seeds/annotated.wgsl");
 
-pub const ALL: [Reader; 9] = [
+pub const ALL: [Reader; 10] = [
     Reader { name: "annotations", seeds: || vec![ANNOTATED.into()], read: |bytes| shader("a.wgsl", bytes) },
     Reader {
         name: "includes",
@@ -41,6 +41,11 @@ pub const ALL: [Reader; 9] = [
         name: "glsl",
         seeds: || vec![include_bytes!("seeds/toy.glsl").into(), include_bytes!("seeds/viewer.frag").into()],
         read: |bytes| shader("a.glsl", bytes),
+    },
+    Reader {
+        name: "isf",
+        seeds: || vec![include_bytes!("seeds/filter.fs").into()],
+        read: |bytes| shader("a.fs", bytes),
     },
     Reader {
         name: "wgsl-dialects",

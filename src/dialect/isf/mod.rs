@@ -114,7 +114,7 @@ fn suggest_built_in(problem: Diagnostic) -> Diagnostic {
 
 /// Ports from Shadertoy, which ignores alpha, may set `gl_FragColor.rgb` alone. Their picture is then opaque.
 fn sets_alpha(code: &[Token]) -> bool {
-    let mut uses = code.array_windows().filter(|[name, ..]| name.is("gl_FragColor")).peekable();
+    let mut uses = code.array_windows::<3>().filter(|[name, ..]| name.is("gl_FragColor")).peekable();
     let may_set_it = |[_, next, letters]: &[Token; 3]| match &*next.text {
         "." => letters.text.contains(['a', 'w', 'q']),
         "=" | "+=" | "-=" | "[" | "," | ")" => true,
