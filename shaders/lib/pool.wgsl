@@ -37,10 +37,10 @@ fn toys(surface: Surface) -> @location(0) vec4f {
     return lit(surface, mix(params.toys, vec3f(0.9), saturate(stripe / (fwidth(stripe) + 1e-4) + 0.5)), 0.75);
 }
 
-// The bed, which slopes down towards +x, then pillars, then the four sides.
-// @draw(plane, position = (0, -1.9, 0), rotation = (0, 0, -27), scale = (5.7, 1, 5))
-// @draw(cube, position = (-1.2, -0.4, -2.4), rotation = 20, scale = (0.55, 2.3, 0.55))
-// @draw(cube, position = (-1.7, -0.6, 1), rotation = -15, scale = (0.55, 1.6, 0.55))
+// The bed, which slopes down towards +x from 1.7 below the water line, then pillars, then the four sides.
+// @draw(plane, position = (0, -3.05, 0), rotation = (0, 0, -15), scale = (5.3, 1, 5))
+// @draw(cube, position = (-1.2, -0.8, -2.4), rotation = 20, scale = (0.55, 2.7, 0.55))
+// @draw(cube, position = (-1.7, -1, 1), rotation = -15, scale = (0.55, 2.4, 0.55))
 // @draw(cube, position = (-35, -1.95, 0), scale = (30, 3.05, 5))
 // @draw(cube, position = (35, -1.95, 0), scale = (30, 3.05, 5))
 // @draw(cube, position = (0, -1.95, -35), scale = (65, 3.05, 30))

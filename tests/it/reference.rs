@@ -61,6 +61,19 @@ fn water(folder: &Folder, depth: f64, edits: &[(&str, &str)]) -> Arc<Effect> {
 }
 
 #[test]
+fn no_trough_bares_the_pools_floor() {
+    let water = example(&Folder::new(), "water", &[]);
+    // This looks down on the shallow end, beside the pillars.
+    let view = "camera.position=-4,30,0.01 camera.target=-4,0,0 camera.fov=16";
+    let blue = "shine=0 water_color=0,0,1,1 foam_color=0,0,1,1 edge_color=0,0,1,1 wave_speed=10";
+    // The waves repeat after 4π seconds.
+    for time in [0.0, 2.0, 4.0, 6.0, 8.0, 10.0] {
+        let picture = draw_with(&water, &format!("{view} {blue}"), at([6, 32], time));
+        assert!(picture.pixels.iter().all(|pixel| *pixel == [0, 0, 255]), "at {time}");
+    }
+}
+
+#[test]
 fn what_stands_in_front_of_the_water_never_smears() {
     let clear = "amplitude=0 water_color=0,0,0,0 foam_color=0,0,0,0 edge_color=0,0,0,0 distortion=";
     let picture = |edits: &[(&str, &str)], distortion| {
