@@ -3,7 +3,7 @@
 use egui::color_picker::{self, Alpha};
 use egui::ecolor::{Hsva, gamma_from_linear, linear_from_gamma};
 use egui::{Align2, Color32, FontId, Id, Key, Popup, PopupCloseBehavior, Role, Sense, Slider, SliderClamping};
-use egui::{SetOpenCommand, Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2};
+use egui::{RectAlign, SetOpenCommand, Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2};
 
 use super::number;
 use super::style::{GAP, Palette, named, row_height, text_scale};
@@ -137,7 +137,14 @@ pub fn swatch(ui: &mut Ui, name: &str, picker: &mut Picker, width: f32, opens: b
         ui.painter().rect_filled(gauge, 1, Color32::BLACK);
         ui.painter().rect_filled(level, 1, Color32::WHITE);
     }
-    let mut popup = Popup::menu(&response);
+    // Above the swatch, the picker would hide a gradient.
+    let mut popup = Popup::menu(&response).align_alternatives(&[
+        RectAlign::LEFT,
+        RectAlign::LEFT_END,
+        RectAlign::RIGHT,
+        RectAlign::RIGHT_END,
+        RectAlign::TOP_START,
+    ]);
     if opens {
         popup = popup.open_memory(SetOpenCommand::Bool(true));
     }

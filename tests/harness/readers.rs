@@ -8,7 +8,7 @@ use codespan_reporting::term::termcolor::NoColor;
 use shaderlive::internals::analysis::Document;
 use shaderlive::internals::controllers::osc;
 use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format};
-use shaderlive::internals::effect::{self, Effect};
+use shaderlive::internals::effect::{self, Effect, Widget};
 use shaderlive::internals::gpu::Driver;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::{Limits, ParameterStore, UserValues};
@@ -74,7 +74,17 @@ pub const ALL: [Reader; 10] = [
         name: "set",
         seeds: || {
             let seeds = ["speed=-1e3", "tint=#f80", "mode=add", "on=true", "grid=(1,0),(0,1)", "waves[1].way=0,1,0"];
-            seeds.into_iter().chain(["photo=white", "gain=0x2", "camera.position=1, 2, 3"]).map(Vec::from).collect()
+            seeds
+                .into_iter()
+                .chain([
+                    "photo=white",
+                    "heat=#000,(#f80,0.5,2)",
+                    "fade=(0,1),(1,0)",
+                    "gain=0x2",
+                    "camera.position=1, 2, 3",
+                ])
+                .map(Vec::from)
+                .collect()
         },
         read: set,
     },
@@ -122,7 +132,13 @@ pub fn check(root: Arc<File>) -> bool {
 
 fn fits(effect: &Effect, user_values: &UserValues) -> bool {
     let values = user_values.values(effect);
-    assert!(effect.parameters.values().all(|parameter| values.of(parameter).len() == parameter.shape.components()));
+    for parameter in effect.parameters.values() {
+        let count = values.of(parameter).len();
+        match parameter.widget {
+            Widget::Ramp(ramp) => assert!(count > 0 && count.is_multiple_of(ramp.stride())),
+            _ => assert_eq!(count, parameter.shape.components()),
+        }
+    }
     assert!(effect.parameters.values().flat_map(|parameter| values.of(parameter)).all(|number| number.is_finite()));
     show(Limits::default().check(effect, &values, [64; 2], 0).err().as_slice())
 }

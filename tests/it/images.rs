@@ -9,6 +9,9 @@ use shaderlive::internals::compile::Program;
 use shaderlive::internals::gpu::Gpu;
 use shaderlive::internals::params::UserValues;
 use shaderlive::internals::pipeline::Plan;
+use tiff::encoder::colortype::{self, ColorType};
+use tiff::encoder::{TiffEncoder, TiffValue};
+use tiff::tags::Tag;
 
 use crate::commands::run;
 use crate::support::{Folder, Still, assert_near, at, draw, gpu, image_file, load, problems};
@@ -254,6 +257,33 @@ fn an_icc_profile_converts_colours_but_never_data() {
     write_with_profile(&folder, "a.png", red, &p3[..100]);
     let (status, _, error) = run(&folder, "render reader.wgsl -o out.png --size 4x4");
     assert!(status == 0 && error.contains("`a.png` is taken as sRGB, since its colour profile"), "{error}");
+}
+
+/// Writes one pixel. `tags` are further ones with a single number.
+fn write_tiff<C: ColorType>(folder: &Folder, samples: &[C::Inner], tags: &[(Tag, u16)])
+where
+    [C::Inner]: TiffValue,
+{
+    let mut encoder = TiffEncoder::new(std::fs::File::create(folder.path("a.tif")).unwrap()).unwrap();
+    let mut image = encoder.new_image::<C>(1, 1).unwrap();
+    tags.iter().for_each(|&(tag, number)| image.encoder().write_tag(tag, number).unwrap());
+    image.write_data(samples).unwrap();
+}
+
+#[test]
+fn a_tiff_keeps_its_precision_and_gets_straight_alpha() {
+    let folder = Folder::new();
+    let texel = |space: &str| read(&folder, false, &format!("@image(\"a.tif\"{space})"), FIRST_TEXEL);
+    write_tiff::<colortype::Gray32Float>(&folder, &[1234.567], &[]);
+    assert_eq!(texel(", data"), grey(1234.567));
+    write_tiff::<colortype::RGB16>(&folder, &[1, 32_768, 65_535], &[]);
+    assert_within(texel(""), [1.0 / 65_535.0, 32_768.0 / 65_535.0, 1.0, 1.0], 1e-6);
+    write_tiff::<colortype::RGBA8>(&folder, &[51, 17, 0, 51], &[(Tag::ExtraSamples, 1)]);
+    assert_within(texel(""), [1.0, 1.0 / 3.0, 0.0, 0.2], 1e-3);
+    assert_within(texel(", data"), [0.2, 0.2 / 3.0, 0.0, 0.2], 1e-3);
+
+    write_tiff::<colortype::CMYK8>(&folder, &[0; 4], &[]);
+    assert!(run(&folder, "check reader.wgsl").1.contains("a TIFF that is neither grey nor RGB"));
 }
 
 #[test]

@@ -41,11 +41,11 @@ pub fn decode(bytes: &[u8], space: Space, warnings: &mut Vec<String>) -> Result<
     let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(failure)?.with_limits(limits);
     let (width, height) = decoder.dimensions().map_err(failure)?;
     check_size(width, height)?;
-    let (channels, bits) = match decoder.colortype().map_err(failure)? {
-        ColorType::Gray(bits) => (1, bits),
-        ColorType::GrayA(bits) | ColorType::Multiband { bit_depth: bits, num_samples: 2 } => (2, bits),
-        ColorType::RGB(bits) => (3, bits),
-        ColorType::RGBA(bits) => (4, bits),
+    let (channels, bits) = match decoder.colortype() {
+        Ok(ColorType::Gray(bits)) => (1, bits),
+        Ok(ColorType::GrayA(bits) | ColorType::Multiband { bit_depth: bits, num_samples: 2 }) => (2, bits),
+        Ok(ColorType::RGB(bits)) => (3, bits),
+        Ok(ColorType::RGBA(bits)) => (4, bits),
         _ => return Err(unsupported("a TIFF that is neither grey nor RGB")),
     };
     let odd_samples = || unsupported("a TIFF that holds neither unsigned 8 or 16 bits, nor floats of 16 or 32");
@@ -57,6 +57,9 @@ pub fn decode(bytes: &[u8], space: Space, warnings: &mut Vec<String>) -> Result<
     let has_alpha = channels == 2 || matches!(extra_samples.first(), Some(&(PREMULTIPLIED | STRAIGHT)));
     if extra_samples.len() > usize::from(has_alpha) {
         warnings.push("has further channels that are not marked as alpha, which are left out".into());
+    }
+    if decoder.more_images() {
+        warnings.push("has further pages or layers, which are left out".into());
     }
     let orientation: Option<u8> = decoder.find_tag_unsigned(Tag::Orientation).map_err(failure)?;
 

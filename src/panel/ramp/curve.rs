@@ -5,13 +5,15 @@ use egui::{Align2, Pos2, Rect, Shape, Stroke, StrokeKind, TextStyle, Ui, Vec2, p
 use super::stops::{FIELD_GAP, StopLayout, Stops};
 use crate::effect::Ramp;
 use crate::panel::number::{brief, snap};
-use crate::panel::style::{GAP, Palette, row_height};
+use crate::panel::style::{GAP, Palette, row_height, text_scale};
 
 const RAMP: Ramp = Ramp::Curve;
 /// The graph is as high as this many lines.
 const LINES: f32 = 4.0;
 /// Points at the ends of the ranges lie this far inside the frame.
 const MARGIN: f32 = 7.0;
+/// The ends of the range are written in a strip this wide, left of the graph.
+const SCALE_WIDTH: f32 = 22.0;
 const HINT: &str = "Click to add a point, and drag it to move it.\nThe Delete key removes the one under the pointer.";
 
 struct Graph {
@@ -69,7 +71,8 @@ pub fn show(ui: &mut Ui, name: &str, range: Option<[f64; 2]>, components: &mut V
 
     let area = stops.allocate(ui, LINES * row_height(ui));
     let frame = area.rect;
-    let graph = Graph { rect: frame.shrink(MARGIN), range };
+    let scale_width = SCALE_WIDTH * text_scale(ui);
+    let graph = Graph { rect: frame.with_min_x(frame.left() + scale_width).shrink(MARGIN), range };
     stops.interact(ui, &area, &graph);
     area.on_hover_text(HINT);
     ui.horizontal(|ui| {
@@ -95,10 +98,10 @@ fn paint_grid(ui: &Ui, frame: Rect, graph: &Graph) {
         painter.hline(graph.rect.x_range(), crossing.y, line);
     }
     let font = TextStyle::Small.resolve(ui.style());
-    let left = graph.rect.left() + MARGIN;
+    let left = frame.left() + 4.0;
     let [least, greatest] = graph.range;
-    painter.text(pos2(left, graph.rect.top()), Align2::LEFT_TOP, brief(greatest), font.clone(), palette.muted);
-    painter.text(pos2(left, graph.rect.bottom()), Align2::LEFT_BOTTOM, brief(least), font, palette.muted);
+    painter.text(pos2(left, graph.rect.top() - 4.0), Align2::LEFT_TOP, brief(greatest), font.clone(), palette.muted);
+    painter.text(pos2(left, graph.rect.bottom() + 4.0), Align2::LEFT_BOTTOM, brief(least), font, palette.muted);
 }
 
 fn paint_curve(ui: &Ui, graph: &Graph, stops: &Stops) {

@@ -170,7 +170,7 @@ impl<'a> Stops<'a> {
     pub fn field(&mut self, ui: &mut Ui, label: &str, component: usize, [least, greatest]: [f64; 2], width: f32) {
         let mut stop = self.selected_stop();
         let mut edited = stop[component];
-        let field = number::field(ui.ctx(), &mut edited).speed(0.004).prefix(format!("{label} "));
+        let field = number::field(ui.ctx(), &mut edited).speed(0.004).prefix(format!("{label}  "));
         let response = named(ui.add_sized(vec2(width, row_height(ui)), field), &self.name_of(label));
         // Leaving a field hands back its rounded text, which is no edit.
         if response.changed() && brief(stop[component]).parse() != Ok(edited) {

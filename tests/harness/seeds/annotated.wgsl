@@ -23,6 +23,8 @@ override gain = 1.5; // @range(0, 2)
 @group(0) @binding(3) var soft: sampler; // @filter(nearest) @wrap(mirror)
 @group(0) @binding(4) var<storage, read_write> cells: array<f32>; // @count(N)
 @group(0) @binding(5) var<storage> seen: array<f32>; // @target(cells)
+@group(0) @binding(6) var heat: texture_2d<f32>; // @gradient(#0008, (#f40, 0.3, N), ((1, 1, 0), 0.3), #fff * 2)
+@group(0) @binding(7) var fade: texture_1d<f32>; // @curve((0, 0), (0.3, N), (1, -1)) @range(-1, N)
 // @threads(N) @every(2) @repeat(N) @enabled(!on)
 @compute @workgroup_size(1) fn step() { cells[0] += gain; }
 // @target(trail) @clear(0, 0, 0, 1) @once @color_mask(rg)

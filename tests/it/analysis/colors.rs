@@ -33,6 +33,13 @@ fn annotations_keep_their_spelling() {
 }
 
 #[test]
+fn each_stop_of_a_gradient_has_a_swatch_that_takes_alpha() {
+    let text = "var a: texture_2d<f32>; // @gradient(#000, (#ff4000, 0.3, 1), ((0, 0.2, 1), 1))\nvar b: texture_2d<f32>; // @curve((0, 1))";
+    let picked: Vec<String> = swatches(text, [1.0, 0.0, 0.0, 0.2]).into_iter().map(|(.., new)| new).collect();
+    assert_eq!(picked, ["#f003", "#ff000033", "1, 0, 0"]);
+}
+
+#[test]
 fn a_vector_counts_where_a_name_or_a_pass_says_that_it_is_a_colour() {
     let old = "vec3(0., .2, 1f)";
     for code in [
