@@ -12,7 +12,7 @@ const BUILT_IN_GROUPS: [&str; 7] = ["Sound", "Textures", "Meshes", "Backdrop", "
 const LONG_GROUP: usize = 24;
 
 /// This names one row of the list by its index in the effect.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Item {
     Parameter(usize),
     Slot(usize),

@@ -12,6 +12,7 @@ mod groups;
 pub(crate) mod heading;
 mod host;
 pub(crate) mod icons;
+mod labels;
 pub(crate) mod notice;
 pub(crate) mod number;
 pub(crate) mod parameters;

@@ -2,22 +2,21 @@
 
 use std::sync::{Arc, Weak};
 
-use egui::{Align, Id, Label, Layout, Rect, Response, RichText, Ui, UiBuilder, vec2};
+use egui::text::LayoutJob;
+use egui::{Align, Id, Label, Layout, Rect, Response, TextStyle, Ui, UiBuilder, vec2};
 
 use super::controls;
 use super::groups::{Filter, Group, Item};
 use super::heading::{Folding, Heading, INDENT};
 use super::icons::{self, Icon};
+use super::labels::{LABEL_GAP, LabelLayout, LabelPlace};
 use super::slots::{self, SlotControl, Thumbnails};
-use super::style::{Palette, muted, row_height, shorten, text_scale};
-use crate::effect::{Effect, Fill, Parameter, SOUND, Widget};
+use super::style::{Palette, muted, row_height, shorten};
+use crate::effect::{Effect, Fill, Parameter, SOUND};
 use crate::params::keys::Role;
 use crate::params::{Edit, Values};
 
-/// In a list that is narrower than this, each label stands above its control and not beside it.
-const NARROWEST_FOR_COLUMNS: f32 = 240.0;
 const GUTTER_WIDTH: f32 = 16.0;
-const LABEL_SHARE: f32 = 0.36;
 const MOST_FILLED_FIELDS: usize = 200;
 
 pub struct ListInput<'a> {
@@ -51,6 +50,7 @@ struct CachedGroups {
     effect: Weak<Effect>,
     filter: Filter,
     root: Group,
+    labels: LabelLayout,
 }
 
 #[derive(Default)]
@@ -64,8 +64,12 @@ impl ParameterList {
         let effect = Arc::downgrade(input.effect);
         let filter = Filter { search: input.search.to_owned(), shows_sound: input.values.swapped(SOUND).is_some() };
         self.cache.take_if(|cache| !cache.effect.ptr_eq(&effect) || cache.filter != filter);
-        let cache =
-            self.cache.get_or_insert_with(|| CachedGroups { root: Group::of(input.effect, &filter), effect, filter });
+        let cache = self.cache.get_or_insert_with(|| CachedGroups {
+            root: Group::of(input.effect, &filter),
+            effect,
+            filter,
+            labels: LabelLayout::default(),
+        });
 
         let is_searching = !input.search.trim().is_empty();
         if cache.root.all.is_empty() {
@@ -76,23 +80,14 @@ impl ParameterList {
             }));
         }
         let id = ui.scope_id();
-        let is_narrow = ui.available_width() < NARROWEST_FOR_COLUMNS * text_scale(ui);
-        let layout = if is_narrow { RowLayout::Stacked } else { RowLayout::Columns };
-        let mut rows = Rows { input, id, is_searching, layout, output: ListOutput::default() };
+        cache.labels.fit_column(ui, input.effect, &cache.root.all, GUTTER_WIDTH);
+        let mut rows = Rows { input, id, is_searching, labels: &mut cache.labels, output: ListOutput::default() };
         rows.group(ui, &cache.root, id, 0.0);
         if !is_searching {
             filled_fields(ui, input.effect);
         }
         rows.output
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum RowLayout {
-    /// The label stands beside the control.
-    Columns,
-    /// The label stands above the control, and each has the whole width.
-    Stacked,
 }
 
 /// These are the three parts of one row.
@@ -116,8 +111,7 @@ struct Rows<'a, 'b> {
     input: &'b ListInput<'a>,
     id: Id,
     is_searching: bool,
-    /// A row has this layout unless it needs more room.
-    layout: RowLayout,
+    labels: &'b mut LabelLayout,
     output: ListOutput<'a>,
 }
 
@@ -162,10 +156,12 @@ impl Rows<'_, '_> {
         let parameter = &effect.parameters[index];
         let name = &parameter.name;
         if is_set_by_host(name) {
-            return self.host_row(ui, name, parameter.title(), indent);
+            return self.host_row(ui, Item::Parameter(index), name, parameter.title(), indent);
         }
-        let layout = if matches!(parameter.widget, Widget::Ramp(_)) { RowLayout::Stacked } else { self.layout };
-        let Some(mut cells) = self.allocate(ui, name, layout, controls::height(ui, parameter), indent) else { return };
+        let Some(mut cells) = self.allocate(ui, Item::Parameter(index), name, controls::height(ui, parameter), indent)
+        else {
+            return;
+        };
         let text = RowText {
             name,
             title: parameter.title(),
@@ -194,10 +190,10 @@ impl Rows<'_, '_> {
         let name = &effect.slots.keys()[index];
         let slot = &effect.slots[index];
         if is_set_by_host(name) {
-            return self.host_row(ui, name, &slot.label, indent);
+            return self.host_row(ui, Item::Slot(index), name, &slot.label, indent);
         }
         let control = SlotControl { name, slot, folder: effect.folder(), swapped: values.swapped(name), thumbnails };
-        let Some(mut cells) = self.allocate(ui, name, self.layout, control.height(ui), indent) else { return };
+        let Some(mut cells) = self.allocate(ui, Item::Slot(index), name, control.height(ui), indent) else { return };
         let text = RowText {
             name,
             title: &slot.label,
@@ -216,37 +212,40 @@ impl Rows<'_, '_> {
         self.output.visible_slots.push(name.clone());
     }
 
-    fn host_row(&mut self, ui: &mut Ui, name: &str, title: &str, indent: f32) {
-        if let Some(mut cells) = self.allocate(ui, name, self.layout, row_height(ui), indent) {
-            cells.label.horizontal(|ui| ui.add(Label::new(title).truncate()));
+    fn host_row(&mut self, ui: &mut Ui, item: Item, name: &str, title: &str, indent: f32) {
+        if let Some(mut cells) = self.allocate(ui, item, name, row_height(ui), indent) {
+            title_label(&mut cells.label, title, Palette::of(ui).text);
             cells.control.horizontal(|ui| ui.add(Label::new(muted("set by the program")).truncate()));
         }
     }
 
     /// Takes the room for one row. A row that is scrolled out of sight gets no cells, and so costs nothing more.
-    fn allocate(
-        &mut self,
-        ui: &mut Ui,
-        name: &str,
-        layout: RowLayout,
-        control_height: f32,
-        indent: f32,
-    ) -> Option<Cells> {
+    fn allocate(&mut self, ui: &mut Ui, item: Item, name: &str, control_height: f32, indent: f32) -> Option<Cells> {
         let row = row_height(ui);
-        let height = if layout == RowLayout::Stacked { row + control_height } else { control_height };
-        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+        let start = indent.max(INDENT) - INDENT + GUTTER_WIDTH;
+        let place = self.labels.place_of(ui, self.input.effect, item, start, row);
+        let above = match place {
+            LabelPlace::Beside(_) => 0.0,
+            LabelPlace::Above(lines) => row + (lines - 1) as f32 * ui.text_style_height(&TextStyle::Body),
+        };
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), above + control_height));
         if !ui.is_rect_visible(rect) {
             return None;
         }
-        let indented = rect.with_min_x(rect.left() + indent.max(INDENT) - INDENT + GUTTER_WIDTH);
+        let indented = rect.with_min_x(rect.left() + start);
         let gutter = Rect::from_min_size(indented.min - vec2(GUTTER_WIDTH + 1.0, 0.0), vec2(GUTTER_WIDTH, row));
         self.output.gutters.push((name.to_owned(), gutter));
         let reset = rect.with_min_x(rect.right() - row);
-        let [label, control] = if layout == RowLayout::Stacked {
-            [indented.with_max_x(reset.left()), indented.with_min_y(rect.top() + row)]
-        } else {
-            let split = rect.left() + (rect.width() * LABEL_SHARE).round();
-            [indented.with_max_x(split - 4.0), rect.with_min_x(split).with_max_x(reset.left() - 2.0)]
+        let [label, control] = match place {
+            LabelPlace::Above(_) => {
+                let (top, bottom) = indented.split_top_bottom_at_y(rect.top() + above);
+                [top.with_max_x(reset.left()), bottom]
+            }
+            LabelPlace::Beside(column) => {
+                let split = rect.left() + column;
+                let label = indented.with_max_x(split - LABEL_GAP).with_max_y(rect.top() + row);
+                [label, rect.with_min_x(split).with_max_x(reset.left() - 2.0)]
+            }
         };
         let mut cell = |part: &str, area: Rect| {
             let scope = UiBuilder::new().scope_id(self.id.with((part, name)));
@@ -269,10 +268,18 @@ impl Rows<'_, '_> {
     }
 }
 
+/// Shows `title` on as many lines as its cell has room for.
+fn title_label(ui: &mut Ui, title: &str, color: egui::Color32) -> Response {
+    let mut text = LayoutJob::simple(title.into(), TextStyle::Body.resolve(ui.style()), color, ui.available_width());
+    text.wrap.max_rows = if ui.available_height() > row_height(ui) + 1.0 { 2 } else { 1 };
+    text.wrap.break_anywhere = text.wrap.max_rows == 1;
+    let galley = ui.fonts_mut(|fonts| fonts.layout_job(text));
+    ui.horizontal_centered(|ui| ui.add(Label::new(galley).show_tooltip_when_elided(false))).inner
+}
+
 fn label(ui: &mut Ui, text: &RowText, is_changed: bool) -> Response {
     let palette = Palette::of(ui);
-    let title = RichText::new(text.title).color(if is_changed { palette.changed } else { palette.text });
-    let label = ui.horizontal(|ui| ui.add(Label::new(title).truncate().show_tooltip_when_elided(false))).inner;
+    let label = title_label(ui, text.title, if is_changed { palette.changed } else { palette.text });
     label.on_hover_ui(|ui| {
         ui.set_max_width(300.0);
         if !text.tooltip.is_empty() {

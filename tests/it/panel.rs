@@ -111,14 +111,14 @@ pub fn press(panel: &mut Panel, modifiers: Modifiers, key: Key) {
 }
 
 /// Replaces the text of the field that has the focus, and presses Enter.
-fn enter(panel: &mut Panel, text: &str) {
+pub fn enter(panel: &mut Panel, text: &str) {
     press(panel, Modifiers::COMMAND, Key::A);
     panel.event(egui::Event::Text(text.into()));
     panel.run();
     press(panel, Modifiers::NONE, Key::Enter);
 }
 
-fn drag(panel: &mut Panel, from: egui::Pos2, by: egui::Vec2) {
+pub fn drag(panel: &mut Panel, from: egui::Pos2, by: egui::Vec2) {
     panel.hover_at(from);
     panel.drag_at(from);
     (1..=4).for_each(|step| panel.hover_at(from + by * step as f32 / 4.0));
@@ -433,4 +433,15 @@ fn an_effect_that_reads_the_keyboard_gets_the_plain_keys() {
             Command::Key { code: 83, is_down: false }
         ]
     );
+}
+
+#[test]
+fn a_long_name_gets_a_line_of_its_own_and_perform_comes_last() {
+    let long = "edge_distortion_strength";
+    let panel = panel_for(&shader(&format!("a: f32,\n{long}: f32,"), "uv, 0"));
+    let label = |name| panel.get_by_role_and_label(Role::Label, name).rect();
+    let field = |name| panel.get_by_role_and_label(Role::SpinButton, name).rect();
+    assert!(label("a").right() < field("a").left() && label("a").y_range().intersects(field("a").y_range()));
+    assert!(label(long).width() > 140.0 && label(long).bottom() <= field(long).top());
+    assert!(panel.get_by_label("Perform").rect().top() > field(long).bottom());
 }

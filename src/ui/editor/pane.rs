@@ -252,6 +252,9 @@ impl Editor {
             let layout = Layout::right_to_left(Align::Center).with_main_wrap(true);
             ui.allocate_ui_with_layout(row, layout, |ui| {
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+                ui.spacing_mut().button_padding.x = 3.0;
+                ui.spacing_mut().item_spacing.x = 2.0;
                 self.buttons(ui, index, view, commands);
             });
         }

@@ -1,6 +1,7 @@
 //! This module shows the inspector's pane under the picture: its controls, its status, and the strip of passes.
 
-use egui::{Color32, Margin, RichText, Ui};
+use egui::scroll_area::ScrollBarVisibility;
+use egui::{Color32, Margin, RichText, ScrollArea, Ui};
 
 use super::state::{InspectorState, format_value};
 use super::{strip, table};
@@ -25,10 +26,17 @@ pub fn show(ui: &mut Ui, view: &View, state: &mut InspectorState) {
     let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(10, 8));
     let pane = egui::Panel::bottom("inspector").frame(frame).resizable(false).exact_size(strip::HEIGHT + 52.0);
     pane.show(ui, |ui| {
-        ui.horizontal(|ui| {
-            controls(ui, state);
-            status(ui, state);
-        });
+        ui.style_mut().always_scroll_the_only_direction = true;
+        // In a narrow window the controls scroll, and do not reach into the side panel.
+        ScrollArea::horizontal().id_salt("controls").scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden).show(
+            ui,
+            |ui| {
+                ui.horizontal(|ui| {
+                    controls(ui, state);
+                    status(ui, state);
+                });
+            },
+        );
         strip::show(ui, effect, view.thumbnails, state);
     });
     table::show(ui.ctx(), effect, view.parameter_store.values(), state);
