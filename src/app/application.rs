@@ -14,6 +14,7 @@ use super::editor_link::EditorLink;
 use super::exports::Exports;
 use super::journal::Journal;
 use super::options::{AppOptions, EffectOptions};
+use super::renames::{Rename, Renames};
 use super::waker::Waker;
 use super::wipe::WipeSide;
 use super::{external_editor, folders, inputs, terminal};
@@ -22,8 +23,8 @@ use crate::controllers::{Controllers, Device, Signal};
 use crate::diagnostic::{self, Diagnostic};
 use crate::gpu::Gpu;
 use crate::live::{Comparison, FrameRequest, Inspector, PresetPictures, Transport};
-use crate::params::UserValues;
 use crate::params::state::{self, StateFile};
+use crate::params::{Edit, FormerEffect, UserValues};
 use crate::ui::{Command, Interface, InterfaceOutput, PictureLayout, PictureView, Thumbnails, View};
 
 /// This is what a frame needs to know of the window.
@@ -59,6 +60,7 @@ pub struct App {
     preset_pictures: PresetPictures,
     exports: Exports,
     documents: OpenDocuments,
+    renames: Renames,
     editor_link: Option<EditorLink>,
     /// This exists only while the inspector is open.
     inspector: Option<Inspector>,
@@ -76,6 +78,7 @@ impl App {
         interface.panel_hidden = options.hides_panel;
         interface.picture_settings = options.picture;
         Ok(Self {
+            renames: Renames::new(&catalog.current, effect.session(), folders::state().ok(), waker.clone()),
             interface,
             catalog,
             effect,
@@ -203,6 +206,11 @@ impl App {
         }
         self.problems.extend(self.documents.journals().filter_map(Journal::problem));
         self.problems.extend(self.effect.session().state().and_then(StateFile::problem));
+        let shows_unsaved_text = self.shows_unsaved_text();
+        let offer = self.renames.update(self.effect.session(), shows_unsaved_text);
+        if self.interface.set_rename_offer(offer) {
+            self.request_frame();
+        }
     }
 
     /// Returns whether the effect's clock is running.
@@ -318,6 +326,8 @@ impl App {
                     self.open(&path)?;
                 }
             }
+            Command::AcceptRename => return self.follow_rename(),
+            Command::DeclineRename => self.renames.decline(),
             Command::ListEffects => self.catalog.list(self.waker.clone()),
             Command::OpenInEditor(place) => external_editor::open(&place)?,
             Command::Key { code, is_down } => self.effect.player_mut().keyboard.set(code, is_down),
@@ -352,6 +362,24 @@ impl App {
         self.request_frame();
     }
 
+    fn follow_rename(&mut self) -> Result<Option<String>> {
+        let edit = match self.renames.accept() {
+            Rename::Parameters(pairs) => Edit::CarryOver(pairs),
+            Rename::From(former) => Edit::Inherit(former),
+            Rename::To(path) => {
+                let former = FormerEffect::new(&self.catalog.current, self.effect.parameter_store().user_values());
+                self.open(&path)?;
+                if self.catalog.current != path {
+                    return Ok(None);
+                }
+                // There is no other former effect to look for.
+                self.renames = Renames::new(&path, self.effect.session(), None, self.waker.clone());
+                Edit::Inherit(former.into())
+            }
+        };
+        Ok(self.effect.edit(edit)?)
+    }
+
     fn open(&mut self, path: &Path) -> Result<()> {
         let catalog = self.catalog.moved_to(path)?;
         if catalog.current == self.catalog.current {
@@ -366,6 +394,7 @@ impl App {
         old.session_mut().close_state();
         // Closing an effect waits for its builds.
         std::thread::spawn(move || old.close());
+        self.renames = Renames::new(&catalog.current, self.effect.session(), folders::state().ok(), self.waker.clone());
         self.catalog = catalog;
         self.interface.leave_effect();
         self.documents = OpenDocuments::default();

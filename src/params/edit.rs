@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::former_effect::FormerEffect;
 use super::keys::KeyList;
 use super::midi::Controller;
+use super::name_matching::Renamed;
 
 /// Which values are written into the source. The camera moves at any drag on the picture, so it is written apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +40,10 @@ pub enum Edit {
     SavePreset(String),
     RenamePreset(PathBuf, String),
     DeletePreset(PathBuf),
+    /// Gives renamed parameters the tweaks, keys and controllers of their old names, and renames them in the presets.
+    CarryOver(Vec<Renamed>),
+    /// Takes the values and presets that the effect had under an earlier name of its file.
+    Inherit(Box<FormerEffect>),
     /// Writes values into the source, as their defaults.
     WriteDefaults(Selection),
     /// Says whether a host hands in the picture behind the effect. This is no step to undo.
@@ -48,6 +54,14 @@ pub enum Edit {
 
 impl Edit {
     pub(super) fn writes_files(&self) -> bool {
-        matches!(self, Self::SavePreset(_) | Self::RenamePreset(..) | Self::DeletePreset(_) | Self::WriteDefaults(_))
+        matches!(
+            self,
+            Self::SavePreset(_)
+                | Self::RenamePreset(..)
+                | Self::DeletePreset(_)
+                | Self::WriteDefaults(_)
+                | Self::CarryOver(_)
+                | Self::Inherit(_)
+        )
     }
 }

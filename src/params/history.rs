@@ -44,7 +44,13 @@ impl FileChange {
                 std::mem::swap(from, to);
             }
             Self::Name { from, to } => {
-                disk::rename(from, to).map_err(|error| Refusal::Stale(disk::failure("rename", from, &error)))?;
+                let stale = |error| Refusal::Stale(disk::failure("rename", from, &error));
+                to.parent()
+                    .map_or(Ok(()), std::fs::create_dir_all)
+                    .and_then(|()| disk::rename(from, to))
+                    .map_err(stale)?;
+                // This fails unless the file was the last to leave its folder.
+                let _ = from.parent().map(std::fs::remove_dir);
                 std::mem::swap(from, to);
             }
         }

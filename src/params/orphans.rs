@@ -14,24 +14,27 @@ const FOLDERS_ABOVE: usize = 3;
 
 /// Warns of each folder of presets that has no effect, near `effects` or anywhere below `folders`.
 pub fn orphaned_presets(effects: &[PathBuf], folders: &[&Path]) -> Vec<Diagnostic> {
+    let has_no_presets = |effect: &&Path| PresetFolder::of(effect).list().is_empty();
+    let without_presets: Vec<&Path> = effects.iter().map(PathBuf::as_path).filter(has_no_presets).collect();
+    orphaned_folders(effects, folders).iter().map(|orphan| warning(orphan, &without_presets)).collect()
+}
+
+pub(super) fn orphaned_folders(effects: &[PathBuf], folders: &[&Path]) -> Vec<PresetFolder> {
     let preset_folders: Vec<PresetFolder> = effects.iter().map(|effect| PresetFolder::of(effect)).collect();
     let mut bases: BTreeSet<PathBuf> = preset_folders.iter().map(|preset_folder| preset_folder.base.clone()).collect();
     for top in folders {
         let found = folder::files_in(top, usize::MAX, |path| path.ends_with(PRESETS));
         bases.extend(found.iter().filter_map(|presets| Some(disk::in_real_folder(presets).parent()?.to_owned())));
     }
-    let mut without_presets = Vec::new();
     for (effect, preset_folder) in
         effects.iter().zip(&preset_folders).filter(|(_, preset_folder)| preset_folder.list().is_empty())
     {
         let above = preset_folder.base.ancestors().skip(1).take(FOLDERS_ABOVE);
         bases.extend(above.filter(|base| base.join(PRESETS).join(disk::stem(effect)).is_dir()).map(Path::to_owned));
-        without_presets.push(effect.as_path());
     }
     let mut search =
         OwnerSearch { searched: HashSet::new(), owned: preset_folders.iter().filter_map(real_folder).collect() };
-    let orphans = bases.iter().flat_map(|base| search.orphans_in(base));
-    orphans.map(|preset_folder| warning(&preset_folder, &without_presets)).collect()
+    bases.iter().flat_map(|base| search.orphans_in(base)).collect()
 }
 
 /// A disk may ignore the case of a name, so folders are compared as it spells them.

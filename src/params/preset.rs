@@ -157,6 +157,15 @@ impl Preset {
         self.entries.iter().map(|entry| (self.file.place(entry.key.clone()), self.file.place(entry.value.clone())))
     }
 
+    /// Returns where each name that has a value or keyframes is written, with its quotes.
+    pub(super) fn name_places(&self) -> impl Iterator<Item = Place> {
+        self.entries().map(|(name, _)| name).chain(self.keyed_entries().map(|(name, _)| name))
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        self.name_places().map(|place| json::unquoted(place.text()).into_owned())
+    }
+
     /// Returns where the value of `name` is written.
     pub fn place_of(&self, name: &str) -> Option<Place> {
         self.entries.iter().rfind(|entry| self.name(entry) == name).map(|entry| self.file.place(entry.value.clone()))
@@ -188,7 +197,8 @@ impl Preset {
                 return self.value(entry).as_str().map(drop).ok_or_else(misfit);
             }
             let parameter = parameter_named(effect, &name, &key)?;
-            parameter.read_json(&self.value(entry)).map(drop).map_err(|_| parameter.misfit(&text))
+            let misfit = |reason: String| text.clone().error(reason + number::advice(text.text()));
+            parameter.read_json(&self.value(entry)).map(drop).map_err(misfit)
         };
         let entries = self.entries.iter().zip(&self.overruled);
         let misfits = entries.filter_map(|(entry, &is_overruled)| check(entry, is_overruled).err());

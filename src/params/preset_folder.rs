@@ -9,7 +9,7 @@ use crate::source::folder;
 /// This leaves room for an ending and a temporary name within the usual 255 bytes.
 const LONGEST_NAME: usize = 200;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PresetFolder {
     pub folder: PathBuf,
     /// The folder called `presets` is in this one.

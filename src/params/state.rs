@@ -2,7 +2,7 @@
 
 mod file_names;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -19,13 +19,13 @@ const VERSION: u64 = 2;
 const WRITE_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Serialize, Deserialize)]
-struct SavedState {
+pub(super) struct SavedState {
     version: u64,
-    effect: String,
+    pub effect: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    fingerprint: Option<Fingerprint>,
+    pub fingerprint: Option<Fingerprint>,
     #[serde(flatten)]
-    user_values: UserValues,
+    pub user_values: UserValues,
 }
 
 /// It takes each new set of values. Windows share the file, so each writes only what it has changed.
@@ -35,7 +35,7 @@ pub type StateFile = BackgroundWriter<UserValues>;
 /// A file that cannot be understood is a problem until it is gone, and is never overwritten.
 pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static) -> (StateFile, UserValues) {
     let effect = disk::in_real_folder(effect);
-    let path = state_folder.join(format!("{}.json", name_for(&effect)));
+    let path = path_for(state_folder, &effect);
     if !path.exists() {
         follow_move(state_folder, &effect);
     }
@@ -66,6 +66,17 @@ pub fn open(state_folder: &Path, effect: &Path, wake: impl Fn() + Send + 'static
         state.note(user_values.clone());
     }
     (state, user_values)
+}
+
+pub(super) fn path_for(state_folder: &Path, effect: &Path) -> PathBuf {
+    state_folder.join(format!("{}.json", name_for(effect)))
+}
+
+/// Returns the state of each effect whose file is no longer there.
+pub(super) fn abandoned(state_folder: &Path) -> impl Iterator<Item = SavedState> {
+    let files = std::fs::read_dir(state_folder).into_iter().flatten().flatten();
+    let states = files.filter_map(|file| read(&file.path()).ok()?).map(|(_, saved)| saved);
+    states.filter(|saved| !Path::new(&saved.effect).exists())
 }
 
 /// Returns the file's bytes and what they say, if there is one.

@@ -1,6 +1,7 @@
 //! Owns one effect's values and presets, and applies the user's edits to them.
 
 mod blending;
+mod carrying;
 mod keying;
 mod saving;
 
@@ -390,6 +391,8 @@ impl ParameterStore {
                 }
                 files.push(FileChange::Content { from: contents(&path)?, path, to: None });
             }
+            Edit::CarryOver(pairs) => notice = Some(self.carry_over(&pairs, &mut user_values, &mut files)?),
+            Edit::Inherit(former) => notice = Some(self.inherit(*former, &mut user_values, &mut files)?),
             Edit::WriteDefaults(selection) => {
                 let Some(effect) = &self.effect else { return Ok(None) };
                 let (changes, summary) =

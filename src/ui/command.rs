@@ -21,6 +21,9 @@ pub enum Command {
     Open(PathBuf),
     /// This opens the next effect in the picker, or the previous one if the step is negative.
     OpenNeighbour(isize),
+    /// These answer the offer to carry values and presets over a rename.
+    AcceptRename,
+    DeclineRename,
     /// The picker has opened, so its list should be fresh.
     ListEffects,
     OpenInEditor(Place),

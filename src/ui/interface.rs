@@ -12,6 +12,7 @@ use super::overlay::Overlay;
 use super::picture_layout::PictureLayout;
 use super::picture_menu::{PictureMenu, PictureSettings};
 use super::pointer::Pointer;
+use super::rename_card::RenameOffer;
 use super::side_panel::SidePanel;
 use super::timeline::{self, Timeline};
 use super::toast::Toasts;
@@ -104,6 +105,11 @@ impl Interface {
     /// Returns how the picture lies in an area of this size.
     pub fn layout(&self, store: &ParameterStore, area: [u32; 2]) -> PictureLayout {
         PictureLayout::new(store.canvas(), area, self.projector_size, self.picture_settings.render_scale)
+    }
+
+    /// Returns whether it differs from the offer on show.
+    pub fn set_rename_offer(&mut self, offer: Option<RenameOffer>) -> bool {
+        std::mem::replace(&mut self.panel.rename_offer, offer) != self.panel.rename_offer
     }
 
     /// Drops what belongs to the effect that was open.

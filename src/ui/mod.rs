@@ -17,6 +17,7 @@ mod picture_layout;
 mod picture_menu;
 mod pointer;
 mod preset_card;
+mod rename_card;
 mod shader_keys;
 mod side_panel;
 mod task_cards;
@@ -33,6 +34,7 @@ pub use inspector::{InspectorState, format_part};
 pub use interface::{Interface, InterfaceOutput};
 pub use picture_layout::PictureLayout;
 pub use picture_menu::PictureSettings;
+pub use rename_card::RenameOffer;
 pub use theme::install;
 pub use view::{ControllersView, ExportsView, PictureView, View};
 

@@ -8,6 +8,7 @@ use egui::{Align, Color32, Frame, Label, Layout, Margin, Rect, RichText, ScrollA
 use super::command::Command;
 use super::keys::{self, Action};
 use super::perform::Perform;
+use super::rename_card::{self, RenameOffer};
 use super::view::View;
 use super::{midi_menu, preset_card, theme, timeline};
 use crate::diagnostic::Place;
@@ -20,12 +21,17 @@ use crate::panel::presets::{PresetButton, Presets};
 use crate::panel::style::{GAP, muted, named, row_from_right};
 use crate::panel::toolbar::{self, Tool, Toolbar};
 
+/// A panel that is lower than this leaves its room to the parameters: it has no description and one row of presets,
+/// and its footer scrolls with the list.
+const LOWEST_FOR_ALL: f32 = 560.0;
+
 #[derive(Default)]
 pub struct SidePanel {
     pub presets: Presets,
     pub toolbar: Toolbar,
     /// These slots have been in sight since the list was last emptied.
     pub visible_slots: Vec<String>,
+    pub rename_offer: Option<RenameOffer>,
     perform: Perform,
     parameters: ParameterList,
 }
@@ -36,27 +42,44 @@ impl SidePanel {
         let widest = (ui.available_width() * 0.6).max(200.0);
         let panel = egui::Panel::right("panel").frame(frame).default_size(340.0).size_range(widest.min(280.0)..=widest);
         panel.show(ui, |ui| {
+            let is_low = ui.available_height() < LOWEST_FOR_ALL;
             header(ui, view, commands);
+            if let Some(offer) = &self.rename_offer {
+                rename_card::show(ui, offer, commands);
+            }
             let Some(effect) = view.parameter_store.effect() else {
                 ui.label(muted("The parameters appear here once the effect has loaded."));
                 return ui.take_available_space();
             };
-            description(ui, effect);
+            if !is_low {
+                description(ui, effect);
+            }
             ui.add_space(4.0);
-            self.show_presets(ui, view, commands);
-            self.perform.show(ui, view, commands);
+            // Part of a further row shows that there is more.
+            self.show_presets(ui, view, if is_low { 1.2 } else { 2.5 }, commands);
             ui.separator();
-            self.show_tools(ui, view, commands);
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.show_parameters(ui, effect, view, commands));
+            self.show_toolbar(ui, view, commands);
+            if !is_low {
+                let frame = Frame::new().inner_margin(Margin { top: 4, ..Margin::ZERO });
+                egui::Panel::bottom("footer")
+                    .frame(frame)
+                    .resizable(false)
+                    .show(ui, |ui| self.show_footer(ui, view, commands));
+            }
+            ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+                self.show_parameters(ui, effect, view, commands);
+                if is_low {
+                    self.show_footer(ui, view, commands);
+                }
+            });
         });
     }
 
-    fn show_presets(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    fn show_presets(&mut self, ui: &mut Ui, view: &View, rows: f32, commands: &mut Vec<Command>) {
         let store = view.parameter_store;
         let mut edits = Vec::new();
         self.presets.header(ui, store, &mut edits);
-        // Half of a third row shows that there is more.
-        let height = 2.5 * (preset_card::size(ui.available_width()).y + GAP);
+        let height = rows * (preset_card::size(ui.available_width()).y + GAP);
         ScrollArea::vertical().id_salt("presets").max_height(height).min_scrolled_height(0.0).show(ui, |ui| {
             let size = preset_card::size(ui.available_width());
             let card = |ui: &mut Ui, preset: &PresetButton| preset_card::show(ui, preset, view.preset_pictures, size);
@@ -66,8 +89,7 @@ impl SidePanel {
         commands.extend(edits.into_iter().map(Command::Edit));
     }
 
-    /// Shows the toolbar above the parameters, and the buttons below them.
-    fn show_tools(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    fn show_toolbar(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         let ctx = ui.ctx().clone();
         let tooltip = |tool, description: &str| {
             let action = match tool {
@@ -79,9 +101,13 @@ impl SidePanel {
         };
         let mut edits = Vec::new();
         self.toolbar.show(ui, view.parameter_store, tooltip, &mut edits);
-        let frame = Frame::new().inner_margin(Margin { top: 8, ..Margin::ZERO });
-        let footer = egui::Panel::bottom("footer").frame(frame).resizable(false);
-        footer.show(ui, |ui| toolbar::write_buttons(ui, view.parameter_store, &mut edits));
+        commands.extend(edits.into_iter().map(Command::Edit));
+    }
+
+    fn show_footer(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        self.perform.show(ui, view, commands);
+        let mut edits = Vec::new();
+        toolbar::write_buttons(ui, view.parameter_store, &mut edits);
         commands.extend(edits.into_iter().map(Command::Edit));
     }
 

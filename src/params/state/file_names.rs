@@ -33,10 +33,13 @@ impl Fingerprint {
         })
     }
 
+    /// Tells whether `path` is the same file, unchanged, under whatever name.
+    pub fn is_of_file(&self, path: &Path) -> bool {
+        self.file.is_some() && Self::of(path).is_some_and(|now| self.file == now.file)
+    }
+
     fn fits(&self, path: &Path) -> bool {
-        Self::of(path).is_some_and(|now| {
-            self.folder.is_some() && self.folder == now.folder || self.file.is_some() && self.file == now.file
-        })
+        self.is_of_file(path) || self.folder.is_some() && Self::of(path).is_some_and(|now| self.folder == now.folder)
     }
 }
 
