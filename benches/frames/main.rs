@@ -6,12 +6,16 @@ mod common;
 mod editing;
 mod editor;
 mod effects;
+#[expect(dead_code, reason = "the tests need more of it")]
+#[path = "../../tests/it/models/builder.rs"]
+mod gltf_builder;
 #[expect(dead_code, reason = "this benchmark needs only the screen")]
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
 mod heavy;
 mod interpreter;
 mod keys;
+mod models;
 mod places;
 mod projector;
 mod real_window;
@@ -50,6 +54,8 @@ enum Part {
     Editor,
     /// Frames while a large file loads
     Loading,
+    /// The frame thread's time for animated models with many vertices or parts
+    Models,
     /// Frames with 1,000 and 10,000 keyframes, and the timeline open
     Keys,
 }
@@ -105,6 +111,7 @@ fn main() -> Result<()> {
         Part::Reference => effects::reference(&gpu, folder, size),
         Part::Editor => editor::table(&gpu, folder, size),
         Part::Keys => keys::table(&gpu, folder),
+        Part::Models => models::table(&gpu, folder),
         Part::Loading => effects::large_files(&gpu, folder),
     })?;
     drop(temporary);

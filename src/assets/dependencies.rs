@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::mesh::buffers_of;
+use super::mesh::side_files_of;
 use crate::dialect::Wgs;
 use crate::effect::Effect;
 use crate::params::Values;
@@ -16,7 +16,7 @@ pub fn files_of(effect: &Effect, values: &Values) -> Vec<PathBuf> {
         let origins = layer.slots.iter().flat_map(|(name, slot)| slot.default.iter().chain(values.swapped(name)));
         for path in origins.filter_map(|origin| origin.path()) {
             files.push(Wgs::texture_named(path).map_or_else(|| path.to_owned(), |(file, _)| file));
-            files.extend(buffers_of(path).iter().map(|name| path.with_file_name(name)));
+            files.extend(side_files_of(path).iter().map(|file| path.with_file_name(&file.name)));
         }
     }
     files

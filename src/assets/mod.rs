@@ -9,7 +9,9 @@ mod devices;
 pub mod ffmpeg;
 mod image;
 mod mesh;
+mod model_names;
 mod request;
+mod side_files;
 mod slot_request;
 mod sound;
 mod video;
@@ -18,8 +20,13 @@ pub use self::image::{Pixels, Texel, wgs_texture};
 pub use dependencies::files_of;
 pub use devices::CaptureDevices;
 pub use ffmpeg::NO_FFMPEG;
-pub use mesh::{Mesh, Vertex, buffers_of};
+pub use mesh::{
+    MapSampler, Material, Mesh, Model, ModelOutline, PartState, Pose, Rig, SideFile, SideFileKind, Vertex,
+    side_files_of,
+};
+pub use model_names::SlotModel;
 pub use request::{Asset, AssetRequest};
+pub use side_files::SideFiles;
 pub use slot_request::SlotRequest;
 pub use sound::{Microphone, Playhead, SAMPLE_RATE, Sample, Sound, sample_at};
 pub use video::{Camera, Clip, Video};

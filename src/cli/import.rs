@@ -137,7 +137,7 @@ fn file_arguments(text: &str) -> Vec<FileArgument> {
 fn is_used(effect: &Effect, name: &str, slot: &Slot) -> bool {
     let mut passes = effect.all_passes();
     match slot.kind {
-        SlotKind::Mesh | SlotKind::Backdrop => true,
+        SlotKind::Mesh | SlotKind::Animation | SlotKind::Backdrop => true,
         SlotKind::Sound if name == effect.sound_slot() => true,
         SlotKind::Sky => passes
             .flat_map(|(layer, pass)| layer.fields_read_by(pass))

@@ -10,8 +10,8 @@ use super::reading::{self, SourceArgs, ValueArgs};
 use crate::bundle;
 use crate::diagnostic::printable_json;
 use crate::effect::{
-    Buffer, Content, Draw, Effect, Extent, Fill, Geometry, Operand, Parameter, ParameterLocation, Pass, Raster,
-    Resource, ResourceKind, Threads, VertexStage, Widget, Work,
+    Buffer, Content, Draw, Effect, Extent, Fill, Geometry, MaterialInput, Operand, Parameter, ParameterLocation, Pass,
+    Raster, Resource, ResourceKind, Threads, VertexStage, Widget, Work,
 };
 use crate::params::Values;
 
@@ -134,6 +134,14 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
         ResourceKind::Storage(storage) => {
             json!({ "kind": "storage", "size": values.bytes_of(storage), "resource": resource.id })
         }
+        ResourceKind::Material(input) => {
+            let kind = match input {
+                MaterialInput::Factors => "storage",
+                MaterialInput::Texture(_) => "texture",
+                MaterialInput::Sampler(_) => "sampler",
+            };
+            json!({ "kind": kind, "source": input.word() })
+        }
         ResourceKind::Texture(content) => {
             let origin = values.swapped(&resource.id).or_else(|| effect.slots.get(&resource.id)?.default.as_ref());
             let source = match content {
@@ -180,7 +188,7 @@ fn passes(effect: &Effect, values: &Values) -> Value {
                 VertexStage::Own(index) => &effect.module.entry_points[index].name,
                 VertexStage::Generated(_) => &vertex_names[pass.name.text()],
             };
-            draw_json(draw, vertex, values)
+            draw_json(effect, draw, vertex, values)
         });
         let schedule = &pass.schedule;
         let mut entry = json!({
@@ -221,15 +229,21 @@ fn workgroup_size(effect: &Effect, pass: &Pass, values: &Values) -> Option<[u32;
     Some(module.entry_points[pass.entry].workgroup_size)
 }
 
-fn draw_json(draw: &Draw, vertex: &str, values: &Values) -> Value {
+fn draw_json(effect: &Effect, draw: &Draw, vertex: &str, values: &Values) -> Value {
     let vector = |operands: &[Operand; 3]| operands.each_ref().map(|operand| values.operand(operand));
     let (mesh, vertices, topology) = match &draw.geometry {
         Geometry::Mesh { slot, .. } => (Some(slot), None, "triangle_list"),
         Geometry::Vertices { count, topology } => (None, Some(values.count(count)), values.word(topology)),
     };
+    let animation = draw.model.animation_slot.as_ref();
+    let animation =
+        animation.and_then(|slot| values.swapped(slot).or(effect.slots[slot].default.as_ref())?.animation());
     json!({
         "vertex": vertex,
         "mesh": mesh,
+        "fit": mesh.is_some_and(|slot| effect.slots[slot].fits),
+        "animation": animation,
+        "parts": draw.model.parts.iter().map(|name| name.spelling()).collect::<Vec<_>>(),
         "vertices": vertices,
         "topology": topology,
         "instances": values.count(&draw.instances),

@@ -11,7 +11,8 @@ impl Program {
     /// Returns a warning for each part of its files that could not be used.
     pub fn file_warnings(&self) -> Vec<Diagnostic> {
         let loaded = self.plan.orders.iter().filter_map(|order| Some((order, self.assets.get(&order.slot)?)));
-        loaded.flat_map(|(order, loaded)| order.warnings(&order.request, loaded.warnings())).collect()
+        let warnings = loaded.flat_map(|(order, loaded)| order.warnings(&order.request, loaded.warnings()));
+        warnings.chain(self.plan.unknown_names(&self.assets)).collect()
     }
 
     /// Returns the assets that change with time: videos, the camera and sounds.

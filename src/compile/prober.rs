@@ -76,12 +76,12 @@ impl Prober {
         let store_cost = if driver.quirks.compiles_stores_slowly { StoreCost::Quadratic } else { StoreCost::Linear };
         let planner = PassPlanner { layer, module: &marked.module, info: &marked.info, pass, driver };
         let mut jobs: Vec<(usize, BuiltJob)> = Vec::new();
-        for (draw, route) in raster.draws.iter().zip(&program.routes[index]) {
+        for route in &program.routes[index] {
             if jobs.iter().any(|(original, _)| *original == route.main) {
                 continue;
             }
             let mut fixed = self.read_only_state(&program.jobs[route.main].variant.pipeline_desc.fixed);
-            let vertex = Some(&draw.vertex);
+            let vertex = Some(&raster.draws[route.draw].vertex);
             let plain =
                 if self.is_live { planner.lifted(vertex, &fixed, None)? } else { planner.exact(vertex, &fixed)? };
             let Stages::Render { vertex, fragment: Some(fragment) } = &plain.pipeline_desc.stages else { continue };

@@ -142,6 +142,8 @@ impl Program {
             };
             assets.insert(order.slot.clone(), loaded.clone());
         }
+        let for_models = plan.for_models(&assets, gpu.driver)?;
+        let plan = for_models.as_ref().unwrap_or(plan);
         let built = others.iter().flat_map(|other| &other.jobs);
         let mut pipelines: HashMap<_, _> =
             built.map(|job| (job.variant.pipeline_desc.key, job.pipeline.clone())).collect();

@@ -108,6 +108,7 @@ impl ChainReader {
                 return Ok(from_library(name).and_then(|source| self.read(source, None, depth)));
             }
             SlotSource::File(path) | SlotSource::Video(path) => path,
+            SlotSource::Animation(_) => return Ok(None),
         };
         if !disk::has_shader_ending(path) {
             let Some(mut picture) = from_library(PICTURE).and_then(|source| self.read(source, None, depth)) else {

@@ -46,12 +46,14 @@ pub use parameters::parameter::{DefaultSite, Parameter, ParameterLocation, Param
 pub use parameters::uniforms::{Field, Fill, Uniform, Uniforms};
 pub use passes::draw::{Draw, Geometry};
 pub use passes::frame_memory::FrameMemory;
-pub use passes::pass::{Pass, Raster, Threads, Work};
+pub use passes::model::ModelOptions;
+pub use passes::pass::{MaterialUse, Pass, Raster, Threads, Work};
 pub use passes::render_state::RenderState;
 pub use passes::vertex::{Attribute, VertexStage, returns_builtin};
 pub use ramp::Ramp;
 pub use resources::buffer::{Buffer, Extent, SizeTerm};
 pub use resources::format::TexelFormat;
+pub use resources::material::{MaterialInput, MaterialMap};
 pub use resources::resource::{Content, Resource, ResourceKind, Resources};
 pub use resources::slot::{BACKDROP, BEAT, CAMERA, MICROPHONE, SOUND, Slot, SlotKind, SlotSource, Slots, Space};
 pub use resources::storage::Storage;

@@ -4,7 +4,9 @@
 mod choice;
 mod device;
 mod driver;
+mod model;
 mod open;
+mod posing;
 mod quirks;
 mod texture;
 mod unchecked;
@@ -14,6 +16,8 @@ mod upload;
 pub use choice::Choice;
 pub use device::{Bound, Gpu, Opener};
 pub use driver::Driver;
+pub use model::{GpuMaterial, GpuModel, white_map_spec};
+pub use posing::{PoseInputs, Poser};
 pub use quirks::Quirks;
 pub use texture::{
     Attachments, DEPTH_FORMAT, SCREEN_FORMAT, SHADOW_FORMAT, SamplerSpec, TextureSpec, part_of, size_of,

@@ -96,6 +96,23 @@ pub struct SamplerSpec {
     pub comparison: bool,
 }
 
+pub(super) fn address_mode(wrap: WrapMode) -> wgpu::AddressMode {
+    match wrap {
+        WrapMode::Repeat => wgpu::AddressMode::Repeat,
+        WrapMode::Mirror => wgpu::AddressMode::MirrorRepeat,
+        WrapMode::Clamp => wgpu::AddressMode::ClampToEdge,
+    }
+}
+
+/// Returns how texels are blended within a mipmap, and between two.
+pub(super) fn filter_modes(filter: FilterMode) -> (wgpu::FilterMode, wgpu::MipmapFilterMode) {
+    match filter {
+        FilterMode::Nearest => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
+        FilterMode::Bilinear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Nearest),
+        FilterMode::Linear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
+    }
+}
+
 impl Gpu {
     /// Returns a view of all of a new texture.
     pub fn texture(&self, label: &str, spec: &TextureSpec) -> TextureView {
@@ -132,16 +149,8 @@ impl Gpu {
     }
 
     pub fn sampler(&self, spec: SamplerSpec) -> wgpu::Sampler {
-        let wrap = match spec.wrap {
-            WrapMode::Repeat => wgpu::AddressMode::Repeat,
-            WrapMode::Mirror => wgpu::AddressMode::MirrorRepeat,
-            WrapMode::Clamp => wgpu::AddressMode::ClampToEdge,
-        };
-        let (filter, mipmap_filter) = match spec.filter {
-            FilterMode::Nearest => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
-            FilterMode::Bilinear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Nearest),
-            FilterMode::Linear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
-        };
+        let wrap = address_mode(spec.wrap);
+        let (filter, mipmap_filter) = filter_modes(spec.filter);
         self.creating().create_sampler(&wgpu::SamplerDescriptor {
             label: Some(spec.filter.word()),
             address_mode_u: wrap,

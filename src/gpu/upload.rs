@@ -6,21 +6,15 @@ use std::sync::Arc;
 use wgpu::TextureFormat;
 
 use super::device::Gpu;
+use super::model::GpuModel;
 use super::texture::{TextureSpec, part_of};
-use crate::assets::{Asset, AssetRequest, Clip, Mesh, Pixels, Sound, Texel, Video};
+use crate::assets::{Asset, AssetRequest, Clip, Pixels, Sound, Texel, Video};
 use crate::effect::Space;
 use crate::params::sky::Harmonics;
 
 const PIECE_BYTES: usize = 4 << 20;
 /// A thumbnail is made from the first mip level that is less than twice this size.
 const PREVIEW_SIDE: u32 = 128;
-
-#[derive(Clone)]
-pub struct MeshBuffers {
-    pub vertices: wgpu::Buffer,
-    pub indices: wgpu::Buffer,
-    warnings: Vec<String>,
-}
 
 #[derive(Clone)]
 pub enum Loaded {
@@ -35,7 +29,7 @@ pub enum Loaded {
     Video(Arc<Video>, TextureSpec),
     /// The texture is the one that shows its spectrum and waveform.
     Sound(Arc<Sound>, TextureSpec),
-    Mesh(MeshBuffers),
+    Mesh(Arc<GpuModel>),
     /// The strings are the file's warnings.
     Sky(Harmonics, Vec<String>),
 }
@@ -53,6 +47,10 @@ impl Loaded {
 
     pub fn sound(&self) -> Option<&Arc<Sound>> {
         if let Self::Sound(sound, _) = self { Some(sound) } else { None }
+    }
+
+    pub fn model(&self) -> Option<&Arc<GpuModel>> {
+        if let Self::Mesh(model) = self { Some(model) } else { None }
     }
 
     pub fn is_camera(&self) -> bool {
@@ -78,17 +76,13 @@ impl Loaded {
         match self {
             Self::Texture { warnings, .. } | Self::Sky(_, warnings) => warnings,
             Self::Video(video, _) => video.clip().map_or(&[], |clip| &clip.warnings),
-            Self::Mesh(mesh) => &mesh.warnings,
+            Self::Mesh(model) => &model.warnings,
             Self::Sound(..) => &[],
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        if let Self::Mesh(mesh) = self {
-            mesh.vertices.size() + mesh.indices.size()
-        } else {
-            self.spec().map_or(0, |spec| bytes_with_mips(&spec))
-        }
+        self.model().map_or_else(|| self.spec().map_or(0, |spec| bytes_with_mips(&spec)), |model| model.bytes)
     }
 }
 
@@ -127,7 +121,7 @@ impl Gpu {
         let label = request.origin.label();
         match request.load(on_frame)? {
             Asset::Pixels(pixels) => self.upload_pixels(&label, self.fit(pixels, request)),
-            Asset::Mesh(mesh) => self.upload_mesh(&label, &mesh).map(Loaded::Mesh),
+            Asset::Mesh(model) => Ok(Loaded::Mesh(Arc::new(self.upload_model(&label, *model)?))),
             Asset::Sky(harmonics, warnings) => Ok(Loaded::Sky(harmonics, warnings)),
             Asset::Video(video) => {
                 let mut spec = changing_spec(video.size, request.kind.space());
@@ -161,9 +155,16 @@ impl Gpu {
         pixels
     }
 
-    fn upload_pixels(&self, label: &str, pixels: Pixels) -> Result<Loaded, String> {
-        let spec = spec_of(&pixels);
-        if bytes_with_mips(&spec) > self.limits.memory {
+    /// `used` counts the bytes of the file's uploads so far.
+    pub(super) fn upload_texture(
+        &self,
+        label: &str,
+        pixels: &Pixels,
+        used: &mut u64,
+    ) -> Result<wgpu::TextureView, String> {
+        let spec = spec_of(pixels);
+        *used += bytes_with_mips(&spec);
+        if *used > self.limits.memory {
             return Err("it is past the limit on GPU memory, which `--max-memory` raises".into());
         }
         let view = self.catch(|| self.texture(label, &spec))?;
@@ -179,6 +180,12 @@ impl Gpu {
                 }
             }
         }
+        Ok(view)
+    }
+
+    fn upload_pixels(&self, label: &str, pixels: Pixels) -> Result<Loaded, String> {
+        let spec = spec_of(&pixels);
+        let view = self.upload_texture(label, &pixels, &mut 0)?;
         Ok(Loaded::Texture {
             preview: part_of(&view, preview_level(&spec), spec.layers - 1),
             view,
@@ -224,17 +231,17 @@ impl Gpu {
         );
     }
 
-    fn upload_mesh(&self, label: &str, mesh: &Mesh) -> Result<MeshBuffers, String> {
-        let upload = |bytes: &[u8], usage| {
-            let buffer = self.catch(|| self.buffer(label, bytes.len(), usage))?;
-            for (offset, piece) in (0..).step_by(PIECE_BYTES).zip(bytes.chunks(PIECE_BYTES)) {
-                self.send_piece(piece, || self.queue.write_buffer(&buffer, offset, piece))?;
-            }
-            Ok::<_, String>(buffer)
-        };
-        let vertices = upload(bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX)?;
-        let indices = upload(bytemuck::cast_slice(&mesh.triangles), wgpu::BufferUsages::INDEX)?;
-        Ok(MeshBuffers { vertices, indices, warnings: mesh.warnings.clone() })
+    pub(super) fn upload_buffer(
+        &self,
+        label: &str,
+        bytes: &[u8],
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, String> {
+        let buffer = self.catch(|| self.buffer(label, bytes.len(), usage))?;
+        for (offset, piece) in (0..).step_by(PIECE_BYTES).zip(bytes.chunks(PIECE_BYTES)) {
+            self.send_piece(piece, || self.queue.write_buffer(&buffer, offset, piece))?;
+        }
+        Ok(buffer)
     }
 
     /// A small piece travels with the next frame. So does any piece on a host's queue, where a submit of ours could

@@ -31,7 +31,7 @@ pub type Thumbnails = HashMap<String, ThumbnailImage>;
 pub fn describe(slot: &Slot, swapped: Option<&SlotSource>) -> String {
     match swapped.or(slot.default.as_ref()) {
         Some(origin) => origin.label(),
-        None if matches!(slot.kind, SlotKind::Backdrop | SlotKind::Sound) => "none".into(),
+        None if matches!(slot.kind, SlotKind::Backdrop | SlotKind::Sound | SlotKind::Animation) => "none".into(),
         None => "drawn here".into(),
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::preset::parameter_named;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{Effect, Fill, SOUND, SlotKind, SlotSource, argument};
+use crate::effect::{Effect, Fill, SOUND, SlotKind, argument};
 use crate::files::disk;
 
 /// A `--set name=value`.
@@ -75,7 +75,7 @@ fn what_can_be_set(effect: &Effect, name: &str) -> String {
 /// Spells a built-in word, or a file that the user named from the current folder, as presets hold it: relative to the
 /// effect's `folder`.
 pub fn spell_file(kind: SlotKind, given: &Path, folder: &Path) -> String {
-    let is_word = matches!(kind.origin(&given.to_string_lossy(), folder), SlotSource::Builtin(..));
+    let is_word = kind.origin(&given.to_string_lossy(), folder).path().is_none();
     let real_folder = disk::in_real_folder(&folder.join("x")).with_file_name("");
     let relative = pathdiff::diff_paths(disk::in_real_folder(given), real_folder)
         .filter(|_| !is_word && (given.exists() || !folder.join(given).exists()));

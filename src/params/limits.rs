@@ -95,7 +95,7 @@ impl Limits {
                 }
                 Ok(bytes)
             }
-            ResourceKind::Texture(_) | ResourceKind::Sampler { .. } => Ok(0),
+            ResourceKind::Texture(_) | ResourceKind::Sampler { .. } | ResourceKind::Material(_) => Ok(0),
         }
     }
 

@@ -4,7 +4,7 @@
 use naga::{ImageClass, Module, ScalarKind, StorageAccess};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
-use crate::effect::{Effect, FilterMode, Resource, ResourceKind, TexelFormat, TextureType};
+use crate::effect::{Effect, FilterMode, MaterialInput, Resource, ResourceKind, TexelFormat, TextureType};
 use crate::gpu::{self, Bound, Driver, Gpu};
 use crate::probe::{LOG_BYTES, PROBE_BINDING};
 use crate::rewrite::extract::{MAX_NUMBERS, NUMBERS_BINDING};
@@ -33,6 +33,7 @@ pub fn of_variable(layer: &Effect, name: &str, driver: Driver) -> BindingType {
     let resource = &layer.resources[name];
     let storage = BufferBindingType::Storage { read_only: !resource.is_writable() };
     match (&resource.kind, resource.texture_type()) {
+        (ResourceKind::Material(input), _) => of_material(*input),
         (ResourceKind::Sampler { comparison: true, .. }, _) => BindingType::Sampler(SamplerBindingType::Comparison),
         (ResourceKind::Sampler { filter, .. }, _) if filter.is_always(FilterMode::Nearest) => {
             BindingType::Sampler(SamplerBindingType::NonFiltering)
@@ -41,6 +42,20 @@ pub fn of_variable(layer: &Effect, name: &str, driver: Driver) -> BindingType {
         (_, Some(ty)) => of_texture(layer, resource, ty, driver),
         (ResourceKind::Storage(layout), None) => buffer(storage, layout.smallest_bytes()),
         (_, None) => buffer(storage, 0),
+    }
+}
+
+fn of_material(input: MaterialInput) -> BindingType {
+    match input {
+        MaterialInput::Factors => {
+            buffer(BufferBindingType::Storage { read_only: true }, MaterialInput::FACTOR_BYTES.into())
+        }
+        MaterialInput::Texture(_) => BindingType::Texture {
+            sample_type: TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        },
+        MaterialInput::Sampler(_) => BindingType::Sampler(SamplerBindingType::Filtering),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use wgpu::{BlendComponent, BlendFactor, BlendState};
 
-use crate::assets::Vertex;
+use crate::assets::{PartState, Vertex};
 use crate::effect::{
     Attribute, BlendMode, CompareFunction, CullMode, Draw, Effect, Geometry, Raster, RenderState, StencilOperation,
     Topology,
@@ -14,6 +14,8 @@ use crate::params::Values;
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct FixedState {
     pub attributes: Vec<wgpu::VertexAttribute>,
+    /// The attribute at this location is carried to `<material>`.
+    pub second_uv: Option<u32>,
     pub primitive: wgpu::PrimitiveState,
     pub targets: Vec<Option<wgpu::ColorTargetState>>,
     pub depth_stencil: Option<wgpu::DepthStencilState>,
@@ -48,11 +50,31 @@ impl FixedState {
         };
         Self {
             attributes,
+            second_uv: None,
             primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
             targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
             depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
             multisample: wgpu::MultisampleState { count: driver.samples_of(effect, raster), ..Default::default() },
         }
+    }
+
+    /// Returns the state for those parts of the same draw whose materials have `state`.
+    pub fn for_parts(mut self, raster: &Raster, state: PartState, uses_second_uv: bool) -> Self {
+        let Some(material) = raster.material else { return self };
+        if state.is_double_sided {
+            self.primitive.cull_mode = None;
+        }
+        if state.is_blended && material.sets_blend {
+            self.targets.iter_mut().flatten().for_each(|target| target.blend = Some(BlendState::ALPHA_BLENDING));
+            if raster.state.depth.as_ref().is_none_or(|depth| depth.write.is_none()) {
+                self.depth_stencil.iter_mut().for_each(|depth| depth.depth_write_enabled = Some(false));
+            }
+        }
+        if uses_second_uv {
+            self.second_uv = (0..).find(|&free| self.attributes.iter().all(|taken| taken.shader_location != free));
+            self.attributes.extend(self.second_uv.map(|location| attribute(Attribute::Uv2, location)));
+        }
+        self
     }
 
     /// Returns the state for drawing the same thing into a shadow map, if it writes depth.
@@ -70,7 +92,13 @@ impl FixedState {
             ..depth
         };
         let primitive = wgpu::PrimitiveState { cull_mode: None, ..self.primitive };
-        Some(Self { attributes: self.attributes.clone(), primitive, depth_stencil: Some(depth), ..Self::default() })
+        Some(Self {
+            attributes: self.attributes.clone(),
+            second_uv: self.second_uv,
+            primitive,
+            depth_stencil: Some(depth),
+            ..Self::default()
+        })
     }
 }
 
@@ -83,6 +111,7 @@ fn attribute(attribute: Attribute, shader_location: u32) -> wgpu::VertexAttribut
         Attribute::Normal => (Float32x3, offset_of!(Vertex, normal)),
         Attribute::Tangent => (Float32x4, offset_of!(Vertex, tangent)),
         Attribute::Color => (Float32x4, offset_of!(Vertex, color)),
+        Attribute::Uv2 => (Float32x2, offset_of!(Vertex, uv2)),
     };
     wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
 }

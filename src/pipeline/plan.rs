@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::desc::PipelineKey;
 use super::fixed::FixedState;
+use super::parts::{self, Batch};
 use super::planner::{PassPlanner, Variant};
-use crate::assets::SlotRequest;
+use crate::assets::{SlotModel, SlotRequest};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Effect, Operand, Raster, SlotSource, VertexStage};
-use crate::gpu::Driver;
+use crate::effect::{Content, Draw, Effect, Operand, Raster, VertexStage};
+use crate::gpu::{Assets, Driver};
 use crate::params::Values;
 use crate::stack::catch_panic;
 
@@ -32,11 +33,15 @@ impl Job {
     }
 }
 
-/// The indices of the jobs of one draw, or of a compute pass.
-#[derive(Clone, Copy, Debug)]
+/// The indices of the jobs of a compute pass, of one draw, or of one batch of a draw's parts.
+#[derive(Clone, Debug)]
 pub struct DrawJobs {
+    /// This is the draw's index among those of its pass.
+    pub draw: usize,
     pub main: usize,
     pub shadow: Option<usize>,
+    /// Without a batch, all of the mesh is drawn at once.
+    pub batch: Option<Arc<Batch>>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,11 +56,35 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
-        let start = effect.source.root.place(0..0);
-        catch_panic(|| Self::make(effect, values, driver)).map_err(|reason| start.error(reason))?
+        Self::with_assets(effect, values, driver, &Assets::new())
     }
 
-    fn make(effect: Arc<Effect>, values: Values, driver: Driver) -> Result<Self, Diagnostic> {
+    /// Returns the plan for the models that have been loaded, if it is another: their materials decide which pipelines
+    /// there are. Fails if the source names what a model lacks.
+    pub fn for_models(&self, assets: &Assets, driver: Driver) -> Result<Option<Self>, Diagnostic> {
+        if let Some(error) = self.unknown_names(assets).into_iter().find(Diagnostic::is_error) {
+            return Err(error);
+        }
+        let mut rasters = self.effect.all_passes().filter_map(|(_, pass)| pass.raster());
+        if !rasters.any(|raster| raster.draws.iter().any(|draw| is_drawn_in_parts(raster, draw))) {
+            return Ok(None);
+        }
+        let plan = Self::with_assets(self.effect.clone(), self.values.clone(), driver, assets)?;
+        Ok(Some(Self { orders: self.orders.clone(), ..plan }))
+    }
+
+    /// Returns a problem for each part or animation that is named and that its model lacks.
+    pub fn unknown_names(&self, assets: &Assets) -> Vec<Diagnostic> {
+        let models = self.orders.iter().filter_map(|order| model_in(&order.slot, &self.effect, &self.values, assets));
+        models.flat_map(SlotModel::unknown_names).map(|(_, problem)| problem).collect()
+    }
+
+    fn with_assets(effect: Arc<Effect>, values: Values, driver: Driver, assets: &Assets) -> Result<Self, Diagnostic> {
+        let start = effect.source.root.place(0..0);
+        catch_panic(|| Self::make(effect, values, driver, assets)).map_err(|reason| start.error(reason))?
+    }
+
+    fn make(effect: Arc<Effect>, values: Values, driver: Driver, assets: &Assets) -> Result<Self, Diagnostic> {
         let has_shadows = effect.scene.lights().iter().any(|light| light.shadows) && effect.reads(&Content::ShadowMaps);
         let mut jobs = Vec::new();
         let mut routes = Vec::new();
@@ -65,19 +94,27 @@ impl Plan {
                 let planner = PassPlanner { layer, module: &module, info: &info, pass, driver };
                 let mut pass_jobs = PassJobs { planner, layer_index, all: &mut jobs, known: Vec::new() };
                 let Some(raster) = pass.raster() else {
-                    routes.push(vec![DrawJobs { main: pass_jobs.add(None, FixedState::default())?, shadow: None }]);
+                    let main = pass_jobs.add(None, FixedState::default())?;
+                    routes.push(vec![DrawJobs { draw: 0, main, shadow: None, batch: None }]);
                     continue;
                 };
                 let casts_shadows = has_shadows && raster.targets.is_empty() && pass.schedule.per_light.is_none();
-                let draws = raster.draws.iter().map(|draw| {
-                    let fixed = FixedState::new(&effect, layer, raster, draw, &values, driver);
-                    let shadow = fixed.for_shadows().filter(|_| casts_shadows && draw.shadows != Operand::Fixed(0.0));
-                    Ok(DrawJobs {
-                        main: pass_jobs.add(Some(&draw.vertex), fixed)?,
-                        shadow: shadow.map(|fixed| pass_jobs.add(Some(&draw.vertex), fixed)).transpose()?,
-                    })
-                });
-                routes.push(draws.collect::<Result<_, Diagnostic>>()?);
+                let mut draws = Vec::new();
+                for (index, draw) in raster.draws.iter().enumerate() {
+                    let whole = FixedState::new(&effect, layer, raster, draw, &values, driver);
+                    let model = draw.mesh().and_then(|slot| model_in(slot, &effect, &values, assets));
+                    for (fixed, batch) in batches_of(raster, draw, whole, model) {
+                        let shadow =
+                            fixed.for_shadows().filter(|_| casts_shadows && draw.shadows != Operand::Fixed(0.0));
+                        draws.push(DrawJobs {
+                            draw: index,
+                            main: pass_jobs.add(Some(&draw.vertex), fixed)?,
+                            shadow: shadow.map(|fixed| pass_jobs.add(Some(&draw.vertex), fixed)).transpose()?,
+                            batch: batch.map(Arc::new),
+                        });
+                    }
+                }
+                routes.push(draws);
             }
         }
         Ok(Self { orders: SlotRequest::all(&effect, &values), effect, values, jobs, routes: routes.into() })
@@ -94,8 +131,30 @@ impl Plan {
 
     /// Returns the files that it loads.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.orders.iter().map(|order| &order.request.origin).filter_map(SlotSource::path)
+        self.orders.iter().flat_map(|order| order.request.files())
     }
+}
+
+fn model_in<'a>(slot: &'a str, effect: &'a Effect, values: &'a Values, assets: &'a Assets) -> Option<SlotModel<'a>> {
+    Some(SlotModel { effect, values, slot, outline: &assets.get(slot)?.model()?.outline })
+}
+
+fn is_drawn_in_parts(raster: &Raster, draw: &Draw) -> bool {
+    draw.mesh().is_some() && (raster.material.is_some() || !draw.model.parts.is_empty())
+}
+
+/// Returns the state of each pipeline that a draw needs, with the parts that it draws. `whole` is the draw's own.
+fn batches_of(
+    raster: &Raster,
+    draw: &Draw,
+    whole: FixedState,
+    model: Option<SlotModel>,
+) -> Vec<(FixedState, Option<Batch>)> {
+    let Some(model) = model.filter(|_| is_drawn_in_parts(raster, draw)) else { return vec![(whole, None)] };
+    let batches = parts::batches(model.outline, model.parts(&draw.model), raster.material);
+    let with_state =
+        |batch: Batch| (whole.clone().for_parts(raster, batch.state, model.outline.uses_second_uv), Some(batch));
+    batches.into_iter().map(with_state).collect()
 }
 
 /// Adds the jobs of one pass to a plan's. Draws that differ only in their mesh or place share a job.

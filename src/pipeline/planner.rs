@@ -16,6 +16,7 @@ use crate::gpu::Driver;
 use crate::ir;
 use crate::rewrite::extract::{self, Extraction, LiftedNumbers, Unsupported};
 use crate::rewrite::guard;
+use crate::rewrite::second_uv::carry_second_uv;
 
 /// A pass may have this many operations with all its calls inlined. Drivers take minutes and gigabytes well below it.
 const MAX_OPERATIONS: usize = 5_000_000;
@@ -82,7 +83,7 @@ impl PassPlanner<'_> {
             }
             Err(Unsupported) => Err("this pass uses a WGSL extension that is not supported"),
         };
-        let stages = match vertex {
+        let mut stages = match vertex {
             None => Stages::Compute(extract_stage(self.pass.entry)?),
             Some(vertex) => {
                 let vertex = match vertex {
@@ -94,6 +95,12 @@ impl PassPlanner<'_> {
                 Stages::Render { vertex, fragment: needs_fragment.then(|| extract_stage(self.pass.entry)).transpose()? }
             }
         };
+        if let Some(location) = fixed.second_uv
+            && let Stages::Render { vertex: StageCode::Ir { module: vertex, .. }, fragment } = &mut stages
+            && let Some(StageCode::Ir { module: fragment, .. }) = fragment
+        {
+            carry_second_uv(vertex, fragment, location);
+        }
         let entries = (0..).zip(&extraction.resources).map(|(binding, (name, stages))| {
             let visibility = stages.iter().copied().map(wgpu_naga_bridge::map_naga_stage).collect();
             bindings::entry(binding, visibility, bindings::of_variable(self.layer, name, self.driver))

@@ -10,7 +10,7 @@ use super::fixed::FixedState;
 use super::interpreter_bindings::BindingSource;
 use super::planner::Variant;
 use crate::assets::Vertex;
-use crate::effect::{Content, Effect, Resource, ResourceKind};
+use crate::effect::{Content, Effect, FilterMode, MaterialInput, Resource, ResourceKind, WrapMode};
 use crate::gpu::{self, Assets, Attachments, Bound, Gpu, SamplerSpec, TextureSpec};
 use crate::params::{SHADOW_SIDE, Values};
 use crate::probe::LOG_BYTES;
@@ -54,6 +54,13 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
                 wrap: values.keyword(wrap),
                 comparison: *comparison,
             }),
+            ResourceKind::Material(MaterialInput::Factors) => {
+                StandIn::Buffer(MaterialInput::FACTOR_BYTES as usize, wgpu::BufferUsages::STORAGE)
+            }
+            ResourceKind::Material(MaterialInput::Texture(map)) => StandIn::Texture(gpu::white_map_spec(map.space())),
+            ResourceKind::Material(MaterialInput::Sampler(_)) => {
+                StandIn::Sampler(SamplerSpec { filter: FilterMode::Linear, wrap: WrapMode::Repeat, comparison: false })
+            }
             ResourceKind::Texture(content) => {
                 let real = real_texture(resource, content, values, assets);
                 let size = real.size.map(|side| if side.is_power_of_two() { side.min(2) } else { 3 });

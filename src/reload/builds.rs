@@ -10,12 +10,13 @@ use crate::compile::{
     AssetLoader, Builder, FinishedBuild, FinishedLoad, PlanAssets, Previewer, Priority, Program, Scheduler, Tier,
 };
 use crate::diagnostic::Diagnostic;
-use crate::gpu::{Assets, Gpu};
+use crate::gpu::{Assets, Driver, Gpu};
 use crate::pipeline::Plan;
 
 /// The plan that is being built, with what the machine has heard of it.
 struct WantedPlan {
     id: PlanId,
+    /// Once there are `assets`, this is the plan for their models.
     plan: Arc<Plan>,
     aim: BuildAim,
     assets: Option<PlanAssets>,
@@ -34,6 +35,7 @@ pub struct Builds {
     wanted: Option<WantedPlan>,
     /// This is false while nothing has happened that could move the wanted plan on.
     may_have_news: bool,
+    driver: Driver,
 }
 
 impl Builds {
@@ -49,6 +51,7 @@ impl Builds {
             asset_loader: AssetLoader::new(gpu.clone(), move |event| _ = loads.send(Message::Asset(event))),
             wanted: None,
             may_have_news: false,
+            driver: gpu.driver,
         }
     }
 
@@ -97,7 +100,8 @@ impl Builds {
     }
 
     pub fn build_ahead(&mut self, plan: &Plan) -> AheadEvent<RealPayloads> {
-        if self.builder.build_ahead(plan, &self.last_assets) {
+        let for_models = plan.for_models(&self.last_assets, self.driver).ok().flatten();
+        if self.builder.build_ahead(for_models.as_ref().unwrap_or(plan), &self.last_assets) {
             AheadEvent::BuildStarted
         } else {
             AheadEvent::NothingToBuild
@@ -124,11 +128,15 @@ impl Builds {
 
     fn advance(&mut self) -> Result<Option<BuildNews<RealPayloads>>, Diagnostic> {
         let Some(wanted) = &mut self.wanted else { return Ok(None) };
-        if wanted.assets.is_none() {
-            wanted.assets = self.asset_loader.gather(&wanted.plan.orders)?;
-            if let Some(gathered) = &wanted.assets {
-                self.last_assets = gathered.assets.clone();
+        if wanted.assets.is_none()
+            && let Some(mut gathered) = self.asset_loader.gather(&wanted.plan.orders)?
+        {
+            self.last_assets = gathered.assets.clone();
+            if let Some(plan) = wanted.plan.for_models(&gathered.assets, self.driver)? {
+                wanted.plan = Arc::new(plan);
             }
+            gathered.problems.extend(wanted.plan.unknown_names(&gathered.assets));
+            wanted.assets = Some(gathered);
         }
         let Some(PlanAssets { assets, problems }) = &wanted.assets else { return Ok(None) };
         let best = self.builder.best_program(&wanted.plan, assets, wanted.reported_tier)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::messages::{LinkMode, LinkedTexts};
 use super::protocol::{Payloads, PlanOutcome};
-use crate::assets::SlotRequest;
+use crate::assets::{SideFiles, SlotRequest};
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, File};
 use crate::effect::{Effect, Report};
@@ -73,6 +73,7 @@ pub struct Texts {
     recent: Vec<Arc<ParsedText>>,
     /// This is the last text that was parsed ahead of its save. It takes no place among those kept for undo.
     ahead: Option<Arc<ParsedText>>,
+    side_files: SideFiles,
 }
 
 impl Texts {
@@ -86,6 +87,7 @@ impl Texts {
             time: 0.0,
             recent: Vec::new(),
             ahead: None,
+            side_files: SideFiles::default(),
         }
     }
 
@@ -175,10 +177,12 @@ impl Texts {
         Arc::new(ParsedText { report: Report { effect, ..text.report.clone() }, backdrop: text.backdrop.clone() })
     }
 
-    pub fn plan(&self, effect: &Arc<Effect>, current: Option<&Plan>) -> PlanOutcome<RealPayloads> {
+    pub fn plan(&mut self, effect: &Arc<Effect>, current: Option<&Plan>) -> PlanOutcome<RealPayloads> {
         // Asking the session for its values would cost a save one frame.
         let values = self.user_values.values_if_adopted(effect).at(effect, self.time);
-        if current.is_some_and(|plan| plan.suits(&values) && SlotRequest::all(effect, &plan.values) == plan.orders) {
+        let mut orders = SlotRequest::all(effect, &values);
+        self.side_files.stamp(&mut orders);
+        if current.is_some_and(|plan| plan.suits(&values) && orders == plan.orders) {
             return PlanOutcome::Kept;
         }
         // The limits are checked with the defaults, since a tweak past one must leave a panel to take it back in.
@@ -188,7 +192,7 @@ impl Texts {
             .check(effect, &UserValues::default().values(effect), [1, 1], 0)
             .and_then(|()| Plan::new(effect.clone(), values, self.gpu.driver));
         match planned {
-            Ok(plan) => PlanOutcome::New(Arc::new(plan)),
+            Ok(plan) => PlanOutcome::New(Arc::new(Plan { orders, ..plan })),
             Err(problem) => PlanOutcome::Failed(problem),
         }
     }

@@ -1,12 +1,15 @@
 //! This module keeps each draw's uniforms and bind group from frame to frame so that a steady frame makes neither.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::blanks::Blanks;
+use super::draw_call::DrawGroups;
 use super::loop_monitor::LoopMonitor;
+use super::poses::Poses;
 use crate::compile::{BuiltJob, Program};
-use crate::effect::Effect;
-use crate::gpu::{Bound, Gpu};
+use crate::effect::{Effect, MaterialInput};
+use crate::gpu::{Bound, Gpu, GpuMaterial, GpuModel};
 use crate::params::{DrawInputs, Inputs, UpdateRate};
 use crate::pipeline::Pipeline;
 use crate::rewrite::placement::Placement;
@@ -37,7 +40,17 @@ struct DrawBinding {
     buffer: wgpu::Buffer,
     bytes: Vec<u8>,
     bound: Vec<Bound>,
-    group: wgpu::BindGroup,
+    /// This has the serial of the model whose materials are bound, and their indices.
+    materials: Option<(u64, Arc<[usize]>)>,
+    groups: Arc<[wgpu::BindGroup]>,
+}
+
+/// This is what a job binds besides its uniforms.
+pub struct DrawResources<'a> {
+    /// These are in order, without those that a material fills.
+    pub bound: Vec<Bound>,
+    /// Each of these materials of the model gets a group of its own.
+    pub materials: Option<(&'a GpuModel, &'a Arc<[usize]>)>,
 }
 
 pub struct Bindings {
@@ -50,6 +63,8 @@ pub struct Bindings {
     placed: Vec<Placement>,
     entries: HashMap<DrawKey, DrawBinding>,
     blanks: Blanks,
+    plain_material: Option<GpuMaterial>,
+    pub poses: Poses,
     uniform_set: usize,
     /// Each job has been drawn this often in the frame.
     counts: Vec<usize>,
@@ -89,6 +104,8 @@ impl Bindings {
             placed: vec![Placement::WHOLE; program.jobs.len()],
             entries: HashMap::new(),
             blanks: Blanks::default(),
+            plain_material: None,
+            poses: Poses::default(),
             counts: vec![0; program.jobs.len()],
             uniform_set: 0,
             value_bytes: HashMap::new(),
@@ -101,9 +118,14 @@ impl Bindings {
         // Interpreted jobs with the same bindings still differ in the length of their code.
         let bindings = |program: &Program, job: usize| {
             let variant = &program.jobs.get(job)?.variant;
-            variant.interpreted.is_none().then(|| variant.pipeline_desc.bindings.clone())
+            let layer = program.effect.layers()[program.plan.jobs.get(job)?.layer];
+            let material_inputs: Vec<_> = variant.resources.iter().map(|name| material_input(layer, name)).collect();
+            variant.interpreted.is_none().then(|| (variant.pipeline_desc.bindings.clone(), material_inputs))
         };
         self.blanks = old.blanks;
+        self.plain_material = old.plain_material;
+        self.poses = old.poses;
+        self.poses.sweep();
         self.entries = old.entries;
         self.entries
             .retain(|key, _| bindings(old_program, key.job).is_some_and(|old| Some(old) == bindings(program, key.job)));
@@ -126,11 +148,12 @@ impl Bindings {
 
     pub fn begin_frame(&mut self, uniform_set: usize) {
         self.uniform_set = uniform_set;
+        self.poses.begin_frame(uniform_set);
         self.counts.fill(0);
         self.frame_bytes.clear();
     }
 
-    /// Fills the uniforms of one draw, and returns its two groups. `bound` is what else the job binds, in order.
+    /// Fills the uniforms of one draw, and returns its groups.
     pub fn prepare(
         &mut self,
         index: usize,
@@ -138,8 +161,8 @@ impl Bindings {
         layer: &Effect,
         inputs: &Inputs,
         run: &DrawInputs,
-        bound: Vec<Bound>,
-    ) -> [wgpu::BindGroup; 2] {
+        DrawResources { bound, materials }: DrawResources,
+    ) -> DrawGroups {
         let mut bytes = Vec::new();
         let mut ranges = Vec::new();
         for name in &job.variant.resources {
@@ -181,23 +204,45 @@ impl Bindings {
         if old.as_ref().is_none_or(|old| old.bytes != bytes) && !bytes.is_empty() {
             self.gpu.queue.write_buffer(&buffer, 0, &bytes);
         }
-        let group = old.filter(|old| old.bound == bound).map(|old| old.group).unwrap_or_else(|| {
-            let mut others = bound.iter().map(Bound::resource);
+        let material_key = materials.map(|(model, indices)| (model.serial, indices.clone()));
+        let kept = old.filter(|old| old.bound == bound && old.materials == material_key);
+        let groups = kept.map(|old| old.groups).unwrap_or_else(|| {
             let part = |range: std::ops::Range<usize>| {
                 let size = wgpu::BufferSize::new(range.len() as u64);
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer, offset: range.start as u64, size })
             };
-            let mut resources: Vec<_> =
-                ranges.into_iter().filter_map(|range| range.map(part).or_else(|| others.next())).collect();
-            if let Some(interpreted) = &job.variant.interpreted {
-                let code = part(code_start..bytes.len());
-                resources = self.blanks.fill(&self.gpu, &interpreted.sources, &resources, &code);
+            let material_inputs: Vec<_> =
+                job.variant.resources.iter().map(|name| material_input(layer, name)).collect();
+            if material_inputs.iter().any(Option::is_some) {
+                self.plain_material.get_or_insert_with(|| GpuMaterial::plain(&self.gpu));
             }
-            self.gpu.bind(label, &job.pipeline.layout, resources)
+            let mut bind = |material: Option<&GpuMaterial>| {
+                let material = material.or(self.plain_material.as_ref());
+                let mut others = bound.iter();
+                let resources = ranges.iter().zip(&material_inputs).filter_map(|(range, input)| match (range, input) {
+                    (Some(range), _) => Some(part(range.clone())),
+                    (None, Some(input)) => Some(material?.bound(*input).resource()),
+                    (None, None) => others.next().map(Bound::resource),
+                });
+                let mut resources: Vec<_> = resources.collect();
+                if let Some(interpreted) = &job.variant.interpreted {
+                    let code = part(code_start..bytes.len());
+                    resources = self.blanks.fill(&self.gpu, &interpreted.sources, &resources, &code);
+                }
+                self.gpu.bind(label, &job.pipeline.layout, resources)
+            };
+            match materials.filter(|(_, indices)| !indices.is_empty()) {
+                Some((model, indices)) => indices.iter().map(|&index| bind(model.materials.get(index))).collect(),
+                None => Arc::from([bind(None)]),
+            }
         });
-        self.entries.insert(key, DrawBinding { buffer, bytes, bound, group: group.clone() });
-        [group, self.extras[index].clone()]
+        self.entries.insert(key, DrawBinding { buffer, bytes, bound, materials: material_key, groups: groups.clone() });
+        DrawGroups { resources: groups, extras: self.extras[index].clone() }
     }
+}
+
+fn material_input(layer: &Effect, name: &str) -> Option<MaterialInput> {
+    layer.resources.get(name)?.material_input()
 }
 
 fn placement_stride(alignment: usize) -> usize {

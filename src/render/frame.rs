@@ -4,22 +4,26 @@ use std::hash::{Hash, Hasher};
 
 use glam::Mat4;
 
-use super::bindings::Bindings;
+use super::bindings::{Bindings, DrawResources};
 use super::capture::{PassCapture, ProbeOutput, ViewedTexture};
 use super::costs::{Costs, PassKey, Quality};
+use super::draw_call::{DrawCall, Vertices};
+use super::draw_order::{self, ReadyDraw};
 use super::host::{self, HostInputs};
 use super::pace::Pace;
+use super::poses::{PoseKey, PosedModel};
 use super::resources::{FrameResources, Scratch};
 use super::screen;
 use super::slices::SliceQueue;
 use super::soft::Softness;
 use super::store::DrawTarget;
-use super::work::{Dispatch, DrawCall, PassWork, RasterWork, Vertices, WorkKind};
+use super::work::{Dispatch, PassWork, RasterWork, WorkKind};
+use crate::assets::SlotModel;
 use crate::compile::{AttachedProbe, Program};
 use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
-use crate::gpu::{self, Bound, Loaded};
+use crate::gpu::{self, Bound, GpuModel, Loaded};
 use crate::params::{DrawInputs, Inputs, SceneState};
-use crate::pipeline::{DrawJobs, PipelineKey, visibility_inputs};
+use crate::pipeline::{DrawJobs, PipelineKey, Run, visibility_inputs};
 use crate::rewrite::placement::Placement;
 
 /// This is a pass with its place in the chain of files.
@@ -31,16 +35,9 @@ struct ChainPass<'a> {
     index: usize,
 }
 
-/// This is a draw whose uniforms are filled.
-struct ReadyDraw<'a> {
-    draw: &'a Draw,
-    job: usize,
-    groups: [wgpu::BindGroup; 2],
-}
-
 struct ReadyProbe<'a> {
     fitted: &'a AttachedProbe,
-    draws: Vec<ReadyDraw<'a>>,
+    draws: Vec<ReadyDraw>,
 }
 
 struct PassTargets {
@@ -242,6 +239,10 @@ impl<'a> FrameRecorder<'a> {
             let ramp = layer.parameters.get(id(name)).map(|ramp| values.of(ramp));
             ramp.map(bytemuck::cast_slice::<f64, u64>).hash(&mut hasher);
         }
+        for draw in pass.raster().iter().flat_map(|raster| &raster.draws) {
+            draw.mesh().and_then(|slot| Some(self.program.assets.get(slot)?.model()?.serial)).hash(&mut hasher);
+            draw.model.parts.iter().for_each(|name| name.spelling().hash(&mut hasher));
+        }
         if pass.schedule.ignores_edits {
             hasher = Default::default();
         }
@@ -254,10 +255,6 @@ impl<'a> FrameRecorder<'a> {
             self.done_once.extend(pass.writes.iter().map(|name| (id(name).clone(), hash)));
         }
         has_changed
-    }
-
-    fn groups(&mut self, layer: &Effect, job: usize, run: &DrawInputs, bound: Vec<Bound>) -> [wgpu::BindGroup; 2] {
-        self.bindings.prepare(job, &self.program.jobs[job], layer, self.inputs, run, bound)
     }
 
     fn run(&mut self, work: PassWork) {
@@ -282,9 +279,11 @@ impl<'a> FrameRecorder<'a> {
         let job = &self.program.jobs[routes[0].main];
         let Some((_, workgroup)) = &job.pipeline.compute else { return };
         let bound = self.resources.bind(layer, pass, &job.variant.resources, scratch, false);
+        let resources = DrawResources { bound, materials: None };
+        let groups = self.bindings.prepare(routes[0].main, job, layer, self.inputs, &run, resources);
         let dispatch = Dispatch {
             pipeline: job.pipeline.clone(),
-            groups: self.groups(layer, routes[0].main, &run, bound),
+            groups: [groups.resources[0].clone(), groups.extras],
             workgroups: self.inputs.values.workgroups(layer, threads, *workgroup, self.inputs.size),
             placement: self.bindings.placement_slot(routes[0].main),
         };
@@ -298,7 +297,7 @@ impl<'a> FrameRecorder<'a> {
         run: DrawInputs,
         scratch: &Scratch,
         for_shadows: bool,
-    ) -> Vec<ReadyDraw<'a>> {
+    ) -> Vec<ReadyDraw> {
         let values = self.inputs.values;
         self.prepare_with(placed, run, scratch, for_shadows, |draw, route| {
             if for_shadows { route.shadow.filter(|_| values.operand(&draw.shadows) != 0.0) } else { Some(route.main) }
@@ -312,12 +311,14 @@ impl<'a> FrameRecorder<'a> {
         scratch: &Scratch,
         for_shadows: bool,
         job_of: impl Fn(&Draw, &DrawJobs) -> Option<usize>,
-    ) -> Vec<ReadyDraw<'a>> {
+    ) -> Vec<ReadyDraw> {
         let ChainPass { layer, pass, routes, .. } = placed;
         let values = self.inputs.values;
         let mut ready = Vec::new();
         let mut last: Option<(usize, Vec<Bound>)> = None;
-        for (draw, route) in pass.raster().iter().flat_map(|raster| &raster.draws).zip(routes) {
+        let Some(raster) = pass.raster() else { return ready };
+        for route in routes {
+            let draw = &raster.draws[route.draw];
             if !values.is_chosen(draw) {
                 continue;
             }
@@ -326,13 +327,60 @@ impl<'a> FrameRecorder<'a> {
             let (_, bound) = last.get_or_insert_with(|| {
                 (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, scratch, for_shadows))
             });
-            ready.push(ReadyDraw {
-                draw,
-                job,
-                groups: self.groups(layer, job, &DrawInputs { model: values.model_matrix(draw), ..run }, bound.clone()),
-            });
+            let run = DrawInputs { model: values.model_matrix(draw), ..run };
+            ready.extend(self.ready_draw(layer, draw, route, job, run, bound.clone()));
         }
         ready
+    }
+
+    fn ready_draw(
+        &mut self,
+        layer: &Effect,
+        draw: &Draw,
+        route: &DrawJobs,
+        job: usize,
+        run: DrawInputs,
+        bound: Vec<Bound>,
+    ) -> Option<ReadyDraw> {
+        let values = self.inputs.values;
+        let program = self.program;
+        let batch = route.batch.as_deref();
+        let mut materials = None;
+        let mut distances = None;
+        let (source, count) = match &draw.geometry {
+            Geometry::Vertices { count, .. } => (Vertices::Generated, values.count(count)),
+            Geometry::Mesh { slot, .. } => {
+                let model = &**program.assets.get(slot)?.model()?;
+                let posed = self.posed(draw, slot, model);
+                materials = batch.map(|batch| (model, &batch.materials));
+                distances = batch.filter(|batch| batch.state.is_blended).map(|batch| {
+                    let pose = posed.as_ref().map(|posed| &*posed.pose);
+                    draw_order::distances(model, pose, &batch.runs, run.eye.view * run.model)
+                });
+                let vertices = posed.map_or_else(|| model.vertices.clone(), |posed| posed.vertices);
+                (Vertices::Mesh { vertices, indices: model.indices.clone() }, model.index_count())
+            }
+        };
+        let built = &program.jobs[job];
+        let call = DrawCall {
+            pipeline: built.pipeline.clone(),
+            groups: self.bindings.prepare(job, built, layer, self.inputs, &run, DrawResources { bound, materials }),
+            source,
+            runs: batch.map_or_else(|| [Run { vertices: 0..count, material: 0, part: 0 }].into(), |it| it.runs.clone()),
+            topology: built.variant.pipeline_desc.fixed.primitive.topology,
+            instances: values.count(&draw.instances),
+        };
+        Some(ReadyDraw { job, call, distances })
+    }
+
+    /// Returns `None` for a model that stands still.
+    fn posed(&mut self, draw: &Draw, slot: &str, model: &GpuModel) -> Option<PosedModel> {
+        let poser = model.poser.as_ref()?;
+        let names =
+            SlotModel { effect: &self.program.effect, values: self.inputs.values, slot, outline: &model.outline };
+        let key = PoseKey { model: model.serial, animation: names.animation(draw.model.animation_slot.as_ref()?)? };
+        let FrameResources { store, encoder, .. } = &mut self.resources;
+        Some(self.bindings.poses.posed(&store.gpu, encoder, poser, key, self.inputs.moment.time))
     }
 
     fn targets(&mut self, ChainPass { layer, .. }: ChainPass, raster: &Raster) -> PassTargets {
@@ -365,7 +413,7 @@ impl<'a> FrameRecorder<'a> {
         let given =
             raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
         if raster.targets.is_empty() {
-            self.resources.prepare_alpha(placed.pass, raster);
+            self.resources.prepare_alpha(placed.pass, raster, ready.iter().any(|it| it.distances.is_some()));
         }
         let PassTargets { mut colors, is_blank, mut depth_stencil } = self.targets(placed, raster);
         let is_reduced = self.softness.reduces(placed.index, placed.pass);
@@ -398,23 +446,6 @@ impl<'a> FrameRecorder<'a> {
         depth_stencil: Option<DrawTarget>,
     ) -> RasterWork {
         let values = self.inputs.values;
-        let call = |ReadyDraw { draw, job, groups }: &ReadyDraw| {
-            let source = match &draw.geometry {
-                Geometry::Vertices { count, .. } => Vertices::Generated(values.count(count)),
-                Geometry::Mesh { slot, .. } => {
-                    let Some(Loaded::Mesh(mesh)) = self.program.assets.get(slot) else { return None };
-                    Vertices::Mesh { vertices: mesh.vertices.clone(), indices: mesh.indices.clone() }
-                }
-            };
-            let job = &self.program.jobs[*job];
-            Some(DrawCall {
-                pipeline: job.pipeline.clone(),
-                groups: groups.clone(),
-                source,
-                topology: job.variant.pipeline_desc.fixed.primitive.topology,
-                instances: values.count(&draw.instances),
-            })
-        };
         let stencil = raster.and_then(|raster| raster.state.stencil.as_ref());
         RasterWork {
             colors,
@@ -422,7 +453,7 @@ impl<'a> FrameRecorder<'a> {
             depth_stencil,
             stencil_reference: stencil.map(|stencil| values.count(&stencil.reference).min(255)),
             probe_output: None,
-            draws: ready.iter().filter_map(call).collect(),
+            draws: draw_order::in_order(ready),
         }
     }
 

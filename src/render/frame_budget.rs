@@ -17,6 +17,8 @@ const SOFTWARE_INVOCATIONS_A_SECOND: f64 = 2e8;
 /// A save and the window's own frames wait for about one slice. Each costs a software driver more than a GPU.
 const GPU_SLICE_SECONDS: f64 = 0.002;
 const SOFTWARE_SLICE_SECONDS: f64 = 0.010;
+/// A frame may draw this many runs of models' parts. A model counts once against the limit on pass runs.
+const MAX_PARTS: u64 = 65_536;
 /// An export's slices only keep the frame budget, and the desktop, alive.
 const EXPORT_SLICE_SECONDS: f64 = 0.05;
 
@@ -55,7 +57,7 @@ pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64)
         let vertices = |geometry: &Geometry| match geometry {
             Geometry::Vertices { count, .. } => f64::from(values.count(count)),
             Geometry::Mesh { slot, .. } => match program.assets.get(slot) {
-                Some(Loaded::Mesh(mesh)) => (mesh.indices.size() / 4) as f64,
+                Some(Loaded::Mesh(model)) => model.index_count().into(),
                 _ => 0.0,
             },
         };
@@ -75,6 +77,23 @@ pub fn check_counts(gpu: &Gpu, program: &Program, inputs: &Inputs, seconds: f64)
             let message = format!("`{}` is too heavy: it has {count:.0} {what} in a frame", pass.name.text());
             let note = format!("a frame may take {seconds:.1} s; `--frame-budget SECONDS` allows more");
             return Err(pass.name.clone().error(message).note(note));
+        }
+    }
+    check_parts(program, inputs)
+}
+
+fn check_parts(program: &Program, inputs: &Inputs) -> Result<(), Diagnostic> {
+    let values = inputs.values;
+    let passes = program.effect.all_passes().zip(&*program.routes);
+    let mut parts = 0_u64;
+    for ((_, pass), routes) in passes.filter(|((_, pass), _)| values.operand(&pass.schedule.enabled) != 0.0) {
+        let each_run: usize =
+            routes.iter().filter_map(|route| route.batch.as_ref()).map(|batch| batch.runs.len()).sum();
+        let lights = values.lights_of(&program.effect, pass).len();
+        parts += u64::from(values.count(&pass.schedule.repeat)) * (lights * each_run) as u64;
+        if parts > MAX_PARTS {
+            let message = format!("a frame may draw {MAX_PARTS} parts of models at most, and this makes {parts}");
+            return Err(pass.name.clone().error(message).note("join the meshes that share a material"));
         }
     }
     Ok(())

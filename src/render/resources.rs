@@ -126,10 +126,10 @@ impl<'a> FrameResources<'a> {
     }
 
     /// Call this before each raster pass on the screen. What a pass returns has straight alpha, unless it is mixed in.
-    pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster) {
+    pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster, has_blended_parts: bool) {
         let blends = self.inputs.values.keyword(&raster.state.blend) != BlendMode::None;
         let writes_every_pixel = raster.covers && !pass.usage.discards && !raster.state.has_depth_or_stencil();
-        if blends || self.samples_of(raster) > 1 {
+        if blends || has_blended_parts || self.samples_of(raster) > 1 {
             self.screen.prepare_to_mix(self.store, self.encoder);
         } else if writes_every_pixel {
             self.screen.premultiplied = false;
@@ -272,7 +272,8 @@ impl<'a> FrameResources<'a> {
         names.iter().map(|name| (name.clone(), copy(name))).collect()
     }
 
-    /// Returns what to bind for each of `names` that is no uniform. Reads of what the pass writes get a copy.
+    /// Returns what to bind for each of `names` that is no uniform and no part of a material.
+    /// Reads of what the pass writes get a copy.
     pub fn bind(
         &mut self,
         layer: &Effect,
@@ -283,32 +284,35 @@ impl<'a> FrameResources<'a> {
     ) -> Vec<Bound> {
         let values = self.inputs.values;
         let resources = names.iter().filter_map(|name| Some((name, layer.resources.get(name)?)));
-        let mut bind = |name: &String, resource: &Resource| match &resource.kind {
-            ResourceKind::Storage(storage) => {
-                Bound::Buffer(self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)).buffer.clone())
-            }
-            ResourceKind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
-                filter: values.keyword(filter),
-                wrap: values.keyword(wrap),
-                comparison: *comparison,
-            })),
-            ResourceKind::Texture(content) if resource.is_storage_texture() => {
-                let surface = self.buffer(layer, name);
-                if *content == Content::Screen && pass.writes.contains(name) {
-                    self.draw_on_screen(1);
+        let mut bind = |name: &String, resource: &Resource| {
+            Some(match &resource.kind {
+                ResourceKind::Material(_) => return None,
+                ResourceKind::Storage(storage) => Bound::Buffer(
+                    self.store.buffer(&resource.id, &storage.layout, values.bytes_of(storage)).buffer.clone(),
+                ),
+                ResourceKind::Sampler { filter, wrap, comparison } => Bound::Sampler(self.store.sampler(SamplerSpec {
+                    filter: values.keyword(filter),
+                    wrap: values.keyword(wrap),
+                    comparison: *comparison,
+                })),
+                ResourceKind::Texture(content) if resource.is_storage_texture() => {
+                    let surface = self.buffer(layer, name);
+                    if *content == Content::Screen && pass.writes.contains(name) {
+                        self.draw_on_screen(1);
+                    }
+                    Bound::Texture(surface.storage_view())
                 }
-                Bound::Texture(surface.storage_view())
-            }
-            ResourceKind::Texture(_) if let Some(view) = self.host_view(resource) => Bound::Texture(view),
-            ResourceKind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
-                Some(Loaded::Texture { view, .. }) => view.clone(),
-                Some(Loaded::Video(_, spec) | Loaded::Sound(_, spec)) => {
-                    self.store.surface(Role::Video, &resource.id, *spec).view.clone()
-                }
-                _ => self.sampled(layer, pass, name, content, for_shadows).view.clone(),
-            }),
+                ResourceKind::Texture(_) if let Some(view) = self.host_view(resource) => Bound::Texture(view),
+                ResourceKind::Texture(content) => Bound::Texture(match self.program.assets.get(&resource.id) {
+                    Some(Loaded::Texture { view, .. }) => view.clone(),
+                    Some(Loaded::Video(_, spec) | Loaded::Sound(_, spec)) => {
+                        self.store.surface(Role::Video, &resource.id, *spec).view.clone()
+                    }
+                    _ => self.sampled(layer, pass, name, content, for_shadows).view.clone(),
+                }),
+            })
         };
-        resources.map(|(name, resource)| scratch.get(name).cloned().unwrap_or_else(|| bind(name, resource))).collect()
+        resources.filter_map(|(name, resource)| scratch.get(name).cloned().or_else(|| bind(name, resource))).collect()
     }
 
     /// Returns the host's texture for `resource`. A slot gets a copy if it needs other values than the texture holds.

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::{BindGroup, CommandEncoder, PrimitiveTopology, TextureView};
+use wgpu::{BindGroup, CommandEncoder, TextureView};
 
 use super::bindings::PlacementSlot;
 use super::costs::{Load, PassKey, Quality};
+use super::draw_call::{DrawCall, share_of};
 use super::store::DrawTarget;
 use crate::gpu::{self, Attachments, Gpu};
 use crate::pipeline::{Pipeline, PipelineKey};
@@ -24,19 +25,6 @@ const SOFTWARE_PRIMITIVES: u64 = 8 << 10;
 const FIRST_PRIMITIVES: u64 = 256;
 /// Without a loop, this many primitives cannot take long, however they overlap.
 const FEW_PRIMITIVES: u64 = 64;
-
-pub enum Vertices {
-    Generated(u32),
-    Mesh { vertices: wgpu::Buffer, indices: wgpu::Buffer },
-}
-
-pub struct DrawCall {
-    pub pipeline: Arc<Pipeline>,
-    pub groups: [BindGroup; 2],
-    pub source: Vertices,
-    pub topology: PrimitiveTopology,
-    pub instances: u32,
-}
 
 pub struct RasterWork {
     pub colors: Vec<TextureView>,
@@ -172,8 +160,7 @@ impl PassWork<'_> {
                 let mut pass = raster.begin(encoder, &self.label, part.start == 0);
                 let mut first = 0;
                 for draw in &raster.draws {
-                    let [start, end] = [part.start, part.end].map(|at| at.saturating_sub(first).min(draw.units()));
-                    draw.record(&mut pass, start..end);
+                    draw.record(&mut pass, share_of(&part, first, draw.units()));
                     first += draw.units();
                 }
             }
@@ -200,8 +187,7 @@ impl RasterWork {
     }
 
     fn primitives(&self) -> u64 {
-        let of_draw = |draw: &DrawCall| u64::from(draw.instances) * u64::from(draw.vertices().div_ceil(3));
-        self.draws.iter().map(of_draw).fold(0, u64::saturating_add)
+        self.draws.iter().map(DrawCall::primitives).fold(0, u64::saturating_add)
     }
 
     fn divisible_units(&self) -> u64 {
@@ -235,67 +221,6 @@ impl RasterWork {
     }
 }
 
-impl DrawCall {
-    fn vertices(&self) -> u32 {
-        match &self.source {
-            Vertices::Generated(count) => *count,
-            Vertices::Mesh { indices, .. } => (indices.size() / 4) as u32,
-        }
-    }
-
-    /// A unit is a primitive, or all of a strip, which cannot be cut without changing it.
-    fn vertices_per_unit(&self) -> u32 {
-        match self.topology {
-            PrimitiveTopology::PointList => 1,
-            PrimitiveTopology::LineList => 2,
-            PrimitiveTopology::TriangleList => 3,
-            PrimitiveTopology::LineStrip | PrimitiveTopology::TriangleStrip => self.vertices().max(1),
-        }
-    }
-
-    fn units_per_instance(&self) -> u32 {
-        self.vertices() / self.vertices_per_unit()
-    }
-
-    fn units(&self) -> u64 {
-        u64::from(self.instances) * u64::from(self.units_per_instance())
-    }
-
-    fn record(&self, pass: &mut wgpu::RenderPass, units: Range<u64>) {
-        let Some(pipeline) = self.pipeline.render.as_ref().filter(|_| !units.is_empty()) else { return };
-        for (index, group) in (0..).zip(&self.groups) {
-            pass.set_bind_group(index, group, &[]);
-        }
-        if let Vertices::Mesh { vertices, indices } = &self.source {
-            pass.set_vertex_buffer(0, vertices.slice(..));
-            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-        }
-        let per_unit = self.vertices_per_unit();
-        pass.set_pipeline(pipeline);
-        for (instances, within) in by_instance(units, self.units_per_instance()) {
-            let vertices = within.start * per_unit..within.end * per_unit;
-            match self.source {
-                Vertices::Generated(_) => pass.draw(vertices, instances),
-                Vertices::Mesh { .. } => pass.draw_indexed(vertices, 0, instances),
-            }
-        }
-    }
-}
-
-/// Splits a run of units into ranges of instances, each with the range of units that it draws of every one of them.
-fn by_instance(mut units: Range<u64>, per_instance: u32) -> impl Iterator<Item = (Range<u32>, Range<u32>)> {
-    std::iter::from_fn(move || {
-        let left = units.end.checked_sub(units.start).filter(|&left| left > 0)?;
-        let instance = (units.start / u64::from(per_instance)) as u32;
-        let first = (units.start % u64::from(per_instance)) as u32;
-        let whole_instances = if first == 0 { (left / u64::from(per_instance)) as u32 } else { 0 };
-        let instances = whole_instances.max(1);
-        let end = (u64::from(first) + left).min(per_instance.into()) as u32;
-        units.start += u64::from(instances) * u64::from(end - first);
-        Some((instance..instance + instances, first..end))
-    })
-}
-
 impl Dispatch {
     fn threads(&self) -> u64 {
         let workgroup = self.pipeline.compute.as_ref().map_or([1; 3], |(_, size)| *size);
@@ -311,27 +236,5 @@ impl Dispatch {
             pass.set_bind_group(index, group, &[]);
         }
         pass.dispatch_workgroups(x, y, z);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_run_of_units_is_drawn_once_and_in_order_by_at_most_three_draws() {
-        for per_instance in 1..6 {
-            for start in 0..20 {
-                for end in start..20 {
-                    let draws: Vec<_> = by_instance(start..end, per_instance).collect();
-                    let units = draws.iter().flat_map(|(instances, within)| {
-                        instances
-                            .clone()
-                            .flat_map(|instance| within.clone().map(move |at| instance * per_instance + at))
-                    });
-                    assert!(draws.len() <= 3 && units.map(u64::from).eq(start..end), "{draws:?}");
-                }
-            }
-        }
     }
 }

@@ -7,6 +7,7 @@ pub mod flatten;
 pub mod guard;
 pub mod nesting;
 pub mod placement;
+pub mod second_uv;
 #[cfg(test)]
 mod testing;
 pub mod tile;

@@ -153,8 +153,8 @@ fn a_video_cannot_name_other_files_and_without_ffmpeg_says_what_to_install() {
 }
 
 fn mesh(origin: SlotSource, fit: bool) -> Mesh {
-    let Ok(Asset::Mesh(mesh)) = AssetRequest::new(origin, SlotKind::Mesh, fit).load(|| ()) else { panic!("no mesh") };
-    mesh
+    let Ok(Asset::Mesh(model)) = AssetRequest::new(origin, SlotKind::Mesh, fit).load(|| ()) else { panic!("no mesh") };
+    model.mesh
 }
 
 #[test]

@@ -1,22 +1,64 @@
-//! OBJ and glTF files as real tools write them, by the vertices and triangles that they give.
+//! OBJ and glTF files as real tools write them, by the vertices and triangles that they give, and what the modules
+//! below share.
+
+mod animation;
+mod builder;
+mod live;
+mod materials;
+
+use std::path::PathBuf;
 
 use glam::{Quat, Vec3};
-use serde_json::{Value, json};
-use shaderlive::internals::assets::{Asset, AssetRequest, Mesh};
-use shaderlive::internals::effect::{SlotKind, SlotSource};
+use serde_json::json;
+use shaderlive::internals::assets::{Asset, AssetRequest, Mesh, Model};
+use shaderlive::internals::effect::{SlotKind, SlotSource, Space};
+use shaderlive::internals::export::Image;
 
+use self::builder::{BYTE, FLOAT, Gltf, SHORT, TRIANGLE, UNSIGNED_BYTE, UNSIGNED_SHORT};
 use crate::commands::run;
-use crate::support::Folder;
+use crate::support::{self, Folder};
 
-fn load(folder: &Folder, name: &str, contents: impl AsRef<[u8]>) -> Result<Mesh, String> {
-    match AssetRequest::new(SlotSource::File(folder.write(name, contents)), SlotKind::Mesh, false).load(|| ())? {
-        Asset::Mesh(mesh) => Ok(mesh),
+fn load(path: PathBuf) -> Result<Model, String> {
+    let mut request = AssetRequest::new(SlotSource::File(path), SlotKind::Mesh, false);
+    request.shaded_in = Some(Space::Linear);
+    match request.load(|| ())? {
+        Asset::Mesh(model) => Ok(*model),
         _ => panic!("no mesh"),
     }
 }
 
 fn obj(text: &str) -> Result<Mesh, String> {
-    load(&Folder::new(), "a.obj", text)
+    load(Folder::new().write("a.obj", text)).map(|model| model.mesh)
+}
+
+/// Returns an effect with one pass that has these `annotations`, and whose every pixel is this `vec4f`. Its camera
+/// shows x and y from -1 to 1 where z is 0.
+fn shaded(annotations: &str, color: &str) -> String {
+    format!(
+        "//! @camera(position = (0, 0, 1), fov = 90)\n#include <material>\n// {annotations}
+        @fragment fn main(surface: Surface) -> @location(0) vec4f {{ return {color}; }}"
+    )
+}
+
+/// Draws `text` in `folder`, 8 pixels a side. `assignments` are as for `--set`.
+fn picture(folder: &Folder, text: &str, assignments: &str, time: f64) -> Image {
+    support::draw_with(&support::load(&folder.write("a.wgsl", text)), assignments, support::at([8, 8], time))
+}
+
+/// Returns the colours in the middle of the top left, the top right, the bottom left and the bottom right quarter.
+fn quarters(image: &Image) -> [[u8; 3]; 4] {
+    [(2, 2), (5, 2), (2, 5), (5, 5)].map(|(x, y)| image.pixel(x, y))
+}
+
+const BLACK: [u8; 3] = [0; 3];
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+const WHITE: [u8; 3] = [255; 3];
+const BASE_COLOR: &str = "material(surface).base_color";
+
+fn colored(color: [f32; 4]) -> serde_json::Value {
+    json!({"pbrMetallicRoughness": {"baseColorFactor": color}})
 }
 
 /// Each is along its triangle's normal, and as long as the triangle's area.
@@ -129,75 +171,15 @@ fn a_mistake_in_an_obj_names_its_line() {
     }
 }
 
-const BYTE: u32 = 5120;
-const UNSIGNED_BYTE: u32 = 5121;
-const SHORT: u32 = 5122;
-const UNSIGNED_SHORT: u32 = 5123;
-const FLOAT: u32 = 5126;
-const TRIANGLE: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
-
-/// A glTF file under construction. It starts as one node with [`TRIANGLE`].
-struct Gltf {
-    json: Value,
-    buffer: Vec<u8>,
-}
-
 impl Gltf {
-    fn new() -> Self {
-        let json = json!({
-            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-            "meshes": [{"primitives": [{"attributes": {}}]}], "accessors": [], "bufferViews": [],
-        });
-        let mut file = Self { json, buffer: Vec::new() };
-        file.attribute("POSITION", FLOAT, false, &TRIANGLE);
-        file
-    }
-
-    fn push(&mut self, list: &str, item: Value) -> usize {
-        let list = self.json[list].as_array_mut().unwrap();
-        list.push(item);
-        list.len() - 1
-    }
-
-    /// Elements are padded to four bytes, as the specification asks of vertex data.
-    fn view<T: bytemuck::Pod, const N: usize>(&mut self, elements: &[[T; N]]) -> usize {
-        let start = self.buffer.len();
-        for element in elements {
-            self.buffer.extend(bytemuck::cast_slice(element));
-            self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
-        }
-        let length = self.buffer.len() - start;
-        let stride = length / elements.len();
-        self.push("bufferViews", json!({"buffer": 0, "byteOffset": start, "byteLength": length, "byteStride": stride}))
-    }
-
-    fn accessor<T: bytemuck::Pod, const N: usize>(
-        &mut self,
-        kind: u32,
-        normalized: bool,
-        elements: &[[T; N]],
-    ) -> usize {
-        let ty = if N == 16 { "MAT4".into() } else { format!("VEC{N}") };
-        let view = self.view(elements);
-        let accessor = json!({
-            "bufferView": view, "componentType": kind, "normalized": normalized, "count": elements.len(), "type": ty,
-        });
-        self.push("accessors", accessor)
-    }
-
-    fn attribute<T: bytemuck::Pod, const N: usize>(&mut self, name: &str, kind: u32, normalized: bool, all: &[[T; N]]) {
-        self.primitive()["attributes"][name] = self.accessor(kind, normalized, all).into();
-    }
-
-    fn primitive(&mut self) -> &mut Value {
-        &mut self.json["meshes"][0]["primitives"][0]
+    /// Loads it with its materials.
+    fn model(&mut self) -> Result<Model, String> {
+        let folder = Folder::new();
+        load(self.write(&folder.path("a.gltf")))
     }
 
     fn load(&mut self) -> Result<Mesh, String> {
-        let folder = Folder::new();
-        folder.write("a.bin", &self.buffer);
-        self.json["buffers"] = json!([{"uri": "a.bin", "byteLength": self.buffer.len()}]);
-        load(&folder, "a.gltf", self.json.to_string())
+        self.model().map(|model| model.mesh)
     }
 }
 
@@ -340,12 +322,12 @@ fn an_unsupported_gltf_is_told_from_a_damaged_one() {
 #[test]
 fn points_and_lines_among_faces_are_warned_of() {
     let mut file = Gltf::new();
-    assert!(file.load().unwrap().warnings.is_empty());
+    assert!(file.model().unwrap().warnings.is_empty());
     file.json["meshes"][0]["primitives"]
         .as_array_mut()
         .unwrap()
         .push(json!({"attributes": {"POSITION": 0}, "mode": 3}));
-    assert_eq!(file.load().unwrap().warnings, ["has points or lines, which are not drawn"]);
+    assert_eq!(file.model().unwrap().warnings, ["has points or lines, which are not drawn"]);
 
     let folder = Folder::new();
     folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2");

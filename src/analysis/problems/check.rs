@@ -1,12 +1,12 @@
 //! This module checks one effect with its files and its presets, as far as that can be done without a device.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::assets::{AssetRequest, SlotRequest};
+use crate::assets::{Asset, AssetRequest, ModelOutline, SlotModel, SlotRequest};
 use crate::diagnostic::Diagnostic;
-use crate::effect::{self, BACKDROP, Effect, Report};
+use crate::effect::{self, BACKDROP, Effect, Report, SlotKind};
 use crate::gpu::Driver;
 use crate::params::keys::Motion;
 use crate::params::preset::Preset;
@@ -17,12 +17,20 @@ use crate::source::{Options, Source};
 /// Each step of a keyed override is compiled, so only this many different ones are checked.
 const MAX_STEPS: usize = 256;
 
-/// This holds the warnings of an image, a mesh, a clip or a sound, or the reason why it does not load.
-pub type AssetOutcome = Result<Vec<String>, String>;
+/// This holds what a check needs of an image, a mesh, a clip or a sound, or the reason why it does not load.
+pub type AssetOutcome = Result<AssetNotes, String>;
+
+#[derive(Clone)]
+pub struct AssetNotes {
+    warnings: Vec<String>,
+    outline: Option<Arc<ModelOutline>>,
+}
 
 /// Decodes the asset on this thread, which may take seconds.
 pub fn load_asset(request: &AssetRequest) -> AssetOutcome {
-    request.load(|| ()).map(|asset| asset.warnings().to_vec())
+    let asset = request.load(|| ())?;
+    let outline = if let Asset::Mesh(model) = &asset { Some(model.outline.clone()) } else { None };
+    Ok(AssetNotes { warnings: asset.warnings().to_vec(), outline })
 }
 
 /// Returns the effect's report, with the problems of its files and its `presets` added. `load` is asked once for each
@@ -34,7 +42,7 @@ pub fn check(
     load: impl FnMut(&AssetRequest) -> Option<AssetOutcome>,
 ) -> Report {
     let mut report = Effect::analyse(Source::open(path, options), None, effect::portable_capabilities());
-    let mut check = EffectCheck { planned: None, loaded: HashSet::new(), load };
+    let mut check = EffectCheck { planned: None, loaded: HashMap::new(), load };
     if let Some(effect) = &report.effect {
         let values = UserValues::default().values(effect);
         report.problems.extend(check.values(effect, &values).err());
@@ -53,7 +61,8 @@ pub fn check(
 struct EffectCheck<Load> {
     /// Most values suit the last plan, so that few presets need one of their own.
     planned: Option<Plan>,
-    loaded: HashSet<AssetRequest>,
+    /// Each file's own problems are reported once. A model's outline is kept, since each preset may name an animation.
+    loaded: HashMap<AssetRequest, Option<Arc<ModelOutline>>>,
     load: Load,
 }
 
@@ -71,7 +80,8 @@ impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
     fn preset(&mut self, preset: &Preset, path: &Path, effect: &Arc<Effect>) -> Vec<Diagnostic> {
         let place_of = |key: &str| preset.place_of_key(key, 0.0).or_else(|| preset.place_of(key));
         let at_key = |key: &str, problem: Diagnostic| match place_of(key).or_else(|| preset.place_of(BACKDROP)) {
-            Some(place) => place.error(problem.message),
+            Some(place) if problem.is_error() => place.error(problem.message),
+            Some(place) => place.warning(problem.message),
             None => problem,
         };
         let user_values = UserValues::with_values(preset, effect);
@@ -94,7 +104,10 @@ impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
         let mut problems = preset.misfits(&effect);
         let refusal = self.values(&effect, &values).err();
         problems.extend(refusal.map(|problem| problem.note(format!("with the values of {}", path.display()))));
-        problems.extend(self.files(&effect, &values).into_iter().map(|(slot, problem)| at_key(&slot, problem)));
+        // What the source itself gets wrong has been reported without the preset.
+        let files = self.files(&effect, &values).into_iter();
+        let files = files.filter(|(slot, _)| values.swapped(slot).is_some() || user_values.backdrop().is_some());
+        problems.extend(files.map(|(slot, problem)| at_key(&slot, problem)));
         problems.extend(self.keyed_steps(preset, &effect, &values));
         problems
     }
@@ -122,15 +135,22 @@ impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
 
     /// Returns the problems with each slot's file, by the slot's name.
     fn files(&mut self, effect: &Effect, values: &Values) -> Vec<(String, Diagnostic)> {
-        let load = |order: SlotRequest| {
-            let is_new = order.request.origin.path().is_some() && self.loaded.insert(order.request.clone());
-            let problems = match is_new.then(|| (self.load)(&order.request)).flatten() {
-                Some(Ok(warnings)) => order.warnings(&order.request, &warnings),
-                Some(Err(reason)) => vec![order.failure(&order.request, &reason)],
-                None => Vec::new(),
-            };
-            problems.into_iter().map(move |problem| (order.slot.clone(), problem))
-        };
-        SlotRequest::all(effect, values).into_iter().flat_map(load).collect()
+        let mut problems = Vec::new();
+        for order in SlotRequest::all(effect, values) {
+            let SlotRequest { slot, request, .. } = &order;
+            let outline = self.loaded.entry(request.clone()).or_insert_with(|| {
+                let is_needed = request.origin.path().is_some() || request.kind == SlotKind::Mesh;
+                let (found, outline) = match is_needed.then(|| (self.load)(request)).flatten()? {
+                    Ok(notes) => (order.warnings(request, &notes.warnings), notes.outline),
+                    Err(reason) => (vec![order.failure(request, &reason)], None),
+                };
+                problems.extend(found.into_iter().map(|problem| (slot.clone(), problem)));
+                outline
+            });
+            if let Some(outline) = outline {
+                problems.extend(SlotModel { effect, values, slot, outline }.unknown_names());
+            }
+        }
+        problems
     }
 }

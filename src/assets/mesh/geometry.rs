@@ -12,11 +12,13 @@ pub struct Vertex {
     /// `cross(normal, tangent.xyz) * tangent.w` points up the image, as in glTF.
     pub tangent: [f32; 4],
     pub color: [f32; 4],
+    /// This is the second set of uvs, which light maps often use.
+    pub uv2: [f32; 2],
 }
 
 impl Vertex {
     pub fn at(position: [f32; 3]) -> Self {
-        Self { position, uv: [0.0; 2], normal: [0.0; 3], tangent: [0.0; 4], color: [1.0; 4] }
+        Self { position, uv: [0.0; 2], normal: [0.0; 3], tangent: [0.0; 4], color: [1.0; 4], uv2: [0.0; 2] }
     }
 }
 
@@ -48,8 +50,25 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// The corners run anticlockwise, as seen from the front.
     pub triangles: Vec<[u32; 3]>,
-    /// These say what of its file could not be used.
-    pub warnings: Vec<String>,
+}
+
+/// The place and size of the box around some points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub centre: Vec3,
+    pub longest_side: f32,
+}
+
+impl Bounds {
+    /// The built-in shapes have these bounds, from -1 to 1.
+    pub const UNIT: Self = Self { centre: Vec3::ZERO, longest_side: 2.0 };
+
+    pub(super) fn of<'a>(vertices: impl IntoIterator<Item = &'a Vertex>) -> Self {
+        let points = vertices.into_iter().map(|vertex| Vec3::from(vertex.position)).filter(|point| point.is_finite());
+        let widen = |(least, greatest): (Vec3, Vec3), point| (least.min(point), greatest.max(point));
+        let (least, greatest) = points.fold((Vec3::MAX, Vec3::MIN), widen);
+        Self { centre: (least + greatest) / 2.0, longest_side: (greatest - least).max_element().max(1e-9) }
+    }
 }
 
 impl Mesh {
@@ -57,15 +76,6 @@ impl Mesh {
         let first = self.vertices.len() as u32;
         self.vertices.extend(other.vertices);
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
-    }
-
-    /// Reports that the file also has points or lines: as a warning, or as an error if it has nothing else.
-    pub(super) fn leave_out_points_and_lines(&mut self) -> Result<(), String> {
-        if self.triangles.is_empty() {
-            return Err("it holds only points or lines, which are not supported".into());
-        }
-        self.warnings.push("has points or lines, which are not drawn".into());
-        Ok(())
     }
 
     /// Gives each triangle vertices of its own, so that normals come out flat.
@@ -128,13 +138,8 @@ impl Mesh {
         }
     }
 
-    /// Centres it, and scales it so that its longest side runs from -1 to 1.
-    pub fn fit(&mut self) {
-        let points = self.vertices.iter().map(|vertex| Vec3::from(vertex.position));
-        let least = points.clone().fold(Vec3::MAX, Vec3::min);
-        let greatest = points.fold(Vec3::MIN, Vec3::max);
-        let scale = 2.0 / (greatest - least).max_element().max(1e-9);
-        self.transform(Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation((least + greatest) / -2.0));
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(&self.vertices)
     }
 
     fn corner(&self, triangle: usize, corner: usize) -> usize {

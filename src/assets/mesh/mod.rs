@@ -1,11 +1,25 @@
-//! This module makes triangle meshes, from model files or as built-in shapes.
+//! This module makes models, from files or as built-in shapes: their triangles, materials and animations.
 
+mod animation;
+mod deformable;
 mod geometry;
 mod gltf;
-pub mod model;
+mod images;
+pub mod load;
+mod material;
+mod model;
+mod mtl;
 mod obj;
+mod outline;
 mod polygon;
+mod rig;
 pub mod shape;
+mod side_file;
 
-pub use geometry::{Mesh, Vertex};
-pub use model::buffers_of;
+pub use geometry::{Bounds, Mesh, Vertex};
+pub use load::side_files_of;
+pub use material::{MapSampler, Material, PartState};
+pub use model::Model;
+pub use outline::ModelOutline;
+pub use rig::{Pose, Rig};
+pub use side_file::{SideFile, SideFileKind};

@@ -1,35 +1,69 @@
-//! This module reads a glTF or OBJ file as one mesh. Materials, animation, points and lines are left out.
+//! This module defines a model: one mesh, cut into parts that each have a material, and what moves it.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::geometry::Mesh;
-use super::{gltf, obj};
-use crate::assets::bytes;
-use crate::files::{access, disk};
+use glam::Mat4;
 
-fn is_gltf(path: &Path) -> bool {
-    disk::has_ending(path, "gltf") || disk::has_ending(path, "glb")
+use super::geometry::{Bounds, Mesh};
+use super::material::Material;
+use super::outline::ModelOutline;
+use super::rig::Rig;
+use crate::assets::image::Pixels;
+
+const MOST_LISTED: usize = 12;
+
+#[derive(Default)]
+pub struct Model {
+    /// This holds all of the parts, as they are when no animation plays.
+    pub mesh: Mesh,
+    pub outline: Arc<ModelOutline>,
+    /// This is empty for a built-in shape, and where no pass reads the materials.
+    pub materials: Vec<Material>,
+    /// The materials' maps index this. An image that could not be decoded leaves a gap, to which no map points.
+    pub images: Vec<Option<Pixels>>,
+    /// A model without animations has none.
+    pub rig: Option<Rig>,
+    /// These say what of its file could not be used.
+    pub warnings: Vec<String>,
 }
 
-/// Returns the files that hold a glTF model's buffers, as paths from its folder. Any other file has none.
-pub fn buffers_of(path: &Path) -> Vec<PathBuf> {
-    if !is_gltf(path) {
-        return Vec::new();
+impl Model {
+    pub fn of_shape(mesh: Mesh) -> Self {
+        Self { outline: Arc::new(ModelOutline::of_one_part(mesh.triangles.len())), mesh, ..Self::default() }
     }
-    bytes::read(path).ok().and_then(|bytes| gltf::buffer_files(&bytes)).unwrap_or_default()
+
+    /// Moves and scales it, so that at rest it has the centre and the longest side of `bounds`.
+    pub fn fit_into(&mut self, bounds: Bounds) {
+        let own = self.mesh.bounds();
+        let scale = glam::Vec3::splat(bounds.longest_side / own.longest_side);
+        let matrix =
+            Mat4::from_translation(bounds.centre) * Mat4::from_scale(scale) * Mat4::from_translation(-own.centre);
+        self.mesh.transform(matrix);
+        for part in &mut Arc::make_mut(&mut self.outline).parts {
+            part.centre = matrix.transform_point3(part.centre);
+        }
+        if let Some(rig) = &mut self.rig {
+            rig.placement = matrix * rig.placement;
+        }
+    }
+
+    /// Reports that the file also has points or lines: as a warning, or as an error if it has nothing else.
+    pub(super) fn leave_out_points_and_lines(&mut self) -> Result<(), String> {
+        if self.mesh.triangles.is_empty() {
+            return Err("it holds only points or lines, which are not supported".into());
+        }
+        self.warnings.push("has points or lines, which are not drawn".into());
+        Ok(())
+    }
 }
 
-pub fn load(path: &Path) -> Result<Mesh, String> {
-    access::check_link(path).map_err(|error| disk::reason(&error))?;
-    let mesh = if disk::has_ending(path, "obj") {
-        obj::read(&disk::decode(&bytes::read(path)?))?
-    } else if is_gltf(path) {
-        gltf::read(&bytes::read(path)?, path)?
-    } else {
-        return Err("a mesh must be a .glb, .gltf or .obj file".into());
+/// Returns one warning that names all `items`, since problems at one place would hide each other.
+pub(super) fn left_out(items: impl IntoIterator<Item = String>) -> Option<String> {
+    let items: indexmap::IndexSet<String> = items.into_iter().collect();
+    let listed: Vec<&str> = items.iter().take(MOST_LISTED).map(String::as_str).collect();
+    let rest = match items.len() - listed.len() {
+        0 => String::new(),
+        count => format!("; and {count} more"),
     };
-    if mesh.triangles.is_empty() {
-        return Err("it holds no triangles".into());
-    }
-    Ok(mesh)
+    (!items.is_empty()).then(|| format!("is drawn without {}{rest}", listed.join("; ")))
 }

@@ -4,11 +4,19 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::Vec3;
+use indexmap::IndexSet;
 
-use super::geometry::{Mesh, Vertex};
+use super::geometry::{Bounds, Mesh, Vertex};
+use super::material::Appearance;
+use super::model::Model;
+use super::mtl::{self, Libraries};
+use super::outline::{ModelOutline, Part};
 use super::polygon;
+use super::side_file::{SideFile, SideFileKind};
 use crate::diagnostic::line_ranges;
 use crate::files::number;
 
@@ -34,6 +42,8 @@ struct Face {
     line: usize,
     corners: Range<usize>,
     smoothing: Smoothing,
+    group: Option<usize>,
+    material: usize,
 }
 
 #[derive(Default)]
@@ -48,10 +58,48 @@ struct ObjFile {
     smoothing_group: Option<u32>,
     part: u32,
     has_points_or_lines: bool,
+    outline: ModelOutline,
+    /// These are the outline's groups for the last `o`, and for the last `o` or `g`.
+    object: Option<usize>,
+    group: Option<usize>,
+    libraries: IndexSet<PathBuf>,
+    /// These are the names of the materials that faces have, and `material` that of the last `usemtl`.
+    materials: IndexSet<String>,
+    material: String,
 }
 
-pub fn read(text: &str) -> Result<Mesh, String> {
+pub(super) fn read(text: &str, path: &Path) -> Result<(Model, Appearance), String> {
     let mut contents = ObjFile::default();
+    for_each_statement(text, |words, line| contents.add(words, line).map_err(|reason| at_line(line, &reason)))?;
+    let (mesh, parts) = contents.mesh()?;
+    let appearance = Libraries::read(&contents.libraries, path).appearance(contents.materials.iter(), path);
+    let mut outline = contents.outline;
+    outline.set_materials(&appearance.materials);
+    parts.into_iter().for_each(|part| outline.add_part(part));
+    let mut model = Model { mesh, outline: Arc::new(outline), ..Model::default() };
+    let is_point_cloud = contents.faces.is_empty() && !contents.vertices.is_empty();
+    if contents.has_points_or_lines || is_point_cloud {
+        model.leave_out_points_and_lines()?;
+    }
+    Ok((model, appearance))
+}
+
+/// Returns the model's .mtl files, and the images that those name.
+pub fn side_files(text: &str, path: &Path) -> Vec<SideFile> {
+    let mut names = IndexSet::new();
+    let Ok(()) = for_each_statement::<std::convert::Infallible>(text, |words, _| {
+        if let ["mtllib", words @ ..] = words {
+            names.extend(mtl::library_names(words));
+        }
+        Ok(())
+    });
+    let images = Libraries::read(&names, path).images();
+    let libraries = names.into_iter().map(|name| SideFile { name, kind: SideFileKind::MaterialLibrary });
+    libraries.chain(images.into_iter().map(|name| SideFile { name, kind: SideFileKind::Image })).collect()
+}
+
+/// Calls `visit` with the words of each statement, and the number of the line that it starts on.
+fn for_each_statement<E>(text: &str, mut visit: impl FnMut(&[&str], usize) -> Result<(), E>) -> Result<(), E> {
     let mut lines = (1..).zip(line_ranges(text).map(|range| without_comment(&text[range])));
     let mut words = Vec::new();
     while let Some((number, mut line)) = lines.next() {
@@ -61,18 +109,16 @@ pub fn read(text: &str) -> Result<Mesh, String> {
             line = lines.next().map_or("", |(_, next)| next);
         }
         words.extend(line.split_whitespace());
-        contents.add(&words, number).map_err(|reason| at_line(number, &reason))?;
+        visit(&words, number)?;
     }
-    let mut mesh = contents.mesh()?;
-    let is_point_cloud = contents.faces.is_empty() && !contents.vertices.is_empty();
-    if contents.has_points_or_lines || is_point_cloud {
-        mesh.leave_out_points_and_lines()?;
-    }
-    Ok(mesh)
+    Ok(())
 }
 
+/// A `#` within a name starts no comment, since 3ds Max calls its materials `Material_#1`.
 fn without_comment(line: &str) -> &str {
-    line.split('#').next().unwrap_or_default().trim_end()
+    let is_name = ["usemtl", "mtllib"].iter().any(|keyword| line.trim_start().starts_with(keyword));
+    let end = if is_name { line.find(" # ") } else { line.find('#') };
+    line[..end.unwrap_or(line.len())].trim_end()
 }
 
 fn at_line(line: usize, reason: &str) -> String {
@@ -99,7 +145,17 @@ impl ObjFile {
             ["vn", words @ ..] => self.normals.push(*numbers(words)?.first_chunk().ok_or("`vn` needs three numbers")?),
             ["f" | "fo", words @ ..] if words.len() >= 3 => self.add_face(words, line)?,
             ["f" | "fo" | "l" | "p", ..] => self.has_points_or_lines = true,
-            ["o" | "g", ..] => self.part += 1,
+            ["o", name @ ..] => {
+                self.part += 1;
+                self.object = Some(self.outline.add_group(&name.join(" "), None));
+                self.group = self.object;
+            }
+            ["g", name @ ..] => {
+                self.part += 1;
+                self.group = Some(self.outline.add_group(&name.join(" "), self.object));
+            }
+            ["usemtl", name @ ..] => self.material = name.join(" "),
+            ["mtllib", names @ ..] => self.libraries.extend(mtl::library_names(names)),
             ["s", "off"] => self.smoothing_group = Some(0),
             ["s", group] => self.smoothing_group = group.parse().ok(),
             ["surf", ..] => return Err("free-form surfaces are not supported; export them as polygons".into()),
@@ -122,7 +178,9 @@ impl ObjFile {
             Some(group) => Smoothing::Group(group),
             None => Smoothing::Part(self.part),
         };
-        self.faces.push(Face { line, corners: first..self.corners.len(), smoothing });
+        let known = self.materials.get_index_of(&self.material);
+        let material = known.unwrap_or_else(|| self.materials.insert_full(self.material.clone()).0);
+        self.faces.push(Face { line, corners: first..self.corners.len(), smoothing, group: self.group, material });
         Ok(())
     }
 
@@ -139,8 +197,10 @@ impl ObjFile {
         Ok(vertex)
     }
 
-    fn mesh(&self) -> Result<Mesh, String> {
+    /// Each run of faces with one group and one material is a part.
+    fn mesh(&self) -> Result<(Mesh, Vec<Part>), String> {
         let mut mesh = Mesh::default();
+        let mut parts: Vec<Part> = Vec::new();
         let mut known: HashMap<(Corner, Option<Smoothing>), u32> = HashMap::new();
         for face in &self.faces {
             let mut indices = Vec::with_capacity(face.corners.len());
@@ -155,11 +215,22 @@ impl ObjFile {
                 positions.push(vertex.position.map(f64::from));
             }
             let triangles = polygon::triangulate(&positions).map_err(|reason| at_line(face.line, &reason))?;
+            let start = mesh.triangles.len() as u32;
             mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|corner| indices[corner])));
+            let end = mesh.triangles.len() as u32;
+            let Face { group, material, .. } = *face;
+            match parts.last_mut().filter(|part| part.group == group && part.material == material) {
+                Some(part) => part.triangles.end = end,
+                None => parts.push(Part { triangles: start..end, material, centre: Vec3::ZERO, group }),
+            }
+        }
+        for part in &mut parts {
+            let corners = mesh.triangles[part.triangles.start as usize..part.triangles.end as usize].as_flattened();
+            part.centre = Bounds::of(corners.iter().map(|&index| &mesh.vertices[index as usize])).centre;
         }
         mesh.generate_missing_normals();
         mesh.generate_tangents();
-        Ok(mesh)
+        Ok((mesh, parts))
     }
 }
 

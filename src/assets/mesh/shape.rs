@@ -63,5 +63,5 @@ fn grid([columns, rows]: [u32; 2], surface: impl Fn(f32, f32) -> [Vec3; 3]) -> M
         let bottom = (row + 1) * (columns + 1) + column;
         [[top, bottom, bottom + 1], [top, bottom + 1, top + 1]]
     });
-    Mesh { vertices: vertices.collect(), triangles: triangles.collect(), warnings: Vec::new() }
+    Mesh { vertices: vertices.collect(), triangles: triangles.collect() }
 }

@@ -35,7 +35,7 @@ impl Sound {
         let source = match origin {
             SlotSource::Builtin(BEAT, _) => SoundSource::Beat,
             SlotSource::Builtin(MICROPHONE, _) => SoundSource::Microphone(Mutex::default()),
-            SlotSource::Builtin(..) => SoundSource::Silence,
+            SlotSource::Builtin(..) | SlotSource::Animation(_) => SoundSource::Silence,
             SlotSource::File(path) => SoundSource::File(track_of_file(path)?),
             SlotSource::Video(path) => track_of_video(path)?.map_or(SoundSource::Silence, SoundSource::File),
         };

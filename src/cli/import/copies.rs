@@ -6,10 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
-use crate::assets::{self, AssetRequest};
+use crate::assets::{self, AssetRequest, SideFile, SideFileKind};
 use crate::diagnostic::{self, Diagnostic, Place};
 use crate::dialect::Wgs;
-use crate::effect::Slot;
+use crate::effect::{Slot, SlotKind, SlotSource, Space};
 use crate::files::{access, disk, staged};
 
 enum CopySource {
@@ -59,6 +59,28 @@ fn file_name(path: &Path) -> String {
     plain_name(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
+/// Only what is of the kind that its model takes it for is copied.
+fn check_side_file(model: &Path, file: &SideFile) -> Result<(), String> {
+    let path = model.with_file_name(&file.name);
+    let reason = |error: io::Error| disk::reason(&error);
+    match file.kind {
+        SideFileKind::Buffer => access::check_buffer_copy(&path).map_err(reason)?,
+        SideFileKind::MaterialLibrary => {
+            disk::check_size(&path, u64::MAX).and_then(|()| access::check_link(&path)).map_err(reason)?
+        }
+        SideFileKind::Image => {
+            access::check_link(&path).map_err(reason)?;
+            let kind = SlotKind::Texture { space: Space::Data, cube: false };
+            AssetRequest::new(SlotSource::File(path), kind, false).load(|| ())?;
+        }
+    }
+    // Textures often lie in a folder beside the model's own.
+    let may_climb = file.kind != SideFileKind::Buffer;
+    let is_followed =
+        |part| matches!(part, Component::Normal(_) | Component::CurDir) || may_climb && part == Component::ParentDir;
+    if file.name.components().all(is_followed) { Ok(()) } else { Err("it is not in its model's folder".into()) }
+}
+
 impl Copies {
     /// Returns the name that the copy gets. Names that differ only in case are one, as on most disks.
     fn add(&mut self, wanted: String, content: CopySource) -> String {
@@ -94,21 +116,46 @@ impl Copies {
         access::check_link(path).map_err(|error| refusal(path, &disk::reason(&error)))?;
         AssetRequest::new(origin.clone(), slot.kind, false).load(|| ()).map_err(|reason| refusal(path, &reason))?;
 
-        let buffers = assets::buffers_of(path);
-        if buffers.is_empty() {
+        let side_files = assets::side_files_of(path);
+        if side_files.is_empty() {
             return Ok(Some(self.add(file_name(path), CopySource::File(path.into()))));
         }
-        // A model names its buffers itself, so they keep their names, in a folder that no other file shares.
-        let folder = format!("model{}", self.0.len());
-        for name in buffers {
-            let buffer = path.with_file_name(&name);
-            access::check_buffer_copy(&buffer).map_err(|error| refusal(&buffer, &disk::reason(&error)))?;
-            if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-                return Err(refusal(&buffer, "it is not in its model's folder").note("export the model as .glb"));
+        let mut copied = Vec::new();
+        for file in side_files {
+            match (check_side_file(path, &file), file.kind) {
+                (Ok(()), _) => copied.push(file.name),
+                (Err(reason), SideFileKind::Buffer) => {
+                    return Err(refusal(&path.with_file_name(&file.name), &reason).note("export the model as .glb"));
+                }
+                (Err(reason), _) => {
+                    diagnostic::say_all(&[refusal(&path.with_file_name(&file.name), &reason).into_warning()])
+                }
             }
-            self.0.insert(format!("{folder}/{}", name.display()), CopySource::File(buffer));
         }
-        Ok(Some(self.add(format!("{folder}/{}", file_name(path)), CopySource::File(path.into()))))
+        Ok(Some(self.add_model(path, &copied)))
+    }
+
+    /// A model names its side files itself, so they keep their paths from it, in a folder that no other file shares.
+    /// The model lies as deep in that as any of those paths climbs.
+    fn add_model(&mut self, model: &Path, side_files: &[PathBuf]) -> String {
+        let climb = |name: &PathBuf| name.components().filter(|part| *part == Component::ParentDir).count();
+        let mut folder = PathBuf::from(format!("model{}", self.0.len()));
+        folder.extend(std::iter::repeat_n("mesh", side_files.iter().map(climb).max().unwrap_or(0)));
+        let spelled = |name: &Path| {
+            let mut path = folder.clone();
+            for part in name.components() {
+                match part {
+                    Component::ParentDir => drop(path.pop()),
+                    Component::Normal(part) => path.push(part),
+                    _ => {}
+                }
+            }
+            path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        };
+        for name in side_files {
+            self.0.insert(spelled(name), CopySource::File(model.with_file_name(name)));
+        }
+        self.add(spelled(file_name(model).as_ref()), CopySource::File(model.into()))
     }
 
     /// Adds the nearest licence file: in `folder`, or above it in its repository.

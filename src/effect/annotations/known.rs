@@ -117,6 +117,9 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
             Input::numbers("rotation", "It is in degrees about x, y and z. One number turns about y."),
             Input::numbers("scale", "The mesh is stretched by this."),
             Input::numbers("shadows", "With `false`, the mesh casts none."),
+            Input::flag("fit", "The model is centred, and scaled to lie from -1 to 1."),
+            Input::new("animation", Takes::Text, "The model plays its animation of this name, on the clock."),
+            Input::new("parts", Takes::Text, "Only the model's nodes and materials of these names are drawn."),
         ]),
     Usage::of_pass("blend", "@blend(alpha)", "Sets how the pass's colour is combined with what its target holds.")
         .positional(&[Input::keyword::<BlendMode>("mode", "")]),

@@ -76,6 +76,15 @@ pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resour
     Ok(())
 }
 
+/// Tells whether the fragment stage at `entry` returns an alpha for one target that every device can blend into. With
+/// several targets, a fourth number is seldom an opacity.
+pub fn can_blend(module: &Module, entry: usize, raster: &Raster, resources: &Resources) -> bool {
+    let outputs = vertex::outputs(module, &module.entry_points[entry].function);
+    let ([output], [format]) = (&outputs[..], &raster.formats(resources)[..]) else { return false };
+    let has_alpha = Shape::of(&module.types[output.ty].inner).is_some_and(|shape| shape.rows == 4);
+    has_alpha && format.kind() == ScalarKind::Float && !format.name().ends_with("32float")
+}
+
 /// How a pass binds a texture or a buffer. A device goes by what is declared, whatever the code does with it.
 #[derive(Clone, Copy, PartialEq)]
 enum BindingUse {

@@ -2,6 +2,7 @@
 
 use naga::{Module, ShaderStage};
 
+use super::model::{self, MeshSlot, ModelOptions};
 use super::vertex::{self, InputNames, VertexInput, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::effect::annotations::annotation::Annotation;
@@ -10,8 +11,7 @@ use crate::effect::annotations::keyword::{BuiltinMesh, Keyword, Topology};
 use crate::effect::annotations::operand::{KeywordOperand, Operand};
 use crate::effect::annotations::outline::Outline;
 use crate::effect::parameters::scope::Scope;
-use crate::effect::resources::slot::{Slot, SlotKind, SlotSource, Slots};
-use crate::files::disk;
+use crate::effect::resources::slot::{SlotKind, SlotSource, Slots};
 use crate::source::embedded;
 
 const MAX_DIVISIONS: f64 = 1024.0;
@@ -33,6 +33,7 @@ pub enum Geometry {
 pub struct Draw {
     pub vertex: VertexStage,
     pub geometry: Geometry,
+    pub model: ModelOptions,
     pub instances: Operand,
     pub position: [Operand; 3],
     /// The angles are in degrees, and turn it about z, then x, then y.
@@ -43,18 +44,18 @@ pub struct Draw {
     pub choice: Option<(Operand, u32)>,
 }
 
+impl Draw {
+    /// Returns the slot of the mesh that it draws.
+    pub fn mesh(&self) -> Option<&str> {
+        if let Geometry::Mesh { slot, .. } = &self.geometry { Some(slot) } else { None }
+    }
+}
+
 pub struct DrawReader<'a> {
     pub module: &'a Module,
     pub outline: &'a Outline,
     pub scope: &'a Scope,
     pub slots: &'a mut Slots,
-}
-
-/// Whether the panel lets the user swap a mesh.
-#[derive(Clone, Copy, PartialEq)]
-enum MeshSlot {
-    Shown,
-    Hidden,
 }
 
 /// The vertex stages that a pass can get without naming them, as indices of entry points.
@@ -132,6 +133,7 @@ impl DrawReader<'_> {
         Ok(Draw {
             vertex,
             geometry,
+            model: ModelOptions::default(),
             instances: Operand::Fixed(1.0),
             position: all(0.0),
             rotation: all(0.0),
@@ -175,7 +177,7 @@ impl DrawReader<'_> {
             (Term::List(word, inner), _) if word == "vertices" => read_vertices(&mesh.place, inner, &inputs, scope)?,
             (Term::List(word, inner), _) if word == "plane" => {
                 let origin = read_plane(&mesh.place, inner, scope)?;
-                Geometry::Mesh { slot: self.slot(origin, &annotation.place, MeshSlot::Shown), inputs }
+                Geometry::Mesh { slot: self.slot(origin, &annotation.place, MeshSlot::Plain), inputs }
             }
             (_, Some(chosen)) => {
                 let origin = SlotSource::Builtin(chosen.word(), 1);
@@ -183,8 +185,16 @@ impl DrawReader<'_> {
             }
             (_, None) => {
                 let origin = SlotKind::Mesh.read(mesh)?;
-                Geometry::Mesh { slot: self.slot(origin, &annotation.place, MeshSlot::Shown), inputs }
+                let kind = if arguments.has("fit") { MeshSlot::Fitted } else { MeshSlot::Plain };
+                Geometry::Mesh { slot: self.slot(origin, &annotation.place, kind), inputs }
             }
+        };
+        let model = match (&geometry, ModelOptions::KEYS.iter().find(|key| arguments.has(key))) {
+            (Geometry::Mesh { slot, .. }, _) => ModelOptions::read(&arguments, &annotation.place, slot, self.slots)?,
+            (Geometry::Vertices { .. }, Some(key)) => {
+                return Err(annotation.misuse(format!("takes `{key}` only for a mesh")));
+            }
+            (Geometry::Vertices { .. }, None) => ModelOptions::default(),
         };
         let rotation = match arguments.get("rotation").map(|turn| scope.number(turn)) {
             Some(Ok(about_y)) => [Operand::Fixed(0.0), about_y, Operand::Fixed(0.0)],
@@ -194,6 +204,7 @@ impl DrawReader<'_> {
             choice: None,
             vertex: VertexStage::Own(stage),
             geometry,
+            model,
             instances: scope.number_or(arguments.get("instances"), 1.0)?,
             position: scope.vector_or(arguments.get("position"), 0.0)?,
             rotation,
@@ -223,23 +234,8 @@ impl DrawReader<'_> {
         }
     }
 
-    /// Every draw of one mesh shares a slot, so that swapping it keeps the passes together.
-    fn slot(&mut self, origin: SlotSource, place: &Place, visibility: MeshSlot) -> String {
-        if let Some((name, _)) =
-            self.slots.iter().find(|(_, slot)| slot.kind == SlotKind::Mesh && slot.default.as_ref() == Some(&origin))
-        {
-            return name.clone();
-        }
-        let stem = disk::stem(origin.label().as_ref());
-        let name = |label: &str| format!("{}mesh.{label}", self.scope.prefix);
-        let numbered = (2..).map(|number| format!("{stem}{number}"));
-        let label = std::iter::once(stem.clone())
-            .chain(numbered)
-            .find(|label| !self.slots.contains_key(&name(label)))
-            .unwrap_or_default();
-        let slot = Slot::new(&label, "Meshes", SlotKind::Mesh, Some(origin), place.clone());
-        self.slots.insert(name(&label), Slot { hidden: visibility == MeshSlot::Hidden, ..slot });
-        name(&label)
+    fn slot(&mut self, origin: SlotSource, place: &Place, kind: MeshSlot) -> String {
+        model::mesh_slot(origin, kind, place, &self.scope.prefix, self.slots)
     }
 }
 

@@ -4,6 +4,7 @@ pub mod checks;
 pub mod draw;
 pub mod frame_memory;
 pub mod gather;
+pub mod model;
 pub mod pass;
 pub mod plan;
 pub mod render_state;

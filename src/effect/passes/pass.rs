@@ -19,6 +19,15 @@ pub struct Raster {
     pub state: RenderState,
     /// This is true if `mouse` runs from -1 to 1 with y up, as `coord` does.
     pub centered: bool,
+    /// This is set if it reads the drawn part's material.
+    pub material: Option<MaterialUse>,
+}
+
+/// Says which of a pass's render state its parts' materials decide, since no annotation does.
+#[derive(Clone, Copy, Debug)]
+pub struct MaterialUse {
+    pub sets_blend: bool,
+    pub sets_cull: bool,
 }
 
 #[derive(Clone, Debug)]

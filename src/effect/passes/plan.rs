@@ -5,7 +5,7 @@ use naga::{EntryPoint, ShaderStage};
 
 use super::checks;
 use super::draw::DrawReader;
-use super::pass::{Pass, Raster, Schedule, Threads, Work};
+use super::pass::{MaterialUse, Pass, Raster, Schedule, Threads, Work};
 use super::render_state::RenderState;
 use super::vertex::{self, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
@@ -43,13 +43,20 @@ pub fn passes(
         let work = if module.entry_points[entry].stage == ShaderStage::Compute {
             Work::Compute(threads(comments, scope, &usage, resources, &name, &module.entry_points[entry])?)
         } else {
-            let raster = raster(&mut reader, comments, entry, resources, file_has_draws)?;
+            let mut raster = raster(&mut reader, comments, entry, resources, file_has_draws)?;
             for draw in &raster.draws {
                 let VertexStage::Own(stage) = draw.vertex else { continue };
                 let mut own = Usage::default();
                 own.add_entry_point(module, info, stage);
                 checks::vertex_usage(outline.name(&module.entry_points[stage].name), &own, resources)?;
                 usage.add_entry_point(module, info, stage);
+            }
+            if usage.reads.iter().any(|name| resources[name].material_input().is_some()) {
+                raster.material = Some(MaterialUse {
+                    sets_blend: comments.peek("blend").is_none()
+                        && checks::can_blend(module, entry, &raster, resources),
+                    sets_cull: comments.peek("cull").is_none(),
+                });
             }
             writes.extend(raster.targets.iter().cloned());
             Work::Raster(Box::new(raster))
@@ -247,5 +254,5 @@ fn raster(
     if vertex::outputs(module, fragment).is_empty() {
         state.color_mask = KeywordOperand::fixed(ColorMask::None);
     }
-    Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered })
+    Ok(Raster { targets, clear: clear.transpose()?, draws, covers, state, centered, material: None })
 }

@@ -16,6 +16,7 @@ pub enum Attribute {
     Normal,
     Tangent,
     Color,
+    Uv2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,7 +162,7 @@ pub fn inputs_of(
     use Attribute::*;
     let mut wanted = Vec::new();
     for input in inputs(module, vertex) {
-        let named = [Position, Uv, Normal, Tangent, Color]
+        let named = [Position, Uv, Normal, Tangent, Color, Uv2]
             .into_iter()
             .find(|known| format!("{known:?}").eq_ignore_ascii_case(input.name));
         let guessed = attribute_named(input.name)
@@ -174,7 +175,9 @@ pub fn inputs_of(
                 input.name,
                 module.to_ctx().type_to_string(input.ty)
             ));
-            return Err(problem.note("a mesh has `position`, `normal`, `uv`, `tangent` and `color`, all of `f32`s"));
+            return Err(
+                problem.note("a mesh has `position`, `normal`, `uv`, `uv2`, `tangent` and `color`, all of `f32`s")
+            );
         };
         wanted.push(VertexInput { location: input.location, attribute });
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, TypeInner};
 
+use super::material::MaterialInput;
 use super::resource::{Content, Resource, ResourceKind, Resources};
 use super::slot::Slots;
 use super::{storage, texture};
@@ -45,7 +46,10 @@ pub fn resources(
             has_array: storage::has_array(module, variable.ty),
             space: variable.space,
         };
+        let bytes = resource.ty.size(module.to_ctx());
+        let material_input = MaterialInput::read(comments, &resource.ty, variable.space, bytes)?;
         match (&resource.ty, comments.peek("target")) {
+            _ if let Some(input) = material_input => resource.kind = ResourceKind::Material(input),
             (&TypeInner::Sampler { comparison }, _) => {
                 let must_not_filter = !comparison && unfiltering.contains(name.text());
                 resource.kind = sampler(comments, scope, comparison, must_not_filter)?;

@@ -4,6 +4,7 @@ pub mod buffer;
 pub mod collect;
 pub mod compute_screen;
 pub mod format;
+pub mod material;
 pub mod ramp;
 pub mod resource;
 pub mod slot;

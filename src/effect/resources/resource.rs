@@ -5,6 +5,7 @@ use naga::{AddressSpace, ImageClass, StorageFormat, TypeInner};
 
 use super::buffer::Buffer;
 use super::format::TexelFormat;
+use super::material::MaterialInput;
 use super::storage::Storage;
 use super::texture_type::TextureType;
 use crate::diagnostic::Place;
@@ -34,6 +35,7 @@ pub enum ResourceKind {
     Texture(Content),
     Storage(Storage),
     Sampler { filter: KeywordOperand<FilterMode>, wrap: KeywordOperand<WrapMode>, comparison: bool },
+    Material(MaterialInput),
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +62,10 @@ impl Resource {
 
     pub fn storage(&self) -> Option<&Storage> {
         if let ResourceKind::Storage(storage) = &self.kind { Some(storage) } else { None }
+    }
+
+    pub fn material_input(&self) -> Option<MaterialInput> {
+        if let ResourceKind::Material(input) = self.kind { Some(input) } else { None }
     }
 
     pub fn texture_type(&self) -> Option<TextureType> {

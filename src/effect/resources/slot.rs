@@ -1,4 +1,6 @@
 //! Defines slots. A slot is a part of an effect that takes a file: a texture, a mesh, a sound, the sky or the backdrop.
+//!
+//! A model's animation has a slot too, since its names are known only once the model has loaded.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,18 +35,25 @@ pub enum SlotSource {
     Builtin(&'static str, u32),
     File(PathBuf),
     Video(PathBuf),
+    /// This names one of a model's animations.
+    Animation(String),
 }
 
 impl SlotSource {
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Builtin(..) => None,
+            Self::Builtin(..) | Self::Animation(_) => None,
             Self::File(path) | Self::Video(path) => Some(path),
         }
     }
 
+    pub fn animation(&self) -> Option<&str> {
+        if let Self::Animation(name) = self { Some(name) } else { None }
+    }
+
     pub fn label(&self) -> String {
         match self {
+            Self::Animation(name) => name.clone(),
             Self::Builtin(word, _) => (*word).to_owned(),
             Self::File(path) | Self::Video(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         }
@@ -74,6 +83,7 @@ impl Space {
 pub enum SlotKind {
     Texture { space: Space, cube: bool },
     Mesh,
+    Animation,
     Sky,
     Sound,
     Backdrop,
@@ -85,7 +95,7 @@ impl SlotKind {
         match self {
             Self::Texture { space, .. } => space,
             Self::Sky | Self::Backdrop => Space::Linear,
-            Self::Mesh | Self::Sound => Space::Data,
+            Self::Mesh | Self::Animation | Self::Sound => Space::Data,
         }
     }
 
@@ -96,6 +106,7 @@ impl SlotKind {
             Self::Texture { cube: true, .. } => &PATTERNS[..PATTERNS.len() - 1],
             Self::Sound => SOUNDS,
             Self::Mesh => BuiltinMesh::WORDS,
+            Self::Animation => &["none"],
             Self::Sky => &[],
             Self::Backdrop => BACKDROPS,
         }
@@ -107,6 +118,7 @@ impl SlotKind {
             Self::Texture { cube: false, .. } => &[IMAGE_ENDINGS, VIDEOS],
             Self::Texture { cube: true, .. } | Self::Sky => &[IMAGE_ENDINGS],
             Self::Mesh => &[MESHES],
+            Self::Animation => &[],
             Self::Sound => &[SOUND_FILES],
             Self::Backdrop => &[IMAGE_ENDINGS, VIDEOS, &["wgsl"]],
         };
@@ -121,6 +133,7 @@ impl SlotKind {
             |word: &&&str| [**word, word.trim_matches(['<', '>'])].iter().any(|form| form.eq_ignore_ascii_case(text));
         match self.builtins().iter().find(is_meant) {
             Some(word) => SlotSource::Builtin(word, 1),
+            None if self == Self::Animation => SlotSource::Animation(text.into()),
             None if self.takes(&path) && VIDEOS.iter().any(|ending| disk::has_ending(&path, ending)) => {
                 SlotSource::Video(path)
             }
@@ -156,6 +169,8 @@ pub struct Slot {
     pub hidden: bool,
     /// This is true if the shader expects the bottom row of the picture first.
     pub bottom_up: bool,
+    /// This is true if its model is scaled to lie from -1 to 1.
+    pub fits: bool,
 }
 
 impl Slot {
@@ -175,7 +190,13 @@ impl Slot {
             place,
             hidden: false,
             bottom_up: false,
+            fits: false,
         }
+    }
+
+    /// Returns the slot of the mesh that this one animates, if it is an animation's. `name` is its own.
+    pub fn animated_mesh<'a>(&self, name: &'a str) -> Option<&'a str> {
+        name.rsplit_once('.').map(|(mesh, _)| mesh).filter(|_| self.kind == SlotKind::Animation)
     }
 }
 

@@ -10,6 +10,7 @@ use naga::{
 };
 
 use crate::ir::{self, Global, Value, operands};
+use crate::rewrite::second_uv::SECOND_UV;
 
 /// The buffer of lifted numbers is bound here. An effect's own resources go in group 0.
 pub const NUMBERS_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 0 };
@@ -154,6 +155,7 @@ impl<'a> ModuleCopier<'a> {
         }
         let mut variable = self.from.global_variables[handle].clone();
         let name = variable.name.take().unwrap_or_default();
+        variable.name = (name == SECOND_UV).then(|| name.clone());
         let late_initialiser = variable.init.take_if(|_| self.initialises_late(variable.ty));
         variable.ty = self.ty(variable.ty);
         variable.init = variable.init.map(|init| self.global_expression(init)).transpose()?;

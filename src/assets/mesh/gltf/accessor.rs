@@ -1,5 +1,7 @@
 //! This module reads a glTF accessor of any component type as numbers: plain, normalised or sparse.
 
+use std::sync::Arc;
+
 use gltf::Accessor;
 use gltf::accessor::{DataType, Dimensions, Item, Iter};
 
@@ -9,12 +11,12 @@ use super::error::damaged;
 const MAX_NUMBERS: usize = 1 << 30;
 
 pub struct Accessors<'a> {
-    buffers: &'a [Vec<u8>],
+    buffers: &'a [Arc<Vec<u8>>],
     numbers_read: usize,
 }
 
 impl<'a> Accessors<'a> {
-    pub fn new(buffers: &'a [Vec<u8>]) -> Self {
+    pub fn new(buffers: &'a [Arc<Vec<u8>>]) -> Self {
         Self { buffers, numbers_read: 0 }
     }
 
@@ -39,7 +41,7 @@ impl<'a> Accessors<'a> {
         } else if accessor.sparse().is_some_and(|sparse| sparse.count() == 0) {
             return Err(fault("has an empty sparse part"));
         }
-        self.numbers_read += N * count;
+        self.numbers_read = self.numbers_read.saturating_add(N.saturating_mul(count));
         if self.numbers_read > MAX_NUMBERS {
             return Err(format!("its meshes read more than the limit of {MAX_NUMBERS} numbers"));
         }
@@ -76,6 +78,7 @@ impl<'a> Accessors<'a> {
 
     fn elements<T: Item>(&self, accessor: &Accessor, count: usize) -> Option<std::iter::Take<Iter<'a, T>>> {
         let buffers = self.buffers;
-        Iter::new(accessor.clone(), |buffer| buffers.get(buffer.index()).map(Vec::as_slice)).map(|all| all.take(count))
+        Iter::new(accessor.clone(), |buffer| buffers.get(buffer.index()).map(|bytes| bytes.as_slice()))
+            .map(|all| all.take(count))
     }
 }

@@ -1,9 +1,10 @@
 //! This module opens a glTF file: it checks the parts that describe geometry, and reads the buffers.
 //!
-//! The `gltf` crate refuses some valid files for their other parts, so it is never shown those.
+//! The `gltf` crate refuses some valid files for their other parts, so those stay plain JSON.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use gltf::json::validation::{Checked, Error, Validate};
 use gltf::json::{self, Index};
@@ -12,18 +13,32 @@ use serde_json::Value;
 
 use super::error::damaged;
 use crate::assets::bytes;
+use crate::assets::mesh::side_file::{SideFile, SideFileKind};
 use crate::files::{access, disk};
 
-/// These change how geometry is stored. Other extensions concern things that we do not read.
-const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+/// These change how geometry is stored, so a file that needs one cannot be drawn at all.
+pub const COMPRESSIONS: [&str; 3] =
+    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 pub struct GltfFile {
     pub document: gltf::Document,
-    pub buffers: Vec<Vec<u8>>,
-    pub materials: Vec<Value>,
+    pub buffers: Vec<Arc<Vec<u8>>>,
+    pub lists: Lists,
+    pub node_names: Vec<Value>,
+    pub mesh_names: Vec<Value>,
     /// This holds the `extensions` of each node.
     pub node_extensions: Vec<Value>,
-    pub is_quantised: bool,
+    pub extensions: Vec<String>,
+}
+
+/// Holds the file's lists that do not describe geometry. A fault in one only leaves something out.
+pub struct Lists {
+    pub materials: Vec<Value>,
+    pub textures: Value,
+    pub images: Value,
+    pub samplers: Value,
+    pub animations: Value,
+    pub cameras: Value,
 }
 
 /// Holds what every version of glTF spells in the same way.
@@ -39,24 +54,31 @@ struct Header {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Geometry {
+struct Contents {
+    animations: Value,
+    cameras: Value,
+    images: Value,
+    samplers: Value,
+    textures: Value,
     accessors: Vec<json::Accessor>,
     buffers: Vec<json::Buffer>,
     buffer_views: Vec<json::buffer::View>,
     materials: Vec<Value>,
-    meshes: Vec<json::Mesh>,
-    nodes: Vec<Node>,
+    meshes: Vec<Named<json::Mesh>>,
+    nodes: Vec<Named<json::Node>>,
     scene: Option<Index<json::Scene>>,
     scenes: Vec<Scene>,
     skins: Vec<json::Skin>,
 }
 
 #[derive(Deserialize)]
-struct Node {
+struct Named<T> {
+    #[serde(default)]
+    name: Value,
     #[serde(default)]
     extensions: Value,
     #[serde(flatten)]
-    core: json::Node,
+    core: T,
 }
 
 #[derive(Deserialize)]
@@ -73,35 +95,58 @@ impl GltfFile {
             return Err(other_version(version));
         }
         refuse_compression(&header.extensions_required)?;
-        let geometry: Geometry = serde_json::from_str(&text).map_err(damaged)?;
+        let contents: Contents = serde_json::from_str(&text).map_err(damaged)?;
         // Compression is optional only where the file has the plain data too.
-        if geometry.accessors.iter().any(|accessor| accessor.buffer_view.is_none() && accessor.sparse.is_none()) {
+        if contents.accessors.iter().any(|accessor| accessor.buffer_view.is_none() && accessor.sparse.is_none()) {
             refuse_compression(&header.extensions_used)?;
         }
+        let node_names = contents.nodes.iter().map(|node| node.name.clone()).collect();
         let (nodes, node_extensions) =
-            geometry.nodes.into_iter().map(|node| (json::Node { camera: None, ..node.core }, node.extensions)).unzip();
+            contents.nodes.into_iter().map(|node| (json::Node { camera: None, ..node.core }, node.extensions)).unzip();
+        let (meshes, mesh_names) = contents.meshes.into_iter().map(|mesh| (mesh.core, mesh.name)).unzip();
         let scene = |Scene { nodes }| json::Scene { nodes, extensions: None, extras: Default::default() };
         let document = validate(json::Root {
-            accessors: geometry.accessors,
-            buffers: geometry.buffers,
-            buffer_views: geometry.buffer_views,
-            materials: vec![json::Material::default(); geometry.materials.len()],
-            meshes: geometry.meshes,
+            accessors: contents.accessors,
+            buffers: contents.buffers,
+            buffer_views: contents.buffer_views,
+            materials: vec![json::Material::default(); contents.materials.len()],
+            meshes,
             nodes,
-            scene: geometry.scene,
-            scenes: geometry.scenes.into_iter().map(scene).collect(),
-            skins: geometry.skins,
+            scene: contents.scene,
+            scenes: contents.scenes.into_iter().map(scene).collect(),
+            skins: contents.skins,
             ..Default::default()
         })?;
-        let mut extensions = header.extensions_used.iter().chain(&header.extensions_required);
+        let Contents { materials, textures, images, samplers, animations, cameras, .. } = contents;
         Ok(Self {
-            buffers: read_buffers(&document, blob.map(Vec::from), path)?,
+            buffers: read_buffers(&document, blob.map(Vec::from), path)?.into_iter().map(Arc::new).collect(),
             document,
-            materials: geometry.materials,
+            lists: Lists { materials, textures, images, samplers, animations, cameras },
+            node_names,
+            mesh_names,
             node_extensions,
-            is_quantised: extensions.any(|name| name == "KHR_mesh_quantization"),
+            extensions: [header.extensions_used, header.extensions_required].concat(),
         })
     }
+
+    /// Returns the accessor with this index, if there is one.
+    pub fn accessor(&self, index: &Value) -> Option<gltf::Accessor<'_>> {
+        self.document.accessors().nth(as_index(index)?)
+    }
+}
+
+pub fn as_index(value: &Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}
+
+/// Returns the item of `list` that `index` points at, or else null.
+pub fn item<'a>(list: &'a Value, index: &Value) -> &'a Value {
+    &list[as_index(index).unwrap_or(usize::MAX)]
+}
+
+/// Anything but a list has no items.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 type BinaryChunk<'a> = Option<Cow<'a, [u8]>>;
@@ -118,18 +163,24 @@ fn split(bytes: &[u8]) -> Result<(String, BinaryChunk<'_>), String> {
     }
 }
 
-/// Returns the files that hold a model's buffers, as paths from its folder, or `None` if the model cannot be read.
-pub fn buffer_files(bytes: &[u8]) -> Option<Vec<PathBuf>> {
-    #[derive(Deserialize)]
-    struct Buffers {
-        buffers: Vec<json::Buffer>,
+/// Returns the files that hold a model's buffers and images, or `None` if the model cannot be read.
+pub fn side_files(bytes: &[u8]) -> Option<Vec<SideFile>> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Sources {
+        buffers: Value,
+        images: Value,
     }
-    let Buffers { buffers } = serde_json::from_str(&split(bytes).ok()?.0).ok()?;
-    Some(buffers.iter().filter_map(|buffer| file_named_by(buffer.uri.as_deref()?)).collect())
+    let Sources { buffers, images } = serde_json::from_str(&split(bytes).ok()?.0).ok()?;
+    let files_in = |list: &Value, kind| {
+        let names = items(list).iter().filter_map(|item| file_named_by(item["uri"].as_str()?));
+        names.map(|name| SideFile { name, kind }).collect::<Vec<_>>()
+    };
+    Some([files_in(&buffers, SideFileKind::Buffer), files_in(&images, SideFileKind::Image)].concat())
 }
 
 /// Returns `None` for a URI that holds the data itself.
-fn file_named_by(uri: &str) -> Option<PathBuf> {
+pub fn file_named_by(uri: &str) -> Option<PathBuf> {
     (!uri.starts_with("data:")).then(|| PathBuf::from(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
 }
 

@@ -1,10 +1,13 @@
-//! This module reads the geometry of a glTF file.
+//! This module reads a glTF file.
 
 mod accessor;
+mod animation;
 mod error;
 mod file;
+mod material;
+mod nodes;
 mod primitive;
 mod scene;
 
-pub use file::buffer_files;
-pub use scene::read;
+pub use file::side_files;
+pub(super) use scene::read;

@@ -1,70 +1,100 @@
-//! This module reads one glTF primitive as triangles, in the pose that its morph weights and its joints give it.
+//! This module reads one glTF primitive as triangles in their bind pose, with its joints and morph targets.
 
-use glam::{Affine2, Mat4, Vec2};
-use gltf::accessor::{DataType, Dimensions};
-use gltf::mesh::Mode;
+use glam::{Affine2, Vec3};
+use gltf::accessor::Dimensions;
+use gltf::mesh::{Mode, MorphTarget};
 use gltf::{Accessor, Primitive, Semantic};
-use serde::Deserialize;
-use serde_json::Value;
 
 use super::accessor::Accessors;
 use super::error::damaged;
-use super::file::GltfFile;
-use crate::assets::mesh::{Mesh, Vertex};
+use crate::assets::mesh::deformable::{Deformable, Influence, Influences, MorphOffset};
+use crate::assets::mesh::geometry::{Mesh, Vertex};
+use crate::assets::mesh::rig::check_links;
 
-pub struct Pose<'a> {
-    pub morph_weights: &'a [f32],
-    /// Each moves a vertex from the bind pose into the scene. A mesh with no skin has none.
-    pub joints: &'a [Mat4],
+/// Says how a primitive's uvs are read.
+#[derive(Clone, Copy)]
+pub struct UvSets {
+    /// This gives a quantised first set its true range.
+    pub first_transform: Affine2,
+    /// This is the number of the set that becomes `uv2`.
+    pub second: u32,
 }
 
 pub fn has_triangles(primitive: &Primitive) -> bool {
     matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)
 }
 
-pub fn read(primitive: &Primitive, pose: &Pose, file: &GltfFile, accessors: &mut Accessors) -> Result<Mesh, String> {
+/// `joint_count` is that of its skin, if it has one. `needs_target` tells by its index whether a morph target is read.
+pub fn read(
+    primitive: &Primitive,
+    uvs: UvSets,
+    joint_count: Option<usize>,
+    needs_target: impl Fn(usize) -> bool,
+    accessors: &mut Accessors,
+) -> Result<Deformable, String> {
     // The specification says to skip a primitive that has no positions.
-    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(Mesh::default()) };
+    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(Deformable::default()) };
     let count = positions.count();
     let mut mesh = Mesh {
         vertices: accessors.floats(&positions, count)?.into_iter().map(Vertex::at).collect(),
         triangles: triangles(primitive, count, accessors)?,
-        warnings: Vec::new(),
     };
+    read_uvs_and_colors(&mut mesh, primitive, uvs, accessors)?;
+    let normals = primitive.get(&Semantic::Normals);
+    // Each vertex of the mesh is a copy of the file's vertex with this index.
+    let originals: Vec<u32> = if let Some(normals) = &normals {
+        update(&mut mesh, normals, accessors, |vertex, normal| vertex.normal = normal)?;
+        (0..count as u32).collect()
+    } else {
+        let corners = mesh.triangles.as_flattened().into();
+        mesh.unweld();
+        mesh.generate_normals();
+        corners
+    };
+    match primitive.get(&Semantic::Tangents).filter(|_| normals.is_some()) {
+        Some(tangents) => update(&mut mesh, &tangents, accessors, |vertex, tangent| vertex.tangent = tangent)?,
+        None => mesh.generate_tangents(),
+    }
+    let mut deformable = Deformable { mesh, is_flat: normals.is_none(), ..Deformable::default() };
+    if let Some(joint_count) = joint_count {
+        let influences = influences(primitive, count, joint_count, accessors)?;
+        deformable.influences = originals.iter().map(|&index| influences[index as usize].clone()).collect();
+    }
+    let mut offset_count = 0;
+    for (index, target) in primitive.morph_targets().enumerate().filter(|(index, _)| needs_target(*index)) {
+        let offsets = morph_offsets(&deformable, &target, count, &originals, accessors)?;
+        deformable.offsets.resize(originals.len(), Vec::new());
+        for (all, offset) in deformable.offsets.iter_mut().zip(offsets).filter(|(_, offset)| *offset != [[0.0; 3]; 3]) {
+            let [position, normal, tangent] = offset;
+            all.push(MorphOffset { target: index as u32, position, normal, tangent });
+            offset_count += 1;
+        }
+        // Flat normals are worked out for every corner of every target.
+        check_links(if deformable.is_flat { (index + 1) * originals.len() } else { offset_count })?;
+    }
+    Ok(deformable)
+}
+
+fn read_uvs_and_colors(
+    mesh: &mut Mesh,
+    primitive: &Primitive,
+    sets: UvSets,
+    accessors: &mut Accessors,
+) -> Result<(), String> {
     if let Some(uvs) = primitive.get(&Semantic::TexCoords(0)) {
-        let is_quantised = file.is_quantised && uvs.data_type() != DataType::F32;
-        let material = primitive.material().index().filter(|_| is_quantised).map(|index| &file.materials[index]);
-        let transform = material.and_then(texture_transform).unwrap_or_default();
-        update(&mut mesh, &uvs, accessors, |vertex, uv| vertex.uv = transform.transform_point2(uv.into()).into())?;
+        let transform = sets.first_transform;
+        update(mesh, &uvs, accessors, |vertex, uv| vertex.uv = transform.transform_point2(uv.into()).into())?;
+    }
+    if let Some(uvs) = primitive.get(&Semantic::TexCoords(sets.second)) {
+        update(mesh, &uvs, accessors, |vertex, uv| vertex.uv2 = uv)?;
     }
     match primitive.get(&Semantic::Colors(0)) {
         Some(colors) if colors.dimensions() == Dimensions::Vec3 => {
-            update(&mut mesh, &colors, accessors, |vertex, [red, green, blue]| vertex.color = [red, green, blue, 1.0])?
+            update(mesh, &colors, accessors, |vertex, [red, green, blue]| vertex.color = [red, green, blue, 1.0])
         }
-        Some(colors) => update(&mut mesh, &colors, accessors, |vertex, color| vertex.color = color)?,
-        None => {}
+        Some(colors) => update(mesh, &colors, accessors, |vertex, color| vertex.color = color),
+        None => Ok(()),
     }
-    let normals = primitive.get(&Semantic::Normals);
-    if let Some(normals) = &normals {
-        update(&mut mesh, normals, accessors, |vertex, normal| vertex.normal = normal)?;
-    }
-    let tangents = primitive.get(&Semantic::Tangents).filter(|_| normals.is_some());
-    if let Some(tangents) = &tangents {
-        update(&mut mesh, tangents, accessors, |vertex, tangent| vertex.tangent = tangent)?;
-    }
-    morph(&mut mesh, primitive, pose.morph_weights, accessors)?;
-    if !pose.joints.is_empty() {
-        let matrices = skin_matrices(primitive, count, pose.joints, accessors)?;
-        mesh.transform_each(&matrices);
-    }
-    if normals.is_none() {
-        mesh.unweld();
-        mesh.generate_normals();
-    }
-    if tangents.is_none() {
-        mesh.generate_tangents();
-    }
-    Ok(mesh)
 }
 
 fn triangles(primitive: &Primitive, vertex_count: usize, accessors: &mut Accessors) -> Result<Vec<[u32; 3]>, String> {
@@ -97,70 +127,65 @@ fn update<const N: usize>(
     Ok(())
 }
 
-fn morph(mesh: &mut Mesh, primitive: &Primitive, weights: &[f32], accessors: &mut Accessors) -> Result<(), String> {
-    for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        let displace = |vector: &mut [f32], offset: [f32; 3]| {
-            vector.iter_mut().zip(offset).for_each(|(component, offset)| *component += weight * offset)
-        };
-        if let Some(offsets) = target.positions() {
-            update(mesh, &offsets, accessors, |vertex, offset| displace(&mut vertex.position, offset))?;
+/// Returns what `target` adds to the position, the normal and the tangent of each vertex. The file has `count`
+/// vertices, of which the mesh has the `originals`.
+fn morph_offsets(
+    deformable: &Deformable,
+    target: &MorphTarget,
+    count: usize,
+    originals: &[u32],
+    accessors: &mut Accessors,
+) -> Result<Vec<[[f32; 3]; 3]>, String> {
+    let given = [target.positions(), target.normals(), target.tangents()];
+    if given.iter().all(Option::is_none) {
+        return Ok(Vec::new());
+    }
+    let mut offsets = vec![[[0.0; 3]; 3]; originals.len()];
+    for (attribute, accessor) in given.iter().enumerate() {
+        let Some(accessor) = accessor else { continue };
+        let vectors = accessors.floats::<3>(accessor, count)?;
+        offsets.iter_mut().zip(originals).for_each(|(offset, &index)| offset[attribute] = vectors[index as usize]);
+    }
+    // The specification asks for flat normals of each target.
+    if deformable.is_flat {
+        let mut morphed = deformable.mesh.clone();
+        for (vertex, [position, ..]) in morphed.vertices.iter_mut().zip(&offsets) {
+            vertex.position = (Vec3::from(vertex.position) + Vec3::from(*position)).into();
         }
-        if let Some(offsets) = target.normals() {
-            update(mesh, &offsets, accessors, |vertex, offset| displace(&mut vertex.normal, offset))?;
-        }
-        if let Some(offsets) = target.tangents() {
-            update(mesh, &offsets, accessors, |vertex, offset| displace(&mut vertex.tangent, offset))?;
+        morphed.generate_normals();
+        for ((before, after), [_, normal, _]) in deformable.mesh.vertices.iter().zip(morphed.vertices).zip(&mut offsets)
+        {
+            *normal = (Vec3::from(after.normal) - Vec3::from(before.normal)).into();
         }
     }
-    Ok(())
+    Ok(offsets)
 }
 
-/// Returns the weighted mean of each vertex's joints. A vertex with no weights stays where it is.
-fn skin_matrices(
+/// Returns the joints of each vertex that have any weight.
+fn influences(
     primitive: &Primitive,
     count: usize,
-    joints: &[Mat4],
+    joint_count: usize,
     accessors: &mut Accessors,
-) -> Result<Vec<Mat4>, String> {
-    let mut sums = vec![Mat4::ZERO; count];
+) -> Result<Vec<Influences>, String> {
+    let mut all = vec![Influences::new(); count];
     let sets = (0..).map_while(|set| primitive.get(&Semantic::Joints(set)).zip(primitive.get(&Semantic::Weights(set))));
-    for (indices, weights) in sets {
-        let indices = accessors.floats::<4>(&indices, count)?;
+    for (set, (joints, weights)) in (1..).zip(sets) {
+        check_links(set * 4 * count)?;
+        let joints = accessors.floats::<4>(&joints, count)?;
         let weights = accessors.floats::<4>(&weights, count)?;
-        for ((sum, indices), weights) in sums.iter_mut().zip(indices).zip(weights) {
-            for (index, weight) in indices.into_iter().zip(weights).filter(|&(_, weight)| weight != 0.0) {
-                let joint =
-                    joints.get(index as usize).ok_or_else(|| damaged(format!("a skin has no joint {index}")))?;
-                *sum += *joint * weight;
+        for ((influences, joints), weights) in all.iter_mut().zip(joints).zip(weights) {
+            for (joint, weight) in joints.into_iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
+                if joint as usize >= joint_count {
+                    return Err(damaged(format!("a skin has no joint {joint}")));
+                }
+                influences.push(Influence { joint: joint as u32, weight });
             }
         }
     }
-    // Each joint's matrix ends in 1, so the last element of a sum is the total of its weights.
-    Ok(sums.into_iter().map(|sum| if sum.w_axis.w > 0.0 { sum / sum.w_axis.w } else { Mat4::IDENTITY }).collect())
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TextureTransform {
-    offset: Option<[f32; 2]>,
-    rotation: Option<f32>,
-    scale: Option<[f32; 2]>,
-    tex_coord: Option<u64>,
-}
-
-/// Quantised uvs get their true range from the `KHR_texture_transform` of the textures that use them.
-/// The base colour's is preferred, since each texture may add a transform of its own.
-fn texture_transform(material: &Value) -> Option<Affine2> {
-    let mut waiting = vec![material, &material["pbrMetallicRoughness"]["baseColorTexture"]];
-    while let Some(value) = waiting.pop() {
-        if let Ok(found) = TextureTransform::deserialize(&value["extensions"]["KHR_texture_transform"])
-            && found.tex_coord.or(value["texCoord"].as_u64()).unwrap_or(0) == 0
-        {
-            let scale = found.scale.map_or(Vec2::ONE, Vec2::from);
-            let offset = found.offset.map_or(Vec2::ZERO, Vec2::from);
-            return Some(Affine2::from_scale_angle_translation(scale, -found.rotation.unwrap_or(0.0), offset));
-        }
-        waiting.extend(value.as_object().into_iter().flat_map(|members| members.values()));
+    for influences in &mut all {
+        let total: f32 = influences.iter().map(|influence| influence.weight).sum();
+        influences.iter_mut().for_each(|influence| influence.weight /= total);
     }
-    None
+    Ok(all)
 }
