@@ -68,7 +68,11 @@ impl ValueArgs {
     pub fn values(&self, effect: &Arc<Effect>) -> Result<Values> {
         let mut parameter_store = ParameterStore::new(&effect.source.root.path, UserValues::default());
         parameter_store.start_with(self.preset.as_deref(), &self.set, true)?;
-        values_of(parameter_store, effect)
+        let values = values_of(parameter_store, effect)?;
+        if values.is_animated() {
+            diagnostic::say("note: the preset's keys are left out, and each keyed value is as at time 0");
+        }
+        Ok(values)
     }
 }
 
@@ -77,7 +81,9 @@ pub fn values_of(mut parameter_store: ParameterStore, effect: &Arc<Effect>) -> R
     parameter_store.adopt(effect.clone());
     let problems: Vec<Diagnostic> = parameter_store.problems().cloned().collect();
     if problems.iter().any(Diagnostic::is_error) {
-        return Err(Reported::WrongCall.after(&problems));
+        let is_in_preset = |problem: &Diagnostic| Some(&*problem.place().file.path) == parameter_store.current_preset();
+        let is_wrong_call = problems.iter().any(|problem| problem.is_error() && !is_in_preset(problem));
+        return Err(if is_wrong_call { Reported::WrongCall } else { Reported::Errors }.after(&problems));
     }
     diagnostic::say_all(&problems);
     Ok(parameter_store.values().clone())

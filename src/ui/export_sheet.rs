@@ -89,7 +89,7 @@ impl ExportSheet {
                 wanted: natural,
                 is_sprite_sheet: kind.arrangement == Arrangement::SpriteSheet,
                 grid,
-                start: 0.0,
+                start: view.clock.looping().map_or(0.0, |looping| looping.start),
                 time,
                 supersample: 1,
                 alpha: canvas.is_transparent,

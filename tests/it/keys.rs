@@ -85,6 +85,18 @@ fn every_kind_of_value_moves_on_its_own_scale_or_steps() {
 }
 
 #[test]
+fn a_curve_moves_point_by_point() {
+    let folder = Folder::new();
+    let texture = "@group(0) @binding(1) var fade: texture_2d<f32>; // @curve((0, 0), (1, 1))";
+    let mut store = folder.parameter_store(&format!("{texture}\n{}", effect_text()));
+    set_key(&mut store, "fade", 0.0, json!({ "curve": [[0, 0], [1, 1]] }));
+    set_key(&mut store, "fade", 2.0, json!({ "curve": [[0, 1], [0.5, 0]] }));
+    store.apply(Edit::SavePreset("x".into())).unwrap();
+    store.apply(Edit::LoadPreset(folder.path("presets/a/x.json"))).unwrap();
+    assert_eq!(at(&mut store, "fade", 1.0), [0.0, 0.5, 0.75, 0.5]);
+}
+
+#[test]
 fn a_tweak_wins_over_keys_until_it_is_reset_and_a_new_default_leaves_them_alone() {
     let folder = Folder::new();
     let mut store = store_with(&folder, json!({ "amount": ramp(json!(0), json!(8), "linear") }));

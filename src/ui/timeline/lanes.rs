@@ -17,6 +17,8 @@ use crate::ui::theme::{self, ROW};
 pub const HEIGHT: f32 = 28.0;
 /// Of keys that are nearer than this many points, only one is drawn.
 const DENSEST: f32 = 5.0;
+/// A narrower header leaves its room to the name.
+const NARROWEST_FOR_ARROWS: f32 = 140.0;
 
 enum Drag {
     Keys(KeyMove),
@@ -185,7 +187,10 @@ impl Lanes {
         let later = track.keys.get(track.keys.count_up_to(animation.time));
         let mut step = |ui: &mut Ui, icon: Icon, title: &str, key: Option<&Key>, commands: &mut Vec<Command>| {
             let button = |ui: &mut Ui| icons::button(ui, icon, &format!("{title} of {name}"), title);
-            if let (true, Some(key)) = (ui.add_enabled(key.is_some(), button).clicked(), key) {
+            if rect.width() >= NARROWEST_FOR_ARROWS
+                && ui.add_enabled(key.is_some(), button).clicked()
+                && let Some(key) = key
+            {
                 self.selection = KeySelection::of(name, key.time);
                 animation.stop_at(key.time, commands);
             }
@@ -196,7 +201,7 @@ impl Lanes {
         step(&mut ui, Icon::Previous, "Previous key", earlier, commands);
 
         let is_overruled = track.role == Role::Overruled;
-        let hint = "A value that was set while playing wins over these keys. Click to go back to them";
+        let hint = "A tweak, such as a change while playing, wins over these keys. Click to go back to them";
         if is_overruled && icons::button(&mut ui, Icon::Reset, &format!("Play the keys of {name}"), hint).clicked() {
             commands.push(Command::Edit(Edit::Reset(name.to_owned())));
         }
@@ -213,7 +218,7 @@ impl Lanes {
 
     fn paint(&self, ui: &Ui, lane: Rect, scale: &Scale, name: &str, track: &Track, animation: &Animation) {
         let mut painter = ui.painter().with_clip_rect(lane);
-        painter.rect_filled(lane.with_min_y(lane.top() + 1.0), 0, theme::SUNKEN);
+        painter.rect_filled(lane.with_min_y(lane.top() + 2.0), 0, theme::SUNKEN);
         if track.role == Role::Overruled {
             painter.multiply_opacity(0.4);
         }

@@ -15,7 +15,9 @@ use crate::ui::view::View;
 const MARGIN: Margin = Margin::symmetric(10, 6);
 /// The lanes take at most this share of the window's height, and scroll past that.
 const LANES_SHARE: f32 = 0.25;
-const NAMES_WIDTH: f32 = 190.0;
+const NAMES_WIDTH: f32 = 200.0;
+/// In less room, the loop's tools give way to those of the selected keys.
+const ALL_TOOLS_WIDTH: f32 = 800.0;
 /// In a lower window, the timeline stays closed until it is asked for.
 const LOWEST_WINDOW: f32 = 360.0;
 /// Without a loop, at least this many seconds are in sight.
@@ -66,7 +68,7 @@ impl Timeline {
     fn contents(&mut self, ui: &mut Ui, animation: &Animation, commands: &mut Vec<Command>) {
         let whole = ui.available_rect_before_wrap();
         let (tools, rest) = whole.split_top_bottom_at_y(whole.top() + ROW + 4.0);
-        let (names, area) = rest.split_left_right_at_x(rest.left() + NAMES_WIDTH.min(0.4 * rest.width()));
+        let (names, area) = rest.split_left_right_at_x(rest.left() + NAMES_WIDTH.min(0.33 * rest.width()));
         let part = |ui: &mut Ui, name: &str, rect: Rect, layout: Layout| {
             ui.new_child(UiBuilder::new().scope_id(ui.scope_id().with(name)).max_rect(rect).layout(layout))
         };
@@ -92,9 +94,13 @@ impl Timeline {
     fn show_tools(&mut self, ui: &mut Ui, animation: &Animation, commands: &mut Vec<Command>) {
         let bar = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
         ui.style_mut().always_scroll_the_only_direction = true;
+        let has_selection = self.lanes.selection.keys(animation.values).next().is_some();
+        let shows_loop = !has_selection || ui.available_width() >= ALL_TOOLS_WIDTH;
         ScrollArea::horizontal().scroll_bar_visibility(bar).show(ui, |ui| {
-            self.tools.loop_range(ui, animation, commands);
-            ui.separator();
+            if shows_loop {
+                self.tools.loop_range(ui, animation, commands);
+                ui.separator();
+            }
             self.tools.selected_keys(ui, &mut self.lanes.selection, animation, commands);
         });
     }

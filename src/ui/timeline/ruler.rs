@@ -18,9 +18,11 @@ pub fn show(ui: &Ui, rect: Rect, scale: &Scale, animation: &Animation, commands:
     let painter = ui.painter().with_clip_rect(rect);
     painter.rect_filled(rect, 0, theme::SUNKEN);
     marks(&painter, rect, scale);
-    let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::DRAG);
+    let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, "Ruler"));
-    if let Some(pointer) = response.interact_pointer_pos().filter(|_| ui.input(|input| input.pointer.primary_down())) {
+    // A click may start and end between two slow frames.
+    let is_pressed = ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released());
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| is_pressed) {
         let time = scale.time_at(rect.x_range().clamp(pointer.x));
         // The playhead stops on keys too, since those need not lie on frames.
         let reach = scale.seconds_in(REACH / 2.0);

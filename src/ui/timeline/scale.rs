@@ -42,7 +42,7 @@ pub struct Scale {
 impl Scale {
     pub fn new(span: Span, area: Rangef) -> Self {
         let left = area.min + 10.0;
-        Self { span, x: Rangef::new(left, (area.max - 18.0).max(left + 1.0)) }
+        Self { span, x: Rangef::new(left, (area.max - 28.0).max(left + 1.0)) }
     }
 
     pub fn seconds_in(&self, points: f32) -> f64 {

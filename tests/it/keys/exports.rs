@@ -39,6 +39,8 @@ fn time_keys_and_sums_wrap_and_the_loop_is_the_default_length() {
     assert_eq!(colors(&folder, "--preset rise --set loop.start=1"), [(2, lap[2]), (3, lap[3])]);
     let held = colors(&folder, "--preset rise --set speed=10 --set loop.end=1 --duration 2");
     assert_eq!([channel(&held, 1), channel(&held, 2)], [[10; 4], [0, 5, 0, 5]]);
+    render(&folder, "a.wgsl --preset rise --set loop.start=1 --sheet 2x1 --size 2x2 -o sheet.png");
+    assert_eq!([0, 2].map(|x| read_png(&folder.path("sheet.png")).pixel(x, 0)), lap[2..]);
     // Without the loop, the last speed holds.
     assert_eq!(colors(&folder, "--preset rise --set loop.end=0 --frames 5..6"), [(5, [250, 96, 112])]);
 }
@@ -119,4 +121,13 @@ fn the_sound_wraps_in_the_middle_of_a_frame() {
     let heard = samples(&folder, "a.mov");
     assert_eq!(heard.len(), 28_800);
     assert!(heard[11_999] > heard[0] && heard[..16_800] == heard[12_000..]);
+}
+
+#[test]
+fn a_video_backdrop_wraps_but_gives_the_length() {
+    let folder = Folder::new();
+    let pass = plain("textureLoad(scene_color, vec2(0), 0).rgb");
+    folder.write("a.wgsl", format!("//! @loop(1)\n@group(0) @binding(0) var scene_color: texture_2d<f32>;\n{pass}"));
+    ffmpeg(&folder, "-f lavfi -i color=s=16x16:r=2:d=2.5,format=gbrp,geq=r=N*50:g=0:b=0 -c:v ffv1 clip.mkv");
+    assert_eq!(channel(&colors(&folder, "--over clip.mkv"), 0), [0, 50, 0, 50, 0]);
 }

@@ -131,6 +131,7 @@ fn check_names_bad_keys_missing_files_unknown_names_and_a_version_without_keys()
         let (found, out, _) = run(&folder, "check a.wgsl --format short");
         let expected = format!("x.json:1:{}: {said}", text.find(marked).unwrap() + 1);
         assert!(found == status && out.contains(&expected) && out.lines().count() == 1, "{expected}\n{out}");
+        assert_eq!(run(&folder, "render a.wgsl --preset x --size 2x2 -o a.png").0, status, "{said}");
     }
 }
 
@@ -185,4 +186,32 @@ fn something_else_that_a_version_1_preset_calls_keys_is_never_read_or_lost() {
     set_key(&mut store, "keys", 0.0, json!(1));
     assert!(store.apply(Edit::SavePreset("x".into())).is_err());
     assert_eq!(folder.read("presets/a/x.json"), text);
+}
+
+/// Release 0.1.0 wrote the preset and the state, for a project in the folder that `PROJECT` stands for.
+#[test]
+fn the_files_of_release_0_1_open_whole_and_are_written_back_as_they_were() {
+    let folder = Folder::new();
+    let preset = include_str!("release_0_1/preset.json");
+    let project = folder.path("a.wgsl").parent().unwrap().display().to_string();
+    let old_state = include_str!("release_0_1/state.json").replace("PROJECT", &project);
+    folder.write("a.wgsl", include_str!("release_0_1/a.wgsl"));
+    let path = folder.write("presets/a/calm.json", preset);
+    folder.write(&format!("state/{}.json", state::name_for(&folder.path("a.wgsl"))), &old_state);
+
+    let (file, mut store) = reopen(&folder);
+    let found = ["speed", "tint", "on", "mode", "keys", "camera.fov"].map(|name| value(&store, name));
+    assert_eq!(found.concat(), [0.75, 1.0, 0.3, 0.1, 1.0, 0.0, 88.0, 30.0]);
+    assert_eq!(store.values().swapped("photo").unwrap().label(), "checker");
+    assert_eq!((store.current_preset(), store.problems().count()), (Some(&*path), 0));
+
+    assert_eq!(keep(&folder, &file, &store), 1);
+    let old: Value = serde_json::from_str(&old_state).unwrap();
+    let new: Value = serde_json::from_slice(&std::fs::read(state_file(&folder)).unwrap()).unwrap();
+    for part in ["preset", "preset_values", "tweaks", "learnt"] {
+        assert_eq!(new[part], old[part]);
+    }
+    store.apply(Edit::LoadPreset(path)).unwrap();
+    save(&mut store, "calm");
+    assert_eq!(folder.read("presets/a/calm.json"), preset);
 }

@@ -2,10 +2,12 @@
 
 use egui::{Key, Modifiers, Pos2, Role, pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use shaderlive::internals::params::Loop;
+use serde_json::json;
 use shaderlive::internals::params::keys::Ease;
+use shaderlive::internals::params::{Edit, Loop};
 
 use super::{Panel, click, drag, drag_control, enter, panel_for, press, shown};
+use crate::keys::{preset, ramp};
 use crate::support::shader;
 
 fn looping_panel() -> Panel {
@@ -24,6 +26,18 @@ fn click_at(panel: &mut Panel, part: &str, time: f32) {
     panel.hover_at(at);
     panel.drag_at(at);
     panel.drop_at(at);
+    panel.run();
+}
+
+/// Both happen within one frame, as they do under a heavy shader.
+fn quick_click_at(panel: &mut Panel, part: &str, time: f32) {
+    let pos = place(panel, part, time);
+    panel.hover_at(pos);
+    panel.run();
+    for pressed in [true, false] {
+        let button = egui::PointerButton::Primary;
+        panel.input_mut().events.push(egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+    }
     panel.run();
 }
 
@@ -55,8 +69,8 @@ fn keyed_panel() -> Panel {
 fn a_keyed_slider_sets_a_key_while_paused_and_overrules_the_keys_while_playing() {
     let mut panel = keyed_panel();
     assert_eq!(keys(&panel), [(0.0, 1.0, Ease::Linear), (2.0, 4.0, Ease::Linear)]);
-    assert!(place(&panel, "Ruler", 2.0).x - place(&panel, "Ruler", 0.0).x > 400.0);
-    click_at(&mut panel, "Ruler", 1.0);
+    assert!(place(&panel, "Ruler", 2.0).x - place(&panel, "Ruler", 0.0).x > 350.0);
+    quick_click_at(&mut panel, "Ruler", 1.0);
     assert_eq!(shown(&panel, "speed"), [2.5]);
 
     click(&mut panel, Role::Button, "Play");
@@ -107,4 +121,28 @@ fn the_loop_is_dragged_turned_off_and_comes_back() {
     assert_eq!(looping(&panel), None);
     click(&mut panel, Role::Button, "Loop");
     assert_eq!(looping(&panel), Some(Loop { start: 0.5, end: 2.0 }));
+}
+
+#[test]
+fn no_control_takes_a_value_between_keys_for_a_change_of_the_users() {
+    let members = "level: f32, // @range(0, 1) @step(0.25)\ngain: f32, // @range(1, 9) @log\nturn: f32, // @angle
+glow: vec3f, // @color(hdr)\nspot: vec2f, // @pad\nsun: vec3f, // @direction";
+    let texture = "@group(0) @binding(1) var heat: texture_2d<f32>; // @gradient(#000000, #ffffff)";
+    let mut panel = panel_for(&format!("//! @loop(2)\n{texture}\n{}", shader(members, "uv, 0")));
+    let gradient = |stops| json!({ "gradient": stops });
+    let ends = [
+        ("level", json!(0), json!(1)),
+        ("gain", json!(1), json!(7)),
+        ("turn", json!(0), json!(1000)),
+        ("glow", json!([0.1, 0, 0]), json!([1, 7, 3])),
+        ("spot", json!([0, 0]), json!([1, -3])),
+        ("sun", json!([0, 1, 0]), json!([1, 0, 0])),
+        ("heat", gradient(json!([[0, 0, 0, 1, 0]])), gradient(json!([[1, 0, 0, 1, 0.1], [0, 1, 1, 1, 1]]))),
+    ];
+    let keys = ends.into_iter().map(|(name, from, to)| (name, ramp(from, to, "smooth"))).collect();
+    let path = panel.state().folder.write("presets/a/all.json", preset(keys));
+    panel.state_mut().parameter_store.apply(Edit::LoadPreset(path)).unwrap();
+    panel.run();
+    click_at(&mut panel, "Ruler", 0.7);
+    assert!(shown(&panel, "level")[0] > 0.25 && !panel.state().parameter_store.is_modified());
 }
