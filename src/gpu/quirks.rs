@@ -36,6 +36,8 @@ pub struct Quirks {
     pub single_threaded: bool,
     /// Shaders reach the driver as GLSL, into which naga translates some arithmetic and layouts wrongly.
     pub compiles_glsl: bool,
+    /// Shaders may go through FXC, which cannot store at a variable index into a vector or a struct's array.
+    pub refuses_indexed_stores: bool,
     /// A multisampled texture cannot be read, and wgpu draws nothing into one that could be bound.
     pub cannot_read_multisampled: bool,
     /// wgpu guesses a texture's kind from its layers. It takes an array of one layer for a plain texture, and an
@@ -60,6 +62,7 @@ impl Quirks {
         max_branch_depth: None,
         single_threaded: false,
         compiles_glsl: false,
+        refuses_indexed_stores: false,
         cannot_read_multisampled: false,
         guesses_texture_dimension: false,
         accepts_any_surface: false,
@@ -80,6 +83,7 @@ impl Quirks {
                 accepts_any_surface: true,
                 ..Self::NONE
             },
+            Backend::Dx12 => Self { refuses_indexed_stores: true, ..Self::NONE },
             _ => Self::NONE,
         }
     }
@@ -129,7 +133,7 @@ mod tests {
 
     #[test]
     fn other_software_drivers_do_not_inherit_the_quirks_of_llvmpipe() {
-        assert_eq!(Quirks::of_named("Microsoft Basic Render Driver", Backend::Dx12), Quirks::NONE);
+        assert_eq!(Quirks::of_named("Microsoft Basic Render Driver", Backend::Dx12), Quirks::of_backend(Backend::Dx12));
         let swiftshader = Quirks::of_named("SwiftShader Device (Subzero)", Backend::Vulkan);
         assert_eq!(swiftshader, Quirks { compiles_at_first_draw: true, ..Quirks::NONE });
         assert!(!swiftshader.warms_up_on_second_device());

@@ -53,6 +53,9 @@ impl Shader {
         if driver.quirks.compiles_glsl {
             polyfill::prepare_for_glsl(&mut module);
         }
+        if driver.quirks.refuses_indexed_stores {
+            polyfill::branch_on_indices(&mut module);
+        }
         if let Some(limit) = driver.quirks.max_branch_depth
             && nesting::depth(&module) > limit
         {

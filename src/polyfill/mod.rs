@@ -14,11 +14,13 @@
 //! | `uniforms` | uniforms that are laid out as storage buffers are, and `var<immediate>` |
 //! | `zeros` | a zero vector as a part of another vector |
 //! | `glsl` | WGSL's arithmetic and layouts in the GLSL that naga writes |
+//! | `fxc` | a store at any index, in the HLSL that naga writes for FXC |
 //!
 //! Every span of the module and of an error is one of the text that was given.
 
 mod error;
 mod fold;
+mod fxc;
 mod glsl;
 mod indices;
 mod lets;
@@ -38,6 +40,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Va
 use naga::{Module, WithSpan};
 
 pub use error::SyntaxError;
+pub use fxc::branch_on_indices;
 pub use glsl::prepare_for_glsl;
 pub use textures::widen_1d_textures;
 
