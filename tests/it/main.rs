@@ -81,3 +81,4 @@ mod wayland;
 mod wgsl;
 mod widgets;
 mod window;
+mod wine;
