@@ -35,7 +35,7 @@ pub struct Args {
     /// The time of the picture, or of the first frame, in seconds
     #[arg(long, value_name = "T", default_value = "0", value_parser = options::number, allow_negative_numbers = true)]
     time: f64,
-    /// The length in seconds [default: that of the video behind the effect, or of its sound, or 10]
+    /// The length in seconds [default: that of the video behind the effect, or of its loop, or of its sound, or 10]
     #[arg(long, value_name = "S", value_parser = options::seconds)]
     duration: Option<f64>,
     /// Only these frames, counted from time 0: A is included, and B is not
