@@ -59,7 +59,7 @@ fn reduce(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(
     return vec4f(mix(srgb_to_linear(shade.rgb), swapped, params.recolor), step(0.5, light.a));
 }
 
-@fragment // @target(glow) @enabled(tube)
+@fragment // @target(glow)
 fn spread(@location(0) uv: vec2f) -> @location(0) vec4f {
     var sum = vec4f(0.0);
     for (var index = 0u; index < 25u; index++) {

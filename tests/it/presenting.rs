@@ -1,5 +1,7 @@
 //! The canvas, the wipe and the projector, in the real window. That is 600 x 400 pixels, at the screen's top left.
 
+use std::collections::HashSet;
+
 use shaderlive::internals::export::PictureReader;
 use shaderlive::internals::live::{Compared, Comparison, FrameRequest, Player, Transport};
 use shaderlive::internals::params::Edit;
@@ -165,7 +167,7 @@ fn a_preset_is_compared_with_its_own_overrides_and_keys_through_the_present_came
 fn the_projector_shows_the_picture_alone_at_its_own_size_and_closes_by_itself() {
     let folder = Folder::new();
     let screen = Screen::start().unwrap();
-    let text = |blue: &str| shader("resolution: vec2f,", &format!("params.resolution / 1000, {blue}"));
+    let text = |blue: &str| shader("resolution: vec2f, time: f32,", &format!("params.resolution / 1000, {blue}"));
     let path = folder.write("a.wgsl", text("0"));
     let mut window = Window::open(&screen, &folder, &[]);
     window.shows(LEFT, [153, 102, 0]);
@@ -188,11 +190,15 @@ fn the_projector_shows_the_picture_alone_at_its_own_size_and_closes_by_itself() 
     window.shows([20, 300], [102, 51, 0]);
     assert_eq!(screen.row([700, 100], 400).unwrap(), [[102, 51, 255]; 400]);
 
-    // It goes on while the main window is hidden.
-    connection.unmap_window(window.id).unwrap().check().unwrap();
+    // It goes on moving while it covers the main window, which then rests.
+    screen.place(projector, [0, 0], [800, 400]).unwrap();
+    Save::Rename.write(&path, &text("fract(params.time) / 2")).unwrap();
+    let mut seen = HashSet::new();
+    eventually("the projector move", || {
+        seen.extend(Some(window.pixel([705, 5])).filter(|color| color[0] == 204));
+        seen.len() > 20
+    });
     Save::Rename.write(&path, &text("0.4")).unwrap();
-    window.shows([705, 5], [102, 51, 102]);
-    connection.map_window(window.id).unwrap().check().unwrap();
 
     let atom = |name: &str| connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
     let close = ClientMessageEvent::new(32, projector, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
