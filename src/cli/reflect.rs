@@ -44,6 +44,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let reflection = json!({
         "parameters": effect.parameters.values().map(|each| parameter(each, &values)).collect::<Value>(),
+        "settings": effect.settings.values().map(|it| (&it.name, it.to_json(values.of(it)))).collect::<Value>(),
         "builtins": builtins(&effect),
         "resources": resources(&effect, &values),
         "passes": passes(&effect, &values),

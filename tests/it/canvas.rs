@@ -160,3 +160,13 @@ fn the_menu_changes_the_canvas_in_one_undo_step_and_goes_back_to_the_files() {
     click(&mut panel, Role::Button, "Reset the canvas");
     assert!(shape(&panel) == CanvasShape::Pixelated([64, 32]) && !panel.state().parameter_store.is_modified());
 }
+
+#[test]
+fn reflect_gives_the_canvas_with_its_settings_applied() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", ruler("@canvas(64, 32)"));
+    let (_, printed, _) = run(&folder, "reflect a.wgsl --set canvas.pixelated=true");
+    let settings = &serde_json::from_str::<serde_json::Value>(&printed).unwrap()["settings"];
+    let found = serde_json::json!([settings["canvas.size"], settings["canvas.pixelated"]]);
+    assert_eq!(found, serde_json::json!([[64, 32], true]));
+}
