@@ -18,6 +18,7 @@ macro_rules! examples {
 static EXAMPLES: &[(&str, &str)] = examples!(
     "bloom",
     "crt",
+    "dissolve",
     "life",
     "lighting",
     "partial_lighting",
