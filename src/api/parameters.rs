@@ -3,6 +3,7 @@
 use super::error::Error;
 use super::live_effect::LiveEffect;
 use super::value::Value;
+use crate::effect::SlotKind;
 use crate::params::Edit;
 
 /// This describes one of an effect's parameters, for a host that has controls of its own.
@@ -31,6 +32,7 @@ impl LiveEffect {
     /// effect.set("tint", [1.0, 0.5, 0.0])?;
     /// effect.set("scanlines", true)?;
     /// effect.set("mask", "aperture")?;
+    /// effect.set("mesh.fox.animation", "Run")?;
     /// # Ok(()) }
     /// ```
     ///
@@ -44,6 +46,9 @@ impl LiveEffect {
             self.early_edits.values.insert(name.to_owned(), value);
             return Ok(());
         };
+        if effect.slots.get(name).is_some_and(|slot| slot.kind == SlotKind::Animation) {
+            return self.set_animation(name, value);
+        }
         let parameter = effect.parameter(name).ok_or_else(|| Error::UnknownParameter(name.to_owned()))?;
         let components = parameter.read_json(&value.to_json()).map_err(Error::InvalidValue)?;
         // An early value that did not fit must not come back over this one.
@@ -53,6 +58,16 @@ impl LiveEffect {
             self.session.edit(Edit::Set(name.to_owned(), components)).map_err(|it| Error::InvalidValue(it.message))?;
         }
         Ok(())
+    }
+
+    /// A name that the model lacks becomes one of the problems, since the model may still be loading.
+    fn set_animation(&mut self, slot: &str, value: Value) -> Result<(), Error> {
+        let Value::Text(animation) = value else {
+            return Err(Error::InvalidValue(format!("`{slot}` must be the name of an animation, or none")));
+        };
+        self.early_edits.values.shift_remove(slot);
+        let edit = Edit::SetFile(slot.to_owned(), animation.into());
+        self.session.edit(edit).map(drop).map_err(|problem| Error::InvalidValue(problem.message))
     }
 
     /// Returns a parameter's value, or `None` if the effect has no such parameter or has not been built yet. One

@@ -288,6 +288,7 @@ impl App {
             clock: &self.effect.player().clock,
             problems: &self.problems,
             thumbnails: frame.thumbnails,
+            assets: session.program().map(|program| &program.assets),
             preset_pictures: &self.preset_pictures.pictures(),
             controllers: &inputs::view(&self.controllers, session),
             exports: &self.exports.view(session),

@@ -127,6 +127,7 @@ impl HostPanel {
                 values: store.values(),
                 search: &self.toolbar.search,
                 thumbnails: None,
+                assets: effect.session().program().map(|program| &program.assets),
                 is_set_by_host: &|name| is_set_by_host(effect, name),
             };
             edits.extend(self.parameters.show(ui, &input).edits);

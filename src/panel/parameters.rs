@@ -12,7 +12,9 @@ use super::icons::{self, Icon};
 use super::labels::{LABEL_GAP, LabelLayout, LabelPlace};
 use super::slots::{self, SlotControl, Thumbnails};
 use super::style::{Palette, muted, row_height, shorten};
-use crate::effect::{Effect, Fill, Parameter, SOUND};
+use crate::assets::SlotModel;
+use crate::effect::{Effect, Fill, Parameter, SOUND, SlotKind};
+use crate::gpu::Assets;
 use crate::params::keys::Role;
 use crate::params::{Edit, Values};
 
@@ -25,6 +27,8 @@ pub struct ListInput<'a> {
     pub search: &'a str,
     /// Without these, a texture's row has no picture.
     pub thumbnails: Option<&'a Thumbnails>,
+    /// These are the files of the version that shows, whose models have the animations to choose from.
+    pub assets: Option<&'a Assets>,
     /// This tells whether the host program supplies the parameter or slot of that name, which then has no control.
     pub is_set_by_host: &'a dyn Fn(&str) -> bool,
 }
@@ -186,22 +190,29 @@ impl Rows<'_, '_> {
     }
 
     fn slot_row(&mut self, ui: &mut Ui, index: usize, indent: f32) {
-        let ListInput { effect, values, thumbnails, is_set_by_host, .. } = *self.input;
+        let ListInput { effect, values, thumbnails, assets, is_set_by_host, .. } = *self.input;
         let name = &effect.slots.keys()[index];
         let slot = &effect.slots[index];
         if is_set_by_host(name) {
             return self.host_row(ui, Item::Slot(index), name, &slot.label, indent);
         }
-        let control = SlotControl { name, slot, folder: effect.folder(), swapped: values.swapped(name), thumbnails };
+        let is_changed = self.is_changed(Item::Slot(index));
+        let model = slot.animated_mesh(name).and_then(|mesh| assets?.get(mesh)?.model().map(|model| (mesh, model)));
+        let model = model.map(|(slot, model)| SlotModel { effect, values, slot, outline: &model.outline });
+        // A choice that was made for another model stays in sight, so that it can be reset.
+        if slot.kind == SlotKind::Animation && !is_changed && model.is_none_or(|it| it.outline.animations.is_empty()) {
+            return;
+        }
+        let swapped = values.swapped(name);
+        let control = SlotControl { name, slot, folder: effect.folder(), swapped, thumbnails, model };
         let Some(mut cells) = self.allocate(ui, Item::Slot(index), name, control.height(ui), indent) else { return };
         let text = RowText {
             name,
             title: &slot.label,
             tooltip: &slot.tooltip,
-            kind: "takes a file".to_owned(),
+            kind: if model.is_some() { "takes a name" } else { "takes a file" }.to_owned(),
             default: slots::describe(slot, None),
         };
-        let is_changed = self.is_changed(Item::Slot(index));
         label(&mut cells.label, &text, is_changed);
         if let Some(file) = control.show(&mut cells.control) {
             self.output.edits.push(Edit::SetFile(name.clone(), file));

@@ -1,4 +1,5 @@
-//! This module shows the control of a slot, which is a texture, mesh, sound or backdrop that takes a file.
+//! This module shows the control of a slot, which is a texture, mesh, sound or backdrop that takes a file, or a
+//! model's animation.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,8 @@ use std::sync::Arc;
 use egui::{Id, Key, PopupCloseBehavior, Rect, Sense, TextEdit, TextureId, Ui, Vec2, vec2};
 
 use super::controls;
-use super::style::{GAP, Palette, muted, named, row_height};
+use super::style::{GAP, Palette, muted, named, row_height, shorten};
+use crate::assets::SlotModel;
 use crate::effect::{Slot, SlotKind, SlotSource};
 use crate::source::folder;
 
@@ -15,6 +17,8 @@ const ENLARGED_THUMBNAIL: f32 = 192.0;
 /// The list offers files from this many levels of folders, starting with the effect's.
 const SEARCH_DEPTH: usize = 2;
 const MOST_FILES: usize = 200;
+const MOST_ANIMATIONS: usize = 2000;
+const LONGEST_NAME: usize = 60;
 
 /// This is a small picture of a texture, as egui knows it.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +47,8 @@ pub struct SlotControl<'a> {
     pub folder: &'a Path,
     pub swapped: Option<&'a SlotSource>,
     pub thumbnails: Option<&'a Thumbnails>,
+    /// An animation's slot offers those of this model.
+    pub model: Option<SlotModel<'a>>,
 }
 
 impl SlotControl<'_> {
@@ -54,8 +60,11 @@ impl SlotControl<'_> {
         if self.has_thumbnail() { 2.0 * row_height(ui) } else { row_height(ui) }
     }
 
-    /// Returns the file or the built-in word that was chosen.
+    /// Returns the file, the built-in word or the animation that was chosen.
     pub fn show(&self, ui: &mut Ui) -> Option<PathBuf> {
+        if let Some(model) = self.model {
+            return self.animations(ui, model);
+        }
         let thumbnail = self.thumbnails.and_then(|thumbnails| thumbnails.get(self.name)).copied();
         let mut chosen = None;
         ui.horizontal_top(|ui| {
@@ -71,6 +80,22 @@ impl SlotControl<'_> {
             });
         });
         chosen
+    }
+
+    fn animations(&self, ui: &mut Ui, model: SlotModel) -> Option<PathBuf> {
+        let animations = &model.outline.animations;
+        let playing = model.animation(self.name).map_or("none", |index| &animations[index]);
+        let list = controls::drop_down(ui, self.name).selected_text(shorten(playing, LONGEST_NAME)).show_ui(ui, |ui| {
+            let mut chosen = None;
+            for name in std::iter::once("none").chain(animations.iter().take(MOST_ANIMATIONS).map(String::as_str)) {
+                if ui.selectable_label(name == playing, shorten(name, LONGEST_NAME)).clicked() {
+                    chosen = Some(name.into());
+                }
+            }
+            chosen
+        });
+        named(list.response, self.name);
+        list.inner.flatten()
     }
 
     fn drop_down(&self, ui: &mut Ui) -> Option<PathBuf> {

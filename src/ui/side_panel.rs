@@ -117,6 +117,7 @@ impl SidePanel {
             values: view.parameter_store.values(),
             search: &self.toolbar.search,
             thumbnails: Some(view.thumbnails),
+            assets: view.assets,
             is_set_by_host: &|_| false,
         };
         let output = self.parameters.show(ui, &input);

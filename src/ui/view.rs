@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::controllers::Switches;
 use crate::diagnostic::Diagnostic;
 use crate::export::{ExportDefaults, Progress};
+use crate::gpu::Assets;
 use crate::live::{Clock, Pictures, Status};
 use crate::panel::slots::Thumbnails;
 use crate::params::ParameterStore;
@@ -19,6 +20,7 @@ pub struct View<'a> {
     pub clock: &'a Clock,
     pub problems: &'a [Diagnostic],
     pub thumbnails: &'a Thumbnails,
+    pub assets: Option<&'a Assets>,
     pub preset_pictures: &'a Pictures,
     pub controllers: &'a ControllersView,
     pub exports: &'a ExportsView,

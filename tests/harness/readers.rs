@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use codespan_reporting::term::termcolor::NoColor;
 use shaderlive::internals::analysis::Document;
+use shaderlive::internals::assets::{Asset, AssetRequest};
 use shaderlive::internals::controllers::osc;
-use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format};
-use shaderlive::internals::effect::{self, Effect, Widget};
+use shaderlive::internals::diagnostic::{self, Diagnostic, File, Format, Place};
+use shaderlive::internals::effect::{self, Effect, SlotKind, SlotSource, Space, Widget};
 use shaderlive::internals::gpu::Driver;
 use shaderlive::internals::params::preset::Preset;
 use shaderlive::internals::params::{Limits, ParameterStore, UserValues};
@@ -25,7 +26,7 @@ pub struct Reader {
 
 const ANNOTATED: &str = include_str!("seeds/annotated.wgsl");
 
-pub const ALL: [Reader; 10] = [
+pub const ALL: [Reader; 12] = [
     Reader { name: "annotations", seeds: || vec![ANNOTATED.into()], read: |bytes| shader("a.wgsl", bytes) },
     Reader {
         name: "includes",
@@ -87,6 +88,21 @@ pub const ALL: [Reader; 10] = [
                 .collect()
         },
         read: set,
+    },
+    Reader {
+        name: "gltf",
+        seeds: || vec![include_bytes!("seeds/model.gltf").into()],
+        read: |bytes| model(["a.gltf"], bytes),
+    },
+    Reader {
+        name: "obj",
+        seeds: || {
+            let faces =
+                "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 1\no a\ng b\nusemtl m\nf 1/1 2/1 3/1 -1/1";
+            let library = "newmtl m\nKd 1 0.5 0\nd 0.5\nNs 250\nmap_Kd -s 2 2 1 -clamp on maps\\a.png\nmap_d a.png";
+            vec![format!("{faces}\0{library}").into()]
+        },
+        read: |bytes| model(["a.obj", "a.mtl"], bytes),
     },
     Reader {
         name: "osc",
@@ -153,6 +169,30 @@ fn includes(bytes: &[u8]) -> bool {
     let [root, other] = ["a", "b"].map(|name| (folder.path().join(name), parts.next().unwrap_or_default()));
     [&root, &other].iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
     check(file(root.0, root.1))
+}
+
+/// Zero bytes part the files with these `names`, of which the first is the model.
+fn model<const N: usize>(names: [&str; N], bytes: &[u8]) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in names.iter().zip(bytes.splitn(N, |&byte| byte == 0)) {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let mut request = AssetRequest::new(SlotSource::File(folder.path().join(names[0])), SlotKind::Mesh, true);
+    request.shaded_in = Some(Space::Srgb);
+    let model = match request.load(|| ()) {
+        Ok(Asset::Mesh(model)) => model,
+        Ok(_) => panic!("no mesh"),
+        Err(reason) => return show(&[Place::whole(folder.path()).error(reason)]),
+    };
+    assert!(model.mesh.triangles.as_flattened().iter().all(|&index| (index as usize) < model.mesh.vertices.len()));
+    assert!(model.outline.parts.iter().all(|part| part.material < model.materials.len()));
+    for (animation, rig) in (0..model.outline.animations.len()).zip(model.rig.iter().cycle()) {
+        let pose = rig.pose(animation, 0.4);
+        assert_eq!(rig.bind_pose.vertices.len(), model.mesh.vertices.len());
+        assert!(rig.bind_pose.influences.iter().all(|influence| (influence.joint as usize) < pose.joints.len()));
+        assert!(rig.bind_pose.offsets.iter().all(|offset| (offset.target as usize) < pose.weights.len()));
+    }
+    true
 }
 
 /// Makes each of an editor's requests at each of the `offsets`. Returns whether the text declares anything.

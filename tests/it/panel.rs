@@ -48,6 +48,7 @@ impl Host {
             clock: &self.clock,
             problems: &self.problems,
             thumbnails: &Default::default(),
+            assets: None,
             preset_pictures: &Default::default(),
             controllers: &self.controllers,
             exports: &self.exports,

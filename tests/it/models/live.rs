@@ -1,11 +1,14 @@
 //! Models in an effect: the names in them, swapping them, saving their files, and importing them.
 
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
 use serde_json::json;
+use shaderlive::LiveEffect;
 
 use super::builder::Gltf;
 use super::{BASE_COLOR, BLACK, BLUE, GREEN, RED, WHITE, colored, picture, quarters, shaded};
 use crate::commands::run;
-use crate::support::{Folder, Live, image_file};
+use crate::support::{Folder, Live, PATIENCE, gpu, image_file};
 
 /// Writes `a.gltf`, with a square in each of three quarters. `Hop` puts the red one into the fourth.
 fn three_squares(folder: &Folder) -> Gltf {
@@ -52,6 +55,27 @@ fn the_user_picks_another_animation_or_none() {
     let both = format!("{hopping} @draw(\"a.gltf\")");
     assert_eq!(show(&both, ""), [RED, GREEN, BLUE, RED]);
     assert_eq!(show(&both, "mesh.a.animation2=Hide"), [BLACK, GREEN, BLUE, RED]);
+}
+
+#[test]
+fn the_panel_lists_the_animations_of_a_model_that_has_any() {
+    let folder = Folder::new();
+    three_squares(&folder);
+    let path = folder.write("a.wgsl", shaded("@draw(\"a.gltf\") @draw(sphere)", "vec4f(1)"));
+    let mut effect = LiveEffect::open(&gpu().device, &gpu().queue, path).unwrap();
+    effect.wait_until_ready(PATIENCE).unwrap();
+    let show = |ui: &mut egui::Ui, effect: &mut LiveEffect| drop(shaderlive::panel::show(ui, effect));
+    let mut panel = Harness::builder().with_size([400.0, 800.0]).build_ui_state(show, effect);
+    let shown = |panel: &Harness<LiveEffect>| panel.get_by_label("mesh.a.animation").value().unwrap();
+    assert!(shown(&panel) == "none" && panel.query_by_label("mesh.sphere.animation").is_none());
+    for label in ["mesh.a.animation", "Hop"] {
+        panel.get_by_label(label).click();
+        panel.run_steps(3);
+    }
+    assert_eq!(shown(&panel), "Hop");
+    panel.state_mut().set("mesh.a.animation", "hide").unwrap();
+    panel.run_steps(1);
+    assert_eq!(shown(&panel), "Hide");
 }
 
 #[test]
