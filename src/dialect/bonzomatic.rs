@@ -8,10 +8,6 @@ use super::output::WgslOutput;
 use super::sound_pass;
 use crate::diagnostic::Diagnostic;
 
-/// Any of these tells a shader of Bonzomatic's.
-pub const NAMES: [&str; 6] =
-    ["fGlobalTime", "v2Resolution", "texFFT", "texFFTSmoothed", "texFFTIntegrated", "texPreviousFrame"];
-
 /// Our spectrum has the lower half of these bins, and the upper half is silent.
 const FFT_BINS: u32 = 1024;
 /// This turns our spectrum, which runs from -100 to -30 dB, into about the amplitudes that Bonzomatic has.

@@ -1,11 +1,16 @@
 //! This module names the dialects, and tells from a file's words which of them it is written in.
 
+use super::isf::signs;
+use super::lex;
 use super::toys::directives::OWN_DIRECTIVES;
-use super::{bonzomatic, isf, lex};
 use crate::diagnostic::File;
 use crate::files::disk;
 use crate::syntax::Tree;
 use crate::syntax::token::{Kind, Tokens};
+
+/// Any of these tells a shader of Bonzomatic's.
+const BONZOMATIC_NAMES: [&str; 6] =
+    ["fGlobalTime", "v2Resolution", "texFFT", "texFFTSmoothed", "texFFTIntegrated", "texPreviousFrame"];
 
 /// Says whose conventions a shader follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,8 +184,8 @@ impl<'a> Words<'a> {
 
     /// VEDA's shaders have a JSON header too, but with none of the keys or names that only ISF has.
     fn is_isf(&self) -> bool {
-        let has_header = isf::find_header(self.text).map(|header| &self.text[header]).is_some_and(|header| {
-            isf::OWN_KEYS.iter().any(|key| header.contains(key)) || self.has("RENDERSIZE") || self.has("TIME")
+        let has_header = signs::find_header(self.text).map(|header| &self.text[header]).is_some_and(|header| {
+            signs::OWN_KEYS.iter().any(|key| header.contains(key)) || self.has("RENDERSIZE") || self.has("TIME")
         });
         // A shader from Shadertoy keeps its `mainImage`, and gains a `main`.
         let is_ported = self.has_pair("void", &["main"]) || !self.has("mainImage");
@@ -202,7 +207,7 @@ impl<'a> Words<'a> {
             return None;
         }
         // A port to or from Bonzomatic has the other host's names only as macros.
-        if bonzomatic::NAMES.iter().any(|name| self.has(name) && !self.has_pair("define", &[name])) {
+        if BONZOMATIC_NAMES.iter().any(|name| self.has(name) && !self.has_pair("define", &[name])) {
             return Some(Dialect::Bonzomatic);
         }
         if self.has_pair("#", &["iChannel0", "iUniform", "iKeyboard"]) || self.has("iResolution") {

@@ -19,7 +19,7 @@ use super::preset_folder::PresetFolder;
 use super::user_values::UserValues;
 use super::values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, ParameterLocation, SlotKind};
+use crate::effect::{BACKDROP, Effect, ParameterLocation, SlotKind, Widget};
 use crate::files::{access, disk};
 use crate::source::Options;
 
@@ -413,7 +413,9 @@ impl ParameterStore {
         let Some(parameter) = self.effect.as_ref().and_then(|effect| effect.parameter(name)) else {
             return;
         };
-        if !in_gesture {
+        // A button springs back, which leaves nothing to undo.
+        let is_step = parameter.widget != Widget::Button;
+        if is_step && !in_gesture {
             self.history.remember(self.user_values.clone());
         }
         self.user_values.set(parameter, components);
@@ -421,7 +423,7 @@ impl ParameterStore {
             fade.from.tracks.shift_remove(name);
             fade.from.set(parameter, components.to_vec());
         }
-        self.in_gesture = true;
+        self.in_gesture = in_gesture || is_step;
         let is_override = matches!(parameter.location, ParameterLocation::Override { .. });
         if self.fade.is_some() || is_override || self.values.playing_track(name).is_some() {
             self.resolve();

@@ -9,6 +9,8 @@ use crate::dialect::lex::{Kind, Token};
 
 /// A longer condition is left to run in the shader. This also bounds the recursion over one.
 const LONGEST_CONDITION: usize = 200;
+/// So is an `if` with more `else`s than this, since each of them may have its own chain searched.
+const LONGEST_CHAIN: usize = 100;
 
 /// Holds preprocessed code, and where each of its brackets closes.
 pub struct SharedCode {
@@ -96,7 +98,7 @@ impl SharedCode {
 
     /// Returns where the `if` at `at` ends with all of its `else`s, provided that each has braces.
     fn end_of_chain(&self, mut at: usize) -> Option<usize> {
-        loop {
+        for _ in 0..LONGEST_CHAIN {
             let Branch { body, otherwise, .. } = self.branch(at)?;
             let Some(next) = otherwise else { return Some(body.end) };
             match self.next_is(next, "if") {
@@ -104,6 +106,7 @@ impl SharedCode {
                 None => return self.group(next, "{").map(|last| last.end),
             }
         }
+        None
     }
 }
 

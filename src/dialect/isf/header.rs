@@ -1,22 +1,12 @@
-//! This module finds the JSON comment at the top of an ISF shader, and reads it into values that know their places.
+//! This module reads the JSON comment at the top of an ISF shader into values that know their places.
 
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
 use crate::diagnostic::{Diagnostic, File, Origin, Place};
 use crate::dialect::files::whole;
-use crate::dialect::lex;
 
 const MAX_BYTES: usize = 256 << 10;
-
-/// Returns where the first block comment is that holds a JSON object, even a half-typed one.
-pub fn find(text: &str) -> Option<std::ops::Range<usize>> {
-    let holds_object = |comment: &str| {
-        let members = comment.strip_prefix("/*").and_then(|inside| inside.trim_start().strip_prefix('{'));
-        members.is_some_and(|members| members.trim_start().starts_with(['"', '}']) || members.contains("\"INPUTS\""))
-    };
-    lex::comments(text).find(|comment| holds_object(&text[comment.clone()]))
-}
 
 /// Holds one JSON value of the header.
 pub struct Node {
@@ -35,7 +25,7 @@ pub enum Content {
 }
 
 impl Node {
-    /// Reads a `comment` that [`find`] gave. Hosts differ in what they forgive, so this forgives all that it can.
+    /// Reads the header in `comment`. Hosts differ in what they forgive, so this forgives all that it can.
     pub fn read(comment: &Place) -> Result<Self, Diagnostic> {
         let opening = comment.file.place(comment.range.start..comment.range.start + 2);
         let Some(text) = comment.text()[2..].strip_suffix("*/") else {

@@ -7,6 +7,7 @@ mod built_ins;
 mod header;
 mod inputs;
 mod parameters;
+pub mod signs;
 mod targets;
 
 use std::path::{Path, PathBuf};
@@ -14,7 +15,6 @@ use std::path::{Path, PathBuf};
 use self::branches::SharedCode;
 use self::built_ins::Stage;
 use self::header::Node;
-pub use self::header::find as find_header;
 use self::inputs::Inputs;
 use self::targets::Target;
 use super::c_like::{self, Channel, ChannelSource, GlslPass, PassCode};
@@ -23,8 +23,6 @@ use super::lex::{self, Kind, Token};
 use super::output::WgslOutput;
 use crate::diagnostic::{Diagnostic, Place};
 
-/// A header with one of these keys is ISF's.
-pub const OWN_KEYS: [&str; 5] = ["ISFVSN", "INPUTS", "CREDIT", "DESCRIPTION", "CATEGORIES"];
 /// A filter lies over this until it is given a picture.
 const FIRST_BACKDROP: &str = "<street>";
 /// The code of all passes together may have this many tokens.
@@ -41,7 +39,7 @@ pub fn fragment_shader_of(path: &Path) -> Option<PathBuf> {
 
 pub fn translate(files: &mut SourceFiles, output: &mut WgslOutput) -> Result<(), Diagnostic> {
     let start = files.start();
-    let comment = find_header(&files.root.text).map(|comment| files.root.place(comment));
+    let comment = signs::find_header(&files.root.text).map(|comment| files.root.place(comment));
     let header = comment.as_ref().map_or_else(|| Ok(Node::null(start.clone())), Node::read)?;
     let mut inputs = Inputs::read(&header, files)?;
     let targets = targets::read(&header, &inputs.scalars)?;
@@ -77,9 +75,9 @@ fn preprocess(text: &Place, inputs: &Inputs, files: &mut SourceFiles) -> Result<
 
 /// Writes the comments that speak for the whole file.
 fn describe(header: &Node, inputs: &Inputs, output: &mut WgslOutput) {
-    for (key, lead) in [("DESCRIPTION", ""), ("CREDIT", "Credit: ")] {
+    for (key, before, after) in [("DESCRIPTION", "", ""), ("CREDIT", "(credit: ", ")")] {
         if let Some(text) = header.get(key).filter(|text| !text.spelling().trim().is_empty()) {
-            output.describe(&format!("{lead}{}", text.spelling().trim()), &text.place);
+            output.describe(&format!("{before}{}{after}", text.spelling().trim()), &text.place);
         }
     }
     if let Some(name) = &inputs.filtered {
