@@ -25,6 +25,7 @@ mod saves;
 #[path = "../save_to_pixel/scene.rs"]
 mod scene;
 mod texel;
+mod translation;
 mod viewer;
 
 use std::num::NonZeroUsize;
@@ -48,6 +49,8 @@ enum Part {
     Interpreter,
     /// Making bytecode for ray marchers of 100 to 10,000 lines
     Bytecode,
+    /// Translating 1,000 lines of other tools' shaders
+    Translation,
     /// Frames of the reference effects
     Reference,
     /// Typing, and dragging a number, in a long file
@@ -108,6 +111,7 @@ fn main() -> Result<()> {
         Part::Projector => projector::table(folder, &args.program),
         Part::Interpreter => interpreter::table(&gpu, &args.file, size),
         Part::Bytecode => interpreter::growth(&gpu),
+        Part::Translation => translation::table(),
         Part::Reference => effects::reference(&gpu, folder, size),
         Part::Editor => editor::table(&gpu, folder, size),
         Part::Keys => keys::table(&gpu, folder),

@@ -1,0 +1,67 @@
+//! This module times the translation of 1,000 lines of another tool's shader, which every save of it waits for.
+
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use shaderlive::internals::diagnostic::File;
+use shaderlive::internals::source::Source;
+
+use crate::common::{median_of, milliseconds_since};
+
+const LINES: usize = 1000;
+const RUNS: usize = 51;
+const INPUTS: usize = 20;
+
+/// Each case has its title, its file's name, and what writes its text.
+type Case = (&'static str, &'static str, fn() -> String);
+
+const CASES: &[Case] = &[("ISF, one pass", "a.fs", || isf(1)), ("ISF, four passes", "a.fs", || isf(4))];
+
+pub fn table() -> Result<()> {
+    println!("\n| shader | lines | telling its dialect and translating |\n|---|---:|---:|");
+    for (title, name, write) in CASES {
+        let text = write();
+        let took = median_of(RUNS, |_| {
+            let file = File::new(name, text.as_str());
+            let started = Instant::now();
+            let source = Source::join(file);
+            let took = milliseconds_since(started);
+            if let Some(problem) = source.problems.first() {
+                bail!("{problem}");
+            }
+            Ok(took)
+        })?;
+        println!("| {title} | {} | {took:.1} |", text.lines().count());
+    }
+    Ok(())
+}
+
+/// Writes a filter whose passes each call their share of many small functions.
+fn isf(passes: usize) -> String {
+    let input = |at| {
+        format!("  {{ \"NAME\": \"amount{at}\", \"TYPE\": \"float\", \"MIN\": 0, \"MAX\": 2, \"DEFAULT\": 1 }},\n")
+    };
+    let inputs: String = (0..INPUTS).map(input).collect();
+    let targets: String = (1..passes).map(|at| format!("{{ \"TARGET\": \"buffer{at}\" }}, ")).collect();
+    let mut text = format!(
+        "/*{{ \"INPUTS\": [\n{inputs}  {{ \"NAME\": \"inputImage\", \"TYPE\": \"image\" }}],\n\"PASSES\": [{targets}{{}}] }}*/\n"
+    );
+    let mut calls = vec![String::new(); passes];
+    for at in 0..(LINES - text.lines().count()) / 11 {
+        text += &format!(
+            "// This is ripple number {at}.
+vec4 ripple{at}(vec2 uv, vec4 color) {{
+    vec2 offset = uv - vec2(0.{at}1, 0.5);
+    float wave = sin(length(offset) * {at}.5 - TIME) * amount{};
+    if (wave > 0.25) {{
+        color.rgb *= smoothstep(0.0, 1.0, wave);
+    }}
+    return mix(color, IMG_NORM_PIXEL(inputImage, uv + offset * wave), 0.1);
+}}\n\n",
+            at % INPUTS
+        );
+        calls[at % passes] += &format!("        gl_FragColor = ripple{at}(isf_FragNormCoord, gl_FragColor);\n");
+    }
+    let branch = |(at, calls): (usize, &String)| format!("    if (PASSINDEX == {at}) {{\n{calls}    }}\n");
+    format!("{text}void main() {{\n{}}}\n", calls.iter().enumerate().map(branch).collect::<String>())
+}
