@@ -47,18 +47,32 @@ pub fn bake(
     }
     redirect_mentions(effect, &uniforms, edits);
 
-    let given = values.overrides(effect);
-    for parameter in effect.parameters.values() {
-        let ParameterLocation::Override { key, .. } = &parameter.location else { continue };
-        let constant = |declaration: &str| constant_for(parameter, given.get(key).copied(), declaration);
-        replaced.extend(redeclare(&parameter.label, constant, edits));
-    }
+    replaced.extend(fix_overrides(effect, values, edits));
     // A struct that no uniform holds any longer has no widgets.
     let structs = baked_types.difference(&live_types).filter_map(|&ty| module.types[ty].name.as_deref());
     replaced.extend(structs.filter_map(|name| Some(edits.declarations.get(name)?.range.clone())));
     rewriter.turn_into_prose(replaced, edits);
     rewriter.resolve_references(edits);
     Ok(())
+}
+
+/// Turns each override into a constant, and returns the ranges of their declarations.
+fn fix_overrides(effect: &Effect, values: &Values, edits: &mut Edits) -> Vec<Range<usize>> {
+    let mut replaced = Vec::new();
+    let given = values.overrides(effect);
+    for parameter in effect.parameters.values() {
+        let ParameterLocation::Override { key, .. } = &parameter.location else { continue };
+        let constant = |declaration: &str| constant_for(parameter, given.get(key).copied(), declaration);
+        replaced.extend(redeclare(&parameter.name, constant, edits));
+    }
+    replaced
+}
+
+/// Returns a bundle's `text` with constants for its overrides.
+pub fn without_overrides(effect: &Effect, values: &Values, text: &str) -> String {
+    let mut edits = Edits::new(text);
+    fix_overrides(effect, values, &mut edits);
+    edits.apply()
 }
 
 struct BakedUniform<'a> {
@@ -77,7 +91,7 @@ fn constant_for(parameter: &Parameter, given: Option<f64>, declaration: &str) ->
         _ if parameter.shape.is_float() => format!("{:?}", given.unwrap_or_default()),
         _ => given.unwrap_or_default().to_string(),
     };
-    format!("const {} = {}({value});", parameter.label, parameter.shape)
+    format!("const {} = {}({value});", parameter.name, parameter.shape)
 }
 
 /// Adds `ty` and every type inside it.

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::annotations::AnnotationRewriter;
 use super::bake;
 use super::edits::{Edits, TakenNames};
+use super::readable::is_credit;
 use crate::effect::{Effect, VertexStage};
 use crate::params::Values;
 use crate::source::embedded;
@@ -120,10 +121,9 @@ fn without_dead_code(text: &str) -> String {
     let mut edits = Edits::new(text);
     for dead in all.iter().filter(|declaration| !used.contains(declaration.name)) {
         // The comments above it may be somebody's credit, which is kept.
-        let above = text[dead.range.start..dead.head].to_lowercase();
-        let is_credit = ["//!", "licen", "copyright", "(c)", "©", " by "].iter().any(|word| above.contains(word));
+        let above = &text[dead.range.start..dead.head];
         let end = text.len() - text[dead.range.end..].trim_start().len();
-        if is_credit {
+        if above.contains("//!") || is_credit(above) {
             edits.replace(dead.head..end, "\n");
         } else {
             edits.replace(dead.range.start..end, "");

@@ -58,7 +58,8 @@ pub fn run(args: &Args) -> Result<()> {
     let bundle = bundle
         .map_err(anyhow::Error::msg)?
         .with_context(|| format!("cannot bundle `{}` as `{output}`", args.file.display()))?;
-    disk::write(&target, &bundle)?;
+    diagnostic::say_all(bundle.warning.as_slice());
+    disk::write(&target, &bundle.bytes)?;
     reading::name_outside_files(&effect, effect.source.files().iter().map(|file| file.path.clone()));
     Ok(())
 }

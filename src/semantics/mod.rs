@@ -42,11 +42,20 @@ pub struct Semantics<'t> {
     constants: Memo<Value<'t>>,
     /// These are kept by the span of their expression, so that asking about each link of `a.b.c` stays linear.
     pointees: Memo<Type<'t>>,
+    /// So are these, for each link of `a + b + c`.
+    numerics: Memo<(Shape, Scalar)>,
 }
 
 impl<'t> Semantics<'t> {
     pub fn new(tree: &'t Tree<'t>) -> Self {
-        Self { tree, names: Names::new(tree), types: Memo::new(), constants: Memo::new(), pointees: Memo::new() }
+        Self {
+            tree,
+            names: Names::new(tree),
+            types: Memo::new(),
+            constants: Memo::new(),
+            pointees: Memo::new(),
+            numerics: Memo::new(),
+        }
     }
 
     /// The name and template of an expression that names one of WGSL's own functions or types.
@@ -160,8 +169,10 @@ impl<'t> Semantics<'t> {
     }
 
     pub fn numeric_type_of(&self, expression: ExpressionId) -> Option<(Shape, Scalar)> {
-        let Type::Numeric(shape, scalar) = self.type_of(expression)? else { return None };
-        Some((shape, scalar))
+        self.numerics.get_or(self.tree[expression].span, || match self.type_of(expression)? {
+            Type::Numeric(shape, scalar) => Some((shape, scalar)),
+            _ => None,
+        })
     }
 
     pub fn type_of_variable(&self, variable: &'t Variable) -> Option<Type<'t>> {
