@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::edits::Edits;
 use crate::diagnostic::Place;
-use crate::effect::{Effect, FileAnnotation, Keyword, Operand, Parameter, ReferenceKind};
+use crate::effect::{Effect, FileAnnotation, Keyword, Operand, Parameter, ParameterLocation, ReferenceKind};
 use crate::params::Values;
 use crate::syntax::token::{Kind, Tokens, is_word};
 
@@ -54,6 +54,28 @@ impl<'a> AnnotationRewriter<'a> {
         }
     }
 
+    /// Takes every annotation out of its comment.
+    pub fn remove_all(&self, edits: &mut Edits) {
+        let annotations = &self.effect.annotations;
+        for place in annotations.of_declarations.iter().chain(annotations.of_file.iter().map(|own| &own.place)) {
+            self.replace(place, "", edits);
+        }
+    }
+
+    /// Writes each gradient and curve with its chosen value.
+    pub fn write_ramps(&self, edits: &mut Edits) {
+        for parameter in self.effect.parameters.values().filter(|it| it.location == ParameterLocation::Texture) {
+            let value = self.values.of(parameter);
+            if let Some(site) = parameter.default_site.as_ref().filter(|_| value != parameter.default) {
+                self.replace(
+                    site.place(),
+                    format!("@{}({})", parameter.widget.name(), parameter.to_arguments(value)),
+                    edits,
+                );
+            }
+        }
+    }
+
     /// Gives each argument that names a parameter its value.
     pub fn resolve_references(&self, edits: &mut Edits) {
         let values = self.values;
@@ -97,6 +119,12 @@ impl<'a> AnnotationRewriter<'a> {
             [("samples", scene.samples.map(f64::from)), ("fps", scene.fps), ("loop", scene.loop_seconds)]
         {
             added.extend(number.filter(|_| self.own(word).count() == 0).map(|number| format!("@{word}({number})")));
+        }
+        let canvas = self.values.canvas(self.effect);
+        match self.own("canvas").next() {
+            Some(_) if Some(canvas) == scene.canvas => {}
+            Some(own) => self.replace(&own.place, canvas.to_string(), edits),
+            None => added.extend((canvas != Default::default()).then(|| canvas.to_string())),
         }
         edits.insert(0, added.iter().map(|annotation| format!("//! {annotation}\n")).collect());
     }

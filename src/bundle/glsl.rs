@@ -196,7 +196,7 @@ fn declare(
     let Binding::Location { location, interpolation, sampling, .. } = value.binding else { return String::new() };
     let is_outer = link == Link::Engine;
     let name = if is_outer { format!("{way}_{}", value.name) } else { format!("_vs2fs_location{location}") };
-    let name = writer.identifiers.of(Role::Generated, name.trim_end_matches('_'));
+    let name = writer.identifiers.of(Role::Generated, &name);
     if is_outer || file.has_layouts() {
         *head += &format!("layout(location = {location}) ");
     }

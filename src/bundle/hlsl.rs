@@ -93,7 +93,7 @@ fn entry_point(
     })?;
     let mut outputs = Vec::new();
     for output in stage.outputs() {
-        let name = writer.identifiers.of(Role::Generated, format!("out_{}", output.name).trim_end_matches('_'));
+        let name = writer.identifiers.of(Role::Generated, &format!("out_{}", output.name));
         let stem = if entry.stage == ShaderStage::Fragment { "SV_Target" } else { "LOC" };
         let is_invariant = output.binding == Binding::BuiltIn(BuiltIn::Position { invariant: true });
         let precise = if is_invariant { "precise " } else { "" };

@@ -1,4 +1,5 @@
-//! This module writes an effect for use elsewhere: as one file of shader code, and as Rust structs for its uniforms.
+//! This module writes an effect for use elsewhere: as one file of shader code, as Unity shaders, and as Rust structs
+//! for its uniforms.
 
 mod annotations;
 mod bake;
@@ -7,6 +8,7 @@ mod branches;
 mod edits;
 mod glsl;
 mod hlsl;
+mod images;
 mod languages;
 mod module;
 mod msl;
@@ -16,8 +18,10 @@ mod omissions;
 mod readable;
 pub mod rust;
 mod uniforms;
+pub mod unity;
 mod wgsl;
 
+pub use images::{ImageContent, TextureImage, plain_stem};
 pub use languages::{Language, bundle};
 pub use omissions::omissions;
 pub use wgsl::{joined, vertex_names};

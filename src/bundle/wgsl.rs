@@ -53,6 +53,7 @@ pub fn bundle(effect: &Effect, values: &Values, bakes: bool) -> Result<String> {
         let mut edits = Edits::new(&effect.source.text);
         let stages = vertex_stages(effect, &mut edits.names);
         rewriter.write_scene(&mut edits);
+        rewriter.write_ramps(&mut edits);
         if bakes {
             bake::bake(effect, values, keyword, &rewriter, &mut edits)?;
         }

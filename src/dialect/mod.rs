@@ -28,7 +28,11 @@ mod wgs;
 pub use isf::fragment_shader_of;
 pub use kind::{Dialect, is_export};
 pub use options::Options;
+#[cfg(feature = "app")]
+pub use output::{prose, quoted};
 pub use shadertoy::{is_side_tab, main_tab};
 pub use translate::{Translation, spelled_out_names, translate};
+#[cfg(feature = "app")]
+pub use unity::UnityEnum;
 pub use unity::{Material, materials_of};
 pub use wgs::Wgs;

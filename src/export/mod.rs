@@ -4,6 +4,7 @@
 //! a ring of buffers reads them back, and an [`Encoder`] writes them on other threads, all at the same time.
 
 mod bleed;
+mod buffers;
 mod encoder;
 mod enlargement;
 mod exporter;
@@ -26,6 +27,7 @@ mod still;
 mod tiling;
 mod timing;
 
+pub use buffers::BufferReader;
 pub use encoder::Encoder;
 pub use exporter::{Cancelled, Exporter, Progress};
 pub use frame::{Frame, PixelLayout};

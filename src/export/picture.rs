@@ -33,7 +33,7 @@ pub fn save_png([width, height]: [u32; 2], layout: PixelLayout, bytes: &[u8], pa
     written.map_err(|error| disk::failure("write", path, &error))
 }
 
-fn exr([width, height]: [u32; 2], bytes: &[u8], alpha: bool) -> exr::error::Result<Vec<u8>> {
+pub fn exr([width, height]: [u32; 2], bytes: &[u8], alpha: bool) -> exr::error::Result<Vec<u8>> {
     let size = Vec2(width as usize, height as usize);
     let pixels = bytes.as_chunks::<8>().0;
     let pixel = |Vec2(x, y): Vec2<usize>| {

@@ -101,6 +101,11 @@ impl Executor {
         self.picture.as_ref()
     }
 
+    /// Returns the texture of the `@buffer` with this id, once a frame has used it.
+    pub fn buffer(&self, id: &str) -> Option<wgpu::TextureView> {
+        self.store.find(Role::Buffer, id).map(|texture| texture.view.clone())
+    }
+
     /// Forgets all that earlier frames left behind.
     pub fn restart(&mut self) {
         if let Some(changes) = self.own.cancel() {

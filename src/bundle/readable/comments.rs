@@ -23,7 +23,9 @@ pub fn opening_comments(text: &str) -> String {
 /// Tells whether comments may be somebody's credit, which outlasts the code below it.
 pub fn is_credit(comments: &str) -> bool {
     let comments = comments.to_lowercase();
-    ["licen", "copyright", "(c)", "©", " by "].iter().any(|word| comments.contains(word))
+    let names_somebody = |rest: &str| !["a ", "an ", "the ", "its "].iter().any(|word| rest.starts_with(word));
+    ["licen", "copyright", "(c)", "©"].iter().any(|word| comments.contains(word))
+        || comments.split(" by ").skip(1).any(names_somebody)
 }
 
 impl Writer<'_> {

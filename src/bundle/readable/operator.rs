@@ -119,7 +119,10 @@ impl<'t> Writer<'t> {
                     code => self.spread(code, shape, scalar),
                 };
                 let arguments = [spread(left), spread(right)];
-                Code::call(&self.division(symbol, shape, scalar)?, &arguments)
+                let is_plain = scalar.is_float() || right.is_safe;
+                let function =
+                    if is_plain { self.remainder(shape, scalar) } else { self.safe_division(symbol, shape, scalar) };
+                Code::call(&function?, &arguments)
             }
             "<<" | ">>" if is_glsl && !right.is_safe => {
                 joined(symbol, format!("({} & 31u)", right.code.clone().operand()))
@@ -144,8 +147,17 @@ impl<'t> Writer<'t> {
         }))
     }
 
-    /// A remainder has the sign of `a`. An integer is divided by 1 where its quotient would be undefined.
-    fn division(&mut self, symbol: &str, shape: Shape, scalar: Scalar) -> Result<String> {
+    /// WGSL's remainder has the sign of `a`.
+    fn remainder(&mut self, shape: Shape, scalar: Scalar) -> Result<String> {
+        let ty = self.target.numeric(shape, scalar);
+        let whole = if scalar.is_float() { "trunc" } else { "" };
+        self.helper("remainder", &ty, |_, name| {
+            Ok(format!("{ty} {name}({ty} a, {ty} b) {{ return a - b * {whole}(a / b); }}"))
+        })
+    }
+
+    /// WGSL divides an integer by 1 where its quotient would be undefined.
+    fn safe_division(&mut self, symbol: &str, shape: Shape, scalar: Scalar) -> Result<String> {
         let target = self.target;
         let ty = target.numeric(shape, scalar);
         let one_if = |value: &str, number: f64| {
@@ -155,25 +167,14 @@ impl<'t> Writer<'t> {
                 _ => format!("{ty}({value} == {number})"),
             }
         };
-        self.helper(if symbol == "%" { "remainder" } else { "quotient" }, &ty, |writer, name| {
-            let value = match (symbol, scalar) {
-                ("%", Scalar::F32) => "a - b * trunc(a / b)".into(),
-                ("%", _) => {
-                    let quotient = writer.division("/", shape, scalar)?;
-                    format!(
-                        "(a - b * {quotient}(a, b)) * ({} - {})",
-                        target.filled(shape, scalar, 1.0),
-                        one_if("b", 0.0)
-                    )
-                }
-                (_, Scalar::U32) => format!("a / (b + {})", one_if("b", 0.0)),
-                _ => {
-                    let overflows = format!("{} * {}", one_if("a", i32::MIN.into()), one_if("b", -1.0));
-                    let divisor = format!("b + {} + 2 * {overflows}", one_if("b", 0.0));
-                    return Ok(format!("{ty} {name}({ty} a, {ty} b) {{\n    return a / ({divisor});\n}}"));
-                }
-            };
-            Ok(format!("{ty} {name}({ty} a, {ty} b) {{ return {value}; }}"))
+        let mut change = one_if("b", 0.0);
+        if scalar == Scalar::I32 {
+            change += &format!(" + 2 * {} * {}", one_if("a", i32::MIN.into()), one_if("b", -1.0));
+        }
+        let (name, value) =
+            if symbol == "%" { ("safe_remainder", "a - b * (a / b)") } else { ("safe_quotient", "a / b") };
+        self.helper(name, &ty, |_, name| {
+            Ok(format!("{ty} {name}({ty} a, {ty} b) {{\n    b += {change};\n    return {value};\n}}"))
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::syntax::DeclarationKind;
 /// An input or an output of a stage.
 #[derive(Clone)]
 pub struct StageValue {
-    /// This is the name of its parameter or member. A result that is no struct has none.
+    /// This is the name of its parameter or member. A result that is no struct is named for what it is.
     pub name: String,
     /// This is the variable or the member that holds it, around the call.
     pub place: String,
@@ -45,16 +45,12 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn inputs(&self) -> impl Iterator<Item = &StageValue> {
-        self.parameters.iter().flat_map(|parameter| &parameter.values)
-    }
-
     pub fn outputs(&self) -> impl Iterator<Item = &StageValue> {
         self.result.iter().flat_map(|result| &result.values)
     }
 
-    /// Returns the lines that fill its structs with what `read` gives, and then the call.
-    pub fn call_expression(&self, mut read: impl FnMut(&StageValue) -> Result<String>) -> Result<(String, String)> {
+    /// Returns the lines that call it with what `read` gives. They leave each output in its `place`.
+    pub fn call(&self, mut read: impl FnMut(&StageValue) -> Result<String>) -> Result<String> {
         let mut lines = String::new();
         let mut arguments = Vec::new();
         for StageData { variable, type_name, is_struct, values } in &self.parameters {
@@ -68,12 +64,7 @@ impl Stage {
                 arguments.push(read(&values[0])?);
             }
         }
-        Ok((lines, format!("{}({})", self.function, arguments.join(", "))))
-    }
-
-    /// Returns the lines that call it. They leave each output in its `place`.
-    pub fn call(&self, read: impl FnMut(&StageValue) -> Result<String>) -> Result<String> {
-        let (lines, call) = self.call_expression(read)?;
+        let call = format!("{}({})", self.function, arguments.join(", "));
         Ok(match &self.result {
             Some(result) => format!("{lines}{} {} = {call};\n", result.type_name, result.variable),
             None => format!("{lines}{call};\n"),
@@ -97,7 +88,12 @@ impl<'t> Writer<'t> {
         let result = declared.result.and_then(|ty| self.semantics.named_type(ty)).zip(entry.function.result.as_ref());
         let result = result.map(|(ty, result)| {
             let variable = self.identifiers.of(Role::Generated, "result");
-            self.stage_data("", variable, &ty, &result.binding)
+            let name = match result.binding {
+                Some(Binding::BuiltIn(BuiltIn::FragDepth)) => "depth",
+                Some(Binding::BuiltIn(_)) => "position",
+                _ => "color",
+            };
+            self.stage_data(name, variable, &ty, &result.binding)
         });
         Ok(Stage { function, parameters, result: result.transpose()? })
     }

@@ -95,9 +95,12 @@ impl<'t> Writer<'t> {
 
     /// Joins the coordinates and the `count` scalars after them into one vector.
     fn coordinates(&mut self, texture: Texture, given: &[ExpressionId], count: usize, scalar: Scalar) -> Result<Code> {
-        let mut parts: Vec<_> = given[..=count].iter().map(|&it| self.converted(it, scalar)).collect::<Result<_>>()?;
+        if count == 0 {
+            return self.converted(given[0], scalar);
+        }
+        let parts: Vec<_> = self.arguments(&given[..=count], scalar)?;
         let ty = self.target.numeric(Shape::of_length(texture.axes + count), scalar);
-        Ok(if count == 0 { parts.remove(0) } else { Code::call(&ty, &parts) })
+        Ok(Code::call(&ty, &parts))
     }
 
     /// `variant` is what follows `textureSample` in the function's name. `given` starts with the sampler.

@@ -31,4 +31,6 @@ mod translate;
 mod variants;
 
 pub use material::{Material, materials_of};
+#[cfg(feature = "app")]
+pub use shaderlab::UnityEnum;
 pub use translate::translate;
