@@ -24,10 +24,13 @@ pub struct BufferReader {
 }
 
 impl BufferReader {
-    /// Draws the frame at time 0, at the size that `render` would.
+    /// Draws the frame at time 0. A buffer that follows the screen gets the size that `render` gives it.
     pub fn new(gpu: Gpu, effect: &Arc<Effect>, values: &Values) -> Result<Self> {
         let source = ExportSource::build(&gpu, effect, values.clone(), None)?;
-        let job = ExportJob::new(&gpu, source, &ExportSettings::new(Output::plain("")))?;
+        let mut buffers = effect.resources.values().filter_map(|resource| resource.buffer());
+        // The screen's own size does not matter otherwise, and a small one is quick.
+        let size = (!buffers.any(|buffer| buffer.extent.follows_screen())).then_some([16; 2]);
+        let job = ExportJob::new(&gpu, source, &ExportSettings { size, ..ExportSettings::new(Output::plain("")) })?;
         let mut exporter = Exporter::new(gpu.clone());
         exporter.image(&job, &mut |_| Ok(()))?;
         Ok(Self { gpu, effect: effect.clone(), exporter })

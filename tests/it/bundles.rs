@@ -1,5 +1,9 @@
 //! A bundle does what its effect does, or says what it leaves out.
 
+mod readable;
+mod unity;
+mod unity_conventions;
+
 use crate::commands::run;
 use crate::engines::{accepts, ours};
 use crate::support::{Folder, at, draw, draw_with, largest_difference, load, plain, shader};

@@ -1,6 +1,6 @@
 //! What HLSL means survives its translation, and its mistakes are told in its own terms.
 
-mod glslang;
+pub mod glslang;
 mod rules;
 mod stages;
 mod surface;

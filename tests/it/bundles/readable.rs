@@ -18,13 +18,18 @@ fn bundled(folder: &Folder, output: &str) -> String {
 #[track_caller]
 fn assert_hold_in_bundles(declarations: &str, statements: &str, conditions: &[&str]) {
     assert_holds(declarations, statements, conditions);
-    assert_hold_in_compute(&format!("{declarations}\nstruct Memory {{ results: array<vec4f> }}"), statements, conditions);
+    assert_hold_in_compute(
+        &format!("{declarations}\nstruct Memory {{ results: array<vec4f> }}"),
+        statements,
+        conditions,
+    );
 }
 
 /// `declarations` has a struct `Memory` for the one buffer, which starts with `results`.
 #[track_caller]
 fn assert_hold_in_compute(declarations: &str, statements: &str, conditions: &[&str]) {
-    let stores = conditions.iter().enumerate().map(|(at, it)| format!("memory.results[{at}] = vec4f(2.0 * f32(all({it})));\n"));
+    let stores =
+        conditions.iter().enumerate().map(|(at, it)| format!("memory.results[{at}] = vec4f(2.0 * f32(all({it})));\n"));
     let folder = Folder::new();
     folder.write(
         "a.wgsl",
@@ -98,7 +103,10 @@ fn every_example_is_readable_and_each_of_its_entry_points_compiles() {
             accepts(&folder, &format!("glslangValidator -S {stage} -DENTRY_{} a.glsl", entry.name));
             let code = folder.read("a.hlsl");
             let renamed = code.lines().find_map(|line| line.strip_prefix(&format!("// {}: entry point ", entry.name)));
-            accepts(&folder, &format!("glslangValidator -D -V -S {stage} -e {} a.hlsl", renamed.unwrap_or(&entry.name)));
+            accepts(
+                &folder,
+                &format!("glslangValidator -D -V -S {stage} -e {} a.hlsl", renamed.unwrap_or(&entry.name)),
+            );
         }
     }
 }
@@ -222,7 +230,8 @@ fn uniforms_keep_their_offsets() {
     let text = "struct Wave { height: f32, way: vec3f }
         struct Params { a: f32, b: vec2f, c: f32, d: vec3f, @size(20) e: u32, waves: array<Wave, 2>, turn: mat3x3f, @align(64) last: f32 }
         @group(0) @binding(3) var<uniform> params: Params;";
-    let color = "params.turn * params.d * params.a * params.b.x * params.c * f32(params.e) * params.last * params.waves[1].way";
+    let color =
+        "params.turn * params.d * params.a * params.b.x * params.c * f32(params.e) * params.last * params.waves[1].way";
     let effect = load(&folder.write("a.wgsl", format!("{text}\n{}", plain(color))));
     assert!(bundled(&folder, "a.hlsl").contains("cbuffer params : register(b3)"));
     assert!(bundled(&folder, "a.frag").contains("// params: uniform block 0, in params_block\n"));
@@ -247,7 +256,8 @@ fn textures_of_each_kind_compile_in_each_version() {
             return textureSample(same, by, uv, vec2(1, 0)) + textureSampleBias(image, by, uv, 1) + textureLoad(image, vec2u(uv), 0)
                 + textureSampleGrad(image, by, uv, dpdx(uv), dpdy(uv)) / f32(textureDimensions(image, 1).x);
         }";
-    let color = "(read(flat, smooth_, uv) + textureSampleLevel(sky, smooth_, uv.xyx, 2)).rgb * shadow(light, uv.xyx, uv.yxy)";
+    let color =
+        "(read(flat, smooth_, uv) + textureSampleLevel(sky, smooth_, uv.xyx, 2)).rgb * shadow(light, uv.xyx, uv.yxy)";
     folder.write("a.wgsl", format!("{text}\n{}", plain(color)));
     for version in ["330", "460", "300es", "320es"] {
         bundled(&folder, &format!("a.frag --glsl-version {version}"));

@@ -56,7 +56,8 @@ fn parameters_become_properties_with_the_chosen_values() {
         steps: array<vec2f, 2>,
         unused: f32,
         phase: f32, // @integrate(speed)";
-    let color = "params.tint * params.glow.rgb * f32(params.mode * params.shown) * fract(params.phase + params.tilt * uv.x)
+    let color =
+        "params.tint * params.glow.rgb * f32(params.mode * params.shown) * fract(params.phase + params.tilt * uv.x)
         + vec3f(params.turn * uv * params.steps[1], params.sun.z) / f32(params.rings)";
     let folder = Folder::new();
     let path = folder.write("a.wgsl", format!("//! @linear\n{}", shader(members, color)));
@@ -95,9 +96,17 @@ fn render_state_and_discards_are_kept() {
     let folder = Folder::new();
     let path = folder.write("a.wgsl", text);
     let last = assert_round_trip(&folder, &path, "side=front", "");
-    assert!(last.contains("//! @over(\"a_first.shader\")") && last.contains("Blend DstColor Zero, DstAlpha Zero"), "{last}");
+    assert!(
+        last.contains("//! @over(\"a_first.shader\")") && last.contains("Blend DstColor Zero, DstAlpha Zero"),
+        "{last}"
+    );
     let first = folder.read("unity/a_first.shader");
-    for line in ["[Enum(UnityEngine.Rendering.CullMode)] _Side (\"Side\", Float) = 1", "Cull [_Side]", "Ref [_Mark]", "ColorMask RG"] {
+    for line in [
+        "[Enum(UnityEngine.Rendering.CullMode)] _Side (\"Side\", Float) = 1",
+        "Cull [_Side]",
+        "Ref [_Mark]",
+        "ColorMask RG",
+    ] {
         assert!(first.contains(line), "{line} in {first}");
     }
     assert!(first.split("\"ShadowCaster\"").last().unwrap().contains("first(s, isFront)"), "shadows have no holes");

@@ -88,7 +88,8 @@ fn program(shader: &str) -> String {
     let between = |start: &str| shader.split_once(start).unwrap().1.split_once("ENDCG").unwrap().0;
     let is_kept = |line: &&str| !["#include", "#pragma", "Texture2D"].iter().any(|it| line.trim().starts_with(it));
     let code: Vec<_> = between("CGINCLUDE").lines().chain(between("CGPROGRAM").lines()).filter(is_kept).collect();
-    let code = code.join("\n").replace("SamplerState ", "static int ").replace("_CameraDepthTexture.SampleLevel", "ReadDepth");
+    let code =
+        code.join("\n").replace("SamplerState ", "static int ").replace("_CameraDepthTexture.SampleLevel", "ReadDepth");
     code.replace("_GrabTexture.SampleLevel", "ReadImage").replace("_Picture.SampleLevel", "ReadImage")
 }
 
@@ -123,7 +124,8 @@ fn uv_winding_handedness_and_depth_follow_unitys_documentation() {
             ("the bottom left corner", [-0.25, -0.5 * flip, depth, 2.0]),
         ];
         for ((what, expected), found) in expected.into_iter().zip(found) {
-            let is_close = expected.iter().zip(found).all(|(expected, found): (&f32, f32)| (expected - found).abs() < 1e-4);
+            let is_close =
+                expected.iter().zip(found).all(|(expected, found): (&f32, f32)| (expected - found).abs() < 1e-4);
             assert!(is_close, "{platform}: {what} is {found:?}, not {expected:?}");
         }
     }

@@ -15,7 +15,8 @@ pub fn results(declarations: &str, statements: &str, count: usize) -> Vec<[f32; 
     run(&bytemuck::pod_collect_to_vec(&std::fs::read(folder.path("a.spv")).unwrap()), count)
 }
 
-fn run(spirv: &[u32], count: usize) -> Vec<[f32; 4]> {
+/// Runs a compute stage once. Its one buffer starts as `count` times four ones.
+pub fn run(spirv: &[u32], count: usize) -> Vec<[f32; 4]> {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wgpu::Backends::VULKAN, ..descriptor });
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
