@@ -50,6 +50,8 @@ pub use passes::model::ModelOptions;
 pub use passes::pass::{MaterialUse, Pass, Raster, Threads, Work};
 pub use passes::render_state::RenderState;
 pub use passes::vertex::{Attribute, VertexStage, returns_builtin};
+#[cfg(feature = "app")]
+pub use passes::vertex::{CoverInput, cover_inputs};
 pub use ramp::Ramp;
 pub use resources::buffer::{Buffer, Extent, SizeTerm};
 pub use resources::format::TexelFormat;

@@ -199,8 +199,8 @@ impl<'t> Writer<'t> {
         if name == "arrayLength" {
             return self.array_length(pointer);
         }
-        self.draft.piece.traits.writes = true;
         let Some(&value) = rest.first() else { return self.expression(pointer, scalar) };
+        self.draft.piece.traits.writes = true;
         let mut value = self.expression(value, scalar)?;
         let operation = match &name["atomic".len()..] {
             "Store" => return self.assignment(pointer, value).map(Code::primary),

@@ -81,7 +81,12 @@ impl<'t> Writer<'t> {
         let mut parameters = Vec::new();
         for (parameter, argument) in declared.parameters.iter().zip(&entry.function.arguments) {
             let name = self.tree.text_of(parameter.name);
-            let role = if self.semantics.names.global(name).is_some() { Role::Generated } else { Role::Local };
+            // A host calls its own variables by single letters.
+            let role = if name.len() == 1 || self.semantics.names.global(name).is_some() {
+                Role::Generated
+            } else {
+                Role::Local
+            };
             let variable = self.identifiers.of(role, name);
             parameters.push(self.stage_data(name, variable, &self.type_of_variable(parameter)?, &argument.binding)?);
         }

@@ -218,12 +218,19 @@ impl<'t> Writer<'t> {
         self.keys.contains_key(key)
     }
 
-    /// Returns `roots` and all that they use, in the order of the source as far as each comes after what it uses.
+    /// Returns `roots`, which are placed last, and all that they use, in the order of the source as far as each comes after what it uses.
     pub fn needed_by(&self, roots: &[PieceId]) -> Vec<PieceId> {
         let mut all = self.after_their_uses(roots);
-        all.sort_by_key(|id| (self.get(*id).offset, id.0));
         // A helper that needs a struct of the author's waits for its first use.
-        all.retain(|id| roots.contains(id) || self.get(*id).offset > 0 || self.get(*id).uses.is_empty());
+        let mut waiting = HashSet::new();
+        for &id in &all {
+            let waits = |used: &PieceId| self.get(*used).offset > 0 || waiting.contains(used);
+            if self.get(id).offset == 0 && self.get(id).uses.iter().any(waits) {
+                waiting.insert(id);
+            }
+        }
+        all.retain(|id| !waiting.contains(id));
+        all.sort_by_key(|id| (self.get(*id).offset, id.0));
         self.after_their_uses(&all)
     }
 

@@ -159,15 +159,7 @@ return source.color * (source.shadow_layer < 0 ? {}(source, position) : share);"
                 let result = writer.global("Material")?;
                 let head = format!("{result} {name}({} surface)", writer.global("Surface")?);
                 let map_normal = writer.global("map_normal")?;
-                (
-                    head,
-                    material::body(
-                        &mut self.properties.borrow_mut(),
-                        self.export.adapters.pipeline,
-                        &result,
-                        &map_normal,
-                    ),
-                )
+                (head, material::body(&mut self.properties.borrow_mut(), self.export.adapters, &result, &map_normal))
             }
             _ => return Ok(None),
         };

@@ -1,8 +1,9 @@
 //! This module sorts an effect's passes into Unity shaders, and refuses what a material cannot do without a script.
 
 use super::pipeline::RenderPipeline;
+use crate::bundle::images::TextureImage;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Draw, Effect, Geometry, Pass, Raster, ResourceKind, VertexStage};
+use crate::effect::{Content, Draw, Effect, Geometry, Pass, Raster, Resource, ResourceKind, SlotKind, VertexStage};
 use crate::params::Values;
 
 /// URP draws one pass for each of these tags, in this order.
@@ -46,9 +47,7 @@ impl ScreenPass<'_> {
             stage.function.result.as_ref().map(|result| result.ty)
         };
         let objects = |pass: &Self| {
-            let slot =
-                |draw: &Draw| if let Geometry::Mesh { slot, .. } = &draw.geometry { Some(slot.clone()) } else { None };
-            pass.draws.iter().map(|draw| (slot(draw), values.model_matrix(draw))).collect::<Vec<_>>()
+            pass.draws.iter().map(|draw| (draw.mesh().map(String::from), values.model_matrix(draw))).collect::<Vec<_>>()
         };
         output(self) == output(other) && objects(self) == objects(other)
     }
@@ -98,13 +97,7 @@ fn screen_pass<'a>(effect: &Effect, values: &Values, pass: &'a Pass) -> Result<O
         return refuse(format!("`{name}` {reason} in `{buffer}`"));
     }
     for resource in pass.usage.reads.iter().map(|name| &effect.resources[name]) {
-        let what = match &resource.kind {
-            ResourceKind::Storage(_) => "the storage buffer",
-            ResourceKind::Texture(Content::PreviousFrame) => "its last picture from",
-            ResourceKind::Texture(Content::Keyboard) => "the keys from",
-            _ => continue,
-        };
-        return Err(needs_script(&resource.name, format!("`{name}` reads {what} `{}`", resource.name.text())));
+        check_read(effect, values, name, resource)?;
     }
     for (word, count) in [("repeat", &schedule.repeat), ("every", &schedule.every)] {
         if values.count(count) != 1 {
@@ -126,4 +119,22 @@ fn screen_pass<'a>(effect: &Effect, values: &Values, pass: &'a Pass) -> Result<O
         }
     }
     Ok((!draws.is_empty()).then_some(ScreenPass { pass, raster, draws }))
+}
+
+fn check_read(effect: &Effect, values: &Values, pass: &str, resource: &Resource) -> Result<(), Diagnostic> {
+    let name = resource.name.text();
+    let is_sound = effect.slots.get(&resource.id).is_some_and(|slot| slot.kind == SlotKind::Sound);
+    let what = match &resource.kind {
+        ResourceKind::Storage(_) => "the storage buffer",
+        ResourceKind::Texture(Content::PreviousFrame) => "its last picture from",
+        ResourceKind::Texture(Content::Keyboard) => "the keys from",
+        ResourceKind::Texture(_) if is_sound => "a sound from",
+        ResourceKind::Texture(Content::Screen | Content::SceneDepth | Content::ShadowMaps) => return Ok(()),
+        ResourceKind::Texture(_) if TextureImage::of(effect, values, resource).is_none() => {
+            let problem = resource.name.clone().error(format!("`{name}` cannot be exported to Unity"));
+            return Err(problem.note("a texture there must be a `texture_2d<f32>` or a `texture_1d<f32>`"));
+        }
+        _ => return Ok(()),
+    };
+    Err(needs_script(&resource.name, format!("`{pass}` reads {what} `{name}`")))
 }

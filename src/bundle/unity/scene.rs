@@ -6,8 +6,9 @@ use anyhow::Result;
 use super::host::Export;
 use super::plan::ScreenPass;
 use super::properties::number;
-use crate::bundle::readable::line_comments;
+use crate::bundle::readable::{is_credit, line_comments};
 use crate::diagnostic::printable;
+use crate::dialect::quoted;
 use crate::effect::{BACKDROP, Draw, Geometry, Operand, SlotSource};
 use crate::syntax::token::{Kind, Tokens};
 
@@ -16,8 +17,7 @@ impl Export<'_> {
     pub fn header(&self) -> Result<String> {
         let own = &self.effect.source.root.text;
         let opening = Tokens::new(own).take_while(|token| token.kind == Kind::Comment).map(|token| &own[token.range]);
-        let credit =
-            opening.filter(|comment| !comment.starts_with("//!")).filter(|it| crate::bundle::readable::is_credit(it));
+        let credit = opening.filter(|comment| !comment.starts_with("//!")).filter(|it| is_credit(it));
         let mut lines: Vec<_> = credit.flat_map(line_comments).collect();
         let bundle = crate::bundle::wgsl::bundle(self.effect, self.values, true)?;
         let comments =
@@ -56,6 +56,17 @@ impl Export<'_> {
             SlotSource::Builtin(word, divisions @ 2..) => format!("{word}({divisions})"),
             _ => self.spelled(origin),
         }));
+        let is_swapped = self.values.swapped(slot).is_some();
+        if origin.is_some_and(|origin| origin.path().is_some()) && (self.effect.slots[slot].fits || is_swapped) {
+            arguments.push("fit".into());
+        }
+        let playing =
+            |slot: &String| self.values.swapped(slot).or(self.effect.slots[slot].default.as_ref())?.animation();
+        arguments.extend(
+            draw.model.animation_slot.as_ref().and_then(playing).map(|name| format!("animation = {}", quoted(name))),
+        );
+        let parts: Vec<_> = draw.model.parts.iter().map(|part| quoted(part.spelling())).collect();
+        arguments.extend((!parts.is_empty()).then(|| format!("parts = ({})", parts.join(", "))));
         let vector = |operands: &[Operand; 3]| operands.each_ref().map(|operand| self.values.operand(operand));
         for (key, operands, usual) in
             [("position", &draw.position, 0.0), ("rotation", &draw.rotation, 0.0), ("scale", &draw.scale, 1.0)]

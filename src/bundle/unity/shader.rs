@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::adapters::is_unitys;
+use super::adapters::{is_unitys, is_urps};
 use super::host::{Export, UnityHost};
 use super::passes::{PassWriter, is_lit};
 use super::pipeline::RenderPipeline;
 use super::plan::ScreenPass;
 use super::properties::{self, Property};
 use super::stages::Stages;
-use crate::bundle::readable::{Target, Writer, indented};
+use crate::bundle::readable::{Role, Target, Writer, indented};
 use crate::effect::Content;
 use crate::syntax::Tree;
 
@@ -40,10 +40,12 @@ pub fn queue_for(export: &Export, passes: &[ScreenPass], is_behind: bool) -> &'s
 pub fn write(export: &Export, tree: &Tree, plan: &ShaderPlan) -> Result<(String, Vec<Property>)> {
     let pipeline = export.adapters.pipeline;
     let host = UnityHost::new(export);
-    let mut writer = Writer::new(tree, &export.effect.module, Target::Hlsl, &host, is_unitys)?;
+    let is_taken = pipeline.either::<fn(&str, Role) -> bool>(is_unitys, is_urps);
+    let mut writer = Writer::new(tree, &export.effect.module, Target::Hlsl, &host, is_taken)?;
     let mut structs = String::new();
     let mut passes = String::new();
     let root = writer.piece("the passes", |writer| {
+        writer.place_last();
         let stages = Stages::new(&host, writer, plan.passes)?;
         writer.piece("the loaders", |writer| {
             writer.place_last();

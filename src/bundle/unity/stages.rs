@@ -9,7 +9,7 @@ use super::plan::ScreenPass;
 use super::properties::Property;
 use crate::bundle::hlsl::parameter;
 use crate::bundle::readable::{Role, Stage, StageValue, Target, Writer, indented};
-use crate::effect::{Attribute, Geometry, Operand};
+use crate::effect::{Attribute, CoverInput, Geometry, Operand, cover_inputs};
 use crate::semantics::Scalar;
 
 const ATTRIBUTES: &str = "struct Attributes {
@@ -264,16 +264,4 @@ fn color_of(stage: &Stage) -> Option<String> {
     let color = stage.outputs().find(|output| output.location() == Some(0))?;
     let whole = StageValue { shape: crate::semantics::Shape::Vector(4), scalar: Scalar::F32, ..color.clone() };
     Some(fitted(&color.place, color.shape.components(), &whole))
-}
-
-#[allow(dead_code)]
-enum CoverInput {
-    Uv,
-    Clip,
-    Normal,
-    One,
-    Zero,
-}
-fn cover_inputs(_: &naga::Module, _: &naga::Function) -> Vec<(u32, CoverInput)> {
-    vec![(0, CoverInput::Uv)]
 }

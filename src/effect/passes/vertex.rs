@@ -98,16 +98,41 @@ pub fn is_centered(module: &Module, fragment: &Function) -> bool {
     matches!(&inputs(module, fragment)[..], [only] if only.name == "coord")
 }
 
-/// Writes a stage whose triangle covers the target, with outputs that mirror the inputs of `fragment`.
-pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
-    let mut members = String::new();
-    let mut values = String::new();
+/// What an input of a pass that covers its target is given.
+#[derive(Clone, Copy)]
+pub enum CoverInput {
+    Uv,
+    /// This is the position in clip space.
+    Clip,
+    Normal,
+    One,
+    Zero,
+}
+
+/// Returns the location of each input of such a pass, with what it gets.
+pub fn cover_inputs(module: &Module, fragment: &Function) -> Vec<(u32, CoverInput)> {
     let inputs = inputs(module, fragment);
     let is_pair = |input: &Varying| {
         Shape::of(&module.types[input.ty].inner).is_some_and(|shape| shape.is_float() && shape.rows == 2)
     };
     let pairs = inputs.iter().filter(|input| is_pair(input)).count();
-    for input in &inputs {
+    let given = |input: &Varying| match attribute_named(input.name) {
+        _ if input.name == "coord" => CoverInput::Clip,
+        _ if is_pair(input) && pairs == 1 => CoverInput::Uv,
+        Some(Attribute::Position) => CoverInput::Clip,
+        Some(Attribute::Normal) => CoverInput::Normal,
+        Some(Attribute::Color) => CoverInput::One,
+        _ if is_pair(input) => CoverInput::Uv,
+        _ => CoverInput::Zero,
+    };
+    inputs.iter().map(|input| (input.location, given(input))).collect()
+}
+
+/// Writes a stage whose triangle covers the target, with outputs that mirror the inputs of `fragment`.
+pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
+    let mut members = String::new();
+    let mut values = String::new();
+    for (input, (_, given)) in inputs(module, fragment).iter().zip(cover_inputs(module, fragment)) {
         let Binding::Location { location, interpolation, sampling, .. } = *input.binding else { continue };
         let ty = module.to_ctx().type_to_string(input.ty);
         let mode = interpolation.map(ToWgsl::to_wgsl).into_iter().chain(sampling.map(ToWgsl::to_wgsl));
@@ -116,14 +141,12 @@ pub fn generate(module: &Module, fragment: &Function) -> VertexStage {
             "    @location({location}) @interpolate({}) at{location}: {ty},",
             mode.collect::<Vec<_>>().join(",")
         );
-        let value = match attribute_named(input.name) {
-            _ if input.name == "coord" => "clip",
-            _ if is_pair(input) && pairs == 1 => "vec4f(uv, 0, 1)",
-            Some(Attribute::Position) => "clip",
-            Some(Attribute::Normal) => "vec4f(0, 0, 1, 0)",
-            Some(Attribute::Color) => "vec4f(1)",
-            _ if is_pair(input) => "vec4f(uv, 0, 1)",
-            _ => "vec4f(0)",
+        let value = match given {
+            CoverInput::Uv => "vec4f(uv, 0, 1)",
+            CoverInput::Clip => "clip",
+            CoverInput::Normal => "vec4f(0, 0, 1, 0)",
+            CoverInput::One => "vec4f(1)",
+            CoverInput::Zero => "vec4f(0)",
         };
         let components = Shape::of(&module.types[input.ty].inner).map_or(1, Shape::components);
         let _ = write!(values, ", {ty}({value}.{})", &"xyzw"[..components]);

@@ -100,7 +100,7 @@ fn every_example_is_readable_and_each_of_its_entry_points_compiles() {
         let module = naga::front::wgsl::parse_str(&folder.read("a.wgsl")).unwrap();
         for entry in &module.entry_points {
             let stage = &format!("{:?}", entry.stage).to_lowercase()[..4];
-            accepts(&folder, &format!("glslangValidator -S {stage} -DENTRY_{} a.glsl", entry.name));
+            accepts(&folder, &format!("glslangValidator -l -S {stage} -DENTRY_{} a.glsl", entry.name));
             let code = folder.read("a.hlsl");
             let renamed = code.lines().find_map(|line| line.strip_prefix(&format!("// {}: entry point ", entry.name)));
             accepts(
@@ -153,7 +153,7 @@ fn control_flow_scopes_and_pointers_keep_their_meaning() {
         var<private> calls: i32;
         var<private> rows: Row;
         fn bump() -> i32 { calls++; return calls; }
-        fn texture(p: i32) -> i32 { var p = p + 1; { let p = p * 2; return lerp(p); } }
+        fn texture(p: i32) -> i32 { { var p = p + 1; { let p = p * 2; return lerp(p); } } }
         fn lerp(größe: i32) -> i32 { let gl_x__y = größe; return gl_x__y; }
         fn swap(pair: ptr<function, Pair>, by: ptr<private, i32>) { pair.in = array(pair.in[1], (*pair).in[0]); *by += 10; }
         fn kind(x: u32) -> i32 {
@@ -228,17 +228,17 @@ fn buffers_keep_their_layout() {
 fn uniforms_keep_their_offsets() {
     let folder = Folder::new();
     let text = "struct Wave { height: f32, way: vec3f }
-        struct Params { a: f32, b: vec2f, c: f32, d: vec3f, @size(20) e: u32, waves: array<Wave, 2>, turn: mat3x3f, @align(64) last: f32 }
+        struct Params { a: f32, b: vec2f, c: f32, d: vec3f, @size(20) e: u32, waves: array<Wave, 2>, @align(64) last: f32, turn: mat3x3f }
         @group(0) @binding(3) var<uniform> params: Params;";
     let color =
-        "params.turn * params.d * params.a * params.b.x * params.c * f32(params.e) * params.last * params.waves[1].way";
+        "params.turn * params.d * params.a * params.b.x * params.c * f32(params.e) * params.last * params.waves[0].way";
     let effect = load(&folder.write("a.wgsl", format!("{text}\n{}", plain(color))));
     assert!(bundled(&folder, "a.hlsl").contains("cbuffer params : register(b3)"));
     assert!(bundled(&folder, "a.frag").contains("// params: uniform block 0, in params_block\n"));
     for command in ["-D -V -S frag -e main a.hlsl", "-V a.frag"] {
         let listing = accepts(&folder, &format!("glslangValidator -l -q {command}"));
-        for field in effect.uniforms["params"].fields.iter().filter(|field| !field.name.starts_with("waves[0]")) {
-            let expected = format!("params.{}: offset {},", field.name, field.offset);
+        for field in effect.uniforms["params"].fields.iter().filter(|field| !field.name.starts_with("waves[1]")) {
+            let expected = format!("{}: offset {},", field.name.trim_start_matches("waves[0]"), field.offset);
             assert!(field.name.ends_with("height") || listing.contains(&expected), "{expected} in {listing}");
         }
     }

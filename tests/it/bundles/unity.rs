@@ -82,7 +82,10 @@ fn parameters_become_properties_with_the_chosen_values() {
 fn render_state_and_discards_are_kept() {
     let text = "//! @camera(position = (1, 2, 3))
         #include <mesh>
-        struct Params { mark: u32, /* @range(0, 255) @default(3) */ side: u32, /* @choice(back, front) */ }
+        struct Params {
+            mark: u32, // @range(0, 255) @default(3)
+            side: u32, // @choice(back, front)
+        }
         @group(0) @binding(0) var<uniform> params: Params;
         // @draw(torus, rotation = (20, 30, 40)) @stencil(ref = mark, pass = replace) @color_mask(rg) @cull(side)
         @fragment fn first(s: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
@@ -109,7 +112,7 @@ fn render_state_and_discards_are_kept() {
     ] {
         assert!(first.contains(line), "{line} in {first}");
     }
-    assert!(first.split("\"ShadowCaster\"").last().unwrap().contains("first(s, isFront)"), "shadows have no holes");
+    assert!(first.split("\"ShadowCaster\"").last().unwrap().contains("first(s_, isFront)"), "shadows have no holes");
 }
 
 #[test]
@@ -120,7 +123,7 @@ fn images_go_beside_the_shader_and_unity_finds_them() {
         @group(0) @binding(1) var card: texture_2d<f32>; // @image(testcard)
         @group(0) @binding(2) var heat: texture_2d<f32>; // @gradient(#000000, (#ff4000, 0.3), #ffffff)
         @group(0) @binding(3) var blocky: sampler; // @filter(nearest) @wrap(mirror)
-        fn read(image: texture_2d<f32>, uv: vec2f) -> vec3f { return textureLoad(image, vec2u(uv * 8), 0).rgb; }";
+        fn read(image: texture_2d<f32>, uv: vec2f) -> vec3f { return textureLoad(image, vec2u(uv * 7.13), 0).rgb; }";
     let color = "(read(bricks, uv) + textureSample(heat, blocky, uv).rgb + textureSampleLevel(card, blocky, uv * 1.51, 0).rgb) / 3";
     let path = folder.write("a.wgsl", format!("//! @linear\n{text}\n{}", plain(color)));
     assert_round_trip(&folder, &path, "", "");

@@ -14,7 +14,7 @@ const EFFECT: &str = "#include <lighting>
 @group(0) @binding(3) var scene_depth: texture_2d<f32>;
 @group(0) @binding(4) var smooth_: sampler;
 // @draw(quad)
-@fragment fn main(s: Surface) -> @location(0) vec4f {
+@fragment fn show(s: Surface) -> @location(0) vec4f {
     var all = array(
         vec4f(s.position, 0),
         vec4f(s.normal, 0),
