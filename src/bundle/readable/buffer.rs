@@ -173,7 +173,8 @@ impl<'t> Writer<'t> {
             let lines =
                 writer.copies(&whole, |writer, place, part| Ok(format!("{place} = {}", writer.load(part)?.text)))?;
             let ty = writer.type_name(&part.ty)?;
-            Ok(format!("{ty} {name}({parameters}) {{\n    {ty} value = ({ty})0;\n{lines}    return value;\n}}"))
+            let zero = writer.zero(&part.ty)?.text;
+            Ok(format!("{ty} {name}({parameters}) {{\n    {ty} value = {zero};\n{lines}    return value;\n}}"))
         })?;
         Ok(Code::call(&function, &part.as_arguments()))
     }

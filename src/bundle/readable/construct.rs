@@ -10,7 +10,7 @@ use super::writer::Writer;
 use crate::semantics::{Scalar, Shape, Type, Value};
 use crate::syntax::{ExpressionId, ExpressionKind, Variable};
 
-/// GLSL fills a longer array with zeros in a loop.
+/// A longer array is filled with zeros in a loop. So is any in HLSL, where not every compiler casts 0 to an array.
 const LONGEST_LIST: usize = 8;
 
 impl<'t> Writer<'t> {
@@ -137,18 +137,22 @@ impl<'t> Writer<'t> {
             | (_, Type::Numeric(shape @ (Shape::Scalar | Shape::Vector(_)), scalar)) => {
                 return Ok(Code::primary(self.target.filled(*shape, *scalar, 0.0)));
             }
-            (Target::Hlsl, _) => return Ok(Code::new(format!("({})0", self.type_name(ty)?), Precedence::Prefix)),
+            (Target::Hlsl, Type::Numeric(..) | Type::Struct { .. }) => {
+                return Ok(Code::new(format!("({})0", self.type_name(ty)?), Precedence::Prefix));
+            }
             (_, Type::Struct { members, .. }) => {
                 members.iter().map(|member| self.zero(&self.type_of_variable(member)?)).collect::<Result<_>>()?
             }
-            (_, Type::Array(element, Some(length))) if *length <= LONGEST_LIST => vec![self.zero(element)?; *length],
+            (Target::Glsl, Type::Array(element, Some(length))) if *length <= LONGEST_LIST => {
+                vec![self.zero(element)?; *length]
+            }
             (_, Type::Array(element, Some(length))) => {
                 let label = self.label_of(ty)?;
                 let function = self.helper(&format!("zero_{label}"), "", |writer, name| {
                     let type_name = writer.type_name(ty)?;
                     let fill =
-                        format!("for (int i = 0; i < {length}; i++) {{ all[i] = {}; }}", writer.zero(element)?.text);
-                    Ok(format!("{type_name} {name}() {{\n    {type_name} all;\n    {fill}\n    return all;\n}}"))
+                        format!("for (int i = 0; i < {length}; i++) {{ zeros[i] = {}; }}", writer.zero(element)?.text);
+                    Ok(format!("{type_name} {name}() {{\n    {type_name} zeros;\n    {fill}\n    return zeros;\n}}"))
                 })?;
                 return Ok(Code::call(&function, &[]));
             }

@@ -63,7 +63,8 @@ impl PassWriter<'_, '_, '_> {
         }
         let is_solid = |pass: &&ScreenPass| pass.vertex_stage().is_some() && values.writes_depth(&pass.raster.state);
         if let Some(pass) = passes.iter().find(is_solid).filter(|_| self.pipeline() == RenderPipeline::Urp) {
-            let block = self.depth_block("DepthOnly", pass)?;
+            let mut block = self.depth_block("DepthOnly", pass)?;
+            block.state += "ColorMask 0\n";
             blocks.push(self.block(block));
         }
         Ok(blocks.join("\n"))

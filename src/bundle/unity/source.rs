@@ -3,7 +3,7 @@
 //! It wraps calls in functions whose names start with [`ADAPTER`]. Those are declared with no code, and an adapter of the
 //! rest of the name stands for each.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::bundle::annotations::AnnotationRewriter;
 use crate::bundle::bake::without_overrides;
@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::{Content, Effect, Resource};
 use crate::params::Values;
 use crate::semantics::{Semantics, Type};
-use crate::syntax::{ExpressionId, ExpressionKind, Tree, VariableKind};
+use crate::syntax::{DeclarationKind, Definition, ExpressionId, ExpressionKind, Span, Tree};
 
 pub const ADAPTER: &str = "shaderlive_";
 /// Texels are loaded through this sampler.
@@ -31,11 +31,24 @@ var shaderlive_point: sampler;
 ";
 
 /// What a texture is in Unity.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 enum Holds {
     Screen,
     Depth,
     Image { is_color: bool, has_mips: bool },
+}
+
+impl Holds {
+    /// Returns how to read a variable that may hold either, if there is one way.
+    fn with(self, other: Self) -> Option<Self> {
+        match (self, other) {
+            (
+                Self::Image { is_color, has_mips },
+                Self::Image { is_color: other_is_color, has_mips: other_has_mips },
+            ) => Some(Self::Image { is_color: is_color && other_is_color, has_mips: has_mips || other_has_mips }),
+            _ => (self == other).then_some(self),
+        }
+    }
 }
 
 /// Returns the effect's text without annotations, which the Unity shader gives in its own way.
@@ -44,8 +57,8 @@ pub fn prepare(effect: &Effect, values: &Values) -> Result<String, Diagnostic> {
     AnnotationRewriter::new(effect, values).remove_all(&mut edits);
     let tree = Tree::parse(&effect.source.text);
     let semantics = Semantics::new(&tree);
-    let mut rewriter = TextureRewriter { effect, values, semantics, edits, passed: HashSet::new() };
-    rewriter.find_passed()?;
+    let mut rewriter = TextureRewriter { effect, values, semantics, edits, variables: HashMap::new() };
+    rewriter.follow_textures()?;
     // Insertions at one place keep their order, so what opens is written outside in, and what closes inside out.
     let wraps: Vec<_> = tree.expressions().flat_map(|id| rewriter.wraps(id)).collect();
     let mut edits = rewriter.edits;
@@ -75,17 +88,11 @@ struct TextureRewriter<'a, 't> {
     values: &'a Values,
     semantics: Semantics<'t>,
     edits: Edits<'a>,
-    /// The textures that the code hands on to a parameter or a `let` are of these kinds.
-    passed: HashSet<Holds>,
+    /// This has each texture, and each parameter or `let` that one reaches, by its name.
+    variables: HashMap<Span, Holds>,
 }
 
-impl<'a> TextureRewriter<'a, '_> {
-    fn resource(&self, id: ExpressionId) -> Option<&'a Resource> {
-        let variable = self.semantics.variable(id).filter(|variable| variable.kind == VariableKind::Var)?;
-        let name = self.semantics.tree.text_of(variable.name);
-        self.effect.resources.get(name).filter(|_| self.semantics.names.is_global(self.semantics.tree[id].span))
-    }
-
+impl TextureRewriter<'_, '_> {
     fn holds(&self, resource: &Resource) -> Option<Holds> {
         match resource.content()? {
             Content::Screen => Some(Holds::Screen),
@@ -95,28 +102,50 @@ impl<'a> TextureRewriter<'a, '_> {
         }
     }
 
-    /// A function cannot tell which texture it was given, so the screen's must be read where they are named.
-    fn find_passed(&mut self) -> Result<(), Diagnostic> {
+    /// Returns where each variable's texture is handed on: to parameters, and to `let`s.
+    fn handovers(&self) -> HashMap<Span, Vec<Span>> {
         let tree = self.semantics.tree;
-        let read_in_place: HashSet<_> =
-            tree.expressions().filter_map(|id| self.texture_call(id)).map(|(_, all)| all[0]).collect();
-        for id in tree.expressions().filter(|id| !read_in_place.contains(id)) {
-            match self.resource(id).and_then(|resource| self.holds(resource)) {
-                Some(Holds::Screen | Holds::Depth) => {
-                    let place = self.effect.source.place(tree[id].span.range());
-                    let message = format!("in a Unity shader, `{}` cannot be handed to a function", place.text());
-                    return Err(place.error(message).note("name it inside that function"));
+        let mut pairs: Vec<_> = self.semantics.names.locals().filter_map(|local| Some((local.value?, local))).collect();
+        for id in tree.expressions() {
+            if let ExpressionKind::Call { callee, arguments } = &tree[id].kind
+                && let ExpressionKind::Name { name, .. } = tree[*callee].kind
+                && let Some(Definition::Declaration(declaration)) = self.semantics.names.find(name)
+                && let DeclarationKind::Function(function) = &declaration.kind
+            {
+                pairs.extend(arguments.iter().copied().zip(&function.parameters));
+            }
+        }
+        let mut handovers: HashMap<_, Vec<_>> = HashMap::new();
+        for (value, to) in pairs {
+            if let Some(from) = self.semantics.variable(tree.without_parentheses(value)) {
+                handovers.entry(from.name).or_default().push(to.name);
+            }
+        }
+        handovers
+    }
+
+    /// Finds what each variable holds. A function is written once, so its textures must all be read in one way.
+    fn follow_textures(&mut self) -> Result<(), Diagnostic> {
+        let handovers = self.handovers();
+        for (name, resource) in &self.effect.resources {
+            let own = self.semantics.names.global(name).map(|declaration| declaration.name);
+            let mut waiting = Vec::from_iter(own.zip(self.holds(resource)));
+            while let Some((variable, holds)) = waiting.pop() {
+                let known = self.variables.get(&variable).copied();
+                let joined = known.map_or(Some(holds), |known| known.with(holds)).ok_or_else(|| {
+                    let place = self.effect.source.place(variable.range());
+                    let message = format!(
+                        "in a Unity shader, `{}` cannot take both the screen and another texture",
+                        place.text()
+                    );
+                    place.error(message).note("give the screen a copy of this function")
+                })?;
+                if self.variables.insert(variable, joined) != Some(joined) {
+                    waiting.extend(handovers.get(&variable).into_iter().flatten().map(|&next| (next, joined)));
                 }
-                other => self.passed.extend(other),
             }
         }
         Ok(())
-    }
-
-    fn texture_call(&self, id: ExpressionId) -> Option<(&str, &[ExpressionId])> {
-        let ExpressionKind::Call { callee, arguments } = &self.semantics.tree[id].kind else { return None };
-        let (name, _) = self.semantics.predeclared(*callee)?;
-        (name.starts_with("texture") && !arguments.is_empty()).then_some((name, arguments))
     }
 
     /// Returns what goes around an expression and its arguments, from the inside out. What is replaced is edited here.
@@ -137,9 +166,8 @@ impl<'a> TextureRewriter<'a, '_> {
         else {
             return Vec::new();
         };
-        let is_color = |holds: &Holds| matches!(holds, Holds::Image { is_color: true, .. });
-        let holds = self.resource(arguments[0]).and_then(|resource| self.holds(resource));
-        let holds = holds.unwrap_or(Holds::Image { is_color: self.passed.iter().all(is_color), has_mips: true });
+        let variable = self.semantics.variable(tree.without_parentheses(arguments[0]));
+        let Some(&holds) = variable.and_then(|variable| self.variables.get(&variable.name)) else { return Vec::new() };
         let is_row = kind == "texture_1d";
         let to_unity = if holds == Holds::Screen { "shaderlive_GrabUv(" } else { "shaderlive_FlipY(" };
         let handle = tree.text_of(tree[arguments[0]].span);

@@ -17,6 +17,7 @@ const ATTRIBUTES: &str = "struct Attributes {
     float3 normal : NORMAL;
     float4 tangent : TANGENT;
     float2 uv : TEXCOORD0;
+    float2 uv2 : TEXCOORD1;
     float4 color : COLOR;
     UNITY_VERTEX_INPUT_INSTANCE_ID
 };
@@ -142,6 +143,7 @@ o.uv = FlipY(v.uv);\n"
                 (Some(Attribute::Position), _) => ("MirrorZ(v.vertex.xyz)", 3),
                 (Some(Attribute::Normal), _) => ("MirrorZ(v.normal)", 3),
                 (Some(Attribute::Uv), _) => ("FlipY(v.uv)", 2),
+                (Some(Attribute::Uv2), _) => ("FlipY(v.uv2)", 2),
                 // A mirror turns a cross product around.
                 (Some(Attribute::Tangent), _) => ("float4(MirrorZ(v.tangent.xyz), -v.tangent.w)", 4),
                 (Some(Attribute::Color), _) => ("v.color", 4),
@@ -236,7 +238,7 @@ o.uv = FlipY(v.uv);\n"
             let skipped = pass.pass.schedule.per_light.as_ref().map_or(0, |skip| export.values.count(skip));
             let end = if skipped == 0 { String::new() } else { format!(" - {skipped}") };
             let test = self.disabled(pass)?.map_or(String::new(), |test| format!(" && !({test})"));
-            let index = writer.identifiers.of(Role::Generated, "lightIndex");
+            let index = writer.identifiers.fresh("lightIndex");
             let mut run = format!("LoadLight(SceneLightAt({index}));\n");
             run += &stage.call(|input| self.fragment_input(pass, input, &mut parameters))?;
             run += &color_of(&stage).map_or(String::new(), |added| format!("{color}.rgb += {added}.rgb;\n"));

@@ -33,7 +33,7 @@ fn the_examples_that_cover_the_screen_draw_the_same() {
 
 #[test]
 fn the_examples_with_meshes_draw_the_same() {
-    assert_examples("water lighting partial_lighting", "");
+    assert_examples("water lighting partial_lighting dissolve", "");
 }
 
 #[test]
