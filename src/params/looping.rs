@@ -3,8 +3,8 @@
 use super::values::Values;
 use crate::effect::{Effect, Scene};
 
-/// A frame that is meant to start a lap may fall short of it by this share of a lap, through rounding.
-const SLACK: f64 = 1e-7;
+/// A frame that is meant to start a lap may fall short of it by this long, through rounding.
+const SLACK_SECONDS: f64 = 0.5e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Loop {
@@ -26,7 +26,7 @@ impl Loop {
 
     /// Returns the effect's time once the clock has run for `time`. What lies before the start plays once.
     pub fn wrap(self, time: f64) -> f64 {
-        let laps = ((time - self.start) / self.length() + SLACK).floor();
+        let laps = ((time + SLACK_SECONDS - self.start) / self.length()).floor();
         if laps < 1.0 { time } else { (time - laps * self.length()).max(self.start) }
     }
 }

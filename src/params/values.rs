@@ -34,6 +34,17 @@ impl Values {
         self.numbers.get(&*parameter.name).map_or(&parameter.default, |components| components)
     }
 
+    /// Tells whether these are the values of `other`, but for what their keys have moved.
+    pub fn differ_only_by_keys(&self, other: &Self) -> bool {
+        let is_kept = |(name, components): (&Arc<str>, &Arc<[f64]>)| {
+            self.playing_track(name).is_some() || other.numbers.get(name) == Some(components)
+        };
+        self.is_animated()
+            && self.tracks == other.tracks
+            && self.files == other.files
+            && self.numbers.iter().all(is_kept)
+    }
+
     /// Returns the value of a setting, unless a parameter has taken its name.
     pub fn setting<'a>(&'a self, effect: &'a Effect, name: &str) -> Option<&'a [f64]> {
         effect.settings.get(name).map(|setting| self.of(setting))

@@ -191,10 +191,16 @@ impl Executor {
                 other.insert(started)
             }
         };
+        // Keys are part of the animation, as `time` is, so what has been learnt of a frame's cost still holds.
+        let is_played_on = current.checked.as_ref().is_some_and(|last| {
+            last.size == inputs.size
+                && last.host_camera == host.camera
+                && last.values.differ_only_by_keys(inputs.values)
+        });
         let has_new_values = current.check_values(&self.store.gpu, inputs, host.camera, self.is_export)?;
         let has_new_video =
             current.videos.update(&mut self.store, program, inputs.moment.time, pace, self.is_export)?;
-        if has_new_values {
+        if has_new_values && !is_played_on {
             self.costs.doubt();
             self.own.timed_at = None;
         }

@@ -113,6 +113,17 @@ fn a_tweak_wins_over_keys_until_it_is_reset_and_a_new_default_leaves_them_alone(
 }
 
 #[test]
+fn playing_keys_is_told_from_an_edit() {
+    let folder = Folder::new();
+    let mut store = store_with(&folder, json!({ "amount": ramp(json!(0), json!(8), "linear") }));
+    let first = store.values().clone();
+    store.seek(1.0);
+    assert!(*store.values() != first && store.values().differ_only_by_keys(&first));
+    store.apply(Edit::Set("count".into(), vec![7.0])).unwrap();
+    assert!(!store.values().differ_only_by_keys(&first));
+}
+
+#[test]
 fn edits_to_keys_are_undone_and_the_last_key_leaves_its_value() {
     let folder = Folder::new();
     let mut store = folder.parameter_store(&effect_text());
