@@ -6,11 +6,6 @@ use std::rc::Rc;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::syntax::token::{is_word, leading_word, line_length};
 
-const OPERATORS: &[&str] = &[
-    "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
-    "|=", "^=", "##",
-];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
@@ -44,6 +39,7 @@ pub struct NamedNumber {
 }
 
 impl Token {
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         *self.text == *text
     }
@@ -63,6 +59,8 @@ pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
     let end = source.range.end;
     let mut at = source.range.start;
     let mut breaks = 1_u8;
+    // Most tokens are one character, and those share their text.
+    let mut characters = vec![None; 128];
     std::iter::from_fn(move || {
         let text = &file.text[..end];
         let before = at;
@@ -82,7 +80,10 @@ pub fn tokens(source: &Place) -> impl Iterator<Item = Token> + use<> {
         at += length;
         Some(Token {
             kind,
-            text: text[start..at].into(),
+            text: match text.as_bytes()[start..at] {
+                [byte] => Rc::clone(characters[usize::from(byte)].get_or_insert_with(|| text[start..at].into())),
+                _ => text[start..at].into(),
+            },
             place: file.place(start..at),
             breaks: std::mem::take(&mut breaks),
             after_space: start > before,
@@ -148,10 +149,16 @@ fn measure(rest: &str) -> (Kind, usize) {
     } else if let Some(length) = quoted_length(rest) {
         (Kind::Text, length)
     } else {
-        (
-            Kind::Symbol,
-            OPERATORS.iter().find(|operator| rest.starts_with(**operator)).map_or(1, |operator| operator.len()),
-        )
+        (Kind::Symbol, operator_length(rest))
+    }
+}
+
+fn operator_length(rest: &str) -> usize {
+    match rest.as_bytes() {
+        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
+        [first @ (b'+' | b'-' | b'<' | b'>' | b'&' | b'|' | b'^' | b'#'), second, ..] if first == second => 2,
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>' | b'=' | b'!' | b'&' | b'|' | b'^', b'=', ..] => 2,
+        _ => 1,
     }
 }
 

@@ -79,7 +79,7 @@ impl<L: Language> Translator<'_, L> {
         expression.root().is_some_and(|name| match self.find(name) {
             Some(Symbol::Variable(_, access)) => *access != Access::ReadOnly,
             Some(_) => false,
-            None => self.pass.is_writable_input(name),
+            None => self.language.is_writable_input(name),
         })
     }
 

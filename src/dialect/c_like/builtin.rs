@@ -32,7 +32,7 @@ const OTHERS: &str = "any all not isnan isinf modf transpose determinant inverse
     floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat";
 
 pub fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|word| word == name)
+    list.as_bytes().split(|&byte| byte == b' ').any(|word| word == name.as_bytes())
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -189,15 +189,16 @@ impl<L: Language> Translator<'_, L> {
         if matches!(function, "length" | "distance" | "dot") {
             ty = Type::FLOAT;
         }
-        if is_listed(AT_RUN_TIME, function) && values.iter().all(|value| value.purity == Purity::Constant) {
+        let is_at_run_time = is_listed(AT_RUN_TIME, function);
+        if is_at_run_time && values.iter().all(|value| value.purity == Purity::Constant) {
             // naga cannot give abstract numbers a type in a call that it cannot work out.
             values[0] = Value::construct(values[0].ty.clone(), &values[..1]);
         }
-        let least = if is_listed(AT_RUN_TIME, function) { Purity::Immutable } else { Purity::Constant };
+        let least = if is_at_run_time { Purity::Immutable } else { Purity::Constant };
         let result = Value::call(function, &values, ty, least);
         self.module.takes_derivatives |= matches!(function, "dpdx" | "dpdy" | "fwidth");
         Some(match function {
-            "dpdy" if self.pass.has_y_up() => {
+            "dpdy" if self.language.has_y_up() => {
                 Value { text: format!("-{}", result.text), precedence: Precedence::Unary, ..result }
             }
             _ => result,

@@ -33,6 +33,7 @@ impl<L: Language> Translator<'_, L> {
             match &operand.target {
                 _ if !is_out => operand.target = None,
                 Some(target) => target.check_swizzle(&argument.place)?,
+                None if at == 0 && signature.is_some_and(|signature| signature.is_member) => {}
                 // This fails, and says why the argument cannot be written to.
                 None => drop(self.locate(argument)?),
             }
@@ -82,12 +83,13 @@ impl<L: Language> Translator<'_, L> {
                 L::GRAMMAR.name()
             )));
         }
-        self.pass.note_call(signature, &name.place);
+        self.language.note_call(signature, &name.place);
         let left_out = signature.parameters.len() - operands.len();
         operands.extend(signature.defaults[signature.defaults.len() - left_out..].iter().cloned().map(Operand::from));
         let mut passed = Vec::<Value>::new();
         let mut copies = Vec::new();
-        for (Operand { value, target, .. }, Parameter { ty, .. }) in operands.into_iter().zip(&signature.parameters) {
+        for (Operand { value, target, .. }, Parameter { ty, is_out }) in operands.into_iter().zip(&signature.parameters)
+        {
             if let Some(binding) = &value.binding {
                 let parts = [&binding.texture, &binding.sampler, &binding.flip];
                 passed.extend(parts.map(|part| Value::new(part, Type::Void, Purity::Immutable)));
@@ -102,6 +104,8 @@ impl<L: Language> Translator<'_, L> {
                     format!("&{copy}")
                 });
                 passed.push(Value::new(pointer, Type::Void, Purity::Immutable));
+            } else if *is_out {
+                passed.push(Value::new(format!("&{}", self.hide_constant(&value).text), Type::Void, Purity::Immutable));
             } else {
                 passed.push(L::convert(self, value, ty));
             }

@@ -35,7 +35,7 @@ impl<L: Language> Translator<'_, L> {
     fn structure(&mut self, written: &TypeName, declarations: &[Commented<Declaration>]) -> Translated<Type> {
         let name = &written.name;
         let mut members = Vec::new();
-        let item = self.module.reserve(&name.place, &name.text, self.pass.name());
+        let item = self.module.reserve(&name.place, &name.text, self.language.name());
         let (lines, ()) = self.capture_lines(|translator| {
             let (inside, ()) = translator.capture_lines(|translator| {
                 declarations.iter().try_for_each(|member| {
@@ -115,7 +115,7 @@ impl<L: Language> Translator<'_, L> {
 
     pub fn global(&mut self, storage: Storage, base: &Type, variable: &Variable, comment: Option<&str>) -> Translated {
         let (needed, value) = self.capture_lines(|translator| translator.start_value(base, variable))?;
-        let item = self.module.reserve(&variable.name.place, &variable.name.text, self.pass.name());
+        let item = self.module.reserve(&variable.name.place, &variable.name.text, self.language.name());
         let name = reference(item);
         let is_known = needed.is_empty() && value.purity == Purity::Constant;
         // naga copies a constant array wherever it is indexed, which can keep a driver busy for minutes.
@@ -147,6 +147,12 @@ impl<L: Language> Translator<'_, L> {
         for variable in &declaration.variables {
             if declaration.storage == Storage::Typedef {
                 self.type_alias(&base, variable)?;
+                continue;
+            }
+            // WGSL cannot hold a texture in a variable, so the name stands for the one that it is given.
+            if let (Type::Sampler(_) | Type::SamplerState, Some(given)) = (&base, &variable.value) {
+                let value = self.value_of_type(given, &base, &format!("the value of `{}`", variable.name.text))?;
+                self.declare(&variable.name, Symbol::Variable(value, Access::ReadOnly))?;
                 continue;
             }
             let value = self.start_value(&base, variable)?;

@@ -140,7 +140,7 @@ impl<L: Language> Translator<'_, L> {
         let module = &mut *self.module;
         let name = &constant.name;
         let text = self.defines.entry(Rc::as_ptr(constant).addr()).or_insert_with(|| {
-            let item = module.reserve(&name.place, &name.text, self.pass.name());
+            let item = module.reserve(&name.place, &name.text, self.language.name());
             let mut text = format!("const {} = {};", reference(item), value.text);
             let comment = constant.comment.iter().flat_map(|comment| comment_lines(&comment.text)).take(1);
             text.extend(comment.map(|comment| format!(" {comment}")));

@@ -36,9 +36,11 @@ impl<L: Language> Translator<'_, L> {
         }
         let types: Vec<_> =
             parameters.iter().map(|parameter| L::GRAMMAR.type_name(&parameter.ty).replace(['[', ']'], "")).collect();
-        let suffix = if overloads.is_empty() { self.pass.name().to_owned() } else { types.join("_") };
+        let suffix = if overloads.is_empty() { self.language.name().to_owned() } else { types.join("_") };
         let item = self.module.reserve(&name.place, &name.text, &suffix);
-        Ok(overloads.push_mut(Rc::new(Signature { item, parameters, defaults, returns })).clone())
+        Ok(overloads
+            .push_mut(Rc::new(Signature { item, parameters, defaults, returns, is_member: function.is_member() }))
+            .clone())
     }
 
     fn default_value(&mut self, base: &Type, variable: &Variable) -> Translated<Value> {
@@ -61,6 +63,9 @@ impl<L: Language> Translator<'_, L> {
         let inside = self.capture_scope(|translator| {
             for (parameter, Parameter { ty, is_out }) in function.parameters.iter().zip(&signature.parameters) {
                 list.push(translator.parameter(parameter.variables.first(), ty, *is_out)?);
+            }
+            if signature.is_member {
+                translator.declare_members();
             }
             // Old shaders declare a parameter's name again.
             let mut declared = body.iter().flat_map(|statement| match &statement.inner {
@@ -88,6 +93,15 @@ impl<L: Language> Translator<'_, L> {
             Ok(())
         } else {
             Err(function.name.error(format!("`{}` is defined twice", function.name.text)))
+        }
+    }
+
+    /// Puts the members of `this` in scope, unless parameters hide them.
+    fn declare_members(&mut self) {
+        let Some(Symbol::Variable(object, _)) = self.find(Function::THIS).cloned() else { return };
+        let Type::Struct(known) = &object.ty else { return };
+        for (member, value) in known.members.iter().zip(object.elements()) {
+            self.scopes[1].entry(member.name.clone()).or_insert(Symbol::Variable(value, Access::Global));
         }
     }
 

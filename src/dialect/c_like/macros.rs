@@ -1,7 +1,8 @@
 //! This module defines and expands macros, as C's preprocessor does.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use naga::{FastHashMap, FastHashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::dialect::lex::{self, Kind, NamedNumber, Token};
@@ -23,10 +24,17 @@ enum Pending {
     EndOf(Rc<str>),
 }
 
+/// Holds what is still to be read.
+struct Input {
+    /// These come first, from the last to the first.
+    expansions: Vec<Pending>,
+    rest: std::vec::IntoIter<Token>,
+}
+
 #[derive(Clone, Default)]
 pub struct Macros {
-    defined: HashMap<Rc<str>, Rc<Macro>>,
-    expanding: HashSet<Rc<str>>,
+    defined: FastHashMap<Rc<str>, Rc<Macro>>,
+    expanding: FastHashSet<Rc<str>>,
     expanded: usize,
     pub numbering: Numbering,
 }
@@ -73,10 +81,19 @@ impl Macros {
     }
 
     pub fn expand(&mut self, tokens: Vec<Token>, depth: usize) -> Result<Vec<Token>, Diagnostic> {
-        let mut pending: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
-        let mut done = Vec::with_capacity(pending.len());
+        let mut done = Vec::with_capacity(tokens.len());
+        self.expand_into(tokens, depth, &mut done).map(|()| done)
+    }
+
+    /// Works like [`Self::expand`], and adds the result to `done`.
+    pub fn expand_into(&mut self, tokens: Vec<Token>, depth: usize, done: &mut Vec<Token>) -> Result<(), Diagnostic> {
+        let mut pending = Input { expansions: Vec::new(), rest: tokens.into_iter() };
         while let Some(mut token) = self.next(&mut pending) {
-            if follows_defined(&done) {
+            if token.kind != Kind::Word {
+                done.push(token);
+                continue;
+            }
+            if follows_defined(done) {
                 token.is_unexpandable = true;
             } else if let Some(number) = self.position(&token) {
                 token = Token { kind: Kind::Number, text: number.to_string().into(), ..token };
@@ -96,10 +113,10 @@ impl Macros {
                 first.breaks = token.breaks;
             }
             self.expanding.insert(token.text.clone());
-            pending.push(Pending::EndOf(token.text));
-            pending.extend(body.into_iter().rev().map(Pending::Token));
+            pending.expansions.push(Pending::EndOf(token.text));
+            pending.expansions.extend(body.into_iter().rev().map(Pending::Token));
         }
-        Ok(done)
+        Ok(())
     }
 
     fn position(&self, token: &Token) -> Option<i64> {
@@ -110,21 +127,19 @@ impl Macros {
         }
     }
 
-    fn next(&mut self, pending: &mut Vec<Pending>) -> Option<Token> {
+    fn next(&mut self, pending: &mut Input) -> Option<Token> {
         loop {
-            match pending.pop()? {
+            match pending.expansions.pop().or_else(|| pending.rest.next().map(Pending::Token))? {
                 Pending::EndOf(name) => drop(self.expanding.remove(&name)),
-                Pending::Token(token) => {
-                    return Some(Token {
-                        is_unexpandable: token.is_unexpandable || self.expanding.contains(&token.text),
-                        ..token
-                    });
+                Pending::Token(mut token) => {
+                    token.is_unexpandable |= token.kind == Kind::Word && self.expanding.contains(&token.text);
+                    return Some(token);
                 }
             }
         }
     }
 
-    fn arguments(&mut self, name: &Token, pending: &mut Vec<Pending>) -> Result<Vec<Vec<Token>>, Diagnostic> {
+    fn arguments(&mut self, name: &Token, pending: &mut Input) -> Result<Vec<Vec<Token>>, Diagnostic> {
         let mut arguments = Vec::new();
         let mut current = Vec::new();
         let mut open = 0;
@@ -207,12 +222,12 @@ pub fn follows_defined(before: &[Token]) -> bool {
     before.iter().rev().take(2).find(|token| !token.is("(")).is_some_and(|token| token.is("defined"))
 }
 
-fn is_called(pending: &[Pending]) -> bool {
-    let next = pending.iter().rev().find_map(|next| match next {
-        Pending::Token(token) if token.kind != Kind::Comment => Some(token),
-        _ => None,
+fn is_called(pending: &Input) -> bool {
+    let expanded = pending.expansions.iter().rev().filter_map(|next| match next {
+        Pending::Token(token) => Some(token),
+        Pending::EndOf(_) => None,
     });
-    next.is_some_and(|next| next.is("("))
+    expanded.chain(pending.rest.as_slice()).find(|next| next.kind != Kind::Comment).is_some_and(|next| next.is("("))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
+use naga::{FastHashMap, FastHashSet};
 
 use super::wrap::wrapped;
 use crate::diagnostic::{Diagnostic, Place, line_ranges};
@@ -44,9 +45,9 @@ struct WgslItem {
 
 pub struct WgslModule {
     /// This has every name in the source, which names of our own must avoid.
-    words: HashSet<Rc<str>>,
+    words: FastHashSet<Rc<str>>,
     /// The host's own WGSL has these names, which the user's must avoid.
-    claimed: HashSet<String>,
+    claimed: FastHashSet<String>,
     /// This is set if a declaration is left out unless an entry point reaches it.
     pub drops_unused: bool,
     /// Text that no user wrote is reported at this place.
@@ -55,6 +56,8 @@ pub struct WgslModule {
     order: Vec<(Section, usize)>,
     /// This has the name that each declaration of our own was given, by the name that was asked for.
     own_names: HashMap<String, String>,
+    /// This has the item of each function of our own, by the name that was asked for.
+    helpers: HashMap<String, usize>,
     /// This has the lines of each member of `Params`.
     pub uniforms: IndexMap<String, Vec<Line>>,
     /// This has the path of the uniform value that each parameter stands for.
@@ -70,15 +73,16 @@ pub fn reference(item: usize) -> String {
 }
 
 impl WgslModule {
-    pub fn new(words: HashSet<Rc<str>>, start: Place) -> Self {
+    pub fn new(words: FastHashSet<Rc<str>>, start: Place) -> Self {
         Self {
             words,
-            claimed: HashSet::new(),
+            claimed: FastHashSet::default(),
             drops_unused: false,
             start,
             items: Vec::new(),
             order: Vec::new(),
             own_names: HashMap::new(),
+            helpers: HashMap::new(),
             uniforms: IndexMap::new(),
             parameter_paths: HashMap::new(),
             bindings: 0,
@@ -199,15 +203,24 @@ impl WgslModule {
         self.declare_once(name, Section::Inputs, &text, place)
     }
 
+    /// Adds a function of our own, once. It is named after all else, since a texture may have the same name.
     pub fn helper(&mut self, name: &str, definition: &str) -> String {
-        self.declare_once(name, Section::Helpers, &format!("\n{definition}"), None)
+        if let Some(&item) = self.helpers.get(name) {
+            return reference(item);
+        }
+        let item = self.reserve(&self.start.clone(), &self.fresh(name), "function");
+        let text = format!("\n{}", definition.replacen('$', &reference(item), 1));
+        self.fill(item, Section::Helpers, self.own_lines(&text, None));
+        self.helpers.insert(name.into(), item);
+        reference(item)
     }
 
     /// Merges equal items, names the rest, and writes them. Returns the warnings.
     pub fn link(mut self, output: &mut WgslOutput) -> Result<Vec<Diagnostic>, Diagnostic> {
         self.declare_uniforms();
         self.order.sort_by_key(|&(section, _)| section);
-        let mut merger = CopyMerger { items: &self.items, firsts: HashMap::new(), by_text: HashMap::new() };
+        let mut merger =
+            CopyMerger { items: &self.items, firsts: FastHashMap::default(), by_text: FastHashMap::default() };
         let mut kept = IndexMap::new();
         let mut names = HashMap::new();
         // Only an item with a name can be referred to. Finding an item's first copy visits all that it reaches.
@@ -232,6 +245,7 @@ impl WgslModule {
             }
             names.insert(index, name);
         }
+        let mut resolved = String::new();
         let mut last_section = Section::Credits;
         for (&item, &section) in &kept {
             if std::mem::replace(&mut last_section, section) != section {
@@ -242,8 +256,11 @@ impl WgslModule {
                     output.gap(place);
                     continue;
                 }
-                let text = resolve(text, |item| Ok(names[&merger.first_copy(item, 0)?].clone()))?;
-                output.write(&wrapped(&text, 4 * depth.min(&12)), place);
+                resolved.clear();
+                resolve(text, &mut resolved, |item, text| {
+                    merger.first_copy(item, 0).map(|first| text.push_str(&names[&first]))
+                })?;
+                output.write(&wrapped(&resolved, 4 * depth.min(&12)), place);
             }
         }
         Ok(self.warnings)
@@ -267,22 +284,26 @@ impl WgslModule {
     }
 }
 
-fn resolve(text: &str, mut name: impl FnMut(usize) -> Result<String, Diagnostic>) -> Result<String, Diagnostic> {
-    let mut resolved = String::with_capacity(text.len());
+/// Adds `text` to `resolved`, and has `name` add what stands for each item in it.
+fn resolve(
+    text: &str,
+    resolved: &mut String,
+    mut name: impl FnMut(usize, &mut String) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
     for (index, part) in text.split(MARK).enumerate() {
         match part.parse() {
-            Ok(item) if index % 2 == 1 => resolved += &name(item)?,
-            _ => resolved += part,
+            Ok(item) if index % 2 == 1 => name(item, resolved)?,
+            _ => resolved.push_str(part),
         }
     }
-    Ok(resolved)
+    Ok(())
 }
 
 struct CopyMerger<'a> {
     items: &'a [WgslItem],
     /// This has each item's first copy, which is `None` while the item's own references are being followed.
-    firsts: HashMap<usize, Option<usize>>,
-    by_text: HashMap<(usize, usize, String), usize>,
+    firsts: FastHashMap<usize, Option<usize>>,
+    by_text: FastHashMap<(usize, usize, String), usize>,
 }
 
 impl CopyMerger<'_> {
@@ -298,8 +319,9 @@ impl CopyMerger<'_> {
         self.firsts.insert(index, None);
         let mut key = spelling.clone();
         for line in lines.as_ref().ok_or_else(|| error("is called, but has no body"))? {
-            key += &resolve(&line.text, |other| {
-                Ok(if other == index { MARK.into() } else { reference(self.first_copy(other, depth + 1)?) })
+            resolve(&line.text, &mut key, |other, key| {
+                key.push_str(&if other == index { MARK.into() } else { reference(self.first_copy(other, depth + 1)?) });
+                Ok(())
             })?;
         }
         let key = (std::sync::Arc::as_ptr(&name.file).addr(), name.range.start, key);

@@ -25,17 +25,29 @@ pub struct Parser {
     pub type_names: HashSet<Rc<str>>,
     /// The last declaration of each of these names was in a `for` that has ended.
     pub ended_loop_variables: HashSet<Rc<str>>,
-    /// This is set inside a `cbuffer`.
-    pub is_in_buffer: bool,
+    /// This counts the `cbuffer`s and namespaces that are open.
+    pub open_groups: usize,
+    /// These were declared inside the struct that is being read, and become items of their own after it.
+    pub inner_items: Vec<Commented<Item>>,
+    /// These are the member functions so far of that struct.
+    pub member_functions: HashSet<Rc<str>>,
 }
 
 /// `end` is where a missing last token is reported.
-pub fn items(all: Vec<Token>, grammar: Grammar, end: &Place) -> Parsed<Vec<Commented<Item>>> {
-    let mut tokens = Vec::with_capacity(all.len() + 1);
-    let mut comments = VecDeque::new();
-    for token in all {
-        if token.kind == Kind::Comment { comments.push_back((tokens.len(), token)) } else { tokens.push(token) }
+pub fn items(mut tokens: Vec<Token>, grammar: Grammar, end: &Place) -> Parsed<Vec<Commented<Item>>> {
+    if grammar == Grammar::Hlsl {
+        remove_scope_names(&mut tokens);
     }
+    let mut comments = VecDeque::new();
+    let mut kept = 0;
+    tokens.retain(|token| {
+        if token.kind == Kind::Comment {
+            comments.push_back((kept, token.clone()))
+        } else {
+            kept += 1
+        }
+        token.kind != Kind::Comment
+    });
     let place = tokens.last().map_or(end, |last| &last.place).clone();
     let kind = Kind::Symbol;
     let text = "".into();
@@ -49,14 +61,31 @@ pub fn items(all: Vec<Token>, grammar: Grammar, end: &Place) -> Parsed<Vec<Comme
         changes: Changes::default(),
         type_names: HashSet::new(),
         ended_loop_variables: HashSet::new(),
-        is_in_buffer: false,
+        open_groups: 0,
+        inner_items: Vec::new(),
+        member_functions: HashSet::new(),
     };
     let mut items = Vec::new();
     while !parser.peek(0).is("") {
         items.push(parser.commented(Parser::item)?);
+        items.append(&mut parser.inner_items);
     }
     items.push(parser.commented(|_| Ok(Item::Empty))?);
     Ok(items)
+}
+
+/// Removes each `Name::`, since what a namespace or a class declares is global here.
+fn remove_scope_names(tokens: &mut Vec<Token>) {
+    let mut removed = HashSet::new();
+    for (at, [name, first, second]) in tokens.array_windows().enumerate() {
+        if first.is(":") && second.is(":") && name.kind == Kind::Word {
+            removed.extend(at..at + 3);
+        }
+    }
+    if !removed.is_empty() {
+        let mut indices = 0..;
+        tokens.retain(|_| indices.next().is_some_and(|at| !removed.contains(&at)));
+    }
 }
 
 impl Parser {
@@ -146,8 +175,8 @@ impl Parser {
         found
     }
 
-    fn item(&mut self) -> Parsed<Item> {
-        if self.take(";") || self.skip_precision() || self.skip_buffer_edge()? {
+    pub fn item(&mut self) -> Parsed<Item> {
+        if self.take(";") || self.skip_precision() || self.skip_group_edge()? {
             return Ok(Item::Empty);
         }
         self.skip_attributes()?;
@@ -215,17 +244,18 @@ impl Parser {
         }
         let mut name = self.advance();
         let mut members = None;
-        if name.is("struct") {
+        if name.is("struct") || name.is("class") && self.grammar == Grammar::Hlsl {
             name = if self.peek(0).is("{") { Token { text: "Unnamed".into(), ..name } } else { self.name()? };
             self.type_names.insert(name.text.clone());
             self.expect("{")?;
             let members = members.insert(Vec::new());
             while !self.take("}") {
                 // A macro that stands for nothing leaves its semicolon.
-                if !self.take(";") {
+                if !self.take(";") && !self.read_inner_item(&name)? {
                     members.push(self.commented(Self::declaration)?);
                 }
             }
+            self.member_functions.clear();
         } else if self.grammar == Grammar::Hlsl {
             name = self.finish_type_name(name)?;
         }

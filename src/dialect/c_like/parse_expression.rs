@@ -90,8 +90,8 @@ impl Parser {
             } else if self.take(".") {
                 match self.name()? {
                     name if self.grammar == Grammar::Hlsl && self.peek(0).is("(") => {
-                        let arguments = self.arguments(&name)?;
-                        ExpressionKind::Method(base.into(), name, arguments)
+                        let arguments = self.arguments(&name, Some(base))?;
+                        ExpressionKind::Method(name, arguments)
                     }
                     name if name.is("length") && self.take("(") => {
                         self.expect(")")?;
@@ -135,28 +135,27 @@ impl Parser {
     fn call(&mut self) -> Result<ExpressionKind, Diagnostic> {
         let name = self.advance();
         let sizes = self.sizes()?;
-        let arguments = self.arguments(&name)?;
+        let arguments = self.arguments(&name, self.implied_object(&name))?;
         Ok(ExpressionKind::Call(TypeName { name, members: None, sizes }, arguments))
     }
 
-    fn arguments(&mut self, name: &Token) -> Result<Vec<Expression>, Diagnostic> {
-        let mut arguments = Vec::new();
+    /// Reads the arguments in brackets, and returns them after the `object` of a method.
+    fn arguments(&mut self, name: &Token, object: Option<Expression>) -> Result<Vec<Expression>, Diagnostic> {
+        let mut arguments = Vec::from_iter(object);
+        let first = arguments.len();
         self.expect("(")?;
         self.take("void");
         while !self.take(")") {
-            if !arguments.is_empty() && !self.take(",") {
+            if arguments.len() > first && !self.take(",") {
                 return Err(self.expected("`,` or `)`"));
             }
-            let argument = self.assignment()?;
+            arguments.push(self.assignment()?);
+        }
+        for (position, argument) in arguments.iter().enumerate() {
             if let Some(variable) = argument.root().cloned() {
-                self.changes.passed.push(PassedVariable {
-                    callee: name.text.clone(),
-                    position: arguments.len(),
-                    variable,
-                    member: argument.first_member().cloned(),
-                });
+                let member = argument.first_member().cloned();
+                self.changes.passed.push(PassedVariable { callee: name.text.clone(), position, variable, member });
             }
-            arguments.push(argument);
         }
         Ok(arguments)
     }

@@ -117,7 +117,7 @@ impl Parser {
     fn starts_declaration(&self) -> bool {
         let first = self.peek(0);
         let next = self.peek(self.past_brackets());
-        let is_built_in = || self.grammar.type_named(&first.text).is_some();
+        let is_built_in = || self.grammar.type_named(&first.text).is_some() || self.starts_template();
         self.qualifier().is_some()
             || first.is("struct")
             || first.kind == Kind::Word && (next.kind == Kind::Word || !next.is("(") && is_built_in())

@@ -101,8 +101,8 @@ impl PassCode {
     }
 
     fn flush(&mut self) -> Result<(), Diagnostic> {
-        let expanded = self.macros.expand(std::mem::take(&mut self.waiting), 0)?;
-        self.tokens.extend(expanded);
+        self.tokens.reserve(self.waiting.len());
+        self.macros.expand_into(std::mem::take(&mut self.waiting), 0, &mut self.tokens)?;
         self.tokens.last().map_or(Ok(()), |last| self.check_length(last))
     }
 

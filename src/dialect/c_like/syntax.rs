@@ -18,8 +18,8 @@ pub enum ExpressionKind {
     Call(TypeName, Vec<Expression>),
     Member(Box<Expression>, Token),
     Length(Box<Expression>),
-    /// This is HLSL's `object.method(arguments)`.
-    Method(Box<Expression>, Token, Vec<Expression>),
+    /// This is HLSL's `object.method(arguments)`. The object is the first argument.
+    Method(Token, Vec<Expression>),
     /// This is HLSL's `(type)value`.
     Cast(TypeName, Box<Expression>),
     Index(Box<Expression>, Box<Expression>),
@@ -211,6 +211,15 @@ pub struct Function {
     /// A prototype has no body.
     pub body: Option<Block>,
     pub changes: Changes,
+}
+
+impl Function {
+    /// This is the name of the first parameter of a struct's member function, which the parser adds.
+    pub const THIS: &str = "this";
+
+    pub fn is_member(&self) -> bool {
+        self.parameters.first().and_then(|first| first.variables.first()).is_some_and(|it| it.name.is(Self::THIS))
+    }
 }
 
 pub enum Item {

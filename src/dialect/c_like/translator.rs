@@ -4,6 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use naga::FastHashMap;
+
 use super::grammar::Grammar;
 use super::module::{Line, WgslModule, comment_lines};
 use super::syntax::{Commented, Expression};
@@ -23,6 +25,7 @@ pub enum Access {
     Local,
     /// This is an `out` parameter.
     Pointer,
+    /// This is a global, or anything else that can be assigned to but not pointed at.
     Global,
 }
 
@@ -48,9 +51,11 @@ pub struct Signature {
     /// These are the values of the last parameters, for a call that leaves them out.
     pub defaults: Vec<Value>,
     pub returns: Type,
+    /// This is set if the first parameter is the object of a member function, which need not be a variable.
+    pub is_member: bool,
 }
 
-/// Gives the rules of a language. The type that implements it holds the pass that is being translated.
+/// Gives the rules of a language. The type that implements it holds what only that language needs to know of a pass.
 pub trait Language: Sized {
     const GRAMMAR: Grammar;
     /// This is set if `&&` and `||` evaluate their right side only where it matters.
@@ -118,9 +123,9 @@ pub trait Language: Sized {
 
 pub struct Translator<'a, L> {
     pub module: &'a mut WgslModule,
-    pub pass: L,
-    pub scopes: Vec<HashMap<Rc<str>, Symbol>>,
-    pub functions: HashMap<Rc<str>, Vec<Rc<Signature>>>,
+    pub language: L,
+    pub scopes: Vec<FastHashMap<Rc<str>, Symbol>>,
+    pub functions: FastHashMap<Rc<str>, Vec<Rc<Signature>>>,
     /// This has the `const` that stands for each `#define` of a number, by the address of that definition.
     pub defines: HashMap<usize, String>,
     pub lines: Vec<Line>,
@@ -132,35 +137,26 @@ pub struct Translator<'a, L> {
     pub changed: HashSet<Rc<str>>,
     /// The current function uses these variables after the `for` that declares them.
     pub outlive_loops: HashSet<Rc<str>>,
-    /// The entry point runs these lines first, to set the inputs.
-    pub inputs: Vec<String>,
-    /// The entry point runs these next, to set the globals that are no constants.
+    /// The entry point runs these lines, to set the globals that are no constants.
     pub start: Vec<Line>,
-    /// This is the `out` variable that holds the colour.
-    pub color: Option<Value>,
-    /// These channels have had their warning.
-    pub warned: HashSet<Rc<str>>,
     written: usize,
 }
 
 impl<'a, L: Language> Translator<'a, L> {
-    pub fn new(module: &'a mut WgslModule, pass: L) -> Self {
+    pub fn new(module: &'a mut WgslModule, language: L) -> Self {
         Self {
             place: module.start.clone(),
             module,
-            pass,
-            scopes: vec![HashMap::new()],
-            functions: HashMap::new(),
+            language,
+            scopes: vec![FastHashMap::default()],
+            functions: FastHashMap::default(),
             defines: HashMap::new(),
             lines: Vec::new(),
             temporaries: 0,
             function: None,
             changed: HashSet::new(),
             outlive_loops: HashSet::new(),
-            inputs: Vec::new(),
             start: Vec::new(),
-            color: None,
-            warned: HashSet::new(),
             written: 0,
         }
     }
@@ -218,7 +214,7 @@ impl<'a, L: Language> Translator<'a, L> {
 
     /// Works like [`Self::capture_lines`], in a scope of its own.
     pub fn capture_scope(&mut self, work: impl FnOnce(&mut Self) -> Translated) -> Translated<Vec<Line>> {
-        self.scopes.push(HashMap::new());
+        self.scopes.push(FastHashMap::default());
         let (lines, ()) = self.capture_lines(work)?;
         self.scopes.pop();
         Ok(lines)

@@ -95,10 +95,14 @@ impl Value {
         let is_risky = |at: usize, value: &Self| {
             at + 1 < arguments.len() && value.precedence >= Precedence::Relation && value.text.contains(" <")
         };
-        let spelled = arguments.iter().enumerate().map(|(at, argument)| {
-            if is_risky(at, argument) { argument.bracketed_text(Precedence::Sum) } else { argument.text.clone() }
-        });
-        Self::new(format!("{function}({})", spelled.collect::<Vec<_>>().join(", ")), ty, purity)
+        let length: usize = arguments.iter().map(|argument| argument.text.len() + 2).sum();
+        let mut text = String::with_capacity(function.len() + length + 2);
+        text.extend([function, "("]);
+        for (at, argument) in arguments.iter().enumerate() {
+            let [open, close] = if is_risky(at, argument) { ["(", ")"] } else { ["", ""] };
+            text.extend([if at > 0 { ", " } else { "" }, open, &argument.text, close]);
+        }
+        Self::new(text + ")", ty, purity)
     }
 
     pub fn construct(ty: Type, arguments: &[Self]) -> Self {

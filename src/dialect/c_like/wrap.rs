@@ -14,16 +14,18 @@ struct BreakPoint {
 
 /// Indents a line, and breaks a long one at its outermost commas and operators.
 pub fn wrapped(line: &str, indent: usize) -> String {
-    let (mut rest, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
-    let mut text = String::new();
+    let is_long = indent + line.len() > LINE_LENGTH;
+    let (mut rest, comment) = line.split_at(is_long.then(|| line.find("//")).flatten().unwrap_or(line.len()));
+    let mut text = String::with_capacity(indent + line.len() + 1);
     let mut lead = indent;
-    while lead + rest.len() > LINE_LENGTH {
-        let Some(at) = best_break(rest, LINE_LENGTH - lead) else { break };
-        text += &format!("{:lead$}{}\n", "", &rest[..at]);
+    loop {
+        text.extend(std::iter::repeat_n(' ', lead));
+        let at = if lead + rest.len() > LINE_LENGTH { best_break(rest, LINE_LENGTH - lead) } else { None };
+        let Some(at) = at else { return text + rest + comment + "\n" };
+        text.extend([&rest[..at], "\n"]);
         rest = &rest[at + 1..];
         lead = indent + 4;
     }
-    text + &format!("{:lead$}{rest}{comment}\n", "")
 }
 
 /// Returns the offset of the best space within `room`. A break in the first quarter would gain too little.

@@ -24,6 +24,7 @@ const TEXTS: &[(&str, &str)] = stand_ins!(
     "UnityPBSLighting.cginc",
     "UnityShaderVariables.cginc",
     "UnitySprites.cginc",
+    "UnityStandardCoreForward.cginc",
     "UnityStandardUtils.cginc",
     "UnityUI.cginc",
     "urp/Blit.hlsl",

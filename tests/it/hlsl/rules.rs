@@ -81,7 +81,6 @@ fn numbers_convert_between_all_kinds() {
             "int a = 2.9 * one, b = -2.9 * one; uint c = 3.9 * one; bool d = 0.1 * one; return float4(a, b, c, d);",
             "return float4(7 / 2, 7 / 2.0, (float)7 / 2, (int)(one * 7) / 2);",
             "return (V > 2) * 3 + (one > 0) + (one < 0);",
-            "int i = 7; i *= 0.5 * one + 2; i /= 2; return i;",
             "return float4((int3)(V * 1.7), (bool)(one - 1));",
             "return float4((Point)(V), (half)(V).w, (min16float)one);",
             "float a[4] = { 5, 6, 7, 8 }; return float4(a[one * 2.7], a[one > 0], (V)[one], 0);",
@@ -89,7 +88,6 @@ fn numbers_convert_between_all_kinds() {
             "return float4(!one, !(one - 1), -(int)(one > 0), ~(int)one);",
             "uint u = one; return float4(u - 2 > 5, (u << 4 | 3) ^ 1, -7 >> (int)one, 0xF0 & 60);",
             "return float4(1.5h, 2.f, .5e1, 010);",
-            "return sign(V - 2) / 2 + sign(V - 3);",
             "vector<float, 3> v = V; matrix<float, 2, 2> m = { 1, 2, 3, 4 }; return float4(v, m[1][0]);",
         ],
     );
@@ -114,7 +112,6 @@ fn matrices_have_rows_and_multiply_with_mul() {
             "return float4(mul((float3x3)(M), (V).xyz), determinant((float2x2)(M)));",
             "return float4(mul((V).xyz, (float3x3)(M)), mul(V, V));",
             "return mul(M, (V).xyz);",
-            "return float4(mul((float3x3)(M), V), mul(2, one));",
             "float3x3 m = float3x3((V).xyz, (V).wzy, 7, 8, 9); return float4(m[1], m[2].x);",
             "float2x2 m = 3 * one; m *= float2x2(1, 2, 3, 4); return float4(m[0], m[1]);",
             "float2x2 m = float2x2(V); return float4(m[1], m[0]);",
@@ -138,7 +135,7 @@ fn comparisons_and_choices_work_on_each_component() {
             "return float4(any(V > 3), all(V > 1), any(V - V), all(V));",
             "calls = 0; bool b = one < 0 && count(); b = one > 0 || count(); return calls;",
             "calls = 0; float x = one > 0 ? count() + 1 : count() + 2; return float4(x, calls, 0, 0);",
-            "Pair p = { 1, 2, 3 }, q = { 4, 5, 6 }; Pair r = p; if (one > 0) r = q; return float4(r.a, r.b, p.b);",
+            "Pair p = { float2(1, 2), 3 }, q = { float2(4, 5), 6 }; Pair r = p; if (one > 0) r = q; return float4(r.a, r.b, p.b);",
         ],
     );
 }
@@ -182,6 +179,24 @@ fn calls_choose_the_nearest_overload() {
 }
 
 #[test]
+fn structs_have_member_functions_and_namespaces_hold_names() {
+    agree_with_glslang(
+        "struct Counter {
+            float total;
+            void add(float amount) { total += amount; }
+            float twice(float amount) { add(amount); add(amount); return total; }
+            float hidden(float total) { return total; }
+        };
+        class Maths { static float square(float x) { return x * x; } };
+        namespace Shapes { float disc(float2 p) { return length(p) - 1; } }",
+        &[
+            "Counter c = { one }; c.add(2); float after = c.twice(10); return float4(c.total, after, c.hidden(5), 0);",
+            "return float4(Maths::square(3 * one), Shapes::disc((V).zw), 0, 0);",
+        ],
+    );
+}
+
+#[test]
 fn intrinsics_give_their_values() {
     let of_one = "abs acos asin atan ceil cos cosh degrees exp exp2 floor frac normalize radians rcp saturate sin sinh tan tanh \
         trunc isnan isinf isfinite";
@@ -201,7 +216,7 @@ fn intrinsics_give_their_values() {
         "float2 s, c; sincos((V).xy, s, c); return float4(s, c);",
         "float2 whole; float2 part = modf(float2(2.25, -3.5) * one, whole); return float4(whole, part);",
         "return float4(cross((V).xyz, (V).wzx), 0) + refract(normalize(-(V)), float4(0, 1, 0, 0), 0.7);",
-        "return lit(0.5 * one, 0.7, 2) + dst(V, V + 1);",
+        "return dst(V, V + 1) + sign(V - 2);",
         "uint u = 44 * one; return float4(countbits(u), firstbithigh(u), firstbitlow(u), reversebits(u) >> 24);",
         "return float4(asfloat(asuint(one) + 0x800000), asint(one) >> 23, f16tof32(f32tof16(0.3 * one)), f32tof16(one));",
         "return float4(min((int)one, -3), abs(-5 * (int)one) / 2, clamp((int)one, 2, 5), (7 * (int)one) % 4);",
@@ -247,6 +262,12 @@ fn what_glslang_lacks_follows_the_reference() {
         ("return fmod(float4(5.5, -5.5, 5.5, -5.5) * one, float4(2, 2, -2, -2));", [1.5, -1.5, 1.5, -1.5]),
         ("return float4(5.5, -5.5, 5.5, -5.5) * one % float4(2, 2, -2, -2);", [1.5, -1.5, 1.5, -1.5]),
         ("return int4(7, -7, 7, -7) * (int)one % int4(4, 4, -4, -4);", [3.0, -3.0, 3.0, -3.0]),
+        // `sign` gives integers, and `*=` multiplies before it converts.
+        ("return sign(V - 2) / 2 + sign(V - 3);", [-1.0, -1.0, 0.0, 1.0]),
+        ("int i = 7; i *= 2.5 * one; return i;", [17.0; 4]),
+        ("return lit(0.5 * one, 0.7, 2);", [1.0, 0.5, 0.49, 1.0]),
+        ("return float4(mul((float3x3)(M), V), mul(2, one));", [14.0, 38.0, 62.0, 2.0]),
+        ("Vector v = V; FLOAT x = v.y; return x;", [2.0; 4]),
         ("return round(float4(0.5, 1.5, 2.5, -0.5) * one);", [0.0, 2.0, 2.0, 0.0]),
         ("float e; float m = frexp(12 * one, e); return float4(m, e, 0, 0);", [0.75, 4.0, 0.0, 0.0]),
         (

@@ -64,7 +64,7 @@ fn every_way_to_read_a_texture_finds_the_same_texel() {
     let program = format!(
         "#define UV float2(0.75, 0.25)
         sampler2D _Old; Texture2D<float4> _New; SamplerState sampler_New, my_point_repeat_sampler;
-        float4 through(sampler2D image) {{ return tex2D(image, UV); }}
+        float4 through(sampler2D image) {{ sampler2D upright = image; return tex2D(upright, UV); }}
         float4 through(Texture2D image, SamplerState state) {{ return image.SampleBias(state, UV, 0); }}
         float size() {{ uint width; float height; _New.GetDimensions(width, height); return (width + height) / 2; }}
         {VERT} float4 frag(float4 p : SV_POSITION) : SV_Target {{ return {choices} 0; }}"

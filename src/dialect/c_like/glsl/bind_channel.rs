@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use super::channel::{Channel, ChannelSource, Filter};
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::dialect::c_like::module::Section;
 use crate::dialect::c_like::syntax::{Expression, ExpressionKind};
 use crate::dialect::c_like::translator::{Translated, Translator};
@@ -13,15 +13,16 @@ use crate::dialect::c_like::types::{Dimension, Type};
 use crate::dialect::c_like::value::{Purity, TextureBinding, Value};
 use crate::dialect::lex::Token;
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     /// Declares what the channel needs, at its first use.
     pub fn channel(&mut self, name: &Token, dimension: Option<Dimension>) -> Value {
         let fits =
             |known: &&Channel| dimension != Some(Dimension::Cube) || !matches!(known.source, ChannelSource::Buffer(_));
-        let mut channel = self.pass.channels.get(&*name.text).filter(fits).unwrap_or(&self.pass.unwired).clone();
+        let mut channel =
+            self.language.pass.channels.get(&*name.text).filter(fits).unwrap_or(&self.language.pass.unwired).clone();
         channel.dimension = dimension.unwrap_or(channel.dimension);
         let ty = Type::Sampler(channel.dimension);
-        let own = match self.pass.target.as_ref().filter(|_| self.pass.has_own_channels) {
+        let own = match self.language.pass.target.as_ref().filter(|_| self.language.pass.has_own_channels) {
             Some(target) => format!("{target}_{}", name.text),
             None => name.text.to_string(),
         };
@@ -35,7 +36,7 @@ impl Translator<'_, &GlslPass> {
             ChannelSource::PreviousFrame => self.module.bind(&slot, &ty.wgsl(), "@bind(previous_frame)", Some(place)),
             ChannelSource::Media(media) => self.module.bind(&slot, &ty.wgsl(), &channel.annotation(media), Some(place)),
         };
-        if let Some(reason) = channel.warning.as_ref().filter(|_| self.warned.insert(name.text.clone())) {
+        if let Some(reason) = channel.warning.as_ref().filter(|_| self.language.warned.insert(name.text.clone())) {
             let warning =
                 name.place.clone().warning(format!("`{}` {reason}", if is_new { &*texture } else { &name.text }));
             if matches!(channel.source, ChannelSource::Buffer(_)) {
@@ -57,6 +58,7 @@ impl Translator<'_, &GlslPass> {
     pub fn unwired_channel<'e>(&self, function: &Token, arguments: &'e [Expression]) -> Option<&'e Token> {
         let ExpressionKind::Name(name) = &arguments.first()?.kind else { return None };
         let is_open = self
+            .language
             .pass
             .channels
             .get(&*name.text)

@@ -1,7 +1,7 @@
 //! This module makes what Shadertoy, glslViewer and their kin give a shader from the values that our host fills.
 
 use super::channel::ChannelSource;
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::dialect::c_like::module::{Line, Section};
 use crate::dialect::c_like::syntax::{Expression, ExpressionKind};
 use crate::dialect::c_like::translator::{Translated, Translator};
@@ -56,7 +56,7 @@ pub fn is_supplied(name: &str, ty: &Type) -> bool {
     }
 }
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     /// Declares a uniform that the host fills: by `binding`, or by its name if that is empty.
     fn host_uniform(&mut self, name: &str, ty: Type, binding: &str) -> Value {
         let note = if binding.is_empty() { String::new() } else { format!(" // @bind({binding})") };
@@ -86,8 +86,8 @@ impl Translator<'_, &GlslPass> {
         let declaration = format!("var<private> $: {};", ty.wgsl());
         let variable = self.module.declare_once(&name.text, Section::Inputs, &declaration, Some(&name.place));
         let assignment = format!("{variable} = {value};");
-        if !self.inputs.contains(&assignment) {
-            self.inputs.push(assignment);
+        if !self.language.inputs.contains(&assignment) {
+            self.language.inputs.push(assignment);
         }
         Value::new(variable, ty, Purity::Immutable)
     }
@@ -95,7 +95,7 @@ impl Translator<'_, &GlslPass> {
     /// Returns WGSL for the pixel's centre, from the bottom left. It is valid only in the entry point.
     pub fn pixel(&mut self) -> String {
         let at = self.module.fresh("position");
-        match self.pass.target {
+        match self.language.pass.target {
             Some(_) => format!("{at}.xy"),
             None => format!("vec2f({at}.x, {} - {at}.y)", self.height()),
         }
@@ -145,7 +145,8 @@ impl Translator<'_, &GlslPass> {
             "iChannelResolution" => table((0..4).map(|channel| self.size_of_channel(channel, name)).collect()),
             "iChannelTime" => {
                 let plays = |channel: usize| {
-                    let source = self.pass.channels.get(&format!("iChannel{channel}")).map(|channel| &channel.source);
+                    let source =
+                        self.language.pass.channels.get(&format!("iChannel{channel}")).map(|channel| &channel.source);
                     matches!(source, Some(ChannelSource::Media(media)) if media.kind != MediaKind::Image)
                 };
                 let plays = [0, 1, 2, 3].map(plays);
@@ -160,9 +161,9 @@ impl Translator<'_, &GlslPass> {
             "gl_FragColor" => {
                 let color =
                     self.module.declare_once(&name.text, Section::Inputs, "var<private> $: vec4f;", Some(&name.place));
-                self.color.insert(Value::new(color, Type::floats(4), Purity::Mutable)).clone()
+                self.language.color.insert(Value::new(color, Type::floats(4), Purity::Mutable)).clone()
             }
-            other if self.pass.channels.contains_key(other) => self.channel(name, None),
+            other if self.language.pass.channels.contains_key(other) => self.channel(name, None),
             other if other.strip_prefix("iChannel").is_some_and(|digit| digit.parse::<u8>().is_ok()) => {
                 self.channel(name, None)
             }
@@ -239,8 +240,8 @@ impl Translator<'_, &GlslPass> {
 
     fn size_of_channel(&mut self, index: usize, at: &Token) -> Value {
         let name = Token { text: format!("iChannel{index}").into(), ..at.clone() };
-        let is_empty = self.pass.unwired.warning.is_none() || !self.module.is_word(&name.text);
-        if is_empty && !self.pass.channels.contains_key(&*name.text) {
+        let is_empty = self.language.pass.unwired.warning.is_none() || !self.module.is_word(&name.text);
+        if is_empty && !self.language.pass.channels.contains_key(&*name.text) {
             return Value::literal(Scalar::Float, 0.0).splat(3);
         }
         let channel = self.channel(&name, None);

@@ -1,11 +1,11 @@
 //! This module translates GLSL's declarations outside functions, each where it stands.
 
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::dialect::c_like::module::{Section, comment_lines};
 use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage};
 use crate::dialect::c_like::translator::{Translated, Translator};
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     pub fn item(&mut self, item: &Commented<Item>) -> Translated {
         if let Item::Declare(declaration @ Declaration { storage: Storage::Uniform | Storage::In, .. }) = &item.inner {
             return self.uniforms(declaration, item);
@@ -26,8 +26,8 @@ impl Translator<'_, &GlslPass> {
                 let ty = self.resolve(&declaration.ty)?;
                 for variable in &declaration.variables {
                     self.global(declaration.storage, &ty, variable, beside.as_deref())?;
-                    if declaration.storage.is_out() && self.color.is_none() {
-                        self.color = Some(self.named(&variable.name)?);
+                    if declaration.storage.is_out() && self.language.color.is_none() {
+                        self.language.color = Some(self.named(&variable.name)?);
                     }
                 }
                 Ok(())

@@ -1,6 +1,6 @@
 //! This module gives the translator GLSL's rules.
 
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::diagnostic::Place;
 use crate::dialect::c_like::builtin;
 use crate::dialect::c_like::expression::swizzle_components;
@@ -11,18 +11,18 @@ use crate::dialect::c_like::types::{Conversion, Type};
 use crate::dialect::c_like::value::Value;
 use crate::dialect::lex::Token;
 
-impl Language for &GlslPass {
+impl Language for Glsl<'_> {
     const GRAMMAR: Grammar = Grammar::Glsl;
     const SHORT_CIRCUITS: bool = true;
     const HIDES_BUILTIN: Conversion = Conversion::None;
 
     fn name(&self) -> &str {
-        &self.name
+        &self.pass.name
     }
 
     /// The screen's rows run from the top, and a buffer keeps OpenGL's order.
     fn has_y_up(&self) -> bool {
-        self.target.is_none()
+        self.pass.target.is_none()
     }
 
     fn conversion(from: &Type, to: &Type) -> Option<Conversion> {

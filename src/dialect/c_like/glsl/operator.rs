@@ -1,13 +1,13 @@
 //! This module has GLSL's rules for binary operators: `*` multiplies matrices, and `==` compares whole values.
 
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::dialect::c_like::constant;
 use crate::dialect::c_like::operator::infix;
 use crate::dialect::c_like::translator::{Translated, Translator};
 use crate::dialect::c_like::types::{Scalar, Type};
 use crate::dialect::c_like::value::{Purity, Value};
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     pub fn glsl_binary(&mut self, left: Value, operator: &str, right: Value) -> Translated<Option<Value>> {
         Ok(match (&left.ty, operator, &right.ty) {
             (Type::Basic(..), "<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "^^", _) => {

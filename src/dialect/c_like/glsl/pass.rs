@@ -1,10 +1,12 @@
 //! This module describes one pass of a GLSL shader, as its host would run it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::channel::Channel;
 use crate::diagnostic::Place;
 use crate::dialect::c_like::preprocess::PassCode;
+use crate::dialect::c_like::value::Value;
 use crate::dialect::lex::Token;
 
 pub struct GlslPass {
@@ -59,5 +61,22 @@ impl PassCode {
         let mut code = Self::default();
         code.tokens = tokens;
         code
+    }
+}
+
+/// Holds what the translator knows of one stage of GLSL.
+pub struct Glsl<'p> {
+    pub pass: &'p GlslPass,
+    /// The entry point runs these lines first, to set the inputs.
+    pub inputs: Vec<String>,
+    /// This is the `out` variable that holds the colour.
+    pub color: Option<Value>,
+    /// These channels have had their warning.
+    pub warned: HashSet<Rc<str>>,
+}
+
+impl<'p> Glsl<'p> {
+    pub fn new(pass: &'p GlslPass) -> Self {
+        Self { pass, inputs: Vec::new(), color: None, warned: HashSet::new() }
     }
 }

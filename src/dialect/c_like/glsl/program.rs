@@ -1,7 +1,7 @@
 //! This module translates the passes of a shader one by one, and gives each its entry point.
 
 use super::channel::{ChannelSource, Filter};
-use super::pass::GlslPass;
+use super::pass::{Glsl, GlslPass};
 use super::respell::respell;
 use super::vertex::{self, VertexStage};
 use crate::diagnostic::{Diagnostic, Place};
@@ -36,7 +36,7 @@ pub fn translate(
         let mut items = parse::items(respell(code.tokens), Grammar::Glsl, &pass.place)?;
         let is_set = |storage, name: &Token| storage == Storage::In && stage.as_ref().is_some_and(|it| it.sets(name));
         let varyings = vertex::take_varyings(&mut items, is_set);
-        let mut translator = Translator::new(&mut module, &pass);
+        let mut translator = Translator::new(&mut module, Glsl::new(&pass));
         translator.keep_opening_comments(&mut items[0]);
         for item in &items {
             translator.item(item)?;
@@ -52,7 +52,7 @@ fn translate_vertex(module: &mut WgslModule, pass: &GlslPass, code: &PassCode) -
     let mut items = parse::items(tokens, Grammar::Glsl, &file_start)?;
     // `varying` is read as `in`.
     let varyings = vertex::take_varyings(&mut items, |storage, _| storage == Storage::In || storage.is_out());
-    let mut translator = Translator::new(module, pass);
+    let mut translator = Translator::new(module, Glsl::new(pass));
     for item in &items {
         translator.item(item)?;
     }
@@ -60,7 +60,7 @@ fn translate_vertex(module: &mut WgslModule, pass: &GlslPass, code: &PassCode) -
     translator.vertex_entry_point(&main, varyings)
 }
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     /// Keeps the comments that open a file at the top, unless they are about its first declaration.
     fn keep_opening_comments<T>(&mut self, first: &mut Commented<T>) {
         let count = first.detached_comments();
@@ -73,7 +73,7 @@ impl Translator<'_, &GlslPass> {
     fn main_function(&self, file_start: &Place) -> Translated<String> {
         let image_parameters =
             [Parameter { ty: Type::floats(4), is_out: true }, Parameter { ty: Type::floats(2), is_out: false }];
-        let (names, parameters, wanted): (&[&str], &[Parameter], _) = if self.pass.has_main {
+        let (names, parameters, wanted): (&[&str], &[Parameter], _) = if self.language.pass.has_main {
             (&["main"], &[], "void main()")
         } else {
             (&["mainImage", "mainImage_"], &image_parameters, "void mainImage(out vec4 fragColor, in vec2 fragCoord)")
@@ -87,13 +87,13 @@ impl Translator<'_, &GlslPass> {
 
     /// `varyings` are the globals that the vertex `stage` sets.
     fn entry_point(&mut self, stage: Option<&VertexStage>, varyings: &[Token]) -> Translated {
-        let pass = self.pass;
+        let pass = self.language.pass;
         let position = self.module.fresh("position");
         let color = self.module.fresh("pixel_color");
         let main = self.main_function(&pass.place.file.place(0..0))?;
         self.place = pass.place.clone();
         let (call, result) = if pass.has_main {
-            let result = self.color.clone().filter(|color| color.ty == Type::floats(4));
+            let result = self.language.color.clone().filter(|color| color.ty == Type::floats(4));
             let missing = || pass.place.clone().error("`main` sets neither `gl_FragColor` nor an `out vec4`");
             (vec![format!("{main}();")], result.ok_or_else(missing)?.text)
         } else {
@@ -104,12 +104,12 @@ impl Translator<'_, &GlslPass> {
         if let Some(stage) = stage {
             let given = self.module.fresh("varyings");
             parameter = format!("{given}: {}", stage.output);
-            let named = (!self.inputs.is_empty()).then(|| format!("let {position} = {given}.position;"));
+            let named = (!self.language.inputs.is_empty()).then(|| format!("let {position} = {given}.position;"));
             let received = self.receive_varyings(stage, varyings, &given)?;
-            self.inputs.splice(..0, named.into_iter().chain(received));
+            self.language.inputs.splice(..0, named.into_iter().chain(received));
         }
         let (inside, ()) = self.capture_lines(|translator| {
-            for line in std::mem::take(&mut translator.inputs) {
+            for line in std::mem::take(&mut translator.language.inputs) {
                 translator.line(line);
             }
             translator.lines.append(&mut translator.start);
@@ -138,15 +138,15 @@ impl Translator<'_, &GlslPass> {
             self.line(format!("// @draw(vertices(4, triangle_strip), vertex = {entry_point})"));
             self.line("// @cull(none) @depth(test = always, write = false)");
         }
-        if self.pass.clears {
+        if self.language.pass.clears {
             self.line("// @clear(0, 0, 0, 0)");
         }
-        match &self.pass.target {
+        match &self.language.pass.target {
             Some(target) => {
                 let target = self.module.declare_once(target, Section::Inputs, "", None);
                 self.line(format!("// @target({target})"))
             }
-            None if self.pass.blends => self.line("// @blend(alpha)"),
+            None if self.language.pass.blends => self.line("// @blend(alpha)"),
             None => {}
         }
     }

@@ -1,7 +1,7 @@
 //! This module translates loose uniforms. Those that the host does not supply become parameters, with their comments.
 
 use super::input::is_supplied;
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::dialect::c_like::module::{Section, comment_lines};
 use crate::dialect::c_like::parameter::is_annotated;
 use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage, Variable};
@@ -9,7 +9,7 @@ use crate::dialect::c_like::translator::{Access, Symbol, Translated, Translator}
 use crate::dialect::c_like::types::Type;
 use crate::dialect::c_like::value::Value;
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     pub fn uniforms(&mut self, declaration: &Declaration, item: &Commented<Item>) -> Translated {
         let detached = item.detached_comments();
         self.comments(&item.above[..detached]);
@@ -24,7 +24,8 @@ impl Translator<'_, &GlslPass> {
                 ["@range", "@default", "@color", "@bind"].iter().any(|word| is_annotated(&comments, word))
                     || variable.value.is_some();
             // Shadertoy fills only its own names, and leaves any other at zero.
-            let may_be_filled = self.pass.has_main || name.text.starts_with('i') || matches!(ty, Type::Sampler(_));
+            let may_be_filled =
+                self.language.pass.has_main || name.text.starts_with('i') || matches!(ty, Type::Sampler(_));
             if declaration.storage == Storage::In || may_be_filled && is_supplied(&name.text, &ty) && !is_described {
                 self.declare(name, Symbol::Input(ty))?;
                 continue;

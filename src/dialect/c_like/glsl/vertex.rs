@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::pass::GlslPass;
+use super::pass::Glsl;
 use crate::dialect::c_like::module::{Section, reference};
 use crate::dialect::c_like::syntax::{Commented, Item, Storage};
 use crate::dialect::c_like::translator::{Symbol, Translated, Translator};
@@ -66,11 +66,11 @@ impl VertexStage {
     }
 }
 
-impl Translator<'_, &GlslPass> {
+impl Translator<'_, Glsl<'_>> {
     fn global_named(&self, name: &str) -> Translated<Value> {
         match self.find(name) {
             Some(Symbol::Variable(value, _)) => Ok(value.clone()),
-            _ => Err(self.pass.place.clone().error(format!("`{name}` must be a variable"))),
+            _ => Err(self.language.pass.place.clone().error(format!("`{name}` must be a variable"))),
         }
     }
 
@@ -105,15 +105,20 @@ impl Translator<'_, &GlslPass> {
         let corner = self.module.fresh("corner");
         let position = self.global_named("gl_Position")?.text;
         // A buffer's first row is the bottom of its picture, and OpenGL's depth runs from -1.
-        let sign = if self.pass.target.is_some() { "-" } else { "" };
+        let sign = if self.language.pass.target.is_some() { "-" } else { "" };
         let placed =
             format!("vec4f({position}.x, {sign}{position}.y, ({position}.z + {position}.w) / 2.0, {position}.w)");
         let results: Vec<String> = [placed].into_iter().chain(vectors.into_iter().map(|vector| vector.text)).collect();
         let vertex = self.global_named("gl_Vertex")?.text;
         let mut body =
             vec![format!("{vertex} = vec4f(vec2f(vec2u({corner} % 2, {corner} / 2)) * 2.0 - 1.0, 0.0, 1.0);")];
-        if !self.inputs.is_empty() {
-            return Err(self.pass.place.clone().error("a vertex shader cannot read `gl_FragCoord` or the like"));
+        if !self.language.inputs.is_empty() {
+            return Err(self
+                .language
+                .pass
+                .place
+                .clone()
+                .error("a vertex shader cannot read `gl_FragCoord` or the like"));
         }
         body.extend(std::mem::take(&mut self.start).into_iter().map(|line| line.text));
         body.extend([format!("{main}();"), format!("return {output}({});", results.join(", "))]);
@@ -124,7 +129,7 @@ impl Translator<'_, &GlslPass> {
 
     /// Adds a struct or a function, and returns the reference to it. Passes share the copies that are equal.
     fn own_item(&mut self, name: &str, head: impl Fn(&str) -> String, body: Vec<String>) -> Translated<String> {
-        let item = self.module.reserve(&self.place, &self.module.fresh(name), &self.pass.name);
+        let item = self.module.reserve(&self.place, &self.module.fresh(name), &self.language.pass.name);
         let (inside, ()) = self.capture_lines(|translator| {
             body.into_iter().for_each(|line| translator.line(line));
             Ok(())

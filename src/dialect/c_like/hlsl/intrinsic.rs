@@ -54,7 +54,6 @@ impl HlslTranslator<'_, '_> {
             (_, [Value { ty: Type::Sampler(_), .. }, ..]) => self.sampler_function(name, values),
             ("mul", [left, right]) => self.mul(left.clone(), right.clone()),
             ("transpose" | "determinant", _) => self.builtin(name, values, written),
-            _ if !names().any(|known| known == name) => None,
             _ => self.of_any_shape(name, values, written),
         };
         if result.is_none() {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::pass::{HlslPass, is_stand_in};
+use super::pass::{Hlsl, is_stand_in};
 use super::{convert, intrinsic, types};
 use crate::diagnostic::Place;
 use crate::dialect::c_like::expression::swizzle_components;
@@ -13,7 +13,7 @@ use crate::dialect::c_like::types::{Conversion, Type};
 use crate::dialect::c_like::value::Value;
 use crate::dialect::lex::Token;
 
-impl Language for HlslPass<'_> {
+impl Language for Hlsl<'_> {
     const GRAMMAR: Grammar = Grammar::Hlsl;
     const SHORT_CIRCUITS: bool = false;
     const HIDES_BUILTIN: Conversion = Conversion::Promotion;
@@ -53,7 +53,7 @@ impl Language for HlslPass<'_> {
         let place = &expression.place;
         match &expression.kind {
             ExpressionKind::Cast(ty, operand) => translator.cast(ty, operand, place).map(Some),
-            ExpressionKind::Method(object, name, arguments) => translator.method(object, name, arguments).map(Some),
+            ExpressionKind::Method(name, arguments) => translator.method(name, arguments, place).map(Some),
             ExpressionKind::Unary(operator, operand) => translator.hlsl_unary(operator, operand).map(Some),
             ExpressionKind::Conditional(parts) => translator.choice(parts).map(Some),
             ExpressionKind::Index(base, index) => translator.indexed_texel(base, index),

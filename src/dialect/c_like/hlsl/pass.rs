@@ -8,9 +8,9 @@ use crate::diagnostic::Place;
 use crate::dialect::c_like::syntax::{Commented, Declaration, Function, Item, Variable};
 use crate::dialect::c_like::translator::{Signature, Translator};
 
-pub type HlslTranslator<'a, 'p> = Translator<'a, HlslPass<'p>>;
+pub type HlslTranslator<'a, 'p> = Translator<'a, Hlsl<'p>>;
 
-pub struct HlslPass<'p> {
+pub struct Hlsl<'p> {
     pub name: &'p str,
     pub host: &'p mut dyn Host,
     /// Each of these is bound at its first use.

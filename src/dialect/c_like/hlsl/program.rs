@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::host::{Host, Stages};
-use super::pass::{Definition, HlslPass, HlslTranslator, Uniform, is_stand_in};
+use super::pass::{Definition, Hlsl, HlslTranslator, Uniform, is_stand_in};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::c_like::grammar::Grammar;
 use crate::dialect::c_like::module::{Line, Section, WgslModule, comment_lines, reference};
@@ -22,7 +22,7 @@ pub fn translate_pass(module: &mut WgslModule, code: PassCode, stages: &Stages, 
     let start = &stages.fragment.function.place;
     let items = parse::items(code.tokens, Grammar::Hlsl, start)?;
     let functions = || items.iter().filter_map(|item| item.inner.function());
-    let pass = HlslPass {
+    let language = Hlsl {
         name: &stages.name,
         host,
         uniforms: HashMap::new(),
@@ -33,19 +33,19 @@ pub fn translate_pass(module: &mut WgslModule, code: PassCode, stages: &Stages, 
         user_call: start.clone(),
     };
     module.drops_unused = true;
-    let mut translator = Translator::new(module, pass);
+    let mut translator = Translator::new(module, language);
     translator.declare_items(&items)?;
     for passed in functions().flat_map(|function| &function.changes.passed) {
-        if translator.pass.uniforms.contains_key(&passed.variable)
+        if translator.language.uniforms.contains_key(&passed.variable)
             && translator.may_write(&passed.callee, passed.position)
         {
-            translator.pass.assigned.insert(passed.variable.clone());
+            translator.language.assigned.insert(passed.variable.clone());
         }
     }
     let vertex = translator.stage_function(&stages.vertex)?;
     let fragment = translator.stage_function(&stages.fragment)?;
-    while let Some((signature, call)) = translator.pass.waiting.pop() {
-        translator.pass.user_call = call.clone();
+    while let Some((signature, call)) = translator.language.waiting.pop() {
+        translator.language.user_call = call.clone();
         translator.translate_called(&signature, &call).map_err(|problem| at_user_line(problem, &call))?;
     }
     translator.entry_points(&vertex, &fragment)?;
@@ -75,7 +75,7 @@ impl<'p> HlslTranslator<'_, 'p> {
             Some(_) if is_stand_in(&name.place) => return Ok(false),
             Some(earlier) if is_stand_in(earlier) => {
                 self.scopes[0].remove(&name.text);
-                self.pass.uniforms.remove(&name.text);
+                self.language.uniforms.remove(&name.text);
             }
             Some(earlier) => {
                 let problem = name.error(format!("`{}` is declared twice", name.text));
@@ -106,7 +106,7 @@ impl<'p> HlslTranslator<'_, 'p> {
             // Strictly, a `const` that is not `static` is a uniform too. Whoever gives it a value means that value.
             let is_constant = declaration.storage == Storage::Const && variable.value.is_some();
             if !is_constant && !matches!(declaration.storage, Storage::Static | Storage::Typedef) {
-                self.pass.uniforms.insert(variable.name.text.clone(), Uniform { item, declaration, variable });
+                self.language.uniforms.insert(variable.name.text.clone(), Uniform { item, declaration, variable });
                 continue;
             }
             let ty = ty.clone().map_or_else(|| self.resolve(written), Ok)?;
@@ -139,7 +139,7 @@ impl<'p> HlslTranslator<'_, 'p> {
     fn declare_function(&mut self, definition: Definition<'p>) -> Translated {
         let function = definition.function;
         let signature = self.signature(function)?;
-        let earlier = self.pass.definitions.entry(signature.item).or_insert(definition).function;
+        let earlier = self.language.definitions.entry(signature.item).or_insert(definition).function;
         let has_same_types = || {
             earlier
                 .parameters
@@ -158,7 +158,7 @@ impl<'p> HlslTranslator<'_, 'p> {
                 self.declare_function(definition)?;
             }
             (false, true) => {}
-            _ if earlier.body.is_none() => drop(self.pass.definitions.insert(signature.item, definition)),
+            _ if earlier.body.is_none() => drop(self.language.definitions.insert(signature.item, definition)),
             (false, false) if function.body.is_some() && has_same_types() => {
                 let problem = function.name.error(format!("`{}` is defined twice", function.name.text));
                 return Err(problem.see(earlier.name.place.clone(), "it is first defined here"));
@@ -170,14 +170,14 @@ impl<'p> HlslTranslator<'_, 'p> {
     }
 
     fn translate_called(&mut self, signature: &Rc<Signature>, call: &Place) -> Translated {
-        let Definition { item, function } = self.pass.definitions[&signature.item];
+        let Definition { item, function } = self.language.definitions[&signature.item];
         self.place = item.place.clone();
         self.lines = self.comments_above(item)?;
         if function.body.is_some() {
             return self.define(function, signature);
         }
         let name = &function.name;
-        let text = self.pass.host.function(self.module, &name.text);
+        let text = self.language.host.function(self.module, &name.text);
         let text = text.ok_or_else(|| call.clone().error(format!("`{}` is called, but has no body", name.text)))?;
         let mut lines = std::mem::take(&mut self.lines);
         lines.extend(self.module.own_lines(&text.replacen('$', &reference(signature.item), 1), Some(&name.place)));

@@ -51,8 +51,8 @@ impl HlslTranslator<'_, '_> {
             let known = self.functions.keys().map(|known| &**known);
             return Err(name.error(format!("there is no function `{}`", name.text)).suggest(&name.text, known));
         };
-        self.pass.note_call(&signature, &name.place);
-        let function = self.pass.definitions[&signature.item].function;
+        self.language.note_call(&signature, &name.place);
+        let function = self.language.definitions[&signature.item].function;
         let mut inputs = Vec::new();
         let mut outputs = Vec::new();
         for (declaration, parameter) in function.parameters.iter().zip(&signature.parameters) {
@@ -127,7 +127,9 @@ impl HlslTranslator<'_, '_> {
         let missing =
             || name.error(format!("`{}` gives no position", name.text)).note("mark an output `: SV_POSITION`");
         let position = result(&semantic).ok_or_else(missing)?;
-        let mut outputs = vec![self.host_output(&semantic, position, "@builtin(position) position", Type::floats(4))];
+        // Later passes over the same mesh must reach exactly the same depth.
+        let mut outputs =
+            vec![self.host_output(&semantic, position, "@builtin(position) @invariant position", Type::floats(4))];
         for Varying { semantic, ty, declaration, .. } in varyings {
             let output = |value| Output { declaration: declaration.clone(), value: padded(value, ty).text };
             outputs.extend(result(semantic).map(output));
@@ -182,7 +184,7 @@ impl HlslTranslator<'_, '_> {
         semantic: &Semantic,
         parameters: &mut IndexSet<String>,
     ) -> Option<Value> {
-        let input = self.pass.host.input(self.module, stage, semantic)?;
+        let input = self.language.host.input(self.module, stage, semantic)?;
         parameters.extend(input.parameters);
         Some(Value::new(input.value.text, input.value.ty, Purity::Immutable))
     }
@@ -190,7 +192,7 @@ impl HlslTranslator<'_, '_> {
     /// `member` is the output's attribute and name.
     fn host_output(&mut self, semantic: &Semantic, value: Value, member: &str, ty: Type) -> Output {
         let value = if value.ty == ty { value } else { self.store(&padded(value, &ty)) };
-        let value = self.pass.host.output(self.module, semantic, &value.text);
+        let value = self.language.host.output(self.module, semantic, &value.text);
         Output { declaration: format!("{member}: {}", ty.wgsl()), value }
     }
 
@@ -229,7 +231,7 @@ impl HlslTranslator<'_, '_> {
         let line = |text| Line { depth: 0, text, place: stage.function.place.clone() };
         let values: Vec<_> = outputs.iter().map(|output| &*output.value).collect();
         let name = self.module.fresh(&format!("{}_output", stage.entry_point));
-        let item = self.module.reserve(&stage.function.place, &name, self.pass.name);
+        let item = self.module.reserve(&stage.function.place, &name, self.language.name);
         self.line("");
         self.braces(
             &format!("struct {}", reference(item)),

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::convert::conversion;
 use super::pass::HlslTranslator;
 use super::types;
+use crate::diagnostic::Place;
 use crate::dialect::c_like::operator::infix;
-use crate::dialect::c_like::syntax::{Expression, ExpressionKind};
+use crate::dialect::c_like::syntax::{Expression, ExpressionKind, TypeName};
 use crate::dialect::c_like::translator::Translated;
 use crate::dialect::c_like::types::{Dimension, Scalar, Type};
 use crate::dialect::c_like::value::{Purity, TextureBinding, Value};
@@ -73,7 +74,12 @@ impl HlslTranslator<'_, '_> {
         self.builtin(function, &arguments, &mut Vec::new())
     }
 
-    pub fn method(&mut self, object: &Expression, name: &Token, arguments: &[Expression]) -> Translated<Value> {
+    /// Translates the call of a texture's method or of a struct's member function. The object is the first argument.
+    pub fn method(&mut self, name: &Token, all: &[Expression], place: &Place) -> Translated<Value> {
+        let is_member = self.functions.get(&name.text).is_some_and(|known| known.iter().any(|it| it.is_member));
+        let Some((object, arguments)) = all.split_first().filter(|_| !is_member) else {
+            return self.call(&TypeName { name: name.clone(), members: None, sizes: Vec::new() }, all, place);
+        };
         let texture = self.value(object)?;
         if texture.binding.is_none() {
             return Err(Self::about_type(&texture.ty, &format!("has no method `{}`", name.text), &name.place));

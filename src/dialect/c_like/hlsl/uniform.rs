@@ -13,8 +13,8 @@ use crate::dialect::lex::Token;
 impl HlslTranslator<'_, '_> {
     /// `used` is the name where it is first used.
     pub fn bind_uniform(&mut self, used: &Token) -> Translated<Value> {
-        let Some(uniform) = self.pass.uniforms.remove(&used.text) else {
-            return Err(self.not_declared(used, self.pass.uniforms.keys().map(|name| &**name)));
+        let Some(uniform) = self.language.uniforms.remove(&used.text) else {
+            return Err(self.not_declared(used, self.language.uniforms.keys().map(|name| &**name)));
         };
         // The declaration cannot see the variables of the function that is being translated.
         let inner_scopes = self.scopes.split_off(1);
@@ -22,7 +22,7 @@ impl HlslTranslator<'_, '_> {
         let name = if is_stand_in(&declared.place) { used } else { declared };
         let (_, mut value) = self.capture_lines(|translator| translator.uniform_value(uniform, name))?;
         let mut access = Access::ReadOnly;
-        if value.ty.is_data() && self.pass.assigned.contains(&name.text) {
+        if value.ty.is_data() && self.language.assigned.contains(&name.text) {
             value = self.writable_copy(declared, &value);
             access = Access::Global;
         }
@@ -40,12 +40,12 @@ impl HlslTranslator<'_, '_> {
         let ty = self.sized(base.clone(), &uniform.variable.sizes)?;
         match ty {
             Type::Sampler(dimension) => {
-                let HostTexture { texture, sampler } = self.pass.host.texture(self.module, name, dimension)?;
+                let HostTexture { texture, sampler } = self.language.host.texture(self.module, name, dimension)?;
                 let binding = Some(Rc::new(TextureBinding { texture, sampler, flip: "true".into(), has_mips: true }));
                 Ok(Value { binding, ..Value::new("", ty, Purity::Immutable) })
             }
-            Type::SamplerState => Ok(Value::new(self.pass.host.sampler(self.module, name)?, ty, Purity::Immutable)),
-            _ => match self.pass.host.uniform(self.module, name, &ty)? {
+            Type::SamplerState => Ok(Value::new(self.language.host.sampler(self.module, name)?, ty, Purity::Immutable)),
+            _ => match self.language.host.uniform(self.module, name, &ty)? {
                 Some(given) => self.host_value(given, &ty, name),
                 None => self.uniform_parameter(uniform, &base),
             },
@@ -92,7 +92,7 @@ impl HlslTranslator<'_, '_> {
 
     /// Direct3D's compiler lets a shader assign to a uniform, in the mode that Unity runs it in.
     fn writable_copy(&mut self, name: &Token, value: &Value) -> Value {
-        let item = self.module.reserve(&name.place, &name.text, self.pass.name);
+        let item = self.module.reserve(&name.place, &name.text, self.language.name);
         let copy = reference(item);
         let line = |text| Line { depth: 0, text, place: name.place.clone() };
         self.module.fill(item, Section::Code, vec![line(format!("var<private> {copy}: {};", value.ty.wgsl()))]);

@@ -95,6 +95,7 @@ float3 SafeNormalize(float3 v) { return v * rsqrt(max(dot(v, v), FLT_MIN)); }
 float3 LerpWhiteTo(float3 color, float share) { return lerp(1, color, share); }
 float LerpWhiteTo(float value, float share) { return lerp(1, value, share); }
 float Remap(float from0, float from1, float to0, float to1, float x) { return lerp(to0, to1, (x - from0) / (from1 - from0)); }
+float Remap01(float x, float scale, float start) { return saturate(x * scale - start); }
 float InterleavedGradientNoise(float2 pixel, int frame) { return frac(52.9829189 * frac(dot(pixel + 5.588238 * frame, float2(0.06711056, 0.00583715)))); }
 
 // Depth and the screen
@@ -128,6 +129,7 @@ float4 GetFullScreenTriangleVertexPosition(uint index, float z = 1) { return flo
 // Colour
 
 float Luminance(float3 color) { return dot(color, float3(0.2126, 0.7152, 0.0722)); }
+float3 Desaturate(float3 color, float saturation) { return lerp(dot(color, 1.0 / 3), color, saturation); }
 float3 HsvToRgb(float3 hsv) { return hsv.z * lerp(1, saturate(abs(6 * frac(hsv.x + float3(3, 2, 1) / 3) - 3) - 1), hsv.y); }
 
 float3 RgbToHsv(float3 color)

@@ -106,6 +106,10 @@ float3 GetViewForwardDir() { return -unity_MatrixV[2].xyz; }
 float3 GetWorldSpaceViewDir(float3 position) { return _WorldSpaceCameraPos - position; }
 float3 GetWorldSpaceNormalizeViewDir(float3 position) { return normalize(GetWorldSpaceViewDir(position)); }
 float3 GetObjectSpaceNormalizeViewDir(float3 position) { return normalize(TransformWorldToObject(_WorldSpaceCameraPos) - position); }
+float3 GetViewDirectionTangentSpace(float4 tangent, float3 normal, float3 toCamera)
+{
+    return mul(CreateTangentToWorld(normalize(normal), normalize(tangent.xyz), tangent.w), toCamera);
+}
 float LinearDepthToEyeDepth(float raw) { return lerp(_ProjectionParams.z, _ProjectionParams.y, raw); }
 float3 NormalizeNormalPerVertex(float3 normal) { return normalize(normal); }
 float3 NormalizeNormalPerPixel(float3 normal) { return normalize(normal); }

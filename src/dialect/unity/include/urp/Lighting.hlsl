@@ -79,34 +79,79 @@ float3 LightingSpecular(float3 color, float3 toLight, float3 normal, float3 toCa
     return color * specular.rgb * pow(saturate(dot(normal, SafeNormalize(toLight + toCamera))), exponent);
 }
 
-// The light that arrives from one of the scene's lights, with its shadow.
+// One of the scene's lights, with the shadow that falls on a pixel.
 Light StandInIncoming(uint index, InputData pixel)
 {
     Light result = StandInLight(index, pixel.positionWS);
-    result.color *= result.distanceAttenuation * StandInLightShadow(index, pixel.positionWS, pixel.normalWS);
+    result.shadowAttenuation = StandInLightShadow(index, pixel.positionWS, pixel.normalWS);
     return result;
+}
+
+struct BRDFData
+{
+    float3 albedo, diffuse, specular;
+    float reflectivity, perceptualRoughness, roughness, roughness2, grazingTerm;
+};
+
+void InitializeBRDFData(float3 albedo, float metallic, float3 specular, float smoothness, float alpha, out BRDFData material)
+{
+#ifdef _SPECULAR_SETUP
+    float reflectivity = Max3(specular.r, specular.g, specular.b);
+#else
+    float reflectivity = lerp(kDielectricSpec.r, 1, metallic);
+    specular = lerp(kDielectricSpec.rgb, albedo, metallic);
+#endif
+    float3 diffuse = albedo * (1 - reflectivity);
+#ifdef _ALPHAPREMULTIPLY_ON
+    diffuse *= alpha;
+#endif
+    float rough = 1 - smoothness;
+    BRDFData result = { albedo, diffuse, specular, reflectivity, rough, Sq(rough), Pow4(rough), saturate(smoothness + reflectivity) };
+    material = result;
+}
+
+void InitializeBRDFData(SurfaceData surface, out BRDFData material)
+{
+    InitializeBRDFData(surface.albedo, surface.metallic, surface.specular, surface.smoothness, surface.alpha, material);
+}
+
+float3 LightingPhysicallyBased(BRDFData material, Light source, float3 normal, float3 toCamera)
+{
+    float3 arriving = source.color * source.distanceAttenuation * source.shadowAttenuation;
+    return arriving * StandInReflectance(material.diffuse, material.specular, 1 - material.perceptualRoughness, normal, toCamera, source.direction);
+}
+
+float3 GlobalIllumination(BRDFData material, float3 ambient, float occlusion, float3 normal, float3 toCamera)
+{
+    float3 sky = StandInBlurredSky(reflect(-toCamera, normal), material.perceptualRoughness);
+    float3 mirrored = StandInMirrored(material.specular, material.reflectivity, 1 - material.perceptualRoughness, normal, toCamera);
+    return occlusion * (material.diffuse * ambient + sky * mirrored);
+}
+
+float3 GlobalIllumination(BRDFData material, float3 ambient, float occlusion, float3 position, float3 normal, float3 toCamera)
+{
+    return GlobalIllumination(material, ambient, occlusion, normal, toCamera);
+}
+
+// The scene has no screen-space occlusion.
+struct AmbientOcclusionFactor { float indirectAmbientOcclusion, directAmbientOcclusion; };
+struct LightingData { float3 giColor, mainLightColor, additionalLightsColor, vertexLightingColor, emissionColor; };
+
+AmbientOcclusionFactor GetScreenSpaceAmbientOcclusion(float2 uv) { return (AmbientOcclusionFactor)1; }
+
+float4 CalculateFinalColor(LightingData parts, float alpha)
+{
+    return float4(parts.giColor + parts.mainLightColor + parts.additionalLightsColor + parts.vertexLightingColor + parts.emissionColor, alpha);
 }
 
 float4 UniversalFragmentPBR(InputData pixel, SurfaceData surface)
 {
-#ifdef _SPECULAR_SETUP
-    float3 specular = surface.specular;
-    float reflectivity = Max3(specular.r, specular.g, specular.b);
-#else
-    float3 specular = lerp(kDielectricSpec.rgb, surface.albedo, surface.metallic);
-    float reflectivity = lerp(kDielectricSpec.r, 1, surface.metallic);
-#endif
-    float3 diffuse = surface.albedo * (1 - reflectivity);
-#ifdef _ALPHAPREMULTIPLY_ON
-    diffuse *= surface.alpha;
-#endif
-    float3 sky = StandInBlurredSky(reflect(-pixel.viewDirectionWS, pixel.normalWS), 1 - surface.smoothness);
-    float3 mirrored = sky * StandInMirrored(specular, reflectivity, surface.smoothness, pixel.normalWS, pixel.viewDirectionWS);
-    float3 color = surface.emission + surface.occlusion * (diffuse * pixel.bakedGI + mirrored);
+    BRDFData material;
+    InitializeBRDFData(surface, material);
+    float3 color = surface.emission + GlobalIllumination(material, pixel.bakedGI, surface.occlusion, pixel.normalWS, pixel.viewDirectionWS);
     for (uint index = 0; index < StandInLightCount(); index++)
     {
-        Light source = StandInIncoming(index, pixel);
-        color += source.color * StandInReflectance(diffuse, specular, surface.smoothness, pixel.normalWS, pixel.viewDirectionWS, source.direction);
+        color += LightingPhysicallyBased(material, StandInIncoming(index, pixel), pixel.normalWS, pixel.viewDirectionWS);
     }
     return float4(color, surface.alpha);
 }
@@ -124,6 +169,7 @@ float4 UniversalFragmentBlinnPhong(InputData pixel, SurfaceData surface)
     for (uint index = 0; index < StandInLightCount(); index++)
     {
         Light source = StandInIncoming(index, pixel);
+        source.color *= source.distanceAttenuation * source.shadowAttenuation;
         color += surface.albedo * LightingLambert(source.color, source.direction, pixel.normalWS);
 #if defined(_SPECGLOSSMAP) || defined(_SPECULAR_COLOR)
         float exponent = exp2(10 * surface.smoothness + 1);
