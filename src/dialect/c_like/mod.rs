@@ -47,5 +47,5 @@ pub use glsl::pass::GlslPass;
 pub use glsl::program::translate;
 pub use hlsl::{Host, HostTexture, HostValue, Semantic, Stage, StageInput, StageKind, Stages};
 pub use module::{Line, Section, WgslModule};
-pub use preprocess::PassCode;
+pub use preprocess::{PassCode, is_stand_in};
 pub use types::{Dimension, Scalar, Type};

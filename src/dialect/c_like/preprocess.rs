@@ -10,7 +10,7 @@ use super::macros::{Macros, follows_defined};
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::calculate::{Arithmetic, calculate};
 use crate::dialect::conditions::Conditions;
-use crate::dialect::files::SourceFiles;
+use crate::dialect::files::{SourceFiles, whole};
 use crate::dialect::lex::{self, Kind, Token};
 
 /// Each token costs up to a kilobyte on its way to WGSL.
@@ -26,6 +26,7 @@ pub struct PassCode {
     /// This has each directive such as `#iChannel0`, from its name on.
     pub settings: Vec<Vec<Token>>,
     pub macros: Macros,
+    /// These files are not included again.
     included: HashSet<PathBuf>,
     /// Without this, an include is looked for beside its file and in each `--include-dir`.
     resolver: Option<IncludeResolver>,
@@ -34,6 +35,7 @@ pub struct PassCode {
 }
 
 impl PassCode {
+    /// As in C, such code may include a file several times. GLSL's editors, and our stand-ins, have each file once.
     pub fn with_includes(resolver: IncludeResolver) -> Self {
         Self { resolver: Some(resolver), ..Self::default() }
     }
@@ -153,10 +155,14 @@ impl PassCode {
                     Some(resolve) => resolve(files, line, depth)?,
                     None => files.include(line, depth)?,
                 };
-                if self.included.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())) {
-                    self.add(&file.place(0..file.text.len()), files, depth + 1)?;
+                let text = whole(&file);
+                let path = real_path(&text);
+                if !self.included.contains(&path) {
+                    self.included.extend((self.resolver.is_none() || is_stand_in(&text)).then_some(path));
+                    self.add(&text, files, depth + 1)?;
                 }
             }
+            "pragma" if rest.first().is_some_and(|word| word.is("once")) => drop(self.included.insert(real_path(line))),
             "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
                 return Err(line.clone().error("glslify's modules are not loaded").note("run `glslify` on the file"));
             }
@@ -200,6 +206,16 @@ impl PassCode {
         self.macros.numbering.line_offset = number(&words)? - numbered_line as i64;
         Ok(())
     }
+}
+
+/// Returns whether the place is in an include that we wrote in place of an engine's, such as `<UnityCG.cginc>`.
+pub fn is_stand_in(place: &Place) -> bool {
+    place.file.path.as_os_str().as_encoded_bytes().starts_with(b"<")
+}
+
+fn real_path(place: &Place) -> PathBuf {
+    let path = &place.file.path;
+    (!is_stand_in(place)).then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clone())
 }
 
 fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Diagnostic> {

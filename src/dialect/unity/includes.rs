@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::dialect::c_like::hlsl::is_stand_in;
+use crate::dialect::c_like::is_stand_in;
 use crate::dialect::files::{SourceFiles, folder_of, included_name};
 
 macro_rules! stand_ins {

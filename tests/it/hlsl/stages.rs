@@ -78,3 +78,19 @@ fn every_way_to_read_a_texture_finds_the_same_texel() {
         assert!([red, green] == [255; 2] && blue.abs_diff(128) <= 1, "{read} gives {red}, {green}, {blue}");
     }
 }
+
+#[test]
+fn a_file_is_included_again_unless_it_asks_not_to_be() {
+    let folder = Folder::new();
+    folder.write("sized.cginc", "float last(float all[SIZE]) { return all[SIZE - 1]; }");
+    folder.write("once.cginc", "#pragma once\n#define HAS_RED (defined(RED) && RED)\nstatic const float full = 1;");
+    let program = format!(
+        "#include \"once.cginc\"\n#include \"once.cginc\"\n#define RED 1
+        #define SIZE 1\n#include \"sized.cginc\"\n#undef SIZE\n#define SIZE 2\n#include \"sized.cginc\"
+        #if HAS_RED
+        {VERT} float4 frag() : SV_Target {{ float a[] = {{ 1 }}, b[] = {{ 0, 0.2 }}; return float4(last(a), last(b), full, 1); }}
+        #endif"
+    );
+    let image = draw(&load(&folder.write("a.shader", screen_shader(&program))), at([1, 1], 0.0));
+    assert_eq!(image.pixel(0, 0), [255, 51, 255]);
+}

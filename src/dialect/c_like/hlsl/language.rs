@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::pass::{Hlsl, is_stand_in};
+use super::pass::Hlsl;
 use super::{convert, intrinsic, types};
 use crate::diagnostic::Place;
 use crate::dialect::c_like::expression::swizzle_components;
 use crate::dialect::c_like::grammar::Grammar;
+use crate::dialect::c_like::preprocess::is_stand_in;
 use crate::dialect::c_like::syntax::{Expression, ExpressionKind};
 use crate::dialect::c_like::translator::{Language, Signature, Translated, Translator};
 use crate::dialect::c_like::types::{Conversion, Type};

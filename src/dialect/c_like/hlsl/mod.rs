@@ -24,6 +24,5 @@ mod uniform;
 
 pub use host::{Host, HostTexture, HostValue, Stage, StageInput, Stages};
 pub use outline::{MemberOutline, Outline};
-pub use pass::is_stand_in;
 pub use program::translate_pass;
 pub use semantic::{Semantic, StageKind};

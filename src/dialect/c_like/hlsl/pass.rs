@@ -39,8 +39,3 @@ pub struct Definition<'p> {
     pub item: &'p Commented<Item>,
     pub function: &'p Function,
 }
-
-/// Returns whether the place is in an include that we wrote in place of an engine's, such as `<UnityCG.cginc>`.
-pub fn is_stand_in(place: &Place) -> bool {
-    place.file.path.as_os_str().as_encoded_bytes().starts_with(b"<")
-}

@@ -7,12 +7,12 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::host::{Host, Stages};
-use super::pass::{Definition, Hlsl, HlslTranslator, Uniform, is_stand_in};
+use super::pass::{Definition, Hlsl, HlslTranslator, Uniform};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::c_like::grammar::Grammar;
 use crate::dialect::c_like::module::{Line, Section, WgslModule, comment_lines, reference};
 use crate::dialect::c_like::parse;
-use crate::dialect::c_like::preprocess::PassCode;
+use crate::dialect::c_like::preprocess::{PassCode, is_stand_in};
 use crate::dialect::c_like::syntax::{Commented, Declaration, Item, Storage};
 use crate::dialect::c_like::translator::{Signature, Translated, Translator};
 use crate::dialect::lex::Token;

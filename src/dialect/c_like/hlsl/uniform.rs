@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::host::{HostTexture, HostValue};
-use super::pass::{HlslTranslator, Uniform, is_stand_in};
+use super::pass::{HlslTranslator, Uniform};
 use crate::dialect::c_like::module::{Line, Section, comment_lines, reference};
+use crate::dialect::c_like::preprocess::is_stand_in;
 use crate::dialect::c_like::translator::{Access, Symbol, Translated};
 use crate::dialect::c_like::types::{Scalar, Type};
 use crate::dialect::c_like::value::{Purity, TextureBinding, Value};
