@@ -15,7 +15,12 @@ const INPUTS: usize = 20;
 /// Each case has its title, its file's name, and what writes its text.
 type Case = (&'static str, &'static str, fn() -> String);
 
-const CASES: &[Case] = &[("ISF, one pass", "a.fs", || isf(1)), ("ISF, four passes", "a.fs", || isf(4))];
+const CASES: &[Case] = &[
+    ("ISF, one pass", "a.fs", || isf(1)),
+    ("ISF, four passes", "a.fs", || isf(4)),
+    ("Unity, vertex and fragment", "a.shader", || unity(PASS)),
+    ("Unity, surface", "a.shader", || unity(SURFACE)),
+];
 
 pub fn table() -> Result<()> {
     println!("\n| shader | lines | telling its dialect and translating |\n|---|---:|---:|");
@@ -64,4 +69,49 @@ vec4 ripple{at}(vec2 uv, vec4 color) {{
     }
     let branch = |(at, calls): (usize, &String)| format!("    if (PASSINDEX == {at}) {{\n{calls}    }}\n");
     format!("{text}void main() {{\n{}}}\n", calls.iter().enumerate().map(branch).collect::<String>())
+}
+
+const PASS: &str = "Pass { CGPROGRAM
+#pragma vertex vert_img
+#pragma fragment frag
+#include \"UnityCG.cginc\"
+#include \"Lighting.cginc\"
+#include \"AutoLight.cginc\"
+CODE
+half4 frag(v2f_img i) : SV_Target { return ripples(i.uv); }
+ENDCG }";
+const SURFACE: &str = "CGPROGRAM
+#pragma surface surf Standard
+CODE
+struct Input { float2 uv_MainTex; };
+void surf(Input IN, inout SurfaceOutputStandard o) { o.Albedo = ripples(IN.uv_MainTex); }
+ENDCG";
+
+/// Writes a shader whose `program` has many small functions in place of `CODE`. Our stand-ins come on top of its lines.
+fn unity(program: &str) -> String {
+    let properties: String = (0..INPUTS).map(|at| format!("_Amount{at} (\"Amount\", Range(0, 2)) = 1\n")).collect();
+    let mut code: String = (0..INPUTS).map(|at| format!("half _Amount{at};\n")).collect();
+    let mut calls = String::new();
+    for at in 0..(LINES - 2 * INPUTS).div_ceil(11) {
+        code += &format!(
+            "// This is ripple number {at}.
+half4 ripple{at}(float2 uv, half4 color) {{
+    float2 offset = uv - float2(0.{at}1, 0.5);
+    float wave = sin(length(offset) * {at}.5 - _Time.y) * _Amount{};
+    if (wave > 0.25) {{
+        color.rgb *= smoothstep(0, 1, wave);
+    }}
+    return lerp(color, tex2D(_MainTex, uv + offset * wave), 0.1);
+}}\n\n",
+            at % INPUTS
+        );
+        calls += &format!("    color = ripple{at}(uv, color);\n");
+    }
+    let code = format!(
+        "sampler2D _MainTex;\n{code}half4 ripples(float2 uv) {{\n    half4 color = 0;\n{calls}    return color;\n}}"
+    );
+    format!(
+        "Shader \"Ripples\" {{ Properties {{\n{properties}_MainTex (\"Picture\", 2D) = \"white\" {{}}\n}} SubShader {{ {} }} }}\n",
+        program.replace("CODE", &code)
+    )
 }
