@@ -5,6 +5,7 @@ mod dialect;
 #[path = "../../tests/harness/editor.rs"]
 mod editor;
 mod footprint;
+#[expect(dead_code, reason = "this benchmark moves no window")]
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
 mod scene;

@@ -2,9 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConfigureWindowAux, ConnectionExt, MOTION_NOTIFY_EVENT,
-};
+use x11rb::protocol::xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, MOTION_NOTIFY_EVENT};
 
 use crate::harness::{Running, Save, Screen};
 use crate::media::{assert_close, ffmpeg, frames, samples, streams};
@@ -35,12 +33,7 @@ impl<'a> Window<'a> {
     }
 
     fn resize(&self, width: u32, height: u32) {
-        self.screen
-            .connection
-            .configure_window(self.id, &ConfigureWindowAux::new().width(width).height(height))
-            .unwrap()
-            .check()
-            .unwrap();
+        self.screen.place(self.id, [0, 0], [width, height]).unwrap();
     }
 
     pub fn pixel(&self, point: [i16; 2]) -> [u8; 3] {
