@@ -114,17 +114,18 @@ impl Renames {
 
 fn offer_for(pairs: &[Renamed]) -> RenameOffer {
     const FEW: usize = 4;
-    let mut lines: Vec<String> = pairs.iter().take(FEW).map(|pair| format!("{} to {}", pair.from, pair.to)).collect();
-    lines.extend((pairs.len() > FEW).then(|| format!("and {} more", pairs.len() - FEW)));
+    let mut listed: Vec<String> =
+        pairs.iter().take(FEW).map(|pair| format!("“{}” to “{}”", pair.from, pair.to)).collect();
+    listed.extend((pairs.len() > FEW).then(|| format!("and {} more", pairs.len() - FEW)));
     RenameOffer {
-        question: format!("Did you rename {}?", lines.join(", ")),
+        question: format!("Did you rename {}?", listed.join(", ")),
         detail: "Tweaks, keys, MIDI controllers and presets can follow.".into(),
         action: "Carry over",
     }
 }
 
 fn offer_from(former: FormerEffect) -> (Rename, RenameOffer) {
-    let presets = match former.presets().len() {
+    let presets = match former.preset_count() {
         0 => None,
         1 => Some("1 preset".to_owned()),
         count => Some(format!("{count} presets")),
@@ -141,7 +142,7 @@ fn offer_from(former: FormerEffect) -> (Rename, RenameOffer) {
 fn offer_to(old: &Path, new: PathBuf) -> (Rename, RenameOffer) {
     let shown = new.strip_prefix(PresetFolder::of(old).base).unwrap_or(&new).display().to_string();
     let offer = RenameOffer {
-        question: format!("Did you rename this effect to {shown}?"),
+        question: format!("Did you rename this effect to “{shown}”?"),
         detail: "Your values and its presets can follow.".into(),
         action: "Open it and carry over",
     };

@@ -38,7 +38,7 @@ pub fn read_file(
 
     let mut slots = Slots::from([(BACKDROP.to_owned(), backdrop_slot(source, &outline.file)?)]);
     let resources = collect::resources(&module, &info, &outline, &scope, &mut slots)?;
-    let ramps = ramp::parameters(&resources, &outline, &scope)?;
+    let ramps = ramp::parameters(&resources, &outline, &scope, problems)?;
     scope.parameters.extend(ramps);
     if let Some(slot) = sound::of_file(&outline.file)? {
         slots.insert(SOUND.into(), slot);

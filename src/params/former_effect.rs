@@ -10,10 +10,6 @@ use super::preset_folder::PresetFolder;
 use super::state;
 use super::user_values::UserValues;
 use crate::effect::Effect;
-use crate::files::disk;
-
-/// An effect is likely to be a former one if it has more than this share of the names that had values there.
-const LIKELY_SHARE: f64 = 0.5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FormerEffect {
@@ -41,16 +37,16 @@ impl FormerEffect {
             let is_same_file = saved.fingerprint.is_some_and(|fingerprint| fingerprint.is_of_file(path));
             let is_near = former.preset_folder.base == own_folder.base || orphans.contains(&former.preset_folder);
             let has_news = former.has_presets_for(&own_folder) || !has_state && former.has_values();
-            if has_news && (is_same_file || is_near) && !former.is_taken(&own_folder) {
-                candidates.push((if is_same_file { f64::INFINITY } else { former.share_in(effect) }, former));
+            if has_news && !former.is_taken(&own_folder) && (is_same_file || is_near && former.resembles(effect)) {
+                candidates.push((is_same_file, former));
             }
         }
         let without_state =
             orphans.into_iter().map(|preset_folder| Self { preset_folder, user_values: UserValues::default() });
-        candidates.extend(without_state.map(|former| (former.share_in(effect), former)));
-        // Of equals the first wins, which has the state too.
-        let likely = candidates.into_iter().filter(|(share, _)| *share > LIKELY_SHARE);
-        likely.min_by(|(one, _), (other, _)| other.total_cmp(one)).map(|(_, former)| former)
+        candidates.extend(without_state.filter(|former| former.resembles(effect)).map(|former| (false, former)));
+        // Each earlier name of a file has left its state behind. Of equals the first wins, which has the newest.
+        let rank = |(is_same_file, former): &(bool, Self)| (!is_same_file, !former.has_presets_for(&own_folder));
+        candidates.into_iter().min_by_key(rank).map(|(_, former)| former)
     }
 
     /// Returns its file's name, without the ending.
@@ -62,9 +58,8 @@ impl FormerEffect {
         self.user_values.is_worth_keeping()
     }
 
-    /// Returns the names of its presets.
-    pub fn presets(&self) -> Vec<String> {
-        self.preset_folder.list().iter().map(|path| disk::stem(path)).collect()
+    pub fn preset_count(&self) -> usize {
+        self.preset_folder.list().len()
     }
 
     fn has_presets_for(&self, own_folder: &PresetFolder) -> bool {
@@ -77,8 +72,8 @@ impl FormerEffect {
         owner.is_some() && self.preset_folder != *own_folder
     }
 
-    /// Returns which share of the names that have values in it `effect` has too.
-    fn share_in(&self, effect: &Effect) -> f64 {
+    /// Tells whether `effect` has most of the names that have values here.
+    fn resembles(&self, effect: &Effect) -> bool {
         let presets = self.preset_folder.list().into_iter().filter_map(|path| Preset::read(&path).ok());
         let in_presets = presets.flat_map(|preset| preset.names().collect::<Vec<_>>());
         let names: HashSet<String> = in_presets
@@ -87,6 +82,6 @@ impl FormerEffect {
             .collect();
         let shared =
             names.iter().filter(|name| effect.parameters.contains_key(*name) || effect.slots.contains_key(*name));
-        shared.count() as f64 / names.len().max(1) as f64
+        2 * shared.count() > names.len()
     }
 }

@@ -72,10 +72,11 @@ pub(super) fn path_for(state_folder: &Path, effect: &Path) -> PathBuf {
     state_folder.join(format!("{}.json", name_for(effect)))
 }
 
-/// Returns the state of each effect whose file is no longer there.
+/// Returns the state of each effect whose file is no longer there, with the newest first.
 pub(super) fn abandoned(state_folder: &Path) -> impl Iterator<Item = SavedState> {
-    let files = std::fs::read_dir(state_folder).into_iter().flatten().flatten();
-    let states = files.filter_map(|file| read(&file.path()).ok()?).map(|(_, saved)| saved);
+    let mut files: Vec<_> = std::fs::read_dir(state_folder).into_iter().flatten().flatten().collect();
+    files.sort_by_cached_key(|file| std::cmp::Reverse(file.metadata().and_then(|file| file.modified()).ok()));
+    let states = files.into_iter().filter_map(|file| read(&file.path()).ok()?).map(|(_, saved)| saved);
     states.filter(|saved| !Path::new(&saved.effect).exists())
 }
 

@@ -10,7 +10,7 @@ use super::fixed::FixedState;
 use super::interpreter_bindings::BindingSource;
 use super::planner::Variant;
 use crate::assets::Vertex;
-use crate::effect::{Content, Effect, FilterMode, MaterialInput, Resource, ResourceKind, WrapMode};
+use crate::effect::{Content, Effect, FilterMode, MaterialInput, Ramp, Resource, ResourceKind, WrapMode};
 use crate::gpu::{self, Assets, Attachments, Bound, Gpu, SamplerSpec, TextureSpec};
 use crate::params::{SHADOW_SIDE, Values};
 use crate::probe::LOG_BYTES;
@@ -103,6 +103,7 @@ fn real_texture(resource: &Resource, content: &Content, values: &Values, assets:
         Content::ShadowMaps => {
             TextureSpec { dimension: wgpu::TextureViewDimension::D2Array, ..TextureSpec::new([SHADOW_SIDE; 2], format) }
         }
+        Content::Ramp => TextureSpec::new([Ramp::WIDTH, 1], format),
         Content::Keyboard => TextureSpec::new([256, 3], format),
         _ => TextureSpec::new(USUAL_SCREEN, format),
     }

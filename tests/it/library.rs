@@ -342,3 +342,18 @@ fn a_canvas_is_letterboxed_in_the_target_and_gets_the_mouse_in_its_own_pixels() 
     effect.set("canvas.size", [0, 0]).unwrap();
     assert_eq!(host.draw(&mut effect, 0.0), [204, 255, 159]);
 }
+
+#[test]
+fn a_host_sets_and_reads_a_gradient() {
+    let host = Host::new();
+    let mut effect =
+        host.embed(&showing("ramp", "1").replace("<f32>;", "<f32>; // @gradient(#f00)").replace("vec2(2)", "vec2(0)"));
+    assert_eq!(host.draw(&mut effect, 0.0), RED);
+    effect.set("ramp", "(#0f0, 0.25), #00f").unwrap();
+    assert_eq!(host.draw(&mut effect, 0.0), GREEN);
+    let blue = [0.0, 0.0, 1.0, 1.0, 1.0];
+    assert_eq!(effect.get("ramp"), Some(Value::Gradient(vec![[0.0, 1.0, 0.0, 1.0, 0.25], blue])));
+    effect.set("ramp", Value::Gradient(vec![blue])).unwrap();
+    assert_eq!(host.draw(&mut effect, 0.0), BLUE);
+    assert!(matches!(effect.set("ramp", Value::Curve(vec![[0.0, 1.0]])), Err(Error::InvalidValue(_))));
+}

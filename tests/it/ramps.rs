@@ -112,7 +112,7 @@ fn a_bad_stop_is_an_error_at_that_stop() {
         ("@gradient(#000, #111, (#f00, -1))", "(#f00", "a stop lies from 0 to 1, but this one is at -1"),
         ("@gradient((#000, 0.6), #111, (#f00, 0.2))", "(#f00", "stops go from left to right, but 0.2 comes after 0.6"),
         ("@gradient(#000, 0.3, #fff)", "0.3", "a stop is a colour"),
-        ("@gradient((0.3, #f00))", "(0.3", "a stop is a colour"),
+        ("@gradient((0.3, #f00))", "#f00", "a stop is a colour"),
         ("@gradient((#f00, 0.3, 1, 7))", "7", "a stop is a colour"),
         ("@gradient((#f00, 0.3, -1))", "(#f00", "a colour times its intensity lies from 0 to 65504"),
         ("@gradient(#000, #ff40x0)", "#ff40x0", "a colour is `#rrggbb`"),
@@ -128,6 +128,8 @@ fn a_bad_stop_is_an_error_at_that_stop() {
         let found = problems(&text);
         assert!(found.len() == 1 && found[0].starts_with(&format!("a.wgsl:1:{column}: error: {message}")), "{found:?}");
     }
+    let comma = problems(&showing("@gradient(#000, (#f00, 0,3))", 0.5));
+    assert!(comma[0].contains("warning: `0,3` is read as two numbers"), "{comma:?}");
     let cube = problems(&format!("@group(0) @binding(0) var sky: texture_cube<f32>; // @gradient\n{}", plain("uv, 0")));
     assert!(cube[0].contains("`sky` must be a `texture_2d<f32>`"), "{cube:?}");
 }

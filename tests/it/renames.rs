@@ -167,6 +167,11 @@ fn a_renamed_effect_inherits_its_presets_and_tweaks_and_an_unrelated_one_does_no
     assert_eq!(store.current_preset(), Some(&*folder.path("presets/b/fast.json")));
     assert!(!folder.path("presets/a").exists());
 
+    state::open(&folder.path("state"), &path, || ()).0.note(store.user_values().clone());
+    std::fs::rename(&path, folder.path("c.wgsl")).unwrap();
+    folder.write("c.wgsl", with("speed: f32, k: f32,"));
+    assert_eq!(former(&folder, "c.wgsl").unwrap().name(), "b", "the latest name counts");
+
     store.apply(Edit::Undo).unwrap();
     assert_eq!((value(&store, "k"), store.presets().len()), (vec![1.0], 0));
     assert_eq!(folder.read("presets/a/fast.json"), r#"{"speed": 2}"#);
@@ -188,7 +193,7 @@ fn a_live_effect_is_followed_through_both_kinds_of_rename() {
     live.settle();
     assert_eq!(renames.update(&live.session, false), None);
     folder.write("shaders/a.wgsl", with("rate: f32,"));
-    question_about(&mut live, &mut renames, "rename speed to rate?");
+    question_about(&mut live, &mut renames, "rename “speed” to “rate”?");
     assert_eq!(renames.update(&live.session, true), None, "presets must not follow unsaved text");
     renames.decline();
     assert_eq!(renames.update(&live.session, false), None);

@@ -173,6 +173,12 @@ fn stop_of(stop: &Argument, look_up: LookUp) -> Result<([f64; 4], Option<f64>), 
         [number] => Ok(number),
         _ => Err(argument.place.clone().error(form)),
     };
+    // A place before the colour would pass for its red.
+    if let Term::List(_, items) = &color.term
+        && items.len() > 1
+    {
+        items.iter().try_for_each(|item| one_number(item).map(drop))?;
+    }
     let (place, intensity) = match rest {
         [] => (None, 1.0),
         [place] => (Some(one_number(place)?), 1.0),

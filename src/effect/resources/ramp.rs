@@ -3,6 +3,7 @@
 use super::resource::{Content, Resource, Resources};
 use crate::diagnostic::Diagnostic;
 use crate::effect::annotations::annotation::Annotation;
+use crate::effect::annotations::argument::{self, Argument, Term};
 use crate::effect::annotations::comments::Comments;
 use crate::effect::annotations::outline::Outline;
 use crate::effect::annotations::widget::Widget;
@@ -12,14 +13,26 @@ use crate::effect::parameters::scope::Scope;
 use crate::effect::ramp::Ramp;
 use crate::effect::shape::Shape;
 
-pub fn parameters(resources: &Resources, outline: &Outline, scope: &Scope) -> Result<Parameters, Diagnostic> {
+pub fn parameters(
+    resources: &Resources,
+    outline: &Outline,
+    scope: &Scope,
+    problems: &mut Vec<Diagnostic>,
+) -> Result<Parameters, Diagnostic> {
     let textures = resources.values().filter(|resource| resource.content() == Some(&Content::Ramp));
     let described = textures.filter_map(|texture| {
         let comments = &outline.declarations[outline.find(texture.name.text())?].comments;
         let (ramp, annotation) = Ramp::ALL.into_iter().find_map(|ramp| Some((ramp, comments.peek(ramp.word())?)))?;
+        problems.extend(annotation.arguments().unwrap_or_default().iter().filter_map(decimal_comma));
         Some(parameter(texture, ramp, annotation, comments, scope).map(|parameter| (texture.id.clone(), parameter)))
     });
     described.collect()
+}
+
+/// Warns of a stop such as `(#f40, 0,3)`, which has the place 0 and the intensity 3.
+fn decimal_comma(stop: &Argument) -> Option<Diagnostic> {
+    let Term::List(_, items) = &stop.term else { return None };
+    argument::decimal_comma(items, |fractions| matches!(fractions, [Argument { term: Term::Color(_), .. }, _]))
 }
 
 fn parameter(

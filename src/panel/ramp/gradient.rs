@@ -40,9 +40,9 @@ impl StopLayout for Bar {
     /// The colour is one that the picker can show, so that it is written into the source as hex.
     fn new_stop(&self, components: &[f64], pointer: Pos2) -> Vec<f64> {
         let mut stop = RAMP.stop_at(components, self.place_after(0.0, pointer.x - self.0.left()));
-        let scale = (intensity(&stop) * 100.0).ceil() / 100.0;
+        let scale = (intensity(&stop) * 100.0).round() / 100.0;
         for (channel, scale) in stop.iter_mut().zip([scale, scale, scale, 1.0]) {
-            *channel = (*channel / scale * 255.0).round() / 255.0 * scale;
+            *channel = (*channel / scale * 255.0).round().min(255.0) / 255.0 * scale;
         }
         stop
     }
@@ -94,7 +94,7 @@ fn stop_fields(ui: &mut Ui, name: &str, stops: &mut Stops, opens_picker: bool) {
     let place_width = PLACE_WIDTH * text_scale(ui);
     let color_width = ui.available_width() - place_width - color::intensity_width(ui) - row - 3.0 * FIELD_GAP;
     let beside_hex = color_width - color::field_size(ui).x - FIELD_GAP;
-    let has_room_for_hex = beside_hex >= row;
+    let has_room_for_hex = beside_hex >= row / 2.0;
 
     let mut stop = stops.selected_stop();
     let mut picker = Picker::load(ui, &stop[..PLACE], intensity(&stop));

@@ -1,6 +1,6 @@
 //! This module selects, adds, moves and deletes the stops of a gradient or a curve.
 
-use egui::{CursorIcon, Id, Key, Pos2, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2};
+use egui::{CursorIcon, Id, Key, Modifiers, Pos2, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2};
 
 use crate::effect::Ramp;
 use crate::panel::icons::{self, Icon};
@@ -150,8 +150,9 @@ impl<'a> Stops<'a> {
         self.hovered = self.nearest(layout, pointer);
         ui.ctx().set_cursor_icon(if self.hovered.is_some() { CursorIcon::Grab } else { CursorIcon::Crosshair });
         let is_typing = ui.memory(|memory| memory.focused().is_some());
-        let is_deleting = ui.input(|input| input.key_pressed(Key::Delete) || input.key_pressed(Key::Backspace));
-        if is_deleting && !is_typing && self.count() > 1 {
+        // The key is taken, so that it does not also delete what is selected elsewhere.
+        let takes = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        if !is_typing && (takes(Key::Delete) || takes(Key::Backspace)) && self.count() > 1 {
             self.memory.selected = self.hovered.take().unwrap_or(self.selected());
             self.remove_selected();
         }

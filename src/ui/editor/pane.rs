@@ -100,7 +100,11 @@ impl Editor {
             let frame = Frame::new().fill(theme::SUNKEN).inner_margin(Margin::symmetric(8, 8));
             let width = ui.available_width();
             let pane = egui::Panel::right("code").frame(frame).default_size(width * 0.55);
-            pane.size_range(width * 0.25..=width * 0.85).show(ui, |ui| self.contents(ui, view, inspector, commands));
+            pane.size_range(width * 0.25..=width * 0.85).show(ui, |ui| {
+                // In a tiny window the contents are cut off, and do not stretch the pane over its neighbours.
+                self.contents(&mut ui.new_child(egui::UiBuilder::new()), view, inspector, commands);
+                ui.take_available_space();
+            });
         }
     }
 

@@ -36,7 +36,7 @@ fn annotations_keep_their_spelling() {
 fn each_stop_of_a_gradient_has_a_swatch_that_takes_alpha() {
     let text = "var a: texture_2d<f32>; // @gradient(#000, (#ff4000, 0.3, 1), ((0, 0.2, 1), 1))\nvar b: texture_2d<f32>; // @curve((0, 1))";
     let picked: Vec<String> = swatches(text, [1.0, 0.0, 0.0, 0.2]).into_iter().map(|(.., new)| new).collect();
-    assert_eq!(picked, ["#f003", "#ff000033", "1, 0, 0"]);
+    assert_eq!(picked, ["#f003", "#ff000033", "1, 0.0, 0"]);
 }
 
 #[test]
