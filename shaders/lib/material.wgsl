@@ -37,7 +37,7 @@ struct MaterialFactors {
     uv_transforms: array<MaterialUvTransform, 5>, // In the order of the maps below.
 }
 
-@group(0) @binding(0) var<storage, read> material_factors: MaterialFactors;   // @bind(material)
+@group(0) @binding(0) var<uniform> material_factors: MaterialFactors;         // @bind(material)
 @group(0) @binding(1) var material_base_color: texture_2d<f32>;               // @bind(base_color_map)
 @group(0) @binding(2) var material_base_color_sampler: sampler;               // @bind(base_color_map)
 @group(0) @binding(3) var material_metallic_roughness: texture_2d<f32>;       // @bind(metallic_roughness_map)

@@ -137,7 +137,6 @@ fn resource_json(effect: &Effect, resource: &Resource, values: &Values) -> Value
         }
         ResourceKind::Material(input) => {
             let kind = match input {
-                MaterialInput::Factors => "storage",
                 MaterialInput::Texture(_) => "texture",
                 MaterialInput::Sampler(_) => "sampler",
             };

@@ -32,7 +32,9 @@ impl GpuModel {
 }
 
 pub struct GpuMaterial {
-    factors: Bound,
+    pub factors: wgpu::Buffer,
+    /// A preview has these, which are the same, written into its code.
+    pub factor_bytes: Vec<u8>,
     textures: [Bound; MaterialMap::ALL.len()],
     samplers: [Bound; MaterialMap::ALL.len()],
 }
@@ -45,7 +47,6 @@ impl GpuMaterial {
 
     pub fn bound(&self, input: MaterialInput) -> &Bound {
         match input {
-            MaterialInput::Factors => &self.factors,
             MaterialInput::Texture(map) => &self.textures[map as usize],
             MaterialInput::Sampler(map) => &self.samplers[map as usize],
         }
@@ -74,8 +75,9 @@ impl<'a> MaterialUploader<'a> {
 
     fn upload(&mut self, material: &Material) -> GpuMaterial {
         let gpu = self.gpu;
-        let factors = gpu.buffer("material", MaterialInput::FACTOR_BYTES as usize, BufferUsages::STORAGE);
-        gpu.queue.write_buffer(&factors, 0, bytemuck::cast_slice(&material.factors()));
+        let factor_bytes = bytemuck::cast_slice(&material.factors()).to_vec();
+        let factors = gpu.buffer("material", factor_bytes.len(), BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&factors, 0, &factor_bytes);
         let textures = MaterialMap::ALL.map(|map| {
             let image = material.map(map).and_then(|map| self.images[map.image].clone());
             Bound::Texture(image.unwrap_or_else(|| self.white(map.space())))
@@ -84,7 +86,7 @@ impl<'a> MaterialUploader<'a> {
             let spec = material.map(map).map_or(MapSampler::USUAL, |map| map.sampler);
             Bound::Sampler(self.samplers.entry(spec).or_insert_with(|| gpu.map_sampler(spec)).clone())
         });
-        GpuMaterial { factors: Bound::Buffer(factors), textures, samplers }
+        GpuMaterial { factors, factor_bytes, textures, samplers }
     }
 
     fn white(&mut self, space: Space) -> TextureView {

@@ -47,9 +47,6 @@ pub fn of_variable(layer: &Effect, name: &str, driver: Driver) -> BindingType {
 
 fn of_material(input: MaterialInput) -> BindingType {
     match input {
-        MaterialInput::Factors => {
-            buffer(BufferBindingType::Storage { read_only: true }, MaterialInput::FACTOR_BYTES.into())
-        }
         MaterialInput::Texture(_) => BindingType::Texture {
             sample_type: TextureSampleType::Float { filterable: true },
             view_dimension: wgpu::TextureViewDimension::D2,

@@ -45,6 +45,21 @@ struct DrawBinding {
     groups: Arc<[wgpu::BindGroup]>,
 }
 
+/// This says what fills one binding.
+enum Source {
+    /// It takes these bytes of the draw's own buffer.
+    Uniform(std::ops::Range<usize>),
+    Material(MaterialSource),
+    /// It takes the next of the draw's other resources.
+    Bound,
+}
+
+#[derive(PartialEq)]
+enum MaterialSource {
+    Factors,
+    Map(MaterialInput),
+}
+
 /// This is what a job binds besides its uniforms.
 pub struct DrawResources<'a> {
     /// These are in order, without those that a material fills.
@@ -119,7 +134,7 @@ impl Bindings {
         let bindings = |program: &Program, job: usize| {
             let variant = &program.jobs.get(job)?.variant;
             let layer = program.effect.layers()[program.plan.jobs.get(job)?.layer];
-            let material_inputs: Vec<_> = variant.resources.iter().map(|name| material_input(layer, name)).collect();
+            let material_inputs: Vec<_> = variant.resources.iter().map(|name| material_source(layer, name)).collect();
             variant.interpreted.is_none().then(|| (variant.pipeline_desc.bindings.clone(), material_inputs))
         };
         self.blanks = old.blanks;
@@ -164,10 +179,15 @@ impl Bindings {
         DrawResources { bound, materials }: DrawResources,
     ) -> DrawGroups {
         let mut bytes = Vec::new();
-        let mut ranges = Vec::new();
+        let mut sources = Vec::new();
         for name in &job.variant.resources {
+            if let Some(input) = material_source(layer, name) {
+                self.plain_material.get_or_insert_with(|| GpuMaterial::plain(&self.gpu));
+                sources.push(Source::Material(input));
+                continue;
+            }
             let Some(uniform) = layer.bound_uniform(name) else {
-                ranges.push(None);
+                sources.push(Source::Bound);
                 continue;
             };
             let filled = |rate, mut bytes: Vec<u8>| {
@@ -185,15 +205,28 @@ impl Bindings {
             bytes.resize(start, 0);
             bytes.extend_from_slice(frame_bytes);
             inputs.pack(layer, uniform, run, UpdateRate::EachDraw, &mut bytes[start..]);
-            ranges.push(Some(start..bytes.len()));
+            sources.push(Source::Uniform(start..bytes.len()));
         }
-        let code_start = bytes.len().next_multiple_of(self.alignment);
+        // Each of the draw's groups has one of these.
+        let group_materials = || {
+            let own = materials.iter().flat_map(|(model, indices)| indices.iter().map(|&at| model.materials.get(at)));
+            let has_none = materials.is_none_or(|(_, indices)| indices.is_empty());
+            own.chain(has_none.then_some(None)).map(|material| material.or(self.plain_material.as_ref()))
+        };
+        let mut codes = Vec::new();
         let mut usage = wgpu::BufferUsages::UNIFORM;
         if let Some(interpreted) = &job.variant.interpreted {
-            let code =
-                interpreted.bytecode.with_uniforms(|binding| &bytes[ranges[binding].clone().unwrap_or_default()]);
-            bytes.resize(code_start, 0);
-            bytes.extend_from_slice(bytemuck::cast_slice(&code));
+            for material in group_materials() {
+                let code = interpreted.bytecode.with_uniforms(|binding| match (&sources[binding], material) {
+                    (Source::Uniform(range), _) => &bytes[range.clone()],
+                    (Source::Material(MaterialSource::Factors), Some(material)) => &material.factor_bytes[..],
+                    _ => &[][..],
+                });
+                let start = bytes.len().next_multiple_of(self.alignment);
+                bytes.resize(start, 0);
+                bytes.extend_from_slice(bytemuck::cast_slice(&code));
+                codes.push(start..bytes.len());
+            }
             usage |= wgpu::BufferUsages::STORAGE;
         }
         let key = DrawKey { uniform_set: self.uniform_set, job: index, ordinal: self.counts[index] };
@@ -211,38 +244,33 @@ impl Bindings {
                 let size = wgpu::BufferSize::new(range.len() as u64);
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer, offset: range.start as u64, size })
             };
-            let material_inputs: Vec<_> =
-                job.variant.resources.iter().map(|name| material_input(layer, name)).collect();
-            if material_inputs.iter().any(Option::is_some) {
-                self.plain_material.get_or_insert_with(|| GpuMaterial::plain(&self.gpu));
-            }
-            let mut bind = |material: Option<&GpuMaterial>| {
-                let material = material.or(self.plain_material.as_ref());
+            let bind = |(group, material): (usize, Option<&GpuMaterial>)| {
                 let mut others = bound.iter();
-                let resources = ranges.iter().zip(&material_inputs).filter_map(|(range, input)| match (range, input) {
-                    (Some(range), _) => Some(part(range.clone())),
-                    (None, Some(input)) => Some(material?.bound(*input).resource()),
-                    (None, None) => others.next().map(Bound::resource),
+                let resources = sources.iter().filter_map(|source| match source {
+                    Source::Uniform(range) => Some(part(range.clone())),
+                    Source::Material(MaterialSource::Factors) => Some(material?.factors.as_entire_binding()),
+                    Source::Material(MaterialSource::Map(input)) => Some(material?.bound(*input).resource()),
+                    Source::Bound => others.next().map(Bound::resource),
                 });
                 let mut resources: Vec<_> = resources.collect();
                 if let Some(interpreted) = &job.variant.interpreted {
-                    let code = part(code_start..bytes.len());
+                    let code = part(codes[group].clone());
                     resources = self.blanks.fill(&self.gpu, &interpreted.sources, &resources, &code);
                 }
                 self.gpu.bind(label, &job.pipeline.layout, resources)
             };
-            match materials.filter(|(_, indices)| !indices.is_empty()) {
-                Some((model, indices)) => indices.iter().map(|&index| bind(model.materials.get(index))).collect(),
-                None => Arc::from([bind(None)]),
-            }
+            group_materials().enumerate().map(bind).collect()
         });
         self.entries.insert(key, DrawBinding { buffer, bytes, bound, materials: material_key, groups: groups.clone() });
         DrawGroups { resources: groups, extras: self.extras[index].clone() }
     }
 }
 
-fn material_input(layer: &Effect, name: &str) -> Option<MaterialInput> {
-    layer.resources.get(name)?.material_input()
+fn material_source(layer: &Effect, name: &str) -> Option<MaterialSource> {
+    match layer.uniforms.get(name) {
+        Some(uniform) => uniform.is_material.then_some(MaterialSource::Factors),
+        None => layer.resources.get(name)?.material_input().map(MaterialSource::Map),
+    }
 }
 
 fn placement_stride(alignment: usize) -> usize {

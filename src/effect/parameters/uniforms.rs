@@ -12,6 +12,7 @@ use super::flat_values::{self, FlatValue, ValueOwner};
 use super::parameter::Parameters;
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::effect::annotations::comments::Comments;
 use crate::effect::annotations::operand::Operand;
 use crate::effect::annotations::outline::Outline;
 use crate::effect::shape::Shape;
@@ -41,9 +42,14 @@ pub struct Uniform {
     pub size: usize,
     /// Bytes that no field covers are zero.
     pub fields: Vec<Field>,
+    /// It holds the numbers of the drawn part's material. Those are packed once, as the model loads, so it has no fields.
+    pub is_material: bool,
 }
 
 impl Uniform {
+    /// This is the size of `MaterialFactors` in `<material>`.
+    pub const MATERIAL_BYTES: usize = 224;
+
     pub fn padded_size(&self) -> usize {
         self.size.next_multiple_of(16)
     }
@@ -62,7 +68,7 @@ pub fn reflect(
 ) -> Result<(Uniforms, Scope), Diagnostic> {
     let flattened = flat_values::collect(module, info, outline, &prefix)?;
     let annotated = |flat| AnnotatedValue { flat, outline, occurrences: &flattened.occurrences };
-    let values: Vec<AnnotatedValue> = flattened.list.iter().map(annotated).collect();
+    let mut values: Vec<AnnotatedValue> = flattened.list.iter().map(annotated).collect();
     let mut uniforms = Uniforms::new();
     for (_, variable) in
         module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::Uniform)
@@ -70,8 +76,17 @@ pub fn reflect(
         let Some(index) = variable.name.as_ref().and_then(|name| outline.find(name)) else { continue };
         let size = module.types[variable.ty].inner.size(module.to_ctx()) as usize;
         let name = outline.declarations[index].name.clone();
-        uniforms.insert(name.text().to_owned(), Uniform { name, size, fields: Vec::new() });
+        let comments = &outline.declarations[index].comments;
+        let is_material = binds_material(comments);
+        if is_material
+            && let Some(bind) = comments.get("bind")?
+            && size != Uniform::MATERIAL_BYTES
+        {
+            return Err(bind.misuse("puts `material` only into the `MaterialFactors` of `<material>`"));
+        }
+        uniforms.insert(name.text().to_owned(), Uniform { name, size, fields: Vec::new(), is_material });
     }
+    values.retain(|value| uniforms.get(value.variable()).is_none_or(|uniform| !uniform.is_material));
 
     let builtins = builtins_of(&values)?;
     let is_tuned =
@@ -102,6 +117,11 @@ pub fn reflect(
     // A bundle drops the annotations of the parameters that it bakes in, so it need not rewrite their arguments.
     scope.references.get_mut().clear();
     Ok((uniforms, scope))
+}
+
+/// Tells whether the uniform that has these comments holds the drawn part's material.
+pub fn binds_material(comments: &Comments) -> bool {
+    comments.peek("bind").is_some_and(|bind| bind.only_argument().is_ok_and(|name| name.spelling() == "material"))
 }
 
 /// Returns, for each value, the built-in that fills it.

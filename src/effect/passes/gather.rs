@@ -27,9 +27,9 @@ impl Gathered {
     pub fn of(uniforms: &Uniforms, passes: &[Pass]) -> Option<Self> {
         let count = |pass: &Pass| pass.usage.uniforms.iter().map(|(name, _)| name).collect::<HashSet<_>>().len();
         let crowded = passes.iter().find(|pass| count(pass) > MAX_BOUND_UNIFORMS)?;
-        let mut by_size: Vec<_> = uniforms.iter().collect();
+        let mut by_size: Vec<_> = uniforms.iter().filter(|(_, uniform)| !uniform.is_material).collect();
         by_size.sort_by_key(|(_, uniform)| uniform.size);
-        let mut all = Uniform { name: crowded.name.clone(), size: 0, fields: Vec::new() };
+        let mut all = Uniform { name: crowded.name.clone(), size: 0, fields: Vec::new(), is_material: false };
         let mut members = Vec::new();
         for (name, uniform) in by_size {
             if all.size + uniform.padded_size() > MAX_UNIFORM_BYTES as usize {

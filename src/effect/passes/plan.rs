@@ -13,9 +13,11 @@ use crate::effect::annotations::annotation::Annotation;
 use crate::effect::annotations::comments::Comments;
 use crate::effect::annotations::keyword::ColorMask;
 use crate::effect::annotations::operand::{KeywordOperand, Operand};
+use crate::effect::annotations::outline::Outline;
 use crate::effect::annotations::reference::ReferenceKind;
 use crate::effect::module::usage::Usage;
 use crate::effect::parameters::scope::Scope;
+use crate::effect::parameters::uniforms::binds_material;
 use crate::effect::resources::resource::{Content, Resource, Resources};
 
 /// Returns the passes in the order of the text. An effect that has none is reported at `file`.
@@ -51,7 +53,7 @@ pub fn passes(
                 checks::vertex_usage(outline.name(&module.entry_points[stage].name), &own, resources)?;
                 usage.add_entry_point(module, info, stage);
             }
-            if usage.reads.iter().any(|name| resources[name].material_input().is_some()) {
+            if reads_material(&usage, outline, resources) {
                 raster.material = Some(MaterialUse {
                     sets_blend: comments.peek("blend").is_none()
                         && checks::can_blend(module, entry, &raster, resources),
@@ -92,6 +94,12 @@ pub fn passes(
             .note(format!("for example: {example}")));
     }
     Ok(passes)
+}
+
+fn reads_material(usage: &Usage, outline: &Outline, resources: &Resources) -> bool {
+    let mut uniforms = usage.uniforms.iter().filter_map(|(name, _)| outline.find(name));
+    uniforms.any(|index| binds_material(&outline.declarations[index].comments))
+        || usage.reads.iter().any(|name| resources[name].material_input().is_some())
 }
 
 fn schedule(comments: &Comments, scope: &Scope) -> Result<Schedule, Diagnostic> {

@@ -46,8 +46,7 @@ pub fn resources(
             has_array: storage::has_array(module, variable.ty),
             space: variable.space,
         };
-        let bytes = resource.ty.size(module.to_ctx());
-        let material_input = MaterialInput::read(comments, &resource.ty, variable.space, bytes)?;
+        let material_input = MaterialInput::read(comments, &resource.ty)?;
         match (&resource.ty, comments.peek("target")) {
             _ if let Some(input) = material_input => resource.kind = ResourceKind::Material(input),
             (&TypeInner::Sampler { comparison }, _) => {

@@ -1,6 +1,6 @@
-//! Defines the resources that the drawn part's material fills, which `<material>` declares with `@bind`.
+//! Defines the textures and samplers that the drawn part's material fills, which `<material>` declares with `@bind`.
 
-use naga::{AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageAccess, TypeInner};
+use naga::{ImageClass, ImageDimension, ScalarKind, TypeInner};
 
 use super::slot::Space;
 use crate::diagnostic::Diagnostic;
@@ -41,48 +41,30 @@ impl MaterialMap {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MaterialInput {
-    /// This is a storage buffer. Unlike a uniform, it is never gathered with others or folded into a preview's code, so
-    /// each material's can be filled once and bound as it is.
-    Factors,
     Texture(MaterialMap),
     Sampler(MaterialMap),
 }
 
 impl MaterialInput {
-    /// This is the size of `MaterialFactors` in `<material>`.
-    pub const FACTOR_BYTES: u32 = 64 + 32 * MaterialMap::ALL.len() as u32;
-
     /// Returns the argument of its `@bind`.
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Factors => "material",
-            Self::Texture(map) | Self::Sampler(map) => map.word(),
-        }
+        let (Self::Texture(map) | Self::Sampler(map)) = self;
+        map.word()
     }
 
-    /// Returns what a variable takes of the material, if its `@bind` names such a thing. Its type has `bytes`.
-    pub(super) fn read(
-        comments: &Comments,
-        ty: &TypeInner,
-        space: AddressSpace,
-        bytes: u32,
-    ) -> Result<Option<Self>, Diagnostic> {
+    /// Returns what a variable of type `ty` takes of the material, if its `@bind` names a map.
+    pub(super) fn read(comments: &Comments, ty: &TypeInner) -> Result<Option<Self>, Diagnostic> {
         let Some(bind) = comments.peek("bind") else { return Ok(None) };
-        let Ok(argument) = bind.only_argument() else { return Ok(None) };
-        let map = MaterialMap::ALL.into_iter().find(|map| map.word() == argument.spelling());
-        if map.is_none() && argument.spelling() != Self::Factors.word() {
-            return Ok(None);
-        }
+        let is_named = |map: &MaterialMap| bind.only_argument().is_ok_and(|name| name.spelling() == map.word());
+        let Some(map) = MaterialMap::ALL.into_iter().find(is_named) else { return Ok(None) };
         comments.get("bind")?;
         let floats = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
-        let picture = TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class: floats };
-        let is_read_only = space == AddressSpace::Storage { access: StorageAccess::LOAD };
-        match map {
-            Some(map) if *ty == picture => Ok(Some(Self::Texture(map))),
-            Some(map) if matches!(ty, TypeInner::Sampler { comparison: false }) => Ok(Some(Self::Sampler(map))),
-            Some(map) => Err(bind.misuse(format!("puts `{}` into a `texture_2d<f32>` or a `sampler`", map.word()))),
-            None if is_read_only && bytes == Self::FACTOR_BYTES => Ok(Some(Self::Factors)),
-            None => Err(bind.misuse("puts `material` into a `var<storage, read>` of `<material>`'s `MaterialFactors`")),
+        match *ty {
+            TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class } if class == floats => {
+                Ok(Some(Self::Texture(map)))
+            }
+            TypeInner::Sampler { comparison: false } => Ok(Some(Self::Sampler(map))),
+            _ => Err(bind.misuse(format!("puts `{}` into a `texture_2d<f32>` or a `sampler`", map.word()))),
         }
     }
 }

@@ -154,7 +154,7 @@ fn paths_come_from_the_folder_and_the_library() {
     assert_eq!(paths("#inc§"), ["include"]);
     assert_eq!(paths("#include \"§\""), ["common.wgsl", "my lib/"]);
     assert_eq!(paths("#include \"my lib/sky b§"), ["sky box.wgsl"]);
-    assert_eq!(paths("#include <§"), ["color", "lighting", "mesh", "noise", "sdf"]);
+    assert_eq!(paths("#include <§"), ["color", "lighting", "material", "mesh", "noise", "sdf"]);
     assert_eq!(paths("var t: texture_2d<f32>; // @image(\"w§"), ["wall.png"]);
 }
 
