@@ -7,23 +7,20 @@ use glam::Mat4;
 use super::bindings::{Bindings, DrawResources};
 use super::capture::{PassCapture, ProbeOutput, ViewedTexture};
 use super::costs::{Costs, PassKey, Quality};
-use super::draw_call::{DrawCall, Vertices};
-use super::draw_order::{self, ReadyDraw};
 use super::host::{self, HostInputs};
 use super::pace::Pace;
-use super::poses::{PoseKey, PosedModel};
+use super::ready_draw::{self, DrawPreparer, ReadyDraw};
 use super::resources::{FrameResources, Scratch};
 use super::screen;
 use super::slices::SliceQueue;
 use super::soft::Softness;
 use super::store::DrawTarget;
 use super::work::{Dispatch, PassWork, RasterWork, WorkKind};
-use crate::assets::SlotModel;
 use crate::compile::{AttachedProbe, Program};
-use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Geometry, Pass, Raster, Threads, Work};
-use crate::gpu::{self, Bound, GpuModel, Loaded};
+use crate::effect::{Content, Draw, Effect, Fill, FrameMemory, Pass, Raster, Threads, Work};
+use crate::gpu::{self, Bound, Loaded};
 use crate::params::{DrawInputs, Inputs, SceneState};
-use crate::pipeline::{DrawJobs, PipelineKey, Run, visibility_inputs};
+use crate::pipeline::{DrawJobs, PipelineKey, visibility_inputs};
 use crate::rewrite::placement::Placement;
 
 /// This is a pass with its place in the chain of files.
@@ -328,59 +325,16 @@ impl<'a> FrameRecorder<'a> {
                 (job, self.resources.bind(layer, pass, &self.program.jobs[job].variant.resources, scratch, for_shadows))
             });
             let run = DrawInputs { model: values.model_matrix(draw), ..run };
-            ready.extend(self.ready_draw(layer, draw, route, job, run, bound.clone()));
+            let mut preparer = DrawPreparer {
+                program: self.program,
+                inputs: self.inputs,
+                bindings: self.bindings,
+                gpu: &self.resources.store.gpu,
+                encoder: self.resources.encoder,
+            };
+            ready.extend(preparer.prepare(layer, draw, route, job, run, bound.clone()));
         }
         ready
-    }
-
-    fn ready_draw(
-        &mut self,
-        layer: &Effect,
-        draw: &Draw,
-        route: &DrawJobs,
-        job: usize,
-        run: DrawInputs,
-        bound: Vec<Bound>,
-    ) -> Option<ReadyDraw> {
-        let values = self.inputs.values;
-        let program = self.program;
-        let batch = route.batch.as_deref();
-        let mut materials = None;
-        let mut distances = None;
-        let (source, count) = match &draw.geometry {
-            Geometry::Vertices { count, .. } => (Vertices::Generated, values.count(count)),
-            Geometry::Mesh { slot, .. } => {
-                let model = &**program.assets.get(slot)?.model()?;
-                let posed = self.posed(draw, slot, model);
-                materials = batch.map(|batch| (model, &batch.materials));
-                distances = batch.filter(|batch| batch.state.is_blended).map(|batch| {
-                    let pose = posed.as_ref().map(|posed| &*posed.pose);
-                    draw_order::distances(model, pose, &batch.runs, run.eye.view * run.model)
-                });
-                let vertices = posed.map_or_else(|| model.vertices.clone(), |posed| posed.vertices);
-                (Vertices::Mesh { vertices, indices: model.indices.clone() }, model.index_count())
-            }
-        };
-        let built = &program.jobs[job];
-        let call = DrawCall {
-            pipeline: built.pipeline.clone(),
-            groups: self.bindings.prepare(job, built, layer, self.inputs, &run, DrawResources { bound, materials }),
-            source,
-            runs: batch.map_or_else(|| [Run { vertices: 0..count, material: 0, part: 0 }].into(), |it| it.runs.clone()),
-            topology: built.variant.pipeline_desc.fixed.primitive.topology,
-            instances: values.count(&draw.instances),
-        };
-        Some(ReadyDraw { job, call, distances })
-    }
-
-    /// Returns `None` for a model that stands still.
-    fn posed(&mut self, draw: &Draw, slot: &str, model: &GpuModel) -> Option<PosedModel> {
-        let poser = model.poser.as_ref()?;
-        let names =
-            SlotModel { effect: &self.program.effect, values: self.inputs.values, slot, outline: &model.outline };
-        let key = PoseKey { model: model.serial, animation: names.animation(draw.model.animation_slot.as_ref()?)? };
-        let FrameResources { store, encoder, .. } = &mut self.resources;
-        Some(self.bindings.poses.posed(&store.gpu, encoder, poser, key, self.inputs.moment.time))
     }
 
     fn targets(&mut self, ChainPass { layer, .. }: ChainPass, raster: &Raster) -> PassTargets {
@@ -453,7 +407,7 @@ impl<'a> FrameRecorder<'a> {
             depth_stencil,
             stencil_reference: stencil.map(|stencil| values.count(&stencil.reference).min(255)),
             probe_output: None,
-            draws: draw_order::in_order(ready),
+            draws: ready_draw::in_order(ready),
         }
     }
 

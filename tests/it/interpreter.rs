@@ -56,7 +56,7 @@ fn draw(program: Program, size: [u32; 2]) -> Option<Image> {
 
 /// Returns the exact picture and the interpreted one.
 #[track_caller]
-fn pictures(effect: &Arc<Effect>, size: [u32; 2]) -> (Image, Image) {
+pub fn pictures(effect: &Arc<Effect>, size: [u32; 2]) -> (Image, Image) {
     let exact = Program::build(&gpu(), &plan_of(effect)).unwrap();
     let preview = draw(interpreted(&exact), size).unwrap();
     (draw(exact, size).unwrap(), preview)

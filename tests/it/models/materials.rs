@@ -155,6 +155,29 @@ fn the_back_of_a_two_sided_part_shows_only_in_a_pass_that_reads_the_material() {
 }
 
 #[test]
+fn a_preview_shows_each_part_with_its_own_material() {
+    let folder = Folder::new();
+    let mut file = square(&folder, textured(json!({"index": 0, "texCoord": 1})));
+    file.attribute("TEXCOORD_1", FLOAT, false, &[[1_f32, 1.0], [1.0, 0.0], [0.0, 1.0], [0.0, 0.0]]);
+    let corner = json!({"translation": [-0.5, 0.5, 0.01], "scale": [0.5, 0.5, 0.5]});
+    file.add_part(corner, colored([1.0, 1.0, 0.0, 1.0]));
+    file.write(&folder.path("a.gltf"));
+    let effect = crate::support::load(&folder.write("a.wgsl", shaded(DRAW, BASE_COLOR)));
+    let (exact, preview) = crate::interpreter::pictures(&effect, [8, 8]);
+    assert_eq!([quarters(&exact), quarters(&preview)], [[[255, 255, 0], BLUE, GREEN, RED]; 2]);
+}
+
+#[test]
+fn a_material_keeps_its_numbers_in_a_pass_whose_uniforms_are_gathered() {
+    let folder = Folder::new();
+    square(&folder, colored([0.0, 1.0, 0.0, 1.0])).write(&folder.path("a.gltf"));
+    let uniforms: String = (0..12).map(|at| format!("\n@group(1) @binding({at}) var<uniform> one{at}: f32;")).collect();
+    let product: String = (0..12).map(|at| format!(" * one{at}")).collect();
+    let text = shaded(DRAW, &format!("{BASE_COLOR}{product}")) + &uniforms;
+    assert_eq!(picture(&folder, &text, "", 0.0).pixel(4, 4), GREEN);
+}
+
+#[test]
 fn a_built_in_shape_and_bare_vertices_are_white_plastic() {
     let folder = Folder::new();
     let color = "material(surface).base_color * vec4f(1, material(surface).smoothness, material(surface).metallic, 1)";
