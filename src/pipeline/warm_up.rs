@@ -54,9 +54,6 @@ pub fn stand_ins(variant: &Variant, layer: &Effect, values: &Values, assets: &As
                 wrap: values.keyword(wrap),
                 comparison: *comparison,
             }),
-            ResourceKind::Material(MaterialInput::Factors) => {
-                StandIn::Buffer(MaterialInput::FACTOR_BYTES as usize, wgpu::BufferUsages::STORAGE)
-            }
             ResourceKind::Material(MaterialInput::Texture(map)) => StandIn::Texture(gpu::white_map_spec(map.space())),
             ResourceKind::Material(MaterialInput::Sampler(_)) => {
                 StandIn::Sampler(SamplerSpec { filter: FilterMode::Linear, wrap: WrapMode::Repeat, comparison: false })
