@@ -70,7 +70,7 @@ impl PassHost<'_, '_> {
             (Geometry::Screen, "POSITION" | "TEXCOORD") => (INDEX, "host_corner(host_index)".into(), 2),
             (Geometry::Screen, "NORMAL") => (INDEX, "vec3f(0.0, 0.0, -1.0)".into(), 3),
             (Geometry::Screen, "COLOR") => (INDEX, "vec4f(1.0)".into(), 4),
-            (Geometry::Screen, _) => return None,
+            (Geometry::Screen | Geometry::Triangles, _) => return None,
             (Geometry::Primitive, "POSITION") => (VERTEX, format!("host_mirror(0.5 * {position})"), 3),
             (Geometry::Skybox, "TEXCOORD") | (_, "POSITION") => (VERTEX, format!("host_mirror({position})"), 3),
             (_, "TEXCOORD") => (VERTEX, "vec2f(host_vertex.uv.x, 1.0 - host_vertex.uv.y)".into(), 2),
@@ -124,6 +124,10 @@ impl Host for PassHost<'_, '_> {
     fn input(&mut self, _: &mut WgslModule, stage: StageKind, semantic: &Semantic) -> Option<StageInput> {
         let index = Type::Basic(Scalar::Uint, 1);
         let (parameter, text, ty) = match (stage, &*semantic.name) {
+            // Unity's front faces run clockwise, so each triangle is gone through backwards.
+            (StageKind::Vertex, "VERTEXID") if self.geometry == Geometry::Triangles => {
+                (INDEX, "(host_index + 2u - 2u * (host_index % 3u))".into(), index)
+            }
             (StageKind::Vertex, "VERTEXID") => (INDEX, "host_index".into(), index),
             (StageKind::Vertex, "INSTANCEID") => {
                 ("@builtin(instance_index) host_instance: u32", "host_instance".into(), index)

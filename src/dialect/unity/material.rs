@@ -11,6 +11,8 @@ use crate::diagnostic::{Diagnostic, File, Place, line_ranges};
 use crate::files::disk;
 
 const MAX_VALUES: usize = 10_000;
+/// The panel draws a picture of each material that it lists.
+const MAX_LISTED: usize = 48;
 
 #[derive(Debug)]
 pub struct TextureReference {
@@ -53,7 +55,7 @@ impl Material {
         Ok(material)
     }
 
-    pub fn parse(file: &Arc<File>) -> Result<Self, Diagnostic> {
+    fn parse(file: &Arc<File>) -> Result<Self, Diagnostic> {
         if !file.text.starts_with("%YAML") || !file.text.contains("m_SavedProperties") {
             let problem =
                 Place::whole(&file.path).error(format!("`{}` is no material in text form", file.path.display()));
@@ -138,12 +140,13 @@ fn images_by_guid(material: &Path, guids: &[&str]) -> HashMap<String, PathBuf> {
 
 /// Returns the materials of the shader's project that use it, sorted by name.
 pub fn materials_of(shader: &Path) -> Vec<PathBuf> {
-    let Some(guid) = guid_of(&shader.with_added_extension("meta")).filter(|guid| !guid.is_empty()) else {
+    let meta = disk::has_ending(shader, "shader").then(|| shader.with_added_extension("meta"));
+    let Some(guid) = meta.and_then(|meta| guid_of(&meta)).filter(|guid| !guid.is_empty()) else {
         return Vec::new();
     };
     let uses_it =
         |path: &PathBuf| disk::read(path).is_ok_and(|file| file.text.starts_with("%YAML") && file.text.contains(&guid));
-    let mut paths: Vec<_> = project::files_around(shader, "mat").filter(uses_it).collect();
+    let mut paths: Vec<_> = project::files_around(shader, "mat").filter(uses_it).take(MAX_LISTED).collect();
     paths.sort_by_cached_key(|path| (disk::stem(path).to_lowercase(), path.clone()));
     paths
 }

@@ -15,6 +15,8 @@ pub enum Geometry {
     Screen,
     /// It draws meshes at their own size.
     Mesh,
+    /// It draws a list of triangles with no vertex buffer.
+    Triangles,
     /// It draws a mesh from -0.5 to 0.5, as Unity's primitives are.
     Primitive,
     /// It draws a sphere around the camera, whose first texture coordinates are directions.
@@ -70,8 +72,11 @@ impl Preview {
     }
 
     pub fn geometry(self, drawn: &DrawnPass) -> Geometry {
+        let draw = comments::find(&drawn.pass.comments, "draw").unwrap_or_default();
+        let has_other_topology = ["_strip", "line_list", "point_list"].iter().any(|word| draw.contains(word));
         match self {
-            Self::Authored if comments::find(&drawn.pass.comments, "draw") == Some(SCREEN_DRAW) => Geometry::Screen,
+            Self::Authored if draw == SCREEN_DRAW => Geometry::Screen,
+            Self::Authored if draw.starts_with("@draw(vertices(") && !has_other_topology => Geometry::Triangles,
             Self::Authored => Geometry::Mesh,
             Self::ImageEffect => Geometry::Screen,
             Self::Quad | Self::Sphere | Self::SunkSphere => Geometry::Primitive,
