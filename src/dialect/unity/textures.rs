@@ -92,7 +92,10 @@ impl<'a> Textures<'a> {
         let own_name = if is_cube == self.cubes.contains(name) { name.to_owned() } else { format!("{name}_other") };
         let property = self.property(name);
         let own = property.map_or(&[][..], |property| &property.comments);
-        let notes = property.map_or_else(|| "@image(testcard)".into(), image_notes);
+        // A lightmap or a shadow mask that is white changes nothing.
+        let is_unitys = name.starts_with("unity_") || name == "_ShadowMapTexture";
+        let unlisted = if is_unitys { "@image(white) @hidden" } else { "@image(testcard)" };
+        let notes = property.map_or_else(|| unlisted.into(), image_notes);
         let place = own.last().or(property.map(|property| &property.name.place)).unwrap_or(place);
         let texture = module.bind(&own_name, if is_cube { "texture_cube<f32>" } else { FLAT }, &notes, Some(place));
         let wrap = comments::find(own, "wrap").unwrap_or("@wrap(repeat)");

@@ -16,6 +16,8 @@ float4 unity_LightColor[8], unity_LightPosition[8], unity_LightAtten[8];
 float4 unity_SHAr, unity_SHAg, unity_SHAb, unity_SHBr, unity_SHBg, unity_SHBb, unity_SHC;
 float4 unity_AmbientSky, unity_AmbientEquator, unity_AmbientGround, unity_FogColor;
 
+UNITY_DECLARE_TEX2D(unity_Lightmap);
+
 static const float4 unity_OrthoParams = float4(1, 1, 0, 0);
 static const float4 unity_FogParams = float4(0, 0, 0, 1);
 static const float4 unity_LODFade = float4(1, 1, 0, 0);
