@@ -1,7 +1,7 @@
 // A plain backdrop for looking at a material: a chequered floor below the origin, with a few shapes behind it.
 //! @samples(4)
 //! @camera(position = (0, 0.55, 2.1), fov = 40)
-//! @light(sun, directional, direction = (0.5, -0.7, -0.6), color = #fff6e8, intensity = 0.85, shadows)
+//! @light(sun, directional, direction = (0.5, -0.7, -0.6), color = #fff6e8, intensity = 0.75, shadows)
 //! @sky(top = #3a4150, horizon = #596070, ground = #35322f)
 
 #include <lighting>

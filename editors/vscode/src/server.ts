@@ -10,12 +10,12 @@ import { SECTION, requireProgram, sharedSettings } from "./settings";
 const SHADERS_AND_PRESETS = [
   { scheme: "file", language: "wgsl" },
   { scheme: "untitled", language: "wgsl" },
-  { scheme: "file", pattern: "**/*.{wgsl,glsl,frag,fsh,glslf}" },
+  { scheme: "file", pattern: "**/*.{wgsl,glsl,frag,fsh,glslf,shader,cginc}" },
   { scheme: "file", pattern: "**/presets/**/*.json" },
 ];
 
 /** These may be shaders too, which the server tells by their text. Most are not, so they do not start it. */
-const POSSIBLE_SHADERS = [{ scheme: "file", pattern: "**/*.{json,fs}" }];
+const POSSIBLE_SHADERS = [{ scheme: "file", pattern: "**/*.{json,fs,hlsl}" }];
 
 function hasServer(program: string): Promise<boolean> {
   return new Promise((resolve) => {

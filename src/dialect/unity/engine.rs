@@ -17,7 +17,8 @@ static TEXT: LazyLock<String> = LazyLock::new(|| {
     for token in common.collect::<Vec<_>>().iter().rev() {
         text.insert_str(token.range.start, "scene_");
     }
-    text
+    // The shader's own textures are in group 0.
+    text.replace("@group(0)", "@group(3)")
 });
 static DECLARATIONS: LazyLock<Vec<DeclarationText<'static>>> = LazyLock::new(|| declarations(&Tree::parse(&TEXT)));
 

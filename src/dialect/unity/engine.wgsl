@@ -410,7 +410,10 @@ fn host_view_tangent(distances: texture_2d<f32>, pixel: vec2i, step: vec2i) -> v
     let here = host_view_position(distances, pixel);
     let ahead = host_view_position(distances, pixel + step) - here;
     let behind = here - host_view_position(distances, pixel - step);
-    return select(ahead, behind, abs(behind.z) < abs(ahead.z));
+    let size = textureDimensions(distances);
+    let has_ahead = all(vec2u(pixel + step) < size);
+    let has_behind = all(vec2u(pixel - step) < size);
+    return select(ahead, behind, !has_ahead || (has_behind && abs(behind.z) < abs(ahead.z)));
 }
 
 // What `DecodeDepthNormal` reads. The normals are those of the depth's own slopes.

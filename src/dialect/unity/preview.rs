@@ -113,7 +113,7 @@ impl Preview {
         };
         if passes.iter().any(|drawn| drawn.light_mode == LightMode::ForwardAdd) {
             scene.push(
-                "@light(sun, directional, direction = (0.5, -0.7, -0.6), color = #fff6e8, intensity = 0.85, shadows)",
+                "@light(sun, directional, direction = (0.5, -0.7, -0.6), color = #fff6e8, intensity = 0.75, shadows)",
             );
             scene.push("@light(lamp, point, position = (1.1, 0, 0.6), color = #70b0ff, intensity = 0.8, range = 4)");
         }
