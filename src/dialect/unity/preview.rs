@@ -5,6 +5,7 @@ use super::shaderlab::{Field, Shader, UnityEnum};
 use super::subshader::{DrawnPass, LightMode};
 use super::textures::{DEPTH_TEXTURES, MAIN_TEXTURE, SCREEN_TEXTURES};
 use crate::dialect::c_like::WgslModule;
+use crate::dialect::lex;
 
 const SCREEN_DRAW: &str = "@draw(screen)";
 
@@ -39,17 +40,30 @@ pub fn is_authored(passes: &[&DrawnPass]) -> bool {
     passes.iter().any(|drawn| comments::find(&drawn.pass.comments, "draw").is_some())
 }
 
+/// Tells whether the shader's own code has a word that passes the `test`. Its includes are left out.
+fn has_word(drawn: &DrawnPass, test: impl Fn(&str) -> bool) -> bool {
+    drawn.program.code.iter().any(|code| lex::words(code.text()).any(&test))
+}
+
+fn is_transparent(drawn: &DrawnPass) -> bool {
+    ["transparent", "overlay"].iter().any(|queue| drawn.pass.tags.get("queue").starts_with(queue))
+}
+
+/// Tells whether the pass is like that of a sprite or a particle, which has no use for a mesh's shape.
+fn is_flat(drawn: &DrawnPass) -> bool {
+    let is_of_shape = |word: &str| ["normal", "world"].iter().any(|part| word.to_lowercase().contains(part));
+    is_transparent(drawn) && drawn.surface.is_none() && !has_word(drawn, is_of_shape)
+}
+
 /// Tells whether the pass has the marks of one that a script draws over the camera's picture.
 fn is_image_effect(drawn: &DrawnPass, shader: &Shader, module: &WgslModule) -> bool {
     let state = &drawn.pass.state;
     let is = |field, known: UnityEnum, word| state.fixed(field) == known.number_of(word).map(f64::from);
-    let queue = drawn.pass.tags.get("queue");
-    let is_in_scene =
-        queue.starts_with("transparent") || queue.starts_with("overlay") || drawn.light_mode != LightMode::Always;
+    let is_in_scene = is_transparent(drawn) || drawn.light_mode != LightMode::Always;
     let ignores_depth = is(Field::DEPTH_TEST, UnityEnum::CompareFunction, "Always");
     let covers = ignores_depth && (is(Field::CULL, UnityEnum::CullMode, "Off") || module.is_word(MAIN_TEXTURE));
     let is_hidden = shader.name.text().starts_with("Hidden/") && module.is_word(MAIN_TEXTURE);
-    let has_blit_stage = drawn.pragmas.argument("vertex").is_some_and(|name| name.is("vert_img"));
+    let has_blit_stage = has_word(drawn, |word| word == "vert_img" || word == "appdata_img");
     (covers || is_hidden || has_blit_stage) && !is_in_scene || module.is_word("_BlitTexture")
 }
 
@@ -66,6 +80,8 @@ impl Preview {
             Self::ImageEffect
         } else if DEPTH_TEXTURES.iter().any(|name| module.is_word(name)) {
             Self::SunkSphere
+        } else if passes.iter().all(|drawn| is_flat(drawn)) {
+            Self::Quad
         } else {
             Self::Sphere
         }

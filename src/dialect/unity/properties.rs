@@ -57,9 +57,9 @@ impl Properties {
     }
 
     /// Declares the toggle of one pass of an image effect, and returns its name.
-    pub fn pass_toggle(&mut self, number: usize, label: &str, place: &Place, module: &mut WgslModule) -> String {
-        let notes = format!("@label({}) @toggle @default(true)", quoted(label));
-        self.add(&format!("draw_pass_{number}"), Storage::Uniform, Type::FLOAT, &notes, place, module)
+    pub fn pass_toggle(&mut self, number: usize, label: &str, default: f64, place: &Place, module: &mut WgslModule) -> String {
+        let notes = format!("@label({}) {}", quoted(label), toggle(default).join(" "));
+        self.add(&format!("draw_pass_{number}"), Storage::Override, Type::FLOAT, &notes, place, module)
     }
 
     pub fn get(&self, name: &str) -> Option<&(String, Type)> {

@@ -148,7 +148,9 @@ impl PassWriter<'_> {
         // A script would choose among the passes of an image effect.
         if self.preview == Preview::ImageEffect && self.pass_count > 1 {
             let label = drawn.pass.name.as_ref().map_or_else(|| format!("Pass {number}"), |name| name.text().into());
-            always.push(self.properties.pass_toggle(number, &label, &drawn.pass.place, &mut self.module));
+            // Two passes are mostly the two directions of a blur, and more are mostly alternatives.
+            let default = f64::from(number == 0 || self.pass_count == 2);
+            always.push(self.properties.pass_toggle(number, &label, default, &drawn.pass.place, &mut self.module));
         }
         let has_several = variants.len() > 1;
         for (index, Variant { code, conditions, light_kind }) in variants.into_iter().enumerate() {
