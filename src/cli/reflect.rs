@@ -10,8 +10,8 @@ use super::reading::{self, SourceArgs, ValueArgs};
 use crate::bundle;
 use crate::diagnostic::printable_json;
 use crate::effect::{
-    Buffer, Content, Draw, Effect, Extent, Fill, Geometry, MaterialInput, Operand, Parameter, ParameterLocation, Pass,
-    Raster, Resource, ResourceKind, Threads, VertexStage, Widget, Work,
+    Blend, BlendEquation, Buffer, Content, Draw, Effect, Extent, Fill, Geometry, MaterialInput, Operand, Parameter,
+    ParameterLocation, Pass, Raster, Resource, ResourceKind, StencilFace, Threads, VertexStage, Widget, Work,
 };
 use crate::params::Values;
 
@@ -259,23 +259,43 @@ fn add_raster(entry: &mut Value, effect: &Effect, raster: &Raster, values: &Valu
     entry["targets"] = json!(raster.targets);
     entry["clear"] = json!(raster.clear.as_ref().map(|clear| color(effect, clear, values)));
     entry["samples"] = json!(effect.samples_of(raster));
-    entry["blend"] = json!(values.word(&state.blend));
+    entry["blend"] = blend_json(&state.blend, values);
     entry["cull"] = json!(values.word(&state.cull));
     entry["color_mask"] = json!(values.word(&state.color_mask));
     let depth = state.depth.as_ref();
-    entry["depth"] =
-        json!(depth.map(|depth| json!({ "test": values.word(&depth.test), "write": values.writes_depth(state) })));
-    entry["stencil"] = json!(state.stencil.as_ref().map(|stencil| {
+    entry["depth"] = json!(depth.map(|depth| {
         json!({
-            "compare": values.word(&stencil.compare),
-            "ref": values.count(&stencil.reference).min(255),
-            "pass": values.word(&stencil.pass),
-            "fail": values.word(&stencil.fail),
-            "depth_fail": values.word(&stencil.depth_fail),
-            "read_mask": values.count(&stencil.read_mask),
-            "write_mask": values.count(&stencil.write_mask),
+            "test": values.word(&depth.test),
+            "write": values.writes_depth(state),
+            "bias": values.operand(&depth.bias),
+            "slope_bias": values.operand(&depth.slope_bias),
         })
     }));
+    entry["stencil"] = json!(state.stencil.as_ref().map(|stencil| {
+        let mut entry = face_json(&stencil.front, values);
+        entry["back"] = face_json(&stencil.back, values);
+        entry["ref"] = json!(values.count(&stencil.reference).min(255));
+        entry["read_mask"] = json!(values.count(&stencil.read_mask));
+        entry["write_mask"] = json!(values.count(&stencil.write_mask));
+        entry
+    }));
+}
+
+fn face_json(face: &StencilFace, values: &Values) -> Value {
+    json!({
+        "compare": values.word(&face.compare),
+        "pass": values.word(&face.pass),
+        "fail": values.word(&face.fail),
+        "depth_fail": values.word(&face.depth_fail),
+    })
+}
+
+fn blend_json(blend: &Blend, values: &Values) -> Value {
+    let equation = |BlendEquation { source, destination, operation }: &BlendEquation| json!({ "src": values.word(source), "dst": values.word(destination), "op": values.word(operation) });
+    match blend {
+        Blend::Mode(mode) => json!(values.word(mode)),
+        Blend::Equations(both) => json!({ "color": equation(&both[0]), "alpha": equation(&both[1]) }),
+    }
 }
 
 fn color(effect: &Effect, operands: &[Operand; 4], values: &Values) -> [f64; 4] {

@@ -132,10 +132,10 @@ impl Prober {
             let bias = if self.is_live && fixed.primitive.topology.is_triangles() { LIFTED_DEPTH_BIAS } else { 0 };
             if matches!(state.depth_compare, Some(CompareFunction::Greater | CompareFunction::GreaterEqual)) {
                 state.depth_compare = Some(CompareFunction::GreaterEqual);
-                state.bias.constant = bias;
+                state.bias.constant = state.bias.constant.saturating_add(bias);
             } else {
                 state.depth_compare = Some(CompareFunction::LessEqual);
-                state.bias.constant = -bias;
+                state.bias.constant = state.bias.constant.saturating_sub(bias);
             }
         }
         state.depth_write_enabled = Some(false);

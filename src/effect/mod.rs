@@ -24,8 +24,8 @@ pub use annotations::annotation::Annotation;
 pub use annotations::choices::Choices;
 pub use annotations::comments::Comments;
 pub use annotations::keyword::{
-    BlendMode, ColorMask, CompareFunction, CullMode, FilterMode, Keyword, LightKind, StencilOperation, Topology,
-    WrapMode,
+    BlendFactor, BlendMode, BlendOperation, ColorMask, CompareFunction, CullMode, FilterMode, Keyword, LightKind,
+    StencilOperation, Topology, WrapMode,
 };
 pub use annotations::operand::{KeywordOperand, Operand};
 pub use annotations::outline::Outline;
@@ -44,11 +44,12 @@ pub use parameters::builtin::{Builtin, LightValue};
 pub use parameters::describe::is_named_as_color;
 pub use parameters::parameter::{DefaultSite, Parameter, ParameterLocation, Parameters};
 pub use parameters::uniforms::{Field, Fill, Uniform, Uniforms};
+pub use passes::blend::{Blend, BlendEquation};
 pub use passes::draw::{Draw, Geometry};
 pub use passes::frame_memory::FrameMemory;
 pub use passes::model::ModelOptions;
 pub use passes::pass::{MaterialUse, Pass, Raster, Threads, Work};
-pub use passes::render_state::RenderState;
+pub use passes::render_state::{RenderState, StencilFace};
 pub use passes::vertex::{Attribute, VertexStage, returns_builtin};
 #[cfg(feature = "app")]
 pub use passes::vertex::{CoverInput, cover_inputs};

@@ -2,7 +2,8 @@
 
 use super::values::Values;
 use crate::effect::{
-    BlendMode, Buffer, Draw, Effect, Extent, Operand, Pass, RenderState, ResourceKind, SizeTerm, Storage, Threads,
+    Blend, BlendEquation, BlendFactor, BlendMode, BlendOperation, Buffer, Draw, Effect, Extent, Operand, Pass,
+    RenderState, ResourceKind, SizeTerm, Storage, Threads,
 };
 
 impl Values {
@@ -69,7 +70,20 @@ impl Values {
         let Some(depth) = &state.depth else { return false };
         match &depth.write {
             Some(write) => self.operand(write) != 0.0,
-            None => self.keyword(&state.blend) == BlendMode::None,
+            None => !self.blends(state),
+        }
+    }
+
+    /// Tells whether what a pass returns is combined with its target, and does not just replace it.
+    pub fn blends(&self, state: &RenderState) -> bool {
+        let replaces = |equation: &BlendEquation| {
+            self.keyword(&equation.source) == BlendFactor::One
+                && self.keyword(&equation.destination) == BlendFactor::Zero
+                && self.keyword(&equation.operation) == BlendOperation::Add
+        };
+        match &state.blend {
+            Blend::Mode(mode) => self.keyword(mode) != BlendMode::None,
+            Blend::Equations(equations) => !equations.iter().all(replaces),
         }
     }
 

@@ -4,8 +4,8 @@ use wgpu::{BlendComponent, BlendFactor, BlendState};
 
 use crate::assets::{PartState, Vertex};
 use crate::effect::{
-    Attribute, BlendMode, CompareFunction, CullMode, Draw, Effect, Geometry, Raster, RenderState, StencilOperation,
-    Topology,
+    self, Attribute, Blend, BlendEquation, BlendMode, BlendOperation, CompareFunction, CullMode, Draw, Effect,
+    Geometry, Raster, RenderState, StencilFace, StencilOperation, Topology,
 };
 use crate::gpu::{self, DEPTH_FORMAT, Driver, SHADOW_FORMAT};
 use crate::params::Values;
@@ -44,7 +44,7 @@ impl FixedState {
         let target = |format| {
             Some(wgpu::ColorTargetState {
                 format: gpu::texture_format(format),
-                blend: blend(values.keyword(&state.blend)),
+                blend: blend(&state.blend, values).filter(|_| values.blends(state)),
                 write_mask,
             })
         };
@@ -53,7 +53,7 @@ impl FixedState {
             second_uv: None,
             primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
             targets: raster.formats(&layer.resources).into_iter().map(target).collect(),
-            depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, values)),
+            depth_stencil: state.has_depth_or_stencil().then(|| depth_stencil(state, topology, values)),
             multisample: wgpu::MultisampleState { count: driver.samples_of(effect, raster), ..Default::default() },
         }
     }
@@ -126,7 +126,49 @@ fn topology(keyword: Topology) -> wgpu::PrimitiveTopology {
     }
 }
 
-fn blend(keyword: BlendMode) -> Option<BlendState> {
+fn blend(blend: &Blend, values: &Values) -> Option<BlendState> {
+    match blend {
+        Blend::Mode(mode) => blend_mode(values.keyword(mode)),
+        Blend::Equations(equations) => {
+            let [color, alpha] = equations.each_ref().map(|equation| blend_component(equation, values));
+            Some(BlendState { color, alpha })
+        }
+    }
+}
+
+fn blend_component(equation: &BlendEquation, values: &Values) -> BlendComponent {
+    let src_factor = blend_factor(values.keyword(&equation.source));
+    let dst_factor = blend_factor(values.keyword(&equation.destination));
+    let weighted = |operation| BlendComponent { src_factor, dst_factor, operation };
+    // WebGPU refuses other factors with these, where the other APIs ignore them.
+    let unweighted =
+        |operation| BlendComponent { src_factor: BlendFactor::One, dst_factor: BlendFactor::One, operation };
+    match values.keyword(&equation.operation) {
+        BlendOperation::Add => weighted(wgpu::BlendOperation::Add),
+        BlendOperation::Subtract => weighted(wgpu::BlendOperation::Subtract),
+        BlendOperation::ReverseSubtract => weighted(wgpu::BlendOperation::ReverseSubtract),
+        BlendOperation::Min => unweighted(wgpu::BlendOperation::Min),
+        BlendOperation::Max => unweighted(wgpu::BlendOperation::Max),
+    }
+}
+
+fn blend_factor(keyword: effect::BlendFactor) -> BlendFactor {
+    match keyword {
+        effect::BlendFactor::Zero => BlendFactor::Zero,
+        effect::BlendFactor::One => BlendFactor::One,
+        effect::BlendFactor::Src => BlendFactor::Src,
+        effect::BlendFactor::OneMinusSrc => BlendFactor::OneMinusSrc,
+        effect::BlendFactor::SrcAlpha => BlendFactor::SrcAlpha,
+        effect::BlendFactor::OneMinusSrcAlpha => BlendFactor::OneMinusSrcAlpha,
+        effect::BlendFactor::Dst => BlendFactor::Dst,
+        effect::BlendFactor::OneMinusDst => BlendFactor::OneMinusDst,
+        effect::BlendFactor::DstAlpha => BlendFactor::DstAlpha,
+        effect::BlendFactor::OneMinusDstAlpha => BlendFactor::OneMinusDstAlpha,
+        effect::BlendFactor::SrcAlphaSaturated => BlendFactor::SrcAlphaSaturated,
+    }
+}
+
+fn blend_mode(keyword: BlendMode) -> Option<BlendState> {
     let both = |src_factor, dst_factor| {
         let component = BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
         Some(BlendState { color: component, alpha: component })
@@ -166,17 +208,23 @@ fn stencil_operation(keyword: StencilOperation) -> wgpu::StencilOperation {
     }
 }
 
-fn depth_stencil(state: &RenderState, values: &Values) -> wgpu::DepthStencilState {
+fn depth_stencil(state: &RenderState, topology: wgpu::PrimitiveTopology, values: &Values) -> wgpu::DepthStencilState {
+    let face = |face: &StencilFace| wgpu::StencilFaceState {
+        compare: comparison(values.keyword(&face.compare)),
+        pass_op: stencil_operation(values.keyword(&face.pass)),
+        fail_op: stencil_operation(values.keyword(&face.fail)),
+        depth_fail_op: stencil_operation(values.keyword(&face.depth_fail)),
+    };
+    // WebGPU has no bias for points and lines.
+    let bias = state.depth.as_ref().filter(|_| topology.is_triangles()).map(|depth| wgpu::DepthBiasState {
+        constant: values.operand(&depth.bias).round() as i32,
+        slope_scale: values.operand(&depth.slope_bias) as f32,
+        clamp: 0.0,
+    });
     let stencil = state.stencil.as_ref().map(|stencil| {
-        let face = wgpu::StencilFaceState {
-            compare: comparison(values.keyword(&stencil.compare)),
-            pass_op: stencil_operation(values.keyword(&stencil.pass)),
-            fail_op: stencil_operation(values.keyword(&stencil.fail)),
-            depth_fail_op: stencil_operation(values.keyword(&stencil.depth_fail)),
-        };
         let read_mask = values.count(&stencil.read_mask);
         let write_mask = values.count(&stencil.write_mask);
-        wgpu::StencilState { front: face, back: face, read_mask, write_mask }
+        wgpu::StencilState { front: face(&stencil.front), back: face(&stencil.back), read_mask, write_mask }
     });
     wgpu::DepthStencilState {
         format: DEPTH_FORMAT,
@@ -185,6 +233,6 @@ fn depth_stencil(state: &RenderState, values: &Values) -> wgpu::DepthStencilStat
             state.depth.as_ref().map_or(CompareFunction::Always, |depth| values.keyword(&depth.test)),
         )),
         stencil: stencil.unwrap_or_default(),
-        bias: Default::default(),
+        bias: bias.unwrap_or_default(),
     }
 }

@@ -8,7 +8,7 @@ use super::parts::{self, Batch};
 use super::planner::{PassPlanner, Variant};
 use crate::assets::{SlotModel, SlotRequest};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::{Content, Draw, Effect, Operand, Raster, VertexStage};
+use crate::effect::{Content, Draw, Effect, Operand, ParameterLocation, Pass, Raster, VertexStage};
 use crate::gpu::{Assets, Driver};
 use crate::params::Values;
 use crate::stack::catch_panic;
@@ -98,6 +98,11 @@ impl Plan {
                     routes.push(vec![DrawJobs { draw: 0, main, shadow: None, batch: None }]);
                     continue;
                 };
+                let mut conditions = pass.schedule.enabled.conditions().iter();
+                if conditions.any(|condition| follows_override(layer, condition) && values.operand(condition) == 0.0) {
+                    routes.push(Vec::new());
+                    continue;
+                }
                 let casts_shadows = has_shadows && raster.targets.is_empty() && pass.schedule.per_light.is_none();
                 let mut draws = Vec::new();
                 for (index, draw) in raster.draws.iter().enumerate() {
@@ -129,6 +134,15 @@ impl Plan {
             && compiled_in.all(|operand| values.operand(operand) == self.values.operand(operand))
     }
 
+    /// Tells whether a pass's `@enabled` holds. An override counts as it was compiled in, since a fragment pass that
+    /// one turns off is not built.
+    pub fn enables(&self, layer: &Effect, pass: &Pass, values: &Values) -> bool {
+        pass.schedule.enabled.conditions().iter().all(|condition| {
+            let values = if follows_override(layer, condition) { &self.values } else { values };
+            values.operand(condition) != 0.0
+        })
+    }
+
     /// Returns the files that it loads.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         self.orders.iter().flat_map(|order| order.request.files())
@@ -155,6 +169,11 @@ fn batches_of(
     let with_state =
         |batch: Batch| (whole.clone().for_parts(raster, batch.state, model.outline.uses_second_uv), Some(batch));
     batches.into_iter().map(with_state).collect()
+}
+
+fn follows_override(layer: &Effect, operand: &Operand) -> bool {
+    let parameter = operand.parameter().and_then(|name| layer.parameters.get(name));
+    parameter.is_some_and(|parameter| matches!(parameter.location, ParameterLocation::Override { .. }))
 }
 
 /// Adds the jobs of one pass to a plan's. Draws that differ only in their mesh or place share a job.

@@ -212,7 +212,7 @@ impl<'a> FrameRecorder<'a> {
         !is_overruled
             && !skipped
             && self.capture.as_ref().is_none_or(|capture| !capture.is_off(index))
-            && values.operand(&schedule.enabled) != 0.0
+            && self.program.plan.enables(layer, pass, values)
             && self.inputs.moment.frame.is_multiple_of(values.count(&schedule.every).max(1).into())
     }
 

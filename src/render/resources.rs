@@ -14,7 +14,7 @@ use super::screen::{self, Screen};
 use super::soft::Softness;
 use super::store::{DrawTarget, ResourceStore, Role, StoredTexture};
 use crate::compile::Program;
-use crate::effect::{BlendMode, Content, Effect, Operand, Pass, Raster, Resource, ResourceKind, SlotKind, Space};
+use crate::effect::{Content, Effect, Operand, Pass, Raster, Resource, ResourceKind, SlotKind, Space};
 use crate::gpu::{self, Attachments, Bound, DEPTH_FORMAT, Loaded, SCREEN_FORMAT, SamplerSpec, TextureSpec};
 use crate::params::{Inputs, SHADOW_SIDE, Values};
 
@@ -127,7 +127,7 @@ impl<'a> FrameResources<'a> {
 
     /// Call this before each raster pass on the screen. What a pass returns has straight alpha, unless it is mixed in.
     pub fn prepare_alpha(&mut self, pass: &Pass, raster: &Raster, has_blended_parts: bool) {
-        let blends = self.inputs.values.keyword(&raster.state.blend) != BlendMode::None;
+        let blends = self.inputs.values.blends(&raster.state);
         let writes_every_pixel = raster.covers && !pass.usage.discards && !raster.state.has_depth_or_stencil();
         if blends || has_blended_parts || self.samples_of(raster) > 1 {
             self.screen.prepare_to_mix(self.store, self.encoder);

@@ -157,7 +157,7 @@ fn reflect_lists_what_an_engine_must_set_up() {
         ("/passes/0/repeat", json!(3)),
         ("/passes/1/targets", json!(["low"])),
         ("/passes/1/clear", json!([0.5, 0.5, 0.5, 0.5])),
-        ("/passes/1/depth", json!({ "test": "less", "write": true })),
+        ("/passes/1/depth", json!({ "test": "less", "write": true, "bias": 0.0, "slope_bias": 0.0 })),
         ("/passes/1/cull", json!("front")),
         ("/passes/1/stencil/pass", json!("replace")),
         ("/passes/1/draws/0/vertex", json!("vertex_first")),

@@ -33,7 +33,8 @@ fn counter(annotations: &str) -> String {
 
 #[test]
 fn schedules_decide_how_often_a_pass_runs() {
-    let toggle = "@group(0) @binding(0) var<uniform> on: u32; // @toggle\n";
+    let toggle = "@group(0) @binding(0) var<uniform> on: u32; // @toggle
+        override mode: u32 = 1; // @choice(soft, hard)\n";
     for (annotations, runs) in [
         ("", 21),
         ("@every(10)", 3),
@@ -42,6 +43,9 @@ fn schedules_decide_how_often_a_pass_runs() {
         ("@once @repeat(5)", 5),
         ("@enabled(on)", 0),
         ("@enabled(!on)", 21),
+        ("@enabled(!on, mode(hard))", 21),
+        ("@enabled(!on, mode(soft))", 0),
+        ("@enabled(on, mode(hard))", 0),
     ] {
         assert_eq!(
             draw(&effect(&(counter(annotations) + toggle)), at([2, 2], 20.0 / 60.0)).pixel(0, 0),
@@ -97,6 +101,9 @@ fn blending_masks_and_host_textures_work() {
         ("@blend(premultiplied)", [255, 153, 51]),
         ("@blend(add)", [255, 204, 102]),
         ("@blend(multiply)", [82, 41, 0]),
+        ("@blend(src = one_minus_dst_color, dst = src_alpha)", [173, 112, 51]),
+        ("@blend(dst = one, op = subtract)", [102, 0, 0]),
+        ("@blend(op = min)", [102, 102, 0]),
         ("@color_mask(rb)", [204, 102, 0]),
     ] {
         assert_eq!(

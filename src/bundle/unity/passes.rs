@@ -8,7 +8,7 @@ use super::pipeline::RenderPipeline;
 use super::plan::{ScreenPass, URP_LIGHT_MODES};
 use super::stages::{Purpose, Stages};
 use crate::bundle::readable::{Writer, indented};
-use crate::effect::{BlendMode, Content};
+use crate::effect::Content;
 
 const URP_LIGHT_KEYWORDS: &str = "#pragma multi_compile _ _MAIN_LIGHT_SHADOWS _MAIN_LIGHT_SHADOWS_CASCADE
 #pragma multi_compile _ _ADDITIONAL_LIGHTS
@@ -97,7 +97,7 @@ impl PassWriter<'_, '_, '_> {
         let mut start = 0;
         for (index, pass) in passes.iter().enumerate().skip(1) {
             let first = &passes[start];
-            let adds = pass.is_per_light() && pass.raster.state.blend.is_always(BlendMode::Add);
+            let adds = pass.is_per_light() && pass.raster.state.blend.always_adds();
             let takes_more = first.is_per_light() || !first.raster.state.may_blend();
             if !(adds && takes_more && first.vertex_stage() == pass.vertex_stage()) {
                 groups.push(&passes[start..index]);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::host::UnityHost;
 use super::properties::{Properties, Property, label_of};
 use crate::dialect::UnityEnum;
-use crate::effect::{BlendMode, ColorMask, Keyword, KeywordOperand, Operand, RenderState};
+use crate::effect::{Blend, BlendMode, ColorMask, Keyword, KeywordOperand, Operand, RenderState, StencilFace};
 
 /// Returns the factors for the source and the target, of the colour and then of alpha.
 fn factors(mode: BlendMode) -> [&'static str; 4] {
@@ -53,17 +53,43 @@ impl UnityHost<'_> {
         Ok(if value.starts_with('_') && !value.contains('.') { format!("[{value}]") } else { fixed.to_string() })
     }
 
+    fn blend(&self, blend: &Blend) -> Result<Vec<String>> {
+        let command = |word: &str, fields: Vec<String>| {
+            let (color, alpha) = fields.split_at(fields.len() / 2);
+            let parts = if color == alpha { vec![color.join(" ")] } else { vec![color.join(" "), alpha.join(" ")] };
+            format!("{word} {}", parts.join(", "))
+        };
+        Ok(match blend {
+            Blend::Mode(mode) => {
+                let roles = ["source", "target", "alpha source", "alpha target"];
+                let fields = roles.iter().zip(factors(self.export.values.keyword(mode)));
+                let fields = fields.map(|(role, word)| self.member(&mode.index, role, UnityEnum::BlendMode, word));
+                vec![command("Blend", fields.collect::<Result<_>>()?)]
+            }
+            Blend::Equations(equations) => {
+                let factors = equations.iter().flat_map(|equation| [&equation.source, &equation.destination]);
+                let factors = factors.map(|factor| self.keyword(factor, UnityEnum::BlendMode));
+                let operations = equations.iter().map(|equation| self.keyword(&equation.operation, UnityEnum::BlendOp));
+                vec![
+                    command("Blend", factors.collect::<Result<_>>()?),
+                    command("BlendOp", operations.collect::<Result<_>>()?),
+                ]
+            }
+        })
+    }
+
+    fn stencil_face(&self, face: &StencilFace) -> Result<[String; 4]> {
+        let operation = |operand| self.keyword(operand, UnityEnum::StencilOp);
+        let compare = self.keyword(&face.compare, UnityEnum::CompareFunction)?;
+        Ok([compare, operation(&face.pass)?, operation(&face.fail)?, operation(&face.depth_fail)?])
+    }
+
     /// Returns the lines of a pass's state, less what Unity has by default.
     pub fn state(&self, state: &RenderState) -> Result<String> {
         let values = self.export.values;
         let mut lines = Vec::new();
         if state.may_blend() {
-            let roles = ["source", "target", "alpha source", "alpha target"];
-            let fields = roles.iter().zip(factors(values.keyword(&state.blend)));
-            let fields = fields.map(|(role, word)| self.member(&state.blend.index, role, UnityEnum::BlendMode, word));
-            let fields: Vec<_> = fields.collect::<Result<_>>()?;
-            let [color, alpha] = [fields[..2].join(" "), fields[2..].join(" ")];
-            lines.push(if color == alpha { format!("Blend {color}") } else { format!("Blend {color}, {alpha}") });
+            lines.extend(self.blend(&state.blend)?);
         }
         lines.push(format!("Cull {}", self.keyword(&state.cull, UnityEnum::CullMode)?));
         let test = state.depth.as_ref().map(|depth| self.keyword(&depth.test, UnityEnum::CompareFunction));
@@ -71,10 +97,16 @@ impl UnityHost<'_> {
         let writes = if values.writes_depth(state) { "On" } else { "Off" };
         let switch = state.depth.as_ref().and_then(|depth| depth.write.as_ref());
         lines.push(format!("ZWrite {}", switch.map_or(Ok(writes.into()), |switch| self.number(switch, writes))?));
+        if let Some(depth) = &state.depth {
+            let [slope, steps] = [&depth.slope_bias, &depth.bias].map(|bias| self.number(bias, values.operand(bias)));
+            lines.push(format!("Offset {}, {}", slope?, steps?));
+        }
         if !state.color_mask.is_always(ColorMask::Rgba) {
             lines.push(format!("ColorMask {}", self.keyword(&state.color_mask, UnityEnum::ColorWriteMask)?));
         }
-        lines.retain(|line| !matches!(&**line, "Cull Back" | "ZTest LEqual" | "ZWrite On"));
+        lines.retain(|line| {
+            !matches!(&**line, "Cull Back" | "ZTest LEqual" | "ZWrite On" | "Offset 0, 0" | "BlendOp Add")
+        });
         if let Some(stencil) = &state.stencil {
             lines.push("Stencil {".into());
             for (word, byte) in
@@ -82,10 +114,11 @@ impl UnityHost<'_> {
             {
                 lines.push(format!("    {word} {}", self.number(byte, values.count(byte).min(255))?));
             }
-            lines.push(format!("    Comp {}", self.keyword(&stencil.compare, UnityEnum::CompareFunction)?));
-            for (word, operation) in [("Pass", &stencil.pass), ("Fail", &stencil.fail), ("ZFail", &stencil.depth_fail)]
-            {
-                lines.push(format!("    {word} {}", self.keyword(operation, UnityEnum::StencilOp)?));
+            let [front, back] = [self.stencil_face(&stencil.front)?, self.stencil_face(&stencil.back)?];
+            let sides = if front == back { vec![("", front)] } else { vec![("Front", front), ("Back", back)] };
+            for (side, fields) in sides {
+                let commands = ["Comp", "Pass", "Fail", "ZFail"].iter().zip(fields);
+                lines.extend(commands.map(|(word, field)| format!("    {word}{side} {field}")));
             }
             lines.push("}".into());
         }

@@ -42,6 +42,23 @@ keywords! {
 }
 
 keywords! {
+    /// What a blend multiplies a colour by. `src` is what the pass returns, and `dst` what its target holds.
+    BlendFactor {
+        Zero = "zero", One = "one",
+        Src = "src_color", OneMinusSrc = "one_minus_src_color",
+        SrcAlpha = "src_alpha", OneMinusSrcAlpha = "one_minus_src_alpha",
+        Dst = "dst_color", OneMinusDst = "one_minus_dst_color",
+        DstAlpha = "dst_alpha", OneMinusDstAlpha = "one_minus_dst_alpha",
+        SrcAlphaSaturated = "src_alpha_saturated",
+    }
+}
+
+keywords! {
+    /// How a blend joins its two products. `min` and `max` ignore the factors.
+    BlendOperation { Add = "add", Subtract = "subtract", ReverseSubtract = "reverse_subtract", Min = "min", Max = "max" }
+}
+
+keywords! {
     /// Which faces of a mesh are left out.
     CullMode { Back = "back", Front = "front", None = "none" }
 }

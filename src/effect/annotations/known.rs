@@ -1,7 +1,8 @@
 //! Lists every annotation, for the readers, error messages and editors, and tells a misspelling from prose.
 
 use super::keyword::{
-    BlendMode, ColorMask, CompareFunction, CullMode, FilterMode, LightKind, StencilOperation, WrapMode,
+    BlendFactor, BlendMode, BlendOperation, ColorMask, CompareFunction, CullMode, FilterMode, LightKind,
+    StencilOperation, WrapMode,
 };
 use super::usage::{Input, Subject, Takes, Usage};
 use super::widget::WIDGET_ANNOTATIONS;
@@ -122,10 +123,20 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
             Input::new("parts", Takes::Text, "Only the model's nodes and materials of these names are drawn."),
         ]),
     Usage::of_pass("blend", "@blend(alpha)", "Sets how the pass's colour is combined with what its target holds.")
-        .positional(&[Input::keyword::<BlendMode>("mode", "")]),
+        .positional(&[Input::keyword::<BlendMode>("mode", "The keys spell out any other blend.")])
+        .keys(&[
+            Input::keyword::<BlendFactor>("src", "This multiplies the pass's colour. By default it is `one`."),
+            Input::keyword::<BlendFactor>("dst", "This multiplies the target's colour. By default it is `zero`."),
+            Input::keyword::<BlendOperation>("op", "This joins the two products. By default it is `add`."),
+            Input::keyword::<BlendFactor>("alpha_src", "Alpha takes this in place of `src`."),
+            Input::keyword::<BlendFactor>("alpha_dst", "Alpha takes this in place of `dst`."),
+            Input::keyword::<BlendOperation>("alpha_op", "Alpha takes this in place of `op`."),
+        ]),
     Usage::of_pass("depth", "@depth(test = less, write = false)", "Sets how the pass tests and writes depth.").keys(&[
         Input::keyword::<CompareFunction>("test", "By default it is `less_equal`."),
         Input::numbers("write", "By default a pass writes depth unless it blends."),
+        Input::numbers("bias", "This many of the depth's smallest steps are added. Below zero is nearer."),
+        Input::numbers("slope_bias", "This many times the change of depth across a pixel is added."),
     ]),
     Usage::of_pass("cull", "@cull(none)", "Leaves out these faces. For a mesh the default is `back`.")
         .positional(&[Input::keyword::<CullMode>("faces", "The front is anticlockwise.")]),
@@ -136,6 +147,10 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
             Input::keyword::<StencilOperation>("pass", "This is done where both tests pass."),
             Input::keyword::<StencilOperation>("fail", "This is done where the stencil test fails."),
             Input::keyword::<StencilOperation>("depth_fail", "This is done where only the depth test fails."),
+            Input::keyword::<CompareFunction>("back_compare", "Back faces take this in place of `compare`."),
+            Input::keyword::<StencilOperation>("back_pass", "Back faces take this in place of `pass`."),
+            Input::keyword::<StencilOperation>("back_fail", "Back faces take this in place of `fail`."),
+            Input::keyword::<StencilOperation>("back_depth_fail", "Back faces take this in place of `depth_fail`."),
             Input::numbers("read_mask", "Only these bits are compared."),
             Input::numbers("write_mask", "Only these bits are written."),
         ]),
@@ -158,8 +173,8 @@ const OTHER_ANNOTATIONS: &[Usage] = &[
         .positional(&[Input::numbers("frames", "")]),
     Usage::of_pass("repeat", "@repeat(4)", "Runs the pass several times a frame. The host fills `iteration`.")
         .positional(&[Input::numbers("runs", "")]),
-    Usage::of_pass("enabled", "@enabled(show_map)", "Runs the pass only while a parameter is not zero.")
-        .positional(&[Input::numbers("parameter", "`!name` turns it round.")]),
+    Usage::of_pass("enabled", "@enabled(show_map)", "Runs the pass only while each of these parameters is not zero.")
+        .positional(&[Input::numbers("parameter…", "`!name` turns it round, and `name(label)` tests a `@choice`.")]),
     Usage::of_pass("once", "@once or @once(restart)", "Runs the pass at a restart, and when what it reads changes.")
         .keys(&[Input::flag("restart", "Only a restart or a new target runs it again.")]),
     Usage::of_file("linear", "//! @linear", "Works in linear light: colours are decoded, and the output is encoded."),

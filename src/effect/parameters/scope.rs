@@ -183,7 +183,30 @@ impl Scope {
         argument: Option<&Argument>,
         default: K,
     ) -> Result<KeywordOperand<K>, Diagnostic> {
-        argument.map_or(Ok(KeywordOperand::fixed(default)), |argument| self.keyword(argument))
+        self.keyword_or_same(argument, &KeywordOperand::fixed(default))
+    }
+
+    /// Reads a keyword that follows `other` where it is left out.
+    pub fn keyword_or_same<K: Keyword>(
+        &self,
+        argument: Option<&Argument>,
+        other: &KeywordOperand<K>,
+    ) -> Result<KeywordOperand<K>, Diagnostic> {
+        argument.map_or_else(|| Ok(other.clone()), |argument| self.keyword(argument))
+    }
+
+    /// Reads a condition: a number that holds unless it is zero, or `name(label)`, which tests a `@choice`.
+    pub fn condition(&self, argument: &Argument) -> Result<Operand, Diagnostic> {
+        if let Term::List(word, inner) = &argument.term
+            && let Some(parameter @ Parameter { widget: Widget::Choice(_), .. }) = self.parameter(word)
+        {
+            let chosen = parameter.read_arguments(inner, &|inner| self.numbers(inner, &self.prefix))?;
+            let chosen = chosen.ok_or_else(|| parameter.misfit(&argument.place))?;
+            let test = Operand::Is(parameter.name.clone(), chosen[0]);
+            self.record_reference(argument, ReferenceKind::Switch(test.clone()));
+            return Ok(test);
+        }
+        self.with_meaning(|operands| ReferenceKind::Switch(operands[0].clone()), || self.number(argument))
     }
 
     /// Returns the numbers that an argument stands for. A parameter stands for its default.

@@ -5,7 +5,6 @@ use naga::{Module, ScalarKind, StorageAccess, TypeInner};
 use super::pass::{Pass, Raster};
 use super::vertex;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::effect::annotations::keyword::BlendMode;
 use crate::effect::module::usage::Usage;
 use crate::effect::resources::format::TexelFormat;
 use crate::effect::resources::resource::{Content, Resource, ResourceKind, Resources};
@@ -60,8 +59,7 @@ pub fn outputs(module: &Module, pass: &Pass, raster: &Raster, resources: &Resour
         let advice = format!("write `-> @location({location}) {vector}`");
         let output = outputs.iter().find(|output| output.location == location);
         let shape = output.and_then(|output| Shape::of(&module.types[output.ty].inner));
-        let needs_alpha = |blend: &BlendMode| matches!(blend, BlendMode::Alpha | BlendMode::Premultiplied);
-        let reads_alpha = raster.state.blend.choices.iter().any(needs_alpha);
+        let reads_alpha = raster.state.blend.may_read_alpha();
         match shape {
             Some(shape) if reads_alpha && shape.is_float() && shape.rows < 4 => {
                 return refuse("blends, so it must return an alpha too", advice);

@@ -1,5 +1,6 @@
 //! Makes a pass of each fragment and compute entry point: what it draws, into what, and how often.
 
+pub mod blend;
 pub mod checks;
 pub mod draw;
 pub mod frame_memory;

@@ -14,7 +14,6 @@ use crate::effect::annotations::comments::Comments;
 use crate::effect::annotations::keyword::ColorMask;
 use crate::effect::annotations::operand::{KeywordOperand, Operand};
 use crate::effect::annotations::outline::Outline;
-use crate::effect::annotations::reference::ReferenceKind;
 use crate::effect::module::usage::Usage;
 use crate::effect::parameters::scope::Scope;
 use crate::effect::parameters::uniforms::binds_material;
@@ -106,13 +105,7 @@ fn schedule(comments: &Comments, scope: &Scope) -> Result<Schedule, Diagnostic> 
     let number = |word, least: u32| {
         let Some(annotation) = comments.get(word)? else { return Ok(Operand::Fixed(1.0)) };
         let argument = annotation.only_argument()?;
-        let operand = match word {
-            "enabled" => {
-                scope.with_meaning(|operands| ReferenceKind::Switch(operands[0].clone()), || scope.number(argument))
-            }
-            _ => scope.whole_number(argument, [least, u32::MAX]),
-        };
-        match operand? {
+        match scope.whole_number(argument, [least, u32::MAX])? {
             Operand::Fixed(number) if number < f64::from(least) || number.fract() != 0.0 => {
                 Err(annotation.misuse(format!("needs a whole number from {least}")))
             }
@@ -124,7 +117,7 @@ fn schedule(comments: &Comments, scope: &Scope) -> Result<Schedule, Diagnostic> 
     let skipped_lights =
         |per_light: &Annotation| scope.number_or(per_light.keyed(&["skip"])?.without_positional()?.get("skip"), 0.0);
     Ok(Schedule {
-        enabled: number("enabled", 0)?,
+        enabled: comments.get("enabled")?.map_or(Ok(Operand::Fixed(1.0)), |annotation| enabled(annotation, scope))?,
         every: number("every", 1)?,
         repeat: number("repeat", 0)?,
         once: once.is_some(),
@@ -134,6 +127,19 @@ fn schedule(comments: &Comments, scope: &Scope) -> Result<Schedule, Diagnostic> 
         },
         per_light: per_light.map(skipped_lights).transpose()?,
     })
+}
+
+fn enabled(annotation: &Annotation, scope: &Scope) -> Result<Operand, Diagnostic> {
+    let condition = |argument| match scope.condition(argument)? {
+        Operand::Fixed(number) if number < 0.0 || number.fract() != 0.0 => {
+            Err(annotation.misuse("needs a whole number from 0"))
+        }
+        operand => Ok(operand),
+    };
+    match annotation.at_least_one()? {
+        [only] => condition(only),
+        several => several.iter().map(condition).collect::<Result<_, _>>().map(Operand::All),
+    }
 }
 
 fn threads(

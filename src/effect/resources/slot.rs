@@ -22,10 +22,10 @@ pub const CAMERA: &str = "camera";
 pub const MICROPHONE: &str = "input";
 pub const BEAT: &str = "beat";
 
-const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "black", "flat_normal", CAMERA];
+const PATTERNS: &[&str] = &["testcard", "checker", "noise", "white", "grey", "black", "red", "flat_normal", CAMERA];
 const SOUNDS: &[&str] = &[BEAT, MICROPHONE, "silence"];
 const SOUND_FILES: &[&str] = &["mp3", "wav", "flac", "ogg", "oga", "opus", "m4a", "aac", "aif", "aiff", "mka"];
-const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", CAMERA, "none"];
+const BACKDROPS: &[&str] = &["<pool>", "<street>", "<hills>", "<stage>", CAMERA, "none"];
 const VIDEOS: &[&str] = &["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "flv"];
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
 
