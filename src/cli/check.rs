@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn check(path: &Path, options: &Options) -> Vec<Diagnostic> {
-    if disk::has_ending(path, "json")
+    if (disk::has_ending(path, "json") || dialect::Material::is_named(path))
         && options.dialect.is_none()
         && !disk::read(path).is_ok_and(|file| dialect::is_export(&file))
     {

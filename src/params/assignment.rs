@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::preset::parameter_named;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{Effect, Fill, SOUND, SlotKind, argument};
+use crate::effect::{Effect, Fill, Parameter, SOUND, SlotKind, argument};
 use crate::files::disk;
 
 /// A `--set name=value`.
@@ -80,4 +79,12 @@ pub fn spell_file(kind: SlotKind, given: &Path, folder: &Path) -> String {
     let relative = pathdiff::diff_paths(disk::in_real_folder(given), real_folder)
         .filter(|_| !is_word && (given.exists() || !folder.join(given).exists()));
     relative.as_deref().unwrap_or(given).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub(super) fn parameter_named<'a>(effect: &'a Effect, name: &str, place: &Place) -> Result<&'a Parameter, Diagnostic> {
+    effect.parameter(name).ok_or_else(|| {
+        let problem = place.clone().error(format!("the effect has no parameter `{name}`"));
+        let names = effect.parameters_and_settings().map(|(name, _)| name).chain(effect.slots.keys());
+        problem.suggest(name, names.map(String::as_str))
+    })
 }

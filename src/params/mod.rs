@@ -16,6 +16,7 @@ mod keyboard;
 pub mod keys;
 mod limits;
 mod looping;
+mod material;
 mod midi;
 mod midi_mapping;
 mod mix;

@@ -10,10 +10,13 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::assignment::parameter_named;
 use super::keys::list::KeyLists;
 use super::keys::text::WrittenKeys;
+use super::material;
 use crate::diagnostic::{Diagnostic, File, Place};
-use crate::effect::{BACKDROP, Effect, Parameter, Ramp};
+use crate::dialect::Material;
+use crate::effect::{BACKDROP, Effect, Ramp};
 use crate::files::json::{self, Member};
 use crate::files::{access, disk, number};
 use crate::source::Options;
@@ -40,6 +43,8 @@ pub struct Preset {
     /// These are the top-level keys other than `version`, `values` and, from version 2, `keys`.
     extras: Vec<Member>,
     keys: WrittenKeys,
+    /// A Unity material has this in place of all the rest.
+    material: Option<Material>,
 }
 
 impl Default for Preset {
@@ -51,6 +56,7 @@ impl Default for Preset {
             overruled: Vec::new(),
             extras: Vec::new(),
             keys: WrittenKeys::default(),
+            material: None,
         }
     }
 }
@@ -78,6 +84,9 @@ impl Preset {
     }
 
     pub fn parse(file: &Arc<File>) -> Result<Self, Diagnostic> {
+        if Material::is_named(&file.path) {
+            return Ok(Self { material: Some(Material::open(file)?), ..Self::default() });
+        }
         json::validate(file)?;
         let shape = "a preset looks like {\"version\": 1, \"values\": {\"speed\": 2.5}}";
         let Some(start) = json::root_object(&file.text) else {
@@ -141,6 +150,9 @@ impl Preset {
 
     /// Returns the values that `effect` can use, and as many others as any real preset has.
     pub fn values(&self, effect: Option<&Effect>) -> Map<String, Value> {
+        if let Some((material, effect)) = self.material.as_ref().zip(effect) {
+            return material::values(material, effect);
+        }
         let has = |effect: &Effect, name: &str| effect.parameter(name).is_some() || effect.slots.contains_key(name);
         let mut values = Map::new();
         for (entry, _) in self.entries.iter().zip(&self.overruled).filter(|(_, is_overruled)| !**is_overruled) {
@@ -179,6 +191,9 @@ impl Preset {
 
     /// Once the backdrop is swapped, here or by the user, the keys that the old one brought are no mistake.
     pub(super) fn misfits_over(&self, effect: &Effect, has_other_backdrop: bool) -> Vec<Diagnostic> {
+        if let Some(material) = &self.material {
+            return material::missing_textures(material, effect);
+        }
         let has_other_backdrop = has_other_backdrop || self.place_of(BACKDROP).is_some();
         let is_left_over = |name: &str| {
             let of_backdrop = ["backdrop.", "camera.", "light.", "sky."].iter().any(|start| name.starts_with(start));
@@ -297,12 +312,4 @@ impl Preset {
 /// A value that is too large for any parameter is given as an empty object, which fits none either.
 fn read_value(text: &str) -> Value {
     json::small_value(text, MAX_TOKENS).unwrap_or_else(|| Map::new().into())
-}
-
-pub(super) fn parameter_named<'a>(effect: &'a Effect, name: &str, place: &Place) -> Result<&'a Parameter, Diagnostic> {
-    effect.parameter(name).ok_or_else(|| {
-        let problem = place.clone().error(format!("the effect has no parameter `{name}`"));
-        let names = effect.parameters_and_settings().map(|(name, _)| name).chain(effect.slots.keys());
-        problem.suggest(name, names.map(String::as_str))
-    })
 }

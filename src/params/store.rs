@@ -19,6 +19,7 @@ use super::preset_folder::PresetFolder;
 use super::user_values::UserValues;
 use super::values::Values;
 use crate::diagnostic::{Diagnostic, File, Place};
+use crate::dialect::{Material, materials_of};
 use crate::effect::{BACKDROP, Effect, ParameterLocation, SlotKind, Widget};
 use crate::files::{access, disk};
 use crate::source::Options;
@@ -63,6 +64,8 @@ pub struct ParameterStore {
     /// The two presets are kept while a blend is dragged, so that they are not read at each move.
     blend_ends: Option<[BlendEnd; 2]>,
     presets: Vec<PathBuf>,
+    /// These Unity materials used the shader when it was opened. Finding them reads the whole project.
+    materials: Vec<PathBuf>,
     /// A host gave these presets as text, and their paths are on no disk.
     embedded_presets: Vec<Arc<File>>,
     readings: u64,
@@ -81,6 +84,7 @@ impl ParameterStore {
         let mut parameter_store = Self {
             path: effect.to_owned(),
             preset_folder: PresetFolder::of(effect),
+            materials: if options.embedded { Vec::new() } else { materials_of(effect) },
             options,
             effect: None,
             user_values,
@@ -112,7 +116,9 @@ impl ParameterStore {
         fixed: bool,
     ) -> Result<(), Diagnostic> {
         if let Some(preset) = preset {
-            self.apply(Edit::LoadPreset(self.preset_folder.find(preset)?))?;
+            let is_meant = |path: &&PathBuf| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(preset));
+            let material = |problem| self.materials.iter().find(is_meant).cloned().ok_or(problem);
+            self.apply(Edit::LoadPreset(self.preset_folder.find(preset).or_else(material)?))?;
             // The preset outranks any default that was edited while the window was closed.
             self.user_values.defaults.clear();
         }
@@ -216,6 +222,7 @@ impl ParameterStore {
         self.user_values.move_preset(&self.preset_folder, &preset_folder);
         self.preset_folder = preset_folder;
         self.presets = if self.options.embedded { Vec::new() } else { self.preset_folder.list() };
+        self.presets.extend(self.materials.iter().filter(|path| path.exists()).cloned());
         self.presets.extend(self.embedded_presets.iter().map(|file| file.path.clone()));
         self.readings += 1;
         self.blend_ends = None;
@@ -378,6 +385,9 @@ impl ParameterStore {
                 access::check_folders(&self.preset_folder.base, &self.preset_folder.path_for(&name)?)?;
                 files.push(self.save(&name, &mut user_values)?);
                 notice = Some(format!("Saved the preset “{}”", name.trim()));
+            }
+            Edit::RenamePreset(path, _) | Edit::DeletePreset(path) if Material::is_named(&path) => {
+                return Err(Place::whole(&path).error("a material is left as it is; change it in Unity"));
             }
             Edit::RenamePreset(from, name) => {
                 access::check_folders(&self.preset_folder.base, &from)?;

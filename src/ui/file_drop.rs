@@ -54,7 +54,8 @@ fn slots_that_take<'a>(store: &'a ParameterStore, path: &Path) -> Vec<(&'a Strin
 
 /// Other tools export their shaders as JSON too.
 fn is_preset(path: &Path) -> bool {
-    disk::has_ending(path, "json") && !disk::read(path).is_ok_and(|file| dialect::is_export(&file))
+    dialect::Material::is_named(path)
+        || disk::has_ending(path, "json") && !disk::read(path).is_ok_and(|file| dialect::is_export(&file))
 }
 
 /// Returns the name of the slot that was clicked.

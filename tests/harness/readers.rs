@@ -26,7 +26,7 @@ pub struct Reader {
 
 const ANNOTATED: &str = include_str!("seeds/annotated.wgsl");
 
-pub const ALL: [Reader; 12] = [
+pub const ALL: [Reader; 14] = [
     Reader { name: "annotations", seeds: || vec![ANNOTATED.into()], read: |bytes| shader("a.wgsl", bytes) },
     Reader {
         name: "includes",
@@ -48,6 +48,12 @@ pub const ALL: [Reader; 12] = [
         seeds: || vec![include_bytes!("seeds/filter.fs").into()],
         read: |bytes| shader("a.fs", bytes),
     },
+    Reader {
+        name: "shaderlab",
+        seeds: || vec![include_bytes!("seeds/material.shader").into()],
+        read: |bytes| shader("unsaved/a.shader", bytes),
+    },
+    Reader { name: "material", seeds: || vec![include_bytes!("seeds/material.mat").into()], read: material },
     Reader {
         name: "wgsl-dialects",
         seeds: || vec![include_bytes!("seeds/compute.wgsl").into(), include_bytes!("seeds/bevy.wgsl").into()],
@@ -244,6 +250,13 @@ fn preset(bytes: &[u8]) -> bool {
     assert_eq!(values.at(&EFFECT, 0.75).at(&EFFECT, 0.0), values);
     let misfits = preset.misfits(&EFFECT);
     show(&misfits) && misfits.is_empty()
+}
+
+fn material(bytes: &[u8]) -> bool {
+    match Preset::parse(&file("unsaved/a.mat", bytes)) {
+        Ok(preset) => show(&preset.misfits(&EFFECT)) && fits(&EFFECT, &UserValues::with_values(&preset, &EFFECT)),
+        Err(problem) => show(&[problem]),
+    }
 }
 
 fn set(bytes: &[u8]) -> bool {

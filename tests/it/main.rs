@@ -15,6 +15,7 @@ mod stale_pictures;
 mod support;
 mod typing_ahead;
 mod unchecked;
+mod unity;
 
 mod access;
 mod analysis;

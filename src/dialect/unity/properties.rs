@@ -57,7 +57,14 @@ impl Properties {
     }
 
     /// Declares the toggle of one pass of an image effect, and returns its name.
-    pub fn pass_toggle(&mut self, number: usize, label: &str, default: f64, place: &Place, module: &mut WgslModule) -> String {
+    pub fn pass_toggle(
+        &mut self,
+        number: usize,
+        label: &str,
+        default: f64,
+        place: &Place,
+        module: &mut WgslModule,
+    ) -> String {
         let notes = format!("@label({}) {}", quoted(label), toggle(default).join(" "));
         self.add(&format!("draw_pass_{number}"), Storage::Override, Type::FLOAT, &notes, place, module)
     }
