@@ -12,6 +12,7 @@ pub fn results(declarations: &str, statements: &str, count: usize) -> Vec<[f32; 
     let main = format!("RWStructuredBuffer<float4> results;\n[numthreads(1, 1, 1)] void main() {{\n{statements}\n}}");
     folder.write("a.hlsl", format!("{declarations}\n{main}"));
     accepts(&folder, "glslangValidator -D -V -S comp -e main -o a.spv a.hlsl");
+    accepts(&folder, "spirv-val a.spv");
     run(&bytemuck::pod_collect_to_vec(&std::fs::read(folder.path("a.spv")).unwrap()), count)
 }
 

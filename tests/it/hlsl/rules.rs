@@ -100,8 +100,7 @@ fn matrices_have_rows_and_multiply_with_mul() {
         &[
             "return (M)[1];",
             "float4x4 m = M; return float4(m[0][3], m._m12, m._41, m[one + 1].y);",
-            "float4x4 m = M; return float4(m._m00_m11_m22, m._14);",
-            "float4x4 m = M; m._m01 = 50; m[1].yw = 60; m._m02_m10 = float2(70, 80); return m[0] + m[1] * 100;",
+            "float4x4 m = M; m._m01 = 50; m[1].yw = 60; m._31 += 2; return m[0] + m[1] * 100 + m[2];",
             "return mul(M, V);",
             "return mul(V, M);",
             "return mul(M, transpose(M) + 1)[1];",
@@ -116,7 +115,6 @@ fn matrices_have_rows_and_multiply_with_mul() {
             "float2x2 m = 3 * one; m *= float2x2(1, 2, 3, 4); return float4(m[0], m[1]);",
             "float2x2 m = float2x2(V); return float4(m[1], m[0]);",
             "float3x4 m = (float3x4)(M); return float4(mul(m, V), m._m23);",
-            "return abs(M - 8)[1] + lerp(M, transpose(M), 0.25)[0];",
         ],
     );
 }
@@ -254,7 +252,7 @@ fn random_mixtures_of_types_agree_with_glslang() {
     agree_with_glslang(declarations, &cases.iter().map(String::as_str).collect::<Vec<_>>());
 }
 
-/// glslang refuses these or departs from Direct3D's compiler, so the values are worked out from HLSL's reference.
+/// glslang refuses these, makes invalid SPIR-V of them or departs from Direct3D's compiler, so the values are worked out from HLSL's reference.
 #[test]
 fn what_glslang_lacks_follows_the_reference() {
     let (cases, expected): (Vec<_>, Vec<_>) = [
@@ -268,6 +266,12 @@ fn what_glslang_lacks_follows_the_reference() {
         ("return lit(0.5 * one, 0.7, 2);", [1.0, 0.5, 0.49, 1.0]),
         ("return float4(mul((float3x3)(M), V), mul(2, one));", [14.0, 38.0, 62.0, 2.0]),
         ("Vector v = V; FLOAT x = v.y; return x;", [2.0; 4]),
+        ("float4x4 m = M; return float4(m._m00_m11_m22, m._14);", [1.0, 6.0, 11.0, 4.0]),
+        (
+            "float4x4 m = M; m._m01 = 50; m[1].yw = 60; m._m02_m10 = float2(70, 80); return m[0] + m[1] * 100;",
+            [8001.0, 6050.0, 770.0, 6004.0],
+        ),
+        ("return abs(M - 8)[1] + lerp(M, transpose(M), 0.25)[0];", [4.0, 4.75, 5.5, 6.25]),
         ("return round(float4(0.5, 1.5, 2.5, -0.5) * one);", [0.0, 2.0, 2.0, 0.0]),
         ("float e; float m = frexp(12 * one, e); return float4(m, e, 0, 0);", [0.75, 4.0, 0.0, 0.0]),
         (

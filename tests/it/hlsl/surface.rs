@@ -107,7 +107,8 @@ fn alpha_counts_only_with_an_option() {
 fn standard_is_matte_or_mirrors() {
     let color = |body: &str| {
         let code = format!("{INPUT} void surf(Input IN, inout SurfaceOutputStandard o) {{ {body} }}");
-        let scene = format!("{SCENE} @linear");
+        // The sky's colours are in sRGB, where 0.349 stands for 0.1.
+        let scene = format!("{} @linear", SCENE.replace("0.1", "0.349"));
         draw(&open(&shader(&scene, "Standard", &code)), at([5, 5], 0.0)).pixel(2, 2)
     };
     // A rough white surface sends back about what Lambert's does, 0.5, which is 188 in sRGB.
