@@ -50,7 +50,7 @@ pub const ALL: [Reader; 14] = [
     },
     Reader {
         name: "shaderlab",
-        seeds: || vec![include_bytes!("seeds/material.shader").into()],
+        seeds: || vec![include_bytes!("seeds/material.shader").into(), include_bytes!("seeds/surface.shader").into()],
         read: |bytes| shader("unsaved/a.shader", bytes),
     },
     Reader { name: "material", seeds: || vec![include_bytes!("seeds/material.mat").into()], read: material },
