@@ -26,6 +26,11 @@ impl<'t> BufferPart<'t> {
         if self.is_writable { "RWByteAddressBuffer" } else { "ByteAddressBuffer" }
     }
 
+    /// Not every compiler can overload a function by the kind of its buffer.
+    fn helper_name(&self, name: &str) -> String {
+        if self.is_writable { name.into() } else { format!("{name}_read_only") }
+    }
+
     /// Returns the same part as a helper sees it, through its parameters.
     fn as_parameters(&self) -> (Self, String) {
         let part = Self { buffer: "data".into(), terms: vec!["address".into()], offset: 0, ..self.clone() };
@@ -96,8 +101,12 @@ impl<'t> Writer<'t> {
                 whole.inner(stride * swizzle(self.tree.text_of(*name)).map_or(0, |at| at[0] as u32), ty)
             }
             (ExpressionKind::Index { index, .. }, _) => {
+                let index = self.index(*index)?.operand();
                 let mut part = whole.inner(0, ty);
-                part.terms.push(format!("{} * {stride}", self.index(*index)?.operand()));
+                match index.parse::<u32>().ok().and_then(|index| index.checked_mul(stride)?.checked_add(part.offset)) {
+                    Some(offset) => part.offset = offset,
+                    None => part.terms.push(format!("{index} * {stride}")),
+                }
                 part
             }
             _ => whole,
@@ -168,7 +177,7 @@ impl<'t> Writer<'t> {
             return Ok(if cast == "asuint" { words } else { Code::call(&cast, &[words]) });
         }
         let label = self.label_of(&part.ty)?;
-        let function = self.helper(&format!("load_{label}"), part.buffer_type(), |writer, name| {
+        let function = self.helper(&part.helper_name(&format!("load_{label}")), "", |writer, name| {
             let (whole, parameters) = part.as_parameters();
             let lines =
                 writer.copies(&whole, |writer, place, part| Ok(format!("{place} = {}", writer.load(part)?.text)))?;
@@ -232,7 +241,7 @@ impl<'t> Writer<'t> {
             return Ok(Code::primary(format!("uint({}.length())", self.expression(pointer, Scalar::U32)?.base())));
         };
         ensure!(matches!(part.ty, Type::Array(_, None)), "`arrayLength`");
-        let function = self.helper("byte_count", part.buffer_type(), |_, name| {
+        let function = self.helper(&part.helper_name("byte_count"), "", |_, name| {
             let body = "uint count;\n    data.GetDimensions(count);\n    return count;";
             Ok(format!("uint {name}({} data) {{\n    {body}\n}}", part.buffer_type()))
         })?;

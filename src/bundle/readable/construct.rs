@@ -161,7 +161,7 @@ impl<'t> Writer<'t> {
         self.assembled(ty, parts)
     }
 
-    /// Returns what follows the `=` of a declaration. There, HLSL takes the elements of an array in braces.
+    /// Returns what follows the `=` of a declaration. There, HLSL takes the parts of an array or a struct in braces.
     pub(super) fn initialiser(&mut self, variable: &Variable, ty: &Type<'t>) -> Result<String> {
         match variable.value {
             Some(value) => Ok(self.initial_value(value, scalar_of(ty))?.text),
@@ -170,21 +170,22 @@ impl<'t> Writer<'t> {
     }
 
     fn initial_value(&mut self, id: ExpressionId, wanted: Scalar) -> Result<Code> {
-        match &self.tree[id].kind {
-            ExpressionKind::Call { callee, arguments }
-                if self.target == Target::Hlsl
-                    && !arguments.is_empty()
-                    && self.is_constructor(*callee)
-                    && matches!(self.type_of(id)?, Type::Array(..)) =>
-            {
-                let mut elements = Vec::new();
-                for &argument in arguments {
-                    let element = self.initial_value(argument, wanted)?.text;
-                    elements.push(Code::primary(self.line_break_before(argument).to_owned() + &element));
-                }
-                Ok(Code::primary(format!("{{ {} }}", list(&elements))))
+        let ExpressionKind::Call { callee, arguments } = &self.tree[id].kind else {
+            return self.expression(id, wanted);
+        };
+        let is_listed = self.target == Target::Hlsl && !arguments.is_empty() && self.is_constructor(*callee);
+        let scalars = match self.type_of(id)? {
+            Type::Array(..) if is_listed => vec![wanted; arguments.len()],
+            Type::Struct { name, members } if is_listed && !self.padding.contains_key(name) => {
+                members.iter().map(|member| Ok(scalar_of(&self.type_of_variable(member)?))).collect::<Result<_>>()?
             }
-            _ => self.expression(id, wanted),
+            _ => return self.expression(id, wanted),
+        };
+        let mut parts = Vec::new();
+        for (&argument, scalar) in arguments.iter().zip(scalars) {
+            let part = self.initial_value(argument, scalar)?.text;
+            parts.push(Code::primary(self.line_break_before(argument).to_owned() + &part));
         }
+        Ok(Code::primary(format!("{{ {} }}", list(&parts))))
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::expression::scalar_of;
 use super::identifiers::Role;
 use super::target::Target;
 use super::writer::{Local, Startup, Writer};
@@ -101,15 +102,20 @@ impl<'t> Writer<'t> {
         let line = match (variable.kind, self.address_space(variable)) {
             (VariableKind::Const, _) => {
                 let (mut value, traits) = self.observe(|writer| writer.initialiser(variable, &ty))?;
-                if let (true, Some(expression)) = (traits.calls && self.target == Target::Glsl, variable.value) {
+                let can_call = self.target == Target::Hlsl && !matches!(ty, Type::Numeric(..));
+                if let Some(expression) = variable.value.filter(|_| traits.calls && !can_call) {
                     value = self.folded(expression, &ty)?.text;
                 }
                 format!("{own}const {declared} = {value};")
             }
             (_, "private") => match self.observe(|writer| writer.initialiser(variable, &ty))? {
-                (value, traits) if traits.calls && self.target == Target::Glsl => {
+                (_, traits) if traits.calls => {
+                    let value = match variable.value {
+                        Some(value) => self.expression(value, scalar_of(&ty))?.text,
+                        None => self.zero(&ty)?.text,
+                    };
                     self.draft.piece.startup = Some(Startup::EachThread(format!("{name} = {value};")));
-                    format!("{declared};")
+                    format!("{own}{declared};")
                 }
                 (value, _) => format!("{own}{declared} = {value};"),
             },

@@ -14,7 +14,7 @@ use crate::bundle::images::{ImageContent, TextureImage, plain_stem};
 use crate::bundle::omissions::lost_keyframes;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::quoted;
-use crate::effect::{Content, Effect, Fill};
+use crate::effect::{Content, Effect, Fill, Pass};
 use crate::params::Values;
 use crate::syntax::Tree;
 
@@ -39,7 +39,8 @@ pub fn export(
     pipeline: RenderPipeline,
     output: &Path,
 ) -> Result<UnityBundle> {
-    let materials = plan::materials(effect, values, pipeline)?;
+    let may_run = |pass: &&Pass| !bakes || values.operand(&pass.schedule.enabled) != 0.0;
+    let materials = plan::materials(effect, effect.passes.iter().filter(may_run), values, pipeline)?;
     let adapters = Adapters { pipeline, is_linear: effect.linear };
     let export = Export { effect, values, adapters, bakes, output, library: Export::library_names(effect) };
     let source = source::prepare(effect, values)?;

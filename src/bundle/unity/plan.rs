@@ -60,12 +60,13 @@ fn needs_script(place: &Place, what: String) -> Diagnostic {
 
 /// Returns the passes of each shader, in the order that they draw. The others have been baked.
 pub fn materials<'a>(
-    effect: &'a Effect,
+    effect: &Effect,
+    passes: impl Iterator<Item = &'a Pass>,
     values: &Values,
     pipeline: RenderPipeline,
 ) -> Result<Vec<Vec<ScreenPass<'a>>>, Diagnostic> {
     let mut materials: Vec<Vec<ScreenPass>> = Vec::new();
-    for pass in &effect.passes {
+    for pass in passes {
         let Some(pass) = screen_pass(effect, values, pass)? else { continue };
         let has_room = |passes: &[ScreenPass]| {
             let count = passes.iter().filter(|other| !other.is_per_light()).count();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::bundle::images::TextureImage;
 use crate::dialect::{prose, quoted};
@@ -168,6 +168,9 @@ impl<'a> Properties<'a> {
     pub fn take(&mut self) -> Vec<Property> {
         let mut all: Vec<_> = std::mem::take(&mut self.all).into_values().collect();
         all.sort_by_key(|property| property.rank);
+        // A header lasts until the next one, so each section stays together, and what has none comes first.
+        let sections: IndexSet<_> = all.iter().filter_map(|property| property.section.clone()).collect();
+        all.sort_by_key(|property| property.section.as_ref().and_then(|title| sections.get_index_of(title)));
         all
     }
 }

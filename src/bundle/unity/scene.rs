@@ -9,7 +9,7 @@ use super::properties::number;
 use crate::bundle::readable::{is_credit, line_comments};
 use crate::diagnostic::printable;
 use crate::dialect::quoted;
-use crate::effect::{BACKDROP, Draw, Geometry, Operand, SlotSource};
+use crate::effect::{BACKDROP, Draw, Fill, Operand, SlotSource};
 use crate::syntax::token::{Kind, Tokens};
 
 impl Export<'_> {
@@ -46,11 +46,17 @@ impl Export<'_> {
             }
             format!("// @draw({})\n", arguments.join(", "))
         };
-        passes[0].draws.iter().enumerate().map(comment).collect()
+        // A pass over the `screen` has no camera, as in `Graphics.Blit`.
+        let mut fields = passes.iter().flat_map(|pass| self.effect.fields_read_by(pass.pass));
+        let sees_camera = fields.any(|field| matches!(field.fill, Fill::Builtin(builtin) if builtin.is_camera()));
+        match passes[0].vertex_stage() {
+            Some(_) => passes[0].draws.iter().enumerate().map(comment).collect(),
+            None => format!("// @draw({})\n", if sees_camera { "quad" } else { "screen" }),
+        }
     }
 
     fn draw_arguments(&self, draw: &Draw) -> Vec<String> {
-        let Geometry::Mesh { slot, .. } = &draw.geometry else { return vec!["screen".into()] };
+        let Some(slot) = draw.mesh() else { return Vec::new() };
         let origin = self.values.swapped(slot).or(self.effect.slots[slot].default.as_ref());
         let mut arguments = Vec::from_iter(origin.map(|origin| match origin {
             SlotSource::Builtin(word, divisions @ 2..) => format!("{word}({divisions})"),

@@ -47,9 +47,10 @@ pub fn write(export: &Export, tree: &Tree, plan: &ShaderPlan) -> Result<(String,
     let root = writer.piece("the passes", |writer| {
         writer.place_last();
         let stages = Stages::new(&host, writer, plan.passes)?;
+        let startup = writer.startup("");
         writer.piece("the loaders", |writer| {
             writer.place_last();
-            host.loaders(writer, plan.passes)
+            host.loaders(writer, plan.passes, &startup)
         })?;
         structs = stages.structs()?;
         passes = PassWriter { host: &host, stages: &stages, writer }.write(plan.passes)?;

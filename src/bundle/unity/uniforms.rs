@@ -109,12 +109,12 @@ impl Numbers {
 
 impl UnityHost<'_> {
     /// Returns the functions `LoadLight`, which takes the light of a pass, and `LoadUniforms`. They fill what `passes`
-    /// read of the uniforms that have been written.
-    pub fn loaders(&self, writer: &mut Writer, passes: &[ScreenPass]) -> Result<String> {
+    /// read of the uniforms that have been written, after the lines of `startup`.
+    pub fn loaders(&self, writer: &mut Writer, passes: &[ScreenPass], startup: &str) -> Result<String> {
         let effect = self.export.effect;
         let read = passes.iter().flat_map(|pass| effect.fields_read_by(pass.pass));
         let read: HashSet<_> = read.map(|field| std::ptr::from_ref(field).addr()).collect();
-        let mut lines = String::new();
+        let mut lines = startup.to_owned();
         let mut of_pass_light = String::new();
         let mut of_each_light = String::new();
         let mut light_count = 0;

@@ -41,6 +41,8 @@ fn assert_hold_in_compute(declarations: &str, statements: &str, conditions: &[&s
     );
     for (output, options) in [("a.hlsl", "-D -S comp -e main"), ("a.comp", "")] {
         let code = bundled(&folder, output);
+        // glslang measures a `ByteAddressBuffer` in words, where Direct3D does so in bytes.
+        folder.write(output, code.replace("data.GetDimensions(count);", "data.GetDimensions(count); count *= 4;"));
         accepts(&folder, &format!("glslangValidator -V {options} -o a.spv {output}"));
         let results = glslang::run(&bytemuck::pod_collect_to_vec(&std::fs::read(folder.path("a.spv")).unwrap()), 64);
         let failed: Vec<_> = conditions.iter().zip(results).filter(|(_, result)| *result != [2.0; 4]).collect();
@@ -150,6 +152,7 @@ fn control_flow_scopes_and_pointers_keep_their_meaning() {
     let declarations = "struct Pair { sample: i32, in: array<vec2f, 2> }
         alias Row = array<Pair, 12>;
         const TWO = 2;
+        const FIRST = Pair(TWO, array(vec2(5), vec2(6)));
         var<private> calls: i32;
         var<private> rows: Row;
         fn bump() -> i32 { calls++; return calls; }
@@ -192,7 +195,7 @@ fn control_flow_scopes_and_pointers_keep_their_meaning() {
         "sum == 1112 && i == -7",
         "texture(one) == 4 && doubled(one)[1] == 2",
         "vec4(kind(u32(one)), kind(3), kind(4), kind(5)) == vec4(1, 3, 2, 3)",
-        "rows[11].sample == -1 && rows[one].in[1].y == 0 && Pair().sample == 0",
+        "rows[11].sample == -1 && rows[one].in[1].y == 0 && Pair().sample == 0 && FIRST.in[one].x == 6",
     ];
     assert_hold_in_bundles(declarations, statements, &conditions);
 }

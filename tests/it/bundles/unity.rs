@@ -163,3 +163,15 @@ fn what_needs_a_script_is_refused_by_name() {
         assert!(status == 1 && said.contains(expected) && !folder.path("a.shader").exists(), "{said}");
     }
 }
+
+#[test]
+fn a_filter_may_hand_the_screen_to_a_function_and_keep_variables() {
+    let text = "//! @over(<hills>)
+        @group(0) @binding(0) var scene_color: texture_2d<f32>;
+        var<private> taps: array<vec3f, 12>;
+        fn tap(image: texture_2d<f32>, uv: vec2f) { taps[1] += textureLoad(image, vec2u(uv * vec2f(textureDimensions(image))), 0).bgr; }
+        fn filtered(uv: vec2f) -> vec3f { let screen = scene_color; tap(screen, uv); return taps[1]; }";
+    let folder = Folder::new();
+    let path = folder.write("a.wgsl", format!("{text}\n{}", plain("filtered(uv)")));
+    assert!(assert_round_trip(&folder, &path, "", "").contains("GrabPass {}"));
+}
