@@ -49,7 +49,7 @@ impl TextureImage {
         let slot = effect.slots.get(&id);
         let origin = values.swapped(&id).or(slot.and_then(|slot| slot.default.as_ref()));
         match (resource.content()?, origin.zip(slot)) {
-            (Content::Ramp, _) => Self::of_ramp(&effect.parameters[&id], values),
+            (Content::Ramp, _) => Self::of_ramp(effect, &effect.parameters[&id], values),
             (Content::Slot | Content::Buffer(_), Some((origin, slot))) => {
                 let SlotKind::Texture { space, .. } = slot.kind else { return None };
                 let common = origin.path().and_then(|path| {
@@ -80,9 +80,8 @@ impl TextureImage {
         }
     }
 
-    fn of_ramp(parameter: &Parameter, values: &Values) -> Option<Self> {
-        let RampImage { bytes, ending, .. } = RampImage::of(parameter, values)?;
-        let is_color = parameter.widget.name() == "gradient";
+    fn of_ramp(effect: &Effect, parameter: &Parameter, values: &Values) -> Option<Self> {
+        let RampImage { bytes, ending, is_srgb: is_color } = RampImage::of(parameter, values, effect.linear)?;
         let content = ImageContent::Ramp(bytes);
         Some(Self { id: parameter.name.clone(), content, is_color, has_mips: false, ending: Some(ending.into()) })
     }
@@ -90,7 +89,7 @@ impl TextureImage {
     /// Returns the images that go beside a bundle of code alone: its gradients and curves.
     pub fn ramps(effect: &Effect, values: &Values) -> Vec<Self> {
         let ramps = effect.resources.values().filter(|resource| resource.content() == Some(&Content::Ramp));
-        ramps.filter_map(|resource| Self::of_ramp(effect.parameters.get(&resource.id)?, values)).collect()
+        ramps.filter_map(|resource| Self::of_ramp(effect, effect.parameters.get(&resource.id)?, values)).collect()
     }
 
     /// Returns the name of its file beside `output`, if it has one.

@@ -23,7 +23,6 @@ pub fn omissions(effect: &Effect, values: &Values, language: Language) -> Vec<Di
         };
         warnings.push(slot.place.clone().warning(message));
     }
-    warnings.extend(lost_keyframes(effect, values));
     // A WGSL bundle keeps the scene's values in its annotations.
     let changed = effect.parameters.values().filter(|parameter| {
         parameter.location == ParameterLocation::Scene && values.of(parameter) != parameter.default
@@ -36,10 +35,4 @@ pub fn omissions(effect: &Effect, values: &Values, language: Language) -> Vec<Di
         warnings.push(warning.note("`shaderlive reflect` with the same `--preset` and `--set` prints their values"));
     }
     warnings
-}
-
-pub fn lost_keyframes(effect: &Effect, values: &Values) -> Option<Diagnostic> {
-    let names: Vec<_> = values.tracks().map(|(name, _)| format!("`{name}`")).collect();
-    let message = format!("a bundle has no keyframes, so the engine must animate {}", names.join(", "));
-    values.is_animated().then(|| crate::diagnostic::Place::whole(&effect.source.root.path).warning(message))
 }

@@ -11,23 +11,18 @@ use crate::effect::{Parameter, Ramp, Widget};
 pub struct RampImage {
     pub bytes: Vec<u8>,
     pub ending: &'static str,
-    /// This is true for a gradient's PNG. A gradient's EXR holds linear light, and a curve is data.
+    /// This is true for a gradient's PNG. Any other file holds just what the shader gets, so an EXR's colours are not
+    /// multiplied by alpha: an engine would not divide them again.
     pub is_srgb: bool,
 }
 
 impl RampImage {
-    /// Returns `None` unless the parameter is a gradient or a curve.
-    pub fn of(parameter: &Parameter, values: &Values) -> Option<Self> {
+    /// Returns `None` unless the parameter is a gradient or a curve. `linear` is that of its effect.
+    pub fn of(parameter: &Parameter, values: &Values, linear: bool) -> Option<Self> {
         let Widget::Ramp(ramp) = parameter.widget else { return None };
         let components = values.of(parameter);
         let fits_png = components.iter().all(|number| (0.0..=1.0).contains(number));
-        let mut texels: Vec<[f32; 4]> = ramp.texels(components, !fits_png).collect();
-        if !fits_png {
-            // An EXR's colours are multiplied by their alpha.
-            for [red, green, blue, alpha] in &mut texels {
-                [red, green, blue].into_iter().for_each(|channel| *channel *= *alpha);
-            }
-        }
+        let texels: Vec<[f32; 4]> = ramp.texels(components, linear && !fits_png).collect();
         let floats = DynamicImage::from(Rgba32FImage::from_raw(Ramp::WIDTH, 1, texels.into_flattened())?);
         let (image, format) =
             if fits_png { (floats.into_rgba16().into(), ImageFormat::Png) } else { (floats, ImageFormat::OpenExr) };

@@ -308,11 +308,11 @@ fn an_image_of_a_ramp_gives_a_shader_the_same_values() {
     let folder = Folder::new();
     for (annotation, ending, space) in [
         (FIRE, "png", ""),
-        ("@gradient(#00000080, (#ff8000, 1, 4))", "exr", ""),
+        ("@gradient(#00000080, (#ff8000, 1, 4))", "exr", ", data"),
         ("@curve((0, -1), (1, 3))", "exr", ", data"),
     ] {
         let effect = effect(&showing(annotation, 0.5));
-        let image = RampImage::of(&effect.parameters["ramp"], &UserValues::default().values(&effect)).unwrap();
+        let image = RampImage::of(&effect.parameters["ramp"], &UserValues::default().values(&effect), true).unwrap();
         assert_eq!((image.ending, image.is_srgb), (ending, annotation == FIRE));
         folder.write(&format!("ramp.{ending}"), image.bytes);
         let sample = "textureSampleLevel(picture, bilinear, vec2f(0.6, 0.5), 0)";

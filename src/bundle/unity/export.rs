@@ -11,7 +11,6 @@ use super::plan::{self, ScreenPass};
 use super::shader::{self, ShaderPlan};
 use super::source;
 use crate::bundle::images::{ImageContent, TextureImage, plain_stem};
-use crate::bundle::omissions::lost_keyframes;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::dialect::quoted;
 use crate::effect::{Content, Effect, Fill, Pass};
@@ -76,7 +75,7 @@ pub fn export(
 /// Names what will look different in Unity.
 fn warnings(export: &Export, materials: &[Vec<ScreenPass>], shaders: &[UnityShader]) -> Vec<Diagnostic> {
     let effect = export.effect;
-    let mut warnings = Vec::from_iter(lost_keyframes(effect, export.values));
+    let mut warnings = Vec::new();
     let passes: Vec<_> = materials.iter().flatten().collect();
     for (index, pass) in passes.iter().enumerate() {
         let name = pass.name();
