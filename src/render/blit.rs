@@ -223,13 +223,18 @@ fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipel
     let chequer = background == Some(Background::Chequer);
     let multisampled = key.is_source_multisampled;
     let integers = key.source_type != PipelineKey::FLOATS;
+    let bytes = matches!(
+        key.target_format,
+        wgpu::TextureFormat::R8Unorm | wgpu::TextureFormat::Rg8Unorm | wgpu::TextureFormat::Rgba8Unorm
+    );
     let texture = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
     let text = format!(
         "alias Source = {texture}<{scalar}>; alias Texel = vec4<{scalar}>;
         const INTEGERS = {integers}; const SCALED = {scaled}; const SHOWN = {shown}; const OPAQUE = {opaque};
         const HALVED = {halved}; const PREMULTIPLY = {premultiply}; const UNPREMULTIPLY = {unpremultiply};
         const ENCODE = {encode}; const DECODE = {decode}; const FLIPPED = {flipped}; const NEAREST = {nearest};
-        const AVERAGED = {averaged}; const HAS_BACKGROUND = {has_background}; const CHEQUER = {chequer};\n{}",
+        const AVERAGED = {averaged}; const HAS_BACKGROUND = {has_background}; const CHEQUER = {chequer};
+        const BYTES = {bytes};\n{}",
         concat!(include_str!("cover.wgsl"), include_str!("blit.wgsl"))
     );
     let label = Some("blit");

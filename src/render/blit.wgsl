@@ -68,7 +68,8 @@ fn halved(texel: vec2f) -> vec4f {
             sum += across[x] * down[y] * color;
         }
     }
-    return sum;
+    // The mean of four bytes is often a tie, which each driver would round in its own way. An image's go to the even byte.
+    return select(sum, round(round(sum * 1020) / 4) / 255, BYTES && !DECODE);
 }
 
 // Light that was added to nothing has to cover something, or straight alpha would lose it.

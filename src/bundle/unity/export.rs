@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::adapters::Adapters;
-use super::host::Export;
+use super::context::Export;
 use super::pipeline::RenderPipeline;
 use super::plan::{self, ScreenPass};
 use super::shader::{self, ShaderPlan};

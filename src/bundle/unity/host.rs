@@ -2,51 +2,18 @@
 //! of the library's.
 
 use std::cell::RefCell;
-use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::adapters::Adapters;
+use super::context::Export;
 use super::material;
 use super::properties::{Properties, Property, label_of};
 use super::source::{ADAPTER, POINT_SAMPLER};
 use crate::bundle::images::{ImageContent, TextureImage};
 use crate::bundle::readable::{Host, Writer, indented};
 use crate::dialect::{prose, quoted};
-use crate::effect::{Content, Effect, FilterMode, Keyword, Resource, ResourceKind, SlotSource};
-use crate::params::Values;
-use crate::source::embedded;
-use crate::syntax::{Declaration, Tree};
-
-/// What all the shaders of one export share.
-pub struct Export<'a> {
-    pub effect: &'a Effect,
-    pub values: &'a Values,
-    pub adapters: Adapters,
-    /// This is true if the parameters are constants, and no properties.
-    pub bakes: bool,
-    /// This is the file that the user asked for.
-    pub output: &'a Path,
-    /// The embedded library declares these.
-    pub library: Vec<&'a str>,
-}
-
-impl<'a> Export<'a> {
-    pub fn library_names(effect: &'a Effect) -> Vec<&'a str> {
-        let tree = Tree::parse(&effect.source.text);
-        let names = tree.declarations.iter().map(|declaration| declaration.name);
-        let own = names.filter(|name| embedded::is_library(&effect.source.place(name.range()).file.path));
-        own.map(|name| tree.text_of(name)).collect()
-    }
-
-    /// Returns a file or a built-in word as an annotation in the output spells it.
-    pub fn spelled(&self, origin: &SlotSource) -> String {
-        let Some(path) = origin.path() else { return origin.label() };
-        let folder = crate::files::disk::in_real_folder(self.output).with_file_name("");
-        let path = crate::files::disk::in_real_folder(path);
-        quoted(&pathdiff::diff_paths(&path, folder).unwrap_or(path).to_string_lossy().replace('\\', "/"))
-    }
-}
+use crate::effect::{Content, FilterMode, Keyword, Resource, ResourceKind};
+use crate::syntax::Declaration;
 
 /// The host of one shader.
 pub struct UnityHost<'a> {
@@ -159,7 +126,7 @@ return source.color * (source.shadow_layer < 0 ? {}(source, position) : share);"
                 let result = writer.global("Material")?;
                 let head = format!("{result} {name}({} surface)", writer.global("Surface")?);
                 let map_normal = writer.global("map_normal")?;
-                (head, material::body(&mut self.properties.borrow_mut(), self.export.adapters, &result, &map_normal))
+                (head, material::body(&mut self.properties.borrow_mut(), self.export, &result, &map_normal))
             }
             _ => return Ok(None),
         };

@@ -1,6 +1,6 @@
 //! This module stands in for `<material>`, with the properties of Unity's own lit shaders.
 
-use super::adapters::Adapters;
+use super::context::Export;
 use super::properties::{Properties, Property};
 
 /// No parameter of an effect that has a material takes these names.
@@ -9,15 +9,17 @@ pub const NAMES: &str =
     _BumpMap _BumpScale _OcclusionMap _OcclusionStrength _EmissionMap _EmissionColor";
 
 /// Adds the properties, and returns the body of `material`. `result` is the name of its struct.
-pub fn body(properties: &mut Properties, adapters: Adapters, result: &str, map_normal: &str) -> String {
-    let [map, color, smoothness] =
-        adapters.pipeline.either(["_MainTex", "_Color", "_Glossiness"], ["_BaseMap", "_BaseColor", "_Smoothness"]);
+pub fn body(properties: &mut Properties, export: &Export, result: &str, map_normal: &str) -> String {
+    let [map, color, smoothness] = export
+        .adapters
+        .pipeline
+        .either(["_MainTex", "_Color", "_Glossiness"], ["_BaseMap", "_BaseColor", "_Smoothness"]);
     let texture = |name, label, default| Property::new(name, label, "2D", format!("\"{default}\" {{}}"));
     let further = |name, label| texture(name, label, "white").with("[NoScaleOffset] ");
     let share = |name, label, default| Property::new(name, label, "Range(0, 1)", default);
     let declaration = format!("Texture2D {map};\nSamplerState sampler{map};\nfloat4 {map}_ST;");
-    // Opened here, the shader then shows the model's own texture, which is in linear light.
-    let notes = if adapters.is_linear { "@bind(base_color_map)" } else { "" }.into();
+    // Opened here, a shader on a model then shows the model's own texture, which is in linear light.
+    let notes = if export.effect.linear && export.draws_model() { "@bind(base_color_map)" } else { "" }.into();
     let all = [
         Property { declaration, notes, ..texture(map, "Albedo", "white").with("[MainTexture] ") },
         Property::new(color, "Colour", "Color", "(1, 1, 1, 1)").with("[MainColor] "),

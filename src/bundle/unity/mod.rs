@@ -5,6 +5,7 @@
 
 mod adapters;
 pub mod assets;
+mod context;
 mod export;
 mod host;
 mod material;

@@ -8,7 +8,7 @@ use super::pipeline::RenderPipeline;
 use super::plan::{ScreenPass, URP_LIGHT_MODES};
 use super::stages::{Purpose, Stages};
 use crate::bundle::readable::{Writer, indented};
-use crate::effect::Content;
+use crate::effect::{Content, Operand};
 
 const URP_LIGHT_KEYWORDS: &str = "#pragma multi_compile _ _MAIN_LIGHT_SHADOWS _MAIN_LIGHT_SHADOWS_CASCADE
 #pragma multi_compile _ _ADDITIONAL_LIGHTS
@@ -127,7 +127,7 @@ impl PassWriter<'_, '_, '_> {
 
     /// Returns a pass that writes only depth, through the vertex stage and the `discard` of `pass`.
     fn depth_block(&mut self, light_mode: &'static str, pass: &ScreenPass) -> Result<PassBlock<'static>> {
-        let code = if pass.pass.usage.discards || pass.pass.schedule.enabled.parameter().is_some() {
+        let code = if pass.pass.usage.discards || pass.pass.schedule.enabled != Operand::Fixed(1.0) {
             self.stages.fragment(self.writer, Some(pass), &[], Purpose::Depth)?
         } else {
             "float4 frag(Varyings i) : SV_Target { return 0; }\n".into()

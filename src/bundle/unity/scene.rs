@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::host::Export;
+use super::context::Export;
 use super::plan::ScreenPass;
 use super::properties::number;
 use crate::bundle::readable::{is_credit, line_comments};

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::adapters::{is_unitys, is_urps};
-use super::host::{Export, UnityHost};
+use super::context::Export;
+use super::host::UnityHost;
 use super::passes::{PassWriter, is_lit};
 use super::pipeline::RenderPipeline;
 use super::plan::ScreenPass;

@@ -194,11 +194,19 @@ o.uv = FlipY(v.uv);\n"
     fn disabled(&self, pass: &ScreenPass) -> Result<Option<String>> {
         let export = self.host.export;
         let value = |name: &str| self.host.parameter(&export.effect.parameters[name]);
-        Ok(match &pass.pass.schedule.enabled {
-            Operand::Parameter(name) => Some(format!("{} == 0.0", value(name)?)),
-            Operand::Not(name) => Some(format!("{} != 0.0", value(name)?)),
-            other => (export.values.operand(other) == 0.0).then(|| "true".into()),
-        })
+        let mut tests = Vec::new();
+        for condition in pass.pass.schedule.enabled.conditions() {
+            tests.extend(match condition {
+                Operand::Parameter(name) | Operand::Chosen(name, _) => Some(format!("{} == 0.0", value(name)?)),
+                Operand::Not(name) => Some(format!("{} != 0.0", value(name)?)),
+                Operand::Is(name, index) => {
+                    let chosen = export.effect.parameters[name].to_shader(&[*index], false)[0];
+                    Some(format!("{} != {chosen:?}", value(name)?))
+                }
+                other => (export.values.operand(other) == 0.0).then(|| "true".into()),
+            });
+        }
+        Ok((!tests.is_empty()).then(|| tests.join(" || ")))
     }
 
     /// Returns the function `frag`. It runs `pass`, and then those that are `per_light` for each of URP's other lights.

@@ -92,7 +92,7 @@ fn render_state_and_discards_are_kept() {
             if fract(s.uv.x * 8) < 0.3 { discard; }
             return vec4f(s.uv * select(0.5, 1.0, is_front), 1, 1);
         }
-        // @blend(multiply) @stencil(compare = equal, ref = mark)
+        // @blend(multiply) @stencil(compare = equal, ref = mark) @enabled(mark, side(front))
         @fragment fn second(@location(0) coord: vec2f) -> @location(0) vec4f {
             return vec4f(0.5 + 0.5 * coord.y, 0.5 - 20 * dpdy(coord.y), 1, 1);
         }";
@@ -103,6 +103,7 @@ fn render_state_and_discards_are_kept() {
         last.contains("//! @over(\"a_first.shader\")") && last.contains("Blend DstColor Zero, DstAlpha Zero"),
         "{last}"
     );
+    assert!(last.contains("if (_Mark == 0.0 || _Side != 1.0) {"), "{last}");
     let first = folder.read("unity/a_first.shader");
     for line in [
         "[Enum(UnityEngine.Rendering.CullMode)] _Side (\"Side\", Float) = 1",
