@@ -69,7 +69,8 @@ fn material(surface: Surface) -> Material {
 
     let vertex_color = select(surface.color.rgb, srgb_to_linear(surface.color.rgb), factors.has_srgb_vertex_colors > 0.0);
     let color = factors.base_color * color_texel * vec4f(vertex_color, surface.color.a);
-    if factors.alpha_cutoff > 0.0 && color.a < factors.alpha_cutoff {
+    // An alpha that equals the cutoff is drawn, though interpolating the vertex colour may have rounded it down.
+    if factors.alpha_cutoff > 0.0 && color.a < factors.alpha_cutoff - 1e-5 {
         discard;
     }
     let emissive = factors.emissive * emissive_texel.rgb;

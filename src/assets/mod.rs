@@ -21,7 +21,7 @@ pub use dependencies::files_of;
 pub use devices::CaptureDevices;
 pub use ffmpeg::NO_FFMPEG;
 pub use mesh::{
-    MapSampler, Material, Mesh, Model, ModelOutline, PartState, Pose, Rig, SideFile, SideFileKind, Vertex,
+    Filter, MapSampler, Material, Mesh, Model, ModelOutline, PartState, Pose, Rig, SideFile, SideFileKind, Vertex,
     side_files_of,
 };
 pub use model_names::SlotModel;

@@ -7,8 +7,8 @@ use wgpu::{BufferUsages, TextureFormat, TextureView};
 
 use super::device::{Bound, Gpu};
 use super::posing::Poser;
-use super::texture::{TextureSpec, address_mode, filter_modes};
-use crate::assets::{MapSampler, Material, Model, ModelOutline};
+use super::texture::{TextureSpec, address_mode};
+use crate::assets::{Filter, MapSampler, Material, Model, ModelOutline};
 use crate::effect::{MaterialInput, MaterialMap, Space};
 
 pub struct GpuModel {
@@ -102,17 +102,23 @@ impl<'a> MaterialUploader<'a> {
 
 impl Gpu {
     fn map_sampler(&self, spec: MapSampler) -> wgpu::Sampler {
-        let (min_filter, mipmap_filter) = filter_modes(spec.minify);
+        let filter = |filter| match filter {
+            Filter::Nearest => wgpu::FilterMode::Nearest,
+            Filter::Linear => wgpu::FilterMode::Linear,
+        };
         let usual = wgpu::SamplerDescriptor::default();
         self.creating().create_sampler(&wgpu::SamplerDescriptor {
             label: Some("material"),
             address_mode_u: address_mode(spec.wrap[0]),
             address_mode_v: address_mode(spec.wrap[1]),
-            mag_filter: if spec.magnifies_sharply { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-            min_filter,
-            mipmap_filter,
+            mag_filter: filter(spec.magnify),
+            min_filter: filter(spec.minify),
+            mipmap_filter: match spec.between_mipmaps {
+                Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
+                Some(Filter::Nearest) | None => wgpu::MipmapFilterMode::Nearest,
+            },
             // At 0 the texture would never count as minified.
-            lod_max_clamp: if spec.uses_mipmaps { usual.lod_max_clamp } else { 0.25 },
+            lod_max_clamp: if spec.between_mipmaps.is_some() { usual.lod_max_clamp } else { 0.25 },
             ..usual
         })
     }

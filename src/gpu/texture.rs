@@ -105,7 +105,7 @@ pub(super) fn address_mode(wrap: WrapMode) -> wgpu::AddressMode {
 }
 
 /// Returns how texels are blended within a mipmap, and between two.
-pub(super) fn filter_modes(filter: FilterMode) -> (wgpu::FilterMode, wgpu::MipmapFilterMode) {
+fn filter_modes(filter: FilterMode) -> (wgpu::FilterMode, wgpu::MipmapFilterMode) {
     match filter {
         FilterMode::Nearest => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
         FilterMode::Bilinear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Nearest),

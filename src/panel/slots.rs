@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use egui::{Id, Key, PopupCloseBehavior, Rect, Sense, TextEdit, TextureId, Ui, Vec2, vec2};
+use egui::{Button, Id, Key, PopupCloseBehavior, Rect, Sense, TextEdit, TextureId, Ui, Vec2, vec2};
 
 use super::controls;
 use super::style::{GAP, Palette, muted, named, row_height, shorten};
@@ -87,8 +87,12 @@ impl SlotControl<'_> {
         let playing = model.animation(self.name).map_or("none", |index| &animations[index]);
         let list = controls::drop_down(ui, self.name).selected_text(shorten(playing, LONGEST_NAME)).show_ui(ui, |ui| {
             let mut chosen = None;
-            for name in std::iter::once("none").chain(animations.iter().take(MOST_ANIMATIONS).map(String::as_str)) {
-                if ui.selectable_label(name == playing, shorten(name, LONGEST_NAME)).clicked() {
+            let timed = animations.iter().zip(&model.outline.animation_seconds).take(MOST_ANIMATIONS);
+            // The length is what a `@loop` or a sprite sheet needs to join up.
+            let rows = timed.map(|(name, seconds)| (name.as_str(), format!("{seconds:.3} s")));
+            for (name, length) in std::iter::once(("none", String::new())).chain(rows) {
+                let row = Button::selectable(name == playing, shorten(name, LONGEST_NAME)).right_text(muted(length));
+                if named(ui.add(row), name).clicked() {
                     chosen = Some(name.into());
                 }
             }

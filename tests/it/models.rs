@@ -310,6 +310,13 @@ fn an_unsupported_gltf_is_told_from_a_damaged_one() {
         "the glTF file is damaged: accessor 0 reaches past its data"
     );
     assert_eq!(
+        refusal(&|file| {
+            file.attribute("NORMAL", FLOAT, false, &TRIANGLE);
+            file.json["accessors"][1]["count"] = (1_u64 << 63).into();
+        }),
+        "the glTF file is damaged: accessor 1 has too many elements"
+    );
+    assert_eq!(
         refusal(&|file| file.primitive()["attributes"]["POSITION"] = 7.into()),
         "the glTF file is damaged: there is no accessor 7"
     );

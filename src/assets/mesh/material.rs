@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Affine2;
 
-use crate::effect::{FilterMode, MaterialMap, Space, WrapMode};
+use crate::effect::{MaterialMap, Space, WrapMode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
@@ -27,14 +27,25 @@ pub struct PartState {
 pub struct MapSampler {
     /// These are for u and for v.
     pub wrap: [WrapMode; 2],
-    pub magnifies_sharply: bool,
-    pub minify: FilterMode,
-    pub uses_mipmaps: bool,
+    pub magnify: Filter,
+    pub minify: Filter,
+    /// Without this, only the full-size image is read.
+    pub between_mipmaps: Option<Filter>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Nearest,
+    Linear,
 }
 
 impl MapSampler {
-    pub const USUAL: Self =
-        Self { wrap: [WrapMode::Repeat; 2], magnifies_sharply: false, minify: FilterMode::Linear, uses_mipmaps: true };
+    pub const USUAL: Self = Self {
+        wrap: [WrapMode::Repeat; 2],
+        magnify: Filter::Linear,
+        minify: Filter::Linear,
+        between_mipmaps: Some(Filter::Linear),
+    };
 }
 
 /// One texture of a material.

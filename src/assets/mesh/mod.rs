@@ -18,7 +18,7 @@ mod side_file;
 
 pub use geometry::{Bounds, Mesh, Vertex};
 pub use load::side_files_of;
-pub use material::{MapSampler, Material, PartState};
+pub use material::{Filter, MapSampler, Material, PartState};
 pub use model::Model;
 pub use outline::ModelOutline;
 pub use rig::{Pose, Rig};

@@ -57,7 +57,7 @@ impl Model {
     }
 }
 
-/// Returns one warning that names all `items`, since problems at one place would hide each other.
+/// Returns one warning that names `items`, since a file may have dozens.
 pub(super) fn left_out(items: impl IntoIterator<Item = String>) -> Option<String> {
     let items: indexmap::IndexSet<String> = items.into_iter().collect();
     let listed: Vec<&str> = items.iter().take(MOST_LISTED).map(String::as_str).collect();

@@ -32,6 +32,8 @@ pub struct ModelOutline {
     pub parts: Vec<Part>,
     /// No two of these are the same.
     pub animations: Vec<String>,
+    /// Each animation repeats after this long.
+    pub animation_seconds: Vec<f32>,
     /// A map of one of its materials reads the second set of uvs.
     pub uses_second_uv: bool,
     groups: Vec<Group>,

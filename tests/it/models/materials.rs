@@ -44,6 +44,24 @@ fn a_texture_is_read_from_beside_the_model_or_from_inside_it() {
 }
 
 #[test]
+fn a_texture_is_as_sharp_on_the_edge_of_a_triangle_as_inside_it() {
+    let folder = Folder::new();
+    let mut file = square(&folder, textured(json!({"index": 0})));
+    file.json["samplers"][0] = json!({"magFilter": NEAREST});
+    file.write(&folder.path("a.gltf"));
+    let image = picture(&folder, &shaded(DRAW, BASE_COLOR), "", 0.0);
+    assert!((0..8).all(|at| image.pixel(at, 7 - at) == if at < 4 { BLUE } else { GREEN }));
+}
+
+#[test]
+fn a_mask_has_no_holes_where_its_alpha_equals_the_cutoff() {
+    let folder = Folder::new();
+    square(&folder, json!({"alphaMode": "MASK", "alphaCutoff": 1})).write(&folder.path("a.gltf"));
+    let image = picture(&folder, &shaded("@draw(\"a.gltf\", rotation = (7, 13, 0), scale = 3)", BASE_COLOR), "", 0.0);
+    assert_eq!(image.pixels, [WHITE; 64]);
+}
+
+#[test]
 fn a_map_follows_its_transform_its_wrapping_and_its_set_of_uvs() {
     let folder = Folder::new();
     let moved = |transform: Value| textured(json!({"index": 0, "extensions": {"KHR_texture_transform": transform}}));

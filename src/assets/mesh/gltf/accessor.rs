@@ -36,6 +36,8 @@ impl<'a> Accessors<'a> {
             return Err(fault("has the wrong type for its use"));
         } else if accessor.count() < count {
             return Err(fault("has too few elements"));
+        } else if u32::try_from(accessor.count()).is_err() {
+            return Err(fault("has too many elements"));
         } else if accessor.view().and_then(|view| view.stride()).is_some_and(|stride| stride < accessor.size()) {
             return Err(fault("has elements that overlap"));
         } else if accessor.sparse().is_some_and(|sparse| sparse.count() == 0) {

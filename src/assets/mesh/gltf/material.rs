@@ -12,8 +12,8 @@ use serde_json::Value;
 
 use super::file::{GltfFile, as_index, file_named_by, item};
 use super::primitive::UvSets;
-use crate::assets::mesh::material::{AlphaMode, Appearance, ImageData, ImageSource, Map, MapSampler, Material};
-use crate::effect::{FilterMode, MaterialMap, Space, WrapMode};
+use crate::assets::mesh::material::{AlphaMode, Appearance, Filter, ImageData, ImageSource, Map, MapSampler, Material};
+use crate::effect::{MaterialMap, Space, WrapMode};
 
 /// These extensions of materials and textures are read in full.
 pub const MATERIAL_EXTENSIONS: [&str; 3] =
@@ -187,19 +187,19 @@ fn sampler(json: &Value) -> MapSampler {
         let modes = [(WrappingMode::ClampToEdge, WrapMode::Clamp), (WrappingMode::MirroredRepeat, WrapMode::Mirror)];
         modes.iter().find(|(mode, _)| json[key] == mode.as_gl_enum()).map_or(WrapMode::Repeat, |(_, wrap)| *wrap)
     };
-    let minifies_by = |filters: &[MinFilter]| filters.iter().any(|filter| json["minFilter"] == filter.as_gl_enum());
-    let minify = if minifies_by(&[MinFilter::Nearest, MinFilter::NearestMipmapNearest, MinFilter::NearestMipmapLinear])
-    {
-        FilterMode::Nearest
-    } else if minifies_by(&[MinFilter::Linear, MinFilter::LinearMipmapNearest]) {
-        FilterMode::Bilinear
-    } else {
-        FilterMode::Linear
-    };
-    MapSampler {
-        wrap: ["wrapS", "wrapT"].map(wrap),
-        magnifies_sharply: json["magFilter"] == MagFilter::Nearest.as_gl_enum(),
-        minify,
-        uses_mipmaps: !minifies_by(&[MinFilter::Nearest, MinFilter::Linear]),
+    let filters = [
+        (MinFilter::Nearest, Filter::Nearest, None),
+        (MinFilter::Linear, Filter::Linear, None),
+        (MinFilter::NearestMipmapNearest, Filter::Nearest, Some(Filter::Nearest)),
+        (MinFilter::LinearMipmapNearest, Filter::Linear, Some(Filter::Nearest)),
+        (MinFilter::NearestMipmapLinear, Filter::Nearest, Some(Filter::Linear)),
+    ];
+    let mut sampler = MapSampler { wrap: ["wrapS", "wrapT"].map(wrap), ..MapSampler::USUAL };
+    if json["magFilter"] == MagFilter::Nearest.as_gl_enum() {
+        sampler.magnify = Filter::Nearest;
+    }
+    match filters.into_iter().find(|(named, ..)| json["minFilter"] == named.as_gl_enum()) {
+        Some((_, minify, between_mipmaps)) => MapSampler { minify, between_mipmaps, ..sampler },
+        None => sampler,
     }
 }

@@ -62,6 +62,7 @@ pub(in crate::assets::mesh) fn read(bytes: &[u8], path: &Path) -> Result<(Model,
     let mut omissions = Vec::new();
     (reader.outline.animations, reader.rig.animations) =
         animation::read_all(&file, &weights, &mut reader.accessors, &mut omissions).into_iter().unzip();
+    reader.outline.animation_seconds = reader.rig.animations.iter().map(|animation| animation.seconds).collect();
 
     let groups = reader.add_groups(&file);
     let joints = reader.rig.joint_matrices(|_| None);
