@@ -104,7 +104,6 @@ fn matrices_have_rows_and_multiply_with_mul() {
             "return mul(M, V);",
             "return mul(V, M);",
             "return mul(M, transpose(M) + 1)[1];",
-            "return ((M) * transpose(M))[2];",
             "return ((M) / (M + 1) - 2)[3];",
             "return float4(mul(WIDE, (V).xyz), mul(WIDE, transpose(WIDE))[1]);",
             "return float4(mul((V).xy, WIDE), (WIDE)[1].z);",
@@ -112,7 +111,6 @@ fn matrices_have_rows_and_multiply_with_mul() {
             "return float4(mul((V).xyz, (float3x3)(M)), mul(V, V));",
             "return mul(M, (V).xyz);",
             "float3x3 m = float3x3((V).xyz, (V).wzy, 7, 8, 9); return float4(m[1], m[2].x);",
-            "float2x2 m = 3 * one; m *= float2x2(1, 2, 3, 4); return float4(m[0], m[1]);",
             "float2x2 m = float2x2(V); return float4(m[1], m[0]);",
             "float3x4 m = (float3x4)(M); return float4(mul(m, V), m._m23);",
         ],
@@ -199,7 +197,7 @@ fn intrinsics_give_their_values() {
     let of_one = "abs acos asin atan ceil cos cosh degrees exp exp2 floor frac normalize radians rcp saturate sin sinh tan tanh \
         trunc isnan isinf isfinite";
     let of_positive = "log log2 log10 rsqrt sqrt round";
-    let of_two = "atan2 fmod ldexp max min pow reflect step";
+    let of_two = "atan2 fmod max min pow reflect step";
     let of_three = "clamp faceforward lerp mad smoothstep";
     let calls = |names: &'static str, arguments: &'static str| {
         names.split(' ').map(move |name| format!("return {name}({arguments});"))
@@ -260,6 +258,9 @@ fn what_glslang_lacks_follows_the_reference() {
         ("return fmod(float4(5.5, -5.5, 5.5, -5.5) * one, float4(2, 2, -2, -2));", [1.5, -1.5, 1.5, -1.5]),
         ("return float4(5.5, -5.5, 5.5, -5.5) * one % float4(2, 2, -2, -2);", [1.5, -1.5, 1.5, -1.5]),
         ("return int4(7, -7, 7, -7) * (int)one % int4(4, 4, -4, -4);", [3.0, -3.0, 3.0, -3.0]),
+        // `*` works on each component of a matrix. glslang's is a product.
+        ("return ((M) * transpose(M))[2];", [27.0, 70.0, 121.0, 180.0]),
+        ("float2x2 m = 3 * one; m *= float2x2(1, 2, 3, 4); return float4(m[0], m[1]);", [3.0, 6.0, 9.0, 12.0]),
         // `sign` gives integers, and `*=` multiplies before it converts.
         ("return sign(V - 2) / 2 + sign(V - 3);", [-1.0, -1.0, 0.0, 1.0]),
         ("int i = 7; i *= 2.5 * one; return i;", [17.0; 4]),
@@ -272,6 +273,7 @@ fn what_glslang_lacks_follows_the_reference() {
             [8001.0, 6050.0, 770.0, 6004.0],
         ),
         ("return abs(M - 8)[1] + lerp(M, transpose(M), 0.25)[0];", [4.0, 4.75, 5.5, 6.25]),
+        ("return ldexp(V, float4(1, 2, -1, 0));", [2.0, 8.0, 1.5, 4.0]),
         ("return round(float4(0.5, 1.5, 2.5, -0.5) * one);", [0.0, 2.0, 2.0, 0.0]),
         ("float e; float m = frexp(12 * one, e); return float4(m, e, 0, 0);", [0.75, 4.0, 0.0, 0.0]),
         (
