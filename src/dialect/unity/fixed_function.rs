@@ -7,8 +7,8 @@ use super::shaderlab::{Language, LegacyCommand, Pass, Program};
 use crate::diagnostic::{Diagnostic, File, Origin};
 use crate::dialect::lex::{Kind, Token};
 
-/// A combiner has a dozen words at most.
-const LONGEST_COMMAND: usize = 64;
+/// No real command has nearly this many bytes.
+const LONGEST_COMMAND: usize = 500;
 
 #[derive(Default)]
 struct Writer {
@@ -63,7 +63,8 @@ fn is(token: &Token, word: &str) -> bool {
 
 impl Writer {
     fn command(&mut self, LegacyCommand { name, tokens }: &LegacyCommand) -> Option<()> {
-        let mut rest = Some(&tokens[..]).filter(|tokens| tokens.len() <= LONGEST_COMMAND)?;
+        let mut rest = Some(&tokens[..])
+            .filter(|tokens| tokens.iter().map(|token| token.text.len()).sum::<usize>() <= LONGEST_COMMAND)?;
         match &*name.text.to_lowercase() {
             "lighting" => self.is_lit = !is(rest.first()?, "Off") && !is(rest.first()?, "False"),
             "color" => {

@@ -64,21 +64,21 @@ impl Switch {
             default,
         })
     }
-
-    fn chooses_from(&self, set: &[Option<&Token>]) -> bool {
-        set.iter().flatten().any(|word| self.keywords.iter().flatten().any(|keyword| word.is(keyword)))
-    }
 }
 
 /// Returns the switches of a program, with those of properties first.
 pub fn switches(pragmas: &Pragmas, properties: &[&Property]) -> Vec<Switch> {
     let sets: Vec<_> = pragmas.keyword_sets().collect();
+    let declared: HashSet<&str> = sets.iter().flatten().flatten().map(|word| &*word.text).collect();
     let mut switches: Vec<_> = properties.iter().copied().filter_map(Switch::of_property).collect();
-    switches.retain(|switch| sets.iter().any(|set| switch.chooses_from(set)));
+    switches.retain(|switch| switch.keywords.iter().flatten().any(|keyword| declared.contains(&**keyword)));
+    let names = properties.iter().map(|property| property.name.text.to_string());
+    let mut taken: HashSet<String> =
+        switches.iter().flat_map(|it| it.keywords.iter().flatten().cloned()).chain(names).collect();
     for set in &sets {
-        if !switches.iter().any(|switch| switch.chooses_from(set)) {
-            let is_free = |switch: &Switch| properties.iter().all(|property| property.name.text != switch.name);
-            switches.extend(Switch::of_set(set).filter(is_free));
+        if !set.iter().flatten().any(|word| taken.contains(&*word.text)) {
+            taken.extend(set.iter().flatten().map(|word| word.text.to_string()));
+            switches.extend(Switch::of_set(set));
         }
     }
     switches
@@ -86,10 +86,10 @@ pub fn switches(pragmas: &Pragmas, properties: &[&Property]) -> Vec<Switch> {
 
 /// Returns the keywords that are defined while each switch has its value in `chosen`. A set with none on gives its first.
 pub fn defined<'a>(pragmas: &'a Pragmas, switches: &[Switch], chosen: &[usize]) -> Vec<&'a Token> {
-    let on: Vec<&String> = switches.iter().zip(chosen).flat_map(|(switch, &value)| &switch.keywords[value]).collect();
-    let pick = |set: Vec<Option<&'a Token>>| {
-        set.iter().flatten().copied().find(|word| on.iter().any(|keyword| word.is(keyword))).or(set[0])
-    };
+    let on: HashSet<&str> =
+        switches.iter().zip(chosen).filter_map(|(switch, &value)| switch.keywords[value].as_deref()).collect();
+    let pick =
+        |set: Vec<Option<&'a Token>>| set.iter().flatten().copied().find(|word| on.contains(&*word.text)).or(set[0]);
     pragmas.keyword_sets().filter_map(pick).collect()
 }
 

@@ -28,7 +28,7 @@ pub struct Material {
     /// These are its floats and colours, and each texture's tiling and offset under a name such as `_MainTex_ST`.
     pub numbers: Vec<(String, Vec<f64>)>,
     pub textures: Vec<TextureReference>,
-    pub keywords: Vec<String>,
+    pub keywords: HashSet<String>,
 }
 
 /// Says what the lines below a key hold.

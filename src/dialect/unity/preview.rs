@@ -40,19 +40,23 @@ pub fn is_authored(passes: &[&DrawnPass]) -> bool {
     passes.iter().any(|drawn| comments::find(&drawn.pass.comments, "draw").is_some())
 }
 
-/// Tells whether the shader's own code has a word that passes the `test`. Its includes are left out.
-fn has_word(drawn: &DrawnPass, test: impl Fn(&str) -> bool) -> bool {
-    drawn.program.code.iter().any(|code| lex::words(code.text()).any(&test))
+/// Returns the words of the pass's own code, without those of its includes.
+fn own_words(drawn: &DrawnPass) -> impl Iterator<Item = &str> {
+    drawn.program.code.iter().flat_map(|code| lex::words(code.text()))
 }
 
 fn is_transparent(drawn: &DrawnPass) -> bool {
     ["transparent", "overlay"].iter().any(|queue| drawn.pass.tags.get("queue").starts_with(queue))
 }
 
-/// Tells whether the pass is like that of a sprite or a particle, which has no use for a mesh's shape.
+/// Tells whether the pass paints a flat picture, as for a sprite or a pattern, and has no use for a mesh's shape.
 fn is_flat(drawn: &DrawnPass) -> bool {
-    let is_of_shape = |word: &str| ["normal", "world"].iter().any(|part| word.to_lowercase().contains(part));
-    is_transparent(drawn) && drawn.surface.is_none() && !has_word(drawn, is_of_shape)
+    let words: Vec<&str> = own_words(drawn).collect();
+    let lower = words.join(" ").to_lowercase();
+    let has_part = |part: &str| lower.contains(part);
+    let moves_vertices = words.array_windows().any(|[name, next]| *name == "vertex" && [".", "+="].contains(next));
+    let uses_shape = drawn.surface.is_some() || moves_vertices || has_part("normal") || has_part("world");
+    !uses_shape && (is_transparent(drawn) || has_part("uv") || words.contains(&"texcoord"))
 }
 
 /// Tells whether the pass has the marks of one that a script draws over the camera's picture.
@@ -63,7 +67,7 @@ fn is_image_effect(drawn: &DrawnPass, shader: &Shader, module: &WgslModule) -> b
     let ignores_depth = is(Field::DEPTH_TEST, UnityEnum::CompareFunction, "Always");
     let covers = ignores_depth && (is(Field::CULL, UnityEnum::CullMode, "Off") || module.is_word(MAIN_TEXTURE));
     let is_hidden = shader.name.text().starts_with("Hidden/") && module.is_word(MAIN_TEXTURE);
-    let has_blit_stage = has_word(drawn, |word| word == "vert_img" || word == "appdata_img");
+    let has_blit_stage = own_words(drawn).any(|word| word == "vert_img" || word == "appdata_img");
     (covers || is_hidden || has_blit_stage) && !is_in_scene || module.is_word("_BlitTexture")
 }
 

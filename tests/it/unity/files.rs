@@ -22,6 +22,11 @@ fn each_mistake_is_reported_where_it_is_written() {
         (shader("", &flat("", white)).replace("ENDCG", ""), "has no `ENDCG`", "CGPROGRAM"),
         (shader("", "UsePass \"Gone/BASE\""), "cannot find the shader `Gone`", "Gone/BASE"),
         (shader("", &"Pass {}".repeat(300)), "256 SubShaders, passes and programs", "Pass"),
+        (
+            shader("", &format!("CGINCLUDE /* {} */ ENDCG {}", " ".repeat(1 << 20), flat("", white).repeat(5))),
+            "4 MiB in all",
+            "Pass",
+        ),
     ] {
         let problem = report(&text).problems.remove(0);
         assert!(problem.is_error() && problem.message.contains(message), "{problem} in {text}");

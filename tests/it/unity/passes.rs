@@ -137,6 +137,11 @@ fn a_shader_alone_is_shown_on_a_mesh_of_unitys_size_that_can_be_swapped() {
     assert_near(color_with(&sphere, ""), [102.0; 3], 1.0);
     assert!(color_with(&sphere, "mesh.sphere=cube")[0] > 103);
 
+    let pattern = "Shader \"Test\" { SubShader { Pass { CGPROGRAM\n#pragma vertex vert\n#pragma fragment frag
+        float4 vert(float4 at : POSITION, inout float2 uv : TEXCOORD0) : POSITION { return UnityObjectToClipPos(at); }
+        float4 frag(float2 uv : TEXCOORD0) : COLOR { return uv.xyxy; }\nENDCG } } }";
+    assert!(effect(pattern).slots.contains_key("mesh.quad"));
+
     let clipped = "return float4(1, 1, 1, 1) * UnityGet2DClipping(i.local.xy, _ClipRect);";
     let image = alone("\"Queue\" = \"Transparent\"", "#include \"UnityUI.cginc\"\nfloat4 _ClipRect;", clipped);
     assert!(image.slots.contains_key("mesh.quad"));

@@ -1,8 +1,10 @@
 //! Properties as parameters, and keywords.
 
 use shaderlive::internals::effect::{Operand, Widget};
+use shaderlive::internals::params::Edit;
 
 use super::{color_with, effect, flat, pass, report, shader};
+use crate::support::{Folder, Live};
 
 #[test]
 fn each_property_gets_its_widget_label_and_section() {
@@ -73,6 +75,16 @@ fn toggles_and_enums_switch_keywords() {
     assert_eq!(color_with(&effect, ""), [255, 0, 0]);
     assert_eq!(color_with(&effect, "_Red=false '_Green=A little' BLUE=true"), [0, 51, 255]);
     assert!(!effect.parameters.contains_key("NEVER_TESTED"));
+}
+
+#[test]
+fn only_the_chosen_variant_is_built_and_a_toggle_builds_the_next() {
+    let folder = Folder::new();
+    let mut live = Live::open(&folder.write("a.shader", shader(SWITCHES, &pass("", KEYWORDS, "return color();"))));
+    live.shows([255, 0, 0]);
+    assert_eq!(live.session.program().unwrap().jobs.len(), 1);
+    live.session.edit(Edit::Set("BLUE".into(), vec![1.0])).unwrap();
+    live.shows([255, 0, 255]);
 }
 
 #[test]

@@ -6,6 +6,10 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, File, Place};
 use crate::dialect::lex::{self, Kind, Token};
 
+const LONGEST_TOKEN: usize = 1000;
+/// Of the comments above a token, this many count.
+const MAX_COMMENTS: usize = 256;
+
 pub type Parsed<T> = Result<T, Diagnostic>;
 
 pub struct Cursor {
@@ -63,7 +67,7 @@ impl Cursor {
 
     /// Returns the comments above the next token that may hold annotations.
     pub fn annotations_above(&self) -> Vec<Place> {
-        self.above.iter().filter(|comment| comment.text().contains('@')).cloned().collect()
+        self.above.iter().filter(|comment| comment.text().contains('@')).take(MAX_COMMENTS).cloned().collect()
     }
 
     pub fn comment_beside(&self) -> Option<Place> {
@@ -98,7 +102,11 @@ impl Cursor {
     }
 
     pub fn expect_kind(&mut self, kind: Kind, wanted: &str) -> Parsed<Token> {
-        self.next_if(|token| token.kind == kind).ok_or_else(|| self.unexpected(wanted))
+        let token = self.next_if(|token| token.kind == kind).ok_or_else(|| self.unexpected(wanted))?;
+        if token.text.len() > LONGEST_TOKEN {
+            return Err(token.error(format!("a name or a text may have {LONGEST_TOKEN} bytes at most")));
+        }
+        Ok(token)
     }
 
     /// Returns what stands between the quotes of a string.

@@ -13,6 +13,8 @@ const MAX_PROPERTIES: usize = 1024;
 /// This counts each `SubShader`, `Category`, `Pass` and block of code in the file.
 const MAX_BLOCKS: usize = 256;
 const MAX_TAGS: usize = 64;
+/// Each pass has a copy of the `CGINCLUDE` blocks, and of the comments above its SubShader.
+const MAX_COPIED_BYTES: usize = 4 << 20;
 
 /// These words open and close a block of code.
 const CODE_BLOCKS: [(Language, &str, &str, &str); 3] = [
@@ -43,13 +45,20 @@ pub fn parse(file: &Arc<File>) -> Parsed<Shader> {
     let mut shader =
         Shader { name, comments: Vec::new(), properties: Vec::new(), subshaders: Vec::new(), fallback: None };
     parser.category(&mut shader, Inherited::default())?;
-    // An include counts for every program of the file, wherever it stands.
+    let mut bytes = 0;
     for step in shader.subshaders.iter_mut().flat_map(|subshader| &mut subshader.steps) {
-        if let Step::Pass(pass) = step
-            && let Some(Program { language, code, .. }) = &mut pass.program
-        {
+        let Step::Pass(pass) = step else { continue };
+        // An include counts for every program of the file, wherever it stands.
+        if let Some(Program { language, code, .. }) = &mut pass.program {
             let includes = parser.includes.iter().filter(|(own, _)| own == language);
             code.splice(..0, includes.map(|(_, code)| code.clone()));
+        }
+        let code = pass.program.iter().flat_map(|program| &program.code);
+        bytes += code.chain(&pass.comments).map(|text| text.range.len()).sum::<usize>();
+        if bytes > MAX_COPIED_BYTES {
+            let message =
+                format!("a shader's passes may have {} MiB in all, each with what it shares", MAX_COPIED_BYTES >> 20);
+            return Err(pass.place.clone().error(message));
         }
     }
     Ok(Shader { comments: parser.cursor.file_comments, ..shader })
