@@ -173,6 +173,18 @@ fn a_persistent_buffer_keeps_floats_only_if_it_asks_to() {
 }
 
 #[test]
+fn each_pass_has_the_functions_that_it_reaches_and_an_uncalled_one_is_still_checked() {
+    let functions = "float fifth() { return 0.2; }\nfloat twice(float x) { return 2. * x; }\nfloat red = twice(fifth());\n\
+        vec4 paint() { return vec4(red, 0, 0, 1); }\nvec4 show() { return IMG_THIS_PIXEL(first) + twice(0.1); }\n";
+    let body = "if (PASSINDEX == 0) { gl_FragColor = paint(); } else { gl_FragColor = show(); }";
+    let text = functions.to_owned() + &isf(r#""PASSES": [{"TARGET": "first"}, {}]"#, body);
+    let folder = Folder::new();
+    assert_eq!(draw(&load(&folder.write("a.fs", &text)), at([1, 1], 0.0)).pixel(0, 0), [153, 51, 51]);
+    let broken = folder.write("a.fs", text + "float unused() { return paint().x + oops; }");
+    assert_eq!(problems(&broken), ["12 `oops`: `oops` is not declared"]);
+}
+
+#[test]
 fn a_last_pass_with_a_target_is_the_picture() {
     let body = "gl_FragColor = vec4(IMG_THIS_PIXEL(trail).r + 10. / 255., isf_FragNormCoord.y < 0.5, 0, 1);";
     let picture = draw(&effect(r#""PASSES": [{"TARGET": "trail", "persistent": true}]"#, body), at([1, 2], 2.0 / 60.0));

@@ -4,6 +4,7 @@
 
 mod branches;
 mod built_ins;
+mod functions;
 mod header;
 mod inputs;
 mod parameters;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use self::branches::SharedCode;
 use self::built_ins::Stage;
+use self::functions::KeptFunctions;
 use self::header::Node;
 use self::inputs::Inputs;
 use self::targets::Target;
@@ -132,10 +134,16 @@ impl Shader {
     /// The last pass is the picture. An earlier one without a target would leave nothing, and is left out.
     fn passes(&self, targets: &[Option<Target>]) -> Vec<(GlslPass, PassCode)> {
         let mut passes = Vec::new();
+        let mut functions = KeptFunctions::default();
         for (index, target) in targets.iter().enumerate() {
-            if target.is_some() || index + 1 == targets.len() {
-                passes.push(self.pass(index, target.as_ref()));
-            }
+            let code = self.fragment.of_pass(index);
+            let code = match target {
+                _ if targets.len() == 1 => code,
+                _ if index + 1 == targets.len() => functions.called_and_remaining(code),
+                Some(_) => functions.called(code),
+                None => continue,
+            };
+            passes.push(self.pass(index, target.as_ref(), code));
         }
         if let Some(Some(last)) = targets.last() {
             let text = format!("void main() {{ gl_FragColor = IMG_THIS_PIXEL({}); }}", last.name);
@@ -155,7 +163,7 @@ impl Shader {
         }
     }
 
-    fn pass(&self, index: usize, target: Option<&Target>) -> (GlslPass, PassCode) {
+    fn pass(&self, index: usize, target: Option<&Target>, code: Vec<Token>) -> (GlslPass, PassCode) {
         let moves_corners = self.vertex.iter().flat_map(SharedCode::tokens).any(|token| token.is("gl_Position"));
         let mut pass = match target {
             None => self.on_screen(),
@@ -170,7 +178,6 @@ impl Shader {
         pass.vertex =
             self.vertex.as_ref().map(|code| PassCode::of(self.complete(code.of_pass(index), Stage::Vertex, index)));
         let stage = if self.vertex.is_some() { Stage::AfterVertex } else { Stage::FragmentAlone };
-        let code = self.fragment.of_pass(index);
         pass.blends &= sets_alpha(&code);
         (pass, PassCode::of(self.complete(code, stage, index)))
     }
