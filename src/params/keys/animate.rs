@@ -13,10 +13,7 @@ impl Values {
         let mut values = self.clone();
         for (name, track) in self.moving_tracks() {
             if let Some(parameter) = effect.parameters.get(name) {
-                let components = track.value_at(parameter, time);
-                if components != self.of(parameter) {
-                    values.set(parameter, components);
-                }
+                values.set(parameter, track.value_at(parameter, time));
             } else {
                 values.set_file(effect, name, track.keys[track.keys.index_at(time)].value.as_str());
             }
@@ -36,6 +33,11 @@ impl Values {
     /// Returns the track of `name`, unless a tweak wins over it.
     pub fn playing_track(&self, name: &str) -> Option<&Track> {
         self.tracks.get(name).filter(|track| track.role == Role::Playing)
+    }
+
+    /// Tells whether the tracks of both were made at once, from the same keys and the same version of the effect.
+    pub fn shares_tracks_with(&self, other: &Self) -> bool {
+        std::ptr::eq(&*self.tracks, &*other.tracks)
     }
 
     pub fn is_animated(&self) -> bool {

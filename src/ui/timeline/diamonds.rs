@@ -1,6 +1,6 @@
 //! This module draws the diamonds that stand for keys. They share one mesh, since there may be thousands.
 
-use egui::{Color32, Mesh, Painter, Pos2, Vec2};
+use egui::{Color32, Mesh, Pos2, Shape, Vec2};
 
 const CORNERS: [Vec2; 4] = [Vec2::UP, Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT];
 
@@ -26,7 +26,7 @@ impl Diamonds {
         }
     }
 
-    pub fn paint(self, painter: &Painter) {
-        painter.add(self.0);
+    pub fn into_shape(self) -> Shape {
+        self.0.into()
     }
 }

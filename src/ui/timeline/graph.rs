@@ -1,6 +1,6 @@
 //! This module draws what a track does over time: a curve for each number, a band for a colour, or words.
 
-use egui::{Align2, Color32, FontId, Mesh, Painter, Rangef, Rect, Stroke, pos2};
+use egui::{Align2, Color32, FontId, Mesh, Painter, Rangef, Rect, Shape, Stroke, pos2};
 use serde_json::Value;
 
 use super::scale::Scale;
@@ -20,17 +20,17 @@ const COMPONENT_COLORS: [Color32; 4] = [
     theme::MUTED,
 ];
 
-/// `parameter` is `None` for a slot.
-pub fn paint(painter: &Painter, lane: Rect, scale: &Scale, track: &Track, parameter: Option<&Parameter>) {
-    match parameter.map(|parameter| (parameter, &parameter.widget)) {
-        None | Some((_, Widget::Choice(_))) => words(painter, lane, scale, track),
-        Some((parameter, Widget::Color { .. })) => band(painter, lane, &samples(lane, scale, track, parameter)),
-        Some((parameter, _)) if (1..=COMPONENT_COLORS.len()).contains(&parameter.shape.components()) => {
-            curves(painter, lane, track, &samples(lane, scale, track, parameter));
+/// Returns no shapes for a choice, which has [`words`].
+pub fn shapes(lane: Rect, scale: &Scale, track: &Track, parameter: &Parameter) -> Vec<Shape> {
+    match parameter.widget {
+        Widget::Choice(_) => Vec::new(),
+        Widget::Color { .. } => vec![band(lane, &samples(lane, scale, track, parameter))],
+        _ if (1..=COMPONENT_COLORS.len()).contains(&parameter.shape.components()) => {
+            curves(lane, track, &samples(lane, scale, track, parameter))
         }
-        Some(_) => {
+        _ => {
             let ends = [0, track.keys.len() - 1].map(|index| scale.x_of(track.keys[index].time));
-            painter.hline(Rangef::new(ends[0], ends[1]), lane.center().y, Stroke::new(1.5, theme::MUTED));
+            vec![Shape::hline(Rangef::new(ends[0], ends[1]), lane.center().y, Stroke::new(1.5, theme::MUTED))]
         }
     }
 }
@@ -59,7 +59,7 @@ fn samples(lane: Rect, scale: &Scale, track: &Track, parameter: &Parameter) -> V
     places.map(|x| (x, track.value_at(parameter, scale.time_at(x)))).collect()
 }
 
-fn curves(painter: &Painter, lane: Rect, track: &Track, samples: &[(f32, Vec<f64>)]) {
+fn curves(lane: Rect, track: &Track, samples: &[(f32, Vec<f64>)]) -> Vec<Shape> {
     let numbers = track.components.iter().flatten().copied();
     let least = numbers.clone().fold(f64::INFINITY, f64::min);
     let height = numbers.fold(least, f64::max) - least;
@@ -68,14 +68,15 @@ fn curves(painter: &Painter, lane: Rect, track: &Track, samples: &[(f32, Vec<f64
         egui::lerp(lane.bottom() - 4.0..=lane.top() + 4.0, share as f32)
     };
     let count = track.components[0].len();
-    for (component, color) in COMPONENT_COLORS.into_iter().enumerate().take(count) {
+    let curve = |(component, color): (usize, Color32)| {
         let color = if count == 1 { theme::ACCENT } else { color };
         let points = samples.iter().map(|(x, value)| pos2(*x, y_of(value[component])));
-        painter.line(points.collect(), Stroke::new(1.0, color.gamma_multiply(0.8)));
-    }
+        Shape::line(points.collect(), Stroke::new(1.0, color.gamma_multiply(0.8)))
+    };
+    COMPONENT_COLORS.into_iter().enumerate().take(count).map(curve).collect()
 }
 
-fn band(painter: &Painter, lane: Rect, samples: &[(f32, Vec<f64>)]) {
+fn band(lane: Rect, samples: &[(f32, Vec<f64>)]) -> Shape {
     let mut mesh = Mesh::default();
     for (index, (x, color)) in (0_u32..).zip(samples) {
         let [red, green, blue] = [0, 1, 2].map(|channel| (color[channel] / intensity(color) * 255.0).round() as u8);
@@ -87,10 +88,11 @@ fn band(painter: &Painter, lane: Rect, samples: &[(f32, Vec<f64>)]) {
             mesh.add_triangle(before + 1, before + 2, before + 3);
         }
     }
-    painter.add(mesh);
+    mesh.into()
 }
 
-fn words(painter: &Painter, lane: Rect, scale: &Scale, track: &Track) {
+/// Writes each key's value after it, for a choice or a slot.
+pub fn words(painter: &Painter, lane: Rect, scale: &Scale, track: &Track) {
     let keys = keys_in(track, scale, lane.x_range());
     for (index, key) in keys.iter().enumerate() {
         let left = scale.x_of(key.time).max(lane.left()) + 10.0;

@@ -66,7 +66,7 @@ pub(super) fn show(ui: &Ui, rect: Rect, id: Id, animation: &Animation, name: &st
     if state != KeyState::OnKey {
         diamonds.add(rect.center(), 3.2, theme::PANEL);
     }
-    diamonds.paint(ui.painter());
+    ui.painter().add(diamonds.into_shape());
     if !response.on_hover_text(state.hint()).clicked() {
         return;
     }

@@ -1,10 +1,10 @@
 //! This module shows a lane for each track, in which keys are selected, moved and added.
 
-use egui::{Align, Color32, CursorIcon, Label, Layout, PointerButton, Pos2, Rangef, Rect, Response, RichText, Sense};
-use egui::{Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2, vec2};
+use egui::{Align, CursorIcon, Label, Layout, PointerButton, Pos2, Rangef, Rect, Response, RichText, Sense};
+use egui::{Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::animation::Animation;
-use super::diamonds::Diamonds;
+use super::lane_drawings::LaneDrawings;
 use super::scale::{REACH, Scale};
 use super::selection::{KeyMove, KeySelection};
 use super::{graph, key_button, tools};
@@ -15,8 +15,6 @@ use crate::ui::command::Command;
 use crate::ui::theme::{self, ROW};
 
 pub const HEIGHT: f32 = 28.0;
-/// Of keys that are nearer than this many points, only one is drawn.
-const DENSEST: f32 = 5.0;
 /// A narrower header leaves its room to the name.
 const NARROWEST_FOR_ARROWS: f32 = 140.0;
 
@@ -30,6 +28,7 @@ enum Drag {
 pub struct Lanes {
     pub selection: KeySelection,
     drag: Option<Drag>,
+    drawings: LaneDrawings,
 }
 
 /// This says where each track lies in this frame.
@@ -71,10 +70,11 @@ impl Lanes {
         self.follow_clicks(ui, &response, &layout, animation, commands);
         self.follow_drag(ui, &response, &layout, animation, commands);
 
+        self.drawings.follow(animation.values, &self.selection, layout.rect, *scale);
         for (name, track, lane) in layout.tracks_in(ui.clip_rect().y_range()) {
             let header = Rect::from_x_y_ranges(whole.left()..=lane.left() - 4.0, lane.y_range());
             self.header(ui, header, name, track, animation, commands);
-            self.paint(ui, lane, scale, name, track, animation);
+            self.drawings.paint(ui, lane, animation.effect, name, track);
         }
         if let (Some(Drag::Box(corner, _)), Some(pointer)) = (&self.drag, response.interact_pointer_pos()) {
             let area = Rect::from_two_pos(*corner, pointer).intersect(layout.rect);
@@ -169,7 +169,7 @@ impl Lanes {
         }
     }
 
-    /// Shows a track's name, and the buttons that step through its keys.
+    /// Shows a track's name, and under the pointer, the buttons that step through its keys.
     fn header(
         &mut self,
         ui: &mut Ui,
@@ -185,10 +185,13 @@ impl Lanes {
         let now = microseconds(animation.time);
         let earlier = track.keys[..track.keys.partition_point(|key| microseconds(key.time) < now)].last();
         let later = track.keys.get(track.keys.count_up_to(animation.time));
+        let is_pointed_at = ui.rect_contains_pointer(rect);
         let mut step = |ui: &mut Ui, icon: Icon, title: &str, key: Option<&Key>, commands: &mut Vec<Command>| {
             let button = |ui: &mut Ui| icons::button(ui, icon, &format!("{title} of {name}"), title);
-            if rect.width() >= NARROWEST_FOR_ARROWS
-                && ui.add_enabled(key.is_some(), button).clicked()
+            let has_room = rect.width() >= NARROWEST_FOR_ARROWS;
+            if !has_room || !is_pointed_at {
+                ui.add_space(if has_room { ROW } else { 0.0 });
+            } else if ui.add_enabled(key.is_some(), button).clicked()
                 && let Some(key) = key
             {
                 self.selection = KeySelection::of(name, key.time);
@@ -196,8 +199,8 @@ impl Lanes {
             }
         };
         step(&mut ui, Icon::Next, "Next key", later, commands);
-        let (id, diamond) = ui.allocate_space(vec2(14.0, ROW));
-        key_button::show(&ui, diamond, id, animation, name, commands);
+        let (_, diamond) = ui.allocate_space(vec2(14.0, ROW));
+        key_button::show(&ui, diamond, ui.scope_id().with("key"), animation, name, commands);
         step(&mut ui, Icon::Previous, "Previous key", earlier, commands);
 
         let is_overruled = track.role == Role::Overruled;
@@ -214,31 +217,6 @@ impl Lanes {
             }
             self.selection.extend(name, track.keys.iter().map(|key| key.time));
         }
-    }
-
-    fn paint(&self, ui: &Ui, lane: Rect, scale: &Scale, name: &str, track: &Track, animation: &Animation) {
-        let mut painter = ui.painter().with_clip_rect(lane);
-        painter.rect_filled(lane.with_min_y(lane.top() + 2.0), 0, theme::SUNKEN);
-        if track.role == Role::Overruled {
-            painter.multiply_opacity(0.4);
-        }
-        graph::paint(&painter, lane, scale, track, animation.effect.parameters.get(name));
-        let mut diamonds = Diamonds::default();
-        let mut last_x = f32::NEG_INFINITY;
-        for key in graph::keys_in(track, scale, lane.x_range().expand(REACH)) {
-            let center = pos2(scale.x_of(key.time), lane.center().y);
-            let is_selected = self.selection.contains(name, key.time);
-            if center.x - last_x >= if is_selected { 1.0 } else { DENSEST } {
-                last_x = center.x;
-                diamonds.add(center, if is_selected { 8.5 } else { 7.0 }, theme::SUNKEN);
-                diamonds.add(
-                    center,
-                    if is_selected { 7.0 } else { 5.5 },
-                    if is_selected { Color32::WHITE } else { theme::KEY },
-                );
-            }
-        }
-        diamonds.paint(&painter);
     }
 }
 

@@ -4,6 +4,7 @@ mod animation;
 mod diamonds;
 mod graph;
 mod key_button;
+mod lane_drawings;
 mod lanes;
 mod pane;
 mod ruler;

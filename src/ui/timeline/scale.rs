@@ -32,7 +32,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Scale {
     pub span: Span,
     /// The span lies between these places. A margin on each side keeps a key at either end whole.

@@ -6,7 +6,7 @@ use crate::params::keys::{Ease, Key, KeyList, Track, microseconds};
 use crate::params::{Edit, Values};
 
 /// A key is known by its track's name and its time, so a selection outlives edits and reloads.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct KeySelection(BTreeMap<String, BTreeSet<i64>>);
 
 impl KeySelection {

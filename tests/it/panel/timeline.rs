@@ -146,3 +146,15 @@ glow: vec3f, // @color(hdr)\nspot: vec2f, // @pad\nsun: vec3f, // @direction";
     click_at(&mut panel, "Ruler", 0.7);
     assert!(shown(&panel, "level")[0] > 0.25 && !panel.state().parameter_store.is_modified());
 }
+
+#[test]
+fn a_lanes_arrows_go_from_key_to_key() {
+    let mut panel = keyed_panel();
+    let lanes = panel.get_by_label("Lanes").rect();
+    panel.hover_at(lanes.left_center() - vec2(100.0, 0.0));
+    panel.run();
+    click(&mut panel, Role::Button, "Previous key of speed");
+    assert_eq!(shown(&panel, "speed"), [1.0]);
+    click(&mut panel, Role::Button, "Next key of speed");
+    assert_eq!(shown(&panel, "speed"), [4.0]);
+}
