@@ -15,7 +15,7 @@ const SHADERS_AND_PRESETS = [
 ];
 
 /** These may be shaders too, which the server tells by their text. Most are not, so they do not start it. */
-const POSSIBLE_SHADERS = [{ scheme: "file", pattern: "**/*.{json,fs,hlsl}" }];
+const POSSIBLE_SHADERS = [{ scheme: "file", pattern: "**/*.{json,fs,vs,hlsl}" }];
 
 function hasServer(program: string): Promise<boolean> {
   return new Promise((resolve) => {
