@@ -154,6 +154,25 @@ fn numbers_that_steer_loops_are_patched_beside_any_count_of_uniforms() {
 }
 
 #[test]
+fn numbers_are_patched_beside_uniform_structs_that_steer_branches() {
+    let text = |blue: &str| {
+        format!(
+            "#include <material>\n// @draw(sphere)\n@fragment fn main(surface: Surface) -> @location(0) vec4f {{
+                let lit = ambient(surface.normal) + incoming(light, surface.position, surface.normal);
+                return material(surface).base_color * vec4f(lit * vec3f(1.0, 1.0, {blue}), 1);
+            }}"
+        )
+    };
+    let folder = Folder::new();
+    let mut live = Live::open(&folder.write("a.wgsl", text("1.0")));
+    live.settle();
+    folder.write("a.wgsl", text("0.0"));
+    assert_eq!(live.reloaded(), ReloadKind::Patched);
+    let [red, _, blue] = live.picture(at([24, 24], 0.0)).unwrap().pixels[12 * 24 + 12];
+    assert!(red > 50 && blue == 0, "{red} {blue}");
+}
+
+#[test]
 fn changed_floats_show_before_the_file_is_parsed_and_as_they_will_after() {
     let text = |gain: &str, level: &str| {
         format!(

@@ -1,5 +1,6 @@
 //! This module copies an entry point and the functions that it calls, and lifts their numbers if asked to.
 
+use naga::proc::TypeResolution;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
     Arena, Block, Expression, FastHashMap, Function, Handle, Literal, LocalVariable, MathFunction, Module, ScalarKind,
@@ -11,6 +12,8 @@ use crate::ir::{self, Value, operands};
 
 /// Drivers turn a `pow` with a whole exponent up to this into a product, which works for a negative base too.
 const MAX_INLINE_EXPONENT: f32 = 8.0;
+/// A larger uniform that is loaded whole is left as it is: it is a table, which is read at indices that vary.
+const MAX_DISGUISED_BYTES: u32 = 1024;
 
 /// Returns a module that holds the entry point at `index`, named `main`, and what it uses.
 pub fn entry_point(
@@ -228,13 +231,32 @@ impl<'a, 'm> FunctionCopier<'a, 'm> {
         if self.module.extraction.disguises_uniforms
             && let Expression::Load { pointer } = self.from.expressions[handle]
             && self.type_of(pointer).pointer_space() == Some(naga::AddressSpace::Uniform)
-            && let Some((size, scalar @ naga::Scalar { width: 4, .. })) = self.type_of(handle).vector_size_and_scalar()
         {
-            let bits = self.emit(block, Expression::As { expr: copy, kind: ScalarKind::Uint, convert: None });
-            copy = self.read_bits_as(bits, size, scalar.kind, block);
+            copy = self.disguised(copy, &self.info[handle].ty, block);
         }
         self.copies[handle.index()] = Some(copy);
         Ok(copy)
+    }
+
+    /// Disguises each number in a value that was loaded from a uniform. The type is the original module's.
+    fn disguised(&mut self, value: Value, ty: &TypeResolution, block: &mut Block) -> Value {
+        let from = self.module.from;
+        let inner = ty.inner_with(&from.types);
+        if let Some((size, scalar @ naga::Scalar { width: 4, .. })) = inner.vector_size_and_scalar() {
+            let bits = self.emit(block, Expression::As { expr: value, kind: ScalarKind::Uint, convert: None });
+            return self.read_bits_as(bits, size, scalar.kind, block);
+        }
+        let (Some(whole), Some(count)) = (ty.handle(), inner.components()) else { return value };
+        if inner.size(from.to_ctx()) > MAX_DISGUISED_BYTES {
+            return value;
+        }
+        let disguise_part = |index: u32| {
+            let part = self.emit(block, Expression::AccessIndex { base: value, index });
+            inner.component_type(index as usize).map_or(part, |ty| self.disguised(part, &ty, block))
+        };
+        let components = (0..count).map(disguise_part).collect();
+        let ty = self.module.ty(whole);
+        self.emit(block, Expression::Compose { ty, components })
     }
 
     fn type_of(&self, handle: Value) -> &'m TypeInner {
