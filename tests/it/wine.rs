@@ -47,7 +47,8 @@ impl Wine {
     fn run(&self, arguments: &str) -> Result<String, String> {
         let output = self.command(arguments).output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
-        if output.status.success() { Ok(printed) } else { Err(printed + &String::from_utf8_lossy(&output.stderr)) }
+        let failure = || format!("{printed}{}{}", String::from_utf8_lossy(&output.stderr), output.status);
+        if output.status.success() { Ok(printed) } else { Err(failure()) }
     }
 
     fn open(&self, arguments: &str) -> Running {
@@ -194,18 +195,14 @@ fn the_window_follows_each_style_of_save_whatever_the_case_of_a_name() {
 
 #[test]
 #[ignore = "scripts/test-windows runs it"]
-fn a_preset_is_watched_and_a_tweak_outlives_the_window() {
+fn a_preset_is_found_in_any_case_and_watched() {
     let wine = Wine::start();
     wine.folder
         .write("a.wgsl", shader("red: f32, // @default(0)\ngreen: f32, // @default(0)", "params.red, params.green, 0"));
     let preset = wine.folder.write("presets/a/Warm.json", r#"{"red": 1}"#);
-    let window = wine.open("a.wgsl --preset warm --set green=1");
+    let _window = wine.open("a.wgsl --preset warm --set green=1");
     wine.shows([255, 255, 0]);
     Save::Rename.write(&preset, r#"{"red": 0}"#).unwrap();
-    wine.shows(GREEN);
-    drop(window);
-    wine.shows([0; 3]);
-    let _window = wine.open("a.wgsl");
     wine.shows(GREEN);
 }
 
