@@ -61,7 +61,8 @@ fn in_parts(parts: usize, materials: usize, alpha_mode: &str) -> Gltf {
 
 pub fn table(gpu: &Gpu, folder: &Path) -> Result<()> {
     println!("\n| animated model | host time | at ten times the size |\n|---|---:|---:|");
-    let cases: [(&str, fn(usize) -> Gltf); 5] = [
+    type Make = fn(usize) -> Gltf;
+    let cases: [(&str, Make); 5] = [
         ("one part", |_| in_parts(1, 1, "OPAQUE")),
         ("100,000 vertices on 100 joints", |times| skinned(100_000 * times)),
         ("500 parts with 20 materials", |times| in_parts(500 * times, 20 * times, "OPAQUE")),

@@ -53,7 +53,7 @@ pub struct ParameterStore {
     user_values: UserValues,
     history: History,
     in_gesture: bool,
-    values: Values,
+    played: Values,
     /// These are the values at `time`.
     present: Values,
     time: f64,
@@ -90,7 +90,7 @@ impl ParameterStore {
             user_values,
             history: History::default(),
             in_gesture: false,
-            values: Values::default(),
+            played: Values::default(),
             present: Values::default(),
             time: 0.0,
             fade: None,
@@ -165,12 +165,12 @@ impl ParameterStore {
 
     /// Returns the values to play. Unlike [`Self::values`], they do not change as the clock runs.
     pub fn played_values(&self) -> &Values {
-        &self.values
+        &self.played
     }
 
     /// Returns the values as they will be once a crossfade is over.
     pub fn settled_values(&self) -> &Values {
-        self.fade.as_ref().map_or(&self.values, |fade| &fade.to)
+        self.fade.as_ref().map_or(&self.played, |fade| &fade.to)
     }
 
     pub fn presets(&self) -> &[PathBuf] {
@@ -198,7 +198,7 @@ impl ParameterStore {
 
     /// Tells whether writing the values into the source would change it.
     pub fn has_defaults_to_write(&self, selection: Selection) -> bool {
-        let mut changed = self.effect.iter().flat_map(|effect| defaults::changed(effect, &self.values, selection));
+        let mut changed = self.effect.iter().flat_map(|effect| defaults::changed(effect, &self.played, selection));
         changed.any(|parameter| defaults::site_of(parameter).is_some())
     }
 
@@ -279,11 +279,11 @@ impl ParameterStore {
     fn resolve(&mut self) {
         let Some(effect) = &self.effect else { return };
         let is_unchanged = self.user_values.tweaks.is_empty() && self.user_values.keys.is_empty();
-        self.values = if is_unchanged { self.untweaked.clone() } else { self.user_values.values(effect) };
-        self.modified = self.values != self.untweaked;
+        self.played = if is_unchanged { self.untweaked.clone() } else { self.user_values.values(effect) };
+        self.modified = self.played != self.untweaked;
         if let Some(fade) = &mut self.fade {
-            fade.to = std::mem::take(&mut self.values);
-            self.values = fade.from.blend_at(&fade.to, fade.share, effect, self.time);
+            fade.to = std::mem::take(&mut self.played);
+            self.played = fade.from.blend_at(&fade.to, fade.share, effect, self.time);
         }
         self.follow_time();
     }
@@ -297,9 +297,9 @@ impl ParameterStore {
         let (Some(fade), Some(effect)) = (&mut self.fade, &self.effect) else { return };
         let passed = (now - *fade.started.get_or_insert(now)).div_duration_f64(fade.length).min(1.0);
         fade.share = Ease::Smooth.apply(passed);
-        self.values = fade.from.blend_at(&fade.to, fade.share, effect, self.time);
+        self.played = fade.from.blend_at(&fade.to, fade.share, effect, self.time);
         if let Some(fade) = self.fade.take_if(|_| passed == 1.0) {
-            self.values = fade.to;
+            self.played = fade.to;
         }
         self.follow_time();
     }
@@ -359,7 +359,7 @@ impl ParameterStore {
                 user_values.preset = Some(path);
             }
             Edit::Recall(preset, length) => {
-                let from = self.values.clone();
+                let from = self.played.clone();
                 self.apply(preset.map_or(Edit::ResetAll, Edit::LoadPreset))?;
                 let fade = Fade { from, to: Values::default(), length, started: None, share: 0.0 };
                 self.fade = Some(fade).filter(|_| !length.is_zero() && self.effect.is_some());
@@ -369,7 +369,7 @@ impl ParameterStore {
             Edit::Blend(presets, share) => return self.blend(&presets, share, in_gesture).map(|()| None),
             Edit::Randomise(seed) => {
                 for (parameter, components) in
-                    self.effect.iter().flat_map(|effect| self.values.randomised(effect, seed))
+                    self.effect.iter().flat_map(|effect| self.played.randomised(effect, seed))
                 {
                     user_values.set(parameter, &components);
                 }
@@ -406,7 +406,7 @@ impl ParameterStore {
             Edit::WriteDefaults(selection) => {
                 let Some(effect) = &self.effect else { return Ok(None) };
                 let (changes, summary) =
-                    defaults::changes(effect, &self.values, selection, self.user_values.backdrop())?;
+                    defaults::changes(effect, &self.played, selection, self.user_values.backdrop())?;
                 files = changes;
                 notice = Some(summary);
             }
@@ -435,11 +435,11 @@ impl ParameterStore {
         }
         self.in_gesture = in_gesture || is_step;
         let is_override = matches!(parameter.location, ParameterLocation::Override { .. });
-        if self.fade.is_some() || is_override || self.values.playing_track(name).is_some() {
+        if self.fade.is_some() || is_override || self.played.playing_track(name).is_some() {
             self.resolve();
         } else {
-            self.values.set(parameter, self.user_values.value_of(parameter));
-            self.modified = self.values != self.untweaked;
+            self.played.set(parameter, self.user_values.value_of(parameter));
+            self.modified = self.played != self.untweaked;
             self.follow_time();
         }
     }

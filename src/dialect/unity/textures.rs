@@ -207,11 +207,10 @@ fn image_notes(property: &Property) -> String {
     let name = property.name.text.to_lowercase();
     let is_data =
         default == "bump" || property.attribute("Normal").is_some() || name.contains("normal") || name.contains("bump");
-    let mut notes = properties::description(property);
-    let has_source = ["video", "audio", "buffer", "gradient", "curve", "bind"]
-        .iter()
-        .any(|word| comments::find(&property.comments, word).is_some());
-    if !has_source {
+    let has = |word| comments::find(&property.comments, word).is_some();
+    // A texture that the host fills has no row in the panel to describe.
+    let mut notes = if has("bind") { Vec::new() } else { properties::description(property) };
+    if !["video", "audio", "buffer", "gradient", "curve", "bind"].into_iter().any(has) {
         notes.push(format!("@image({pattern}{})", if is_data { ", data" } else { "" }));
     }
     let merged = comments::merged(&notes, &property.comments);

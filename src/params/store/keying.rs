@@ -7,7 +7,7 @@ use crate::params::keys::{KeyList, MAX_KEYS};
 impl ParameterStore {
     /// Sets the time that [`Self::values`] are given for.
     pub fn seek(&mut self, time: f64) {
-        if std::mem::replace(&mut self.time, time) != time && self.values.is_animated() {
+        if std::mem::replace(&mut self.time, time) != time && self.played.is_animated() {
             self.follow_time();
         }
     }
@@ -18,7 +18,7 @@ impl ParameterStore {
 
     pub(super) fn follow_time(&mut self) {
         if let Some(effect) = &self.effect {
-            self.present = self.values.at(effect, self.time);
+            self.present = self.played.at(effect, self.time);
         }
     }
 

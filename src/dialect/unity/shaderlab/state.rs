@@ -198,14 +198,11 @@ fn value(kind: FieldKind, cursor: &mut Cursor) -> Parsed<StateValue> {
     if cursor.is_at_number() || matches!(kind, FieldKind::Number | FieldKind::Byte) {
         return cursor.number().map(StateValue::Fixed);
     }
-    let (number_of, words): (&dyn Fn(&str) -> Option<u8>, Vec<&str>) = match kind {
-        FieldKind::Enum(UnityEnum::ColorWriteMask) => {
-            (&|word| UnityEnum::ColorWriteMask.number_of(word), vec!["RGBA", "RGB", "A", "0"])
-        }
-        FieldKind::Enum(known) => {
-            (&move |word| known.number_of(word), known.members().iter().map(|member| member.spellings[0]).collect())
-        }
-        _ => (&switch, vec!["On", "Off"]),
+    let number_of = |word: &str| if let FieldKind::Enum(known) = kind { known.number_of(word) } else { switch(word) };
+    let words = match kind {
+        FieldKind::Enum(UnityEnum::ColorWriteMask) => vec!["RGBA", "RGB", "A", "0"],
+        FieldKind::Enum(known) => known.members().iter().map(|member| member.spellings[0]).collect(),
+        _ => vec!["On", "Off"],
     };
     let number = cursor.peek().and_then(|word| number_of(&word.text));
     let number = number.ok_or_else(|| cursor.unexpected(&format!("{} or a [_Property]", words.join(", "))))?;
