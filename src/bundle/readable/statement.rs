@@ -182,15 +182,23 @@ impl<'t> Writer<'t> {
                 self.before_continue()?;
                 "continue;".into()
             }
-            ("discard", _) => {
-                self.draft.piece.traits.writes = true;
-                self.bind_to_stage();
-                "discard;".into()
-            }
+            ("discard", _) => self.discard()?,
             (keyword, _) => format!("{keyword};"),
         };
         self.line(&code);
         Ok(())
+    }
+
+    pub fn discard(&mut self) -> Result<String> {
+        self.draft.piece.traits.writes = true;
+        self.bind_to_stage();
+        if self.target == Target::Glsl {
+            return Ok("discard;".into());
+        }
+        let function = self.helper("discard_fragment", "", |_, name| {
+            Ok(format!("// FXC can fail on a shader with two `discard`s.\nvoid {name}() {{ clip(-1.0); }}"))
+        })?;
+        Ok(format!("{function}();"))
     }
 
     fn before_continue(&mut self) -> Result<()> {

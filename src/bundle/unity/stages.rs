@@ -229,7 +229,7 @@ o.uv = FlipY(v.uv);\n"
         let mut result = "float4(0.0, 0.0, 0.0, 0.0)".to_owned();
         if let Some(pass) = pass {
             if let Some(test) = self.disabled(pass)? {
-                body += &format!("if ({test}) {{\n    discard;\n}}\n");
+                body += &format!("if ({test}) {{\n    {}\n}}\n", writer.discard()?);
             }
             let stage = writer.stage(&entries[pass.pass.entry])?;
             body += &stage.call(|input| self.fragment_input(pass, input, &mut parameters))?;

@@ -37,8 +37,8 @@ fn the_examples_with_meshes_draw_the_same() {
 }
 
 #[test]
-fn unlit_examples_draw_the_same_in_urp() {
-    assert_examples("starter zigzag", "--pipeline urp");
+fn examples_without_shadows_draw_the_same_in_urp() {
+    assert_examples("starter zigzag water", "--pipeline urp");
 }
 
 #[test]
