@@ -120,7 +120,7 @@ fn annotations_suit_what_they_stand_on() {
     assert_eq!(labels("override a = 1.0; // Fast. @ra§"), ["range", "integrate"]);
     assert_eq!(labels("@group(0) @binding(2) var s: sampler; // @§"), ["filter", "wrap"]);
     assert_starts("// @d§\n@fragment fn f() {}", &["draw", "depth"]);
-    assert_starts("override a = 1.0; // @range(0, 1) @§", &["default", "toggle", "choice", "angle", "step"]);
+    assert_starts("override a = 1.0; // @range(0, 1) @§", &["default", "toggle", "button", "choice", "angle"]);
     assert_eq!(labels("//! @li§"), ["linear", "light"]);
     for usage in known::all() {
         assert!(usage.summary.ends_with('.') && usage.example.contains(&format!("@{}", usage.word)));
@@ -131,7 +131,7 @@ fn annotations_suit_what_they_stand_on() {
 fn an_annotations_arguments_are_keys_words_and_names() {
     let pass = |annotation: &str| labels(&format!("@vertex fn place() {{}}\n// {annotation}\n@fragment fn f() {{}}"));
     assert_eq!(pass("@blend(§)"), ["none", "alpha", "premultiplied", "add", "multiply", "mode"]);
-    assert_eq!(pass("@depth(write = true, §"), ["test = "]);
+    assert_eq!(pass("@depth(write = true, §"), ["test = ", "bias = ", "slope_bias = "]);
     assert_eq!(pass("@depth(test = less_§"), ["less_equal"]);
     assert_eq!(pass("@draw(cube, vertex = §"), ["place"]);
     assert_eq!(pass("@draw(vertices(3, line§"), ["line_list", "line_strip"]);

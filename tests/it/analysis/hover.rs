@@ -102,5 +102,5 @@ fn a_signature_follows_the_argument() {
     assert_eq!(signature("fn g(§a: f32) {}"), None);
     assert_eq!(signature("@workgroup_size(8, §").unwrap(), "@workgroup_size(x: u32, [y: u32], z: u32)");
     assert_eq!(signature("// @range(0, 1§").unwrap(), "@range(least, [greatest])");
-    assert_eq!(signature("// @depth(write = §)").unwrap(), "@depth(test = …, [write = …])");
+    assert_eq!(signature("// @depth(write = §)").unwrap(), "@depth(test = …, [write = …], bias = …, slope_bias = …)");
 }
