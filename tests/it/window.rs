@@ -132,7 +132,7 @@ fn typed_text_shows_at_once_and_outlives_a_kill() {
         screen.send(BUTTON_PRESS_EVENT, 1, [0; 2]).unwrap();
         screen.send(BUTTON_RELEASE_EVENT, 1, [0; 2]).unwrap();
         std::thread::sleep(std::time::Duration::from_millis(700));
-        (120..600).any(|x| window.pixel([x, 330]) == [255; 3])
+        (120..600).any(|x| window.pixel([x, 290]) == [255; 3])
     });
     screen.press('\u{ff51}').unwrap();
     screen.press('4').unwrap();
