@@ -6,9 +6,6 @@ mod common;
 mod editing;
 mod editor;
 mod effects;
-#[expect(dead_code, reason = "the tests need more of it")]
-#[path = "../../tests/it/models/builder.rs"]
-mod gltf_builder;
 #[expect(dead_code, reason = "this benchmark needs only the screen")]
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
@@ -20,6 +17,8 @@ mod places;
 mod projector;
 mod real_window;
 mod report;
+#[path = "../common/samples/mod.rs"]
+mod samples;
 mod saves;
 #[expect(dead_code, reason = "the other benchmark makes its own edits")]
 #[path = "../save_to_pixel/scene.rs"]

@@ -7,19 +7,19 @@ use shaderlive::internals::diagnostic::File;
 use shaderlive::internals::source::Source;
 
 use crate::common::{median_of, milliseconds_since};
+use crate::samples::dialects::{PASS, SURFACE, isf, unity};
 
 const LINES: usize = 1000;
 const RUNS: usize = 51;
-const INPUTS: usize = 20;
 
 /// Each case has its title, its file's name, and what writes its text.
 type Case = (&'static str, &'static str, fn() -> String);
 
 const CASES: &[Case] = &[
-    ("ISF, one pass", "a.fs", || isf(1)),
-    ("ISF, four passes", "a.fs", || isf(4)),
-    ("Unity, vertex and fragment", "a.shader", || unity(PASS)),
-    ("Unity, surface", "a.shader", || unity(SURFACE)),
+    ("ISF, one pass", "a.fs", || isf(LINES, 1)),
+    ("ISF, four passes", "a.fs", || isf(LINES, 4)),
+    ("Unity, vertex and fragment", "a.shader", || unity(LINES, PASS)),
+    ("Unity, surface", "a.shader", || unity(LINES, SURFACE)),
 ];
 
 pub fn table() -> Result<()> {
@@ -39,79 +39,4 @@ pub fn table() -> Result<()> {
         println!("| {title} | {} | {took:.1} |", text.lines().count());
     }
     Ok(())
-}
-
-/// Writes a filter whose passes each call their share of many small functions.
-fn isf(passes: usize) -> String {
-    let input = |at| {
-        format!("  {{ \"NAME\": \"amount{at}\", \"TYPE\": \"float\", \"MIN\": 0, \"MAX\": 2, \"DEFAULT\": 1 }},\n")
-    };
-    let inputs: String = (0..INPUTS).map(input).collect();
-    let targets: String = (1..passes).map(|at| format!("{{ \"TARGET\": \"buffer{at}\" }}, ")).collect();
-    let mut text = format!(
-        "/*{{ \"INPUTS\": [\n{inputs}  {{ \"NAME\": \"inputImage\", \"TYPE\": \"image\" }}],\n\"PASSES\": [{targets}{{}}] }}*/\n"
-    );
-    let mut calls = vec![String::new(); passes];
-    for at in 0..(LINES - text.lines().count()) / 11 {
-        text += &format!(
-            "// This is ripple number {at}.
-vec4 ripple{at}(vec2 uv, vec4 color) {{
-    vec2 offset = uv - vec2(0.{at}1, 0.5);
-    float wave = sin(length(offset) * {at}.5 - TIME) * amount{};
-    if (wave > 0.25) {{
-        color.rgb *= smoothstep(0.0, 1.0, wave);
-    }}
-    return mix(color, IMG_NORM_PIXEL(inputImage, uv + offset * wave), 0.1);
-}}\n\n",
-            at % INPUTS
-        );
-        calls[at % passes] += &format!("        gl_FragColor = ripple{at}(isf_FragNormCoord, gl_FragColor);\n");
-    }
-    let branch = |(at, calls): (usize, &String)| format!("    if (PASSINDEX == {at}) {{\n{calls}    }}\n");
-    format!("{text}void main() {{\n{}}}\n", calls.iter().enumerate().map(branch).collect::<String>())
-}
-
-const PASS: &str = "Pass { CGPROGRAM
-#pragma vertex vert_img
-#pragma fragment frag
-#include \"UnityCG.cginc\"
-#include \"Lighting.cginc\"
-#include \"AutoLight.cginc\"
-CODE
-half4 frag(v2f_img i) : SV_Target { return ripples(i.uv); }
-ENDCG }";
-const SURFACE: &str = "CGPROGRAM
-#pragma surface surf Standard
-CODE
-struct Input { float2 uv_MainTex; };
-void surf(Input IN, inout SurfaceOutputStandard o) { o.Albedo = ripples(IN.uv_MainTex); }
-ENDCG";
-
-/// Writes a shader whose `program` has many small functions in place of `CODE`. Our stand-ins come on top of its lines.
-fn unity(program: &str) -> String {
-    let properties: String = (0..INPUTS).map(|at| format!("_Amount{at} (\"Amount\", Range(0, 2)) = 1\n")).collect();
-    let mut code: String = (0..INPUTS).map(|at| format!("half _Amount{at};\n")).collect();
-    let mut calls = String::new();
-    for at in 0..(LINES - 2 * INPUTS).div_ceil(11) {
-        code += &format!(
-            "// This is ripple number {at}.
-half4 ripple{at}(float2 uv, half4 color) {{
-    float2 offset = uv - float2(0.{at}1, 0.5);
-    float wave = sin(length(offset) * {at}.5 - _Time.y) * _Amount{};
-    if (wave > 0.25) {{
-        color.rgb *= smoothstep(0, 1, wave);
-    }}
-    return lerp(color, tex2D(_MainTex, uv + offset * wave), 0.1);
-}}\n\n",
-            at % INPUTS
-        );
-        calls += &format!("    color = ripple{at}(uv, color);\n");
-    }
-    let code = format!(
-        "sampler2D _MainTex;\n{code}half4 ripples(float2 uv) {{\n    half4 color = 0;\n{calls}    return color;\n}}"
-    );
-    format!(
-        "Shader \"Ripples\" {{ Properties {{\n{properties}_MainTex (\"Picture\", 2D) = \"white\" {{}}\n}} SubShader {{ {} }} }}\n",
-        program.replace("CODE", &code)
-    )
 }

@@ -1,5 +1,6 @@
 //! This module times each command, from its start to its exit.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -21,14 +22,18 @@ const COMMANDS: [(&str, &str); 8] = [
 
 pub fn time(project: &Project, times: &mut Times) -> Result<()> {
     for (name, arguments) in COMMANDS {
-        let run = |round: usize| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlive"));
-            command.current_dir(&project.folder).args(arguments.replace("{}", &round.to_string()).split(' '));
-            let output = command.output()?;
-            ensure!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
-            Ok(())
-        };
-        times.insert(name, median_time(3, run).or_else(crate::refused)?);
+        times.insert(name, time_one(&project.folder, arguments)?);
     }
     Ok(())
+}
+
+pub fn time_one(folder: &Path, arguments: &str) -> Result<f64> {
+    let run = |round: usize| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlive"));
+        command.current_dir(folder).args(arguments.replace("{}", &round.to_string()).split(' '));
+        let output = command.output()?;
+        ensure!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    };
+    median_time(3, run).or_else(crate::refused)
 }

@@ -4,10 +4,19 @@
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+#[expect(dead_code, reason = "this benchmark only types")]
+#[path = "../../tests/harness/editor.rs"]
+mod editor;
 #[path = "../../tests/harness/excess.rs"]
 mod excess;
+#[expect(dead_code, reason = "this benchmark needs no screen")]
+#[path = "../../tests/harness/mod.rs"]
+mod harness;
+mod inputs;
 mod limits;
 mod project;
+#[path = "../common/samples/mod.rs"]
+mod samples;
 mod window;
 
 use std::time::Instant;
@@ -29,6 +38,9 @@ struct Args {
     measures: Vec<Measure>,
     #[arg(long, default_value_t = 10)]
     times: usize,
+    /// Time other kinds of input instead: Unity and ISF shaders, models, keys and gradients
+    #[arg(long)]
+    inputs: bool,
     /// Time the refusal of a file past each limit instead
     #[arg(long)]
     limits: bool,
@@ -50,6 +62,10 @@ fn refused(error: anyhow::Error) -> Result<f64> {
     if error.to_string().contains("at most") { Ok(f64::NAN) } else { Err(error) }
 }
 
+fn cell(time: f64) -> String {
+    if time.is_nan() { "refused".into() } else { format!("{time:.0$}", usize::from(time < 10.0)) }
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     let home = tempfile::tempdir()?;
@@ -59,6 +75,9 @@ fn main() -> Result<()> {
     // SAFETY: no other thread exists yet.
     unsafe { std::env::set_var("XDG_STATE_HOME", home.path()) };
     let gpu = Gpu::headless()?;
+    if args.inputs {
+        return inputs::table(&gpu, args.times);
+    }
     let measures = if args.measures.is_empty() { Measure::value_variants() } else { &args.measures };
     let time = |larger: Option<Measure>| {
         let folder = tempfile::tempdir()?;
@@ -69,17 +88,14 @@ fn main() -> Result<()> {
         Ok((larger.map_or("usual".into(), |it| format!("{} {it:?}", project.count(it)).to_lowercase()), times))
     };
     let columns = [None].into_iter().chain(measures.iter().copied().map(Some)).map(time).collect::<Result<Vec<_>>>()?;
-    let row = |name: &str, cell: &dyn Fn(&(String, Times)) -> String| {
-        println!("| {name} | {} |", columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
+    let row = |name: &str, text: &dyn Fn(&(String, Times)) -> String| {
+        println!("| {name} | {} |", columns.iter().map(text).collect::<Vec<_>>().join(" | "))
     };
     println!("{}\n", gpu.device.adapter_info().name);
     row("milliseconds", &|(title, _)| title.clone());
     row("---", &|_| "---:".into());
     for name in columns[0].1.keys() {
-        row(name, &|(_, times)| match times[name] {
-            time if time.is_nan() => "refused".into(),
-            time => format!("{time:.0$}", usize::from(time < 10.0)),
-        });
+        row(name, &|(_, times)| cell(times[name]));
     }
     Ok(())
 }

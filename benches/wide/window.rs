@@ -1,5 +1,6 @@
 //! This module times each feature of the window: either the frame thread's time in a frame, or the wait for a result.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -28,18 +29,29 @@ fn obey(window: &mut Window, command: Command) -> Result<f64> {
     Ok(milliseconds_since(started) + window.frame(Vec::new())?)
 }
 
-fn frames(window: &mut Window) -> Result<f64> {
+pub fn frames(window: &mut Window) -> Result<f64> {
     median_of(FRAMES, |_| window.frame(Vec::new()))
 }
 
+/// Returns the window, and the time to its first picture when the driver's cache is warm.
+pub fn open(gpu: &Gpu, effect: &Path) -> Result<(Window, f64)> {
+    Window::open(gpu, effect, PICTURE)?.close();
+    let started = Instant::now();
+    Window::open(gpu, effect, PICTURE).map(|window| (window, milliseconds_since(started)))
+}
+
+/// Returns the time from a save to its first picture.
+pub fn save(window: &mut Window, effect: &Path, text: &str) -> Result<f64> {
+    window.settle()?;
+    let reloads = window.reloads;
+    let saved = Instant::now();
+    std::fs::write(effect, text)?;
+    window.until(|window| window.reloads > reloads).map(|()| milliseconds_since(saved))
+}
+
 pub fn time(gpu: &Gpu, project: &Project, times: &mut Times) -> Result<()> {
-    let open = || Window::open(gpu, &project.effect(), PICTURE);
-    let opening = median_of(1, |_| {
-        let started = Instant::now();
-        open().map(|_still_open| milliseconds_since(started))
-    });
-    times.insert("window: first picture", opening?);
-    let mut window = open()?;
+    let (mut window, opening) = open(gpu, &project.effect())?;
+    times.insert("window: first picture", opening);
     saves(&mut window, project, times)?;
     panel(&mut window, times)?;
     tools(&mut window, times)?;
@@ -48,14 +60,7 @@ pub fn time(gpu: &Gpu, project: &Project, times: &mut Times) -> Result<()> {
 }
 
 fn saves(window: &mut Window, project: &Project, times: &mut Times) -> Result<()> {
-    let mut save = |factor: String| {
-        window.settle()?;
-        let text = project.text(&factor);
-        let reloads = window.reloads;
-        let saved = Instant::now();
-        std::fs::write(project.effect(), text)?;
-        window.until(|window| window.reloads > reloads).map(|()| milliseconds_since(saved))
-    };
+    let mut save = |factor: String| save(window, &project.effect(), &project.text(&factor));
     times.insert("save to picture: a number", median_of(3, |_| save(fastrand::f32().to_string()))?);
     // New to the driver's cache even with its numbers lifted, as a probe has them.
     let calls = || (0..12).map(|_| ["sin(", "cos(", "atan(", "exp2("][fastrand::usize(..4)]).collect::<String>();

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 
 pub struct Case {
     /// What the refusal must say.
@@ -54,6 +55,21 @@ fn model(message: &'static str, gltf: &str) -> Case {
     file(message, "a.wgsl", text).with("a.gltf", gltf)
 }
 
+fn unity(message: &'static str, properties: String, sub_shader: String) -> Case {
+    file(message, "a.shader", format!("Shader \"A\" {{ Properties {{\n{properties}}} SubShader {{\n{sub_shader}}} }}"))
+}
+
+/// The `code` must declare `frag`.
+fn unity_pass(code: &str) -> String {
+    format!(
+        "Pass {{ CGPROGRAM\n#pragma vertex vert_img\n#pragma fragment frag\n#include \"UnityCG.cginc\"\n{code}\nENDCG }}\n"
+    )
+}
+
+fn hlsl(message: &'static str, top: String, body: &str) -> Case {
+    unity(message, String::new(), unity_pass(&format!("{top}\nhalf4 frag() : SV_Target {{\n{body}\nreturn 1;\n}}")))
+}
+
 /// Its header alone.
 fn png(width: u32, height: u32) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -73,6 +89,17 @@ pub fn cases() -> Vec<Case> {
     let doubling = |count, text: &str, last: &str| many(count, text) + &last.replace('$', &count.to_string());
     let storage = "@group(0) @binding(0) var<storage> a: array<vec4f>; // @count(4e9)";
     let remote = r#"{"asset": {"version": "2.0"}, "buffers": [{"byteLength": 1, "uri": "http://127.0.0.1:9/a"}]}"#;
+    let keys = many(60_000, r#"{"time": $, "value": 0},"#);
+    // An accessor with no buffer view holds zeros, so a small file can ask for many vertices.
+    let zeros = |vertices: usize, copies: usize| {
+        let accessor = json!({"componentType": 5126, "count": vertices, "type": "VEC3"});
+        json!({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": Vec::from_iter(0..copies)}],
+            "nodes": vec![json!({"mesh": 0}); copies], "accessors": [accessor],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        })
+        .to_string()
+    };
     vec![
         top("larger than the limit of 16 MiB", " ".repeat(16 << 20)),
         preset("larger than the limit of 16 MiB", " ".repeat(17 << 20)),
@@ -134,6 +161,29 @@ pub fn cases() -> Vec<Case> {
         isf("64 passes at most", format!("\"PASSES\": [{}]", "{},".repeat(100)), ""),
         isf("1000000 tokens", format!("\"PASSES\": [{}]", "{},".repeat(64)), &";".repeat(20_000)),
         isf("15 vectors at most", String::new(), "").with("a.vs", "varying mat4 a[1000000]; void main() {}"),
+        texture("500 bytes", &format!("@buffer(size = (\"{}1\", 1))", "1 + ".repeat(9000))),
+        texture("64 stops at most", &format!("@gradient({})", "#fff, ".repeat(9000))),
+        texture("64 points at most", &format!("@curve({})", "(0, 1), ".repeat(9000))),
+        top("16384", "//! @canvas(100000, 100000)"),
+        preset("50000 keys at most", format!(r#"{{"version": 2, "values": {{}}, "keys": {{"a": [{keys}]}}}}"#)),
+        model("limit of 16777216 vertices", &zeros(20_000_000, 1)),
+        model("limit of 16777216 vertices", &zeros(30_000, 9000)),
+        unity("1024 properties at most", many(2000, "_A$ (\"A\", Float) = 0\n"), String::new()),
+        unity("256 SubShaders, passes and programs", String::new(), "Pass {}\n".repeat(9000)),
+        unity("64 tags at most", String::new(), format!("Tags {{ {} }}", many(9000, "\"a$\" = \"b\" "))),
+        unity("more than 64 times", String::new(), "Pass { Name \"B\" }".to_owned() + &"UsePass \"A/B\"\n".repeat(100)),
+        unity(
+            "4 MiB in all",
+            String::new(),
+            format!("CGINCLUDE\n{}ENDCG\n{}", "float a;\n".repeat(9000), unity_pass("").repeat(100)),
+        ),
+        hlsl("nested more than 2000 deep", String::new(), &nested("(", "1", ")")),
+        hlsl("65536 components", "struct A { float4 a[90000]; };".into(), "A a = (A)1;"),
+        unity(
+            "64 inputs or outputs",
+            String::new(),
+            unity_pass("half4 frag(float4 a[9000] : TEXCOORD0) : SV_Target { return a[0]; }"),
+        ),
         glsl("4 MiB at most", " ".repeat(5 << 20), ""),
         file("macros expand", "a.wgsl", format!("#define A0 x\n{}@compute", many(60, "#define A$$ A$ A$\n"))),
     ]
