@@ -92,7 +92,11 @@ impl Gpu {
         }
         let found = self.found_opener.get_or_init(|| self.find_adapter()).clone();
         let opener = found.ok_or_else(|| OpenError("its adapter is gone".into()))?;
-        Self::request(opener, self.device.features(), self.device.limits())
+        // An instance that keeps strictly to WebGPU reports 0 for this limit, which ours would enforce.
+        let mut limits = self.device.limits();
+        limits.max_buffers_and_acceleration_structures_per_shader_stage =
+            opener.adapter.limits().max_buffers_and_acceleration_structures_per_shader_stage;
+        Self::request(opener, self.device.features(), limits)
     }
 
     /// A host does not hand in its adapter, so the same one is looked up in a new instance.

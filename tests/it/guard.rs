@@ -43,6 +43,15 @@ fn calling(body: &str) -> String {
     format!("fn work(uv: vec2f) -> f32 {{ var x = uv.x;\n{body}\nreturn x; }}\n{}", plain("vec3f(work(uv))"))
 }
 
+#[track_caller]
+fn assert_is_stopped_at(text: &str, culprit: &str) {
+    for gpu in both_guards() {
+        let problem = draw(&gpu, text, [64, 64]).expect_err(text);
+        assert!(problem.message.contains("this loop did not end"), "{problem} for {text}");
+        assert_eq!(problem.place().text(), culprit, "{text}");
+    }
+}
+
 #[test]
 fn an_endless_loop_is_an_error_at_that_loop() {
     let compute = |body: &str| {
@@ -52,10 +61,6 @@ fn an_endless_loop_is_an_error_at_that_loop() {
             {body} textureStore(screen, id.xy, vec4f(x)); }}"
         )
     };
-    let vertex = "@vertex fn corner(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f { var x = f32(i);
-        while x > -1.0 { x = abs(x); } return vec4f(x); }
-        // @draw(vertices(3), vertex = corner)
-        @fragment fn main() -> @location(0) vec4f { return vec4f(1); }";
     for (text, culprit) in [
         (calling("loop { x += 1.0; }"), "loop"),
         (calling("while x > -1.0 { for (var i = 0; i < 100; i++) { x = fract(x * 1.1); } }"), "while x > -1.0"),
@@ -77,14 +82,18 @@ fn an_endless_loop_is_an_error_at_that_loop() {
             compute("while workgroupUniformLoad(&w) == 0.0 { x += 1.0; workgroupBarrier(); }"),
             "while workgroupUniformLoad(&w) == 0.0",
         ),
-        (vertex.into(), "while x > -1.0"),
     ] {
-        for gpu in both_guards() {
-            let problem = draw(&gpu, &text, [64, 64]).expect_err(&text);
-            assert!(problem.message.contains("this loop did not end"), "{problem} for {text}");
-            assert_eq!(problem.place().text(), culprit, "{text}");
-        }
+        assert_is_stopped_at(&text, culprit);
     }
+}
+
+#[test]
+fn an_endless_loop_in_a_vertex_stage_is_an_error_too() {
+    let text = "@vertex fn corner(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f { var x = f32(i);
+        while x > -1.0 { x = abs(x); } return vec4f(x); }
+        // @draw(vertices(3), vertex = corner)
+        @fragment fn main() -> @location(0) vec4f { return vec4f(1); }";
+    assert_is_stopped_at(text, "while x > -1.0");
 }
 
 #[test]

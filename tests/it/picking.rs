@@ -72,12 +72,19 @@ fn picked_values_follow_branches_loops_calls_and_discard() {
     );
     assert_eq!(report["loops"], json!([{ "file": "a.wgsl", "line": 7, "rounds": 4 }]));
 
-    assert_eq!(listed(&pick(&folder, "a.wgsl --size 8x8 --pick 4,2 --backend gl")), listed(&report));
-
     let report = pick(&folder, "a.wgsl --size 8x8 --pick 6,7 -o a.png");
     assert!(listed(&report).ends_with(&["far.a 12 7".into(), "far.on 12 true".into()]) && report["discarded"] == true);
     assert!(folder.path("a.png").exists());
     assert!(run(&folder, "render a.wgsl --size 8x8 --pick 8,0").2.contains("outside the picture"));
+}
+
+#[test]
+fn opengl_picks_the_same_values() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", FLOW);
+    folder.write("part.wgsl", PART);
+    let on = |backend| listed(&pick(&folder, &format!("a.wgsl --size 8x8 --pick 4,2 --backend {backend}")));
+    assert_eq!(on("gl"), on("vulkan"));
 }
 
 #[test]
