@@ -186,10 +186,12 @@ impl Texts {
             return PlanOutcome::Kept;
         }
         // The limits are checked with the defaults, since a tweak past one must leave a panel to take it back in.
+        let defaults = UserValues::default().values(effect);
+        let least_size = defaults.canvas(effect).shape.size_for([1, 1]);
         let planned = self
             .gpu
             .limits
-            .check(effect, &UserValues::default().values(effect), [1, 1], 0)
+            .check(effect, &defaults, least_size, 0)
             .and_then(|()| Plan::new(effect.clone(), values, self.gpu.driver));
         match planned {
             Ok(plan) => PlanOutcome::New(Arc::new(Plan { orders, ..plan })),

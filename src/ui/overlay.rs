@@ -55,15 +55,16 @@ impl Overlay {
 
     fn footer(&mut self, ui: &mut Ui, worst: Severity, view: &View) {
         let is_stale = worst == Severity::Error && view.parameter_store.effect().is_some();
-        ui.label(muted(if is_stale {
+        let hint = if is_stale {
             "The last good version is still running. Click a line to open it."
         } else {
             "Click a line to open it in your editor."
-        }));
+        };
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if icons::button(ui, Icon::Close, "Hide the problems", "Hide until they change  ( Escape )").clicked() {
                 self.dismiss(view.problems);
             }
+            ui.vertical(|ui| ui.add(egui::Label::new(muted(hint)).wrap()));
         });
     }
 }

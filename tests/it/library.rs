@@ -344,6 +344,22 @@ fn a_canvas_is_letterboxed_in_the_target_and_gets_the_mouse_in_its_own_pixels() 
 }
 
 #[test]
+fn a_canvas_past_the_memory_limit_is_refused_and_the_last_good_version_plays_on() {
+    let (host, folder) = (Host::new(), Folder::new());
+    let clock = shader("time: f32,", "params.time, 0, 0");
+    let mut effect = LiveEffect::open(&host.device, &host.queue, folder.write("a.wgsl", &clock)).unwrap();
+    effect.wait_until_ready(PATIENCE).unwrap();
+    assert_eq!(host.draw(&mut effect, 0.0), [0; 3]);
+    folder.write("a.wgsl", format!("//! @canvas(16384, 16384) @samples(4)\n{clock}"));
+    eventually("the refusal", || {
+        host.draw(&mut effect, 0.0);
+        effect.problems().iter().any(|problem| problem.message().contains("MiB of GPU memory"))
+    });
+    assert_eq!(host.draw(&mut effect, 1.0), RED);
+    assert!(crate::commands::run(&folder, "check a.wgsl").2.contains("MiB of GPU memory"));
+}
+
+#[test]
 fn a_host_sets_and_reads_a_gradient() {
     let host = Host::new();
     let mut effect =

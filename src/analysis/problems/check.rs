@@ -69,7 +69,8 @@ struct EffectCheck<Load> {
 impl<Load: FnMut(&AssetRequest) -> Option<AssetOutcome>> EffectCheck<Load> {
     /// Checks that the effect fits the limits with these values, and compiles.
     fn values(&mut self, effect: &Arc<Effect>, values: &Values) -> Result<(), Diagnostic> {
-        Limits::default().check(effect, values, crate::export::DEFAULT_SIZE, 0)?;
+        let size = values.canvas(effect).shape.size_for(crate::export::DEFAULT_SIZE);
+        Limits::default().check(effect, values, size, 0)?;
         if !self.planned.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.effect, effect) && plan.suits(values)) {
             self.planned.insert(Plan::new(effect.clone(), values.clone(), Driver::USUAL)?).translate()?;
         }
