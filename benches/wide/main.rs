@@ -57,9 +57,10 @@ fn median_time(runs: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result
     })
 }
 
-/// A project that is past a stated limit gets no time.
+/// A project that is past a stated limit gets no time, and neither does one that a format cannot hold.
 fn refused(error: anyhow::Error) -> Result<f64> {
-    if error.to_string().contains("at most") { Ok(f64::NAN) } else { Err(error) }
+    let message = error.to_string();
+    if message.contains("at most") || message.contains("cannot hold") { Ok(f64::NAN) } else { Err(error) }
 }
 
 fn cell(time: f64) -> String {

@@ -43,8 +43,32 @@ struct LogEntry {
 #[derive(Clone, Copy)]
 struct Deferred {
     bits: Global,
-    sequence: Global,
+    /// A value that leaves the last component of `bits` free has its sequence number there instead, since lavapipe's
+    /// compile time grows with the square of the number of variables.
+    sequence: Option<Global>,
     frequency: Frequency,
+}
+
+impl Deferred {
+    /// Returns the bits and the sequence number.
+    fn get(self, writer: &mut Writer) -> (Value, Value) {
+        let bits = writer.get(self.bits);
+        match self.sequence {
+            Some(variable) => (bits, writer.get(variable)),
+            None => (bits, writer.part(bits, 3)),
+        }
+    }
+
+    fn set(self, writer: &mut Writer, bits_type: Handle<Type>, mut bits: Value, sequence: Value) {
+        match self.sequence {
+            Some(variable) => writer.set(variable, sequence),
+            None => {
+                let components = (0..3).map(|index| writer.part(bits, index)).chain([sequence]).collect();
+                bits = writer.emit(Expression::Compose { ty: bits_type, components });
+            }
+        }
+        writer.set(self.bits, bits);
+    }
 }
 
 struct Logger {
@@ -93,9 +117,10 @@ impl Logger {
             AddressSpace::Storage { access: naga::StorageAccess::LOAD | naga::StorageAccess::STORE },
             Some(PROBE_BINDING),
         );
-        let declare_deferred = |(id, frequency)| {
+        let declare_deferred = |(id, frequency): (SitePart, Frequency)| {
             let bits = ir::add_private(module, ir::vec4(Scalar::U32));
-            (id, Deferred { bits, sequence: ir::add_private(module, WORD), frequency })
+            let fills_bits = marked.sites[id.site].parts.get(id.part).is_some_and(|part| part.shape.rows == 4);
+            (id, Deferred { bits, sequence: fills_bits.then(|| ir::add_private(module, WORD)), frequency })
         };
         let deferred = deferred.into_iter().map(declare_deferred).collect();
         let mut private = || ir::add_private(module, WORD);
@@ -150,7 +175,7 @@ impl Logger {
     fn append(&mut self, writer: &mut Writer, id: SitePart, bits: Value, scalar: effect::Scalar) {
         let sequence = writer.increment(self.sequence);
         if let Some(&deferred) = self.deferred.get(&id) {
-            return defer(writer, deferred, bits, sequence, scalar);
+            return self.defer(writer, deferred, bits, sequence, scalar);
         }
         let spares_taken = self.deferred.len().next_multiple_of(self.batches) + self.spare_entries.len();
         let next_spare = (ORDERED_ENTRIES + spares_taken as u32).min(ENTRIES - 1);
@@ -160,6 +185,24 @@ impl Logger {
         let index = if_below(writer, stored_before, ORDERED_ENTRIES, spare);
         let id = writer.number(layout::encode(id));
         self.store(writer, index, LogEntry { bits, id, sequence });
+    }
+
+    /// Keeps a value in its variables. A NaN there is not overwritten, so that the first one can still be found.
+    fn defer(
+        &self,
+        writer: &mut Writer,
+        deferred: Deferred,
+        mut bits: Value,
+        mut sequence: Value,
+        scalar: effect::Scalar,
+    ) {
+        if matches!(scalar, effect::Scalar::F32 | effect::Scalar::F16) && deferred.frequency == Frequency::Repeated {
+            let (old_bits, old_sequence) = deferred.get(writer);
+            let holds_nan = any_is_nan(writer, old_bits);
+            bits = writer.select(holds_nan, old_bits, bits);
+            sequence = writer.select(holds_nan, old_sequence, sequence);
+        }
+        deferred.set(writer, self.bits_type, bits, sequence);
     }
 
     /// Stores an entry at `index` among the fragment's own.
@@ -197,9 +240,8 @@ impl Logger {
             let zero = writer.number(0);
             let mut entry = LogEntry { bits: writer.splat4(zero), id: zero, sequence: zero };
             for (&(&id, deferred), &is_chosen) in group.iter().zip(&is_batch) {
-                let bits = writer.get(deferred.bits);
+                let (bits, sequence) = deferred.get(writer);
                 let id = writer.number(layout::encode(id));
-                let sequence = writer.get(deferred.sequence);
                 entry = LogEntry {
                     bits: writer.select(is_chosen, bits, entry.bits),
                     id: writer.select(is_chosen, id, entry.id),
@@ -210,19 +252,6 @@ impl Logger {
             self.store(writer, index, entry);
         }
     }
-}
-
-/// Keeps a value in its variables. A NaN there is not overwritten, so that the first one can still be found.
-fn defer(writer: &mut Writer, deferred: Deferred, mut bits: Value, mut sequence: Value, scalar: effect::Scalar) {
-    if matches!(scalar, effect::Scalar::F32 | effect::Scalar::F16) && deferred.frequency == Frequency::Repeated {
-        let old_bits = writer.get(deferred.bits);
-        let old_sequence = writer.get(deferred.sequence);
-        let holds_nan = any_is_nan(writer, old_bits);
-        bits = writer.select(holds_nan, old_bits, bits);
-        sequence = writer.select(holds_nan, old_sequence, sequence);
-    }
-    writer.set(deferred.bits, bits);
-    writer.set(deferred.sequence, sequence);
 }
 
 /// Tests the bits of four floats, since a driver may assume that no float is a NaN.
