@@ -84,15 +84,27 @@ fn off_main_thread(command: impl FnOnce() -> Result<()> + Send + 'static) -> Res
     crate::stack::spawn("command", command)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// A build may still be inside the driver. Waiting for it would take seconds, and Mesa's exit
-/// handlers would tear the compiler down under it, so on Linux they are skipped.
+/// A build may still be inside the driver. Waiting for it would take seconds, and the driver's exit
+/// handlers would tear its compiler down under it, so they are skipped.
 pub fn exit(status: i32) -> ! {
     let _ = std::io::stdout().flush();
+    exit_without_handlers(status)
+}
+
+#[cfg(unix)]
+fn exit_without_handlers(status: i32) -> ! {
     // SAFETY: `_exit` takes no pointers, and every file of ours is written by now.
-    #[cfg(target_os = "linux")]
-    unsafe {
-        libc::_exit(status)
+    unsafe { libc::_exit(status) }
+}
+
+#[cfg(windows)]
+fn exit_without_handlers(status: i32) -> ! {
+    use std::os::windows::raw::HANDLE;
+    unsafe extern "system" {
+        fn GetCurrentProcess() -> HANDLE;
+        fn TerminateProcess(process: HANDLE, status: u32) -> i32;
     }
-    #[cfg(not(target_os = "linux"))]
+    // SAFETY: the handle is this process's own, and every file of ours is written by now.
+    unsafe { TerminateProcess(GetCurrentProcess(), status.cast_unsigned()) };
     std::process::exit(status)
 }

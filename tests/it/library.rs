@@ -356,7 +356,7 @@ fn a_canvas_past_the_memory_limit_is_refused_and_the_last_good_version_plays_on(
         effect.problems().iter().any(|problem| problem.message().contains("MiB of GPU memory"))
     });
     assert_eq!(host.draw(&mut effect, 1.0), RED);
-    assert!(crate::commands::run(&folder, "check a.wgsl").2.contains("MiB of GPU memory"));
+    assert!(crate::commands::run(&folder, "check a.wgsl").1.contains("MiB of GPU memory"));
 }
 
 #[test]
