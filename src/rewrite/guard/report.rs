@@ -3,7 +3,8 @@
 pub const REPORT_BINDING: naga::ResourceBinding = naga::ResourceBinding { group: 1, binding: 2 };
 pub const REPORT_BYTES: usize = 12;
 /// A shader takes any larger budget for this one. Its 32-bit count must be able to pass the budget without wrapping.
-pub const MAX_LOOP_BUDGET: u32 = 1 << 31;
+/// It must be far from `i32::MAX`: Mesa 26's compiler never finishes a loop whose count may be just that.
+pub const MAX_LOOP_BUDGET: u32 = 3 << 30;
 
 /// A verdict's word holds its cause, then a bit for a fragment stage, then the culprit's number from 1.
 pub(super) const CAUSE_SHIFT: u32 = 28;
