@@ -26,6 +26,11 @@ fn program() -> String {
     std::env::var("WINE_SHADERLIVE").expect("scripts/test-windows sets this")
 }
 
+/// Without this option, a back end that does not start would give way to OpenGL unnoticed.
+fn backend_option() -> String {
+    format!("--backend {}", std::env::var("WINE_BACKEND").expect("scripts/test-windows sets this"))
+}
+
 /// Returns the path under which Windows programs find a file.
 fn on_drive_z(path: &Path) -> String {
     format!("Z:{}", path.display())
@@ -51,8 +56,13 @@ impl Wine {
         if output.status.success() { Ok(printed) } else { Err(failure()) }
     }
 
+    fn render(&self, arguments: &str) -> Result<String, String> {
+        self.run(&format!("render {arguments} {}", backend_option()))
+    }
+
     fn open(&self, arguments: &str) -> Running {
-        let mut command = self.command(&format!("{arguments} --size 600x400 --no-panel --max-fps 20"));
+        let mut command =
+            self.command(&format!("{arguments} --size 600x400 --no-panel --max-fps 20 {}", backend_option()));
         Running(command.spawn().unwrap())
     }
 
@@ -91,11 +101,10 @@ fn the_examples_draw_as_on_linux() {
     let mut compared = 0;
     for (name, _) in embedded::examples() {
         let path = shaders().join(name).with_extension("wgsl");
-        let render = |path: &str, output| {
-            format!("render {} --size 160x90 --time 0.2 -o {output}", shlex::try_quote(path).unwrap())
-        };
-        assert_eq!(crate::commands::run(&wine.folder, &render(path.to_str().unwrap(), "linux.png")).0, 0);
-        match wine.run(&render(&on_drive_z(&path), "windows.png")) {
+        let arguments =
+            |path: &str, output| format!("{} --size 160x90 --time 0.2 -o {output}", shlex::try_quote(path).unwrap());
+        crate::export::render(&wine.folder, &arguments(path.to_str().unwrap(), "linux.png"));
+        match wine.render(&arguments(&on_drive_z(&path), "windows.png")) {
             // Wine's DX12 has no multisampling, and few formats for storage textures.
             Err(message) if message.contains("is not supported") => println!("{name}: the adapter lacks it: {message}"),
             Err(message) => faults.push(format!("{name}: {message}")),
@@ -132,18 +141,18 @@ fn a_guarded_loop_may_hold_a_gradient_or_a_barrier_and_is_still_stopped() {
     let barriers = "@group(0) @binding(0) var<storage, read_write> total: u32;
         @group(0) @binding(1) var<uniform> rounds: u32; // @default(32)
         var<workgroup> count: atomic<u32>;
-        @compute @workgroup_size(4) fn add() {
+        @compute @workgroup_size(4) fn add(@builtin(local_invocation_index) index: u32) {
             for (var i = 0u; i < rounds; i++) { atomicAdd(&count, 1u); workgroupBarrier(); }
-            total = atomicLoad(&count);
+            if index == 0 { total = atomicLoad(&count); }
         }
         @fragment fn show() -> @location(0) vec4f { return vec4f(f32(total) / 255.0); }";
     for text in [&blur("i < 64"), &blur("i < taps"), barriers] {
         wine.folder.write("a.wgsl", text);
-        wine.run("render a.wgsl --size 8x8 -o a.png").unwrap();
+        wine.render("a.wgsl --size 8x8 -o a.png").unwrap();
         assert_eq!(read_png(&wine.folder.path("a.png")).pixel(4, 4), [128; 3], "{text}");
     }
     wine.folder.write("a.wgsl", blur("taps > 0"));
-    let message = wine.run("render a.wgsl --size 8x8 -o a.png --loop-budget 1000").unwrap_err();
+    let message = wine.render("a.wgsl --size 8x8 -o a.png --loop-budget 1000").unwrap_err();
     assert!(message.contains("did not end within 1000"), "{message}");
 }
 
@@ -160,7 +169,7 @@ fn a_loop_may_store_at_any_index() {
             return color;
         }";
     wine.folder.write("a.wgsl", text);
-    wine.run("render a.wgsl --size 8x8 -o a.png").unwrap();
+    wine.render("a.wgsl --size 8x8 -o a.png").unwrap();
     assert_eq!(read_png(&wine.folder.path("a.png")).pixel(4, 4), [0, 51, 102]);
 }
 
@@ -169,7 +178,7 @@ fn a_loop_may_store_at_any_index() {
 fn picking_reads_the_visible_surface() {
     let wine = Wine::start();
     wine.folder.write("a.wgsl", crate::picking::LAYERS);
-    let report: Value = serde_json::from_str(&wine.run("render a.wgsl --size 8x8 --pick 1,1").unwrap()).unwrap();
+    let report: Value = serde_json::from_str(&wine.render("a.wgsl --size 8x8 --pick 1,1").unwrap()).unwrap();
     assert_eq!((&report["values"][1]["name"], &report["values"][1]["value"]), (&json!("depth"), &json!(0.25)));
 }
 
