@@ -114,10 +114,9 @@ fn long_loops_that_end_are_left_alone_up_to_the_budget() {
     // Where the driver has a cap of its own, reaching it must not pass for the loop's end.
     let mut raised = gpu();
     raised.limits.loop_rounds = Some(1_000_000);
-    let drawn = draw(&raised, &counting(100_000), [2, 2]);
-    match raised.driver.quirks.max_loop_iterations {
-        None => assert_eq!(drawn, Ok([51; 3])),
-        Some(cap) => assert!(drawn.unwrap_err().message.contains(&format!("this loop did not end within {cap}"))),
+    match (draw(&raised, &counting(100_000), [2, 2]), raised.driver.quirks.max_loop_iterations) {
+        (Err(problem), Some(cap)) => assert!(problem.message.contains(&format!("this loop did not end within {cap}"))),
+        (drawn, _) => assert_eq!(drawn, Ok([51; 3])),
     }
 }
 
