@@ -1,5 +1,5 @@
 //! This module gives each value a register. It takes the lowest that is free, so that few stay in the GPU's cache, but
-//! first tries the one that saves a move into a phi.
+//! first tries the one that saves a move into a phi. A result that only the next instruction reads needs none.
 
 use super::graph::{BlockIndex, Graph, Kind, Value};
 use super::interface::FIRST_FREE_REGISTER;
@@ -52,11 +52,15 @@ pub fn allocate(graph: &Graph) -> Result<Allocation> {
         }
 
         allocator.enter(index, &live[index]);
-        for &value in block.phis.iter().chain(&block.body) {
+        block.phis.iter().try_for_each(|&phi| allocator.assign(phi))?;
+        for (position, &value) in block.body.iter().enumerate() {
             for operand in graph.reads(value).filter(|operand| last_reader[operand.index()] == Some(value)) {
                 allocator.free |= allocator.set_of(operand);
             }
-            if graph.needs_register(value) {
+            let is_read_by_next_alone =
+                last_reader[value.index()].is_some_and(|reader| block.body.get(position + 1) == Some(&reader));
+            let is_input = matches!(graph[value].kind, Kind::Input(_));
+            if is_input || graph.needs_register(value) && !is_read_by_next_alone {
                 allocator.assign(value)?;
             }
         }

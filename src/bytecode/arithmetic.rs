@@ -1,8 +1,8 @@
 //! This module picks the fewest instructions for scalar arithmetic. Like a driver, it takes `x * 0` for 0, fuses a
-//! product into the sum that follows it, and multiplies by a reciprocal where the divisor is known.
+//! product into the sum that follows it, and multiplies by a reciprocal where the divisor is a constant.
 
 use super::builder::Builder;
-use super::graph::{Kind, Node, Test, Value};
+use super::graph::{Kind, Test, Value};
 use super::operation::Operation;
 
 /// Drivers turn `pow` with a whole exponent up to this into products, which work for negative bases too.
@@ -135,25 +135,11 @@ impl Builder {
     }
 
     pub fn divide(&mut self, dividend: Value, divisor: Value) -> Value {
-        if self.graph.is_immediate(divisor) && !self.graph.is_immediate(dividend) {
+        if self.graph.constant(divisor).is_some() && self.graph.constant(dividend).is_none() {
             let reciprocal = self.binary(Operation::Divide, self.one, divisor);
             return self.multiply(dividend, reciprocal);
         }
         self.binary(Operation::Divide, dividend, divisor)
-    }
-
-    pub fn fract(&mut self, value: Value) -> Value {
-        let factors = match self.graph[value] {
-            // Hashes of uniforms must come out as they do in the exact build, so this product is left to the device.
-            Node { kind: Kind::Derived(Operation::MultiplyAdd), operands: [a, b, c], .. } => {
-                (c == self.negative_zero).then_some([a, b])
-            }
-            _ => self.factors(value),
-        };
-        match factors {
-            Some([a, b]) => self.apply(Operation::FractOfProduct, [a, b, Value::UNUSED]),
-            None => self.function(Operation::Fract, value),
-        }
     }
 
     pub fn power(&mut self, base: Value, exponent: Value) -> Value {
@@ -172,14 +158,6 @@ impl Builder {
         let root = self.whole_power(base, exponent / 2);
         let square = self.multiply(root, root);
         if exponent % 2 == 1 { self.multiply(square, base) } else { square }
-    }
-
-    pub fn mix(&mut self, from: Value, to: Value, share: Value) -> Value {
-        if !self.graph.is_immediate(share) {
-            return self.apply(Operation::Mix, [share, from, to]);
-        }
-        let rest = self.subtract(self.one, share);
-        self.dot(&[from, to], &[rest, share])
     }
 
     pub fn clamp(&mut self, value: Value, low: Value, high: Value) -> Value {
@@ -208,10 +186,11 @@ impl Builder {
         }
     }
 
+    /// Drivers round the second product and fuse the first, and hashes depend on that.
     pub fn dot(&mut self, left: &[Value], right: &[Value]) -> Value {
         left.iter().zip(right).fold(self.zero, |sum, (&left, &right)| {
             let product = self.multiply(left, right);
-            self.add(product, sum)
+            self.add(sum, product)
         })
     }
 

@@ -6,8 +6,8 @@
 use super::allocate::Allocation;
 use super::graph::{BlockIndex, Exit, Graph, Test, Value};
 use super::instruction::{
-    B_IS_REGISTER, BRANCH_OPCODE, C_IS_REGISTER, DESTINATIONS, END_OPCODE, IS_NEGATED, Instruction, OPCODE_SHIFT,
-    Operand,
+    A_IS_REGISTER, B_IS_ACCUMULATOR, B_IS_REGISTER, BRANCH_OPCODE, C_IS_ACCUMULATOR, C_IS_REGISTER, DESTINATIONS,
+    END_OPCODE, HAS_DESTINATION, IS_NEGATED, Instruction, OPCODE_SHIFT, Operand,
 };
 use super::operation::Operation;
 use super::selection;
@@ -89,15 +89,21 @@ impl Encoder<'_> {
     }
 
     fn push(&mut self, &Instruction { opcode, destination, operands: [a, b, c] }: &Instruction) {
-        let a = if let Operand::Register(register) = a { register.into() } else { 0 };
-        self.push_words(opcode << OPCODE_SHIFT | destination, a, b, c);
+        let (flag, a) = if let Operand::Register(register) = a { (A_IS_REGISTER, register.into()) } else { (0, 0) };
+        let destination = destination.map_or(0, |destination| HAS_DESTINATION | destination);
+        self.push_words(opcode << OPCODE_SHIFT | flag | destination, a, b, c);
     }
 
     fn push_words(&mut self, mut first: u32, second: u32, b: Operand, c: Operand) {
-        let [b, c] = [(b, B_IS_REGISTER), (c, C_IS_REGISTER)].map(|(operand, is_register)| match operand {
+        let operands = [(b, B_IS_REGISTER, B_IS_ACCUMULATOR), (c, C_IS_REGISTER, C_IS_ACCUMULATOR)];
+        let [b, c] = operands.map(|(operand, is_register, is_accumulator)| match operand {
             Operand::Register(register) => {
                 first |= is_register;
                 Word::Bits(register.into())
+            }
+            Operand::Accumulator => {
+                first |= is_accumulator;
+                Word::Bits(0)
             }
             Operand::Immediate(value) => Word::Immediate(value),
         });
@@ -107,7 +113,7 @@ impl Encoder<'_> {
     fn branch(&mut self, test: Test, flags: u32, target: BlockIndex) {
         let [b, c] = test.operands.map(|value| selection::operand(self.allocation, value));
         self.branches.push((self.address(), target));
-        self.push_words(BRANCH_OPCODE << OPCODE_SHIFT | flags, (test.comparison as u32) << OPCODE_SHIFT, b, c);
+        self.push_words(BRANCH_OPCODE << OPCODE_SHIFT, (test.comparison as u32) << OPCODE_SHIFT | flags, b, c);
     }
 
     fn jump(&mut self, target: BlockIndex, next: BlockIndex) {

@@ -9,7 +9,7 @@ use super::unsupported::{Result, Unsupported};
 pub const FIRST_FREE_REGISTER: u8 = 4;
 pub const POSITION_REGISTER: u8 = FIRST_FREE_REGISTER;
 pub const FRONT_FACING_REGISTER: u8 = POSITION_REGISTER + 4;
-const FIRST_VARYING_REGISTER: u8 = FRONT_FACING_REGISTER + 1;
+pub const FIRST_VARYING_REGISTER: u8 = FRONT_FACING_REGISTER + 1;
 /// Four words for each target start here when the stage ends, and then its depth.
 pub const FIRST_OUTPUT_REGISTER: u8 = FIRST_FREE_REGISTER;
 const MAX_VARYING_WORDS: usize = 64;

@@ -9,7 +9,7 @@
 //! | give out registers | `liveness.rs`, `allocate.rs` |
 //! | write instructions, and lay them out | `selection.rs`, `encode.rs` |
 //! | fill in the uniforms for each draw | `program.rs` |
-//! | run it | `interpreter.rs`, which completes `interpreter.wgsl` from the table in `operation.rs` |
+//! | run it | `interpreter/`, which completes `run.wgsl` from the table in `operation.rs` |
 
 mod allocate;
 mod arithmetic;
@@ -30,8 +30,8 @@ mod selection;
 mod unsupported;
 
 pub use interface::{FULL_SCREEN_VERTEX, Interface};
-pub use interpreter::{Input, Interpreter, Tuning};
+pub use interpreter::{Interpreter, Invocation, QUAD_WORKGROUP_PIXELS, Tuning};
 pub use lower::Vertex;
 pub use program::Bytecode;
-pub use resource::{SLOTS, SlotKind};
+pub use resource::{Input, SLOTS, SlotKind};
 pub use unsupported::Unsupported;

@@ -1,9 +1,9 @@
 //! This module defines each operation once: its WGSL for the interpreter, and its Rust for folding on the host.
 //!
 //! An operation has three operands. `a`, `b` and `c` are their values as floats, `ua`, `ub` and `uc` as unsigned
-//! integers, and `ib` and `ic` as signed ones. The first operand is always a register, so most operations with two
+//! integers, and `ib` and `ic` as signed ones. The first operand is never a number itself, so most operations with two
 //! take `b` and `c`. A function of one float takes `x`, which is `a * b + c`, and so saves an instruction before it.
-//! A `bool` is 0 or 1.
+//! A `bool` is 0 or 1. In the WGSL each has a component for every pixel of an invocation.
 
 /// A result, as the word that a register would hold.
 trait ToWord {
@@ -95,11 +95,9 @@ operations! {
     Maximum, 40, "max(a + b, c)", (a + b).max(c);
     Absolute, 20, "abs(x)", x.abs();
     AbsoluteAdd, 20, "abs(a + b) + c", (a + b).abs() + c;
-    Length, 30, "length(vec3(a, b, c))", (a * a + b * b + c * c).sqrt();
+    Length, 30, "sqrt(a * a + b * b + c * c)", (a * a + b * b + c * c).sqrt();
     Floor, 15, "floor(x)", x.floor();
-    Fract, 8, "fract(x)", x - x.floor();
-    // A driver may not round this product, and hashes depend on that.
-    FractOfProduct, 12, "fract(a * b)", a * b - (a * b).floor();
+    Fract, 20, "fract(x)", x - x.floor();
     Modulo, 10, "a - c * floor(a * b)", a - c * (a * b).floor();
     Saturate, 10, "saturate(x)", clamp(x, 0.0, 1.0);
     Mix, 20, "mix(b, c, a)", b * (1.0 - a) + c * a;
@@ -107,10 +105,10 @@ operations! {
     DivideAdd, 4, "a / b + c", a / b + c;
     SquareRoot, 5, "sqrt(x)", x.sqrt();
     InverseSquareRoot, 5, "inverseSqrt(x)", x.sqrt().recip();
-    Select, 20, "select(uc, ub, ua != 0)", if ua != 0 { ub } else { uc };
-    Less, 12, "u32(b < c)", b < c;
+    Select, 20, "select(uc, ub, ua != Words())", if ua != 0 { ub } else { uc };
+    Less, 12, "Words(b < c)", b < c;
     MultiplyAddInt, 15, "ua * ub + uc", ua.wrapping_mul(ub).wrapping_add(uc);
-    FromInt, 4, "f32(ib)", ib as f32;
+    FromInt, 4, "Floats(ib)", ib as f32;
 
     // These are common too.
     Sine, 30, "sin(x)", x.sin();
@@ -118,23 +116,23 @@ operations! {
     Exp, 4, "exp(x)", x.exp();
     Power, 4, "pow(b, c)", (c * b.log2()).exp2();
     Clamp, 4, "clamp(a, b, c)", clamp(a, b, c);
-    SmoothStep, 6, "smoothstep(0, 1, (a - b) / c)", smooth_step((a - b) / c);
+    SmoothStep, 6, "smoothstep(Floats(0), Floats(1), (a - b) / c)", smooth_step((a - b) / c);
     Step, 3, "step(b, c)", f32::from(b <= c);
     Sign, 2, "sign(x)", f32::from(x > 0.0) - f32::from(x < 0.0);
     And, 3, "ub & uc", ub & uc;
     Xor, 2, "ub ^ uc", ub ^ uc;
-    ShiftRight, 2, "ub >> (uc & 31)", ub.wrapping_shr(uc);
+    ShiftRight, 2, "ub >> (uc & Words(31))", ub.wrapping_shr(uc);
 
     // These are rare.
-    LessEqual, 4, "u32(b <= c)", b <= c;
-    Equal, 2, "u32(b == c)", b == c;
-    LessInt, 8, "u32(ib < ic)", ib < ic;
-    LessUint, 1, "u32(ub < uc)", ub < uc;
-    EqualBits, 8, "u32(ub == uc)", ub == uc;
+    LessEqual, 4, "Words(b <= c)", b <= c;
+    Equal, 2, "Words(b == c)", b == c;
+    LessInt, 8, "Words(ib < ic)", ib < ic;
+    LessUint, 1, "Words(ub < uc)", ub < uc;
+    EqualBits, 8, "Words(ub == uc)", ub == uc;
     Or, 3, "ub | uc", ub | uc;
-    ToInt, 3, "i32(x)", x as i32;
-    ToUint, 1, "u32(x)", x as u32;
-    FromUint, 2, "f32(ub)", ub as f32;
+    ToInt, 3, "Integers(x)", x as i32;
+    ToUint, 1, "Words(x)", x as u32;
+    FromUint, 2, "Floats(ub)", ub as f32;
     Round, 2, "round(x)", x.round_ties_even();
     Ceil, 1, "ceil(x)", x.ceil();
     Trunc, 1, "trunc(x)", x.trunc();
@@ -158,23 +156,21 @@ operations! {
     DivideUint, 1, "ub / uc", ub.checked_div(uc).unwrap_or(ub);
     RemainderInt, 1, "ib % ic", ib.checked_rem(ic).unwrap_or(0);
     RemainderUint, 1, "ub % uc", ub.checked_rem(uc).unwrap_or(0);
-    ShiftLeft, 1, "ub << (uc & 31)", ub.wrapping_shl(uc);
-    ShiftRightInt, 1, "ib >> (uc & 31)", ib.wrapping_shr(uc);
+    ShiftLeft, 1, "ub << (uc & Words(31))", ub.wrapping_shl(uc);
+    ShiftRightInt, 1, "ib >> (uc & Words(31))", ib.wrapping_shr(uc);
     CountOneBits, 1, "countOneBits(ub)", ub.count_ones();
     ReverseBits, 1, "reverseBits(ub)", ub.reverse_bits();
     CountLeadingZeros, 1, "countLeadingZeros(ub)", ub.leading_zeros();
 
     // From here on, the result is no function of the operands alone.
     LoadTable, 3, "load_table(ub + uc)", OnDevice;
-    Load, 4, "registers[REGISTERS - 1 - ub - uc]", OnDevice;
-    Dpdx, 1, "slope(dpdx(b))", OnDevice;
-    Dpdy, 1, "slope(dpdy(b))", OnDevice;
-    DpdxFine, 1, "slope(dpdxFine(b))", OnDevice;
-    DpdyFine, 1, "slope(dpdyFine(b))", OnDevice;
-    DpdxCoarse, 1, "slope(dpdxCoarse(b))", OnDevice;
-    DpdyCoarse, 1, "slope(dpdyCoarse(b))", OnDevice;
+    Load, 4, "load(ub + uc)", OnDevice;
+    DpdxFine, 1, "slope(across_fine(b)) / placement.scale.x", OnDevice;
+    DpdyFine, 1, "slope(down_fine(b)) / placement.scale.y", OnDevice;
+    DpdxCoarse, 1, "slope(across_coarse(b)) / placement.scale.x", OnDevice;
+    DpdyCoarse, 1, "slope(down_coarse(b)) / placement.scale.y", OnDevice;
     Store, 3, "store(ub + uc, ua)", OnDevice;
-    Discard, 1, "discard_pixel()", OnDevice;
+    Discard, 1, "discard_pixels()", OnDevice;
 }
 
 impl Operation {
@@ -194,7 +190,7 @@ impl Operation {
     /// Returns whether the host's result can stand in for the device's. A hash would turn the smallest difference in
     /// these into another number altogether.
     pub fn can_run_on_host(self) -> bool {
-        self < Self::LoadTable && !matches!(self, Self::Sine | Self::Cosine | Self::FractOfProduct)
+        self < Self::LoadTable && !matches!(self, Self::Sine | Self::Cosine | Self::Divide)
     }
 
     /// Returns whether it gives the same result wherever it is done, and does nothing else.

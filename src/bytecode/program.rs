@@ -6,7 +6,7 @@ use super::allocate::allocate;
 use super::dead_code::remove_dead_code;
 use super::encode::{Word, encode};
 use super::graph::{Graph, Kind};
-use super::interpreter::{Interpreter, REGISTERS, Tuning};
+use super::interpreter::{Interpreter, Invocation, Tuning};
 use super::lower::{Vertex, lower};
 use super::operation::Operation;
 use super::resource::Slots;
@@ -38,10 +38,14 @@ impl Bytecode {
         let is_needed = remove_dead_code(&mut stage.graph);
         let graph = &stage.graph;
         let allocation = allocate(graph)?;
-        if allocation.register_count.max(stage.interface.register_count()) + stage.memory_words > REGISTERS {
-            return Err(Unsupported::TooManyValues);
-        }
-        let interpreter = Interpreter { interface: stage.interface, has_resources: !stage.slots.are_empty(), tuning };
+        let registers = allocation.register_count.max(stage.interface.register_count()) + stage.memory_words;
+        let invocation = match vertex {
+            Vertex::FullScreen(_) if registers <= Invocation::Quad.registers() => Invocation::Quad,
+            _ if registers <= Invocation::Pixel.registers() => Invocation::Pixel,
+            _ => return Err(Unsupported::TooManyValues),
+        };
+        let has_resources = !stage.slots.are_empty();
+        let interpreter = Interpreter { interface: stage.interface, invocation, has_resources, tuning };
 
         let (terms, term_of) = terms_of(graph, &is_needed);
         let mut patches = Vec::new();

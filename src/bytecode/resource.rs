@@ -18,6 +18,15 @@ pub const SLOTS: [SlotKind; 13] = {
     [Plane, Plane, Plane, Plane, Plane, Plane, Cube, Cube, Volume, Layers, ShadowMaps, Buffer, Buffer]
 };
 
+/// One thing that the interpreter binds in group 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Input {
+    Code,
+    /// It is the texture or the buffer of the slot with this index in [`SLOTS`].
+    Resource(usize),
+    Sampler(usize),
+}
+
 /// How an instruction reads a slot. Its operands are the coordinates and then one number, which is in the first
 /// register where the coordinates take all three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

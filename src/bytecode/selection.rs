@@ -15,26 +15,32 @@ pub fn operand(allocation: &Allocation, value: Value) -> Operand {
 /// Returns the instructions of a block, without its branch.
 pub fn instructions(graph: &Graph, allocation: &Allocation, block: &Block) -> Vec<Instruction> {
     let operand = |value| operand(allocation, value);
-    let register_of = |value| allocation.register_of(value).unwrap_or(SCRATCH_REGISTER);
     let mut instructions = Vec::with_capacity(block.body.len());
+    let mut in_accumulator = None;
     for &value in &block.body {
-        let operands = graph[value].operands.map(operand);
+        let operands =
+            graph[value].operands.map(|it| if in_accumulator == Some(it) { Operand::Accumulator } else { operand(it) });
+        let register = allocation.register_of(value);
         instructions.push(match graph[value].kind {
             Kind::Computed(operation) => {
-                Instruction { opcode: operation as u32, destination: register_of(value).into(), operands }
+                Instruction { opcode: operation as u32, destination: register.map(u32::from), operands }
             }
-            Kind::Argument(register) => Instruction::copy(register, operands[1]),
+            Kind::Argument(register) => Instruction::copy(Some(register), operands[1]),
             Kind::Read(read) => {
-                let destination = u32::from(read.slot) * READ_MODES + read.mode as u32;
+                let destination = Some(u32::from(read.slot) * READ_MODES + read.mode as u32);
                 Instruction { opcode: READ_OPCODE, destination, operands }
             }
-            Kind::Texel(channel) => Instruction::copy(register_of(value), Operand::Register(channel)),
+            Kind::Texel(channel) => Instruction::copy(register, Operand::Register(channel)),
             _ => continue,
         });
+        in_accumulator = Some(value);
     }
     let moves = match block.exit {
         Exit::End => (FIRST_OUTPUT_REGISTER..).zip(graph.outputs.iter().copied().map(operand)).collect(),
-        _ => block.moves.iter().map(|&(phi, source)| (register_of(phi), operand(source))).collect(),
+        _ => {
+            let to_phi = |&(phi, source)| Some((allocation.register_of(phi)?, operand(source)));
+            block.moves.iter().filter_map(to_phi).collect()
+        }
     };
     push_moves(&mut instructions, moves);
     instructions
@@ -47,12 +53,12 @@ fn push_moves(instructions: &mut Vec<Instruction>, mut moves: Vec<(u8, Operand)>
         let is_read = |register| moves.iter().any(|&(_, source)| source == Operand::Register(register));
         if let Some(ready) = moves.iter().position(|&(destination, _)| !is_read(destination)) {
             let (destination, source) = moves.remove(ready);
-            instructions.push(Instruction::copy(destination, source));
+            instructions.push(Instruction::copy(Some(destination), source));
             continue;
         }
         // The moves that are left form cycles.
         let saved = Operand::Register(first_destination);
-        instructions.push(Instruction::copy(SCRATCH_REGISTER, saved));
+        instructions.push(Instruction::copy(Some(SCRATCH_REGISTER), saved));
         for (_, source) in moves.iter_mut().filter(|(_, source)| *source == saved) {
             *source = Operand::Register(SCRATCH_REGISTER);
         }
@@ -74,7 +80,7 @@ mod tests {
         let mut registers: Vec<u8> = (0..11).collect();
         for Instruction { destination, operands, .. } in instructions {
             let Operand::Register(source) = operands[1] else { panic!("a move lost its source") };
-            registers[destination as usize] = registers[usize::from(source)];
+            registers[destination.unwrap() as usize] = registers[usize::from(source)];
         }
         assert_eq!(registers[4..], [5, 6, 4, 4, 9, 8, 10]);
     }

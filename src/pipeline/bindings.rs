@@ -1,5 +1,5 @@
 //! This module describes what a pipeline binds. Group 0 has the effect's resources, group 1 the lifted numbers, the
-//! placement and the loop guard's report, and group 2 a probe's output.
+//! placement and the loop guard's report, and group 2 the output of a probe or of the interpreter's quads.
 
 use naga::{ImageClass, Module, ScalarKind, StorageAccess};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
@@ -13,6 +13,8 @@ use crate::rewrite::placement::{PLACEMENT_BINDING, Placement};
 
 /// A probe paints into a texture of this format.
 pub const PAINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
+/// The interpreter's quads put their outputs into the layers of a texture of this format.
+pub const QUAD_OUTPUT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 
 const WRITABLE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 
@@ -105,7 +107,17 @@ pub fn extras(reporting: ShaderStages) -> Vec<BindGroupLayoutEntry> {
     entries
 }
 
-/// Returns the entries of group 2, which only a probe has: its output, and what it tests depth and stencil against.
+/// Returns the one entry of group 2 for the interpreter of quads.
+pub fn of_quad_outputs() -> BindGroupLayoutEntry {
+    let ty = BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::ReadWrite,
+        format: QUAD_OUTPUT_FORMAT,
+        view_dimension: wgpu::TextureViewDimension::D2Array,
+    };
+    entry(0, ShaderStages::COMPUTE | ShaderStages::FRAGMENT, ty)
+}
+
+/// Returns the entries of group 2 for a probe: its output, and what it tests depth and stencil against.
 pub fn of_probe(module: &Module) -> Vec<BindGroupLayoutEntry> {
     let describe = |(_, variable): (_, &naga::GlobalVariable)| {
         let binding = variable.binding.filter(|binding| binding.group == PROBE_BINDING.group)?;

@@ -11,7 +11,7 @@ use crate::rewrite::extract::MAX_NUMBERS;
 pub struct Pipeline {
     /// A compute pass has no render pipeline.
     pub render: Option<wgpu::RenderPipeline>,
-    /// A compute pass has its pipeline here, with the size of its workgroup.
+    /// A compute pass, or the interpreter of quads, has its pipeline here, with the size of its workgroup.
     pub compute: Option<(wgpu::ComputePipeline, [u32; 3])>,
     /// It has loops that are not short, so it may take far longer than its size suggests.
     pub has_long_loops: bool,
@@ -20,8 +20,8 @@ pub struct Pipeline {
     /// This is the layout of group 0, the effect's resources.
     pub layout: wgpu::BindGroupLayout,
     extras_layout: wgpu::BindGroupLayout,
-    /// A probe has the layout of group 2 here, with its entries.
-    pub probe_layout: Option<(wgpu::BindGroupLayout, Vec<wgpu::BindGroupLayoutEntry>)>,
+    /// A probe, or the interpreter of quads, has the layout of group 2 here, with its entries.
+    pub output_layout: Option<(wgpu::BindGroupLayout, Vec<wgpu::BindGroupLayoutEntry>)>,
 }
 
 impl Pipeline {
@@ -49,7 +49,10 @@ impl Pipeline {
         let layout_of =
             |entries: &[_]| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let reporting: wgpu::ShaderStages = shaders.iter().map(Shader::reporting_stage).collect();
-        let probe_entries: Vec<_> = shaders.iter().flat_map(|shader| bindings::of_probe(shader.module())).collect();
+        let output_entries: Vec<_> = match desc.stages {
+            Stages::Resolved { .. } => vec![bindings::of_quad_outputs()],
+            _ => shaders.iter().flat_map(|shader| bindings::of_probe(shader.module())).collect(),
+        };
         let mut pipeline = Self {
             render: None,
             compute: None,
@@ -57,27 +60,23 @@ impl Pipeline {
             reports: !reporting.is_empty(),
             layout: layout_of(&desc.bindings),
             extras_layout: layout_of(&bindings::extras(reporting)),
-            probe_layout: (!probe_entries.is_empty()).then(|| (layout_of(&probe_entries), probe_entries)),
+            output_layout: (!output_entries.is_empty()).then(|| (layout_of(&output_entries), output_entries)),
         };
         let layout = pipeline.create_layout(device, label);
         let modules: Vec<_> = shaders.iter().map(|shader| shader.create(gpu, label)).collect();
-        match desc.stages {
-            Stages::Compute(_) => {
-                let compute = create_compute(device, label, Some(&layout), &modules[0]);
-                pipeline.compute = Some((compute, shaders[0].workgroup_size()));
-            }
-            Stages::Render { .. } => {
-                let fixed = quickest_to_compile(gpu, &desc.fixed);
-                pipeline.render =
-                    Some(create_render(device, label, Some(&layout), &modules[0], modules.get(1), &fixed));
-            }
-        }
+        let (compute, render) = modules.split_at(usize::from(!matches!(desc.stages, Stages::Render { .. })));
+        pipeline.compute = compute
+            .first()
+            .map(|module| (create_compute(device, label, Some(&layout), module), shaders[0].workgroup_size()));
+        pipeline.render = render.first().map(|vertex| {
+            create_render(device, label, Some(&layout), vertex, render.get(1), &quickest_to_compile(gpu, &desc.fixed))
+        });
         pipeline
     }
 
     fn create_layout(&self, device: &wgpu::Device, label: Option<&str>) -> wgpu::PipelineLayout {
         let mut groups = vec![Some(&self.layout), Some(&self.extras_layout)];
-        if let Some((layout, _)) = &self.probe_layout {
+        if let Some((layout, _)) = &self.output_layout {
             groups.push(Some(layout));
         }
         device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

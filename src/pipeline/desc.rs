@@ -22,7 +22,7 @@ pub enum StageCode {
         /// For a lifted module, this tells which loops its planned numbers keep counted. It may be empty.
         counted_loops: Vec<bool>,
     },
-    /// This fragment stage runs any bytecode. Its bindings follow those of the vertex stage.
+    /// This stage runs any bytecode. Its bindings follow those of the vertex stage.
     Interpreter { interpreter: Interpreter, first_binding: u32 },
 }
 
@@ -52,16 +52,26 @@ impl StageCode {
 
 #[derive(Debug, Serialize)]
 pub enum Stages {
-    Render { vertex: StageCode, fragment: Option<StageCode> },
+    Render {
+        vertex: StageCode,
+        fragment: Option<StageCode>,
+    },
     Compute(StageCode),
+    /// A dispatch works out the pixels, and the draw then gives them. The two bind the same groups.
+    Resolved {
+        compute: StageCode,
+        vertex: StageCode,
+        fragment: StageCode,
+    },
 }
 
 impl Stages {
     /// Returns the code of each stage, in the order in which they run.
     pub fn codes(&self) -> impl DoubleEndedIterator<Item = &StageCode> {
         let codes = match self {
-            Self::Render { vertex, fragment } => [Some(vertex), fragment.as_ref()],
-            Self::Compute(code) => [Some(code), None],
+            Self::Render { vertex, fragment } => [Some(vertex), fragment.as_ref(), None],
+            Self::Compute(code) => [Some(code), None, None],
+            Self::Resolved { compute, vertex, fragment } => [compute, vertex, fragment].map(Some),
         };
         codes.into_iter().flatten()
     }

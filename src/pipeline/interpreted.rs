@@ -11,7 +11,7 @@ use super::fixed::FixedState;
 use super::interpreter_bindings::{self, BindingSource, Interpreted};
 use super::plan::Job;
 use super::planner::Variant;
-use crate::bytecode::{Bytecode, FULL_SCREEN_VERTEX, Interface, Interpreter, Tuning, Unsupported, Vertex};
+use crate::bytecode::{Bytecode, FULL_SCREEN_VERTEX, Interface, Interpreter, Invocation, Tuning, Unsupported, Vertex};
 use crate::gpu::{Driver, SCREEN_FORMAT};
 use crate::ir;
 
@@ -20,7 +20,7 @@ const UNEXPECTED: Unsupported = Unsupported::Feature("a stage that could not be 
 /// Returns about how many times as long an interpreted frame takes as the exact build's. These are geometric means
 /// from `frames -- interpreter`, around which shaders differ by a factor of two or three.
 pub fn interpreter_slowdown(driver: Driver) -> f64 {
-    if driver.draws_on_cpu { 55.0 } else { 30.0 }
+    if driver.draws_on_cpu { 55.0 } else { 16.0 }
 }
 
 impl Job {
@@ -64,7 +64,8 @@ pub fn common_interpreters(driver: Driver) -> Vec<(Arc<PipelineDesc>, Vec<Bindin
     let fixed = FixedState { targets: vec![Some(SCREEN_FORMAT.into())], ..FixedState::default() };
     let with_blanks = |has_resources| {
         let interface = Interface::full_screen(target_kinds(&fixed));
-        let interpreter = Interpreter { interface, has_resources, tuning: tuning(driver) };
+        let interpreter =
+            Interpreter { interface, invocation: Invocation::Quad, has_resources, tuning: tuning(driver) };
         let blanks = interpreter.inputs().into_iter().map(interpreter_bindings::blank).collect();
         Some((describe(full_screen_vertex(), &[], interpreter, fixed.clone()).ok()?, blanks))
     };
@@ -78,10 +79,14 @@ fn describe(
     fixed: FixedState,
 ) -> Result<Arc<PipelineDesc>, Unsupported> {
     let entries = interpreter_bindings::entries(vertex_entries, &interpreter);
-    let fragment = Some(StageCode::Interpreter { interpreter, first_binding: vertex_entries.len() as u32 });
-    PipelineDesc::new("interpreter", Stages::Render { vertex, fragment }, fixed, entries)
-        .map(Arc::new)
-        .map_err(|_| UNEXPECTED)
+    let code = StageCode::Interpreter { interpreter: interpreter.clone(), first_binding: vertex_entries.len() as u32 };
+    let stages = match interpreter.invocation {
+        Invocation::Pixel => Stages::Render { vertex, fragment: Some(code) },
+        Invocation::Quad => {
+            Stages::Resolved { compute: code, vertex, fragment: StageCode::Wgsl(interpreter.resolving_wgsl()) }
+        }
+    };
+    PipelineDesc::new("interpreter", stages, fixed, entries).map(Arc::new).map_err(|_| UNEXPECTED)
 }
 
 fn full_screen_vertex() -> StageCode {

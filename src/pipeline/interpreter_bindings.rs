@@ -6,7 +6,7 @@ use naga::{ImageClass, ImageDimension, ScalarKind};
 use wgpu::{BindGroupLayoutEntry, BindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use super::bindings;
-use crate::bytecode::{Bytecode, Input, Interpreter, SLOTS, SlotKind};
+use crate::bytecode::{Bytecode, Input, Interpreter, Invocation, SLOTS, SlotKind};
 use crate::effect::{FilterMode, TextureType, WrapMode};
 use crate::gpu::{self, SamplerSpec, TextureSpec};
 
@@ -43,6 +43,17 @@ impl Interpreted {
         let own = bytecode.interpreter.inputs().into_iter().map(source_of);
         Self { sources: (0..vertex_bindings).map(BindingSource::Exact).chain(own).collect(), bytecode }
     }
+
+    /// Describes the texture that holds the pixels of a target of `size` until they are drawn, if there is one.
+    pub fn quad_outputs(&self, size: [u32; 2]) -> Option<TextureSpec> {
+        let interpreter = &self.bytecode.interpreter;
+        (interpreter.invocation == Invocation::Quad).then(|| TextureSpec {
+            dimension: wgpu::TextureViewDimension::D2Array,
+            layers: interpreter.output_layers(),
+            storage: true,
+            ..TextureSpec::new(size, bindings::QUAD_OUTPUT_FORMAT)
+        })
+    }
 }
 
 pub(super) fn blank(input: Input) -> BindingSource {
@@ -62,7 +73,11 @@ pub(super) fn blank(input: Input) -> BindingSource {
 /// Returns the entries of an interpreter that follows a vertex stage with these.
 pub(super) fn entries(of_vertex: &[BindGroupLayoutEntry], interpreter: &Interpreter) -> Vec<BindGroupLayoutEntry> {
     let vertex = of_vertex.iter().map(|entry| (ShaderStages::VERTEX, entry.ty));
-    let own = interpreter.inputs().into_iter().map(|input| (ShaderStages::FRAGMENT, binding_type(input)));
+    let stage = match interpreter.invocation {
+        Invocation::Pixel => ShaderStages::FRAGMENT,
+        Invocation::Quad => ShaderStages::COMPUTE,
+    };
+    let own = interpreter.inputs().into_iter().map(|input| (stage, binding_type(input)));
     (0..).zip(vertex.chain(own)).map(|(binding, (stage, ty))| bindings::entry(binding, stage, ty)).collect()
 }
 

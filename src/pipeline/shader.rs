@@ -31,14 +31,17 @@ impl Shader {
     pub fn new(gpu: &Gpu, code: &StageCode, fixed: &FixedState, level: GuardLevel) -> Result<Self, String> {
         let driver = gpu.driver;
         let mut module = code.to_module()?;
-        placement::follow_placement(&mut module);
         let counted_loops = match code {
             StageCode::Wgsl(_) | StageCode::Interpreter { .. } => &[][..],
             StageCode::Ir { counted_loops, .. } => counted_loops,
         };
+        // The interpreter follows the placement by itself. It counts its own steps too, and reports as the guard does.
+        let is_interpreter = matches!(code, StageCode::Interpreter { .. });
+        if !is_interpreter {
+            placement::follow_placement(&mut module);
+        }
         let mut guarded = None;
-        if let StageCode::Interpreter { .. } = code {
-            // The interpreter counts its own steps, and reports as the guard does.
+        if is_interpreter {
             guarded = Some(Guarded { has_long_loop: true, reports: true, has_unbounded_loop: true });
         } else if level != GuardLevel::None && driver.guards.contains(stage_of(&module)) {
             let tests_early = driver.tests_early && can_test_early(&module, fixed);

@@ -3,7 +3,7 @@
 //! Lavapipe's machine code depends on each sampler, and on each texture's format, whether it has mipmaps and whether
 //! its sides are powers of two. The stand-ins that are bound here agree with the real resources in those.
 
-use super::bindings::{PAINT_FORMAT, visibility_inputs};
+use super::bindings::visibility_inputs;
 use super::build::Pipeline;
 use super::desc::PipelineDesc;
 use super::fixed::FixedState;
@@ -118,8 +118,9 @@ pub fn run(gpu: &Gpu, pipeline: &Pipeline, desc: &PipelineDesc, stand_ins: &[Sta
                 pass.set_bind_group(index, group, &[]);
             }
             pass.dispatch_workgroups(0, 0, 0);
-        } else {
-            draw_nothing(gpu, &mut encoder, pipeline, &desc.fixed, &groups);
+        }
+        if let Some(render) = &pipeline.render {
+            draw_nothing(gpu, &mut encoder, render, &desc.fixed, &groups);
         }
         gpu.queue.submit([encoder.finish()]);
     })?;
@@ -139,10 +140,12 @@ fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, fixed: &FixedState, stand_ins: &[
             Some(report.as_entire_buffer_binding()),
         ),
     ];
-    if let Some((layout, entries)) = &pipeline.probe_layout {
+    if let Some((layout, entries)) = &pipeline.output_layout {
         let output = match entries[0].ty {
-            wgpu::BindingType::Buffer { .. } => StandIn::Buffer(LOG_BYTES, wgpu::BufferUsages::STORAGE),
-            _ => StandIn::Texture(TextureSpec { storage: true, ..TextureSpec::new([3; 2], PAINT_FORMAT) }),
+            wgpu::BindingType::StorageTexture { format, view_dimension: dimension, .. } => {
+                StandIn::Texture(TextureSpec { dimension, storage: true, ..TextureSpec::new([3; 2], format) })
+            }
+            _ => StandIn::Buffer(LOG_BYTES, wgpu::BufferUsages::STORAGE),
         };
         let mut resources = vec![output.create(gpu)];
         if entries.len() > 1 {
@@ -157,7 +160,7 @@ fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, fixed: &FixedState, stand_ins: &[
 fn draw_nothing(
     gpu: &Gpu,
     encoder: &mut wgpu::CommandEncoder,
-    pipeline: &Pipeline,
+    pipeline: &wgpu::RenderPipeline,
     fixed: &FixedState,
     groups: &[wgpu::BindGroup],
 ) {
@@ -172,8 +175,6 @@ fn draw_nothing(
     for (index, group) in (0..).zip(groups) {
         pass.set_bind_group(index, group, &[]);
     }
-    if let Some(render) = &pipeline.render {
-        pass.set_pipeline(render);
-        pass.draw(0..3, 0..1);
-    }
+    pass.set_pipeline(pipeline);
+    pass.draw(0..3, 0..1);
 }

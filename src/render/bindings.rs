@@ -18,6 +18,8 @@ use crate::rewrite::placement::Placement;
 pub struct PlacementSlot {
     buffer: wgpu::Buffer,
     offset: u64,
+    /// The job has this placement in this frame, except while it runs in parts.
+    pub usual: Placement,
 }
 
 impl PlacementSlot {
@@ -147,7 +149,8 @@ impl Bindings {
     }
 
     pub fn placement_slot(&self, job: usize) -> PlacementSlot {
-        PlacementSlot { buffer: self.placements.clone(), offset: (job * placement_stride(self.alignment)) as u64 }
+        let offset = (job * placement_stride(self.alignment)) as u64;
+        PlacementSlot { buffer: self.placements.clone(), offset, usual: self.placed[job] }
     }
 
     /// Sets the placement of all of a job's draws in this frame.
@@ -262,7 +265,7 @@ impl Bindings {
             group_materials().enumerate().map(bind).collect()
         });
         self.entries.insert(key, DrawBinding { buffer, bytes, bound, materials: material_key, groups: groups.clone() });
-        DrawGroups { resources: groups, extras: self.extras[index].clone() }
+        DrawGroups { resources: groups, extras: self.extras[index].clone(), output: None }
     }
 }
 

@@ -68,6 +68,8 @@ struct PassCost {
     /// The last two soft frames took this much longer than their pixels explain, as they do where vertices count most.
     soft_overheads: [f64; 2],
     preview_factor: f64,
+    /// A preview has been timed since the last full frame, so it was of the code that the next one has.
+    is_previewed: bool,
     /// This is the size of all of its runs in the last frame, as if that had been a full one.
     frame_size: f64,
     is_vertex_bound: bool,
@@ -155,10 +157,17 @@ impl Costs {
             Quality::Soft => {
                 cost.soft_overheads = [(seconds - size * cost.rate_at(quality)).max(0.0), cost.soft_overheads[0]];
             }
-            Quality::Preview => cost.preview_factor = rate / cost.rate,
+            Quality::Preview => {
+                cost.preview_factor = rate / cost.rate;
+                cost.is_previewed = true;
+            }
             // Soft frames may have been timed on code that the rate did not know yet, so they are forgotten too.
-            Quality::Full if !(0.5..2.0).contains(&(rate / cost.rate)) => *cost = fresh,
+            Quality::Full if !(0.5..2.0).contains(&(rate / cost.rate)) => {
+                let preview_factor = cost.preview_factor * if cost.is_previewed { cost.rate / rate } else { 1.0 };
+                *cost = PassCost { preview_factor, ..fresh };
+            }
             Quality::Full => {
+                cost.is_previewed = false;
                 cost.rate = cost.rate.midpoint(rate);
                 cost.soft_overheads = cost.soft_overheads.map(|overhead| overhead * (1.0 - FORGETTING));
                 cost.preview_factor -= FORGETTING * (cost.preview_factor - self.usual_preview_factor).max(0.0);
@@ -172,6 +181,7 @@ impl Costs {
             rate,
             soft_overheads: [0.0; 2],
             preview_factor: self.usual_preview_factor,
+            is_previewed: false,
             frame_size: 0.0,
             is_vertex_bound: false,
             is_current: false,
@@ -233,5 +243,16 @@ mod tests {
         learn(&mut costs, Quality::Preview, 1.0, 1.0);
         assert_eq!(costs.frame_seconds(PASS, Quality::Preview, 1.0), Some(64.0));
         assert_eq!(costs.frame_seconds(PASS, Quality::Full, 1.0), Some(4.0));
+    }
+
+    #[test]
+    fn what_a_preview_took_holds_for_its_own_code_and_scales_with_later_code() {
+        let mut costs = Costs::new(false, 16.0);
+        let preview = |costs: &Costs| costs.frame_seconds(PASS, Quality::Preview, 1.0);
+        learn(&mut costs, Quality::Preview, 1.0, 1.0);
+        learn(&mut costs, Quality::Full, 64.0, 128.0);
+        assert_eq!(preview(&costs), Some(64.0));
+        learn(&mut costs, Quality::Full, 64.0, 512.0);
+        assert_eq!(preview(&costs), Some(256.0));
     }
 }

@@ -18,6 +18,8 @@ pub struct DrawGroups {
     /// These are for group 0. There is one for each material of the draw's batch, or else just one.
     pub resources: Arc<[BindGroup]>,
     pub extras: BindGroup,
+    /// A probe, or the interpreter of quads, binds its output as group 2.
+    pub output: Option<BindGroup>,
 }
 
 #[derive(Clone)]
@@ -59,6 +61,9 @@ impl DrawCall {
         let Some(pipeline) = self.pipeline.render.as_ref().filter(|_| !units.is_empty()) else { return };
         pass.set_pipeline(pipeline);
         pass.set_bind_group(1, &self.groups.extras, &[]);
+        if let Some(output) = &self.groups.output {
+            pass.set_bind_group(2, output, &[]);
+        }
         if let Vertices::Mesh { vertices, indices } = &self.source {
             pass.set_vertex_buffer(0, vertices.slice(..));
             pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);

@@ -156,7 +156,7 @@ impl<'a> FrameRecorder<'a> {
         for ReadyProbe { fitted, draws: ready } in probes {
             let Some(raster) = pass.raster() else { continue };
             let Some((layout, entries)) =
-                ready.first().and_then(|first| self.program.jobs[first.job].pipeline.probe_layout.as_ref())
+                ready.first().and_then(|first| self.program.jobs[first.job].pipeline.output_layout.as_ref())
             else {
                 continue;
             };
@@ -173,7 +173,8 @@ impl<'a> FrameRecorder<'a> {
             if let Some(tested) = work.depth_stencil.take_if(|_| entries.len() > 1) {
                 bound.extend(visibility_inputs(gpu, &tested.view, work.stencil_reference.unwrap_or(0)));
             }
-            work.probe_output = Some(gpu.bind("probe", layout, bound.iter().map(Bound::resource)));
+            let output = gpu.bind("probe", layout, bound.iter().map(Bound::resource));
+            work.draws.iter_mut().for_each(|draw| draw.groups.output = Some(output.clone()));
             match pixel {
                 Some(_) => work.record(self.resources.encoder, "probe", pixel),
                 None => self.run(PassWork {
@@ -280,7 +281,7 @@ impl<'a> FrameRecorder<'a> {
         let groups = self.bindings.prepare(routes[0].main, job, layer, self.inputs, &run, resources);
         let dispatch = Dispatch {
             pipeline: job.pipeline.clone(),
-            groups: [groups.resources[0].clone(), groups.extras],
+            groups,
             workgroups: self.inputs.values.workgroups(layer, threads, *workgroup, self.inputs.size),
             placement: self.bindings.placement_slot(routes[0].main),
         };
@@ -363,7 +364,7 @@ impl<'a> FrameRecorder<'a> {
     ) {
         let layer = placed.layer;
         let values = self.inputs.values;
-        let ready = self.prepare(placed, run, scratch, false);
+        let mut ready = self.prepare(placed, run, scratch, false);
         let given =
             raster.clear.as_ref().filter(|_| is_first_run).map(|color| super::resources::color(values, layer, color));
         if raster.targets.is_empty() {
@@ -384,7 +385,15 @@ impl<'a> FrameRecorder<'a> {
             target.is_blank |= given.is_some();
         }
         let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
-        let work = RasterWork { clear, ..self.raster_work(Some(raster), &ready, colors.clone(), depth_stencil) };
+        let dispatches = ready_draw::dispatch_quads(
+            &mut ready,
+            self.program,
+            self.bindings,
+            self.resources.store,
+            gpu::size_of(&colors[0]),
+        );
+        let work =
+            RasterWork { clear, dispatches, ..self.raster_work(Some(raster), &ready, colors.clone(), depth_stencil) };
         self.run_pass(placed, self.pipelines_of(&ready), WorkKind::Raster(work));
         for (name, small) in soft_buffers.iter().zip(&colors) {
             self.resources.enlarge_into_buffer(layer, name, small);
@@ -406,7 +415,7 @@ impl<'a> FrameRecorder<'a> {
             clear: None,
             depth_stencil,
             stencil_reference: stencil.map(|stencil| values.count(&stencil.reference).min(255)),
-            probe_output: None,
+            dispatches: Vec::new(),
             draws: ready_draw::in_order(ready),
         }
     }

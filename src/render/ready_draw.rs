@@ -5,7 +5,10 @@ use glam::Mat4;
 use super::bindings::{Bindings, DrawResources};
 use super::draw_call::{DrawCall, Vertices};
 use super::poses::{PoseKey, PosedModel};
+use super::store::{ResourceStore, Role};
+use super::work::Dispatch;
 use crate::assets::{Pose, SlotModel};
+use crate::bytecode::QUAD_WORKGROUP_PIXELS;
 use crate::compile::Program;
 use crate::effect::{Draw, Effect, Geometry};
 use crate::gpu::{Bound, Gpu, GpuModel};
@@ -88,6 +91,30 @@ fn distances_of(model: &GpuModel, pose: Option<&Pose>, runs: &[Run], to_eye: Mat
     };
     // A host's camera may look along either direction of z.
     runs.iter().map(|run| to_eye.transform_point3(centre(run.part)).z.abs()).collect()
+}
+
+/// Returns a dispatch for each draw that is interpreted in quads, and binds the texture that lies between the two.
+pub fn dispatch_quads(
+    ready: &mut [ReadyDraw],
+    program: &Program,
+    bindings: &Bindings,
+    store: &mut ResourceStore,
+    size: [u32; 2],
+) -> Vec<Dispatch> {
+    let dispatch = |(index, ReadyDraw { job, call, .. }): (usize, &mut ReadyDraw)| {
+        let spec = program.jobs[*job].variant.interpreted.as_ref()?.quad_outputs(size)?;
+        let (layout, _) = call.pipeline.output_layout.as_ref()?;
+        let outputs = store.surface(Role::QuadOutputs, &format!("{job} {index}"), spec);
+        call.groups.output = Some(store.gpu.bind("quads", layout, [wgpu::BindingResource::TextureView(&outputs.view)]));
+        let [across, down] = [0, 1].map(|axis| size[axis].div_ceil(QUAD_WORKGROUP_PIXELS[axis]));
+        Some(Dispatch {
+            pipeline: call.pipeline.clone(),
+            groups: call.groups.clone(),
+            workgroups: [across, down, 1],
+            placement: bindings.placement_slot(*job),
+        })
+    };
+    ready.iter_mut().enumerate().filter_map(dispatch).collect()
 }
 
 /// Blended parts come last, from the farthest to the nearest, whichever draws they belong to.

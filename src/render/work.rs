@@ -3,18 +3,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::{BindGroup, CommandEncoder, TextureView};
+use wgpu::{CommandEncoder, TextureView};
 
 use super::bindings::PlacementSlot;
 use super::costs::{Load, PassKey, Quality};
-use super::draw_call::{DrawCall, share_of};
+use super::draw_call::{DrawCall, DrawGroups, share_of};
 use super::store::DrawTarget;
+use crate::bytecode::QUAD_WORKGROUP_PIXELS;
 use crate::gpu::{self, Attachments, Gpu};
 use crate::pipeline::{Pipeline, PipelineKey};
-use crate::rewrite::placement::Placement;
 
-/// Drivers shade blocks of up to this many rows together.
-const ROWS_PER_BAND: u32 = 8;
+/// Drivers shade blocks of up to this many rows together, as the interpreter does.
+const ROWS_PER_BAND: u32 = QUAD_WORKGROUP_PIXELS[1];
 /// A part with fewer fragments or threads than this leaves much of the device idle, and so takes hardly less time.
 const GPU_INVOCATIONS: u64 = 64 << 10;
 const SOFTWARE_INVOCATIONS: u64 = 16 << 10;
@@ -31,14 +31,14 @@ pub struct RasterWork {
     pub clear: Option<wgpu::Color>,
     pub depth_stencil: Option<DrawTarget>,
     pub stencil_reference: Option<u32>,
-    /// A probe binds its output as group 2.
-    pub probe_output: Option<BindGroup>,
+    /// These work out the pixels that the interpreter's draws then give. Each row of their workgroups is one band.
+    pub dispatches: Vec<Dispatch>,
     pub draws: Vec<DrawCall>,
 }
 
 pub struct Dispatch {
     pub pipeline: Arc<Pipeline>,
-    pub groups: [BindGroup; 2],
+    pub groups: DrawGroups,
     pub workgroups: [u32; 3],
     pub placement: PlacementSlot,
 }
@@ -118,7 +118,8 @@ impl PassWork<'_> {
             }
             WorkKind::Raster(raster) => {
                 let [width, height] = raster.size();
-                (Unit::Band, height.div_ceil(ROWS_PER_BAND).into(), invocations / u64::from(width * ROWS_PER_BAND))
+                let pixels = if raster.dispatches.is_empty() { invocations } else { 4 * invocations };
+                (Unit::Band, height.div_ceil(ROWS_PER_BAND).into(), pixels / u64::from(width * ROWS_PER_BAND))
             }
             WorkKind::Compute(dispatch) => {
                 let axis = (0..3).max_by_key(|&axis| dispatch.workgroups[axis]).unwrap_or(0);
@@ -141,22 +142,21 @@ impl PassWork<'_> {
     pub fn record_part(&self, gpu: &Gpu, encoder: &mut CommandEncoder, division: Division, part: Range<u64>) {
         match (&self.kind, division.unit) {
             (WorkKind::Compute(dispatch), Unit::Workgroups(axis)) => {
-                let mut workgroups = dispatch.workgroups;
-                let end = (part.end as u32).min(workgroups[axis]);
-                let placement = Placement::of_workgroups(axis, part.start as u32..end, workgroups[axis]);
-                workgroups[axis] = end - part.start as u32;
-                dispatch.placement.write(gpu, placement);
-                dispatch.record(encoder, &self.label, workgroups);
+                dispatch.record_part(gpu, encoder, &self.label, axis, &part);
             }
             (WorkKind::Raster(raster), Unit::Band) => {
                 let [width, height] = raster.size();
                 let top = part.start as u32 * ROWS_PER_BAND;
                 let bottom = (part.end as u32 * ROWS_PER_BAND).min(height);
+                raster.dispatches.iter().for_each(|dispatch| dispatch.record_part(gpu, encoder, &self.label, 1, &part));
                 let mut pass = raster.begin(encoder, &self.label, part.start == 0);
                 pass.set_scissor_rect(0, top, width, bottom - top);
                 raster.draws.iter().for_each(|draw| draw.record(&mut pass, 0..draw.units()));
             }
             (WorkKind::Raster(raster), _) => {
+                if part.start == 0 {
+                    raster.dispatch(encoder, &self.label);
+                }
                 let mut pass = raster.begin(encoder, &self.label, part.start == 0);
                 let mut first = 0;
                 for draw in &raster.draws {
@@ -170,9 +170,11 @@ impl PassWork<'_> {
 
     /// Call this once the last part has been submitted.
     pub fn end_parts(&self, gpu: &Gpu) {
-        if let WorkKind::Compute(dispatch) = &self.kind {
-            dispatch.placement.write(gpu, Placement::WHOLE);
-        }
+        let dispatches = match &self.kind {
+            WorkKind::Raster(raster) => &raster.dispatches[..],
+            WorkKind::Compute(dispatch) => std::slice::from_ref(dispatch),
+        };
+        dispatches.iter().for_each(|dispatch| dispatch.placement.write(gpu, dispatch.placement.usual));
     }
 }
 
@@ -196,11 +198,16 @@ impl RasterWork {
 
     /// Records all of the draws, for every pixel or for only one.
     pub fn record(&self, encoder: &mut CommandEncoder, label: &str, only_pixel: Option<[u32; 2]>) {
+        self.dispatch(encoder, label);
         let mut pass = self.begin(encoder, label, true);
         if let Some([x, y]) = only_pixel {
             pass.set_scissor_rect(x, y, 1, 1);
         }
         self.draws.iter().for_each(|draw| draw.record(&mut pass, 0..draw.units()));
+    }
+
+    fn dispatch(&self, encoder: &mut CommandEncoder, label: &str) {
+        self.dispatches.iter().for_each(|dispatch| dispatch.record(encoder, label, dispatch.workgroups));
     }
 
     fn begin<'e>(&self, encoder: &'e mut CommandEncoder, label: &str, is_first_part: bool) -> wgpu::RenderPass<'e> {
@@ -214,9 +221,6 @@ impl RasterWork {
         if let Some(reference) = self.stencil_reference {
             pass.set_stencil_reference(reference);
         }
-        if let Some(group) = &self.probe_output {
-            pass.set_bind_group(2, group, &[]);
-        }
         pass
     }
 }
@@ -227,12 +231,21 @@ impl Dispatch {
         self.workgroups.into_iter().chain(workgroup).map(u64::from).fold(1, u64::saturating_mul)
     }
 
+    fn record_part(&self, gpu: &Gpu, encoder: &mut CommandEncoder, label: &str, axis: usize, part: &Range<u64>) {
+        let mut workgroups = self.workgroups;
+        let part = part.start as u32..(part.end as u32).min(workgroups[axis]);
+        self.placement.write(gpu, self.placement.usual.with_workgroups(axis, part.clone(), workgroups[axis]));
+        workgroups[axis] = part.end - part.start;
+        self.record(encoder, label, workgroups);
+    }
+
     fn record(&self, encoder: &mut CommandEncoder, label: &str, [x, y, z]: [u32; 3]) {
         let Some((pipeline, _)) = &self.pipeline.compute else { return };
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None });
         pass.set_pipeline(pipeline);
-        for (index, group) in (0..).zip(&self.groups) {
+        let DrawGroups { resources, extras, output } = &self.groups;
+        for (index, group) in (0..).zip([&resources[0], extras].into_iter().chain(output)) {
             pass.set_bind_group(index, group, &[]);
         }
         pass.dispatch_workgroups(x, y, z);

@@ -37,13 +37,21 @@ impl Placement {
         Self { scale: [x, y, 1.0, 1.0], ..Self::WHOLE }
     }
 
-    /// Describes a dispatch of the workgroups in `part`, out of `count` along `axis`.
-    pub fn of_workgroups(axis: usize, part: std::ops::Range<u32>, count: u32) -> Self {
-        let mut placement = Self::WHOLE;
-        placement.first_workgroup[axis] = part.start;
-        placement.other_workgroups[axis] = count - (part.end - part.start);
-        placement
+    /// Narrows it to a dispatch of the workgroups in `part`, out of `count` along `axis`.
+    pub fn with_workgroups(mut self, axis: usize, part: std::ops::Range<u32>, count: u32) -> Self {
+        self.first_workgroup[axis] = part.start;
+        self.other_workgroups[axis] = count - (part.end - part.start);
+        self
     }
+}
+
+/// Returns the WGSL that declares the uniform, for a stage of ours that follows it by itself.
+pub fn declaration() -> String {
+    let naga::ResourceBinding { group, binding } = PLACEMENT_BINDING;
+    format!(
+        "struct Placement {{ scale: vec4f, first_workgroup: vec4u, other_workgroups: vec4u }}
+        @group({group}) @binding({binding}) var<uniform> placement: Placement;\n"
+    )
 }
 
 /// Makes a module's entry point follow the uniform. A stage that cannot tell where it runs is left as it is.

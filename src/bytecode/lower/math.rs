@@ -160,10 +160,9 @@ fn of_floats(builder: &mut Builder, function: MathFunction, [a, b, c]: [Value; 3
         M::Max => builder.extreme(Operation::Maximum, a, b),
         M::Step => builder.binary(Operation::Step, a, b),
         M::Atan2 => builder.binary(Operation::Atan2, a, b),
-        M::Fract => builder.fract(a),
         M::Pow => builder.power(a, b),
         M::Clamp => builder.clamp(a, b, c),
-        M::Mix => builder.mix(a, b, c),
+        M::Mix => builder.apply(Operation::Mix, [c, a, b]),
         M::SmoothStep => builder.smooth_step(a, b, c),
         M::Fma => {
             let product = builder.multiply(a, b);
@@ -204,6 +203,7 @@ fn function_of_one_float(function: MathFunction) -> Option<Operation> {
         M::Saturate => Operation::Saturate,
         M::Sign => Operation::Sign,
         M::Floor => Operation::Floor,
+        M::Fract => Operation::Fract,
         M::Ceil => Operation::Ceil,
         M::Round => Operation::Round,
         M::Trunc => Operation::Trunc,

@@ -110,8 +110,7 @@ impl Lowering<'_> {
 
     pub fn derivative(&mut self, axis: DerivativeAxis, control: DerivativeControl, of: Data) -> Data {
         let [across, down] = match control {
-            DerivativeControl::None => [Operation::Dpdx, Operation::Dpdy],
-            DerivativeControl::Fine => [Operation::DpdxFine, Operation::DpdyFine],
+            DerivativeControl::None | DerivativeControl::Fine => [Operation::DpdxFine, Operation::DpdyFine],
             DerivativeControl::Coarse => [Operation::DpdxCoarse, Operation::DpdyCoarse],
         };
         self.zip(Float, [of], |builder, [word]| match axis {

@@ -41,6 +41,7 @@ impl Player {
         let is_playing = self.window.preview.as_ref().is_some_and(|it| Arc::ptr_eq(&it.program, &offer.program));
         if is_playing || self.is_worth_previewing(offer, is_new) {
             self.window.preview = Some(Version { program: offer.program.clone(), values: offer.values.clone() });
+            self.window.has_previewed = true;
         }
     }
 
@@ -55,8 +56,10 @@ impl Player {
             return false;
         }
         let Some(frame) = self.first_preview(program) else { return false };
-        // A shader that has never been timed is just tried, where that takes nothing from the compiler.
-        frame.seconds.map_or(!self.gpu.driver.draws_on_cpu, |seconds| seconds * LEAST_GAIN <= to_wait)
+        // The interpreter's cost differs thirtyfold between GPUs, so it is tried once, as is a shader that has never
+        // been timed. On a software driver that would take time from the compiler.
+        let is_unknown = frame.seconds.is_none() || !self.window.has_previewed;
+        is_unknown && !self.gpu.driver.draws_on_cpu || frame.seconds.is_some_and(|it| it * LEAST_GAIN <= to_wait)
     }
 
     fn first_preview(&self, program: &Program) -> Option<SoftFrame> {
