@@ -6,7 +6,7 @@ use super::graph::{Kind, Test, Value};
 use super::operation::Operation;
 
 /// Drivers turn `pow` with a whole exponent up to this into products, which work for negative bases too.
-const LARGEST_EXPANDED_EXPONENT: f32 = 8.0;
+const LARGEST_EXPANDED_EXPONENT: f32 = 5.0;
 
 impl Builder {
     /// Applies an operation that reads `b` and `c`.

@@ -92,7 +92,7 @@ impl Block {
 }
 
 pub struct Graph {
-    /// Each node but a phi comes after its operands.
+    /// Each immediate value comes after its operands.
     nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     /// Each phi has its value here for each block that jumps to it.
@@ -119,6 +119,10 @@ impl Graph {
     pub fn add(&mut self, kind: Kind, operands: [Value; 3], block: BlockIndex) -> Value {
         self.nodes.push(Node { kind, operands, block: block as u32 });
         Value(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn float(&mut self, number: f32) -> Value {
+        self.add(Kind::Constant(number.to_bits()), [Value::UNUSED; 3], 0)
     }
 
     pub fn value_count(&self) -> usize {

@@ -5,6 +5,7 @@
 //! |---|---|
 //! | inline every call, and split every value into words | `lower/` |
 //! | fold, fuse, reuse and hoist those words, and join them at branches | `builder.rs`, `arithmetic.rs`, `flow.rs` |
+//! | regroup constants and products as drivers do | `reassociate.rs` |
 //! | drop what nothing needs | `dead_code.rs` |
 //! | give out registers | `liveness.rs`, `allocate.rs` |
 //! | write instructions, and lay them out | `selection.rs`, `encode.rs` |
@@ -25,6 +26,7 @@ mod liveness;
 mod lower;
 mod operation;
 mod program;
+mod reassociate;
 mod resource;
 mod selection;
 mod unsupported;

@@ -182,6 +182,11 @@ impl Operation {
         self < Self::LessEqual
     }
 
+    /// Returns whether it is `x` or a function of that alone.
+    pub fn takes_x(self) -> bool {
+        self == Self::MultiplyAdd || self.wgsl().ends_with("(x)")
+    }
+
     /// Returns whether a branch can do it, in place of reading its result.
     pub fn is_comparison(self) -> bool {
         self == Self::Less || (Self::LessEqual..=Self::EqualBits).contains(&self)

@@ -3,12 +3,13 @@
 use naga::{Module, ScalarKind};
 
 use super::allocate::allocate;
-use super::dead_code::remove_dead_code;
+use super::dead_code::{count_readers, remove_dead_code};
 use super::encode::{Word, encode};
 use super::graph::{Graph, Kind};
 use super::interpreter::{Interpreter, Invocation, Tuning};
 use super::lower::{Vertex, lower};
 use super::operation::Operation;
+use super::reassociate::reassociate;
 use super::resource::Slots;
 use super::unsupported::{Result, Unsupported};
 
@@ -35,6 +36,8 @@ impl Bytecode {
     /// Translates an extracted fragment stage, which follows `vertex` and draws into targets of these kinds.
     pub fn new(fragment: &Module, vertex: Vertex, targets: Vec<ScalarKind>, tuning: Tuning) -> Result<Self> {
         let mut stage = lower(fragment, vertex, targets)?;
+        let readers = count_readers(&stage.graph);
+        reassociate(&mut stage.graph, &readers);
         let is_needed = remove_dead_code(&mut stage.graph);
         let graph = &stage.graph;
         let allocation = allocate(graph)?;

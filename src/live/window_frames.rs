@@ -108,6 +108,7 @@ pub(super) struct WindowFrames {
     pub soft_until: Option<Instant>,
     /// This preview plays until its exact build is there.
     pub preview: Option<Version>,
+    /// An edit has been previewed.
     pub has_previewed: bool,
     /// This preview has failed, and is not tried again.
     pub failed_preview: Weak<Program>,

@@ -13,8 +13,6 @@ use crate::rewrite::placement::{PLACEMENT_BINDING, Placement};
 
 /// A probe paints into a texture of this format.
 pub const PAINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
-/// The interpreter's quads put their outputs into the layers of a texture of this format.
-pub const QUAD_OUTPUT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 
 const WRITABLE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 
@@ -109,12 +107,7 @@ pub fn extras(reporting: ShaderStages) -> Vec<BindGroupLayoutEntry> {
 
 /// Returns the one entry of group 2 for the interpreter of quads.
 pub fn of_quad_outputs() -> BindGroupLayoutEntry {
-    let ty = BindingType::StorageTexture {
-        access: wgpu::StorageTextureAccess::ReadWrite,
-        format: QUAD_OUTPUT_FORMAT,
-        view_dimension: wgpu::TextureViewDimension::D2Array,
-    };
-    entry(0, ShaderStages::COMPUTE | ShaderStages::FRAGMENT, ty)
+    entry(0, ShaderStages::COMPUTE | ShaderStages::FRAGMENT, buffer(WRITABLE, 0))
 }
 
 /// Returns the entries of group 2 for a probe: its output, and what it tests depth and stencil against.

@@ -43,17 +43,6 @@ impl Interpreted {
         let own = bytecode.interpreter.inputs().into_iter().map(source_of);
         Self { sources: (0..vertex_bindings).map(BindingSource::Exact).chain(own).collect(), bytecode }
     }
-
-    /// Describes the texture that holds the pixels of a target of `size` until they are drawn, if there is one.
-    pub fn quad_outputs(&self, size: [u32; 2]) -> Option<TextureSpec> {
-        let interpreter = &self.bytecode.interpreter;
-        (interpreter.invocation == Invocation::Quad).then(|| TextureSpec {
-            dimension: wgpu::TextureViewDimension::D2Array,
-            layers: interpreter.output_layers(),
-            storage: true,
-            ..TextureSpec::new(size, bindings::QUAD_OUTPUT_FORMAT)
-        })
-    }
 }
 
 pub(super) fn blank(input: Input) -> BindingSource {

@@ -3,7 +3,7 @@
 //! Lavapipe's machine code depends on each sampler, and on each texture's format, whether it has mipmaps and whether
 //! its sides are powers of two. The stand-ins that are bound here agree with the real resources in those.
 
-use super::bindings::visibility_inputs;
+use super::bindings::{PAINT_FORMAT, visibility_inputs};
 use super::build::Pipeline;
 use super::desc::PipelineDesc;
 use super::fixed::FixedState;
@@ -142,10 +142,8 @@ fn bind_groups(gpu: &Gpu, pipeline: &Pipeline, fixed: &FixedState, stand_ins: &[
     ];
     if let Some((layout, entries)) = &pipeline.output_layout {
         let output = match entries[0].ty {
-            wgpu::BindingType::StorageTexture { format, view_dimension: dimension, .. } => {
-                StandIn::Texture(TextureSpec { dimension, storage: true, ..TextureSpec::new([3; 2], format) })
-            }
-            _ => StandIn::Buffer(LOG_BYTES, wgpu::BufferUsages::STORAGE),
+            wgpu::BindingType::Buffer { .. } => StandIn::Buffer(LOG_BYTES, wgpu::BufferUsages::STORAGE),
+            _ => StandIn::Texture(TextureSpec { storage: true, ..TextureSpec::new([3; 2], PAINT_FORMAT) }),
         };
         let mut resources = vec![output.create(gpu)];
         if entries.len() > 1 {

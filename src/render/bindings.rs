@@ -79,6 +79,8 @@ pub struct Bindings {
     placements: wgpu::Buffer,
     placed: Vec<Placement>,
     entries: HashMap<DrawKey, DrawBinding>,
+    /// Each draw that is interpreted in quads has its group 2 here, with the size that it is for.
+    quad_outputs: HashMap<[usize; 2], ([u32; 2], wgpu::BindGroup)>,
     blanks: Blanks,
     plain_material: Option<GpuMaterial>,
     pub poses: Poses,
@@ -120,6 +122,7 @@ impl Bindings {
             placements,
             placed: vec![Placement::WHOLE; program.jobs.len()],
             entries: HashMap::new(),
+            quad_outputs: HashMap::new(),
             blanks: Blanks::default(),
             plain_material: None,
             poses: Poses::default(),
@@ -158,6 +161,19 @@ impl Bindings {
         if std::mem::replace(&mut self.placed[job], placement) != placement {
             self.placement_slot(job).write(&self.gpu, placement);
         }
+    }
+
+    /// Returns group 2 for a job that is interpreted in quads. `draw` is its index, and the draw's within its pass.
+    pub fn quad_outputs(&mut self, job: &BuiltJob, draw: [usize; 2], size: [u32; 2]) -> Option<wgpu::BindGroup> {
+        let bytes = job.variant.interpreted.as_ref()?.bytecode.interpreter.quad_output_bytes(size)?;
+        let (layout, _) = job.pipeline.output_layout.as_ref()?;
+        let kept = self.quad_outputs.remove(&draw).filter(|(kept_size, _)| *kept_size == size);
+        let (_, group) = self.quad_outputs.entry(draw).or_insert(kept.unwrap_or_else(|| {
+            let buffer = self.gpu.buffer("quad outputs", bytes, wgpu::BufferUsages::STORAGE);
+            self.gpu.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&size));
+            (size, self.gpu.bind("quad outputs", layout, [buffer.as_entire_binding()]))
+        }));
+        Some(group.clone())
     }
 
     pub fn forget_values(&mut self) {

@@ -5,7 +5,6 @@ use glam::Mat4;
 use super::bindings::{Bindings, DrawResources};
 use super::draw_call::{DrawCall, Vertices};
 use super::poses::{PoseKey, PosedModel};
-use super::store::{ResourceStore, Role};
 use super::work::Dispatch;
 use crate::assets::{Pose, SlotModel};
 use crate::bytecode::QUAD_WORKGROUP_PIXELS;
@@ -93,19 +92,15 @@ fn distances_of(model: &GpuModel, pose: Option<&Pose>, runs: &[Run], to_eye: Mat
     runs.iter().map(|run| to_eye.transform_point3(centre(run.part)).z.abs()).collect()
 }
 
-/// Returns a dispatch for each draw that is interpreted in quads, and binds the texture that lies between the two.
+/// Returns a dispatch for each draw that is interpreted in quads, and binds the buffer that lies between the two.
 pub fn dispatch_quads(
     ready: &mut [ReadyDraw],
     program: &Program,
-    bindings: &Bindings,
-    store: &mut ResourceStore,
+    bindings: &mut Bindings,
     size: [u32; 2],
 ) -> Vec<Dispatch> {
-    let dispatch = |(index, ReadyDraw { job, call, .. }): (usize, &mut ReadyDraw)| {
-        let spec = program.jobs[*job].variant.interpreted.as_ref()?.quad_outputs(size)?;
-        let (layout, _) = call.pipeline.output_layout.as_ref()?;
-        let outputs = store.surface(Role::QuadOutputs, &format!("{job} {index}"), spec);
-        call.groups.output = Some(store.gpu.bind("quads", layout, [wgpu::BindingResource::TextureView(&outputs.view)]));
+    let dispatch = |(ordinal, ReadyDraw { job, call, .. }): (usize, &mut ReadyDraw)| {
+        call.groups.output = Some(bindings.quad_outputs(&program.jobs[*job], [*job, ordinal], size)?);
         let [across, down] = [0, 1].map(|axis| size[axis].div_ceil(QUAD_WORKGROUP_PIXELS[axis]));
         Some(Dispatch {
             pipeline: call.pipeline.clone(),

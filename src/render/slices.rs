@@ -18,6 +18,10 @@ const LONGEST_SECONDS: f64 = 0.05;
 /// The exact picture waits for a preview's slice, so those are kept shorter.
 const LONGEST_PREVIEW_SECONDS: f64 = 0.008;
 
+/// A preview is never cut below this share of the part that fills the device. All of so few threads run at once, so
+/// each part would take as long as the whole.
+const SMALLEST_PREVIEW_SHARE: u64 = 7;
+
 /// This is work with the time that it should take.
 #[derive(Clone, Copy)]
 pub struct Planned {
@@ -141,8 +145,11 @@ fn refined(whole: Planned, latest: Option<Planned>) -> Estimate {
 fn part_units(division: Division, Planned { load, estimate }: Planned, slice_seconds: f64) -> u64 {
     let within = |seconds: f64| (division.units as f64 * seconds / estimate.seconds) as u64;
     let most = if estimate.is_doubtful { division.units.div_ceil(PARTS_IN_DOUBT) } else { division.units };
-    let longest = if load.quality == Quality::Preview { LONGEST_PREVIEW_SECONDS } else { LONGEST_SECONDS };
-    let least = division.least_units.min(within(longest.max(slice_seconds)));
+    let longest = match load.quality {
+        Quality::Preview => within(LONGEST_PREVIEW_SECONDS).max(division.least_units / SMALLEST_PREVIEW_SHARE),
+        Quality::Full | Quality::Soft => within(LONGEST_SECONDS),
+    };
+    let least = division.least_units.min(longest);
     within(slice_seconds).min(most).max(least).max(1)
 }
 

@@ -20,8 +20,6 @@ pub enum Role {
     Screen,
     /// A soft pass draws this in place of its buffer.
     SoftBuffer,
-    /// The interpreter leaves the pixels of a full-screen pass here.
-    QuadOutputs,
     Multisampled,
     /// A pass reads this while it writes the original.
     Copy,

@@ -30,12 +30,12 @@ pub fn interpreting(interface: &Interface) -> String {
     entry_point(interface, &inputs, &body, |word| format!("registers[{}]", usize::from(FIRST_OUTPUT_REGISTER) + word))
 }
 
-/// Returns the entry point that gives a pixel's words from `outputs`, where the layer after them says whether to.
+/// Returns the entry point that gives a pixel's words as `quad_outputs.wgsl` holds them.
 pub fn resolving(interface: &Interface) -> String {
-    let word = |layer| format!("textureLoad(outputs, pixel, {layer}).x");
+    let word = |layer| format!("outputs.words[output_index(pixel, {layer})]");
     let is_drawn = word(interface.output_words());
     // The position would be that of a full-size pixel in a soft frame.
-    let body = format!("let pixel = vec2u(uv * vec2f(textureDimensions(outputs))); if {is_drawn} == 0 {{ discard; }}");
+    let body = format!("let pixel = vec2u(uv * vec2f(outputs.size)); if {is_drawn} == 0 {{ discard; }}");
     entry_point(interface, "@location(0) uv: vec2f", &body, word)
 }
 

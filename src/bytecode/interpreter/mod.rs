@@ -24,8 +24,6 @@ use crate::rewrite::placement;
 pub const QUAD_WORKGROUP_PIXELS: [u32; 2] = [32, 8];
 /// The pixels of a subgroup may take this many instructions. A frame that needs more is too slow to be a preview.
 const MAX_STEPS: u32 = 1 << 19;
-/// Quads leave each word of their outputs in a layer of this texture. The last layer is 0 where a pixel is discarded.
-const OUTPUTS: &str = "@group(2) @binding(0) var outputs: texture_storage_2d_array<r32uint, read_write>;\n";
 
 /// What suits one driver.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -77,9 +75,10 @@ impl Interpreter {
         inputs
     }
 
-    /// Returns how many layers the texture has into which quads put their outputs.
-    pub fn output_layers(&self) -> u32 {
-        self.interface.output_words() as u32 + 1
+    /// Returns the size of the buffer in `quad_outputs.wgsl` for a target of this size, unless it has no such buffer.
+    pub fn quad_output_bytes(&self, [width, height]: [u32; 2]) -> Option<usize> {
+        let words = 2 + (self.interface.output_words() + 1) * width as usize * height as usize;
+        (self.invocation == Invocation::Quad).then_some(8 * words.div_ceil(2))
     }
 
     /// Returns its text, with its inputs bound from `first_binding` on. Every loop in it ends, whatever they hold.
@@ -126,7 +125,7 @@ impl Interpreter {
         let mut text = placement::declaration() + include_str!("run.wgsl");
         text += &match self.invocation {
             Invocation::Pixel => fragment::interpreting(&self.interface) + include_str!("pixel.wgsl"),
-            Invocation::Quad => [OUTPUTS, include_str!("quad.wgsl")].concat(),
+            Invocation::Quad => [include_str!("quad.wgsl"), include_str!("quad_outputs.wgsl")].concat(),
         };
         for (name, number) in numbers {
             let _ = writeln!(text, "const {name} = {number}u;");
@@ -144,6 +143,6 @@ impl Interpreter {
 
     /// Returns the fragment stage that follows quads, through which their outputs get the pass's blending and tests.
     pub fn resolving_wgsl(&self) -> String {
-        fragment::resolving(&self.interface) + OUTPUTS
+        fragment::resolving(&self.interface) + include_str!("quad_outputs.wgsl")
     }
 }

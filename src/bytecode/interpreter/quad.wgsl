@@ -50,7 +50,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) w
     let corner = 2 * (first_quad + within.yx);
     let x = corner.x + Words(0, 1, 0, 1);
     let y = corner.y + Words(0, 0, 1, 1);
-    let size = textureDimensions(outputs);
+    let size = outputs.size;
     let is_inside = (x < Words(size.x)) & (y < Words(size.y));
     is_discarded = !is_inside;
 
@@ -68,7 +68,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) w
         let words = select(registers[FIRST_OUTPUT_REGISTER + layer], is_drawn, layer == OUTPUT_WORDS);
         for (var pixel = 0u; pixel < PIXELS; pixel++) {
             if is_inside[pixel] {
-                textureStore(outputs, vec2(x[pixel], y[pixel]), layer, vec4(words[pixel]));
+                outputs.words[output_index(vec2(x[pixel], y[pixel]), layer)] = words[pixel];
             }
         }
     }

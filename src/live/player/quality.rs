@@ -12,16 +12,19 @@ use crate::live::versions::Version;
 use crate::live::window_frames::{Change, FrameRequest};
 use crate::render::{SoftFrame, Softness};
 
-/// A full frame that takes longer than this misses the display frame that it shares with the save and the interface.
+/// A full frame that takes longer than this misses the display frame that it shares with the interface.
 const LATE_SECONDS: f64 = 0.010;
+/// Noticing and reading a save, and readying its program, take about this much of that time.
+const SAVE_SECONDS: f64 = 0.003;
 /// The first frame of a save gets this long. It shows for a moment only, and reading the save has taken time too.
-const AFTER_SAVE_SECONDS: f64 = 0.004;
+const AFTER_SAVE_SECONDS: f64 = 0.003;
 /// A drag's frames, and a preview's later ones, show for longer, so they get all that a display frame has room for.
 const SOFT_SECONDS: f64 = LATE_SECONDS;
 /// A soft frame or a preview must come this many times sooner than the picture that it stands in for.
 const LEAST_GAIN: f64 = 2.0;
-/// New code gets a preview only if its exact picture would come later than this after the save.
-const TWO_DISPLAY_FRAMES_SECONDS: f64 = 0.033;
+/// New code gets a preview only if its exact picture would miss the next two display frames. A save falls anywhere
+/// within a frame, so on average the second of those comes this long after it.
+const TWO_DISPLAY_FRAMES_SECONDS: f64 = 1.5 / 60.0;
 /// A preview at a quarter of the width shows far more than a coarser one, so it may take this share of the
 /// compile, within two display frames.
 const QUARTER_SHARE_OF_WAIT: f64 = 0.2;
@@ -41,7 +44,7 @@ impl Player {
         let is_playing = self.window.preview.as_ref().is_some_and(|it| Arc::ptr_eq(&it.program, &offer.program));
         if is_playing || self.is_worth_previewing(offer, is_new) {
             self.window.preview = Some(Version { program: offer.program.clone(), values: offer.values.clone() });
-            self.window.has_previewed = true;
+            self.window.has_previewed |= self.window.shown.is_some();
         }
     }
 
@@ -106,8 +109,9 @@ impl Player {
         };
         let was_exact = self.shown().is_some_and(|shown| shown.program.is_exact());
         let slowdown = if was_exact && !program.is_exact() { LIFTED_SLOWDOWN } else { 1.0 };
+        let late = if change == Some(Change::Save) { LATE_SECONDS - SAVE_SECONDS } else { LATE_SECONDS };
         let soft = || {
-            let full = self.executor.full_frame_seconds(program).filter(|&full| full * slowdown > LATE_SECONDS)?;
+            let full = self.executor.full_frame_seconds(program).filter(|&full| full * slowdown > late)?;
             let frame = self.executor.soft_frame(program, seconds? / slowdown, last_divisor.filter(|&it| it > 1))?;
             (frame.seconds? * LEAST_GAIN <= full).then_some(frame.softness)
         };

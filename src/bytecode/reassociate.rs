@@ -1,0 +1,83 @@
+//! This module regroups arithmetic as drivers do, once it is known how often each value is read. A hash magnifies the
+//! last bit, so a preview that rounds in other places than the exact build shows other noise.
+
+use naga::FastHashSet;
+
+use super::graph::{Graph, Kind, Value};
+use super::operation::Operation;
+
+const NO_ADDEND: u32 = (-0.0_f32).to_bits();
+
+/// `readers` says how often each value is read.
+pub fn reassociate(graph: &mut Graph, readers: &[u32]) {
+    let takes_x = |value: &Value| matches!(graph[*value].kind, Kind::Computed(operation) if operation.takes_x());
+    let values: Vec<_> = graph.values().filter(|value| readers[value.index()] > 0).filter(takes_x).collect();
+    for &value in &values {
+        gather_constants(graph, value, readers);
+    }
+    round_shared_products(graph, &values);
+}
+
+fn float(graph: &Graph, value: Value) -> Option<f32> {
+    graph.constant(value).map(f32::from_bits)
+}
+
+fn has_addend(graph: &Graph, value: Value) -> bool {
+    graph.constant(graph[value].operands[2]) != Some(NO_ADDEND)
+}
+
+/// Turns `(x * 2 + 3) * 4 + 5` into `x * 8 + 17`.
+fn gather_constants(graph: &mut Graph, value: Value, readers: &[u32]) -> Option<()> {
+    let [inner, factor, addend] = graph[value].operands;
+    let [x, inner_factor, inner_addend] = graph[inner].operands;
+    (graph[inner].kind == Kind::Computed(Operation::MultiplyAdd)).then_some(())?;
+    let [scale, inner_scale, inner_offset] =
+        [float(graph, factor)?, float(graph, inner_factor)?, float(graph, inner_addend)?];
+    let offset = float(graph, addend);
+    let is_sum = has_addend(graph, inner);
+    let is_worth_it = if scale == 1.0 {
+        is_sum && offset.is_some() && has_addend(graph, value)
+    } else {
+        !is_sum || readers[inner.index()] == 1
+    };
+    let [scale, inner_offset] = [inner_scale * scale, inner_offset * scale];
+    (is_worth_it && scale.is_normal() && inner_offset.is_finite()).then_some(())?;
+
+    let factor = graph.float(scale);
+    match offset {
+        _ if !is_sum => graph[value].operands = [x, factor, addend],
+        Some(offset) => graph[value].operands = [x, factor, graph.float(inner_offset + offset)],
+        None => {
+            graph[inner].operands = [x, factor, graph.float(inner_offset)];
+            graph[value].operands[1] = graph.float(1.0);
+        }
+    }
+    Some(())
+}
+
+/// A product is fused into a sum only if nothing needs it alone.
+fn round_shared_products(graph: &mut Graph, values: &[Value]) {
+    // Equal constants may be different values by now, so what a value is stands for it.
+    let factors = |graph: &Graph, value: Value| {
+        let [a, b, _] = graph[value].operands;
+        (a, graph[b].kind, graph[b].operands)
+    };
+    let is_inexact = |value: &&Value| float(graph, graph[**value].operands[1]).is_none_or(|it| it.abs() != 1.0);
+    let (sums, products): (Vec<Value>, Vec<Value>) =
+        values.iter().filter(is_inexact).partition(|&&value| has_addend(graph, value));
+    let products: FastHashSet<_> = products.into_iter().map(|value| factors(graph, value)).collect();
+    let [one, no_addend] = [1.0, -0.0].map(|number| graph.float(number));
+    let mut product_before = vec![None; graph.value_count()];
+    for sum in sums {
+        if products.contains(&factors(graph, sum)) {
+            let [a, b, c] = graph[sum].operands;
+            let product = graph.add(Kind::Computed(Operation::MultiplyAdd), [a, b, no_addend], graph.block_of(sum));
+            graph[sum].operands = [product, one, c];
+            product_before[sum.index()] = Some(product);
+        }
+    }
+    for block in graph.blocks.iter_mut().filter(|it| it.body.iter().any(|it| product_before[it.index()].is_some())) {
+        block.body =
+            block.body.iter().flat_map(|&value| product_before[value.index()].into_iter().chain([value])).collect();
+    }
+}
