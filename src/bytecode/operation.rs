@@ -88,8 +88,8 @@ operations! {
     |a, b, c, x, ua, ub, uc, ib, ic|
     // These are cheap enough to work out for every instruction, as some drivers do.
     MultiplyAdd, 520, "x", x;
-    SubtractProduct, 20, "c - a * b", c - a * b;
-    MultiplySubtract, 10, "a * b - c", a * b - c;
+    SubtractProduct, 20, "fma(-a, b, c)", c - a * b;
+    MultiplySubtract, 10, "fma(a, b, -c)", a * b - c;
     Move, 40, "ub", ub;
     Minimum, 30, "min(a + b, c)", (a + b).min(c);
     Maximum, 40, "max(a + b, c)", (a + b).max(c);

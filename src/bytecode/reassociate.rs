@@ -81,3 +81,66 @@ fn round_shared_products(graph: &mut Graph, values: &[Value]) {
             block.body.iter().flat_map(|&value| product_before[value.index()].into_iter().chain([value])).collect();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bytecode::builder::Builder;
+    use crate::bytecode::dead_code::count_readers;
+
+    /// Returns the outputs as sums of products, after `build` has made them from the inputs `x` and `y`.
+    fn regrouped(build: impl FnOnce(&mut Builder, [Value; 2]) -> Vec<Value>) -> Vec<String> {
+        let mut builder = Builder::new();
+        let inputs = [0, 1].map(|register| builder.here(Kind::Input(register), [Value::UNUSED; 3]));
+        builder.graph.outputs = build(&mut builder, inputs);
+        let mut graph = builder.graph;
+        let readers = count_readers(&graph);
+        reassociate(&mut graph, &readers);
+        graph.outputs.iter().map(|&output| text(&graph, output)).collect()
+    }
+
+    fn text(graph: &Graph, value: Value) -> String {
+        match graph[value].kind {
+            Kind::Input(register) => ["x", "y"][usize::from(register)].into(),
+            Kind::Constant(bits) => f32::from_bits(bits).to_string(),
+            _ => {
+                let [a, b, c] = graph[value].operands.map(|operand| text(graph, operand));
+                format!("({a} * {b} + {c})").replace(" * 1 ", " ").replace(" + -0", "")
+            }
+        }
+    }
+
+    fn linear(builder: &mut Builder, x: Value, scale: f32, offset: f32) -> Value {
+        let [scale, offset] = [scale, offset].map(|number| builder.float(number));
+        let product = builder.multiply(x, scale);
+        builder.add(product, offset)
+    }
+
+    #[test]
+    fn constants_are_gathered_unless_their_sum_is_needed_too() {
+        let with_inner_sum = |is_needed: bool| {
+            regrouped(|builder, [x, _]| {
+                let inner = linear(builder, x, 2.0, 3.0);
+                [linear(builder, inner, 4.0, 5.0)].into_iter().chain(is_needed.then_some(inner)).collect()
+            })
+        };
+        assert_eq!(with_inner_sum(false), ["(x * 8 + 17)"]);
+        assert_eq!(with_inner_sum(true), ["((x * 2 + 3) * 4 + 5)", "(x * 2 + 3)"]);
+
+        let with_variable_addend = regrouped(|builder, [x, y]| {
+            let sum = linear(builder, x, 1.0, 3.0);
+            let product = linear(builder, sum, 4.0, 0.0);
+            vec![builder.add(product, y)]
+        });
+        assert_eq!(with_variable_addend, ["((x * 4 + 12) + y)"]);
+    }
+
+    #[test]
+    fn a_product_that_is_needed_alone_is_rounded_before_its_sums() {
+        let neighbours = regrouped(|builder, [x, _]| {
+            let next = linear(builder, x, 1.0, 1.0);
+            [x, next].map(|cell| linear(builder, cell, 3.0, 0.0)).into()
+        });
+        assert_eq!(neighbours, ["(x * 3)", "((x * 3) + 3)"]);
+    }
+}

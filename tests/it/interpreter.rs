@@ -4,15 +4,16 @@ mod generated;
 
 use std::sync::Arc;
 
-use shaderlive::internals::bytecode::Unsupported;
+use shaderlive::internals::bytecode::{Invocation, Unsupported};
 use shaderlive::internals::compile::{BuiltJob, Program};
 use shaderlive::internals::effect::Effect;
 use shaderlive::internals::export::{Image, PictureReader};
 use shaderlive::internals::gpu::Driver;
 use shaderlive::internals::params::{Inputs, Moment};
 use shaderlive::internals::pipeline::{Pipeline, PipelineKey, Plan, common_interpreters};
-use shaderlive::internals::render::{Executor, Pace};
+use shaderlive::internals::render::{Executor, Pace, Softness};
 
+use crate::slices::{Frames, patient_gpu};
 use crate::support::{effect, gpu, largest_difference, plain, values_with};
 
 const SIZE: [u32; 2] = [16, 8];
@@ -64,12 +65,38 @@ pub fn pictures(effect: &Arc<Effect>, size: [u32; 2]) -> (Image, Image) {
 
 /// Returns the picture, which must not be of one colour.
 #[track_caller]
-fn assert_matches(text: &str, tolerance: u8) -> Image {
+fn assert_one_matches(text: &str, tolerance: u8) -> Image {
     let (exact, preview) = pictures(&effect(text), SIZE);
     assert!(exact.pixels.iter().any(|pixel| *pixel != exact.pixels[0]), "this draws one colour:\n{text}");
     let difference = largest_difference(&exact, &preview);
     assert!(difference <= tolerance, "the interpreter is off by {difference} for:\n{text}");
     exact
+}
+
+/// Tries both kinds of invocation on a text whose last pass is a [`stage`].
+#[track_caller]
+fn assert_matches(text: &str, tolerance: u8) -> Image {
+    let [in_quads, in_pixels] = for_each_invocation(text);
+    assert_one_matches(&in_pixels, tolerance);
+    assert_one_matches(&in_quads, tolerance)
+}
+
+/// Returns the text, and then the same with a vertex stage of its own for the pass `main`.
+#[track_caller]
+fn for_each_invocation(text: &str) -> [String; 2] {
+    let own_vertex = "@vertex fn corner(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return vec4f(f32(i % 2) * 4 - 1, f32(i / 2) * 4 - 1, 0, 1);
+        }
+        // @draw(vertices(3), vertex = corner) @cull(none)
+        @fragment fn main(";
+    let texts = [text.to_owned(), text.replace("@fragment fn main(", own_vertex)];
+    assert_eq!(texts.each_ref().map(|text| invocation(text)), [Invocation::Quad, Invocation::Pixel]);
+    texts
+}
+
+fn invocation(text: &str) -> Invocation {
+    let variant = plan_of(&effect(text)).jobs.last().unwrap().interpreted(gpu().driver).unwrap();
+    variant.interpreted.unwrap().bytecode.interpreter.invocation
 }
 
 fn refusal(text: &str) -> Option<Unsupported> {
@@ -103,8 +130,11 @@ fn rows(expressions: &[&str]) -> String {
 
 #[test]
 fn generated_shaders_match_the_exact_build() {
-    for seed in 0..24 {
-        assert_matches(&generated::shader(seed), 0);
+    // A shader that keeps too many values for quads would try the same interpreter twice.
+    let texts: Vec<_> = (0..32).map(generated::shader).filter(|text| invocation(text) == Invocation::Quad).collect();
+    assert!(texts.len() >= 20, "only {} fit", texts.len());
+    for text in texts {
+        assert_matches(&text, 0);
     }
 }
 
@@ -185,12 +215,17 @@ fn arrays_of_any_kind_take_computed_indices() {
             items[i] = Item(f32(i) / 8, vec3f(0.1, 0.2, 0.3) * f32(i));
         }}"
     );
-    let body = "var large: array<f32, 160>;
-        for (var i = 0; i < 16; i++) { large[i * 9 + p.y] = TABLE[i * 14 + p.x]; }
+    let body = "var large: array<f32, 32>;
+        for (var i = 0; i < 16; i++) { large[i + p.y] = TABLE[i * 14 + p.x]; }
         let item = items[u32(p.x) % arrayLength(&items)];
         let color = item.color * item.weight + params.colors[p.y % 2].rgb + params.m[p.x % 3] * 0.1;
-        return vec4f(color.xy, large[p.x * 9 + p.y] / 32, 1);";
-    assert_matches(&(declarations + "\n" + &stage(body)), 1);
+        return vec4f(color.xy, large[p.x + p.y] / 32, 1);";
+    let text = declarations + "\n" + &stage(body);
+    assert_matches(&text, 1);
+
+    let too_large_for_quads = text.replace("array<f32, 32>", "array<f32, 160>").replace("+ p.y]", "* 9 + p.y]");
+    assert_eq!(invocation(&too_large_for_quads), Invocation::Pixel);
+    assert_one_matches(&too_large_for_quads, 1);
 }
 
 #[test]
@@ -216,12 +251,14 @@ fn a_quad_that_a_branch_splits_has_no_slope_and_samples_the_full_size() {
             return vec4f(textureSample(stripes, blocky, texel / 64).r, vec2f(dpdx(texel.x), dpdy(texel.y)) / 255, 1);
         }
         return vec4f(0, 0, 0, 1);";
-    let (_, preview) = pictures(&effect(&(text.to_owned() + &stage(body))), SIZE);
-    let [blended, across, down] = preview.pixel(3, 3);
-    assert!(blended.abs_diff(128) <= 1, "a whole quad sampled {blended}");
-    assert_eq!([across, down], [4, 4]);
-    for [x, y] in [[4, 2], [3, 4], [4, 4]] {
-        assert_eq!(preview.pixel(x, y), [255, 0, 0], "at {x}, {y}");
+    for text in for_each_invocation(&(text.to_owned() + &stage(body))) {
+        let (_, preview) = pictures(&effect(&text), SIZE);
+        let [blended, across, down] = preview.pixel(3, 3);
+        assert!(blended.abs_diff(128) <= 1, "a whole quad sampled {blended}");
+        assert_eq!([across, down], [4, 4]);
+        for [x, y] in [[4, 2], [3, 4], [4, 4]] {
+            assert_eq!(preview.pixel(x, y), [255, 0, 0], "at {x}, {y}");
+        }
     }
 }
 
@@ -237,7 +274,7 @@ fn a_discarded_pixel_keeps_what_lay_under_it() {
 fn full_screen_inputs_are_those_of_the_generated_vertex_stage() {
     let text = "@fragment fn main(@location(0) uv: vec2f, @location(1) position: vec3f, @location(2) color: vec4f)
         -> @location(0) vec4f { return vec4f(uv.y, position.y * 0.5 + 0.5, color.g * uv.x, 1); }";
-    assert_eq!(assert_matches(text, 1).pixel(0, 0), [16, 239, 8]);
+    assert_eq!(assert_one_matches(text, 1).pixel(0, 0), [16, 239, 8]);
 }
 
 #[test]
@@ -260,6 +297,44 @@ fn textures_are_sampled_loaded_and_measured() {
         return reads[p.y % 6];";
     let picture = assert_matches(&(text.to_owned() + &stage(body)), 2);
     assert_eq!(picture.pixel(0, 5), [16, 16, 6]);
+}
+
+#[test]
+fn soft_and_sliced_previews_of_any_size_match() {
+    let body = "return vec4f(at.x / 255, at.y / 255, fwidth(at.x * 30 + at.y * 50) / 255, 1);";
+    for text in for_each_invocation(&stage(body)) {
+        let exact = Program::build(&gpu(), &plan_of(&effect(&text))).unwrap();
+        let [mut exact, mut preview] =
+            [exact.clone(), interpreted(&exact)].map(|program| Frames::of(patient_gpu(), program, [251, 201]));
+        // A whole frame after a sliced one must not start where that one's last part did.
+        for (frame, (divisor, slice_seconds)) in (0..).zip([(1, 0.0), (1, 1e9), (2, 0.0), (3, 1e9)]) {
+            preview.executor.slice_seconds = slice_seconds;
+            let softness = Softness { divisor, ..Softness::NONE };
+            let [exact, preview] = [&mut exact, &mut preview].map(|frames| frames.draw(frame, softness.clone()));
+            assert!(largest_difference(&exact, &preview) <= 1, "at 1/{divisor}:\n{text}");
+            assert_eq!(preview.pixel(40, 40)[2], 80);
+        }
+    }
+}
+
+#[test]
+fn quads_reach_every_target_through_its_blending_and_depth_test() {
+    let text = "@group(0) @binding(0) var shades: texture_2d<f32>; // @buffer(data)
+        @group(0) @binding(1) var counts: texture_2d<f32>; // @buffer(data)
+        struct Two { @location(0) shade: vec4f, @location(1) count: vec4f }
+        // @target(shades, counts)
+        @fragment fn fill(@builtin(position) at: vec4f) -> Two { return Two(vec4f(at.y / 8), vec4f(floor(at.x) * 10)); }
+        struct Deep { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
+        // @depth(test = less)
+        @fragment fn ramp(@location(0) uv: vec2f) -> Deep { return Deep(vec4f(0, 0, 1, 1), uv.x); }
+        // @depth(test = less) @blend(alpha)
+        @fragment fn over(@builtin(position) at: vec4f, @builtin(front_facing) is_front: bool) -> Deep {
+            let p = vec2u(at.xy);
+            let color = vec3f(textureLoad(shades, p, 0).r, textureLoad(counts, p, 0).r / 255, f32(is_front));
+            return Deep(vec4f(color * at.w, 0.5 + at.z), 0.5);
+        }";
+    let picture = assert_one_matches(text, 1);
+    assert_eq!([picture.pixel(2, 7), picture.pixel(12, 7)], [[0, 0, 255], [120, 60, 255]]);
 }
 
 #[test]

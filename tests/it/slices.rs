@@ -32,8 +32,12 @@ pub struct Frames {
 impl Frames {
     pub fn new(gpu: Gpu, effect: Arc<Effect>, size: [u32; 2]) -> Self {
         let values = UserValues::default().values(&effect);
-        let program = Arc::new(Program::build(&gpu, &Plan::new(effect, values, gpu.driver).unwrap()).unwrap());
-        Self { executor: Executor::new(gpu, false), program, size }
+        let program = Program::build(&gpu, &Plan::new(effect, values, gpu.driver).unwrap()).unwrap();
+        Self::of(gpu, program, size)
+    }
+
+    pub fn of(gpu: Gpu, program: Program, size: [u32; 2]) -> Self {
+        Self { executor: Executor::new(gpu, false), program: Arc::new(program), size }
     }
 
     fn start(&mut self, frame: u64, softness: Softness, patience: Duration) -> Result<bool, Diagnostic> {

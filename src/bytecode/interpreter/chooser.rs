@@ -6,6 +6,7 @@ use crate::bytecode::instruction::OPCODE_SHIFT;
 use crate::bytecode::operation::Operation;
 
 /// Writes a function that does one of the operations that it `has`, by the opcode at the top of its first argument.
+/// It spells out `fma`, since a driver would not fuse a product that other operations need alone.
 pub fn write_chooser(text: &mut String, name: &str, has: impl Fn(Operation) -> bool) {
     let operations: Vec<_> = Operation::ALL.iter().copied().filter(|&operation| has(operation)).collect();
     let _ = writeln!(
@@ -16,7 +17,7 @@ pub fn write_chooser(text: &mut String, name: &str, has: impl Fn(Operation) -> b
             let c = bitcast<Floats>(uc);
             let ib = bitcast<Integers>(ub);
             let ic = bitcast<Integers>(uc);
-            let x = a * b + c;
+            let x = fma(a, b, c);
             var result: Words;
             {}
             return result;

@@ -139,7 +139,9 @@ fn run_branches() {
         all_wait_for = greatest(waits_for);
         steps += min(address - branched_to, MAX_STEPS) + 1;
         // A discarded pixel only helps with derivatives, so nothing is run for its sake.
-        branched_to = subgroupMin(least(select(waits_for, Words(last_address), is_discarded)));
+        let soonest = least(select(waits_for, Words(last_address), is_discarded));
+        // NVIDIA's driver 580 miscompiles the minimum of integers here, in a compute stage. Floats hold every address.
+        branched_to = u32(subgroupMin(f32(soonest)));
         go_to(branched_to);
     }
 }
