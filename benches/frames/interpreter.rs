@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Error, Result};
+use regex_lite::Regex;
 use shaderlive::internals::bytecode::Unsupported;
 use shaderlive::internals::compile::{BuiltJob, Program};
 use shaderlive::internals::diagnostic::File;
@@ -28,6 +29,7 @@ struct Comparison {
     bytecode_milliseconds: f64,
     bytecode_bytes: usize,
     matching_share: f64,
+    has_sine_hash: bool,
     exact_milliseconds: f64,
     slowdown: f64,
 }
@@ -49,10 +51,11 @@ pub fn table(gpu: &Gpu, files: &[PathBuf], size: [u32; 2]) -> Result<()> {
         match comparer.compare(path) {
             Ok(it) => {
                 println!(
-                    "| {name} | {:.2} | {} | {:.1}% | {:.2} | {:.1}x |",
+                    "| {name} | {:.2} | {} | {:.1}%{} | {:.2} | {:.1}x |",
                     it.bytecode_milliseconds,
                     it.bytecode_bytes >> 10,
                     100.0 * it.matching_share,
+                    if it.has_sine_hash { ", sine hash" } else { "" },
                     it.exact_milliseconds,
                     it.slowdown,
                 );
@@ -61,8 +64,12 @@ pub fn table(gpu: &Gpu, files: &[PathBuf], size: [u32; 2]) -> Result<()> {
             Err(reason) => println!("| {name} | {reason:#} | | | | |"),
         }
     }
-    let matching = compared.iter().filter(|it| it.matching_share >= MATCHING_SHARE).count();
-    println!("\n{} of {} ran, and {matching} of those match.", compared.len(), files.len());
+    println!("\n{} of {} ran.", compared.len(), files.len());
+    for (has_sine_hash, title) in [(false, "without"), (true, "with")] {
+        let group = || compared.iter().filter(|it| it.has_sine_hash == has_sine_hash);
+        let matching = group().filter(|it| it.matching_share >= MATCHING_SHARE).count();
+        println!("{matching} of the {} {title} a sine hash match.", group().count());
+    }
     if !compared.is_empty() {
         let slowdown = (compared.iter().map(|it| it.slowdown.ln()).sum::<f64>() / compared.len() as f64).exp();
         println!("An interpreted frame takes {slowdown:.1}x the exact one, as a geometric mean.");
@@ -73,6 +80,17 @@ pub fn table(gpu: &Gpu, files: &[PathBuf], size: [u32; 2]) -> Result<()> {
         println!("Building each interpreter took {:.0?} ms.", comparer.compile_milliseconds);
     }
     Ok(())
+}
+
+/// Looks for a function that takes a fraction, and has a statement with a sine, cosine or tangent in it that is either
+/// inside `fract` or beside a number of 1,000 or more.
+fn has_sine_hash(text: &str) -> Result<bool> {
+    let comment = Regex::new("//.*")?;
+    let sine = Regex::new(r"\b(sin|cos|tan)\(")?;
+    let magnifies = Regex::new(r"(?s)fract\(.*\b(sin|cos|tan)\(|[^\w.](\d{4}|[\d.]+e[3-9])")?;
+    let code = comment.replace_all(text, "");
+    let mut functions = code.split("fn ").filter(|function| function.contains("fract(") || function.contains("mod_"));
+    Ok(functions.any(|function| function.split(';').any(|it| sine.is_match(it) && magnifies.is_match(it))))
 }
 
 /// Times the making of bytecode for ray marchers of growing length.
@@ -158,6 +176,7 @@ impl Comparer<'_> {
             bytecode_milliseconds,
             bytecode_bytes,
             matching_share: matching as f64 / picture.pixels.len() as f64,
+            has_sine_hash: has_sine_hash(&plan.effect.source.text)?,
             exact_milliseconds,
             slowdown: milliseconds / exact_milliseconds,
         })

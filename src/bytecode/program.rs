@@ -43,8 +43,8 @@ impl Bytecode {
         let allocation = allocate(graph)?;
         let registers = allocation.register_count.max(stage.interface.register_count()) + stage.memory_words;
         let invocation = match vertex {
-            Vertex::FullScreen(_) if registers <= Invocation::Quad.registers() => Invocation::Quad,
-            _ if registers <= Invocation::Pixel.registers() => Invocation::Pixel,
+            Vertex::FullScreen(_) if registers <= tuning.registers(Invocation::Quad) => Invocation::Quad,
+            _ if registers <= tuning.registers(Invocation::Pixel) => Invocation::Pixel,
             _ => return Err(Unsupported::TooManyValues),
         };
         let has_resources = !stage.slots.are_empty();

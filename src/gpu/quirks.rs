@@ -13,6 +13,8 @@ pub struct Quirks {
     pub caches_code_on_disk: bool,
     /// The driver's compile time grows with the square of the number of stores to a buffer.
     pub compiles_stores_slowly: bool,
+    /// The driver's compile time grows with the square of the length of an array that has computed indices.
+    pub compiles_arrays_slowly: bool,
     /// The driver compiles a fragment shader a second time if its draw neither blends nor can reject a pixel.
     pub compiles_opaque_draws_twice: bool,
     /// The driver frees a dropped pipeline only at the next submission.
@@ -52,6 +54,7 @@ impl Quirks {
         compiles_at_first_draw: false,
         caches_code_on_disk: false,
         compiles_stores_slowly: false,
+        compiles_arrays_slowly: false,
         compiles_opaque_draws_twice: false,
         frees_pipelines_at_submit: false,
         runs_untaken_branches: false,
@@ -97,6 +100,7 @@ impl Quirks {
                 compiles_at_first_draw: true,
                 caches_code_on_disk: true,
                 compiles_stores_slowly: true,
+                compiles_arrays_slowly: true,
                 compiles_opaque_draws_twice: true,
                 frees_pipelines_at_submit: true,
                 runs_untaken_branches: true,

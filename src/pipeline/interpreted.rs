@@ -1,4 +1,4 @@
-//! This module describes the variant of a job whose fragment stage is the interpreter. It keeps the job's vertex stage
+//! This module describes the variant of a job whose fragment stage is interpreted. It keeps the job's vertex stage
 //! and fixed state, so its key does not depend on the fragment code, and it can be built before that code is written.
 
 use std::sync::Arc;
@@ -17,8 +17,8 @@ use crate::ir;
 
 const UNEXPECTED: Unsupported = Unsupported::Feature("a stage that could not be described");
 
-/// Returns about how many times as long an interpreted frame takes as the exact build's. These are geometric means
-/// from `frames -- interpreter`, around which shaders differ by a factor of two or three.
+/// Guesses how many times as long an interpreted frame takes as the exact build's, until one has been timed. The guess
+/// is a hopeful one, since a preview that is never tried is never timed. Shaders differ by a factor of two or three.
 pub fn interpreter_slowdown(driver: Driver) -> f64 {
     if driver.draws_on_cpu { 55.0 } else { 16.0 }
 }
@@ -97,6 +97,7 @@ fn tuning(driver: Driver) -> Tuning {
     Tuning {
         keeps_inner_loop_cheap: driver.quirks.runs_untaken_branches,
         shares_instructions: driver.quirks.helpers_read_zeros,
+        keeps_quads_small: driver.quirks.compiles_arrays_slowly,
     }
 }
 

@@ -7,6 +7,7 @@ use super::blanks::Blanks;
 use super::draw_call::DrawGroups;
 use super::loop_monitor::LoopMonitor;
 use super::poses::Poses;
+use super::quad_outputs::QuadOutputs;
 use crate::compile::{BuiltJob, Program};
 use crate::effect::{Effect, MaterialInput};
 use crate::gpu::{Bound, Gpu, GpuMaterial, GpuModel};
@@ -79,8 +80,7 @@ pub struct Bindings {
     placements: wgpu::Buffer,
     placed: Vec<Placement>,
     entries: HashMap<DrawKey, DrawBinding>,
-    /// Each draw that is interpreted in quads has its group 2 here, with the size that it is for.
-    quad_outputs: HashMap<[usize; 2], ([u32; 2], wgpu::BindGroup)>,
+    pub quad_outputs: QuadOutputs,
     blanks: Blanks,
     plain_material: Option<GpuMaterial>,
     pub poses: Poses,
@@ -122,7 +122,7 @@ impl Bindings {
             placements,
             placed: vec![Placement::WHOLE; program.jobs.len()],
             entries: HashMap::new(),
-            quad_outputs: HashMap::new(),
+            quad_outputs: QuadOutputs::default(),
             blanks: Blanks::default(),
             plain_material: None,
             poses: Poses::default(),
@@ -163,19 +163,6 @@ impl Bindings {
         }
     }
 
-    /// Returns group 2 for a job that is interpreted in quads. `draw` is its index, and the draw's within its pass.
-    pub fn quad_outputs(&mut self, job: &BuiltJob, draw: [usize; 2], size: [u32; 2]) -> Option<wgpu::BindGroup> {
-        let bytes = job.variant.interpreted.as_ref()?.bytecode.interpreter.quad_output_bytes(size)?;
-        let (layout, _) = job.pipeline.output_layout.as_ref()?;
-        let kept = self.quad_outputs.remove(&draw).filter(|(kept_size, _)| *kept_size == size);
-        let (_, group) = self.quad_outputs.entry(draw).or_insert(kept.unwrap_or_else(|| {
-            let buffer = self.gpu.buffer("quad outputs", bytes, wgpu::BufferUsages::STORAGE);
-            self.gpu.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&size));
-            (size, self.gpu.bind("quad outputs", layout, [buffer.as_entire_binding()]))
-        }));
-        Some(group.clone())
-    }
-
     pub fn forget_values(&mut self) {
         self.value_bytes.clear();
     }
@@ -183,6 +170,7 @@ impl Bindings {
     pub fn begin_frame(&mut self, uniform_set: usize) {
         self.uniform_set = uniform_set;
         self.poses.begin_frame(uniform_set);
+        self.quad_outputs.begin_frame();
         self.counts.fill(0);
         self.frame_bytes.clear();
     }

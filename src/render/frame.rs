@@ -385,7 +385,9 @@ impl<'a> FrameRecorder<'a> {
             target.is_blank |= given.is_some();
         }
         let clear = given.or(is_blank.then_some(screen::clear(self.inputs.moment.framing)));
-        let dispatches = ready_draw::dispatch_quads(&mut ready, self.program, self.bindings, gpu::size_of(&colors[0]));
+        let size = gpu::size_of(&colors[0]);
+        let dispatches =
+            ready_draw::dispatch_quads(&self.resources.store.gpu, &mut ready, self.program, self.bindings, size);
         let work =
             RasterWork { clear, dispatches, ..self.raster_work(Some(raster), &ready, colors.clone(), depth_stencil) };
         self.run_pass(placed, self.pipelines_of(&ready), WorkKind::Raster(work));

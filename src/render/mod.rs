@@ -22,6 +22,7 @@ mod pace;
 mod picture;
 mod poses;
 mod presentation;
+mod quad_outputs;
 mod ready_draw;
 mod resources;
 mod screen;

@@ -94,13 +94,14 @@ fn distances_of(model: &GpuModel, pose: Option<&Pose>, runs: &[Run], to_eye: Mat
 
 /// Returns a dispatch for each draw that is interpreted in quads, and binds the buffer that lies between the two.
 pub fn dispatch_quads(
+    gpu: &Gpu,
     ready: &mut [ReadyDraw],
     program: &Program,
     bindings: &mut Bindings,
     size: [u32; 2],
 ) -> Vec<Dispatch> {
     let dispatch = |(ordinal, ReadyDraw { job, call, .. }): (usize, &mut ReadyDraw)| {
-        call.groups.output = Some(bindings.quad_outputs(&program.jobs[*job], [*job, ordinal], size)?);
+        call.groups.output = Some(bindings.quad_outputs.group(gpu, &program.jobs[*job], ordinal, size)?);
         let [across, down] = [0, 1].map(|axis| size[axis].div_ceil(QUAD_WORKGROUP_PIXELS[axis]));
         Some(Dispatch {
             pipeline: call.pipeline.clone(),

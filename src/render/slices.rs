@@ -18,10 +18,6 @@ const LONGEST_SECONDS: f64 = 0.05;
 /// The exact picture waits for a preview's slice, so those are kept shorter.
 const LONGEST_PREVIEW_SECONDS: f64 = 0.008;
 
-/// A preview is never cut below this share of the part that fills the device. All of so few threads run at once, so
-/// each part would take as long as the whole.
-const SMALLEST_PREVIEW_SHARE: u64 = 7;
-
 /// This is work with the time that it should take.
 #[derive(Clone, Copy)]
 pub struct Planned {
@@ -146,7 +142,7 @@ fn part_units(division: Division, Planned { load, estimate }: Planned, slice_sec
     let within = |seconds: f64| (division.units as f64 * seconds / estimate.seconds) as u64;
     let most = if estimate.is_doubtful { division.units.div_ceil(PARTS_IN_DOUBT) } else { division.units };
     let longest = match load.quality {
-        Quality::Preview => within(LONGEST_PREVIEW_SECONDS).max(division.least_units / SMALLEST_PREVIEW_SHARE),
+        Quality::Preview => within(LONGEST_PREVIEW_SECONDS).max(division.concurrent_units),
         Quality::Full | Quality::Soft => within(LONGEST_SECONDS),
     };
     let least = division.least_units.min(longest);
@@ -174,19 +170,21 @@ mod tests {
             may_take_long: true,
             is_vertex_bound: false,
         };
-        let units = |seconds, is_doubtful| {
+        let units_at = |quality, seconds, is_doubtful| {
             let estimate = Estimate { seconds, is_doubtful, is_first_draw: false };
             part_units(
-                Division { unit: Unit::Band, units: 128, least_units: 4 },
-                Planned { load, estimate },
+                Division { unit: Unit::Band, units: 128, least_units: 4, concurrent_units: 2 },
+                Planned { load: Load { quality, ..load }, estimate },
                 1.0 / 256.0,
             )
         };
+        let units = |seconds, is_doubtful| units_at(Quality::Full, seconds, is_doubtful);
         assert_eq!(units(0.001, false), 128);
         assert_eq!(units(0.001, true), 32);
         assert_eq!(units(1.0 / 32.0, false), 16);
         assert_eq!(units(1.0, false), 4);
         assert_eq!(units(60.0, false), 1);
+        assert_eq!(units_at(Quality::Preview, 60.0, false), 2);
         assert_eq!([evened(10, 3), evened(10, 14), evened(10, 16), evened(10, 95)], [3, 14, 8, 10]);
     }
 }

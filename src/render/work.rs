@@ -18,6 +18,8 @@ const ROWS_PER_BAND: u32 = QUAD_WORKGROUP_PIXELS[1];
 /// A part with fewer fragments or threads than this leaves much of the device idle, and so takes hardly less time.
 const GPU_INVOCATIONS: u64 = 64 << 10;
 const SOFTWARE_INVOCATIONS: u64 = 16 << 10;
+/// Even a small GPU runs this many at once.
+const CONCURRENT_INVOCATIONS: u64 = 8 << 10;
 /// Each band of rows runs all of the vertices again, so a pass with more primitives than this is divided by those.
 const GPU_PRIMITIVES: u64 = 64 << 10;
 const SOFTWARE_PRIMITIVES: u64 = 8 << 10;
@@ -64,6 +66,8 @@ pub struct Division {
     pub units: u64,
     /// A part with fewer units than this wastes time.
     pub least_units: u64,
+    /// The device runs this many units at once, so a part with fewer takes just as long.
+    pub concurrent_units: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +131,9 @@ impl PassWork<'_> {
                 (Unit::Workgroups(axis), planes, invocations * planes / dispatch.threads().max(1))
             }
         };
-        Division { unit, units: units.max(1), least_units: least_units.max(1) }
+        let concurrent_units =
+            if gpu.driver.draws_on_cpu { 0 } else { least_units * CONCURRENT_INVOCATIONS / invocations };
+        Division { unit, units: units.max(1), least_units: least_units.max(1), concurrent_units }
     }
 
     pub fn record(&self, encoder: &mut CommandEncoder) {

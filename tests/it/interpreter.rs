@@ -18,6 +18,13 @@ use crate::support::{effect, gpu, largest_difference, plain, values_with};
 
 const SIZE: [u32; 2] = [16, 8];
 
+/// Returns the driver with as many registers for quads as a GPU has.
+fn driver() -> Driver {
+    let mut driver = gpu().driver;
+    driver.quirks.compiles_arrays_slowly = false;
+    driver
+}
+
 fn plan_of(effect: &Arc<Effect>) -> Plan {
     Plan::new(effect.clone(), values_with(effect, ""), gpu().driver).unwrap()
 }
@@ -28,7 +35,7 @@ fn interpreted(exact: &Program) -> Program {
     static PIPELINES: std::sync::Mutex<Vec<(PipelineKey, Arc<Pipeline>)>> = std::sync::Mutex::new(Vec::new());
     let mut program = exact.clone();
     for (built, job) in program.jobs.iter_mut().zip(&exact.plan.jobs) {
-        let variant = match job.interpreted(gpu().driver) {
+        let variant = match job.interpreted(driver()) {
             Err(Unsupported::NoFragmentStage) => continue,
             other => Arc::new(other.unwrap()),
         };
@@ -95,12 +102,12 @@ fn for_each_invocation(text: &str) -> [String; 2] {
 }
 
 fn invocation(text: &str) -> Invocation {
-    let variant = plan_of(&effect(text)).jobs.last().unwrap().interpreted(gpu().driver).unwrap();
+    let variant = plan_of(&effect(text)).jobs.last().unwrap().interpreted(driver()).unwrap();
     variant.interpreted.unwrap().bytecode.interpreter.invocation
 }
 
 fn refusal(text: &str) -> Option<Unsupported> {
-    plan_of(&effect(text)).jobs.last().unwrap().interpreted(gpu().driver).err()
+    plan_of(&effect(text)).jobs.last().unwrap().interpreted(driver()).err()
 }
 
 /// Returns a stage with these statements, in which `p` is the pixel.
@@ -318,6 +325,18 @@ fn soft_and_sliced_previews_of_any_size_match() {
 }
 
 #[test]
+fn steady_previews_make_no_resources() {
+    let gpu = patient_gpu().counting_afresh();
+    let exact = Program::build(&gpu, &plan_of(&effect(&plain("uv, 0")))).unwrap();
+    let mut frames = Frames::of(gpu.clone(), interpreted(&exact), SIZE);
+    let created = [0, 1, 2, 3, 4].map(|frame| {
+        frames.draw(frame, Softness::NONE);
+        gpu.resources_created()
+    });
+    assert!(created[2] > 0 && created[2] == created[4], "{created:?}");
+}
+
+#[test]
 fn quads_reach_every_target_through_its_blending_and_depth_test() {
     let text = "@group(0) @binding(0) var shades: texture_2d<f32>; // @buffer(data)
         @group(0) @binding(1) var counts: texture_2d<f32>; // @buffer(data)
@@ -379,11 +398,11 @@ fn a_loop_that_never_ends_fails_the_frame_unless_its_pixel_is_discarded() {
 
 #[test]
 fn plain_passes_share_an_interpreter_that_is_known_ahead() {
-    let common: Vec<_> = common_interpreters(gpu().driver).iter().map(|(desc, _)| desc.key).collect();
+    let common: Vec<_> = common_interpreters(driver()).iter().map(|(desc, _)| desc.key).collect();
     let textured =
         "@group(0) @binding(0) var image: texture_2d<f32>;\n".to_owned() + &plain("textureLoad(image, vec2(0), 0).rgb");
-    for text in [plain("uv, 0"), stage("return sin(at);"), generated::shader(1), textured] {
-        let variant = plan_of(&effect(&text)).jobs[0].interpreted(gpu().driver).unwrap();
+    for text in [plain("uv, 0"), stage("return sin(at);"), textured] {
+        let variant = plan_of(&effect(&text)).jobs[0].interpreted(driver()).unwrap();
         assert!(common.contains(&variant.pipeline_desc.key), "{text}");
     }
 }

@@ -32,6 +32,8 @@ pub struct Tuning {
     pub keeps_inner_loop_cheap: bool,
     /// The pixels that only help with derivatives get each instruction from their neighbours.
     pub shares_instructions: bool,
+    /// Quads have few registers, since the driver would take many seconds to compile more.
+    pub keeps_quads_small: bool,
 }
 
 /// What one invocation of the interpreter works out.
@@ -43,13 +45,14 @@ pub enum Invocation {
     Quad,
 }
 
-impl Invocation {
+impl Tuning {
     /// Returns how many words each pixel has for its values and arrays. A GPU sets that much memory aside for every
-    /// thread that it can run, and lavapipe's time to compile grows with the square of it.
-    pub(super) fn registers(self) -> usize {
-        match self {
-            Self::Pixel => 256,
-            Self::Quad => 96,
+    /// thread that it can run. Of public shaders, 98% fit in 96 words, and 81% in 48.
+    pub(super) fn registers(self, invocation: Invocation) -> usize {
+        match invocation {
+            Invocation::Pixel => 256,
+            Invocation::Quad if self.keeps_quads_small => 48,
+            Invocation::Quad => 96,
         }
     }
 }
@@ -83,7 +86,7 @@ impl Interpreter {
 
     /// Returns its text, with its inputs bound from `first_binding` on. Every loop in it ends, whatever they hold.
     pub fn wgsl(&self, first_binding: u32) -> String {
-        let Tuning { keeps_inner_loop_cheap, shares_instructions } = self.tuning;
+        let Tuning { keeps_inner_loop_cheap, shares_instructions, .. } = self.tuning;
         let is_common =
             |operation: Operation| if keeps_inner_loop_cheap { operation.is_cheap() } else { operation.is_common() };
         let first_rare = Operation::ALL.iter().take_while(|&&operation| is_common(operation)).count();
@@ -97,7 +100,7 @@ impl Interpreter {
             ("VERDICT_WORD", ReportWord::Verdict as u32),
             ("OUT_OF_STEPS_VERDICT", verdict(Cause::OutOfBudget)),
             ("STOPPED_VERDICT", verdict(Cause::Stopped)),
-            ("REGISTERS", self.invocation.registers() as u32),
+            ("REGISTERS", self.tuning.registers(self.invocation) as u32),
             ("POSITION_REGISTER", POSITION_REGISTER.into()),
             ("FRONT_FACING_REGISTER", FRONT_FACING_REGISTER.into()),
             ("UV_REGISTER", FIRST_VARYING_REGISTER.into()),
