@@ -52,6 +52,11 @@ impl Builder {
         builder
     }
 
+    pub fn reserve(&mut self, values: usize) {
+        self.known.reserve(values);
+        self.graph.reserve(values);
+    }
+
     pub fn current_block(&self) -> BlockIndex {
         self.graph.blocks.len() - 1
     }

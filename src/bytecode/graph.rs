@@ -121,6 +121,10 @@ impl Graph {
         Value(self.nodes.len() as u32 - 1)
     }
 
+    pub fn reserve(&mut self, values: usize) {
+        self.nodes.reserve(values);
+    }
+
     pub fn float(&mut self, number: f32) -> Value {
         self.add(Kind::Constant(number.to_bits()), [Value::UNUSED; 3], 0)
     }

@@ -3,7 +3,7 @@
 use naga::{Expression, Literal, RelationalFunction, ScalarKind};
 
 use super::shape::{Shape, check_width};
-use super::state::{Data, Lowering, Meaning, Place, Pointer, Scope};
+use super::state::{Data, Lowering, MISTYPED, Meaning, Place, Pointer, Scope};
 use crate::bytecode::graph::Value;
 use crate::bytecode::operation::Operation;
 use crate::bytecode::unsupported::{Result, Unsupported};
@@ -11,15 +11,22 @@ use crate::ir;
 
 impl Lowering<'_> {
     /// Returns what an expression stands for. One that no statement emits, such as a literal, is lowered at first use.
+    #[inline]
     pub fn meaning(&mut self, scope: &mut Scope, handle: ir::Value) -> Result<Meaning> {
-        if let Some(known) = scope.meanings[handle.index()] {
-            return Ok(known);
-        }
-        let meaning = self.expression(scope, &scope.expressions[handle])?;
-        scope.meanings[handle.index()] = Some(meaning);
-        Ok(meaning)
+        self.emit(scope, handle)?;
+        scope.meanings[handle.index()].ok_or(MISTYPED)
     }
 
+    /// Lowers an expression, unless that has been done.
+    #[inline]
+    pub fn emit(&mut self, scope: &mut Scope, handle: ir::Value) -> Result<()> {
+        if scope.meanings[handle.index()].is_none() {
+            self.expression(scope, handle)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
     pub fn data(&mut self, scope: &mut Scope, handle: ir::Value) -> Result<Data> {
         self.meaning(scope, handle)?.data()
     }
@@ -30,23 +37,25 @@ impl Lowering<'_> {
         Ok(self.first_word(data))
     }
 
-    fn expression(&mut self, scope: &mut Scope, expression: &Expression) -> Result<Meaning> {
-        match *expression {
-            Expression::Constant(constant) => Ok(self.constants[constant.index()]),
-            Expression::FunctionArgument(index) => Ok(scope.arguments[index as usize]),
-            Expression::GlobalVariable(global) => Ok(self.globals[global.index()]),
-            Expression::LocalVariable(local) => Ok(Meaning::Pointer(scope.locals[local.index()])),
+    fn expression(&mut self, scope: &mut Scope, handle: ir::Value) -> Result<()> {
+        let expression = &scope.expressions[handle];
+        scope.meanings[handle.index()] = Some(match *expression {
+            Expression::Constant(constant) => self.constants[constant.index()],
+            Expression::FunctionArgument(index) => scope.arguments[index as usize],
+            Expression::GlobalVariable(global) => self.globals[global.index()],
+            Expression::LocalVariable(local) => Meaning::Pointer(scope.locals[local.index()]),
             Expression::AccessIndex { base, index } => {
                 let base = self.meaning(scope, base)?;
-                self.access(base, |lowering, whole| Ok(lowering.part_at(whole, index)))
+                self.access(base, |lowering, whole| Ok(lowering.part_at(whole, index)))?
             }
             Expression::Access { base, index } => {
                 let base = self.meaning(scope, base)?;
                 let index = self.word(scope, index)?;
-                self.access(base, |lowering, whole| lowering.element_at(whole, index))
+                self.access(base, |lowering, whole| lowering.element_at(whole, index))?
             }
-            _ => self.value(scope, expression).map(Meaning::Data),
-        }
+            _ => Meaning::Data(self.value(scope, expression)?),
+        });
+        Ok(())
     }
 
     /// Returns a part of a value, or the pointer to a part of what a pointer points at.
@@ -144,7 +153,7 @@ impl Lowering<'_> {
         self.spend(self.shapes.words(shape) as usize)?;
         // Lowering a component adds words, so all are lowered before the first is copied.
         for &component in components {
-            self.meaning(scope, component)?;
+            self.emit(scope, component)?;
         }
         let start = self.words.len() as u32;
         for &component in components {

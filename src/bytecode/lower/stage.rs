@@ -28,7 +28,8 @@ pub struct Stage {
 }
 
 pub fn lower(fragment: &Module, vertex: Vertex, targets: Vec<ScalarKind>) -> Result<Stage> {
-    if ir::cost(fragment) > MAX_STATEMENTS {
+    let statements = ir::cost(fragment);
+    if statements > MAX_STATEMENTS {
         return Err(Unsupported::TooLong);
     }
     let mut interface = match vertex {
@@ -36,6 +37,9 @@ pub fn lower(fragment: &Module, vertex: Vertex, targets: Vec<ScalarKind>) -> Res
         Vertex::Own(vertex) => Interface::after(vertex, targets)?,
     };
     let mut lowering = Lowering::new(fragment)?;
+    // Making room at once saves copying and rehashing.
+    lowering.builder.reserve(statements);
+    lowering.words.reserve(4 * statements);
     // The inputs come first, so that no other value is given their registers.
     let registers = 0..interface.register_count() as u8;
     let inputs: Vec<_> =

@@ -68,7 +68,7 @@ impl<'a> Lowering<'a> {
         match statement {
             Statement::Emit(range) => {
                 for handle in range.clone() {
-                    self.meaning(&mut call.scope, handle)?;
+                    self.emit(&mut call.scope, handle)?;
                 }
             }
             Statement::Block(block) => self.block(call, block)?,
