@@ -17,10 +17,10 @@ use crate::ir;
 
 const UNEXPECTED: Unsupported = Unsupported::Feature("a stage that could not be described");
 
-/// Guesses how many times as long an interpreted frame takes as the exact build's, until one has been timed. The guess
-/// is a hopeful one, since a preview that is never tried is never timed. Shaders differ by a factor of two or three.
+/// Returns about how many times as long an interpreted frame takes as the exact build's, until one has been timed.
+/// Shaders differ by a factor of two or three.
 pub fn interpreter_slowdown(driver: Driver) -> f64 {
-    if driver.draws_on_cpu { 55.0 } else { 16.0 }
+    if driver.draws_on_cpu { 150.0 } else { 16.0 }
 }
 
 impl Job {

@@ -149,6 +149,12 @@ impl Costs {
         }
     }
 
+    /// Takes in that a preview was dropped unfinished after this many times its expected time.
+    pub fn learn_overrun(&mut self, overrun: f64) {
+        let untimed = self.passes.values_mut().filter(|cost| !cost.is_previewed);
+        untimed.for_each(|cost| cost.preview_factor *= overrun.max(1.0));
+    }
+
     fn learn_pass(&mut self, pass: PassKey, quality: Quality, size: f64, seconds: f64) {
         let rate = seconds / size;
         let fresh = self.fresh(rate / self.fresh(1.0).rate_at(quality));
@@ -254,5 +260,7 @@ mod tests {
         assert_eq!(preview(&costs), Some(64.0));
         learn(&mut costs, Quality::Full, 64.0, 512.0);
         assert_eq!(preview(&costs), Some(256.0));
+        [0.5, 3.0].into_iter().for_each(|overrun| costs.learn_overrun(overrun));
+        assert_eq!(preview(&costs), Some(768.0));
     }
 }

@@ -58,6 +58,7 @@ pub struct FrameChanges {
 pub struct FrameUnderWay {
     pub program: Arc<Program>,
     pub softness: Softness,
+    pub started: Instant,
     pub changes: FrameChanges,
     pub control: Arc<FrameControl>,
     pub drawer: Drawer,

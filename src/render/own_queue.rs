@@ -17,7 +17,7 @@ use super::slice_runner::{Ending, SliceRunner};
 use super::slices::SliceQueue;
 use super::snapshot::Snapshot;
 use super::soft::{self, SoftFrame, Softness};
-use crate::compile::Program;
+use crate::compile::{Program, Tier};
 use crate::diagnostic::Diagnostic;
 use crate::effect::FrameMemory;
 use crate::params::Inputs;
@@ -74,7 +74,8 @@ impl Executor {
                 Drawer::Thread { ending, thread }
             }
         };
-        self.own.under_way = Some(FrameUnderWay { program: program.clone(), softness, changes, control, drawer });
+        self.own.under_way =
+            Some(FrameUnderWay { program: program.clone(), softness, started, changes, control, drawer });
         Ok(true)
     }
 
@@ -119,6 +120,12 @@ impl Executor {
         let is_stateless = |frame: &FrameUnderWay| frame.program.effect.memory == FrameMemory::None;
         let has_snapshot = self.own.snapshot.as_ref().is_some_and(|snapshot| snapshot.is_of(&self.store));
         let can_drop = has_snapshot || self.own.under_way.as_ref().is_some_and(is_stateless);
+        // A preview that never ends in time would otherwise never be timed, and be tried for every edit.
+        if let Some(frame) = self.own.under_way.as_ref().filter(|it| can_drop && it.program.tier() == Tier::Preview)
+            && let Some(expected) = self.frame_seconds(&frame.program, &frame.softness).filter(|&it| it > 0.0)
+        {
+            self.costs.learn_overrun(frame.started.elapsed().as_secs_f64() / expected);
+        }
         let Some(changes) = can_drop.then(|| self.own.cancel()).flatten() else { return false };
         self.take_back(changes);
         true

@@ -47,11 +47,11 @@ pub enum Invocation {
 
 impl Tuning {
     /// Returns how many words each pixel has for its values and arrays. A GPU sets that much memory aside for every
-    /// thread that it can run. Of public shaders, 98% fit in 96 words, and 81% in 48.
+    /// thread that it can run. Of public shaders, 98% fit in 96 words, and 94% in 64.
     pub(super) fn registers(self, invocation: Invocation) -> usize {
         match invocation {
             Invocation::Pixel => 256,
-            Invocation::Quad if self.keeps_quads_small => 48,
+            Invocation::Quad if self.keeps_quads_small => 64,
             Invocation::Quad => 96,
         }
     }

@@ -14,6 +14,12 @@ fn with_pixel(words: Words, pixel: u32, word: u32) -> Words {
     return word;
 }
 
+fn set_where_active(index: u32, value: Words) {
+    if is_active() {
+        registers[index] = value;
+    }
+}
+
 fn least(words: Words) -> u32 {
     return words;
 }

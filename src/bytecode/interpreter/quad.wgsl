@@ -15,6 +15,14 @@ fn with_pixel(words: Words, pixel: u32, word: u32) -> Words {
     return select(words, Words(word), Words(pixel) == Words(0, 1, 2, 3));
 }
 
+fn set_where_active(index: u32, values: Words) {
+    var kept = values;
+    if !is_quad_active() {
+        kept = select(registers[index], values, is_active());
+    }
+    registers[index] = kept;
+}
+
 fn least(words: Words) -> u32 {
     return min(min(words.x, words.y), min(words.z, words.w));
 }

@@ -107,11 +107,7 @@ fn destination() -> u32 {
 fn set_result(value: Words) {
     accumulator = value;
     if has(HAS_DESTINATION) {
-        var kept = value;
-        if all_wait_for > address {
-            kept = select(registers[destination()], value, is_active());
-        }
-        registers[destination()] = kept;
+        set_where_active(destination(), value);
     }
 }
 
