@@ -110,8 +110,11 @@ impl Player {
             request.mouse = self.window.missed_press.take().filter(|_| !request.mouse.down).unwrap_or(request.mouse);
             self.start_next(session, &newest, change, &request);
         }
-        // A software driver shares the processor with its own compiler, which the user is waiting for.
-        self.executor.make_way(self.gpu.driver.draws_on_cpu && session.status().activity == Activity::Compiling);
+        // A software driver shares the processor with its own compiler, which the user is waiting for. A preview's first
+        // frame is waited for even more.
+        let is_shown = |it: &Version| self.shown().is_some_and(|shown| Arc::ptr_eq(&shown.program, &it.program));
+        let is_compiling = self.gpu.driver.draws_on_cpu && session.status().activity == Activity::Compiling;
+        self.executor.make_way(is_compiling && self.window.preview.as_ref().is_none_or(is_shown));
     }
 
     /// Follows the session's program and its preview. A new effect has only the preview at first.
