@@ -10,6 +10,8 @@ use super::operation::Operation;
 const MAX_REUSE_DISTANCE: usize = 200;
 /// This many values may be moved out of a loop and those inside it. Each may take a register all through them.
 const MAX_HOISTED: usize = 64;
+/// The values that will not be reused are forgotten at this count, so that the rest stay in the processor's cache.
+const MAX_KNOWN: usize = 4 * (MAX_REUSE_DISTANCE + MAX_HOISTED);
 
 pub struct Builder {
     pub graph: Graph,
@@ -24,7 +26,8 @@ pub struct Builder {
     /// Every way to this point leads through these blocks, which are in order.
     dominators: Vec<BlockIndex>,
     constants: FastHashMap<u32, Value>,
-    known: FastHashMap<(Kind, [Value; 3]), Value>,
+    on_host: FastHashMap<(Kind, [Value; 3]), Value>,
+    known: FastHashMap<(Operation, [Value; 3]), Value>,
     /// Adding this changes no float, where adding 0 would change -0.
     pub negative_zero: Value,
     pub one: Value,
@@ -41,6 +44,7 @@ impl Builder {
             hoisted: Vec::new(),
             dominators: vec![0],
             constants: FastHashMap::default(),
+            on_host: FastHashMap::default(),
             known: FastHashMap::default(),
             negative_zero: Value::UNUSED,
             one: Value::UNUSED,
@@ -50,11 +54,6 @@ impl Builder {
         builder.one = builder.float(1.0);
         builder.zero = builder.word(0);
         builder
-    }
-
-    pub fn reserve(&mut self, values: usize) {
-        self.known.reserve(values);
-        self.graph.reserve(values);
     }
 
     pub fn current_block(&self) -> BlockIndex {
@@ -126,19 +125,24 @@ impl Builder {
 
     /// Returns the node for a value that the host works out.
     fn on_host(&mut self, kind: Kind, operands: [Value; 3]) -> Value {
-        *self.known.entry((kind, operands)).or_insert_with(|| self.graph.add(kind, operands, 0))
+        *self.on_host.entry((kind, operands)).or_insert_with(|| self.graph.add(kind, operands, 0))
     }
 
     fn pure(&mut self, operation: Operation, operands: [Value; 3]) -> Value {
         let kind = Kind::Computed(operation);
         let mut block = self.current_block();
-        let known = self.known.entry((kind, operands)).or_insert(Value::UNUSED);
-        if *known != Value::UNUSED {
-            let is_recent = known.index() + MAX_REUSE_DISTANCE >= self.graph.value_count();
-            let is_worth_keeping = is_recent || self.hoisted.binary_search(known).is_ok();
-            if is_worth_keeping && self.dominators.binary_search(&self.graph.block_of(*known)).is_ok() {
-                return *known;
-            }
+        let is_worth_keeping = |known: &Value| {
+            known.index() + MAX_REUSE_DISTANCE >= self.graph.value_count() || self.hoisted.binary_search(known).is_ok()
+        };
+        if self.known.len() >= MAX_KNOWN {
+            self.known.retain(|_, known| is_worth_keeping(known));
+        }
+        let known = self.known.entry((operation, operands)).or_insert(Value::UNUSED);
+        if *known != Value::UNUSED
+            && is_worth_keeping(known)
+            && self.dominators.binary_search(&self.graph.block_of(*known)).is_ok()
+        {
+            return *known;
         }
 
         let ready_in = operands.into_iter().map(|operand| self.graph.block_of(operand)).fold(0, usize::max);

@@ -37,8 +37,8 @@ pub fn lower(fragment: &Module, vertex: Vertex, targets: Vec<ScalarKind>) -> Res
         Vertex::Own(vertex) => Interface::after(vertex, targets)?,
     };
     let mut lowering = Lowering::new(fragment)?;
-    // Making room at once saves copying and rehashing.
-    lowering.builder.reserve(statements);
+    // Making room at once saves copying.
+    lowering.builder.graph.reserve(statements);
     lowering.words.reserve(4 * statements);
     // The inputs come first, so that no other value is given their registers.
     let registers = 0..interface.register_count() as u8;
