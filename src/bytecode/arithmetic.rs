@@ -5,8 +5,10 @@ use super::builder::Builder;
 use super::graph::{Kind, Test, Value};
 use super::operation::Operation;
 
-/// Drivers turn `pow` with a whole exponent up to this into products, which work for negative bases too.
+/// NVIDIA's driver turns `pow` with a whole exponent up to these into products, which work for negative bases too.
+/// WGSL leaves that open, and Mesa does it for 2 and 4.
 const LARGEST_EXPANDED_EXPONENT: f32 = 5.0;
+const LARGEST_EXPANDED_VECTOR_EXPONENT: f32 = 2.0;
 
 impl Builder {
     /// Applies an operation that reads `b` and `c`.
@@ -142,12 +144,12 @@ impl Builder {
         self.binary(Operation::Divide, dividend, divisor)
     }
 
-    pub fn power(&mut self, base: Value, exponent: Value) -> Value {
-        match self.float_constant(exponent) {
-            Some(whole @ 1.0..=LARGEST_EXPANDED_EXPONENT) if whole.fract() == 0.0 => {
-                self.whole_power(base, whole as u32)
-            }
-            _ => self.binary(Operation::Power, base, exponent),
+    /// `is_of_vector` says that the operands are components of vectors.
+    pub fn power(&mut self, base: Value, exponent: Value, is_of_vector: bool) -> Value {
+        let largest = if is_of_vector { LARGEST_EXPANDED_VECTOR_EXPONENT } else { LARGEST_EXPANDED_EXPONENT };
+        match self.float_constant(exponent).filter(|it| (1.0..=largest).contains(it) && it.fract() == 0.0) {
+            Some(whole) => self.whole_power(base, whole as u32),
+            None => self.binary(Operation::Power, base, exponent),
         }
     }
 

@@ -152,6 +152,7 @@ fn built_in_functions_match_on_the_device_and_on_the_host() {
         "asin(v) + 2 * acos(v) + 3 * atan(v) + atan2(v, -w)",
         "sinh(v) + 2 * cosh(v) + 3 * tanh(v) + asinh(v) + acosh(v + 1) + atanh(v * 0.5)",
         "exp(v) + 2 * exp2(v) + 3 * log(v) + log2(v) + pow(v, w) + pow(-v, vec3(2)) + ldexp(v, vec3(2))",
+        "pow(v, vec3(1, 3, 4)) + 2 * pow(w, vec3(5, 6, 2)) + pow(-v.x, 2.0) + pow(w.y, 5.0)",
         "sqrt(v) + inverseSqrt(v) + v / w + radians(v) + degrees(v) / 50 + fma(v, w, v) + (v * 7) % 2",
         "ceil(v * 4.1) + round(v * 3.1) + trunc(v * -6.1) + modf(v * 3.1).fract + sign(v - 0.45) + step(w, v) + fract(v * 2.1)",
         "smoothstep(vec3(0.2), w + 1, v) + mix(v, w, 0.3) + 2 * mix(w, v, v) + clamp(v, vec3(0.3), w) + saturate(v * 2)",

@@ -140,7 +140,7 @@ impl Interpreter {
         chooser::write_chooser(&mut text, "common_operation", is_common);
         chooser::write_chooser(&mut text, "rare_operation", |operation| !is_common(operation));
         chooser::write_chooser(&mut text, "comparison", Operation::is_comparison);
-        slots::write_slots(&mut text, &self.inputs(), first_binding);
+        slots::write_slots(&mut text, &self.inputs(), first_binding, self.invocation == Invocation::Pixel);
         text
     }
 

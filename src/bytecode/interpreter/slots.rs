@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use crate::bytecode::resource::{Input, ReadMode, SLOTS, SlotKind};
 
-/// Declares `inputs` from `first_binding` on, and writes `read_slot`.
-pub fn write_slots(text: &mut String, inputs: &[Input], first_binding: u32) {
+/// Declares `inputs` from `first_binding` on, and writes `read_slot`. Only a fragment stage has `textureSampleBias`.
+pub fn write_slots(text: &mut String, inputs: &[Input], first_binding: u32, is_fragment: bool) {
     let mut reads = String::new();
     for (binding, &input) in (first_binding..).zip(inputs) {
         let declaration = match input {
@@ -15,7 +15,7 @@ pub fn write_slots(text: &mut String, inputs: &[Input], first_binding: u32) {
             }
             Input::Sampler(slot) => format!("var sampler{slot}: sampler"),
             Input::Resource(slot) => {
-                let _ = writeln!(reads, "case {slot} {{ {} }}", read_of_slot(slot));
+                let _ = writeln!(reads, "case {slot} {{ {} }}", read_of_slot(slot, is_fragment));
                 declaration_of_slot(slot)
             }
         };
@@ -47,7 +47,7 @@ fn declaration_of_slot(slot: usize) -> String {
 }
 
 /// Returns the statement that sets `texel` from one slot, in each mode that the slot has.
-fn read_of_slot(slot: usize) -> String {
+fn read_of_slot(slot: usize, is_fragment: bool) -> String {
     let name = format!("slot{slot}");
     let size = |third: &str| {
         (ReadMode::Size, format!("vec4(textureDimensions({name}, index.z){third}, textureNumLevels({name}))"))
@@ -56,8 +56,11 @@ fn read_of_slot(slot: usize) -> String {
     let load = |arguments: &str| (ReadMode::Load, format!("textureLoad({name}, {arguments})"));
     let sample =
         |mode, function: &str, arguments: &str| (mode, format!("vec4({function}({name}, sampler{slot}, {arguments}))"));
-    // A compute stage has no `textureSampleBias`. Each level more doubles the gradients.
     let by_bias = |place: &str, axes: &str, bias: &str| {
+        if is_fragment {
+            return sample(ReadMode::SampleBias, "textureSampleBias", &format!("{place}, {bias}"));
+        }
+        // Each level more doubles the gradients.
         let gradients = format!("across.{axes} * exp2({bias}), down.{axes} * exp2({bias})");
         sample(ReadMode::SampleBias, "textureSampleGrad", &format!("{place}, {gradients}"))
     };

@@ -30,6 +30,10 @@ impl Lowering<'_> {
                 let scale = self.builder.function(Operation::InverseSquareRoot, squared);
                 self.zip(Float, [a], |builder, [word]| builder.multiply(word, scale))
             }
+            M::Pow => {
+                let is_of_vector = self.shapes.words(a.shape) > 1;
+                self.zip(Float, [a, b], |builder, [base, exponent]| builder.power(base, exponent, is_of_vector))
+            }
             M::Cross => self.cross(a, b),
             M::Reflect => {
                 let cosine = self.dot(a, b);
@@ -160,7 +164,6 @@ fn of_floats(builder: &mut Builder, function: MathFunction, [a, b, c]: [Value; 3
         M::Max => builder.extreme(Operation::Maximum, a, b),
         M::Step => builder.binary(Operation::Step, a, b),
         M::Atan2 => builder.binary(Operation::Atan2, a, b),
-        M::Pow => builder.power(a, b),
         M::Clamp => builder.clamp(a, b, c),
         M::Mix => builder.apply(Operation::Mix, [c, a, b]),
         M::SmoothStep => builder.smooth_step(a, b, c),
