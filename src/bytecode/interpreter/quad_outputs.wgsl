@@ -1,5 +1,5 @@
-// Quads leave their pixels here until they are drawn. Each word of the outputs has a layer, and one more layer is 0 where a
-// pixel is discarded. Lavapipe would compile the interpreter again for a texture of another size.
+// Quads leave their pixels here until they are drawn. Each word of the outputs has a layer, and one more layer is 0
+// where a pixel is discarded. It is no texture, since lavapipe would compile the interpreter again for other sizes.
 
 struct QuadOutputs {
     size: vec2u,

@@ -1,5 +1,5 @@
-// This runs bytecode for the pixels of one invocation. `pixel.wgsl` or `quad.wgsl` says what those are, `mod.rs` adds the
-// rest, and `instruction.rs` describes an instruction.
+// This runs bytecode for the pixels of one invocation. `pixel.wgsl` or `quad.wgsl` says what those are, `mod.rs` adds
+// the rest, and `instruction.rs` describes an instruction.
 //
 // All the pixels of a subgroup go through the same instructions, so that fetching and choosing never diverge, and
 // derivatives work. A pixel that has branched ahead waits, and its registers are left alone until the others get there.
@@ -169,7 +169,12 @@ fn run_read() {
             destination() / READ_MODES,
             mode,
             vec3(of_pixel(operands[0], pixel), of_pixel(operands[1], pixel), of_pixel(operands[2], pixel)),
-            vec4(of_pixel(further[0], pixel), of_pixel(further[1], pixel), of_pixel(further[2], pixel), of_pixel(further[3], pixel)),
+            vec4(
+                of_pixel(further[0], pixel),
+                of_pixel(further[1], pixel),
+                of_pixel(further[2], pixel),
+                of_pixel(further[3], pixel),
+            ),
             across,
             down,
         );
@@ -181,7 +186,8 @@ fn run_read() {
 }
 
 fn first_of_each(x: Floats, y: Floats, z: Floats) -> vec3f {
-    return bitcast<vec3f>(vec3(of_pixel(bitcast<Words>(x), 0), of_pixel(bitcast<Words>(y), 0), of_pixel(bitcast<Words>(z), 0)));
+    let words = array(bitcast<Words>(x), bitcast<Words>(y), bitcast<Words>(z));
+    return bitcast<vec3f>(vec3(of_pixel(words[0], 0), of_pixel(words[1], 0), of_pixel(words[2], 0)));
 }
 
 // Runs the bytecode, and returns which pixels are to be drawn.
