@@ -154,11 +154,11 @@ fn built_in_functions_match_on_the_device_and_on_the_host() {
         "exp(v) + 2 * exp2(v) + 3 * log(v) + log2(v) + pow(v, w) + pow(-v, vec3(2)) + ldexp(v, vec3(2))",
         "pow(v, vec3(1, 3, 4)) + 2 * pow(w, vec3(5, 6, 2)) + pow(-v.x, 2.0) + pow(w.y, 5.0)",
         "sqrt(v) + inverseSqrt(v) + v / w + radians(v) + degrees(v) / 50 + fma(v, w, v) + (v * 7) % 2",
-        "ceil(v * 4.1) + round(v * 3.1) + trunc(v * -6.1) + modf(v * 3.1).fract + sign(v - 0.45) + step(w, v) + fract(v * 2.1)",
+        "ceil(v * 4.1) + round(v * 3.1) + trunc(v * -6.1) + modf(v * 3.1).fract + sign(v - 0.46) + step(w, v) + fract(v * 2.1)",
         "smoothstep(vec3(0.2), w + 1, v) + mix(v, w, 0.3) + 2 * mix(w, v, v) + clamp(v, vec3(0.3), w) + saturate(v * 2)",
         "v - 0.3 * floor(v / 0.3) + abs(v - 0.4) - w + min(v + 0.2, w) + 2 * max(v, w - 0.3)",
         "normalize(v) + cross(v, w) + distance(v, w) + length(v.xy) + dot(v.xyzx, w.xyzy) + length(v)",
-        "reflect(v, w) + refract(normalize(v), -normalize(w), 1.2) + faceForward(v, w, v - 0.45)",
+        "reflect(v, w) + refract(normalize(v), -normalize(w), 1.2) + faceForward(v, w, v - 0.46)",
         "(mat3x3f(v, w, v * w) * transpose(mat3x3f(w, v, v))) * v + v * mat3x3f(w, v, w) + determinant(mat3x3f(v, w, v * v))",
         "(mat2x3f(v, w) * mat3x2f(v.xy, w.xy, v.zx))[1] + (v.xy * mat3x2f(v.xy, w.xy, v.zx)) + (mat2x3f(v, w) * v.x)[0]",
     ];
