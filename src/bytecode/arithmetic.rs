@@ -43,10 +43,6 @@ impl Builder {
         value == self.zero || value == self.negative_zero
     }
 
-    fn float_constant(&self, value: Value) -> Option<f32> {
-        self.graph.constant(value).map(f32::from_bits)
-    }
-
     /// Orders the operands of a commutative operation so that an immediate one comes second.
     fn register_first(&self, left: Value, right: Value) -> [Value; 2] {
         if self.graph.is_immediate(left) && self.graph.constant(right).is_none() {
@@ -66,7 +62,7 @@ impl Builder {
         }
         if self.graph.is_immediate(b)
             && let Some([negated, factor]) = self.factors(a)
-            && self.float_constant(factor) == Some(-1.0)
+            && self.graph.float_constant(factor) == Some(-1.0)
         {
             let b = self.negate(b);
             return self.multiply(negated, b);
@@ -147,7 +143,7 @@ impl Builder {
     /// `is_of_vector` says that the operands are components of vectors.
     pub fn power(&mut self, base: Value, exponent: Value, is_of_vector: bool) -> Value {
         let largest = if is_of_vector { LARGEST_EXPANDED_VECTOR_EXPONENT } else { LARGEST_EXPANDED_EXPONENT };
-        match self.float_constant(exponent).filter(|it| (1.0..=largest).contains(it) && it.fract() == 0.0) {
+        match self.graph.float_constant(exponent).filter(|it| (1.0..=largest).contains(it) && it.fract() == 0.0) {
             Some(whole) => self.whole_power(base, whole as u32),
             None => self.binary(Operation::Power, base, exponent),
         }

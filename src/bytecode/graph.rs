@@ -125,7 +125,7 @@ impl Graph {
         self.nodes.reserve(values);
     }
 
-    pub fn float(&mut self, number: f32) -> Value {
+    pub fn add_float(&mut self, number: f32) -> Value {
         self.add(Kind::Constant(number.to_bits()), [Value::UNUSED; 3], 0)
     }
 
@@ -146,6 +146,10 @@ impl Graph {
             Kind::Constant(word) => Some(word),
             _ => None,
         }
+    }
+
+    pub fn float_constant(&self, value: Value) -> Option<f32> {
+        self.constant(value).map(f32::from_bits)
     }
 
     /// Returns whether the host knows the value, and so can write it into an instruction.

@@ -18,22 +18,19 @@ pub fn reassociate(graph: &mut Graph, readers: &[u32]) {
     round_shared_products(graph, &values);
 }
 
-fn float(graph: &Graph, value: Value) -> Option<f32> {
-    graph.constant(value).map(f32::from_bits)
-}
-
 fn has_addend(graph: &Graph, value: Value) -> bool {
     graph.constant(graph[value].operands[2]) != Some(NO_ADDEND)
 }
 
 /// Turns `(x * 2 + 3) * 4 + 5` into `x * 8 + 17`.
-fn gather_constants(graph: &mut Graph, value: Value, readers: &[u32]) -> Option<()> {
+fn gather_constants(graph: &mut Graph, value: Value, readers: &[u32]) {
     let [inner, factor, addend] = graph[value].operands;
     let [x, inner_factor, inner_addend] = graph[inner].operands;
-    (graph[inner].kind == Kind::Computed(Operation::MultiplyAdd)).then_some(())?;
-    let [scale, inner_scale, inner_offset] =
-        [float(graph, factor)?, float(graph, inner_factor)?, float(graph, inner_addend)?];
-    let offset = float(graph, addend);
+    if graph[inner].kind != Kind::Computed(Operation::MultiplyAdd) {
+        return;
+    }
+    let constants = [factor, inner_factor, inner_addend, addend].map(|operand| graph.float_constant(operand));
+    let [Some(scale), Some(inner_scale), Some(inner_offset), offset] = constants else { return };
     let is_sum = has_addend(graph, inner);
     let is_worth_it = if scale == 1.0 {
         is_sum && offset.is_some() && has_addend(graph, value)
@@ -41,18 +38,19 @@ fn gather_constants(graph: &mut Graph, value: Value, readers: &[u32]) -> Option<
         !is_sum || readers[inner.index()] == 1
     };
     let [scale, inner_offset] = [inner_scale * scale, inner_offset * scale];
-    (is_worth_it && scale.is_normal() && inner_offset.is_finite()).then_some(())?;
+    if !(is_worth_it && scale.is_normal() && inner_offset.is_finite()) {
+        return;
+    }
 
-    let factor = graph.float(scale);
+    let factor = graph.add_float(scale);
     match offset {
         _ if !is_sum => graph[value].operands = [x, factor, addend],
-        Some(offset) => graph[value].operands = [x, factor, graph.float(inner_offset + offset)],
+        Some(offset) => graph[value].operands = [x, factor, graph.add_float(inner_offset + offset)],
         None => {
-            graph[inner].operands = [x, factor, graph.float(inner_offset)];
-            graph[value].operands[1] = graph.float(1.0);
+            graph[inner].operands = [x, factor, graph.add_float(inner_offset)];
+            graph[value].operands[1] = graph.add_float(1.0);
         }
     }
-    Some(())
 }
 
 /// A product is fused into a sum only if nothing needs it alone.
@@ -62,11 +60,11 @@ fn round_shared_products(graph: &mut Graph, values: &[Value]) {
         let [a, b, _] = graph[value].operands;
         (a, graph[b].kind, graph[b].operands)
     };
-    let is_inexact = |value: &&Value| float(graph, graph[**value].operands[1]).is_none_or(|it| it.abs() != 1.0);
+    let is_inexact = |value: &&Value| graph.float_constant(graph[**value].operands[1]).is_none_or(|it| it.abs() != 1.0);
     let (sums, products): (Vec<Value>, Vec<Value>) =
         values.iter().filter(is_inexact).partition(|&&value| has_addend(graph, value));
     let products: FastHashSet<_> = products.into_iter().map(|value| factors(graph, value)).collect();
-    let [one, no_addend] = [1.0, -0.0].map(|number| graph.float(number));
+    let [one, no_addend] = [1.0, -0.0].map(|number| graph.add_float(number));
     let mut product_before = vec![None; graph.value_count()];
     for sum in sums {
         if products.contains(&factors(graph, sum)) {

@@ -64,10 +64,12 @@ impl Pipeline {
         };
         let layout = pipeline.create_layout(device, label);
         let modules: Vec<_> = shaders.iter().map(|shader| shader.create(gpu, label)).collect();
-        let (compute, render) = modules.split_at(usize::from(!matches!(desc.stages, Stages::Render { .. })));
-        pipeline.compute = compute
-            .first()
-            .map(|module| (create_compute(device, label, Some(&layout), module), shaders[0].workgroup_size()));
+        let (compute, render) = match desc.stages {
+            Stages::Render { .. } => (None, &modules[..]),
+            Stages::Compute(_) | Stages::Resolved { .. } => (modules.first(), &modules[1..]),
+        };
+        pipeline.compute =
+            compute.map(|module| (create_compute(device, label, Some(&layout), module), shaders[0].workgroup_size()));
         pipeline.render = render.first().map(|vertex| {
             create_render(device, label, Some(&layout), vertex, render.get(1), &quickest_to_compile(gpu, &desc.fixed))
         });

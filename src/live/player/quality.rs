@@ -84,7 +84,7 @@ impl Player {
         let program = &version.program;
         let last_divisor = self.shown().map(|shown| shown.divisor);
         if program.tier() == Tier::Preview {
-            let shown = self.shown().filter(|shown| Arc::ptr_eq(&shown.program, program));
+            let shown = self.shown_of(program);
             let frame = match shown {
                 Some(_) => self.executor.soft_frame(program, SOFT_SECONDS, None),
                 None => self.first_preview(program),

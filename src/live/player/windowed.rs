@@ -22,6 +22,11 @@ impl Player {
         self.window.shown.as_ref()
     }
 
+    /// Returns the frame that shows, if `program` drew it.
+    pub(super) fn shown_of(&self, program: &Arc<Program>) -> Option<&ShownFrame> {
+        self.shown().filter(|shown| Arc::ptr_eq(&shown.program, program))
+    }
+
     /// Returns the picture that shows, unless it is soft or a preview. No other may reach a file.
     pub fn exact_picture(&self) -> Option<&Picture> {
         self.shown().filter(|shown| shown.is_exact()).map(|shown| &shown.picture)
@@ -112,7 +117,7 @@ impl Player {
         }
         // A software driver shares the processor with its own compiler, which the user is waiting for. A preview's first
         // frame is waited for even more.
-        let is_shown = |it: &Version| self.shown().is_some_and(|shown| Arc::ptr_eq(&shown.program, &it.program));
+        let is_shown = |preview: &Version| self.shown_of(&preview.program).is_some();
         let is_compiling = self.gpu.driver.draws_on_cpu && session.status().activity == Activity::Compiling;
         self.executor.make_way(is_compiling && self.window.preview.as_ref().is_none_or(is_shown));
     }
